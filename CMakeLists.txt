@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.25)
+project(clgate VERSION 1.0.0 LANGUAGES C CXX
+        DESCRIPTION "Regression and conformance gate for how OpenCL drivers handle memory")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+# -Wrestrict: g++ 12 raises it falsely inside std::string.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+                    -Wno-missing-field-initializers $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+
+find_package(Boost 1.74 REQUIRED COMPONENTS program_options)
+find_package(fmt REQUIRED)
+find_package(GTest REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(OpenCL REQUIRED)
+find_package(Threads REQUIRED)
+find_package(tinyxml2 REQUIRED)
+
+include(CTest)
+add_subdirectory(harness)
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()
