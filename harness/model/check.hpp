@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+
+#include "model/names.hpp"
+
+namespace clgate::model {
+
+enum class Kind { contract, trait, rate, limit };
+constexpr auto names_of(Kind) { return std::array{"contract", "trait", "rate", "limit"}; }
+
+/// Each profile holds all of the one before it.
+enum class Profile { quick, standard, deep };
+constexpr auto names_of(Profile) { return std::array{"quick", "standard", "deep"}; }
+
+/// One entry of the catalogue. Nothing in it depends on a device.
+struct CheckInfo {
+  std::string id;  ///< "Suite.Check/Case"
+  Kind kind = Kind::contract;
+  Profile profile = Profile::standard;  ///< the smallest profile that runs it
+  std::string purpose;
+  std::string rule;              ///< the section of the specification, for a contract
+  std::string since;             ///< the first version of clgate that had it
+  bool per_host = false;         ///< stored per host class, and so left out by --no-timing
+  bool needs_peer = false;       ///< uses a second device of the platform
+  bool exhausts_memory = false;  ///< runs only with --exhaust-memory
+
+  bool operator==(const CheckInfo&) const = default;
+};
+
+/// Where a crash or hang after a worker's last check is reported, whichever checks were selected.
+inline constexpr std::string_view kExitCheck = "Process.ExitsCleanly";
+
+/// "Readback", "Readback.RateHolds" and "Pinned_64MiB" of "Readback.RateHolds/Pinned_64MiB".
+constexpr std::string_view suite_of(std::string_view id) { return id.substr(0, id.find('.')); }
+constexpr std::string_view family_of(std::string_view id) { return id.substr(0, id.find('/')); }
+constexpr std::string_view case_of(std::string_view id) {
+  return id.substr(std::min(family_of(id).size() + 1, id.size()));
+}
+
+}  // namespace clgate::model

@@ -1,0 +1,19 @@
+#include "model/device.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace clgate::model {
+
+double capacity_of(const Link& link) {
+  // Generations 1 and 2 encode 8 bits in 10, and 3 to 5 encode 128 in 130. Later ones have no line code.
+  const int generation = link.generation;
+  const double gigatransfers = generation <= 2 ? 2.5 * generation : std::ldexp(1.0, generation);
+  const double payload = generation <= 2 ? 0.8 : generation <= 5 ? 128.0 / 130 : 1.0;
+  return gigatransfers * payload * link.width / 8;
+}
+
+std::string describe(const Link& link) { return fmt::format("Gen{} x{}", link.generation, link.width); }
+
+}  // namespace clgate::model

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+
+#include "model/names.hpp"
+
+namespace clgate::model {
+
+/// A PCIe link.
+struct Link {
+  int generation = 0;
+  int width = 0;
+
+  bool operator==(const Link&) const = default;
+};
+
+/// Decimal GB/s each way, after line encoding and before packet overhead.
+double capacity_of(const Link& link);
+
+/// "Gen5 x16"
+std::string describe(const Link& link);
+
+/// The rate that no transfer between host and device can beat.
+struct Ceiling {
+  double gigabytes_per_second = 0;
+  std::string source;  ///< such as "Gen5 x16, from NVML" or "--bus-limit"
+
+  bool operator==(const Ceiling&) const = default;
+};
+
+enum class DeviceType { gpu, cpu, accelerator, other };
+constexpr auto names_of(DeviceType) { return std::array{"gpu", "cpu", "accelerator", "other"}; }
+
+/// One device as discovery found it. Its text has been through clean_line().
+struct DeviceInfo {
+  std::string key;       ///< names the baseline; identical cards share it
+  std::string selector;  ///< selects this card alone: its PCI address, else its key, else "key#2"
+  std::string platform;
+  std::string name;
+  DeviceType type = DeviceType::other;
+  std::string driver_version;
+  std::string opencl_version;
+  std::string library;      ///< the driver's shared library
+  std::string pci_address;  ///< "0000:17:00.0"; empty if it has none
+  bool unified_memory = false;
+  std::optional<Link> link;  ///< the best that card and slot allow; in results, as read under load if a check did so
+  std::optional<Ceiling> ceiling;
+  std::string no_ceiling_reason;
+  int platform_index = 0;  ///< within its library, and only for as long as the machine is unchanged
+  int device_index = 0;
+
+  bool operator==(const DeviceInfo&) const = default;
+};
+
+}  // namespace clgate::model

@@ -1,0 +1,172 @@
+#pragma once
+
+// The JSON names of the model. They are API: a name is never changed or reused.
+
+#include "model/json.hpp"
+#include "model/results.hpp"
+
+namespace clgate::model {
+
+void fields(auto& a, CheckInfo& check) {
+  a.required("id", check.id);
+  a.required("kind", check.kind);
+  a.required("profile", check.profile);
+  a.optional("purpose", check.purpose);
+  a.optional("rule", check.rule);
+  a.optional("since", check.since);
+  a.optional("per_host", check.per_host);
+  a.optional("needs_peer", check.needs_peer);
+  a.optional("exhausts_memory", check.exhausts_memory);
+}
+
+void fields(auto& a, Sample& sample) {
+  a.required("value", sample.value, Range::positive);
+  a.optional("event_value", sample.event_value, Range::positive);
+  a.optional("host_ratio", sample.host_ratio, Range::positive);
+  a.optional("start_delay_us", sample.start_delay_us, Range::not_negative);
+}
+
+void fields(auto& a, Measurement& measurement) {
+  a.required("unit", measurement.unit);
+  a.derived("better", measurement.unit == Unit::microseconds ? "lower" : "higher");
+  a.required("bytes", measurement.bytes, Range::positive);
+  a.optional("series", measurement.series);
+  a.optional("host_bound", measurement.host_bound);
+  a.required("samples", measurement.samples);
+}
+
+void fields(auto& a, Trait& trait) {
+  a.required("value", trait.value);
+  a.required("evidence", trait.evidence);
+  a.optional("meaning", trait.meaning);
+  a.optional("ratios", trait.ratios, Range::positive);
+  a.optional("unanimous", trait.unanimous, Range::any, true);
+}
+
+void fields(auto& a, Observation& observation) {
+  a.required("outcome", observation.outcome);
+  a.optional("detail", observation.detail);
+  a.optional("signature", observation.signature);
+  a.optional("suspect", observation.suspect);
+  a.optional("trait", observation.trait);
+  a.optional("measurement", observation.measurement);
+  a.optional("facts", observation.facts);
+}
+
+void fields(auto& a, Link& link) {
+  a.required("generation", link.generation, Range::positive);
+  a.required("width", link.width, Range::positive);
+}
+
+void fields(auto& a, Ceiling& ceiling) {
+  a.required("gb_per_s", ceiling.gigabytes_per_second, Range::positive);
+  a.required("source", ceiling.source);
+}
+
+void fields(auto& a, DeviceInfo& device) {
+  a.required("key", device.key);
+  a.required("selector", device.selector);
+  a.required("platform", device.platform);
+  a.required("name", device.name);
+  a.required("type", device.type);
+  a.required("driver_version", device.driver_version);
+  a.optional("opencl_version", device.opencl_version);
+  a.optional("library", device.library);
+  a.optional("pci_address", device.pci_address);
+  a.optional("unified_memory", device.unified_memory);
+  a.optional("link", device.link);
+  a.optional("ceiling", device.ceiling);
+  a.optional("no_ceiling_reason", device.no_ceiling_reason);
+  a.optional("platform_index", device.platform_index);
+  a.optional("device_index", device.device_index);
+}
+
+void fields(auto& a, Options& options) {
+  a.optional("devices", options.devices);
+  a.optional("icd", options.icd);
+  a.required("filter", options.filter);
+  a.optional("exclude", options.exclude);
+  a.required("profile", options.profile);
+  a.optional("no_timing", options.no_timing);
+  a.required("timeout_seconds", options.timeout_seconds, Range::positive);
+  a.optional("bus_limit", options.bus_limit, Range::positive);
+  a.required("seed", options.seed);
+  a.optional("exhaust_memory", options.exhaust_memory);
+  a.required("baselines", options.baselines);
+  a.optional("strict", options.strict);
+  a.optional("tolerance_percent", options.tolerance_percent, Range::not_negative);
+  a.optional("host_class", options.host_class);
+  a.optional("expect_devices", options.expect_devices);
+  a.optional("expect_driver", options.expect_driver);
+}
+
+void fields(auto& a, Comparison& comparison) {
+  a.required("baseline", comparison.baseline, Range::positive);
+  a.required("slowdown", comparison.slowdown);
+  a.required("tolerance", comparison.tolerance, Range::not_negative);
+  a.required("detectable", comparison.detectable, Range::not_negative);
+  a.required("spread", comparison.spread, Range::not_negative);
+}
+
+void fields(auto& a, CheckResult& check) {
+  fields(a, check.info);
+  a.required("observation", check.observation);
+  a.required("verdict", check.judgement.verdict);
+  a.optional("message", check.judgement.message);
+  a.optional("cause", check.judgement.cause);
+  a.optional("comparison", check.judgement.comparison);
+  a.required("seconds", check.seconds, Range::not_negative);
+  a.optional("rerun", check.rerun);
+  a.optional("reproducer", check.reproducer);
+}
+
+void fields(auto& a, Cliff& cliff) {
+  a.required("series", cliff.series);
+  a.required("kind", cliff.kind);
+  a.required("from_bytes", cliff.from_bytes, Range::positive);
+  a.required("to_bytes", cliff.to_bytes, Range::positive);
+  a.required("from_gb_per_s", cliff.from_rate, Range::positive);
+  a.required("to_gb_per_s", cliff.to_rate, Range::positive);
+}
+
+void fields(auto& a, Problem& problem) {
+  a.required("id", problem.id);
+  a.required("verdict", problem.verdict);
+  a.required("message", problem.message);
+}
+
+void fields(auto& a, DeviceResult& result) {
+  fields(a, result.device);
+  a.required("host_class", result.host_class);
+  a.optional("baseline", result.baseline);
+  a.optional("changes", result.changes);
+  a.optional("problems", result.problems);
+  a.required("checks", result.checks);
+  a.optional("cliffs", result.cliffs);
+}
+
+void fields(auto& a, HostRun& run) {
+  a.required("host", run.host);
+  a.optional("kernel", run.kernel);
+  a.required("version", run.version);
+  a.required("started", run.started);
+  a.required("seconds", run.seconds, Range::not_negative);
+  a.required("options", run.options);
+  a.optional("notes", run.notes);
+  a.optional("problems", run.problems);
+  a.required("devices", run.devices);
+}
+
+void fields(auto& a, Outlier& outlier) {
+  a.required("host", outlier.host);
+  a.required("device", outlier.device);
+  a.required("check", outlier.check);
+  a.required("ratio", outlier.ratio, Range::not_negative);
+}
+
+void fields(auto& a, Results& results) {
+  a.required("runs", results.runs);
+  a.optional("outliers", results.outliers);
+}
+
+}  // namespace clgate::model

@@ -1,0 +1,54 @@
+#include "model/measurement.hpp"
+
+#include <cmath>
+
+namespace clgate::model {
+
+double to_seconds(double value, Unit unit, std::uint64_t bytes) {
+  return unit == Unit::microseconds ? value * 1e-6 : static_cast<double>(bytes) / (value * 1e9);
+}
+
+double from_seconds(double seconds, Unit unit, std::uint64_t bytes) {
+  return unit == Unit::microseconds ? seconds * 1e6 : static_cast<double>(bytes) / (seconds * 1e9);
+}
+
+double convert(double value, Unit from, Unit to, std::uint64_t bytes) {
+  return from == to ? value : from_seconds(to_seconds(value, from, bytes), to, bytes);
+}
+
+double geometric_mean(const std::vector<double>& values) {
+  double sum = 0;
+  for (const double value : values) sum += std::log(value);
+  return std::exp(sum / static_cast<double>(values.size()));
+}
+
+Sample typical(const Measurement& measurement) {
+  const auto mean_of = [&](auto figure) -> std::optional<double> {
+    std::vector<double> values;
+    for (const Sample& sample : measurement.samples) {
+      const std::optional<double> value = sample.*figure;
+      if (!value) return std::nullopt;
+      values.push_back(*value);
+    }
+    return values.empty() ? std::nullopt : std::optional(geometric_mean(values));
+  };
+  return {.value = mean_of(&Sample::value).value_or(0),
+          .event_value = mean_of(&Sample::event_value),
+          .host_ratio = mean_of(&Sample::host_ratio),
+          .start_delay_us = mean_of(&Sample::start_delay_us)};
+}
+
+void pool(Measurement& into, const Measurement& more) {
+  for (Sample sample : more.samples) {
+    sample.value = convert(sample.value, more.unit, into.unit, into.bytes);
+    if (sample.event_value) sample.event_value = convert(*sample.event_value, more.unit, into.unit, into.bytes);
+    into.samples.push_back(sample);
+  }
+}
+
+void pool(Trait& into, const Trait& more) {
+  into.unanimous = into.unanimous && more.unanimous && into.value == more.value;
+  into.ratios.insert(into.ratios.end(), more.ratios.begin(), more.ratios.end());
+}
+
+}  // namespace clgate::model

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/names.hpp"
+
+namespace clgate::model {
+
+enum class Unit { gigabytes_per_second, microseconds };
+constexpr auto names_of(Unit) { return std::array{"GB/s", "us"}; }
+
+/// What one process measured: medians over its repeats.
+struct Sample {
+  double value = 0;                      ///< on the wall clock, in the measurement's unit
+  std::optional<double> event_value;     ///< by the driver's events, START to END
+  std::optional<double> host_ratio;      ///< speed as a multiple of that of an interleaved host copy of the same size
+  std::optional<double> start_delay_us;  ///< SUBMIT to START
+
+  bool operator==(const Sample&) const = default;
+};
+
+struct Measurement {
+  Unit unit = Unit::gigabytes_per_second;
+  std::uint64_t bytes = 0;      ///< moved by one timed operation
+  std::string series;           ///< the curve that it is a point of, such as "read, pinned"; empty for a lone figure
+  bool host_bound = false;      ///< the host is the bottleneck, so the host ratio is judged too
+  std::vector<Sample> samples;  ///< one a process
+
+  bool operator==(const Measurement&) const = default;
+};
+
+/// Which legal choice the driver makes.
+struct Trait {
+  std::string value;           ///< short and stable, such as "lazy"
+  std::string evidence;        ///< such as "NVML"; values are compared only on the same evidence
+  std::string meaning;         ///< in plain words, such as "buffers get their memory at first use"
+  std::vector<double> ratios;  ///< for a trait that rests on timing: the ratio that decided it, one a process
+  bool unanimous = true;       ///< every process gave this value
+
+  bool rests_on_timing() const { return !ratios.empty(); }
+  bool operator==(const Trait&) const = default;
+};
+
+enum class Outcome {
+  completed,     ///< ran to its end, and no assertion failed
+  violated,      ///< the driver broke a contract or a limit, or a valid call failed
+  unsupported,   ///< the device lacks the feature
+  inconclusive,  ///< too little memory or evidence, or the run stopped first
+  broken,        ///< a crash, a hang or a fault of the harness
+};
+constexpr auto names_of(Outcome) {
+  return std::array{"completed", "violated", "unsupported", "inconclusive", "broken"};
+}
+
+/// What a check saw, before any judging.
+struct Observation {
+  Outcome outcome = Outcome::completed;
+  std::string detail;     ///< for people; may have several lines
+  std::string signature;  ///< how it failed, free of figures: the same fault gives the same signature
+  bool suspect = false;   ///< a violation that rests on timing, and counts only if fresh processes repeat it
+  std::optional<Trait> trait;
+  std::optional<Measurement> measurement;
+  std::map<std::string, std::string> facts;  ///< side findings, such as "throttling"
+
+  bool operator==(const Observation&) const = default;
+};
+
+/// The fact under which a check reports the link that it read under load.
+inline constexpr const char* kLinkFact = "link under load";
+
+}  // namespace clgate::model

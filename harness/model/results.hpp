@@ -1,0 +1,130 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/check.hpp"
+#include "model/device.hpp"
+#include "model/observation.hpp"
+#include "model/options.hpp"
+
+namespace clgate::model {
+
+enum class Verdict { pass, fail, error, known, skip, inconclusive };
+constexpr auto names_of(Verdict) { return std::array{"pass", "fail", "error", "known", "skip", "inconclusive"}; }
+
+constexpr bool is_red(Verdict verdict) { return verdict == Verdict::fail || verdict == Verdict::error; }
+
+/// A measurement against its baseline. Shares are fractions of the baseline's speed.
+struct Comparison {
+  double baseline = 0;    ///< in the measurement's unit
+  double slowdown = 0;    ///< negative if it got faster
+  double tolerance = 0;   ///< a smaller slowdown never fails
+  double detectable = 0;  ///< the smallest slowdown that this run could have seen
+  double spread = 0;      ///< between the baseline's processes: the standard deviation of the logarithm
+
+  bool operator==(const Comparison&) const = default;
+};
+
+/// What the judge made of an observation.
+struct Judgement {
+  Verdict verdict = Verdict::pass;
+  std::string message;  ///< says why, the gist on its first line; may be empty for a pass
+  std::string cause;    ///< for anything but a plain pass: the reason, free of figures, by which results are grouped
+  std::optional<Comparison> comparison;
+
+  bool operator==(const Judgement&) const = default;
+};
+
+/// Causes that reports and commands act on.
+inline constexpr const char* kCauseNoBaseline = "no baseline";
+inline constexpr const char* kCauseSlower = "slower than the baseline";
+inline constexpr const char* kCauseFaster = "faster than the baseline";
+inline constexpr const char* kCauseCreeping = "small losses have added up";
+inline constexpr const char* kCauseTraitChanged = "trait changed";
+inline constexpr const char* kCauseFixed = "a known failure now passes";
+inline constexpr const char* kCauseNoisy = "too noisy";
+
+struct CheckResult {
+  CheckInfo info;
+  Observation observation;
+  Judgement judgement;
+  double seconds = 0;
+  std::string rerun;       ///< the command that runs it again; for a red result
+  std::string reproducer;  ///< a file in the output folder that shows the failure
+
+  bool operator==(const CheckResult&) const = default;
+};
+
+enum class CliffKind { events_only, host, driver };
+constexpr auto names_of(CliffKind) { return std::array{"events only", "host", "driver"}; }
+
+/// A place where the rate of a series falls as the size grows. Rates are in GB/s, on the clock that shows the fall.
+struct Cliff {
+  std::string series;
+  CliffKind kind = CliffKind::driver;
+  std::uint64_t from_bytes = 0;
+  std::uint64_t to_bytes = 0;
+  double from_rate = 0;
+  double to_rate = 0;
+
+  bool operator==(const Cliff&) const = default;
+};
+
+/// A failure that belongs to no check: a driver that crashed in discovery, a vanished card, a missing baseline.
+struct Problem {
+  std::string id;  ///< such as "Run.ExpectedDevices"
+  Verdict verdict = Verdict::fail;
+  std::string message;
+
+  bool operator==(const Problem&) const = default;
+};
+
+struct DeviceResult {
+  DeviceInfo device;
+  std::string host_class;
+  std::string baseline;              ///< the file that it was judged against; empty if there was none
+  std::vector<std::string> changes;  ///< since the baseline, such as "link Gen5 x16 -> Gen4 x16"
+  std::vector<Problem> problems;
+  std::vector<CheckResult> checks;
+  std::vector<Cliff> cliffs;
+
+  bool operator==(const DeviceResult&) const = default;
+};
+
+/// One run on one host.
+struct HostRun {
+  std::string host;
+  std::string kernel;
+  std::string version;  ///< of clgate
+  std::string started;  ///< UTC, "2026-01-31T12:00:00Z"
+  double seconds = 0;
+  Options options;
+  std::vector<std::string> notes;  ///< worth saying, though nothing failed
+  std::vector<Problem> problems;   ///< a run that was stopped, or is still going, has "Run.Finished" here
+  std::vector<DeviceResult> devices;
+
+  bool operator==(const HostRun&) const = default;
+};
+
+/// A card that is slower than its peers in a fleet.
+struct Outlier {
+  std::string host;
+  std::string device;
+  std::string check;
+  double ratio = 0;  ///< its speed over the median of its peers
+
+  bool operator==(const Outlier&) const = default;
+};
+
+struct Results {
+  std::vector<HostRun> runs;
+  std::vector<Outlier> outliers;
+
+  bool operator==(const Results&) const = default;
+};
+
+}  // namespace clgate::model

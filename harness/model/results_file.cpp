@@ -1,0 +1,52 @@
+#include "model/results_file.hpp"
+
+#include <algorithm>
+
+#include "model/fields.hpp"
+#include "os/error.hpp"
+
+namespace clgate::model {
+
+Results parse_results(std::string_view text, const std::string& origin) {
+  const Document document(text, origin, UnknownKeys::ignored);
+  document.require_format(kResultsFormat, "results");
+  Results results;
+  decode(document.root(), results);
+  return results;
+}
+
+Results read_results(const os::Path& file) { return parse_results(os::read_file(file), file); }
+
+std::vector<os::Path> find_results(const os::Path& path) {
+  if (!std::filesystem::is_directory(path)) return {path};
+  std::vector<os::Path> files;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(path)) {
+    if (entry.path().filename() == "results.json") files.push_back(entry.path());
+  }
+  if (files.empty()) throw Error(fmt::format("{}: there is no results.json in this folder or below it", path.string()));
+  std::ranges::sort(files);
+  return files;
+}
+
+ResultsWriter::ResultsWriter(const os::Path& file) : file_(file) {
+  file_.write(fmt::format("{{\"format\":{},\"runs\":[\n", kResultsFormat));
+}
+
+void ResultsWriter::add(const HostRun& run) {
+  if (!std::exchange(empty_, false)) file_.write(",\n");
+  file_.write(to_line(encode(run)));
+}
+
+void ResultsWriter::commit(const std::vector<Outlier>& outliers, ExitStatus status) {
+  file_.write(fmt::format("\n],\"outliers\":{},\"status\":\"{}\",\"exit_status\":{}}}\n", to_line(encode(outliers)),
+                          name_of(status), static_cast<int>(status)));
+  file_.commit();
+}
+
+void write_results(const os::Path& file, const Results& results) {
+  ResultsWriter writer(file);
+  for (const HostRun& run : results.runs) writer.add(run);
+  writer.commit(results.outliers, Tally(results).status());
+}
+
+}  // namespace clgate::model

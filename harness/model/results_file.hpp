@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/results.hpp"
+#include "model/status.hpp"
+#include "os/files.hpp"
+
+namespace clgate::model {
+
+inline constexpr int kResultsFormat = 1;
+
+/// Throws Error, naming `origin` and the place, for anything but a valid results file.
+Results parse_results(std::string_view text, const std::string& origin);
+Results read_results(const os::Path& file);
+
+/// `path` itself if it is a file; for a folder, every results.json below it, sorted. Throws Error if there is none.
+std::vector<os::Path> find_results(const os::Path& path);
+
+/// Writes a results file run by run, so that a fleet's need not be in memory at once.
+class ResultsWriter {
+ public:
+  explicit ResultsWriter(const os::Path& file);
+
+  void add(const HostRun& run);
+  void commit(const std::vector<Outlier>& outliers, ExitStatus status);
+
+ private:
+  os::AtomicFile file_;
+  bool empty_ = true;
+};
+
+void write_results(const os::Path& file, const Results& results);
+
+}  // namespace clgate::model

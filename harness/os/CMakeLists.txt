@@ -1,0 +1,1 @@
+clgate_library(os ${CMAKE_DL_LIBS})

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "os/descriptor.hpp"
+
+namespace clgate::os {
+
+using Path = std::filesystem::path;
+
+inline constexpr std::size_t kLargestFile = std::size_t{64} << 20;
+
+/// The whole file. Throws Error if it cannot be read or is larger than kLargestFile.
+std::string read_file(const Path& path);
+
+/// The files directly in `folder` that have this extension, sorted. None if the folder does not exist.
+std::vector<Path> files_in(const Path& folder, std::string_view extension);
+
+/// Creates the folder if need be and proves that a file can be written in it. Throws Error.
+void prepare_folder(const Path& folder);
+
+/// A file that replaces `path` at commit(), whole or not at all. A link is followed and permissions are kept.
+class AtomicFile {
+ public:
+  explicit AtomicFile(const Path& path);
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+  ~AtomicFile();
+
+  void write(std::string_view text);
+  void commit();
+
+ private:
+  Path path_;
+  Path draft_;
+  Descriptor file_;
+};
+
+void write_file(const Path& path, std::string_view text);
+
+/// A new private folder, removed with all that it holds.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  const Path& path() const { return path_; }
+
+ private:
+  Path path_;
+};
+
+}  // namespace clgate::os
