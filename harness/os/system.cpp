@@ -1,0 +1,136 @@
+#include "os/system.hpp"
+
+#include <fmt/chrono.h>
+#include <sched.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <charconv>
+#include <sstream>
+
+#include "os/error.hpp"
+
+namespace clgate::os {
+namespace {
+
+utsname system_names() {
+  utsname names{};
+  ::uname(&names);
+  return names;
+}
+
+/// The first word after `label`, on the first line that starts with it.
+std::string field(const Path& file, std::string_view label) {
+  std::istringstream lines(read_kernel_file(file).value_or(""));
+  for (std::string line; std::getline(lines, line);) {
+    if (!line.starts_with(label)) continue;
+    const std::size_t start = std::min(line.find_first_not_of(" \t:", label.size()), line.size());
+    return line.substr(start, line.find(' ', start) - start);
+  }
+  return "";
+}
+
+std::optional<std::uint64_t> to_number(const std::string& word) {
+  std::uint64_t number = 0;
+  if (std::from_chars(word.data(), word.data() + word.size(), number).ec != std::errc{}) return std::nullopt;
+  return number;
+}
+
+/// The number that is word `index` of a file. "max" and "-1", which mean no limit, are no number.
+std::optional<std::uint64_t> number_in(const Path& file, int index = 0) {
+  std::istringstream words(read_kernel_file(file).value_or(""));
+  std::string word;
+  while (index-- >= 0) words >> word;
+  return to_number(word);
+}
+
+/// This process's cgroup and each one above it, in version 2 and in version 1's tree for `controller`.
+std::vector<Path> cgroups(const Path& root, const std::string& controller) {
+  std::vector<Path> folders;
+  std::istringstream lines(read_kernel_file(root / "proc/self/cgroup").value_or(""));
+  for (std::string id, controllers, group;
+       std::getline(lines, id, ':') && std::getline(lines, controllers, ':') && std::getline(lines, group);) {
+    if (!controllers.empty() &&
+        fmt::format(",{},", controllers).find(fmt::format(",{},", controller)) == std::string::npos)
+      continue;
+    Path folder = root / "sys/fs/cgroup" / controllers;
+    folders.push_back(folder);
+    for (const Path& part : Path(group).relative_path()) folders.push_back(folder /= part);
+  }
+  return folders;
+}
+
+}  // namespace
+
+std::optional<std::string> environment(const std::string& name) {
+  const char* value = std::getenv(name.c_str());
+  if (value == nullptr || *value == '\0') return std::nullopt;
+  return value;
+}
+
+std::optional<std::string> read_kernel_file(const Path& path) {
+  try {
+    return read_file(path);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+std::string host_name() { return system_names().nodename; }
+
+std::string kernel_release() { return system_names().release; }
+
+std::string utc_now() { return fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))); }
+
+Path own_executable() { return std::filesystem::read_symlink("/proc/self/exe"); }
+
+std::string cpu_model(const Path& root) {
+  std::string model;
+  // The first three are x86's, the last two Arm's.
+  for (const char* label : {"vendor_id", "cpu family", "model\t", "CPU implementer", "CPU part"}) {
+    const std::string value = field(root / "proc/cpuinfo", label);
+    if (!value.empty()) model += (model.empty() ? "" : "-") + value;
+  }
+  return model.empty() ? system_names().machine : model;
+}
+
+int usable_cores(const Path& root) {
+  cpu_set_t mask;
+  std::uint64_t cores = ::sched_getaffinity(0, sizeof mask, &mask) == 0 ? CPU_COUNT(&mask) : CPU_SETSIZE;
+  const auto limit = [&](std::optional<std::uint64_t> quota, std::optional<std::uint64_t> period) {
+    if (quota && period.value_or(0) > 0) cores = std::min(cores, (*quota + *period - 1) / *period);
+  };
+  for (const Path& group : cgroups(root, "cpu")) {
+    limit(number_in(group / "cpu.max"), number_in(group / "cpu.max", 1));
+    limit(number_in(group / "cpu.cfs_quota_us"), number_in(group / "cpu.cfs_period_us"));
+  }
+  return static_cast<int>(std::max<std::uint64_t>(cores, 1));
+}
+
+std::uint64_t available_memory(const Path& root) {
+  std::uint64_t available = to_number(field(root / "proc/meminfo", "MemAvailable")).value_or(0) * 1024;
+  for (const Path& group : cgroups(root, "memory")) {
+    // A cgroup's usage counts the file cache, which the kernel gives back on demand.
+    const auto limit = [&](const char* limit_file, const char* usage_file, const std::string& prefix) {
+      const auto most = number_in(group / limit_file);
+      if (!most) return;
+      std::uint64_t used = number_in(group / usage_file).value_or(0);
+      for (const char* cache : {"inactive_file ", "active_file "}) {
+        used -= std::min(used, to_number(field(group / "memory.stat", prefix + cache)).value_or(0));
+      }
+      available = std::min(available, *most - std::min(*most, used));
+    };
+    limit("memory.max", "memory.current", "");
+    limit("memory.limit_in_bytes", "memory.usage_in_bytes", "total_");
+  }
+  return available;
+}
+
+std::uint64_t resident_memory(int pid) {
+  return number_in(fmt::format("/proc/{}/statm", pid), 1).value_or(0) * ::sysconf(_SC_PAGESIZE);
+}
+
+std::uint64_t resident_memory() { return resident_memory(::getpid()); }
+
+}  // namespace clgate::os

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "os/files.hpp"
+
+namespace clgate::os {
+
+/// The value of an environment variable. An empty one counts as unset.
+std::optional<std::string> environment(const std::string& name);
+
+/// A file of /proc or /sys, or nothing if it cannot be read.
+std::optional<std::string> read_kernel_file(const Path& path);
+
+std::string host_name();
+std::string kernel_release();
+std::string utc_now();
+Path own_executable();
+
+// `root` stands for "/", so that tests can supply their own /proc and /sys.
+
+/// Vendor, family and model, such as "AuthenticAMD-25-1".
+std::string cpu_model(const Path& root = "/");
+
+/// What the affinity mask and the cgroup's quota leave to this process.
+int usable_cores(const Path& root = "/");
+
+/// Bytes that can still be used without swapping or passing the cgroup's limit.
+std::uint64_t available_memory(const Path& root = "/");
+
+/// The resident set of a process, in bytes; 0 if it is gone.
+std::uint64_t resident_memory(int pid);
+std::uint64_t resident_memory();
+
+}  // namespace clgate::os
