@@ -1,0 +1,1 @@
+clgate_library(host clgate_model clgate_os)

@@ -1,0 +1,135 @@
+#include "host/link.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+#include "host/pci.hpp"
+#include "os/system.hpp"
+
+namespace clgate::host {
+namespace {
+
+using model::Link;
+using PciPath = std::span<const PciFunction>;
+
+enum class Moment { best, current };
+
+LinkReport no_link(std::string reason) { return {std::nullopt, "", std::move(reason)}; }
+
+std::optional<Link> link_of(const PciFunction& function, Moment moment) {
+  constexpr std::array<std::int64_t, 7> kWholeGigatransfers{2, 5, 8, 16, 32, 64, 128};
+  const bool best = moment == Moment::best;
+  const auto speed = function.number(best ? "max_link_speed" : "current_link_speed").value_or(0);
+  const auto width = function.number(best ? "max_link_width" : "current_link_width").value_or(0);
+  const auto* const found = std::ranges::find(kWholeGigatransfers, speed);
+  if (found == kWholeGigatransfers.end() || width < 1 || width > 32) return std::nullopt;
+  return Link{static_cast<int>(found - kWholeGigatransfers.begin()) + 1, static_cast<int>(width)};
+}
+
+/// Hops inside Intel's cards, Thunderbolt tunnels and emulated ports all claim Gen1, whatever they carry.
+bool is_placeholder(const std::optional<Link>& best) { return best && best->generation == 1; }
+
+/// What both ends of one link allow. An end that does not tell sets no limit.
+std::optional<Link> link_between(PciPath ends, Moment moment) {
+  std::optional<Link> link;
+  for (const PciFunction& end : ends) {
+    if (is_placeholder(link_of(end, Moment::best))) return std::nullopt;
+    const auto own = link_of(end, moment);
+    if (!own) continue;
+    const Link other = link.value_or(*own);
+    link = Link{std::min(own->generation, other.generation), std::min(own->width, other.width)};
+  }
+  return link;
+}
+
+/// Going up, functions pair off into links: a device or a switch's upstream port, and the port that it is plugged in.
+std::optional<Link> narrowest_link(PciPath path, Moment moment) {
+  std::optional<Link> narrowest;
+  for (std::size_t lower = 0; lower < path.size(); lower += 2) {
+    const PciPath ends = path.subspan(lower, std::min<std::size_t>(2, path.size() - lower));
+    const bool inside_amd_card = lower + 2 < path.size() && ends.back().number("vendor") == kAmdGraphicsVendor;
+    if (inside_amd_card) continue;
+    const auto link = link_between(ends, moment);
+    if (link && (!narrowest || capacity_of(*link) < capacity_of(*narrowest))) narrowest = link;
+  }
+  return narrowest;
+}
+
+bool cpu_info_mentions(std::string_view word, const os::Path& root) {
+  return os::read_kernel_file(root / "proc/cpuinfo").value_or("").find(word) != std::string::npos;
+}
+
+bool has_emulated_bridges(PciPath path, const os::Path& root) {
+  const auto emulated = [](const PciFunction& bridge) {
+    constexpr std::int64_t kQemu = 0x1b36, kVmware = 0x15ad;
+    const auto vendor = bridge.number("vendor");
+    return vendor == kQemu || vendor == kVmware;
+  };
+  return path.size() > 1 && (std::ranges::any_of(path.subspan(1), emulated) || cpu_info_mentions(" hypervisor", root));
+}
+
+bool may_use_nvlink(const PciFunction& gpu, const os::Path& root, const NvmlCard* card) {
+  if (card != nullptr && card->has_chip_to_chip_link()) return true;
+  if (gpu.number("vendor") != kNvidiaVendor) return false;
+  constexpr std::array<std::int64_t, 5> kGraceSuperchips{0x2342, 0x2345, 0x2348, 0x2941, 0x31c2};
+  return std::ranges::count(kGraceSuperchips, gpu.number("device").value_or(0)) > 0 || cpu_info_mentions("POWER", root);
+}
+
+LinkReport find_link(const std::string& address, const os::Path& root, const NvmlCard* card, Moment moment) {
+  if (address.empty()) return no_link("the driver gives no PCI address");
+  const PciFunction gpu(address, root);
+  if (may_use_nvlink(gpu, root, card)) return no_link("the GPU may reach the host over NVLink, not PCIe");
+  if (card != nullptr && card->is_virtual_gpu()) return no_link("a virtual GPU does not show the real link");
+
+  const std::vector<PciFunction> path = gpu.path_to_host();
+  const bool emulated = has_emulated_bridges(path, root);
+  // NVML's best link allows for the slot, and an emulated slot can claim anything.
+  if (card != nullptr && !(emulated && moment == Moment::best) && !is_placeholder(card->best_link())) {
+    if (const auto link = moment == Moment::best ? card->best_link() : card->current_link()) return {link, "NVML", ""};
+  }
+  if (!gpu.exists()) return no_link(fmt::format("sysfs does not list {}", address));
+  if (const auto link = narrowest_link(PciPath(path).first(emulated ? 1 : path.size()), moment)) {
+    return {link, "sysfs", ""};
+  }
+  if (std::ranges::any_of(path, [](const PciFunction& hop) { return is_placeholder(link_of(hop, Moment::best)); })) {
+    return no_link("sysfs shows only Gen1, which tunnels, virtual ports and hops inside a card claim at any speed");
+  }
+  return no_link(fmt::format("sysfs gives no link speed and width for {}", address));
+}
+
+}  // namespace
+
+LinkReport best_link(const std::string& pci_address, const os::Path& root) {
+  return best_link(pci_address, root, nvml_card(pci_address, root).get());
+}
+
+LinkReport best_link(const std::string& pci_address, const os::Path& root, const NvmlCard* card) {
+  LinkReport best = find_link(pci_address, root, card, Moment::best);
+  const auto current = current_link(pci_address, root, card).link;
+  if (best.link && current && capacity_of(*current) > capacity_of(*best.link)) {
+    return no_link(fmt::format("the link runs at {}, above the {} that {} calls its best", describe(*current),
+                               describe(*best.link), best.source));
+  }
+  return best;
+}
+
+LinkReport current_link(const std::string& pci_address, const os::Path& root) {
+  return current_link(pci_address, root, nvml_card(pci_address, root).get());
+}
+
+LinkReport current_link(const std::string& pci_address, const os::Path& root, const NvmlCard* card) {
+  return find_link(pci_address, root, card, Moment::current);
+}
+
+std::string complete_pci_address(int bus, int device, int function, const os::Path& root) {
+  // AMD's query gives signed bytes.
+  const std::string tail = fmt::format(":{:02x}:{:02x}.{:x}", bus & 0xff, device & 0xff, function & 0xff);
+  std::vector<os::Path> matches = kernel_folder(root / "sys/bus/pci/devices");
+  std::erase_if(matches, [&](const os::Path& entry) { return !entry.string().ends_with(tail); });
+  return matches.size() == 1 ? matches.front().filename().string() : "";
+}
+
+}  // namespace clgate::host

@@ -1,0 +1,111 @@
+#include "host/nvml.hpp"
+
+#include <dlfcn.h>
+
+#include <limits>
+
+#include "host/pci.hpp"
+
+namespace clgate::host {
+namespace {
+
+/// Calls an NVML function by name; true if it exists and succeeds.
+template <class... Arguments>
+bool call_in(void* library, const char* name, Arguments... arguments) {
+  const auto function = reinterpret_cast<int (*)(Arguments...)>(::dlsym(library, name));
+  return function != nullptr && function(arguments...) == 0;
+}
+
+/// Initialised once and kept until the process ends; null if there is none.
+void* nvml_library() {
+  static void* const library = [] {
+    void* loaded = ::dlopen("libnvidia-ml.so.1", RTLD_NOW | RTLD_LOCAL);
+    return loaded != nullptr && call_in(loaded, "nvmlInit_v2") ? loaded : nullptr;
+  }();
+  return library;
+}
+
+class LoadedCard final : public NvmlCard {
+ public:
+  explicit LoadedCard(void* handle) : handle_(handle) {}
+
+  std::optional<model::Link> best_link() const override {
+    return link("nvmlDeviceGetMaxPcieLinkGeneration", "nvmlDeviceGetMaxPcieLinkWidth");
+  }
+
+  std::optional<model::Link> current_link() const override {
+    return link("nvmlDeviceGetCurrPcieLinkGeneration", "nvmlDeviceGetCurrPcieLinkWidth");
+  }
+
+  bool has_chip_to_chip_link() const override { return ask<unsigned>("nvmlDeviceGetC2cModeInfoV").value_or(0) != 0; }
+
+  bool is_virtual_gpu() const override {
+    constexpr unsigned kGuest = 2;
+    return ask<unsigned>("nvmlDeviceGetVirtualizationMode") == kGuest;
+  }
+
+  std::optional<Memory> memory() const override {
+    struct Answer {
+      std::uint64_t total, free, used;
+    };
+    const auto answer = ask<Answer>("nvmlDeviceGetMemoryInfo");
+    if (!answer) return std::nullopt;
+    return Memory{answer->free, answer->used};
+  }
+
+  std::uint64_t clock_limit_reasons() const override {
+    const auto reasons = ask<std::uint64_t>("nvmlDeviceGetCurrentClocksEventReasons");
+    return reasons ? *reasons : ask<std::uint64_t>("nvmlDeviceGetCurrentClocksThrottleReasons").value_or(0);
+  }
+
+  std::vector<Process> processes() const override {
+    struct Answer {
+      unsigned pid;
+      std::uint64_t bytes;
+      unsigned gpu_instance, compute_instance;
+    };
+    unsigned count = 1024;
+    std::vector<Answer> answers(count);
+    if (!call_in(nvml_library(), "nvmlDeviceGetComputeRunningProcesses_v3", handle_, &count, answers.data())) return {};
+    answers.resize(count);
+
+    std::vector<Process> found;
+    found.reserve(count);
+    for (const Answer& answer : answers) {
+      const bool known = answer.bytes != std::numeric_limits<std::uint64_t>::max();
+      found.push_back({static_cast<int>(answer.pid), known ? std::optional(answer.bytes) : std::nullopt});
+    }
+    return found;
+  }
+
+ private:
+  template <class Answer>
+  std::optional<Answer> ask(const char* function) const {
+    Answer answer{};
+    if (!call_in(nvml_library(), function, handle_, &answer)) return std::nullopt;
+    return answer;
+  }
+
+  std::optional<model::Link> link(const char* generation_function, const char* width_function) const {
+    const model::Link answer{ask<int>(generation_function).value_or(0), ask<int>(width_function).value_or(0)};
+    if (answer.generation <= 0 || answer.width <= 0) return std::nullopt;
+    return answer;
+  }
+
+  void* handle_;
+};
+
+}  // namespace
+
+std::shared_ptr<const NvmlCard> nvml_card(const std::string& pci_address, const os::Path& root) {
+  if (pci_address.empty()) return nullptr;
+  if (PciFunction(pci_address, root).number("vendor").value_or(kNvidiaVendor) != kNvidiaVendor) return nullptr;
+  void* handle = nullptr;
+  if (nvml_library() == nullptr ||
+      !call_in(nvml_library(), "nvmlDeviceGetHandleByPciBusId_v2", pci_address.c_str(), &handle)) {
+    return nullptr;
+  }
+  return std::make_shared<LoadedCard>(handle);
+}
+
+}  // namespace clgate::host

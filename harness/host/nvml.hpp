@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/device.hpp"
+#include "os/files.hpp"
+
+namespace clgate::host {
+
+/// What NVIDIA's management library tells of one card. Each call asks anew; what it will not tell is empty.
+class NvmlCard {
+ public:
+  struct Memory {
+    std::uint64_t free = 0;
+    std::uint64_t used = 0;
+  };
+  struct Process {
+    int pid = 0;
+    std::optional<std::uint64_t> bytes;
+  };
+
+  virtual ~NvmlCard() = default;
+
+  virtual std::optional<model::Link> best_link() const = 0;
+  virtual std::optional<model::Link> current_link() const = 0;
+  virtual bool has_chip_to_chip_link() const = 0;
+  virtual bool is_virtual_gpu() const = 0;
+  virtual std::optional<Memory> memory() const = 0;
+  virtual std::uint64_t clock_limit_reasons() const = 0;  ///< NVML's bit mask
+  virtual std::vector<Process> processes() const = 0;
+};
+
+/// Null if NVML is absent or does not know the card. The library is not even loaded for another vendor's device.
+std::shared_ptr<const NvmlCard> nvml_card(const std::string& pci_address, const os::Path& root = "/");
+
+}  // namespace clgate::host

@@ -1,0 +1,1 @@
+clgate_test_program(host-tests clgate_host)
