@@ -12,7 +12,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 # -Wrestrict: g++ 12 raises it falsely inside std::string.
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 
 find_package(Boost 1.74 REQUIRED COMPONENTS program_options)
@@ -25,6 +25,7 @@ find_package(tinyxml2 REQUIRED)
 
 include(CTest)
 add_subdirectory(harness)
+add_subdirectory(suites)
 if(BUILD_TESTING)
   add_subdirectory(tests)
 endif()

@@ -1,0 +1,1 @@
+clgate_library(check clgate_device clgate_stats GTest::gtest)

@@ -1,0 +1,118 @@
+#pragma once
+
+// The parameters of a check. Each case has a name, which is part of its id, and the smallest profile that runs it.
+
+#include <cstddef>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "model/check.hpp"
+#include "model/names.hpp"
+#include "model/text.hpp"
+
+namespace clgate::check {
+
+using model::Profile;
+
+constexpr std::size_t operator""_KiB(unsigned long long count) { return count << 10; }
+constexpr std::size_t operator""_MiB(unsigned long long count) { return count << 20; }
+constexpr std::size_t operator""_GiB(unsigned long long count) { return count << 30; }
+
+/// `first`, twice that, and so on up to `last`.
+std::vector<std::size_t> doubling(std::size_t first, std::size_t last);
+
+/// A value's word in an id: a size ("64MiB", "4097B"), a named enumeration, or anything with a `name` member.
+/// An empty word is left out, which is how a parameter added later keeps the ids of its default.
+template <class T>
+std::string word_for(const T& value) {
+  if constexpr (model::Named<T>) {
+    return std::string(model::name_of(value));
+  } else if constexpr (std::is_same_v<T, std::size_t>) {
+    return model::format_bytes(value, "");
+  } else {
+    return std::string(value.name);
+  }
+}
+
+struct CaseLabel {
+  std::vector<std::string> words;  ///< one for each axis
+  Profile profile = Profile::standard;
+
+  std::string name() const;
+};
+
+/// Marks a subset as standard in which every two words of different axes meet, and the rest as deep.
+void keep_pairs_in_standard(std::vector<CaseLabel>& labels);
+
+template <class... Values>
+struct Cases {
+  using Param = std::tuple<Values...>;
+
+  /// Only the combinations that `wanted(values...)` accepts.
+  Cases where(auto wanted) const {
+    Cases kept;
+    for (std::size_t index = 0; index < params.size(); ++index) {
+      if (!std::apply(wanted, params[index])) continue;
+      kept.params.push_back(params[index]);
+      kept.labels.push_back(labels[index]);
+    }
+    return kept;
+  }
+
+  /// A fixed pairwise-covering subset in `standard`, and all in `deep`.
+  Cases pairwise() && {
+    keep_pairs_in_standard(labels);
+    return std::move(*this);
+  }
+
+  /// Each case in the profile that `choose(values...)` gives.
+  Cases profiles(auto choose) && {
+    for (std::size_t index = 0; index < params.size(); ++index)
+      labels[index].profile = std::apply(choose, params[index]);
+    return std::move(*this);
+  }
+
+  Cases all_in(Profile profile) && {
+    for (CaseLabel& label : labels) label.profile = profile;
+    return std::move(*this);
+  }
+
+  /// Adds cases of the same types, such as a few large sizes to a product of small ones.
+  Cases plus(const Cases& more) && {
+    params.insert(params.end(), more.params.begin(), more.params.end());
+    labels.insert(labels.end(), more.labels.begin(), more.labels.end());
+    return std::move(*this);
+  }
+
+  std::vector<Param> params;
+  std::vector<CaseLabel> labels;
+};
+
+/// Every combination of the axes (arrays or vectors), the last changing fastest, all in `standard`. With no axis, one
+/// case with no name. If a check has no case in `quick`, its first standard case is put there.
+template <class... Axes>
+Cases<typename Axes::value_type...> combine(const Axes&... axes) {
+  Cases<typename Axes::value_type...> cases;
+  const std::size_t count = (std::size_t{1} * ... * axes.size());
+  for (std::size_t index = 0; index < count; ++index) {
+    std::size_t stride = count;
+    [[maybe_unused]] const auto pick = [&](const auto& axis) {
+      return axis[index / (stride /= axis.size()) % axis.size()];
+    };
+    cases.params.push_back({pick(axes)...});
+    cases.labels.push_back(
+        std::apply([](const auto&... values) { return CaseLabel{{word_for(values)...}}; }, cases.params.back()));
+  }
+  return cases;
+}
+
+/// Every value of a named enumeration, as an axis.
+template <model::Named Enum>
+std::vector<Enum> every() {
+  std::vector<Enum> values(names_of(Enum{}).size());
+  for (std::size_t index = 0; index < values.size(); ++index) values[index] = static_cast<Enum>(index);
+  return values;
+}
+
+}  // namespace clgate::check

@@ -1,0 +1,104 @@
+#include "check/context.hpp"
+
+#include <fmt/core.h>
+
+#include "check/running.hpp"
+#include "device/discovery.hpp"
+#include "host/memory_counters.hpp"
+#include "os/system.hpp"
+
+namespace clgate::check {
+namespace {
+
+using model::Outcome;
+
+Running* running = nullptr;
+
+void require_free(std::uint64_t needed, std::uint64_t free, const char* where) {
+  constexpr std::uint64_t kReserve = 128_MiB;
+  if (needed > 0 && needed + kReserve > free) {
+    inconclusive(fmt::format("too little free {} memory\nit needs {} MiB, and {} MiB is free", where,
+                             (needed + kReserve) >> 20, free >> 20));
+  }
+}
+
+}  // namespace
+
+Running::Running(gate::Job given, std::function<void(const gate::Message&)> sender)
+    : job(std::move(given)), send(std::move(sender)) {
+  running = this;
+}
+
+Running::~Running() {
+  for (const auto& clean_up : clean_ups) clean_up();
+  if (session) clFinish(session->queue()());
+  running = nullptr;
+}
+
+Running& Running::current() { return *running; }
+
+const gate::Job& job() { return running->job; }
+
+device::Session& session() {
+  if (!running->session) running->session.emplace(std::vector{device::find_device(job().device)});
+  return *running->session;
+}
+
+const cl::CommandQueue& queue() { return session().queue(); }
+
+device::Session& pair_session() {
+  require(job().peer.has_value(), "the platform has only one device");
+  if (!running->pair_session)
+    running->pair_session.emplace(std::vector{session().device(), device::find_device(*job().peer)});
+  return *running->pair_session;
+}
+
+std::uint32_t seed() { return running->check.seed; }
+
+device::Pattern next_pattern() { return {seed(), running->check.patterns_taken++}; }
+
+std::uint32_t patterns_taken() { return running->check.patterns_taken; }
+
+void require(bool supported, const std::string& reason) {
+  if (!supported) throw Stop{Outcome::unsupported, reason};
+}
+
+std::optional<std::uint64_t> free_device_memory() {
+  if (job().device.unified_memory) return std::nullopt;
+  const auto free = host::free_device_memory(job().device.pci_address);
+  return free ? free : device::amd_free_memory(session().device(), session().capabilities());
+}
+
+void require_memory(std::uint64_t largest_buffer, std::uint64_t on_device, std::uint64_t on_host) {
+  const device::Capabilities& capabilities = session().capabilities();
+  require(largest_buffer <= capabilities.largest_buffer && on_device <= capabilities.global_memory,
+          "the size is beyond the device's limits");
+  // Looking costs more than a small check does.
+  if (on_device + on_host < 16_MiB) return;
+  if (const auto free = free_device_memory()) require_free(on_device, *free, "device");
+  const bool own_memory = !job().device.unified_memory && !job().device.pci_address.empty();
+  require_free(on_host + (own_memory ? 0 : on_device), os::available_memory(), "host");
+}
+
+void inconclusive(const std::string& reason) { throw Stop{Outcome::inconclusive, reason}; }
+
+void fail(const std::string& signature, const std::string& detail) { throw Stop{Outcome::violated, detail, signature}; }
+
+void suspect(const std::string& signature, const std::string& detail) {
+  throw Stop{Outcome::violated, detail, signature, true};
+}
+
+void record(model::Trait trait) { running->check.observation.trait = std::move(trait); }
+
+void record(model::Measurement measurement) { running->check.observation.measurement = std::move(measurement); }
+
+void remark(const std::string& detail) {
+  if (running->check.observation.outcome == Outcome::completed) running->check.observation.detail = detail;
+}
+
+void note_fact(const std::string& name, const std::string& value) {
+  running->check.observation.facts[name] = value;
+  running->send({.facts = {{name, value}}});
+}
+
+}  // namespace clgate::check

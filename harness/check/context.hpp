@@ -1,0 +1,60 @@
+#pragma once
+
+// What the body of a check can ask for and report. One check runs at a time, so these are free functions.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "device/pattern.hpp"
+#include "device/session.hpp"
+#include "gate/protocol.hpp"
+#include "model/observation.hpp"
+
+namespace clgate::check {
+
+/// The device (job().device), the options and whatever else the parent gave this worker.
+const gate::Job& job();
+
+/// One context and queue, shared by the checks of a worker. The queue is finished after each check.
+device::Session& session();
+const cl::CommandQueue& queue();
+
+/// A context of the device (index 0) and its peer (index 1), shared likewise. Skips the check if there is no peer.
+device::Session& pair_session();
+
+/// From --seed and the id of the check.
+std::uint32_t seed();
+
+/// A pattern that differs in every byte from the 127 that this check took before it.
+device::Pattern next_pattern();
+std::uint32_t patterns_taken();
+
+/// Skips the check, with the reason, unless the device has what it needs.
+void require(bool supported, const std::string& reason);
+
+/// Skips if one buffer cannot be `largest_buffer` bytes. Inconclusive if the totals are not free; on a device that
+/// shares the host's memory, both come out of the host's.
+void require_memory(std::uint64_t largest_buffer, std::uint64_t on_device, std::uint64_t on_host);
+
+/// What NVML, the driver or sysfs says is free on a device with memory of its own.
+std::optional<std::uint64_t> free_device_memory();
+
+[[noreturn]] void inconclusive(const std::string& reason);
+
+/// Fails the check and ends it, for helpers that cannot return an assertion. See violation() for the signature.
+[[noreturn]] void fail(const std::string& signature, const std::string& detail);
+
+/// The same, for a finding that rests on timing: it counts only if fresh processes repeat it.
+[[noreturn]] void suspect(const std::string& signature, const std::string& detail);
+
+void record(model::Trait trait);
+void record(model::Measurement measurement);
+
+/// A line for people about a check that passes, such as the figures behind it.
+void remark(const std::string& detail);
+
+/// A side finding. It reaches the parent at once, and so outlives a crash.
+void note_fact(const std::string& name, const std::string& value);
+
+}  // namespace clgate::check

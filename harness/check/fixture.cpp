@@ -1,0 +1,131 @@
+#include "check/fixture.hpp"
+
+#include <fmt/core.h>
+#include <gtest/gtest-spi.h>
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "check/context.hpp"
+#include "check/running.hpp"
+#include "device/errors.hpp"
+#include "model/text.hpp"
+
+namespace clgate::check {
+namespace {
+
+using model::Outcome;
+
+constexpr std::size_t kLongestDetail = 2000;
+
+/// The first reason to stop is the one that is reported.
+void conclude_with(const Stop& stop) {
+  model::Observation& observation = Running::current().check.observation;
+  if (observation.outcome != Outcome::completed) return;
+  observation.outcome = stop.outcome;
+  observation.detail = model::clean_text(stop.detail.substr(0, kLongestDetail));
+  observation.signature = stop.signature;
+  observation.suspect = stop.suspect;
+}
+
+/// Turns the assertions that fail in a body into its observation. Only the judge fails the GoogleTest, since a
+/// failure may be a known one.
+class AssertionCatcher : public testing::ScopedFakeTestPartResultReporter {
+ public:
+  AssertionCatcher() : ScopedFakeTestPartResultReporter(INTERCEPT_ALL_THREADS, nullptr) {}
+
+  void ReportTestPartResult(const testing::TestPartResult& result) override {
+    if (!result.failed()) return;
+    const std::string message = result.message();
+    const auto& ours = Running::current().check.violation;
+    if (!ours || message.find(ours->detail) == std::string::npos) {
+      conclude_with({Outcome::violated, message, "assertion"});
+      return;
+    }
+    constexpr std::string_view kEndOfBoilerplate = "Expected: true";
+    const std::size_t end = message.rfind(kEndOfBoilerplate);
+    const std::string context =
+        end == std::string::npos ? "" : model::clean_line(message.substr(end + kEndOfBoilerplate.size()));
+    conclude_with({Outcome::violated, context.empty() ? ours->detail : fmt::format("{}: {}", context, ours->detail),
+                   ours->signature});
+  }
+};
+
+Stop stop_for(const cl::Error& error) {
+  Running::current().check.call_failed = true;
+  const std::string signature = fmt::format("{} returned {}", error.what(), device::error_name(error.err()));
+  std::string detail = "a valid call failed: " + signature;
+  if (const auto* build = dynamic_cast<const cl::BuildError*>(&error)) {
+    for (const auto& [device, log] : build->getBuildLog()) detail += '\n' + log;
+  }
+  const bool out_of_memory = error.err() == CL_MEM_OBJECT_ALLOCATION_FAILURE || error.err() == CL_OUT_OF_RESOURCES;
+  if (out_of_memory && Running::current().session && free_device_memory().value_or(1_GiB) < 128_MiB) {
+    return {Outcome::inconclusive, "too little free device memory\n" + detail};
+  }
+  return {Outcome::violated, detail, signature};
+}
+
+void attempt(const std::function<void()>& step) {
+  try {
+    step();
+  } catch (const Stop& stop) {
+    conclude_with(stop);
+  } catch (const cl::Error& error) {
+    conclude_with(stop_for(error));
+  } catch (const std::exception& error) {
+    conclude_with({Outcome::broken, fmt::format("the check could not run: {}", error.what()), "harness fault"});
+  }
+}
+
+std::uint32_t seed_for(const std::string& id, std::uint64_t run_seed) {
+  std::vector<std::uint32_t> words(id.begin(), id.end());
+  words.insert(words.end(), {static_cast<std::uint32_t>(run_seed), static_cast<std::uint32_t>(run_seed >> 32)});
+  std::uint32_t mixed = 0;
+  std::seed_seq(words.begin(), words.end()).generate(&mixed, &mixed + 1);
+  return mixed;
+}
+
+model::Observation observe(const Entry& entry) {
+  Running& running = Running::current();
+  running.check = {.seed = seed_for(entry.info.id, running.job.options.seed)};
+  running.send({.started = entry.info.id});
+  {
+    const AssertionCatcher catcher;
+    attempt(entry.body);
+  }
+  attempt([&] {
+    if (running.session) running.session->queue().finish();
+    if (running.pair_session) running.pair_session->queue().finish();
+  });
+  const model::Observation& observation = running.check.observation;
+  if ((entry.info.kind == model::Kind::trait && !observation.trait) ||
+      (entry.info.kind == model::Kind::rate && !observation.measurement)) {
+    conclude_with({Outcome::broken, "the check recorded nothing", "harness fault"});
+  }
+  return observation;
+}
+
+class Fixture : public testing::Test {
+ public:
+  Fixture(const Entry& entry, Conclusion conclude) : entry_(entry), conclude_(std::move(conclude)) {}
+
+  void TestBody() override { conclude_(entry_.info, observe(entry_)); }
+
+ private:
+  const Entry& entry_;
+  Conclusion conclude_;
+};
+
+}  // namespace
+
+void register_tests(const std::vector<Entry>& entries, const Conclusion& conclude) {
+  for (const Entry& entry : entries) {
+    const std::string& id = entry.info.id;
+    const std::string parameter(model::case_of(id));
+    testing::RegisterTest(entry.family->suite, id.c_str() + id.find('.') + 1, nullptr,
+                          parameter.empty() ? nullptr : parameter.c_str(), entry.family->file, entry.family->line,
+                          [&entry, conclude] { return new Fixture(entry, conclude); });
+  }
+}
+
+}  // namespace clgate::check

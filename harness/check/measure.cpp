@@ -1,0 +1,71 @@
+#include "check/measure.hpp"
+
+#include <algorithm>
+
+#include "check/context.hpp"
+#include "model/measurement.hpp"
+#include "model/status.hpp"
+#include "model/text.hpp"
+#include "os/stopwatch.hpp"
+#include "stats/estimates.hpp"
+
+namespace clgate::check {
+namespace {
+
+constexpr std::size_t kFewestRepeats = 3;
+constexpr std::size_t kMostRepeats = 45;
+constexpr double kBudgetSeconds = 0.012;
+constexpr double kShortestSeconds = 1e-9;
+
+/// The median of a figure, if most repeats have it.
+std::optional<double> median_of(const std::vector<Repeat>& repeats,
+                                const std::function<std::optional<double>(const Repeat&)>& figure) {
+  std::vector<double> values;
+  for (const Repeat& repeat : repeats) {
+    if (const auto value = figure(repeat)) values.push_back(*value);
+  }
+  return 2 * values.size() > repeats.size() ? std::optional(stats::median(values)) : std::nullopt;
+}
+
+double rounded(double value) { return model::round_to_digits(value, 5); }
+
+}  // namespace
+
+model::Measurement measure(model::Measurement shape, const std::function<Repeat(int)>& repeat) {
+  int index = 0;
+  repeat(index++);
+  std::vector<Repeat> repeats;
+  for (const os::Stopwatch stopwatch;
+       repeats.size() < kFewestRepeats || (repeats.size() < kMostRepeats && stopwatch.seconds() < kBudgetSeconds);) {
+    repeats.push_back(repeat(index++));
+  }
+
+  const auto in_unit = [&](double seconds) {
+    return rounded(model::from_seconds(std::max(seconds, kShortestSeconds), shape.unit, shape.bytes));
+  };
+  const double wall = *median_of(repeats, [](const Repeat& one) { return one.timing.wall; });
+  model::Sample sample{.value = in_unit(wall)};
+  if (const auto event = median_of(repeats, [](const Repeat& one) { return one.timing.event; }))
+    sample.event_value = in_unit(*event);
+  if (const auto delay = median_of(repeats, [](const Repeat& one) { return one.timing.start_delay; }))
+    sample.start_delay_us = rounded(*delay * 1e6);
+  if (const auto host = median_of(repeats, [](const Repeat& one) { return one.host_seconds; })) {
+    sample.host_ratio = rounded(std::max(*host, kShortestSeconds) / std::max(wall, kShortestSeconds));
+  }
+  shape.samples.push_back(sample);
+  return shape;
+}
+
+model::Unit unit_for(std::size_t bytes) {
+  return bytes < model::kLargeTransfer ? model::Unit::microseconds : model::Unit::gigabytes_per_second;
+}
+
+void record_timed_trait(double ratio, double threshold, const std::string& if_yes, const std::string& if_no) {
+  const bool yes = ratio >= threshold;
+  record(model::Trait{.value = yes ? "yes" : "no",
+                      .evidence = "timing",
+                      .meaning = yes ? if_yes : if_no,
+                      .ratios = {rounded(std::max(ratio, kShortestSeconds))}});
+}
+
+}  // namespace clgate::check

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "device/timing.hpp"
+#include "model/observation.hpp"
+
+namespace clgate::check {
+
+/// One timed operation, verified outside its timed span.
+struct Repeat {
+  device::Timing timing;
+  std::optional<double> host_seconds;  ///< of a host copy of as many bytes, made just before or after
+};
+
+/// Repeats an operation, after a warm-up, for about as long as it takes to get a steady median, and adds this process's
+/// sample to `shape`. `repeat` is given 0, 1, 2 and so on.
+model::Measurement measure(model::Measurement shape, const std::function<Repeat(int)>& repeat);
+
+/// A latency below 1 MiB, and a rate from there up.
+model::Unit unit_for(std::size_t bytes);
+
+/// Records a trait that rests on timing: "yes" if `ratio` is at least `threshold`, and else "no".
+void record_timed_trait(double ratio, double threshold, const std::string& if_yes, const std::string& if_no);
+
+}  // namespace clgate::check

@@ -1,0 +1,84 @@
+#include "check/mismatch.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+#include <optional>
+
+namespace clgate::check {
+namespace {
+
+using device::ConstBytes;
+
+constexpr std::size_t kWindow = 16;
+
+/// Fewer bytes than this match somewhere by chance.
+constexpr std::size_t kTelling = 6;
+
+std::string hex(ConstBytes bytes) {
+  const auto* start = reinterpret_cast<const unsigned char*>(bytes.data());
+  return fmt::format("{:02x}", fmt::join(start, start + std::min<std::size_t>(bytes.size(), 8), " "));
+}
+
+/// The wrong bytes from `first` on, as far as they run. A lone right byte among them is taken for chance.
+ConstBytes wrong_run(const Comparison& comparison, std::size_t first) {
+  const std::size_t limit = std::min(comparison.actual.size(), first + kWindow);
+  std::size_t end = first + 1;
+  for (std::size_t at = end; at < limit && at <= end + 1; ++at) {
+    if (comparison.actual[at] != comparison.expected[at]) end = at + 1;
+  }
+  return comparison.actual.subspan(first, end - first);
+}
+
+std::optional<std::ptrdiff_t> shift_of(const Comparison& comparison, ConstBytes run, std::size_t first) {
+  if (run.size() < kTelling) return std::nullopt;
+  const void* found = ::memmem(comparison.expected.data(), comparison.expected.size(), run.data(), run.size());
+  if (found == nullptr) return std::nullopt;
+  return static_cast<std::ptrdiff_t>(first) - (static_cast<const std::byte*>(found) - comparison.expected.data());
+}
+
+Mismatch looks_of(const Comparison& comparison, std::size_t first) {
+  if (first < comparison.changed_begin || first >= comparison.changed_end) {
+    return {"bytes beyond the range changed", fmt::format("they lie beyond the range that was to change, {} to {}",
+                                                          comparison.changed_begin, comparison.changed_end)};
+  }
+  const ConstBytes run = wrong_run(comparison, first);
+  if (std::ranges::all_of(run, [](std::byte value) { return value == std::byte{0}; })) {
+    return {"data did not arrive", "they are zeros, as in untouched memory"};
+  }
+  for (std::uint32_t round = comparison.rounds; round-- > 0 && comparison.rounds - round <= 128;) {
+    if (device::Pattern{comparison.stream, round}.matches(run, comparison.position + first) && run.size() > 1) {
+      return {"data did not arrive", "they are stale: a previous round's data, untouched"};
+    }
+  }
+  if (const auto shift = shift_of(comparison, run, first)) {
+    return {"data in the wrong place", fmt::format("they are the right data, shifted by {:+} bytes", *shift)};
+  }
+  return {"wrong data", "they match nothing that was written there"};
+}
+
+}  // namespace
+
+Mismatch diagnose(const Comparison& comparison) {
+  const ConstBytes actual = comparison.actual;
+  std::size_t count = 0;
+  std::size_t first = 0;
+  std::size_t last = 0;
+  for (std::size_t at = actual.size(); at-- > 0;) {
+    if (actual[at] == comparison.expected[at]) continue;
+    if (count++ == 0) last = at;
+    first = at;
+  }
+  if (count == 0)
+    return {"data did not arrive", "the bytes were wrong at first and right a moment later: the data came late"};
+
+  Mismatch mismatch = looks_of(comparison, first);
+  mismatch.detail =
+      fmt::format("{} of {} bytes differ, the first at offset {} and the last at {}; {} (expected {}, found {})", count,
+                  actual.size(), comparison.position + first, comparison.position + last, mismatch.detail,
+                  hex(comparison.expected.subspan(first)), hex(actual.subspan(first)));
+  return mismatch;
+}
+
+}  // namespace clgate::check

@@ -1,0 +1,54 @@
+#pragma once
+
+// The state behind context.hpp, for the code that runs checks.
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "check/registry.hpp"
+#include "device/session.hpp"
+#include "gate/protocol.hpp"
+
+namespace clgate::check {
+
+/// Ends a check early. It is no std::exception, so that nothing takes it for a fault.
+struct Stop {
+  model::Outcome outcome;
+  std::string detail;
+  std::string signature;
+  bool suspect = false;
+};
+
+/// The latest failed assertion of ours, until GoogleTest reports it.
+struct Violation {
+  std::string signature;
+  std::string detail;
+};
+
+/// What the checks of one worker share. There is one at a time.
+struct Running {
+  Running(gate::Job given, std::function<void(const gate::Message&)> sender);
+  Running(const Running&) = delete;
+  Running& operator=(const Running&) = delete;
+  ~Running();
+
+  static Running& current();
+
+  gate::Job job;
+  std::function<void(const gate::Message&)> send;
+  std::optional<device::Session> session;
+  std::optional<device::Session> pair_session;
+  std::vector<std::function<void()>> clean_ups;  ///< for what suites keep between checks; run before the sessions go
+
+  /// Of the check in progress.
+  struct {
+    model::Observation observation;
+    std::uint32_t seed = 0;
+    std::uint32_t patterns_taken = 0;
+    std::optional<Violation> violation;
+    bool call_failed = false;
+  } check;
+};
+
+}  // namespace clgate::check

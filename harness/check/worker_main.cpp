@@ -1,0 +1,108 @@
+#include "check/worker_main.hpp"
+
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+#include <map>
+#include <set>
+
+#include "check/context.hpp"
+#include "check/fixture.hpp"
+#include "check/running.hpp"
+#include "device/discovery.hpp"
+#include "device/errors.hpp"
+#include "device/pattern_kernels.hpp"
+#include "host/numa.hpp"
+#include "os/error.hpp"
+#include "os/pages.hpp"
+#include "os/process.hpp"
+#include "os/terminal.hpp"
+
+namespace clgate::check {
+namespace {
+
+void send(const gate::Message& message) {
+  if (!os::write_all(gate::kStreamDescriptor, to_text(message))) std::_Exit(EXIT_FAILURE);
+}
+
+void list_checks() {
+  // The catalogue is long, so what the cases of a check share is sent with its first case only.
+  const Family* previous = nullptr;
+  for (Entry& entry : catalogue([](const std::string&) { return true; })) {
+    if (std::exchange(previous, entry.family) != entry.family) send({.listed = entry.info});
+    send({.listed_case = {{entry.info.id, entry.info.profile}}});
+  }
+}
+
+void discover_devices() {
+  const device::Discovered found = device::discover(job().device.library);
+  for (const std::string& note : found.notes) send({.note = note});
+  for (const model::DeviceInfo& info : found.devices) send({.found = info});
+}
+
+/// The job's checks, in the job's order.
+std::vector<Entry> entries_of_job() {
+  std::set<std::string_view> families;
+  for (const std::string& id : job().checks) families.insert(model::family_of(id));
+  std::map<std::string, Entry> by_id;
+  for (Entry& entry : catalogue([&](const std::string& family) { return families.contains(family); })) {
+    by_id.emplace(entry.info.id, entry);
+  }
+  std::vector<Entry> entries(job().checks.size());
+  std::ranges::transform(job().checks, entries.begin(), [&](const std::string& id) { return by_id.at(id); });
+  return entries;
+}
+
+void report(const model::CheckInfo&, const model::Observation& observation) {
+  send({.finished = observation});
+  const Running& running = Running::current();
+  const bool in_doubt = running.check.call_failed || observation.outcome == model::Outcome::broken;
+  if (in_doubt && !(running.session && responds(*running.session))) {
+    send({.device_lost = true});
+    std::_Exit(EXIT_FAILURE);
+  }
+}
+
+void run_checks() {
+  host::run_near(job().device.pci_address);
+  const std::vector<Entry> entries = entries_of_job();
+  register_tests(entries, report);
+  testing::InitGoogleTest();
+  testing::TestEventListeners& listeners = testing::UnitTest::GetInstance()->listeners();
+  delete listeners.Release(listeners.default_result_printer());
+  if (RUN_ALL_TESTS() != 0) throw Error("GoogleTest failed outside a check");
+}
+
+void do_job() {
+  switch (job().task) {
+    case gate::Task::list: return list_checks();
+    case gate::Task::discover: return discover_devices();
+    case gate::Task::check: return run_checks();
+    case gate::Task::probe:
+      if (!responds(session())) throw Error("a small write and read failed");
+  }
+}
+
+}  // namespace
+
+int worker_main() {
+  // Never unmapped: the driver may be called until the very end of the process.
+  static auto* const board = new os::Pages(os::Pages::shared(gate::kBoardDescriptor, sizeof(gate::CallBoard)));
+  device::call_board = reinterpret_cast<gate::CallBoard*>(board->bytes().data());
+  os::keep_from_children(gate::kStreamDescriptor);
+  os::volunteer_for_oom_kill();
+  try {
+    const Running running(gate::parse_job(os::read_file(fmt::format("/proc/self/fd/{}", gate::kJobDescriptor))), send);
+    do_job();
+    send({.done = true});
+    return EXIT_SUCCESS;
+  } catch (const cl::Error& error) {
+    os::print(stderr, fmt::format("{} returned {}\n", error.what(), device::error_name(error.err())));
+  } catch (const std::exception& error) {
+    os::print(stderr, fmt::format("{}\n", error.what()));
+  }
+  return EXIT_FAILURE;
+}
+
+}  // namespace clgate::check

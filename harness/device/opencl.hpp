@@ -1,0 +1,85 @@
+#pragma once
+
+// The one way to include OpenCL: the C++ bindings with exceptions on, and with every call shown on the call board.
+
+#define CL_HPP_ENABLE_EXCEPTIONS
+#define CL_HPP_TARGET_OPENCL_VERSION 300
+// Debian 12's bindings do not compile with a minimum of 120. With 110 they choose the 1.2 calls at run time.
+#define CL_HPP_MINIMUM_OPENCL_VERSION 110
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_1_APIS
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#define CL_USE_DEPRECATED_OPENCL_2_0_APIS
+#define CL_USE_DEPRECATED_OPENCL_2_1_APIS
+#define CL_USE_DEPRECATED_OPENCL_2_2_APIS
+
+#include <CL/opencl.h>
+
+#include "device/trace.hpp"
+
+#define CLGATE_TRACED(call) clgate::device::traced(#call, ::call)
+#define clBuildProgram CLGATE_TRACED(clBuildProgram)
+#define clCreateBuffer CLGATE_TRACED(clCreateBuffer)
+#define clCreateCommandQueue CLGATE_TRACED(clCreateCommandQueue)
+#define clCreateCommandQueueWithProperties CLGATE_TRACED(clCreateCommandQueueWithProperties)
+#define clCreateContext CLGATE_TRACED(clCreateContext)
+#define clCreateImage CLGATE_TRACED(clCreateImage)
+#define clCreateKernel CLGATE_TRACED(clCreateKernel)
+#define clCreateProgramWithSource CLGATE_TRACED(clCreateProgramWithSource)
+#define clCreateSubBuffer CLGATE_TRACED(clCreateSubBuffer)
+#define clCreateUserEvent CLGATE_TRACED(clCreateUserEvent)
+#define clEnqueueBarrierWithWaitList CLGATE_TRACED(clEnqueueBarrierWithWaitList)
+#define clEnqueueCopyBuffer CLGATE_TRACED(clEnqueueCopyBuffer)
+#define clEnqueueCopyBufferRect CLGATE_TRACED(clEnqueueCopyBufferRect)
+#define clEnqueueCopyBufferToImage CLGATE_TRACED(clEnqueueCopyBufferToImage)
+#define clEnqueueCopyImage CLGATE_TRACED(clEnqueueCopyImage)
+#define clEnqueueCopyImageToBuffer CLGATE_TRACED(clEnqueueCopyImageToBuffer)
+#define clEnqueueFillBuffer CLGATE_TRACED(clEnqueueFillBuffer)
+#define clEnqueueFillImage CLGATE_TRACED(clEnqueueFillImage)
+#define clEnqueueMapBuffer CLGATE_TRACED(clEnqueueMapBuffer)
+#define clEnqueueMapImage CLGATE_TRACED(clEnqueueMapImage)
+#define clEnqueueMarkerWithWaitList CLGATE_TRACED(clEnqueueMarkerWithWaitList)
+#define clEnqueueMigrateMemObjects CLGATE_TRACED(clEnqueueMigrateMemObjects)
+#define clEnqueueNDRangeKernel CLGATE_TRACED(clEnqueueNDRangeKernel)
+#define clEnqueueReadBuffer CLGATE_TRACED(clEnqueueReadBuffer)
+#define clEnqueueReadBufferRect CLGATE_TRACED(clEnqueueReadBufferRect)
+#define clEnqueueReadImage CLGATE_TRACED(clEnqueueReadImage)
+#define clEnqueueSVMMap CLGATE_TRACED(clEnqueueSVMMap)
+#define clEnqueueSVMMemFill CLGATE_TRACED(clEnqueueSVMMemFill)
+#define clEnqueueSVMMemcpy CLGATE_TRACED(clEnqueueSVMMemcpy)
+#define clEnqueueSVMUnmap CLGATE_TRACED(clEnqueueSVMUnmap)
+#define clEnqueueUnmapMemObject CLGATE_TRACED(clEnqueueUnmapMemObject)
+#define clEnqueueWriteBuffer CLGATE_TRACED(clEnqueueWriteBuffer)
+#define clEnqueueWriteBufferRect CLGATE_TRACED(clEnqueueWriteBufferRect)
+#define clEnqueueWriteImage CLGATE_TRACED(clEnqueueWriteImage)
+#define clFinish CLGATE_TRACED(clFinish)
+#define clFlush CLGATE_TRACED(clFlush)
+#define clGetDeviceIDs CLGATE_TRACED(clGetDeviceIDs)
+#define clGetPlatformIDs CLGATE_TRACED(clGetPlatformIDs)
+#define clReleaseCommandQueue CLGATE_TRACED(clReleaseCommandQueue)
+#define clReleaseContext CLGATE_TRACED(clReleaseContext)
+#define clReleaseEvent CLGATE_TRACED(clReleaseEvent)
+#define clReleaseKernel CLGATE_TRACED(clReleaseKernel)
+#define clReleaseMemObject CLGATE_TRACED(clReleaseMemObject)
+#define clReleaseProgram CLGATE_TRACED(clReleaseProgram)
+#define clSVMAlloc CLGATE_TRACED(clSVMAlloc)
+#define clSVMFree CLGATE_TRACED(clSVMFree)
+#define clSetKernelArg CLGATE_TRACED(clSetKernelArg)
+#define clSetMemObjectDestructorCallback CLGATE_TRACED(clSetMemObjectDestructorCallback)
+#define clSetUserEventStatus CLGATE_TRACED(clSetUserEventStatus)
+#define clWaitForEvents CLGATE_TRACED(clWaitForEvents)
+
+// The bindings pass query functions around, so these stand for objects and not for calls.
+#define CLGATE_TRACED_QUERY(call) inline constexpr auto traced_##call = clgate::device::traced(#call, ::call)
+CLGATE_TRACED_QUERY(clGetDeviceInfo);
+CLGATE_TRACED_QUERY(clGetEventInfo);
+CLGATE_TRACED_QUERY(clGetEventProfilingInfo);
+CLGATE_TRACED_QUERY(clGetMemObjectInfo);
+CLGATE_TRACED_QUERY(clGetPlatformInfo);
+#define clGetDeviceInfo traced_clGetDeviceInfo
+#define clGetEventInfo traced_clGetEventInfo
+#define clGetEventProfilingInfo traced_clGetEventProfilingInfo
+#define clGetMemObjectInfo traced_clGetMemObjectInfo
+#define clGetPlatformInfo traced_clGetPlatformInfo
+
+#include <CL/opencl.hpp>

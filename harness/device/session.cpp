@@ -1,0 +1,42 @@
+#include "device/session.hpp"
+
+#include <algorithm>
+
+namespace clgate::device {
+namespace {
+
+const char* kernel_source(const std::string& file) {
+  static const std::map<std::string, const char*> sources{
+#include "kernel_sources.inc"
+  };
+  return sources.at(file);
+}
+
+}  // namespace
+
+Session::Session(const std::vector<cl::Device>& devices)
+    : devices_(devices), capabilities_(devices.front()), context_(devices), queue_(make_queue()) {}
+
+cl::CommandQueue Session::make_queue(cl_command_queue_properties properties, std::size_t device_index) const {
+  return {context_, devices_.at(device_index), properties};
+}
+
+cl::Kernel Session::kernel(const std::string& file, const char* name, const std::string& options) {
+  cl::Program& program = programs_[{file, options}];
+  if (program() == nullptr) {
+    const cl::Program built(context_, kernel_source(file));
+    built.build(devices_, ("-cl-std=CL1.2 " + options).c_str());
+    program = built;
+  }
+  return {program, name};
+}
+
+void launch(const cl::CommandQueue& queue, const cl::Kernel& kernel, std::size_t items, const Events* wait,
+            cl::Event* event) {
+  constexpr std::size_t kGroup = 64;
+  const std::size_t group =
+      std::min(kGroup, kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(queue.getInfo<CL_QUEUE_DEVICE>()));
+  queue.enqueueNDRangeKernel(kernel, cl::NullRange, (items + group - 1) / group * group, group, wait, event);
+}
+
+}  // namespace clgate::device

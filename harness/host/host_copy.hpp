@@ -1,0 +1,37 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstddef>
+#include <functional>
+#include <mutex>
+#include <span>
+#include <thread>
+
+namespace clgate::host {
+
+/// Seconds that one memcpy takes on this thread.
+double time_copy(std::span<std::byte> target, std::span<const std::byte> source);
+
+/// Does work on another thread and waits for it, as a CPU driver does with a command. A time taken so feels what the
+/// driver's feels: the wake-up, and the cache of another core.
+class HandOff {
+ public:
+  HandOff();
+  HandOff(const HandOff&) = delete;
+  HandOff& operator=(const HandOff&) = delete;
+  ~HandOff();
+
+  /// Seconds from the hand-off until the caller is awake again.
+  double time(const std::function<void()>& work);
+
+ private:
+  void serve();
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  const std::function<void()>* work_ = nullptr;
+  bool stopping_ = false;
+  std::thread thread_;
+};
+
+}  // namespace clgate::host

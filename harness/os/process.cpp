@@ -1,0 +1,116 @@
+#include "os/process.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstring>
+#include <thread>
+
+#include "os/error.hpp"
+
+namespace clgate::os {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Runs in the child of a single-threaded parent, which is why it may allocate.
+[[noreturn]] void become(const Command& command, pid_t parent) {
+  ::setpgid(0, 0);
+  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (::getppid() != parent) ::_exit(1);
+
+  // Moved out of the way first, since a number that is wanted may be in use by another that is passed on.
+  constexpr int kOutOfTheWay = 64;
+  std::map<int, int> moved;
+  for (const auto& [theirs, ours] : command.descriptors) moved[theirs] = ::fcntl(ours, F_DUPFD_CLOEXEC, kOutOfTheWay);
+  for (const auto& [theirs, ours] : moved) ::dup2(ours, theirs);
+
+  for (const auto& [name, value] : command.environment) {
+    value.empty() ? ::unsetenv(name.c_str()) : ::setenv(name.c_str(), value.c_str(), 1);
+  }
+  std::vector<char*> arguments{const_cast<char*>(command.program.c_str())};
+  for (const std::string& argument : command.arguments) arguments.push_back(const_cast<char*>(argument.c_str()));
+  arguments.push_back(nullptr);
+  ::execv(arguments[0], arguments.data());
+  write_all(STDERR_FILENO, fmt::format("cannot run {}: {}\n", arguments[0], std::strerror(errno)));
+  ::_exit(127);
+}
+
+}  // namespace
+
+std::string signal_name(int signal) {
+  const char* name = ::sigabbrev_np(signal);
+  return name != nullptr ? fmt::format("SIG{}", name) : fmt::format("signal {}", signal);
+}
+
+Pipe::Pipe() {
+  std::array<int, 2> ends{};
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw_errno("cannot create a pipe");
+  reading = Descriptor(ends[0]);
+  writing = Descriptor(ends[1]);
+  ::fcntl(ends[0], F_SETFL, O_NONBLOCK);
+}
+
+std::string Pipe::read_some() {
+  std::array<char, 65536> block;
+  const ssize_t count = ::read(reading.number(), block.data(), block.size());
+  if (count == 0) reading = Descriptor();
+  return count > 0 ? std::string(block.data(), count) : std::string();
+}
+
+void wait_for_input(const std::vector<const Pipe*>& pipes, std::chrono::milliseconds longest) {
+  std::vector<pollfd> watched;
+  for (const Pipe* pipe : pipes) {
+    if (pipe->reading.is_open()) watched.push_back({pipe->reading.number(), POLLIN, 0});
+  }
+  // With every pipe closed, the writer is about to end, and the caller is waiting for that.
+  ::poll(watched.data(), watched.size(), static_cast<int>((watched.empty() ? 1ms : longest).count()));
+}
+
+Descriptor memory_file(std::string_view content) {
+  Descriptor file(::memfd_create("clgate", MFD_CLOEXEC));
+  if (!file.is_open() || !write_all(file.number(), content)) throw_errno("cannot create a file in memory");
+  ::lseek(file.number(), 0, SEEK_SET);
+  return file;
+}
+
+void keep_from_children(int descriptor) { ::fcntl(descriptor, F_SETFD, FD_CLOEXEC); }
+
+void volunteer_for_oom_kill() { write_all(Descriptor(::open("/proc/self/oom_score_adj", O_WRONLY)).number(), "1000"); }
+
+Child::Child(const Command& command) {
+  const pid_t parent = ::getpid();
+  pid_ = ::fork();
+  if (pid_ < 0) throw_errno("cannot start " + command.program.string());
+  if (pid_ == 0) become(command, parent);
+  ::setpgid(pid_, pid_);
+}
+
+Child::~Child() { kill(); }
+
+std::optional<Ending> Child::poll() {
+  siginfo_t info{};
+  if (ending_ || ::waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid == 0) return ending_;
+  ::kill(-pid_, SIGKILL);  // what it left running; until it is reaped, its number cannot be another's
+  ::waitpid(pid_, nullptr, 0);
+  ending_ = info.si_code == CLD_EXITED ? Ending{.status = info.si_status} : Ending{.signal = info.si_status};
+  return ending_;
+}
+
+void Child::kill() {
+  if (ending_) return;
+  ::kill(-pid_, SIGKILL);
+  ::kill(pid_, SIGKILL);
+  const auto deadline = std::chrono::steady_clock::now() + 5s;
+  while (!poll() && std::chrono::steady_clock::now() < deadline) std::this_thread::sleep_for(1ms);
+  if (!ending_) ending_ = Ending{.signal = SIGKILL};
+}
+
+}  // namespace clgate::os

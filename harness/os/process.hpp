@@ -1,0 +1,75 @@
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "os/descriptor.hpp"
+#include "os/files.hpp"
+
+namespace clgate::os {
+
+/// How a process ended: by a signal, or else with a status.
+struct Ending {
+  int signal = 0;
+  int status = 0;
+
+  bool is_clean() const { return signal == 0 && status == 0; }
+};
+
+/// "SIGSEGV"
+std::string signal_name(int signal);
+
+struct Pipe {
+  Pipe();
+
+  /// Whatever is waiting, up to 64 KiB; never blocks. At the end of the stream, closes the reading end.
+  std::string read_some();
+
+  Descriptor reading;
+  Descriptor writing;
+};
+
+/// Returns when one of the pipes has something to read, a signal arrives, or the time is up.
+void wait_for_input(const std::vector<const Pipe*>& pipes, std::chrono::milliseconds longest);
+
+/// A file with no name, in memory.
+Descriptor memory_file(std::string_view content);
+
+/// Closes the descriptor in programs that this process starts.
+void keep_from_children(int descriptor);
+
+/// If the machine runs out of memory, the kernel is to kill this process before any other.
+void volunteer_for_oom_kill();
+
+struct Command {
+  Path program;
+  std::vector<std::string> arguments;
+  std::map<std::string, std::string> environment;  ///< changes to ours; an empty value removes the variable
+  std::map<int, int> descriptors;                  ///< the child's number, and ours
+};
+
+/// A child in a process group of its own. The group is killed with this object, and the child with this process.
+class Child {
+ public:
+  explicit Child(const Command& command);
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+  ~Child();
+
+  int pid() const { return pid_; }
+
+  /// How it ended, if it has.
+  std::optional<Ending> poll();
+
+  /// Waits only briefly: a process stuck inside a kernel driver may never die.
+  void kill();
+
+ private:
+  int pid_ = -1;
+  std::optional<Ending> ending_;
+};
+
+}  // namespace clgate::os

@@ -1,0 +1,37 @@
+#include "os/signals.hpp"
+
+#include <csignal>
+#include <initializer_list>
+
+namespace clgate::os {
+namespace {
+
+volatile std::sig_atomic_t received = 0;
+
+void handle(int signal, void (*handler)(int)) {
+  struct sigaction action {};
+  action.sa_handler = handler;
+  action.sa_flags = SA_RESTART;
+  ::sigaction(signal, &action, nullptr);
+}
+
+bool is_ignored(int signal) {
+  struct sigaction action {};
+  return ::sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
+}  // namespace
+
+void catch_stop_signals() {
+  const auto remember = [](int signal) { received = signal; };
+  handle(SIGINT, remember);
+  handle(SIGTERM, remember);
+  if (!is_ignored(SIGHUP)) handle(SIGHUP, remember);  // nohup
+  // A handler and not SIG_IGN, which children would inherit.
+  for (const int signal : {SIGPIPE, SIGXFSZ}) handle(signal, [](int) {});
+  handle(SIGCHLD, SIG_DFL);  // if inherited as ignored, no child's ending could be read
+}
+
+int stop_signal() { return received; }
+
+}  // namespace clgate::os

@@ -1,0 +1,12 @@
+#pragma once
+
+namespace clgate::os {
+
+/// From now on SIGINT, SIGTERM and SIGHUP only set stop_signal(), and a closed pipe or a file size limit only fails a
+/// write.
+void catch_stop_signals();
+
+/// The signal that asked this process to stop, or 0.
+int stop_signal();
+
+}  // namespace clgate::os
