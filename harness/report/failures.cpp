@@ -1,0 +1,144 @@
+#include <fmt/core.h>
+
+#include <tuple>
+
+#include "model/text.hpp"
+#include "report/groups.hpp"
+#include "report/outline.hpp"
+#include "report/wording.hpp"
+
+namespace clgate::report {
+namespace {
+
+using model::CheckResult;
+using model::Verdict;
+
+/// Up to this many cases of one cause, and cards with one failure, are each shown in full.
+constexpr std::size_t kShownInFull = 3;
+
+/// From this many cases on, a cause is shown once even if it spans several checks.
+constexpr std::size_t kWidespread = 7;
+
+struct Occurrence {
+  std::string place;
+  std::vector<Finding> findings;
+};
+
+/// By verdict, what failed, and the cause.
+using Occurrences = Groups<std::tuple<Verdict, std::string, std::string>, std::vector<Occurrence>>;
+
+std::string tag_of(Verdict verdict) { return verdict == Verdict::error ? "ERROR" : "FAIL"; }
+
+Finding in_full(const Card& card, const CheckResult& check) {
+  return {tag_of(check.judgement.verdict), fmt::format("{} on {}", clip(check.info.id, 400), card.label),
+          explain(card, check), check.rerun, check.reproducer};
+}
+
+Finding one_for_all(const Card& card, const Checks& cases) {
+  Finding finding = in_full(card, *cases.front());
+  finding.others.assign(cases.begin() + 1, cases.end());
+  finding.lines.push_back(fmt::format("{} cases fail for this cause: {}", cases.size(), cause_of(*cases.front())));
+  if (const auto shared = shared_parameters(cases); !shared.empty()) {
+    finding.lines.push_back("all of them have: " + list_some(shared, 10));
+  }
+  if (const auto families = families_of(cases); families.size() > 1) {
+    finding.lines.push_back("they are in: " + list_some(families, 8));
+  } else {
+    std::vector<std::string> names;
+    names.reserve(finding.others.size());
+    for (const CheckResult* other : finding.others) names.emplace_back(model::case_of(other->info.id));
+    finding.lines.push_back("the others: " + list_some(names, 6));
+  }
+  return finding;
+}
+
+std::vector<Finding> findings_of(const Card& card, const Checks& cases) {
+  if (cases.size() > kShownInFull) return {one_for_all(card, cases)};
+  std::vector<Finding> findings;
+  findings.reserve(cases.size());
+  for (const CheckResult* check : cases) findings.push_back(in_full(card, *check));
+  return findings;
+}
+
+void add_checks(const Card& card, Occurrences& occurrences) {
+  Groups<std::pair<Verdict, std::string>, Checks> by_cause;
+  for (const CheckResult& check : card.result.checks) {
+    if (is_red(check.judgement.verdict)) by_cause[{check.judgement.verdict, cause_of(check)}].push_back(&check);
+  }
+  for (const auto& [cause, cases] : by_cause) {
+    Groups<std::string, Checks> by_family;
+    for (const CheckResult* check : cases) {
+      by_family[std::string(cases.size() >= kWidespread ? "" : model::family_of(check->info.id))].push_back(check);
+    }
+    for (const auto& [family, members] : by_family) {
+      occurrences[{cause.first, members.front()->info.id, cause.second}].push_back(
+          {card.label, findings_of(card, members)});
+    }
+  }
+}
+
+void add_problems(const std::vector<model::Problem>& problems, const std::string& place, Occurrences& occurrences) {
+  for (const model::Problem& problem : problems) {
+    const bool unreadable = problem.id == kReadableProblem;
+    if (!is_red(problem.verdict) && !unreadable) continue;
+    const Finding finding{tag_of(unreadable ? Verdict::error : problem.verdict),
+                          clip(problem.id, 400) + (place.empty() ? "" : " on " + place), lines_of(problem.message)};
+    occurrences[{problem.verdict, problem.id, problem.message}].push_back({place, {finding}});
+  }
+}
+
+Finding outlier_finding(const std::vector<const model::Outlier*>& outliers) {
+  constexpr std::size_t kListed = 5;
+  const model::Outlier& worst = *outliers.front();
+  Finding finding{"OUTLIER", fmt::format("{} in {}", clip(worst.device, 200), clip(worst.host, 200))};
+  for (std::size_t index = 0; index < std::min(outliers.size(), kListed); ++index) {
+    finding.lines.push_back(fmt::format("{}: {}", clip(outliers[index]->check, 400), describe(*outliers[index])));
+  }
+  if (outliers.size() > kListed) finding.lines.push_back(fmt::format("and {} more", outliers.size() - kListed));
+  return finding;
+}
+
+/// The same failure on many cards is shown for the first, with the names of the others.
+void fold(std::vector<Occurrence>& occurrences) {
+  if (occurrences.size() <= kShownInFull) return;
+  std::vector<std::string> places;
+  places.reserve(occurrences.size());
+  for (std::size_t index = 1; index < occurrences.size(); ++index) places.push_back(occurrences[index].place);
+  occurrences.resize(1);
+  occurrences.front().findings.front().lines.push_back("also on: " + list_some(places, 20));
+}
+
+}  // namespace
+
+std::vector<std::string> explain(const Card& card, const CheckResult& check) {
+  std::vector<std::string> lines = lines_of(message_of(check).empty() ? check.judgement.cause : message_of(check));
+  std::vector<std::string> facts;
+  facts.reserve(check.observation.facts.size());
+  for (const auto& [name, value] : check.observation.facts) facts.push_back(fmt::format("{}: {}", name, value));
+  if (!facts.empty()) lines.push_back("also seen: " + list_some(facts, 8));
+  if (!card.result.changes.empty()) lines.push_back("since the baseline: " + list_some(card.result.changes, 8));
+  return lines;
+}
+
+Section failures_of(const Overview& overview) {
+  Occurrences all;
+  for (const Host& host : overview.hosts()) {
+    add_problems(host.run.problems, overview.is_fleet() ? clip(host.run.host, 200) : "", all);
+  }
+  for (const Card* card : overview.cards()) {
+    add_problems(card->result.problems, card->label, all);
+    add_checks(*card, all);
+  }
+
+  Section section{.title = "Failures"};
+  for (auto& [cause, occurrences] : all) {
+    fold(occurrences);
+    for (Occurrence& occurrence : occurrences) {
+      std::ranges::move(occurrence.findings, std::back_inserter(section.findings));
+    }
+  }
+  for (const auto& [card, outliers] : overview.outliers()) section.findings.push_back(outlier_finding(outliers));
+  return section;
+}
+
+}  // namespace clgate::report

@@ -1,0 +1,93 @@
+#include <fmt/core.h>
+
+#include "model/text.hpp"
+#include "report/formats.hpp"
+#include "report/outline.hpp"
+#include "report/wording.hpp"
+
+namespace clgate::report {
+namespace {
+
+// With the verdict and the headings, these stay under 60,000 characters.
+constexpr std::size_t kSectionsBudget = 48'000;
+constexpr std::size_t kCommandsBudget = 4'000;
+
+/// Text that stays text: no markup, no HTML, and no link, mention or emoji that GitHub would make of it.
+std::string escape(std::string_view text) {
+  const std::string line = model::clean_line(text);
+  std::string escaped;
+  for (std::size_t index = 0; index < line.size(); ++index) {
+    const char letter = line[index];
+    const std::string_view rest = std::string_view(line).substr(index);
+    if (letter == '<' || letter == '&') {
+      escaped += letter == '<' ? "&lt;" : "&amp;";
+      continue;
+    }
+    const bool starts_block = index == 0 && std::string_view("-+>=").find(letter) != std::string_view::npos;
+    if (starts_block || std::string_view("\\`*_[]|~#$").find(letter) != std::string_view::npos) escaped += '\\';
+    escaped += letter;
+    // Mentions and bare links are found after escapes are read, so only an invisible character stops them.
+    if (letter == '@' || rest.starts_with("://") || rest.starts_with("www.")) escaped += "&#8203;";
+  }
+  return escaped;
+}
+
+/// A fence that is longer than any run of backticks in the text cannot be closed by it.
+std::string code_block(const std::string& text) {
+  const std::string clean = model::clean_text(text);
+  std::size_t longest = 2;
+  std::size_t run = 0;
+  for (const char letter : clean) {
+    run = letter == '`' ? run + 1 : 0;
+    longest = std::max(longest, run);
+  }
+  return fmt::format("{0}text\n{1}\n{0}\n\n", std::string(longest + 1, '`'), clean);
+}
+
+std::string render_finding(const Finding& finding) {
+  std::string text = fmt::format("{} {}\n", finding.tag, finding.title);
+  for (const std::string& line : finding.lines) text += fmt::format("  {}\n", line);
+  text = clip(model::trim(text), 4000);
+  if (!finding.reproducer.empty()) text += "\n  reproducer: " + clip(finding.reproducer, 400);
+  if (!finding.rerun.empty()) text += "\n  rerun: " + clip(finding.rerun, 2000);
+  return code_block(text);
+}
+
+std::string render_row(const Row& row) {
+  std::string text = "|";
+  for (const std::string& cell : row) text += fmt::format(" {} |", escape(cell));
+  return text + '\n';
+}
+
+std::string render(const Section& section, std::size_t budget) {
+  std::string text = fmt::format("### {}\n\n", section.title);
+  Fitted body;
+  if (!section.findings.empty()) {
+    body = fit(section.findings, budget, render_finding);
+  } else if (section.rows.empty()) {
+    body =
+        fit(section.remarks, budget, [](const std::string& remark) { return fmt::format("- {}\n", escape(remark)); });
+  } else {
+    text += render_row(section.columns) + '|';
+    for (std::size_t column = 0; column < section.columns.size(); ++column) text += "---|";
+    text += '\n';
+    body = fit(section.rows, budget, render_row);
+  }
+  text += body.text + (body.text.ends_with("\n\n") ? "" : "\n");
+  if (body.left_out > 0) text += fmt::format("... and {} more in report.html and results.json.\n\n", body.left_out);
+  return text;
+}
+
+}  // namespace
+
+std::string markdown_report(const Overview& overview) {
+  const Outline outline = outline_of(overview);
+  const Fitted next = fit(outline.next, kCommandsBudget, [](const Command& command) {
+    return fmt::format("{}:\n\n{}", command.purpose, code_block(command.text));
+  });
+  return fmt::format("## clgate: {}\n\n{} {}\n\n{}{}{}", outline.verdict, outline.counts,
+                     escape(clip(outline.scope, 600)), share_out(outline.sections, kSectionsBudget, render),
+                     next.text.empty() ? "" : "### Next\n\n", next.text);
+}
+
+}  // namespace clgate::report

@@ -1,0 +1,261 @@
+#include "report/outline.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "model/text.hpp"
+#include "report/groups.hpp"
+#include "report/wording.hpp"
+
+namespace clgate::report {
+namespace {
+
+using model::CheckResult;
+using model::ExitStatus;
+using model::Verdict;
+
+/// Says each remark once, with where it holds unless that is everywhere.
+class Remarks {
+ public:
+  explicit Remarks(std::size_t places) : places_(places) {}
+
+  void add(const std::string& text, const std::string& place) {
+    std::vector<std::string>& places = groups_[clip(text, 1000)];
+    if (places.empty() || places.back() != place) places.push_back(place);
+  }
+
+  void append_to(Section& section) const {
+    for (const auto& [text, places] : groups_) {
+      section.remarks.push_back(places.size() >= places_ ? text
+                                                         : fmt::format("{} (on {})", text, list_some(places, 3)));
+    }
+  }
+
+ private:
+  std::size_t places_;
+  Groups<std::string, std::vector<std::string>> groups_;
+};
+
+/// The checks, on all cards, that have one verdict for one cause.
+struct Cases {
+  Checks checks;
+  std::vector<std::string> cards;
+  std::size_t count = 0;  ///< with those that a large fleet has left out
+
+  void add(const Card& card, std::size_t more) {
+    if (cards.empty() || cards.back() != card.label) cards.push_back(card.label);
+    count += more;
+  }
+};
+
+std::string describe(const Overview& overview, Verdict verdict, const std::string& cause, const Cases& cases) {
+  Score score;
+  score.counts.at(static_cast<std::size_t>(verdict)) = cases.count;
+  std::string text = describe(score);
+  if (cases.cards.size() < overview.cards().size()) text += " on " + list_some(cases.cards, 3);
+  text += ": " + (cause.empty() ? "no reason given" : cause);
+  if (cases.checks.empty()) return text;
+
+  const CheckResult& first = *cases.checks.front();
+  const std::string gist = gist_of(message_of(first));
+  const bool adds_to_cause = verdict != Verdict::skip && !gist.empty() && gist != cause;
+  if (cases.count > 1) text += fmt::format(" ({})", list_some(families_of(cases.checks), 3));
+  if (cases.count == 1 || adds_to_cause) {
+    text += fmt::format("; {}{}", cases.count > 1 ? "first " : "", clip(first.info.id, 400));
+  }
+  return adds_to_cause ? fmt::format("{}: {}", text, gist) : text;
+}
+
+/// A remark for each cause of this verdict. A plain pass has no cause and gets none.
+void add_causes(const Overview& overview, Verdict verdict, Section& section, std::string_view ignored = {}) {
+  Groups<std::string, Cases> by_cause;
+  for (const Card* card : overview.cards()) {
+    for (const CheckResult& check : card->result.checks) {
+      if (check.judgement.verdict != verdict || (verdict == Verdict::pass && check.judgement.cause.empty())) continue;
+      Cases& cases = by_cause[cause_of(check)];
+      cases.checks.push_back(&check);
+      cases.add(*card, 1);
+    }
+    for (const auto& [kind, count] : card->totals.left_out) {
+      if (kind.first != verdict || (verdict == Verdict::pass && kind.second.empty())) continue;
+      by_cause[kind.second].add(*card, count);
+    }
+  }
+  for (const auto& [cause, cases] : by_cause) {
+    if (ignored.empty() || cause != ignored) section.remarks.push_back(describe(overview, verdict, cause, cases));
+  }
+}
+
+Section causes_of(const Overview& overview, Verdict verdict, std::string title) {
+  Section section{.title = std::move(title)};
+  add_causes(overview, verdict, section);
+  return section;
+}
+
+Section doubts_of(const Overview& overview) {
+  Section section{.title = "A strict run cannot vouch for"};
+  for (const Card* card : overview.cards()) std::ranges::copy(card->doubts, std::back_inserter(section.remarks));
+  return section;
+}
+
+Section changes_of(const Overview& overview) {
+  Remarks remarks(overview.cards().size());
+  for (const Card* card : overview.cards()) {
+    for (const std::string& change : card->result.changes) remarks.add(change, card->label);
+  }
+  Section section{.title = "Changed since the baseline"};
+  remarks.append_to(section);
+  return section;
+}
+
+/// One remark for each kind of side fact, however many checks reported it.
+void add_facts(const Card& card, Remarks& remarks) {
+  Groups<std::string, std::set<std::string>> facts;
+  for (const CheckResult& check : card.result.checks) {
+    for (const auto& [name, value] : check.observation.facts) facts[name].insert(value);
+  }
+  for (const auto& [name, values] : facts) {
+    remarks.add(fmt::format("{}: {}", name, list_some({values.begin(), values.end()}, 3)), card.label);
+  }
+}
+
+void add_mild_problems(const std::vector<model::Problem>& problems, const std::string& place, Remarks& remarks) {
+  for (const model::Problem& problem : problems) {
+    if (is_red(problem.verdict) || problem.id == kReadableProblem) continue;
+    remarks.add(fmt::format("{} ({}): {}", problem.id, name_of(problem.verdict), gist_of(problem.message)), place);
+  }
+}
+
+Section notes_of(const Overview& overview) {
+  Remarks of_hosts(overview.named_hosts());
+  for (const Host& host : overview.hosts()) {
+    for (const std::string& note : host.run.notes) of_hosts.add(note, host.run.host);
+    add_mild_problems(host.run.problems, host.run.host, of_hosts);
+  }
+  Remarks of_cards(overview.cards().size());
+  for (const Card* card : overview.cards()) {
+    add_mild_problems(card->result.problems, card->label, of_cards);
+    add_facts(*card, of_cards);
+  }
+  Section section{.title = "Notes"};
+  of_hosts.append_to(section);
+  of_cards.append_to(section);
+  return section;
+}
+
+Row row_of(const Host& host) {
+  Groups<std::string, std::size_t> names;
+  std::set<std::string> drivers;
+  for (const Card& card : host.cards) {
+    ++names[card.result.device.name];
+    drivers.insert(card.result.device.driver_version);
+  }
+  std::vector<std::string> cards;
+  cards.reserve(names.size());
+  for (const auto& [name, count] : names) cards.push_back(count > 1 ? fmt::format("{} x {}", count, name) : name);
+
+  const bool red = host.score.count(Verdict::fail) + host.score.count(Verdict::error) > 0;
+  std::string verdict(host.score.status == ExitStatus::failed && !red ? "outlier" : name_of(host.score.status));
+  if (host.cards.empty() && std::ranges::count(host.run.problems, kReportedProblem, &model::Problem::id) > 0) {
+    verdict = "missing";
+  }
+  return {clip(host.run.host, 200), verdict, list_some(cards, 3), list_some({drivers.begin(), drivers.end()}, 3),
+          describe(host.score)};
+}
+
+/// The hosts that need attention come first, since a long table may be cut.
+Section hosts_of(const Overview& overview) {
+  Section section{.title = "Hosts", .columns = {"Host", "Verdict", "Cards", "Driver", "Checks"}};
+  if (!overview.is_fleet()) return section;
+  for (const ExitStatus status :
+       {ExitStatus::failed, ExitStatus::could_not_run, ExitStatus::nothing_judged, ExitStatus::passed}) {
+    for (const Host& host : overview.hosts()) {
+      if (host.score.status == status && !host.run.host.empty()) section.rows.push_back(row_of(host));
+    }
+  }
+  return section;
+}
+
+std::optional<Command> next_for(const Host& host) {
+  std::set<std::string> red_causes;
+  std::set<std::string> causes;
+  for (const Card& card : host.cards) {
+    for (const CheckResult& check : card.result.checks) {
+      causes.insert(check.judgement.cause);
+      if (is_red(check.judgement.verdict)) red_causes.insert(check.judgement.cause);
+    }
+    for (const auto& [kind, count] : card.totals.left_out) causes.insert(kind.second);
+  }
+  const std::string update = model::update_command(host.run.options);
+  if (causes.contains(model::kCauseNoBaseline)) return Command{"To record a baseline", update};
+  for (const char* cause : {model::kCauseSlower, model::kCauseTraitChanged, model::kCauseFixed}) {
+    if (red_causes.contains(cause)) return Command{"If the change is intended, accept it", update};
+  }
+  if (host.score.status == ExitStatus::failed || host.score.status == ExitStatus::could_not_run) {
+    return Command{"When the cause is mended, run again", model::run_command(host.run.options)};
+  }
+  if (causes.contains(model::kCauseFaster)) return Command{"To hold the driver to its new speed", update};
+  return std::nullopt;
+}
+
+/// One command for each purpose: the hosts of a fleet are run alike.
+std::vector<Command> next_of(const Overview& overview) {
+  std::vector<Command> commands;
+  for (const Host& host : overview.hosts()) {
+    const auto command = host.run.started.empty() ? std::nullopt : next_for(host);
+    if (command && std::ranges::count(commands, command->purpose, &Command::purpose) == 0) commands.push_back(*command);
+  }
+  return commands;
+}
+
+std::string scope_of(const Overview& overview) {
+  if (overview.is_fleet()) {
+    return fmt::format("on {} in {} hosts", model::count_of(overview.cards().size(), "card", "cards"),
+                       overview.named_hosts());
+  }
+  std::vector<std::string> cards;
+  cards.reserve(overview.cards().size());
+  for (const Card* card : overview.cards()) {
+    cards.push_back(fmt::format("{} (driver {})", card->label, card->result.device.driver_version));
+  }
+  if (cards.empty()) return "on no device";
+  return fmt::format("on {}, in {:.1f} s", list_some(cards, 4), overview.cards().front()->run.seconds);
+}
+
+}  // namespace
+
+Section unchecked_of(const Overview& overview, std::string_view ignored) {
+  Section section{.title = "Not checked"};
+  Remarks left_out(overview.named_hosts());
+  for (const Host& host : overview.hosts()) {
+    if (!host.run.options.no_timing) continue;
+    left_out.add("--no-timing left out the rates and all else that is stored per host class", host.run.host);
+  }
+  left_out.append_to(section);
+  add_causes(overview, Verdict::inconclusive, section, ignored);
+  add_causes(overview, Verdict::skip, section, ignored);
+  return section;
+}
+
+Outline outline_of(const Overview& overview) {
+  constexpr std::array kVerdicts{"PASSED", "FAILED", "COULD NOT RUN", "NOTHING JUDGED"};
+  Outline outline{kVerdicts.at(static_cast<std::size_t>(overview.score().status)), describe(overview.score()),
+                  scope_of(overview)};
+  if (!overview.outliers().empty()) {
+    outline.counts += ", " + model::count_of(overview.outliers().size(), "outlier", "outliers");
+  }
+  outline.sections = {failures_of(overview),
+                      doubts_of(overview),
+                      hosts_of(overview),
+                      changes_of(overview),
+                      causes_of(overview, Verdict::known, "Excused"),
+                      causes_of(overview, Verdict::pass, "Passed, but worth a look"),
+                      notes_of(overview),
+                      unchecked_of(overview)};
+  std::erase_if(outline.sections, [](const Section& section) { return section.empty(); });
+  outline.next = next_of(overview);
+  return outline;
+}
+
+}  // namespace clgate::report

@@ -1,0 +1,111 @@
+#include "report/overview.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "model/text.hpp"
+#include "report/wording.hpp"
+
+namespace clgate::report {
+namespace {
+
+using model::ExitStatus;
+
+std::string label_of(const model::HostRun& run, const model::DeviceInfo& device, bool with_host) {
+  const auto namesakes =
+      std::ranges::count_if(run.devices, [&](const auto& other) { return other.device.name == device.name; });
+  std::string label = clip(device.name, 200);
+  if (namesakes > 1) label += fmt::format(" ({})", clip(device.selector, 200));
+  if (with_host) label += " in " + clip(run.host, 200);
+  return model::clean_line(label);
+}
+
+CardTotals totals_of(const model::HostRun& run, const model::DeviceResult& result, const Totals& totals) {
+  if (const auto known = totals.find(&result); known != totals.end()) return known->second;
+  CardTotals counted;
+  counted.tally.add(result, run.options.strict);
+  return counted;
+}
+
+}  // namespace
+
+void Score::add(const model::Tally& tally) {
+  for (std::size_t index = 0; index < counts.size(); ++index) {
+    counts.at(index) += tally.count(static_cast<model::Verdict>(index));
+  }
+  add(tally.status());
+}
+
+void Score::add(const Score& part) {
+  for (std::size_t index = 0; index < counts.size(); ++index) counts.at(index) += part.counts.at(index);
+  add(part.status);
+}
+
+void Score::add(ExitStatus part) {
+  for (const ExitStatus outranking : {ExitStatus::failed, ExitStatus::could_not_run, ExitStatus::passed}) {
+    if (status == outranking) return;
+    if (part == outranking) status = part;
+  }
+}
+
+std::string describe(const Score& score) {
+  constexpr std::array kOne{"passed", "failed", "error", "known failure", "skipped", "inconclusive"};
+  constexpr std::array kMany{"passed", "failed", "errors", "known failures", "skipped", "inconclusive"};
+  std::vector<std::string> parts;
+  for (std::size_t index = 0; index < score.counts.size(); ++index) {
+    const std::size_t count = score.counts.at(index);
+    if (count > 0) parts.push_back(model::count_of(count, kOne.at(index), kMany.at(index)));
+  }
+  return parts.empty() ? "no checks" : model::join(parts, ", ");
+}
+
+std::string describe(const model::Outlier& outlier) {
+  return fmt::format("{}{:.0f}% slower than the median of its peers",
+                     outlier.check == kLinkOutlier ? "its link is " : "", 100 * (1 - outlier.ratio));
+}
+
+Overview::Overview(const model::Results& results, const Totals& totals)
+    : results_(results),
+      named_hosts_(std::ranges::count_if(results.runs, [](const auto& run) { return !run.host.empty(); })) {
+  for (const model::Outlier& outlier : results.outliers) outliers_[{outlier.host, outlier.device}].push_back(&outlier);
+  for (auto& entry : outliers_) std::ranges::stable_sort(entry.second, {}, &model::Outlier::ratio);
+  if (!outliers_.empty()) score_.add(ExitStatus::failed);
+
+  std::map<std::string, int> labels;
+  for (const model::HostRun& run : results.runs) add_host(run, totals, labels);
+  for (const Host& host : hosts_) {
+    score_.add(host.score);
+    for (const Card& card : host.cards) cards_.push_back(&card);
+  }
+}
+
+void Overview::add_host(const model::HostRun& run, const Totals& totals, std::map<std::string, int>& labels) {
+  Host host{.run = run};
+  model::Tally problems;
+  for (const model::Problem& problem : run.problems) {
+    if (problem.id == kReadableProblem) {
+      host.score.add(ExitStatus::could_not_run);
+    } else {
+      problems.add(problem.verdict);
+    }
+  }
+  host.score.add(problems);
+
+  for (const model::DeviceResult& result : run.devices) {
+    Card card{run, result, label_of(run, result.device, is_fleet()), totals_of(run, result, totals)};
+    if (const int uses = ++labels[card.label]; uses > 1) card.label += fmt::format(" #{}", uses);
+    card.score.add(card.totals.tally);
+    if (outliers_.contains({run.host, result.device.selector})) card.score.add(ExitStatus::failed);
+    // A doubt starts with the device's name, which identical cards share.
+    for (const std::string& doubt : card.totals.tally.doubts()) {
+      card.doubts.push_back(doubt.starts_with(result.device.name) ? card.label + doubt.substr(result.device.name.size())
+                                                                  : doubt);
+    }
+    host.score.add(card.score);
+    host.cards.push_back(std::move(card));
+  }
+  hosts_.push_back(std::move(host));
+}
+
+}  // namespace clgate::report

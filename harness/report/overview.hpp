@@ -1,0 +1,94 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <map>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "model/results.hpp"
+#include "model/status.hpp"
+
+namespace clgate::report {
+
+/// The id of an inconclusive problem that names a file which a merge could not read. Its run has no host.
+inline constexpr std::string_view kReadableProblem = "Fleet.ResultsReadable";
+
+/// The id of the problem of an expected host that sent no results.
+inline constexpr std::string_view kReportedProblem = "Fleet.HostReported";
+
+/// The `check` of an outlier whose link is slower than its peers'.
+inline constexpr std::string_view kLinkOutlier = "Fleet.LinkMatchesPeers";
+
+/// The counts and the status of a card, a host or a fleet.
+struct Score {
+  std::array<std::size_t, names_of(model::Verdict{}).size()> counts{};
+  model::ExitStatus status = model::ExitStatus::nothing_judged;
+
+  void add(const model::Tally& tally);
+  void add(const Score& part);
+  void add(model::ExitStatus part);
+  std::size_t count(model::Verdict verdict) const { return counts.at(static_cast<std::size_t>(verdict)); }
+};
+
+/// "12 passed, 1 failed, 3 skipped"
+std::string describe(const Score& score);
+
+/// What a card's checks add up to. A large fleet keeps this in place of most of them.
+struct CardTotals {
+  model::Tally tally;
+  std::map<std::pair<model::Verdict, std::string>, std::size_t> left_out;  ///< by verdict and cause
+};
+using Totals = std::map<const model::DeviceResult*, CardTotals>;
+
+struct Card {
+  const model::HostRun& run;
+  const model::DeviceResult& result;
+  std::string label;  ///< its name, and what else it takes to tell it from every other card in the report
+  CardTotals totals;
+  Score score;
+  std::vector<std::string> doubts;
+};
+
+struct Host {
+  const model::HostRun& run;
+  std::vector<Card> cards;
+  Score score;
+};
+
+/// Results with the labels, counts and status that every format shows. The results must outlive it.
+class Overview {
+ public:
+  /// A card that is not in `totals` has all of its checks, and they are counted here.
+  explicit Overview(const model::Results& results, const Totals& totals = {});
+  Overview(const Overview&) = delete;
+  Overview& operator=(const Overview&) = delete;
+
+  const model::Results& results() const { return results_; }
+  const std::vector<Host>& hosts() const { return hosts_; }
+  const std::vector<const Card*>& cards() const { return cards_; }
+  const Score& score() const { return score_; }
+  std::size_t named_hosts() const { return named_hosts_; }
+  bool is_fleet() const { return named_hosts_ > 1; }
+
+  /// By the host and the selector of the card, the worst first.
+  using Outliers = std::map<std::pair<std::string, std::string>, std::vector<const model::Outlier*>>;
+  const Outliers& outliers() const { return outliers_; }
+
+ private:
+  void add_host(const model::HostRun& run, const Totals& totals, std::map<std::string, int>& labels);
+
+  const model::Results& results_;
+  std::vector<Host> hosts_;
+  std::vector<const Card*> cards_;
+  Outliers outliers_;
+  Score score_;
+  std::size_t named_hosts_ = 0;
+};
+
+/// "52% slower than the median of its peers"
+std::string describe(const model::Outlier& outlier);
+
+}  // namespace clgate::report

@@ -1,0 +1,253 @@
+#include "report/plot.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "model/measurement.hpp"
+#include "model/text.hpp"
+#include "report/wording.hpp"
+
+namespace clgate::report {
+namespace {
+
+using model::Unit;
+
+constexpr double kWidth = 460;
+constexpr double kHeight = 250;
+constexpr double kLeft = 50;
+constexpr double kRight = 436;
+constexpr double kTop = 28;
+constexpr double kBottom = 222;
+
+/// An event figure or a ceiling beyond this multiple of the best wall figure would flatten the curve.
+constexpr double kHeadroom = 4;
+
+constexpr std::string_view kWall = R"(fill="none" stroke="#0b5cad" stroke-width="2")";
+constexpr std::string_view kEvents = R"(fill="none" stroke="#b35c00" stroke-width="1.5" stroke-dasharray="5 3")";
+constexpr std::string_view kBand = R"(fill="#bfe3c6" stroke="#bfe3c6" stroke-width="2")";
+constexpr std::string_view kCeiling = R"(stroke="#444" stroke-dasharray="2 3")";
+constexpr std::string_view kCliff = R"(fill="#8250df" fill-opacity="0.15")";
+constexpr std::string_view kGrid = R"(stroke="#e3e6ea")";
+
+std::string open_svg(double width, double height, std::string_view label) {
+  return fmt::format(R"(<svg width="{0}" height="{1}" viewBox="0 0 {0} {1}" role="img" aria-label="{2}" )"
+                     R"(font-family="sans-serif" font-size="11" fill="#444">)",
+                     width, height, escape_html(label));
+}
+
+std::string line(double x1, double y1, double x2, double y2, std::string_view look) {
+  return fmt::format(R"(<path d="M{:.1f} {:.1f}L{:.1f} {:.1f}" {}/>)", x1, y1, x2, y2, look);
+}
+
+std::string box(double x, double y, double width, double height, std::string_view look) {
+  return fmt::format(R"(<rect x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}" {}/>)", x, y, width, height, look);
+}
+
+std::string label(double x, double y, std::string_view anchor, std::string_view text) {
+  return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}">{}</text>)", x, y, anchor, escape_html(text));
+}
+
+std::string dot(double x, double y, bool red, std::string_view tip) {
+  return fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="{}" fill="{}"><title>{}</title></circle>)", x, y,
+                     red ? 5 : 3, red ? "#cf222e" : "#0b5cad", escape_html(tip));
+}
+
+std::string off_scale(double x, double y) {
+  return fmt::format(R"(<path d="M{:.1f} {:.1f}l4 7h-8z" fill="#b35c00"/>)", x, y - 7);
+}
+
+/// 1, 2 or 5 times a power of ten, so that at most six steps reach `top`.
+double step_for(double top) {
+  const double power = std::pow(10.0, std::floor(std::log10(top / 6)));
+  for (const double factor : {1.0, 2.0, 5.0}) {
+    if (6 * factor * power >= top) return factor * power;
+  }
+  return 10 * power;
+}
+
+bool crosses_the_bus(const std::string& series) {
+  return std::ranges::any_of(std::array{"read", "write", "map", "unmap"},
+                             [&](const char* transfer) { return series.starts_with(transfer); });
+}
+
+class Plot {
+ public:
+  Plot(const Series& series, const std::optional<model::Ceiling>& ceiling) : series_(series) {
+    const auto is_latency = [](const SeriesPoint& point) { return point.measurement.unit == Unit::microseconds; };
+    if (std::ranges::all_of(series.points, is_latency)) unit_ = Unit::microseconds;
+    if (ceiling && unit_ != Unit::microseconds && crosses_the_bus(series.name)) {
+      ceiling_ = ceiling->gigabytes_per_second;
+    }
+    choose_scale();
+  }
+
+  std::string draw() const {
+    const std::string title = clip(series_.name, 200) + (unit_ == Unit::microseconds ? ": time" : ": rate");
+    return open_svg(kWidth, kHeight, title + " against size") + box(0, 0, kWidth, kHeight, R"(fill="#fff")") + axes() +
+           band() + cliffs() + ceiling() + events() + wall() + "</svg>";
+  }
+
+ private:
+  double shown(const SeriesPoint& point, double rate) const {
+    return model::convert(rate, Unit::gigabytes_per_second, unit_, point.rates.bytes);
+  }
+
+  /// The baseline, made slower or faster by its tolerance.
+  std::optional<double> band_edge(const SeriesPoint& point, double direction) const {
+    const auto& comparison = point.check.judgement.comparison;
+    if (!comparison) return std::nullopt;
+    const double rate =
+        model::convert(comparison->baseline, point.measurement.unit, Unit::gigabytes_per_second, point.rates.bytes);
+    return shown(point, rate * std::max(1 + direction * comparison->tolerance, 0.01));
+  }
+
+  void choose_scale() {
+    double highest = 0;
+    for (const SeriesPoint& point : series_.points) {
+      highest = std::max(
+          {highest, shown(point, point.rates.wall), band_edge(point, 1).value_or(0), band_edge(point, -1).value_or(0)});
+    }
+    const double reach = kHeadroom * highest;
+    for (const SeriesPoint& point : series_.points) {
+      const double event = point.rates.event ? shown(point, *point.rates.event) : 0;
+      if (event <= reach) highest = std::max(highest, event);
+    }
+    if (ceiling_ && *ceiling_ <= reach) highest = std::max(highest, *ceiling_);
+    highest = std::clamp(1.03 * highest, 1e-9, 1e12);
+    step_ = step_for(highest);
+    top_ = step_ * std::ceil(highest / step_);
+  }
+
+  static double octave(std::uint64_t bytes) {
+    return std::log2(static_cast<double>(std::max<std::uint64_t>(bytes, 1)));
+  }
+  double first_octave() const { return octave(series_.points.front().rates.bytes); }
+  double octaves() const { return octave(series_.points.back().rates.bytes) - first_octave(); }
+
+  double x(std::uint64_t bytes) const {
+    const double share = octaves() > 0 ? (octave(bytes) - first_octave()) / octaves() : 0.5;
+    return kLeft + (kRight - kLeft) * std::clamp(share, 0.0, 1.0);
+  }
+
+  double y(double value) const { return kBottom - (kBottom - kTop) * std::min(1.0, value / top_); }
+
+  std::string vertex(const SeriesPoint& point, double value) const {
+    return fmt::format("{:.1f},{:.1f} ", x(point.rates.bytes), y(value));
+  }
+
+  std::string axes() const {
+    std::string svg = label(kLeft - 6, kTop - 13, "end", name_of(unit_));
+    for (int index = 0; index * step_ < top_ + step_ / 2; ++index) {
+      const double value = index * step_;
+      svg += line(kLeft, y(value), kRight, y(value), kGrid);
+      svg += label(kLeft - 6, y(value) + 4, "end", fmt::format("{:g}", value));
+    }
+    double free_from = 0;
+    for (const SeriesPoint& point : series_.points) {
+      const double at = x(point.rates.bytes);
+      if (at < free_from) continue;
+      free_from = at + 46;
+      svg += line(at, kTop, at, kBottom + 4, kGrid);
+      svg += label(at, kBottom + 18, "middle", model::format_bytes(point.rates.bytes));
+    }
+    return svg;
+  }
+
+  std::string band() const {
+    std::string outline;
+    for (const SeriesPoint& point : series_.points) {
+      if (const auto edge = band_edge(point, 1)) outline += vertex(point, *edge);
+      if (const auto edge = band_edge(point, -1)) outline.insert(0, vertex(point, *edge));
+    }
+    return outline.empty() ? "" : fmt::format(R"(<polygon points="{}" {}/>)", outline, kBand);
+  }
+
+  std::string cliffs() const {
+    std::string svg;
+    for (const model::Cliff& cliff : series_.cliffs) {
+      const double from = x(cliff.from_bytes);
+      const double to = std::max(x(cliff.to_bytes), from);
+      svg += box(from, kTop, to - from, kBottom - kTop, kCliff);
+      svg += label((from + to) / 2, kBottom - 5, "middle", name_of(cliff.kind));
+    }
+    return svg;
+  }
+
+  std::string ceiling() const {
+    if (!ceiling_) return {};
+    const std::string text = "ceiling " + model::format_value(*ceiling_, unit_);
+    if (*ceiling_ > top_) return label(kRight, kTop - 13, "end", text + ", off the scale");
+    return line(kLeft, y(*ceiling_), kRight, y(*ceiling_), kCeiling) +
+           label(kLeft + 4, y(*ceiling_) - 4, "start", text);
+  }
+
+  std::string events() const {
+    std::string points;
+    std::string marks;
+    for (const SeriesPoint& point : series_.points) {
+      if (!point.rates.event) continue;
+      const double value = shown(point, *point.rates.event);
+      points += vertex(point, value);
+      if (value > top_) marks += off_scale(x(point.rates.bytes), kTop);
+    }
+    return points.empty() ? "" : fmt::format(R"(<polyline points="{}" {}/>{})", points, kEvents, marks);
+  }
+
+  std::string wall() const {
+    std::string points;
+    std::string marks;
+    for (const SeriesPoint& point : series_.points) {
+      const double value = shown(point, point.rates.wall);
+      points += vertex(point, value);
+      marks += dot(x(point.rates.bytes), y(value), is_red(point.check.judgement.verdict),
+                   fmt::format("{}: {}", model::format_bytes(point.rates.bytes), figures_of(point.check)));
+    }
+    return fmt::format(R"(<polyline points="{}" {}/>{})", points, kWall, marks);
+  }
+
+  const Series& series_;
+  Unit unit_ = Unit::gigabytes_per_second;
+  std::optional<double> ceiling_;
+  double step_ = 1;
+  double top_ = 1;
+};
+
+}  // namespace
+
+std::string escape_html(std::string_view text) {
+  std::string escaped;
+  for (const char letter : model::clean_text(text)) {
+    switch (letter) {
+      case '&': escaped += "&amp;"; break;
+      case '<': escaped += "&lt;"; break;
+      case '>': escaped += "&gt;"; break;
+      case '"': escaped += "&quot;"; break;
+      default: escaped += letter;
+    }
+  }
+  return escaped;
+}
+
+std::string plot(const Series& series, const std::optional<model::Ceiling>& ceiling) {
+  return Plot(series, ceiling).draw();
+}
+
+std::string plot_legend() {
+  const std::array<std::pair<std::string, std::string_view>, 7> keys{{
+      {line(0, 7, 24, 7, kWall), "wall clock"},
+      {line(0, 7, 24, 7, kEvents), "the driver's events"},
+      {off_scale(12, 11), "events off the scale"},
+      {box(0, 2, 24, 10, kBand), "baseline, with its tolerance"},
+      {line(0, 7, 24, 7, kCeiling), "ceiling"},
+      {box(4, 0, 16, 14, kCliff), "cliff"},
+      {dot(12, 7, true, "failed"), "failed"},
+  }};
+  std::string html = "<p class=\"legend\">";
+  for (const auto& [sample, meaning] : keys) {
+    html += fmt::format("<span>{}{}</svg>&#160;{}</span> &#160; ", open_svg(24, 14, meaning), sample, meaning);
+  }
+  return html + "</p>\n";
+}
+
+}  // namespace clgate::report

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "report/portrait.hpp"
+
+namespace clgate::report {
+
+/// Text as it may stand in HTML or SVG, also within an attribute.
+std::string escape_html(std::string_view text);
+
+/// An inline SVG of rate against size; of time against size if the whole series is latencies. It is styled by
+/// attributes alone, which no content security policy blocks.
+std::string plot(const Series& series, const std::optional<model::Ceiling>& ceiling);
+
+/// What the lines and marks of the plots mean.
+std::string plot_legend();
+
+}  // namespace clgate::report

@@ -1,0 +1,20 @@
+#include "report/reports.hpp"
+
+#include "model/results_file.hpp"
+#include "report/formats.hpp"
+
+namespace clgate::report {
+
+void write_reports(const os::Path& folder, const Overview& overview) {
+  os::prepare_folder(folder);
+  model::ResultsWriter writer(folder / "results.json");
+  for (const model::HostRun& run : overview.results().runs) writer.add(run);
+  writer.commit(overview.results().outliers, overview.score().status);
+  os::write_file(folder / "junit.xml", junit_report(overview));
+  os::write_file(folder / "summary.md", markdown_report(overview));
+  os::write_file(folder / "report.html", html_report(overview));
+}
+
+void write_reports(const os::Path& folder, const model::Results& results) { write_reports(folder, Overview(results)); }
+
+}  // namespace clgate::report

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/results.hpp"
+
+namespace clgate::report {
+
+/// At most `limit` bytes and an ellipsis, cut between characters.
+std::string clip(std::string_view text, std::size_t limit);
+
+/// The first line of a message.
+std::string gist_of(std::string_view message);
+
+/// The lines of a message. Of a long one, the start and the end stay: a driver's last words are at the end.
+std::vector<std::string> lines_of(std::string_view message);
+
+/// "a, b, c and 4 more"
+std::string list_some(const std::vector<std::string>& names, std::size_t most);
+
+/// What the judge said of a check, else what the check said itself.
+const std::string& message_of(const model::CheckResult& check);
+
+/// The reason by which results are grouped.
+std::string cause_of(const model::CheckResult& check);
+
+/// "46.2 GB/s, by events 47.0 GB/s, baseline 46.0 GB/s"; empty if nothing was measured.
+std::string figures_of(const model::CheckResult& check);
+
+using Checks = std::vector<const model::CheckResult*>;
+
+/// The words that all of these cases have in their ids: "Pinned" of Pinned_1MiB and Pinned_4MiB.
+std::vector<std::string> shared_parameters(const Checks& checks);
+
+/// Each family once, in order.
+std::vector<std::string> families_of(const Checks& checks);
+
+}  // namespace clgate::report

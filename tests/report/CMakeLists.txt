@@ -1,0 +1,1 @@
+clgate_test_program(report-tests clgate_report)
