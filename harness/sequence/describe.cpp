@@ -1,0 +1,138 @@
+#include "sequence/describe.hpp"
+
+#include <fmt/format.h>
+
+#include "model/text.hpp"
+#include "sequence/rules.hpp"
+
+namespace clgate::sequence {
+namespace {
+
+std::string bytes(Size count) { return model::count_of(count, "byte", "bytes"); }
+
+std::string position(const Layout& layout, const Command& command) {
+  if (!is_rect(command.op)) return fmt::format("offset {}", layout.offset);
+  return fmt::format("origin ({}, {}, {}) with pitches {} and {}", layout.offset, layout.row, layout.slice,
+                     layout.row_pitch, layout.slice_pitch);
+}
+
+std::string action(const Call& call) {
+  const Command& command = call.command;
+  const std::string amount = is_rect(command.op)
+                                 ? fmt::format("{} x {} x {} bytes", command.size, command.rows, command.slices)
+                                 : bytes(command.size);
+  const std::string range = fmt::format("{} at {} of buffer {}", amount, position(command.at, command), call.buffer);
+  const std::string source = fmt::format("{} of buffer {}", position(command.other, command), command.source);
+  switch (command.op) {
+    case Op::create: return fmt::format("create buffer {} of {}", command.id, amount);
+    case Op::sub_buffer: return fmt::format("make {} into sub-buffer {}", range, command.id);
+    case Op::release:
+    case Op::migrate: return fmt::format("{} buffer {}", model::name_of(command.op), call.buffer);
+    case Op::write_rect: return fmt::format("write {}, from host {}", range, position(command.other, command));
+    case Op::read_rect: return fmt::format("read {}, to host {}", range, position(command.other, command));
+    case Op::copy:
+    case Op::copy_rect: return fmt::format("copy to {}, from {}", range, source);
+    case Op::fill: return fmt::format("fill {} with a pattern of {}", range, bytes(command.period));
+    case Op::stamp: return "a kernel writes " + range;
+    case Op::increment: return fmt::format("a kernel writes {}, reading from {}", range, source);
+    case Op::unmap:
+      if (command.size == 0) return fmt::format("unmap mapping {}", command.buffer);
+      return fmt::format("store {} at offset {} of mapping {} and unmap it", amount, command.at.offset, command.buffer);
+    default: return fmt::format("{} {}", model::name_of(command.op), range);
+  }
+}
+
+std::vector<std::string> details(const Call& call, const std::vector<Queue>& queues) {
+  const Command& command = call.command;
+  const Queue& queue = queues.at(command.queue);
+  const bool enqueued = is_enqueued(command.op);
+  std::vector<std::string> found;
+  const auto add_if = [&](bool present, std::string text) {
+    if (present) found.push_back(std::move(text));
+  };
+  add_if(flags_of(command).value != 0, flags_of(command).text);
+  add_if(command.host != HostMemory::heap, command.host == HostMemory::pinned ? "pinned memory" : "read-only memory");
+  add_if(command.misalignment != 0, fmt::format("host pointer {} into a page", bytes(command.misalignment)));
+  add_if(enqueued && queues.size() > 1, fmt::format("queue {}", command.queue));
+  add_if(enqueued && queue.device > 0, "second device");
+  add_if(enqueued && queue.out_of_order, "out of order");
+  add_if(command.non_blocking, "non-blocking");
+  add_if(command.event, "with an event");
+  add_if(command.gated, "behind a user event");
+  add_if(!call.waits.empty(), fmt::format("waits for {}", fmt::join(call.waits, " and ")));
+  return found;
+}
+
+std::string describe(const Sync& sync) {
+  switch (sync.kind) {
+    case Sync::Kind::finish: return fmt::format("   finish queue {}", sync.id);
+    case Sync::Kind::wait: return fmt::format("   wait for the event of {}", sync.id);
+    case Sync::Kind::open_gate: return fmt::format("   complete the user event of {}", sync.id);
+    default: return "";
+  }
+}
+
+Flags operator|(const Flags& one, const Flags& other) {
+  if (one.value == 0 || other.value == 0) return one.value == 0 ? other : one;
+  return {fmt::format("{} | {}", one.text, other.text), one.value | other.value};
+}
+
+}  // namespace
+
+Flags flags_of(const Command& command) {
+  const auto pick = [](auto choice, std::initializer_list<Flags> flags) {
+    return flags.begin()[static_cast<int>(choice)];
+  };
+  const Flags none{"0", 0};
+  if (command.op == Op::map) {
+    const Flags read{"CL_MAP_READ", 1}, write{"CL_MAP_WRITE", 2};
+    return pick(command.mode, {read, write, read | write, {"CL_MAP_WRITE_INVALIDATE_REGION", 4}});
+  }
+  if (command.op == Op::migrate) {
+    return pick(command.migration,
+                {none, {"CL_MIGRATE_MEM_OBJECT_HOST", 1}, {"CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED", 2}});
+  }
+  if (command.op != Op::create) return none;
+  const Flags alloc{"CL_MEM_ALLOC_HOST_PTR", 16}, copy{"CL_MEM_COPY_HOST_PTR", 32};
+  return pick(command.placement, {none, copy, alloc, alloc | copy, {"CL_MEM_USE_HOST_PTR", 8}}) |
+         pick(command.access, {none,
+                               {"CL_MEM_READ_ONLY", 4},
+                               {"CL_MEM_WRITE_ONLY", 2},
+                               {"CL_MEM_HOST_READ_ONLY", 256},
+                               {"CL_MEM_HOST_WRITE_ONLY", 128},
+                               {"CL_MEM_HOST_NO_ACCESS", 512}});
+}
+
+std::string describe(const Call& call, const std::vector<Queue>& queues) {
+  const std::string line = fmt::format("{}. {}", call.command.id, action(call));
+  const std::string more = model::join(details(call, queues), ", ");
+  return fmt::format("{}{}", line, more.empty() ? "" : fmt::format(" ({})", more));
+}
+
+std::vector<std::string> steps_of(const Sequence& sequence, const Capabilities& capabilities) {
+  std::vector<std::string> lines;
+  for (const Step& step : plan_of(sequence, capabilities).steps) {
+    if (const auto* sync = std::get_if<Sync>(&step)) lines.push_back(describe(*sync));
+    const auto* call = std::get_if<Call>(&step);
+    if (call == nullptr) continue;
+    if (call->command.id > sequence.commands.back().id) break;  // the rest only tidies up
+    lines.push_back(describe(*call, sequence.queues));
+  }
+  std::erase(lines, "");
+  return lines;
+}
+
+std::string signature_of(const Sequence& sequence) {
+  Rules rules(any_device(), sequence.queues);
+  std::set<std::string> parts;
+  for (const Command& command : sequence.commands) {
+    const std::string_view op = model::name_of(command.op);
+    Features features = rules.features(command);
+    features.erase(op);
+    parts.insert(fmt::format("{}{}{}", op, features.empty() ? "" : "+", fmt::join(features, "+")));
+    rules.record(command);
+  }
+  return fmt::format("{}", fmt::join(parts, "; "));
+}
+
+}  // namespace clgate::sequence

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sequence/plan.hpp"
+
+namespace clgate::sequence {
+
+/// Such as "3. read 64 bytes at offset 8 of buffer 1 (non-blocking, with an event)".
+std::string describe(const Call& call, const std::vector<Queue>& queues);
+
+/// A line for each command, and an indented one for each wait between them.
+std::vector<std::string> steps_of(const Sequence& sequence, const Capabilities& capabilities);
+
+/// What a shrunk sequence is made of, without figures: "create; fill+on-sub-buffer; read; sub-buffer".
+/// Two failures with one symptom and one signature are taken to be one fault. Each part can be left out by that name.
+std::string signature_of(const Sequence& sequence);
+
+/// The C expression for a command's cl_mem_flags, cl_map_flags or cl_mem_migration_flags, and its value.
+struct Flags {
+  std::string text;
+  std::uint64_t value = 0;
+};
+Flags flags_of(const Command& command);
+
+}  // namespace clgate::sequence

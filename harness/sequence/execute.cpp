@@ -1,0 +1,110 @@
+#include "sequence/execute.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <map>
+#include <thread>
+
+namespace clgate::sequence {
+namespace {
+
+/// A page before the block, and enough after it, hold the guards.
+Size pages_for(const HostBlock& block) {
+  return (2 * kPageSize + block.misalignment + block.size + kGuardSize - 1) / kPageSize * kPageSize;
+}
+
+class Execution {
+ public:
+  explicit Execution(Driver& driver) : driver_(driver) {}
+
+  std::optional<Failure> run(const Plan& plan) {
+    try {
+      for (const HostBlock& block : plan.blocks) allocate(block);
+      for (const Step& step : plan.steps) std::visit(*this, step);
+    } catch (const CallFailed& error) {
+      fail(error.what(), fmt::format("{}, at or after command {}", error.what(), last_call_));
+    }
+    return failure_;
+  }
+
+  void operator()(const Call& call) {
+    const Command& command = call.command;
+    last_call_ = command.id;
+    if (command.op == Op::fill) {
+      std::array<std::uint8_t, 128> pattern{};
+      store({command.period, command.id}, pattern.data());
+      driver_.call(call, pattern.data());
+    } else if (command.op == Op::map) {
+      memory_[command.id] = driver_.call(call, nullptr);
+      if (memory_[command.id] == nullptr) throw CallFailed("a map gave a null pointer");
+    } else {
+      driver_.call(call, memory_[command.op == Op::unmap ? command.buffer : command.id]);
+    }
+  }
+
+  void operator()(const Sync& sync) {
+    if (sync.kind != Sync::Kind::pause) return driver_.sync(sync);
+    std::this_thread::sleep_for(std::chrono::microseconds(sync.id));
+  }
+
+  void operator()(const Store& step) { store(step.run, memory_.at(step.memory) + step.offset); }
+
+  void operator()(const Protect& step) {
+    const HostBlock& block = blocks_.at(step.memory);
+    driver_.protect(memory_.at(step.memory) - kPageSize - block.misalignment, pages_for(block));
+  }
+
+  void operator()(const ExpectBytes& step) {
+    if (failure_) return;
+    const auto wrong = compare(step.run, memory_.at(step.memory) + step.offset);
+    if (!wrong) return;
+    fail("wrong bytes",
+         fmt::format("after command {}, byte {} of {} is {:#04x}, expected {:#04x} ({} of {} bytes there differ)",
+                     step.command, step.offset + wrong->first,
+                     step.memory == step.command ? "what it delivered" : "the buffer's host memory", wrong->actual,
+                     wrong->expected, wrong->count, step.run.size));
+  }
+
+  void operator()(const ExpectGuards& step) {
+    const std::uint8_t* start = memory_.at(step.memory);
+    for (const std::uint8_t* guard : {start - kGuardSize, start + blocks_.at(step.memory).size}) {
+      const auto* wrong = std::find_if(guard, guard + kGuardSize, [](std::uint8_t byte) { return byte != kGuardByte; });
+      if (wrong == guard + kGuardSize) continue;
+      fail("damage beside host memory",
+           fmt::format("byte {}, outside the host memory of command {}, changed from {:#04x} to {:#04x}", wrong - start,
+                       step.memory, kGuardByte, *wrong));
+    }
+  }
+
+  void operator()(const ExpectHeld& step) {
+    if (!driver_.is_complete(step.command)) return;
+    fail("ran too early", fmt::format("command {} completed before a user event that it depends on", step.command));
+  }
+
+ private:
+  void allocate(const HostBlock& block) {
+    std::uint8_t* start = driver_.allocate(pages_for(block), block.kind) + kPageSize + block.misalignment;
+    std::fill_n(start - kGuardSize, kGuardSize, kGuardByte);
+    std::fill_n(start + block.size, kGuardSize, kGuardByte);
+    memory_[block.id] = start;
+    blocks_[block.id] = block;
+  }
+
+  void fail(std::string symptom, std::string message) {
+    if (!failure_) failure_ = Failure{std::move(symptom), std::move(message)};
+  }
+
+  Driver& driver_;
+  std::map<Id, HostBlock> blocks_;
+  std::map<Id, std::uint8_t*> memory_;
+  std::optional<Failure> failure_;
+  Id last_call_ = 0;
+};
+
+}  // namespace
+
+std::optional<Failure> execute(const Plan& plan, Driver& driver) { return Execution(driver).run(plan); }
+
+}  // namespace clgate::sequence

@@ -1,0 +1,81 @@
+#include "sequence/features.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "model/text.hpp"
+#include "os/error.hpp"
+
+namespace clgate::sequence {
+namespace {
+
+auto flags_of(const Command& command, const Queue& queue) {
+  const bool enqueued = is_enqueued(command.op);
+  const auto has_default = [](const Layout& layout) { return layout.row_pitch == 0 || layout.slice_pitch == 0; };
+  return std::array{
+      std::pair{"unaligned-host", command.misalignment != 0},
+      std::pair{"default-pitch", is_rect(command.op) && (has_default(command.at) || has_default(command.other))},
+      std::pair{"large", command.size * command.rows * command.slices >= Size{1} << 20},
+      std::pair{"non-blocking", command.non_blocking},
+      std::pair{"event", command.event},
+      std::pair{"user-event", command.gated},
+      std::pair{"extra-waits", command.extra_waits > 0},
+      std::pair{"second-queue", command.queue > 0},
+      std::pair{"second-device", enqueued && queue.device > 0},
+      std::pair{"out-of-order", enqueued && queue.out_of_order}};
+}
+
+/// Calls `visit` with each choice of the command whose first value is the plain one.
+template <class Visit>
+void for_each_choice(const Command& command, Visit visit) {
+  for_each_field(
+      [&]<class Field>(const char*, const Field& field) {
+        if constexpr (model::Named<Field>) visit(field);
+      },
+      command);
+}
+
+}  // namespace
+
+Features feature_names() {
+  Features names{kConcurrentSubBuffers, "on-sub-buffer"};
+  for (const char* op : names_of(Op{})) names.insert(op);
+  for (const auto& flag : flags_of({}, {})) names.insert(flag.first);
+  for_each_choice({}, [&](auto choice) {
+    const auto values = names_of(choice);
+    names.insert(values.begin() + 1, values.end());
+  });
+  return names;
+}
+
+Features features_of(const Command& command, const Queue& queue) {
+  Features features{model::name_of(command.op)};
+  for (const auto& [name, present] : flags_of(command, queue)) {
+    if (present) features.insert(name);
+  }
+  for_each_choice(command, [&](auto choice) {
+    if (choice != decltype(choice){}) features.insert(model::name_of(choice));
+  });
+  return features;
+}
+
+bool is_left_out(const Features& features, const std::set<std::string>& left_out) {
+  return std::ranges::any_of(left_out, [&](const std::string& entry) {
+    const auto parts = model::split(entry, "+");
+    return !parts.empty() && std::ranges::all_of(parts, [&](const auto& part) { return features.contains(part); });
+  });
+}
+
+void check_feature_names(const std::set<std::string>& left_out) {
+  const Features known = feature_names();
+  for (const std::string& entry : left_out) {
+    for (const std::string& part : model::split(entry, "+")) {
+      if (known.contains(part)) continue;
+      throw Error(fmt::format("sequences have no feature '{}'; they have: {}", model::clean_line(part),
+                              fmt::join(known, ", ")));
+    }
+  }
+}
+
+}  // namespace clgate::sequence

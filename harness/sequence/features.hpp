@@ -1,0 +1,28 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "sequence/command.hpp"
+
+namespace clgate::sequence {
+
+using Features = std::set<std::string_view>;
+
+/// Commands on disjoint sub-buffers of one parent may run at the same time. No single command has this feature.
+inline constexpr const char* kConcurrentSubBuffers = "concurrent-sub-buffers";
+
+/// Every name that Capabilities::left_out can hold.
+Features feature_names();
+
+/// The command's op and each way in which it is not the plainest of its kind.
+Features features_of(const Command& command, const Queue& queue);
+
+/// Whether `features` has all the parts of one entry of `left_out`.
+bool is_left_out(const Features& features, const std::set<std::string>& left_out);
+
+/// Throws Error if `left_out` names something that is no feature.
+void check_feature_names(const std::set<std::string>& left_out);
+
+}  // namespace clgate::sequence

@@ -1,0 +1,187 @@
+#include "sequence/plan.hpp"
+
+#include <algorithm>
+
+#include "os/error.hpp"
+#include "sequence/contents.hpp"
+#include "sequence/rules.hpp"
+#include "sequence/schedule.hpp"
+
+namespace clgate::sequence {
+namespace {
+
+/// Added to a command's number, it names the data that replaces a source once the driver must be done with it.
+constexpr Id kSpoiled = 1000000;
+
+/// One side of a transfer.
+struct Side {
+  Contents& contents;
+  Size origin;
+  Layout layout;
+};
+
+void transfer(const Command& command, const Side& from, const Side& to) {
+  for (Size row = 0; row < command.rows * command.slices; ++row) {
+    std::vector<Run> runs = from.contents.get(from.origin + row_start(from.layout, command, row), command.size);
+    if (command.op == Op::increment) {
+      for (Run& run : runs) ++run.added;
+    }
+    to.contents.put(to.origin + row_start(to.layout, command, row), runs);
+  }
+}
+
+/// Appends a check of each defined run, the last one first.
+void expect(std::vector<Step>& checks, Id command, Id memory, Size offset, const std::vector<Run>& runs) {
+  const auto before = std::ssize(checks);
+  for (const Run& run : runs) {
+    if (run.seed != 0) checks.emplace_back(ExpectBytes{command, memory, offset, run});
+    offset += run.size;
+  }
+  std::reverse(checks.begin() + before, checks.end());
+}
+
+/// The host model. Commands take effect here in the order of the sequence, which the schedule then enforces.
+class Model {
+ public:
+  Model(const std::vector<Queue>& queues, const Capabilities& capabilities)
+      : plan_{queues, {}, {}},
+        rules_(capabilities, queues),
+        schedule_(queues, plan_.steps),
+        concurrent_sub_buffers_(!capabilities.left_out.contains(kConcurrentSubBuffers)) {}
+
+  void add(const Command& command) {
+    if (has_host_memory(command)) prepare_host_memory(command);
+    if (command.op == Op::create) create(command);
+    if (command.op == Op::unmap) {
+      unmap(command);
+    } else if (is_enqueued(command.op)) {
+      schedule_.enqueue({command, command.buffer, {}}, uses_of(command), take_effect(command));
+    } else {
+      plan_.steps.emplace_back(Call{command, command.buffer, {}});
+    }
+    if (frees_its_source(command)) store(command.id, 0, {end_of(command.other, command), command.id + kSpoiled});
+    rules_.record(command);
+    last_id_ = command.id;
+  }
+
+  Plan end() {
+    while (!rules_.mappings().empty())
+      add({.id = last_id_ + 1, .op = Op::unmap, .buffer = rules_.mappings().begin()->first});
+    schedule_.finish_all();
+    for (const Id buffer : on_host_memory_) plan_.steps.emplace_back(ExpectGuards{buffer});
+    while (!rules_.buffers().empty())
+      add({.id = last_id_ + 1, .op = Op::release, .buffer = rules_.buffers().rbegin()->first});
+    return std::move(plan_);
+  }
+
+ private:
+  static bool frees_its_source(const Command& command) {
+    if (!has_host_memory(command) || command.host == HostMemory::protected_pages) return false;
+    return command.op == Op::create ? command.placement != Placement::use_host
+                                    : is_write(command.op) && blocks(command);
+  }
+
+  void store(Id memory, Size offset, const Run& run) { plan_.steps.emplace_back(Store{memory, offset, run}); }
+
+  void prepare_host_memory(const Command& command) {
+    const Size size = end_of(command.other, command);
+    plan_.blocks.push_back({command.id, size, command.misalignment, command.host});
+    store(command.id, 0, {size, command.id});
+    if (command.host == HostMemory::protected_pages) plan_.steps.emplace_back(Protect{command.id});
+  }
+
+  void create(const Command& command) {
+    contents_.emplace(command.id, Run{command.size, has_host_memory(command) ? command.id : 0});
+    if (command.placement == Placement::use_host) on_host_memory_.insert(command.id);
+  }
+
+  Side side(Id buffer, const Layout& layout) {
+    const Extent& extent = rules_.extent(buffer);
+    return {contents_.at(extent.root), extent.origin, layout};
+  }
+
+  void overwrite(Id buffer, Size offset, const Run& run) {
+    const Side target = side(buffer, {});
+    target.contents.put(target.origin + offset, {run});
+  }
+
+  Use whole_family(Id buffer, bool exclusive) const { return {{rules_.extent(buffer).root, 0, ~Size{0}}, exclusive}; }
+
+  Use use(Id buffer, bool exclusive) const {
+    return concurrent_sub_buffers_ ? Use{rules_.extent(buffer), exclusive} : whole_family(buffer, exclusive);
+  }
+
+  std::vector<Use> uses_of(const Command& command) const {
+    if (command.op == Op::map) return {whole_family(command.buffer, true)};
+    if (has_source(command.op)) return {use(command.buffer, true), use(command.source, false)};
+    return {use(command.buffer, !is_read(command.op))};
+  }
+
+  /// Changes the contents, and returns what to check once the command completes.
+  std::vector<Step> take_effect(const Command& command) {
+    if (is_read(command.op)) return read(command);
+    if (command.op == Op::map) return map(command);
+    if (is_write(command.op)) {
+      Contents host({end_of(command.other, command), command.id});
+      transfer(command, {host, 0, command.other}, side(command.buffer, command.at));
+    } else if (has_source(command.op)) {
+      transfer(command, side(command.source, command.other), side(command.buffer, command.at));
+    } else if (command.op != Op::migrate) {
+      overwrite(command.buffer, command.at.offset,
+                {command.size, command.id, 0, command.op == Op::fill ? command.period : 0});
+    } else if (command.migration == Migration::discarding) {
+      overwrite(command.buffer, 0, {rules_.extent(command.buffer).size});
+    }
+    return {};
+  }
+
+  std::vector<Step> read(const Command& command) {
+    const Size size = end_of(command.other, command);
+    Contents host({size, command.id});
+    transfer(command, side(command.buffer, command.at), {host, 0, command.other});
+    std::vector<Step> checks;
+    expect(checks, command.id, command.id, 0, host.get(0, size));
+    checks.emplace_back(ExpectGuards{command.id});
+    return checks;
+  }
+
+  std::vector<Step> map(const Command& command) {
+    if (command.mode == MapMode::invalidate) return {};
+    const Extent& extent = rules_.extent(command.buffer);
+    const Size offset = extent.origin + command.at.offset;
+    const std::vector<Run> runs = contents_.at(extent.root).get(offset, command.size);
+    std::vector<Step> checks;
+    expect(checks, command.id, command.id, 0, runs);
+    if (on_host_memory_.contains(extent.root)) expect(checks, command.id, extent.root, offset, runs);
+    return checks;
+  }
+
+  void unmap(const Command& command) {
+    const Command& map = rules_.mappings().at(command.buffer);
+    schedule_.await(map.id, command.ordering);
+    const Run stored{map.mode == MapMode::invalidate ? map.size : command.size, command.id};
+    if (stored.size > 0) store(map.id, command.at.offset, stored);
+    overwrite(map.buffer, map.at.offset + command.at.offset, stored);
+    schedule_.enqueue({command, map.buffer, {}}, {whole_family(map.buffer, true)}, {});
+  }
+
+  Plan plan_;
+  Rules rules_;
+  Schedule schedule_;
+  bool concurrent_sub_buffers_;
+  std::map<Id, Contents> contents_;  ///< of each buffer that is no sub-buffer
+  std::set<Id> on_host_memory_;      ///< USE_HOST_PTR buffers
+  Id last_id_ = 0;
+};
+
+}  // namespace
+
+Plan plan_of(const Sequence& sequence, const Capabilities& capabilities) {
+  const std::string objection = objection_to(sequence, capabilities);
+  if (!objection.empty()) throw Error("the sequence is invalid: " + objection);
+  Model model(sequence.queues, capabilities);
+  for (const Command& command : sequence.commands) model.add(command);
+  return model.end();
+}
+
+}  // namespace clgate::sequence

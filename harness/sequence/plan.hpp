@@ -1,0 +1,83 @@
+#pragma once
+
+#include <variant>
+#include <vector>
+
+#include "sequence/command.hpp"
+#include "sequence/pattern.hpp"
+
+namespace clgate::sequence {
+
+// A plan is a sequence with nothing left to decide. execute() and the C reproducer both just follow its steps.
+// In a step, `memory` is the number of a command: it stands for that command's host memory, or a map's pointer.
+
+inline constexpr Size kGuardSize = 64;
+inline constexpr std::uint8_t kGuardByte = 0xa5;
+
+/// Host memory that starts `misalignment` bytes into a page, with guard bytes on both sides.
+struct HostBlock {
+  Id id = 0;
+  Size size = 0;
+  Size misalignment = 0;
+  HostMemory kind = HostMemory::heap;
+};
+
+struct Call {
+  Command command;
+  Id buffer = 0;          ///< the cl_mem that it acts on: as in the command, but for unmap the mapped buffer
+  std::vector<Id> waits;  ///< the events of these commands; a gated command also waits for its own gate
+};
+
+struct Sync {
+  enum class Kind {
+    flush,      ///< the queue `id`
+    finish,     ///< the queue `id`
+    wait,       ///< for the event of command `id`
+    make_gate,  ///< the user event of command `id`
+    open_gate,  ///< completes it
+    pause       ///< `id` microseconds, in which a command that wrongly passed its gate can complete
+  };
+  Kind kind = Kind::flush;
+  Id id = 0;
+};
+
+/// The host writes bytes.
+struct Store {
+  Id memory = 0;
+  Size offset = 0;
+  Run run;
+};
+
+/// The host block becomes read-only.
+struct Protect {
+  Id memory = 0;
+};
+
+struct ExpectBytes {
+  Id command = 0;  ///< the read or map that delivered them
+  Id memory = 0;
+  Size offset = 0;
+  Run run;
+};
+
+struct ExpectGuards {
+  Id memory = 0;
+};
+
+/// The command is behind a gate that is still shut, so its event cannot be complete.
+struct ExpectHeld {
+  Id command = 0;
+};
+
+using Step = std::variant<Call, Sync, Store, Protect, ExpectBytes, ExpectGuards, ExpectHeld>;
+
+struct Plan {
+  std::vector<Queue> queues;
+  std::vector<HostBlock> blocks;  ///< all made before the first step and kept beyond the last
+  std::vector<Step> steps;        ///< they end with every queue finished and every buffer released
+};
+
+/// Works out the waits that the sequence needs and the bytes that it must deliver. Throws Error if it is invalid.
+Plan plan_of(const Sequence& sequence, const Capabilities& capabilities);
+
+}  // namespace clgate::sequence

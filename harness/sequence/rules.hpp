@@ -1,0 +1,71 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string_view>
+
+#include "sequence/command.hpp"
+#include "sequence/features.hpp"
+
+namespace clgate::sequence {
+
+/// The bytes that a buffer or sub-buffer stands for.
+struct Extent {
+  Id root = 0;  ///< the buffer that owns them
+  Size origin = 0;
+  Size size = 0;
+};
+
+bool overlap(const Extent& one, const Extent& other);
+
+/// Follows a sequence's buffers and mappings, and refuses any command that is invalid, undefined or left out.
+/// Races are not its concern: the model adds the waits that rule them out.
+class Rules {
+ public:
+  struct Buffer {
+    Extent extent;
+    Access access = Access::any;
+  };
+
+  Rules(Capabilities capabilities, std::vector<Queue> queues)
+      : capabilities_(std::move(capabilities)), queues_(std::move(queues)) {}
+
+  /// Why the command may not come next; empty if it may.
+  std::string_view objection(const Command& command) const;
+
+  /// Takes note of a command to which there is no objection.
+  void record(const Command& command);
+
+  /// Records the command if there is no objection.
+  bool admit(const Command& command);
+
+  /// Those of features_of(), and "on-sub-buffer".
+  Features features(const Command& command) const;
+
+  const std::map<Id, Buffer>& buffers() const { return buffers_; }     ///< not yet released
+  const std::map<Id, Command>& mappings() const { return mappings_; }  ///< not yet unmapped
+  const Extent& extent(Id buffer) const { return buffers_.at(buffer).extent; }
+
+ private:
+  std::string_view to_form(const Command& command) const;
+  std::string_view to_operands(const Command& command) const;
+  std::string_view to_use(const Command& command, Id buffer, const Layout& layout, bool writes) const;
+  std::string_view to_source(const Command& command) const;
+  std::string_view to_map(const Command& command) const;
+  std::string_view to_unmap(const Command& command) const;
+  bool is_mapped(Id buffer, bool for_writing_only) const;
+
+  Capabilities capabilities_;
+  std::vector<Queue> queues_;
+  std::map<Id, Buffer> buffers_;
+  std::map<Id, Command> mappings_;
+  Id last_id_ = 0;
+};
+
+/// The first objection to the sequence, with the command's number; empty if it is valid.
+std::string objection_to(const Sequence& sequence, const Capabilities& capabilities);
+
+/// Capabilities that allow whatever some device might.
+Capabilities any_device();
+
+}  // namespace clgate::sequence

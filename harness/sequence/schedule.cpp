@@ -1,0 +1,124 @@
+#include "sequence/schedule.hpp"
+
+#include <algorithm>
+
+namespace clgate::sequence {
+namespace {
+
+constexpr Id kPauseMicroseconds = 200;
+
+bool conflict(const std::vector<Use>& some, const std::vector<Use>& others) {
+  return std::ranges::any_of(some, [&](const Use& one) {
+    return std::ranges::any_of(others, [&](const Use& other) {
+      return (one.exclusive || other.exclusive) && overlap(one.extent, other.extent);
+    });
+  });
+}
+
+}  // namespace
+
+void Schedule::enqueue(Call call, std::vector<Use> uses, std::vector<Step> checks) {
+  const Command command = call.command;
+  Pending next{command, std::move(uses), std::move(checks), {}};
+  order_after_conflicts(call, next);
+  for (Size back = 1; back <= std::min<Size>(command.extra_waits, events_.size()); ++back) {
+    add_wait(events_[events_.size() - back], call, next);
+  }
+
+  if (blocks(command)) open_gates();
+  if (command.gated) {
+    steps_.emplace_back(Sync{Sync::Kind::make_gate, command.id});
+    shut_gates_.insert(command.id);
+  }
+  steps_.emplace_back(std::move(call));
+  if (command.event) events_.push_back(command.id);
+  pending_.emplace(command.id, std::move(next));
+  // Before 2018 the specification let a blocking write return once it had taken its source.
+  if (blocks(command) && !is_write(command.op)) complete(command.id);
+}
+
+void Schedule::order_after_conflicts(Call& call, Pending& next) {
+  const Command& command = next.command;
+  std::vector<Id> conflicts;
+  for (const auto& [id, earlier] : pending_) {
+    if (earlier.command.queue == command.queue && !queues_[command.queue].out_of_order) follow(id, next);
+    if (conflict(earlier.uses, next.uses)) conflicts.push_back(id);
+  }
+  // Latest first, since waiting for that one often covers the rest.
+  std::ranges::reverse(conflicts);
+  for (const Id id : conflicts) {
+    if (!pending_.contains(id) || next.after.contains(id)) continue;
+    if (command.ordering == Ordering::wait_list && pending_.at(id).command.event) {
+      add_wait(id, call, next);
+    } else {
+      await(id, command.ordering);
+    }
+  }
+}
+
+void Schedule::add_wait(Id id, Call& call, Pending& next) {
+  if (std::ranges::count(call.waits, id) > 0) return;
+  call.waits.push_back(id);
+  if (!pending_.contains(id)) return;
+  follow(id, next);
+  const Id queue = pending_.at(id).command.queue;
+  if (queue != next.command.queue) steps_.emplace_back(Sync{Sync::Kind::flush, queue});
+}
+
+void Schedule::follow(Id id, Pending& next) const {
+  const std::set<Id>& before = pending_.at(id).after;
+  next.after.insert(id);
+  next.after.insert(before.begin(), before.end());
+}
+
+void Schedule::await(Id id, Ordering how) {
+  if (!pending_.contains(id)) return;
+  const Command& command = pending_.at(id).command;
+  if (how == Ordering::finish || !command.event) return finish(command.queue);
+  open_gates();
+  steps_.emplace_back(Sync{Sync::Kind::wait, id});
+  complete(id);
+}
+
+/// All of them, before any wait: a driver need not make progress on one queue while another is held up.
+void Schedule::open_gates() {
+  const auto is_shut = [&](Id id) { return shut_gates_.contains(id); };
+  std::vector<Step> checks;
+  std::set<Id> queues;
+  for (const auto& [id, pending] : pending_) {
+    if (!pending.command.event || !(is_shut(id) || std::ranges::any_of(pending.after, is_shut))) continue;
+    checks.emplace_back(ExpectHeld{id});
+    queues.insert(pending.command.queue);
+  }
+  for (const Id queue : queues) steps_.emplace_back(Sync{Sync::Kind::flush, queue});
+  if (!checks.empty()) steps_.emplace_back(Sync{Sync::Kind::pause, kPauseMicroseconds});
+  steps_.insert(steps_.end(), checks.begin(), checks.end());
+  // Latest first, so that a command that ignores an earlier one overtakes it.
+  for (auto gate = shut_gates_.rbegin(); gate != shut_gates_.rend(); ++gate) {
+    steps_.emplace_back(Sync{Sync::Kind::open_gate, *gate});
+  }
+  shut_gates_.clear();
+}
+
+void Schedule::finish(Id queue) {
+  open_gates();
+  steps_.emplace_back(Sync{Sync::Kind::finish, queue});
+  std::vector<Id> finished;
+  for (const auto& [id, pending] : pending_) {
+    if (pending.command.queue == queue) finished.push_back(id);
+  }
+  std::for_each(finished.rbegin(), finished.rend(), [&](Id id) { complete(id); });
+}
+
+void Schedule::finish_all() {
+  for (Id queue = 0; queue < queues_.size(); ++queue) finish(queue);
+}
+
+void Schedule::complete(Id id) {
+  const auto done = pending_.extract(id);
+  if (done.empty()) return;
+  steps_.insert(steps_.end(), done.mapped().checks.begin(), done.mapped().checks.end());
+  for (const Id earlier : done.mapped().after) complete(earlier);
+}
+
+}  // namespace clgate::sequence

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <vector>
+
+#include "sequence/plan.hpp"
+#include "sequence/rules.hpp"
+
+namespace clgate::sequence {
+
+struct Use {
+  Extent extent;
+  bool exclusive = false;
+};
+
+/// Knows which commands may still be running, and appends the steps that keep a new one from racing with them.
+class Schedule {
+ public:
+  Schedule(std::vector<Queue> queues, std::vector<Step>& steps) : queues_(std::move(queues)), steps_(steps) {}
+
+  /// `checks` are appended at the first point where the host knows that the call has completed.
+  void enqueue(Call call, std::vector<Use> uses, std::vector<Step> checks);
+
+  /// Makes the host wait for the command, unless it is known to be complete.
+  void await(Id id, Ordering how);
+
+  void finish_all();
+
+ private:
+  struct Pending {
+    Command command;
+    std::vector<Use> uses;
+    std::vector<Step> checks;
+    std::set<Id> after;  ///< all that must complete first, directly or not
+  };
+
+  void order_after_conflicts(Call& call, Pending& next);
+  void add_wait(Id id, Call& call, Pending& next);
+  void follow(Id id, Pending& next) const;
+  void open_gates();
+  void finish(Id queue);
+  void complete(Id id);
+
+  std::vector<Queue> queues_;
+  std::vector<Step>& steps_;
+  std::map<Id, Pending> pending_;
+  std::vector<Id> events_;
+  std::set<Id> shut_gates_;
+};
+
+}  // namespace clgate::sequence

@@ -1,0 +1,102 @@
+#include <gmock/gmock.h>
+
+#include <cstdlib>
+
+#include "model/text.hpp"
+#include "os/files.hpp"
+#include "sequence/describe.hpp"
+#include "sequence/generator.hpp"
+#include "sequence/reproducer.hpp"
+#include "sequence/rules.hpp"
+#include "sequence/text.hpp"
+
+namespace clgate::sequence {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+TEST(Rules, RefuseWhatIsInvalidOrUndefined) {
+  const std::string start = "queue; create id=1 size=512; sub-buffer id=2 buffer=1 size=128; ";
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"read id=3 buffer=2 size=1 offset=128", "out of bounds"},
+      {"release id=3 buffer=2; read id=4 buffer=2 size=1", "no such buffer"},
+      {"sub-buffer id=3 buffer=1 size=1 offset=64", "misaligned"},
+      {"sub-buffer id=3 buffer=2 size=1", "cannot have sub-buffers"},
+      {"map id=3 buffer=1 size=1 offset=500 mode=for-writing; read id=4 buffer=2 size=1", "is mapped"},
+      {"map id=3 buffer=2 size=1; fill id=4 buffer=1 size=1 offset=500", "is mapped"},
+      {"map id=3 buffer=1 size=8; release id=4 buffer=1", "is mapped"},
+      {"map id=3 buffer=1 size=8; map id=4 buffer=1 size=8 offset=7 mode=for-both", "overlaps a mapping"},
+      {"map id=3 buffer=1 size=8; unmap id=4 buffer=3 size=1", "mode decides"},
+      {"copy id=3 buffer=1 source=1 size=8 offset=7", "overlap"},
+      {"copy id=3 buffer=1 source=2 size=8 offset=256", "share storage"},
+      {"fill id=3 buffer=1 size=8 offset=2 period=4", "does not suit"},
+      {"read-rect id=3 buffer=1 size=8 rows=2 slice-pitch=20", "pitch"},
+      {"create id=3 size=8 access=read-only; stamp-kernel id=4 buffer=3 size=8", "forbid"},
+      {"create id=3 size=8 access=host-write-only; map id=4 buffer=3 size=8 mode=for-both", "forbid"},
+      {"read id=3 buffer=1 size=8 gated=1", "means nothing"},
+      {"read id=3 buffer=1 size=8 host=protected-memory", "protected"},
+      {"read id=3 buffer=1 size=18446744073709551615 offset=2", "too large"}};
+  for (const auto& [text, objection] : cases) {
+    EXPECT_THAT(objection_to(from_text(start + text), {}), HasSubstr(objection)) << text;
+  }
+  EXPECT_EQ(objection_to(from_text(start + "map id=3 buffer=1 size=8; read id=4 buffer=2 size=8"), {}), "");
+}
+
+TEST(Model, ExpectsOnlyDefinedBytes) {
+  const Sequence sequence = from_text(
+      "queue; create id=1 size=64; fill id=2 buffer=1 size=8 offset=8 period=4; "
+      "increment-kernel id=3 buffer=1 source=1 size=4 offset=32 other-offset=14; read id=4 buffer=1 size=60 offset=4");
+  std::map<Size, sequence::Run> expected;
+  for (const Step& step : plan_of(sequence, {}).steps) {
+    if (const auto* bytes = std::get_if<ExpectBytes>(&step)) expected[bytes->offset] = bytes->run;
+  }
+  EXPECT_EQ(expected, (std::map<Size, sequence::Run>{{4, {8, 2, 0, 4, 0}}, {28, {2, 2, 2, 4, 1}}}));
+}
+
+TEST(Model, WaitsOnlyWhereCommandsCouldRace) {
+  const Sequence sequence = from_text(
+      "queue; queue; create id=1 size=8; write id=2 buffer=1 size=8 non-blocking=1 event=1 gated=1; "
+      "read id=3 buffer=1 size=8 queue=1 non-blocking=1 ordering=wait-list; read id=4 buffer=1 size=1 non-blocking=1; "
+      "fill id=5 buffer=1 size=8");
+  EXPECT_THAT(
+      steps_of(sequence, {}),
+      ElementsAre(
+          "1. create buffer 1 of 8 bytes",
+          "2. write 8 bytes at offset 0 of buffer 1 (queue 0, non-blocking, with an event, behind a user event)",
+          "3. read 8 bytes at offset 0 of buffer 1 (queue 1, non-blocking, waits for 2)",
+          "4. read 1 byte at offset 0 of buffer 1 (queue 0, non-blocking)", "   complete the user event of 2",
+          "   finish queue 1", "5. fill 8 bytes at offset 0 of buffer 1 with a pattern of 1 byte (queue 0)",
+          "   finish queue 0", "   finish queue 1"));
+}
+
+TEST(Pattern, DifferenceGivesFirstByteAndCount) {
+  const sequence::Run run{10000, 7, 3};
+  std::vector<std::uint8_t> bytes(run.size);
+  store(run, bytes.data());
+  EXPECT_FALSE(compare(part_of(run, 5, 9000), bytes.data() + 5));
+  bytes[9999] ^= 1;
+  bytes[17] ^= 1;
+  const Difference difference = compare(run, bytes.data()).value_or(Difference{});
+  EXPECT_EQ(difference.count, 2);
+  EXPECT_EQ(difference.first, 17);
+  EXPECT_EQ(difference.expected ^ difference.actual, 1);
+}
+
+TEST(Reproducer, CompilesWithoutWarningsWhateverTheNames) {
+  const Capabilities capabilities{.devices = 2, .out_of_order = true};
+  const std::string hostile = "a\"b*/\n#error ?\?/\xff\\";
+  const os::TemporaryFolder folder;
+  std::string command =
+      model::shell_word(CLGATE_C_COMPILER) + " -std=c11 -Wall -Wextra -Wpedantic -Werror -fsyntax-only";
+  for (std::uint64_t index = 0; index < 8; ++index) {
+    const os::Path file = folder.path() / (std::to_string(index) + ".c");
+    os::write_file(
+        file, reproducer_of(generate(1, index, capabilities), capabilities, {hostile, {hostile, hostile}, hostile}));
+    command += " " + model::shell_word(file.string());
+  }
+  EXPECT_EQ(std::system(command.c_str()), 0);
+}
+
+}  // namespace
+}  // namespace clgate::sequence
