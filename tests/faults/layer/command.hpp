@@ -1,0 +1,143 @@
+// One description for every intercepted call, which modes inspect and alter before the driver sees it.
+#pragma once
+
+#include <CL/cl_icd.h>
+
+#include <array>
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace clgate::faults {
+
+using Clock = std::chrono::steady_clock;
+using Triple = std::array<size_t, 3>;
+
+// A set of operations, one bit each.
+using Ops = uint64_t;
+constexpr Ops kRead = 1ULL << 0, kWrite = 1ULL << 1, kCopy = 1ULL << 2, kFill = 1ULL << 3, kMap = 1ULL << 4,
+              kUnmap = 1ULL << 5, kKernel = 1ULL << 6, kMigrate = 1ULL << 7, kReadRect = 1ULL << 8,
+              kWriteRect = 1ULL << 9, kCopyRect = 1ULL << 10, kReadImage = 1ULL << 11, kWriteImage = 1ULL << 12,
+              kCopyImage = 1ULL << 13, kFillImage = 1ULL << 14, kMapImage = 1ULL << 15, kImageToBuffer = 1ULL << 16,
+              kBufferToImage = 1ULL << 17, kSvmCopy = 1ULL << 18, kSvmFill = 1ULL << 19, kSvmMap = 1ULL << 20,
+              kSvmUnmap = 1ULL << 21, kMarker = 1ULL << 22, kBarrier = 1ULL << 23;
+constexpr Ops kCreate = 1ULL << 24, kCreateSub = 1ULL << 25, kRelease = 1ULL << 26, kOnDestroy = 1ULL << 27,
+              kFinish = 1ULL << 28, kWait = 1ULL << 29, kPlatformInfo = 1ULL << 30, kDeviceInfo = 1ULL << 31,
+              kMemInfo = 1ULL << 32, kEventInfo = 1ULL << 33, kStamp = 1ULL << 34, kOther = 1ULL << 35;
+constexpr Ops kEnqueues = kCreate - 1, kAnyCall = ~Ops{0};
+constexpr Ops kRects = kReadRect | kWriteRect | kCopyRect;
+constexpr Ops kTransfers = kRead | kWrite | kReadRect | kWriteRect;
+
+// A memory object as the application made it.
+struct Memory {
+  cl_mem handle = nullptr;
+  cl_mem root = nullptr;  // the parent of a sub-buffer, else the handle
+  size_t origin = 0;
+  size_t size = 0;
+  cl_mem_flags flags = 0;  // with those that a sub-buffer inherits
+  char* host = nullptr;    // for CL_MEM_USE_HOST_PTR
+  bool used = false;
+  Ops first_writer = 0;
+  Ops last_writer = 0;
+  cl_device_id written_on = nullptr;
+};
+
+// One side of a rectangular or image transfer.
+struct Corner {
+  Triple origin{};
+  size_t row_pitch = 0;
+  size_t slice_pitch = 0;
+};
+
+// How long a command appears to take: max(floor, real duration) * stretch.
+struct Duration {
+  std::chrono::duration<double> floor{};
+  double stretch = 1;
+  bool exclusive = false;  // overlaps no command of any queue
+};
+
+struct Command {
+  Ops op = kOther;
+  std::string_view name;  // of the OpenCL function
+  cl_command_type type = 0;
+  cl_command_queue queue = nullptr;
+
+  Memory buffer;          // the only object, the target of a copy, or the largest of `others`
+  size_t offset = 0;      // in `buffer`
+  size_t size = 0;        // bytes; pixels for images
+  void* host = nullptr;   // host side of a transfer; result of a map
+  cl_bitfield flags = 0;  // of a create, map or migration; an unmap has its map's
+  bool blocking = false;
+  Memory source;  // of a copy
+  size_t source_offset = 0;
+  std::vector<Memory> others;  // a kernel's arguments, or the objects of a migration
+  Corner corner;               // in `buffer`
+  Corner far_corner;           // in host memory, or in `source`
+  Triple region{};             // also a kernel's global size
+  size_t group_size = 0;       // of a kernel, in the first dimension
+  std::string pattern;         // of a fill
+  size_t withheld = 0;         // bytes at the end of a map or unmap that discrete memory does not move
+
+  std::vector<cl_event> waits;
+  bool wants_event = false;
+  cl_event event = nullptr;  // the command's own, or the subject of a query
+  Ops event_op = 0;          // what the subject of a query did
+
+  cl_platform_id platform = nullptr;
+  cl_device_id device = nullptr;
+  cl_context context = nullptr;
+  cl_kernel kernel = nullptr;
+  cl_uint param = 0;   // of a query
+  std::string answer;  // its bytes
+
+  Duration duration;
+  std::function<cl_int(Command&)> call;                   // passes the fields above to the driver
+  std::vector<std::function<void(Command&)>> afterwards;  // run when `call` has returned
+  cl_int status = CL_SUCCESS;
+
+  [[nodiscard]] cl_uint wait_count() const { return static_cast<cl_uint>(waits.size()); }
+  [[nodiscard]] const cl_event* wait_list() const { return waits.empty() ? nullptr : waits.data(); }
+};
+
+// The last three arguments of every enqueue.
+#define FAULT_EVENTS(c) (c).wait_count(), (c).wait_list(), &(c).event
+
+// The next layer, or the driver.
+inline const cl_icd_dispatch* driver = nullptr;
+
+// Lets the selected modes act on the command, then makes the call.
+cl_int run(Command& c);
+
+// The same for an enqueue, given the application's last three arguments.
+cl_int enqueue(Command& c, cl_uint wait_count, const cl_event* waits, cl_event* event);
+
+void intercept_other_calls(cl_icd_dispatch& table);
+void intercept_objects(cl_icd_dispatch& table);
+void intercept_enqueues(cl_icd_dispatch& table);
+
+// How a function that returns a handle or a pointer ends.
+template <typename T>
+T result_of(cl_int status, const T& result, cl_int* error) {
+  if (error != nullptr) *error = status;
+  return status == CL_SUCCESS ? result : nullptr;
+}
+
+// A fixed-size property of an object, straight from the driver; zero on failure.
+template <typename T, typename Getter, typename Object>
+T ask(Getter getter, Object object, cl_uint param) {
+  std::array<T, 1> value{};
+  if (object != nullptr) getter(object, param, sizeof value, value.data(), nullptr);
+  return value[0];
+}
+
+// State that is never destroyed, because drivers call back while the process exits.
+template <typename T>
+T& immortal() {
+  static T* const instance = new T;
+  return *instance;
+}
+
+}  // namespace clgate::faults

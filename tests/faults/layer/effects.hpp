@@ -1,0 +1,103 @@
+// Conditions and effects that several modes share.
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+#include <memory>
+#include <mutex>
+#include <utility>
+
+#include "faults/layer/mode.hpp"
+#include "faults/layer/objects.hpp"
+#include "faults/layer/timeline.hpp"
+
+namespace clgate::faults {
+
+inline bool always(const Command&) { return true; }
+inline bool blocking(const Command& c) { return c.blocking; }
+inline bool non_blocking(const Command& c) { return !c.blocking; }
+inline bool without_event(const Command& c) { return !c.wants_event; }
+inline bool on_sub_buffer(const Command& c) { return c.buffer.origin != 0; }
+inline bool writing_map(const Command& c) { return (c.flags & kWritingMap) != 0; }
+// Whether the host pointer lies in a mapped buffer.
+bool pinned(const Command& c);
+inline bool pageable(const Command& c) { return !pinned(c); }
+
+template <cl_mem_flags Flags>
+bool buffer_has(const Command& c) {
+  return (c.buffer.flags & Flags) != 0;
+}
+template <cl_bitfield Flags>
+bool flagged(const Command& c) {
+  return (c.flags & Flags) != 0;
+}
+template <cl_uint... Params>
+bool asks(const Command& c) {
+  return ((c.param == Params) || ...);
+}
+template <size_t Count>
+bool waits_for(const Command& c) {
+  return c.waits.size() >= Count;
+}
+
+// The command succeeds in its turn and does nothing.
+void drop(Command& c, const Mode& mode);
+// The command leaves out what is beyond the last multiple of the key `unit`.
+void round_size_down(Command& c, const Mode& mode);
+// The rate falls by the key `percent`.
+void slow(Command& c, const Mode& mode);
+// The command takes at least `us` microseconds plus its size at `rate` GB/s.
+void pace(Command& c, const Mode& mode);
+[[noreturn]] void hang(Command& c, const Mode& mode);
+[[noreturn]] void hang_forever();
+[[noreturn]] void crash_now();
+
+// The call returns `status` and never reaches the driver.
+void refuse(Command& c, cl_int status);
+template <cl_int Status>
+void fail_with(Command& c, const Mode&) {
+  refuse(c, Status);
+}
+// The call returns To where the driver says From.
+template <cl_int From, cl_int To>
+void turn_error(Command& c, const Mode&) {
+  c.afterwards.emplace_back([](Command& done) {
+    if (done.status == From) done.status = To;
+  });
+}
+
+void on_success(Command& c, std::function<void(Command&)> step);
+void answer_bytes(Command& c, std::string bytes);
+inline void answer_text(Command& c, const std::string& text) { answer_bytes(c, text + '\0'); }
+template <typename T>
+void answer(Command& c, T value) {
+  const std::array<T, 1> stored{value};
+  answer_bytes(c, std::string(reinterpret_cast<const char*>(stored.data()), sizeof stored));
+}
+// Passes the driver's answer to a query through `change`.
+template <typename T, typename Change>
+void amend(Command& c, Change change) {
+  on_success(c, [change](Command& done) {
+    T value{};
+    std::memcpy(&value, done.answer.data(), sizeof value);
+    value = change(value);
+    std::memcpy(done.answer.data(), &value, sizeof value);
+  });
+}
+
+// Makes the command wait for an event as well, and takes over the reference to it.
+void wait_also_for(Command& c, cl_event event);
+// Zeroes part of a buffer just before the command.
+void wipe(Command& c, cl_mem buffer, size_t offset, size_t size);
+// Keeps the command from starting for a moment, so that whoever does not wait for it is sure to be too early.
+void hold_back(Command& c);
+
+// Keeps `data` alive until the event is complete.
+void keep_until(cl_event event, std::shared_ptr<void> data);
+void when_destroyed(cl_mem buffer, std::function<void()> action);
+// Runs the action on another thread after a delay, or at exit if that comes first.
+void later(Clock::duration delay, std::function<void()> action);
+// Memory that counts as resident until the last owner lets go.
+std::shared_ptr<void> resident_memory(size_t size);
+
+}  // namespace clgate::faults

@@ -1,0 +1,189 @@
+// Calls that create, release, query and wait for objects.
+#include <cstring>
+
+#include "faults/layer/objects.hpp"
+#include "faults/layer/timeline.hpp"
+
+namespace clgate::faults {
+namespace {
+
+// `make` creates the object from the command's fields.
+template <typename Make>
+cl_mem create(Command c, Memory memory, cl_int* error, Make make) {
+  c.call = [&](Command& x) {
+    cl_int status = CL_SUCCESS;
+    x.buffer.handle = make(x, &status);
+    return status;
+  };
+  if (run(c) == CL_SUCCESS) {
+    memory.handle = c.buffer.handle;
+    remember_memory(memory);
+  }
+  return result_of(c.status, c.buffer.handle, error);
+}
+
+template <typename Make>
+cl_mem create_buffer(const char* name, cl_context context, cl_mem_flags flags, size_t size, void* host, cl_int* error,
+                     Make make) {
+  const Memory memory{
+      .size = size, .flags = flags, .host = (flags & CL_MEM_USE_HOST_PTR) != 0 ? static_cast<char*>(host) : nullptr};
+  return create(
+      {.op = kCreate, .name = name, .buffer = memory, .size = size, .host = host, .flags = flags, .context = context},
+      memory, error, make);
+}
+
+cl_mem create_sub_buffer(cl_mem parent_handle, cl_mem_flags flags, cl_buffer_create_type type, const void* info,
+                         cl_int* error) {
+  if (info == nullptr || type != CL_BUFFER_CREATE_TYPE_REGION) {
+    return driver->clCreateSubBuffer(parent_handle, flags, type, info, error);
+  }
+  const auto [origin, size] = *static_cast<const cl_buffer_region*>(info);
+  const Memory parent = memory_of(parent_handle);
+  const cl_mem_flags inherited = kPlacement | ((flags & kHostAccess) == 0 ? kHostAccess : 0);
+  const Memory memory{.root = parent_handle,
+                      .origin = origin,
+                      .size = size,
+                      .flags = flags | (parent.flags & inherited),
+                      .host = parent.host == nullptr ? nullptr : parent.host + origin};
+  return create({.op = kCreateSub,
+                 .name = "clCreateSubBuffer",
+                 .buffer = memory,
+                 .offset = origin,
+                 .size = size,
+                 .flags = flags,
+                 .source = parent},
+                memory, error, [&](Command& c, cl_int* status) {
+                  const cl_buffer_region region{c.offset, c.size};
+                  return driver->clCreateSubBuffer(c.source.handle, c.flags, type, &region, status);
+                });
+}
+
+// Fetches the whole answer, lets modes alter it, and hands it out as the specification says.
+template <typename Getter, typename Object>
+cl_int query(Command c, Getter getter, Object object, size_t size, void* value, size_t* size_out) {
+  c.call = [&](Command& x) {
+    size_t length = sizeof(cl_ulong);
+    const cl_int status = x.op == kStamp ? CL_SUCCESS : getter(object, x.param, 0, nullptr, &length);
+    if (status != CL_SUCCESS) return status;
+    x.answer.resize(length);
+    return length == 0 ? CL_SUCCESS : getter(object, x.param, length, x.answer.data(), nullptr);
+  };
+  if (run(c) != CL_SUCCESS) return c.status;
+  if (value != nullptr && size < c.answer.size()) return CL_INVALID_VALUE;
+  if (value != nullptr) std::memcpy(value, c.answer.data(), c.answer.size());
+  if (size_out != nullptr) *size_out = c.answer.size();
+  return CL_SUCCESS;
+}
+
+Command about_event(Ops op, const char* name, cl_event event, cl_uint param) {
+  const EventOrigin origin = origin_of(event);
+  return {.op = op, .name = name, .size = origin.size, .event = event, .event_op = origin.op, .param = param};
+}
+
+Command about_memory(Ops op, const char* name, cl_mem handle, cl_uint param = 0) {
+  const Memory memory = memory_of(handle);
+  return {.op = op, .name = name, .buffer = memory, .size = memory.size, .param = param};
+}
+
+// Where another command stands in for the application's, the event still has the type that was asked for.
+cl_int event_info(cl_event event, cl_event_info param, size_t size, void* value, size_t* size_out) {
+  const cl_int status = driver->clGetEventInfo(event, param, size, value, size_out);
+  if (status != CL_SUCCESS || param != CL_EVENT_COMMAND_TYPE || value == nullptr) return status;
+  auto* type = static_cast<cl_command_type*>(value);
+  const bool may_stand_in =
+      *type == CL_COMMAND_READ_BUFFER || *type == CL_COMMAND_WRITE_BUFFER || *type == CL_COMMAND_MARKER;
+  if (may_stand_in && origin_of(event).type != 0) *type = origin_of(event).type;
+  return status;
+}
+
+void intercept_creation(cl_icd_dispatch& table) {
+  table.clCreateBuffer = [](auto context, auto flags, auto size, auto host, auto error) {
+    return create_buffer("clCreateBuffer", context, flags, size, host, error, [](Command& c, cl_int* status) {
+      return driver->clCreateBuffer(c.context, c.flags, c.size, c.host, status);
+    });
+  };
+  table.clCreateBufferWithProperties = [](auto context, auto properties, auto flags, auto size, auto host, auto error) {
+    return create_buffer(
+        "clCreateBufferWithProperties", context, flags, size, host, error, [&](Command& c, cl_int* status) {
+          return driver->clCreateBufferWithProperties(c.context, properties, c.flags, c.size, c.host, status);
+        });
+  };
+  table.clCreateSubBuffer = create_sub_buffer;
+  // An image is remembered with size 0, which tells it from a buffer.
+  table.clCreateImage = [](auto context, auto flags, auto format, auto shape, auto host, auto error) {
+    return create({.name = "clCreateImage", .context = context}, {}, error, [&](Command&, cl_int* status) {
+      return driver->clCreateImage(context, flags, format, shape, host, status);
+    });
+  };
+  table.clCreateImageWithProperties = [](auto context, auto properties, auto flags, auto format, auto shape, auto host,
+                                         auto error) {
+    return create({.name = "clCreateImageWithProperties", .context = context}, {}, error,
+                  [&](Command&, cl_int* status) {
+                    return driver->clCreateImageWithProperties(context, properties, flags, format, shape, host, status);
+                  });
+  };
+}
+
+void intercept_queries(cl_icd_dispatch& table) {
+  table.clGetPlatformInfo = [](auto platform, auto param, auto... out) {
+    return query({.op = kPlatformInfo, .name = "clGetPlatformInfo", .platform = platform, .param = param},
+                 driver->clGetPlatformInfo, platform, out...);
+  };
+  table.clGetDeviceInfo = [](auto device, auto param, auto... out) {
+    return query({.op = kDeviceInfo, .name = "clGetDeviceInfo", .device = device, .param = param},
+                 driver->clGetDeviceInfo, device, out...);
+  };
+  table.clGetMemObjectInfo = [](auto handle, auto param, auto... out) {
+    return query(about_memory(kMemInfo, "clGetMemObjectInfo", handle, param), driver->clGetMemObjectInfo, handle,
+                 out...);
+  };
+  table.clGetEventInfo = [](auto event, auto param, auto... out) {
+    return query(about_event(kEventInfo, "clGetEventInfo", event, param), event_info, event, out...);
+  };
+  table.clGetEventProfilingInfo = [](auto event, auto param, auto... out) {
+    return query(about_event(kStamp, "clGetEventProfilingInfo", event, param), timeline::stamp, event, out...);
+  };
+}
+
+cl_int run_as(Command c, std::function<cl_int(Command&)> call) {
+  c.call = std::move(call);
+  return run(c);
+}
+
+}  // namespace
+
+void intercept_objects(cl_icd_dispatch& table) {
+  intercept_creation(table);
+  intercept_queries(table);
+  table.clReleaseMemObject = [](auto handle) {
+    return run_as(about_memory(kRelease, "clReleaseMemObject", handle),
+                  [&](Command&) { return driver->clReleaseMemObject(handle); });
+  };
+  table.clSetMemObjectDestructorCallback = [](auto handle, auto callback, auto data) {
+    return run_as(about_memory(kOnDestroy, "clSetMemObjectDestructorCallback", handle),
+                  [=](Command&) { return driver->clSetMemObjectDestructorCallback(handle, callback, data); });
+  };
+  table.clSetKernelArg = [](auto kernel, auto index, auto size, auto value) {
+    std::array<cl_mem, 1> candidate{};
+    if (size == sizeof candidate && value != nullptr) std::memcpy(candidate.data(), value, size);
+    remember_argument(kernel, index, candidate[0]);
+    return run_as({.name = "clSetKernelArg"},
+                  [&](Command&) { return driver->clSetKernelArg(kernel, index, size, value); });
+  };
+  table.clSetKernelArgSVMPointer = [](auto kernel, auto index, auto pointer) {
+    remember_argument(kernel, index, nullptr);
+    return run_as({.name = "clSetKernelArgSVMPointer"},
+                  [&](Command&) { return driver->clSetKernelArgSVMPointer(kernel, index, pointer); });
+  };
+  table.clFinish = [](auto queue) {
+    return run_as({.op = kFinish, .name = "clFinish", .queue = queue},
+                  [](Command& c) { return driver->clFinish(c.queue); });
+  };
+  table.clWaitForEvents = [](auto count, auto events) {
+    if (events == nullptr) return CL_INVALID_VALUE;
+    return run_as({.op = kWait, .name = "clWaitForEvents", .waits = std::vector<cl_event>(events, events + count)},
+                  [](Command& c) { return driver->clWaitForEvents(c.wait_count(), c.wait_list()); });
+  };
+}
+
+}  // namespace clgate::faults

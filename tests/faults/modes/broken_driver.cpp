@@ -1,0 +1,87 @@
+// Drivers that take the process down with them.
+#include <unistd.h>
+#include <csignal>
+#include <cstdio>
+#include <thread>
+
+#include "faults/modes/families.hpp"
+
+namespace clgate::faults {
+namespace {
+
+void say_last_words(const Command& c) {
+  std::fprintf(stderr, "driver: fatal error in %s\n", std::string(c.name).c_str());
+}
+
+void crash(Command& c, const Mode&) {
+  say_last_words(c);
+  crash_now();
+}
+
+void abort_process(Command& c, const Mode&) {
+  say_last_words(c);
+  std::abort();
+}
+
+void hang_ignoring_term(Command&, const Mode&) {
+  std::signal(SIGTERM, SIG_IGN);
+  std::signal(SIGINT, SIG_IGN);
+  hang_forever();
+}
+
+void eat_memory(Command&, const Mode& mode) {
+  constexpr size_t kStep = size_t{16} << 20;
+  std::vector<std::shared_ptr<void>> blocks(std::min(mode.count("bytes"), size_t{8} << 30) / kStep);
+  for (auto& block : blocks) block = resident_memory(kStep);
+  hang_forever();
+}
+
+// Discovery still works on a lost device, as it does on a card that has fallen off the bus.
+bool uses_device(const Command& c) { return !c.name.starts_with("clGet") && !c.name.starts_with("clRelease"); }
+
+void lose_device(Command& c, const Mode& mode) {
+  static std::atomic<size_t> calls = 0;
+  const std::string& marker = mode.text("marker");
+  if (marker.empty()) die("device-lost needs marker=FILE");
+  const bool counts = mode.text("trigger").empty() || c.name == mode.text("trigger");
+  if (counts && ++calls > mode.count("after")) claim(marker);
+  if (access(marker.c_str(), F_OK) != 0) return;
+  if (mode.count("error") == 0) hang_forever();
+  refuse(c, CL_OUT_OF_RESOURCES);
+}
+
+void flood(Command&, const Mode& mode) {
+  std::string junk =
+      "\n{\"id\":\"Fake.Check\",\"verdict\":\"pass\"}\n[  SKIPPED ] Fake.Check\n[  PASSED  ] 1 test.\n]]></testsuite>";
+  for (int byte = 0; byte < 256; ++byte) junk.push_back(static_cast<char>(byte));
+  for (std::FILE* stream : {stdout, stderr}) {
+    for (size_t left = mode.count("bytes") / junk.size() + 1; left > 0; --left)
+      std::fwrite(junk.data(), 1, junk.size(), stream);
+    std::fflush(stream);
+  }
+}
+
+}  // namespace
+
+Family broken_driver_modes() {
+  constexpr const char* kOnMap = "call=clEnqueueMapBuffer";
+  return {"survival",
+          "process",
+          {
+              {"crash", "A call dies of SIGSEGV", kAnyCall, kOnMap, always, crash},
+              {"abort", "A call aborts", kAnyCall, kOnMap, always, abort_process},
+              {"exit-zero", "A call ends the process with status 0", kAnyCall, kOnMap, always,
+               [](Command&, const Mode&) { std::exit(0); }},
+              {"hang", "A call never returns", kAnyCall, kOnMap, always, hang},
+              {"hang-ignoring-term", "A call never returns, and SIGTERM and SIGINT are ignored", kAnyCall, kOnMap,
+               always, hang_ignoring_term},
+              {"runaway-memory", "A call takes up to 8 GiB of memory and never returns", kAnyCall,
+               "call=clEnqueueMapBuffer,bytes=8G", always, eat_memory},
+              {"device-lost", "After some calls, all use of the device hangs or fails, in later processes too",
+               kAnyCall, "marker=,trigger=,after=50,error=0", uses_device, lose_device},
+              {"noisy", "Floods both output streams with binary junk and lines that look like results", kAnyCall,
+               "call=clCreateBuffer,bytes=64K", always, flood},
+          }};
+}
+
+}  // namespace clgate::faults

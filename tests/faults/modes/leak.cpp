@@ -1,0 +1,69 @@
+// References and memory that are never given back. All leaks together stop at 1 GiB.
+#include "faults/modes/families.hpp"
+
+namespace clgate::faults {
+namespace {
+
+bool within_budget(size_t size) {
+  static std::atomic<size_t> leaked = 0;
+  return (leaked += size) <= size_t{1} << 30;
+}
+
+void keep_reference(Command& c, const Mode&) {
+  on_success(c, [](Command& done) {
+    for (const Memory& memory : memory_in(done)) {
+      // A buffer that is leaked again costs nothing more.
+      const bool repeated = ask<cl_uint>(driver->clGetMemObjectInfo, memory.handle, CL_MEM_REFERENCE_COUNT) > 4;
+      if (!repeated && within_budget(memory.size)) driver->clRetainMemObject(memory.handle);
+    }
+  });
+}
+
+struct Leaked {
+  std::mutex mutex;
+  std::vector<std::shared_ptr<void>> blocks;
+};
+
+void leak(size_t size) {
+  if (!within_budget(size)) return;
+  auto& leaked = immortal<Leaked>();
+  const std::lock_guard lock(leaked.mutex);
+  leaked.blocks.push_back(resident_memory(size));
+}
+
+void leak_bytes(Command&, const Mode& mode) { leak(mode.count("bytes")); }
+
+}  // namespace
+
+Family leak_faults() {
+  return {
+      "fault",
+      "leak",
+      {
+          {"read-keeps-buffer", "A non-blocking read keeps a reference to its buffer", kRead, "", non_blocking,
+           keep_reference},
+          {"write-keeps-buffer", "A write keeps a reference to its buffer", kWrite, "", always, keep_reference},
+          {"copy-keeps-buffer", "A copy keeps references to its buffers", kCopy, "", always, keep_reference},
+          {"fill-keeps-buffer", "A fill keeps a reference to its buffer", kFill, "", always, keep_reference},
+          {"rect-keeps-buffer", "A rectangular transfer keeps references to its buffers", kRects, "", always,
+           keep_reference},
+          {"map-keeps-buffer", "A map keeps a reference to its buffer", kMap, "", always, keep_reference},
+          {"kernel-keeps-buffer", "A kernel launch keeps references to its arguments", kKernel, "", always,
+           keep_reference},
+          {"migrate-keeps-buffer", "A migration keeps references to its buffers", kMigrate, "", always, keep_reference},
+          {"sub-buffer-keeps-parent", "A sub-buffer never lets go of its parent", kCreateSub, "", always,
+           [](Command& c, const Mode&) {
+             if (within_budget(c.source.size)) driver->clRetainMemObject(c.source.handle);
+           }},
+          {"leak-per-transfer", "Each read and write leaks host memory", kRead | kWrite, "bytes=256K", always,
+           leak_bytes},
+          {"leak-per-buffer", "A buffer's memory stays allocated after its destructor callbacks", kRelease, "min=4K",
+           [](const Command& c) { return c.buffer.used; }, [](Command& c, const Mode&) { leak(c.size); }},
+          {"leak-per-context", "Each context leaks host memory", kOther, "bytes=4M",
+           [](const Command& c) { return c.name.starts_with("clCreateContext"); }, leak_bytes},
+          {"leak-per-queue", "Each queue leaks host memory", kOther, "bytes=1M",
+           [](const Command& c) { return c.name.starts_with("clCreateCommandQueue"); }, leak_bytes},
+      }};
+}
+
+}  // namespace clgate::faults

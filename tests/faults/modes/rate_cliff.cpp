@@ -1,0 +1,54 @@
+// Commands that are right but slow.
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "faults/modes/families.hpp"
+
+namespace clgate::faults {
+namespace {
+
+// Looks at the middle of the target, since an allocator's header touches the first page.
+bool untouched(const Command& c) {
+  char* middle = static_cast<char*>(c.host) + c.size / 2;
+  unsigned char resident = 1;
+  mincore(middle - reinterpret_cast<uintptr_t>(middle) % getpagesize(), 1, &resident);
+  return (resident & 1) == 0;
+}
+
+bool has_host_argument(const Command& c) {
+  return std::ranges::any_of(
+      c.others, [](const Memory& m) { return (m.flags & (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR)) != 0; });
+}
+
+void add_overhead(Command&, const Mode& mode) {
+  timeline::wait_until(Clock::now() + std::chrono::microseconds(mode.count("us")));
+}
+
+}  // namespace
+
+Family rate_cliff_faults() {
+  return {"fault",
+          "rate-cliff",
+          {
+              {"slow-read", "Reads are slower", kRead, "percent=25", always, slow, kTimed},
+              {"slow-write", "Writes are slower", kWrite, "percent=25", always, slow, kTimed},
+              {"slow-pinned-read", "Reads into pinned memory are slower", kRead, "percent=50", pinned, slow, kTimed},
+              {"slow-non-blocking", "Non-blocking reads and writes are slower", kRead | kWrite, "percent=50",
+               non_blocking, slow, kTimed},
+              {"slow-unaligned-read", "Reads to an unaligned target are slower", kRead, "percent=75,align=16", always,
+               slow, kTimed},
+              {"slow-untouched-read", "Reads into pages that were never touched are slower", kRead, "percent=75",
+               untouched, slow, kTimed},
+              {"slow-copy", "Copies between buffers are slower", kCopy, "percent=50", always, slow, kTimed},
+              {"slow-fill", "Fills are slower", kFill, "percent=50", always, slow, kTimed},
+              {"slow-map", "Maps are slower", kMap, "percent=75", always, slow, kTimed},
+              {"slow-unmap", "Unmaps are slower", kUnmap, "percent=75", always, slow, kTimed},
+              {"slow-kernel", "Kernels are slower", kKernel, "percent=50", always, slow, kTimed},
+              {"slow-kernel-on-host-memory", "Kernels on buffers placed in host memory are slower", kKernel,
+               "percent=75", has_host_argument, slow, kTimed},
+              {"slow-migrate", "Migrations are slower", kMigrate, "percent=75", always, slow, kTimed},
+              {"call-overhead", "Every enqueue takes longer to return", kEnqueues, "us=200", always, add_overhead},
+          }};
+}
+
+}  // namespace clgate::faults

@@ -1,0 +1,50 @@
+// Event profiling that does not tell the truth.
+#include "faults/modes/families.hpp"
+
+namespace clgate::faults {
+namespace {
+
+cl_ulong stamp(const Command& c, cl_profiling_info param) { return ask<cl_ulong>(timeline::stamp, c.event, param); }
+
+template <Ops Which>
+bool end_of(const Command& c) {
+  return (c.event_op & Which) != 0 && asks<CL_PROFILING_COMMAND_END, CL_PROFILING_COMMAND_COMPLETE>(c);
+}
+
+void scale_duration(Command& c, const Mode& mode) {
+  amend<cl_ulong>(c, [start = stamp(c, CL_PROFILING_COMMAND_START), factor = mode.number("factor")](cl_ulong end) {
+    return start + std::max<cl_ulong>(1, static_cast<cl_ulong>(static_cast<double>(end - start) * factor));
+  });
+}
+
+template <cl_profiling_info Param>
+void just_before(Command& c, const Mode&) {
+  amend<cl_ulong>(c, [other = stamp(c, Param)](cl_ulong) { return other - 1000; });
+}
+
+}  // namespace
+
+Family timestamps_faults() {
+  return {"fault",
+          "timestamps",
+          {
+              {"short-timestamps", "Events report a tiny part of the time that a command took", kStamp, "factor=0.0001",
+               end_of<kEnqueues>, scale_duration},
+              {"long-timestamps", "Events report ticks as nanoseconds, so commands seem to outlast the wall clock",
+               kStamp, "factor=40", end_of<kEnqueues>, scale_duration},
+              {"short-kernel-timestamps", "Kernel events report microseconds as nanoseconds", kStamp, "factor=0.001",
+               end_of<kKernel>, scale_duration},
+              {"end-before-start", "Now and then a command ends before it starts", kStamp, "every=67",
+               asks<CL_PROFILING_COMMAND_END>, just_before<CL_PROFILING_COMMAND_START>},
+              {"submit-before-queued", "A copy is submitted before it is queued", kStamp, "",
+               [](const Command& c) { return c.event_op == kCopy && c.param == CL_PROFILING_COMMAND_SUBMIT; },
+               just_before<CL_PROFILING_COMMAND_QUEUED>},
+              {"unmap-without-start", "An unmap's start stamp is zero", kStamp, "",
+               [](const Command& c) { return c.event_op == kUnmap && c.param == CL_PROFILING_COMMAND_START; },
+               [](Command& c, const Mode&) { answer(c, cl_ulong{0}); }},
+              {"fill-without-stamps", "A fill's event has no profiling information", kStamp, "",
+               [](const Command& c) { return c.event_op == kFill; }, fail_with<CL_PROFILING_INFO_NOT_AVAILABLE>},
+          }};
+}
+
+}  // namespace clgate::faults
