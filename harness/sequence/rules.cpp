@@ -133,9 +133,14 @@ bool Rules::is_mapped(Id buffer, bool for_writing_only) const {
 void Rules::record(const Command& command) {
   last_id_ = command.id;
   switch (command.op) {
-    case Op::create: buffers_[command.id] = {{command.id, 0, command.size}, command.access}; break;
+    case Op::create:
+      buffers_[command.id] = {{command.id, 0, command.size},
+                              command.access,
+                              command.placement == Placement::use_host && command.misalignment != 0};
+      break;
     case Op::sub_buffer:
-      buffers_[command.id] = {{command.buffer, command.at.offset, command.size}, buffers_.at(command.buffer).access};
+      buffers_[command.id] = buffers_.at(command.buffer);
+      buffers_[command.id].extent = {command.buffer, command.at.offset, command.size};
       break;
     case Op::release: buffers_.erase(command.buffer); break;
     case Op::map: mappings_[command.id] = command; break;
@@ -153,7 +158,9 @@ bool Rules::admit(const Command& command) {
 Features Rules::features(const Command& command) const {
   Features features = features_of(command, queues_.at(command.queue));
   for (const Id buffer : {command.buffer, command.source}) {
-    if (buffers_.contains(buffer) && extent(buffer).root != buffer) features.insert("on-sub-buffer");
+    if (!buffers_.contains(buffer)) continue;
+    if (extent(buffer).root != buffer) features.insert("on-sub-buffer");
+    if (buffers_.at(buffer).on_unaligned_host) features.insert("on-unaligned-host");
   }
   return features;
 }

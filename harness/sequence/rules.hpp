@@ -25,6 +25,7 @@ class Rules {
   struct Buffer {
     Extent extent;
     Access access = Access::any;
+    bool on_unaligned_host = false;  ///< USE_HOST_PTR, with a pointer inside a page
   };
 
   Rules(Capabilities capabilities, std::vector<Queue> queues)
@@ -39,7 +40,7 @@ class Rules {
   /// Records the command if there is no objection.
   bool admit(const Command& command);
 
-  /// Those of features_of(), and "on-sub-buffer".
+  /// Those of features_of(), and those of its buffers: "on-sub-buffer" and "on-unaligned-host".
   Features features(const Command& command) const;
 
   const std::map<Id, Buffer>& buffers() const { return buffers_; }     ///< not yet released
