@@ -37,7 +37,12 @@ Finding in_full(const Card& card, const CheckResult& check) {
 Finding one_for_all(const Card& card, const Checks& cases) {
   Finding finding = in_full(card, *cases.front());
   finding.others.assign(cases.begin() + 1, cases.end());
-  finding.lines.push_back(fmt::format("{} cases fail for this cause: {}", cases.size(), cause_of(*cases.front())));
+  const std::string cause = cause_of(*cases.front());
+  const auto left_out = card.totals.left_out.find({cases.front()->judgement.verdict, cause});
+  const std::size_t unlisted = left_out == card.totals.left_out.end() ? 0 : left_out->second;
+  finding.lines.push_back(fmt::format("{} cases fail for this cause: {}", cases.size() + unlisted, cause));
+  if (unlisted > 0) return finding;  // what the listed ones share says nothing about the rest
+
   if (const auto shared = shared_parameters(cases); !shared.empty()) {
     finding.lines.push_back("all of them have: " + list_some(shared, 10));
   }

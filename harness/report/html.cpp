@@ -109,9 +109,13 @@ std::string render(const Section& section, std::size_t budget, std::string_view 
   return fmt::format("<{0}>{1}</{0}>\n{2}", heading, escape_html(section.title), render_body(section, budget));
 }
 
+/// Those with a failure come first.
 std::string render_plots(const model::DeviceResult& result) {
-  const std::vector<Series> all = series_of(result);
+  std::vector<Series> all = series_of(result);
   if (all.empty()) return {};
+  std::ranges::stable_partition(all, [](const Series& series) {
+    return std::ranges::any_of(series.points, [](const auto& point) { return is_red(point.check.judgement.verdict); });
+  });
   const Fitted figures = fit(all, 2 * kPartBudget, [&](const Series& series) {
     const Section table = table_of(series);
     return fmt::format(

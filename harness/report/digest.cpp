@@ -1,0 +1,134 @@
+#include "report/digest.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "model/measurement.hpp"
+#include "report/wording.hpp"
+
+namespace clgate::report {
+namespace {
+
+using model::CheckResult;
+using model::Verdict;
+
+/// The text that a large fleet keeps of one message.
+constexpr std::size_t kLongestMessage = 2000;
+
+/// A skip says nothing, so that any other verdict replaces it.
+bool is_worse(Verdict candidate, Verdict reference) {
+  constexpr std::array kOrder{Verdict::skip,         Verdict::pass, Verdict::known,
+                              Verdict::inconclusive, Verdict::fail, Verdict::error};
+  return std::ranges::find(kOrder, candidate) > std::ranges::find(kOrder, reference);
+}
+
+std::size_t weight_of(const CheckResult& check) {
+  constexpr std::size_t kKeys = 300;
+  constexpr std::size_t kSample = 140;
+  const model::Observation& seen = check.observation;
+  std::size_t weight = kKeys + (seen.measurement ? kKeys + kSample * seen.measurement->samples.size() : 0);
+  for (const std::string* text : {&check.info.id, &check.info.purpose, &check.info.rule, &seen.detail, &seen.signature,
+                                  &check.judgement.message, &check.judgement.cause, &check.rerun}) {
+    weight += text->size();
+  }
+  for (const auto& [name, value] : seen.facts) weight += name.size() + value.size();
+  return weight + (seen.trait ? kKeys + seen.trait->meaning.size() : 0);
+}
+
+CheckResult check_of(const Mark& mark) {
+  CheckResult check{.info = *mark.info, .judgement = {.verdict = mark.verdict, .cause = *mark.cause}};
+  if (mark.bytes > 0) check.observation.measurement = {.bytes = mark.bytes};
+  if (mark.rate > 0) check.observation.measurement = {.bytes = mark.bytes, .samples = {{.value = mark.rate}}};
+  return check;
+}
+
+}  // namespace
+
+Mark Glossary::mark(const CheckResult& check) {
+  const Verdict verdict = check.judgement.verdict;
+  const bool plain_pass = verdict == Verdict::pass && check.judgement.cause.empty();
+  Mark mark{&checks_.try_emplace(check.info.id, check.info).first->second,
+            &*causes_.insert(plain_pass ? "" : cause_of(check)).first, verdict};
+  const auto& measurement = check.observation.measurement;
+  if (!measurement) return mark;
+  mark.bytes = measurement->bytes;
+  const bool is_rate = check.info.kind == model::Kind::rate && measurement->unit == model::Unit::gigabytes_per_second;
+  if (is_rate && mark.bytes >= model::kLargeTransfer && check.observation.outcome == model::Outcome::completed) {
+    mark.rate = model::typical(*measurement).value;
+  }
+  return mark;
+}
+
+CardDigest::CardDigest(const model::DeviceResult& first)
+    : card_{.device = first.device, .host_class = first.host_class} {}
+
+bool CardDigest::is_of(const model::DeviceResult& result) const {
+  return result.device.key == card_.device.key && result.device.selector == card_.device.selector &&
+         result.device.driver_version == card_.device.driver_version && result.host_class == card_.host_class;
+}
+
+void CardDigest::add(model::DeviceResult part, Glossary& glossary, Retention retention) {
+  // Only the part that read the link under load may have seen that it trained down.
+  const auto& link = part.device.link;
+  if (link && (!card_.device.link || capacity_of(*link) < capacity_of(*card_.device.link))) card_.device.link = link;
+  if (card_.baseline.empty()) card_.baseline = part.baseline;
+  unite(card_.changes, part.changes);
+  unite(card_.problems, part.problems);
+  unite(card_.cliffs, part.cliffs);
+
+  std::unordered_map<const model::CheckInfo*, std::size_t> places;
+  for (std::size_t place = 0; place < marks_.size(); ++place) places[marks_[place].info] = place;
+  if (marks_.empty()) marks_.reserve(part.checks.size());
+  for (CheckResult& check : part.checks) {
+    const Mark mark = glossary.mark(check);
+    const auto [entry, is_new] = places.try_emplace(mark.info, marks_.size());
+    if (is_new) marks_.push_back(mark);
+    if (!is_new && !is_worse(mark.verdict, marks_[entry->second].verdict)) continue;
+    marks_[entry->second] = mark;
+    kept_[entry->second] = std::move(check);
+  }
+  thin(retention);
+}
+
+void CardDigest::thin(Retention retention) {
+  if (!retention.everything) {
+    std::size_t red = 0;
+    std::erase_if(kept_, [&](const auto& entry) {
+      return !is_red(entry.second.judgement.verdict) || ++red > retention.red_checks;
+    });
+    for (auto& [place, check] : kept_) {
+      check.judgement.message = clip(check.judgement.message, kLongestMessage);
+      check.observation.detail = clip(check.observation.detail, kLongestMessage);
+    }
+    for (model::Problem& problem : card_.problems) problem.message = clip(problem.message, kLongestMessage);
+    card_.cliffs.clear();
+  }
+  weight_ = 0;
+  for (const auto& [place, check] : kept_) weight_ += weight_of(check);
+}
+
+void CardDigest::restore(const std::string& id) {
+  const auto found = std::ranges::find_if(marks_, [&](const Mark& mark) { return mark.info->id == id; });
+  if (found != marks_.end()) kept_.try_emplace(static_cast<std::size_t>(found - marks_.begin()), check_of(*found));
+}
+
+CardTotals CardDigest::totals(bool strict) const {
+  CardTotals totals;
+  model::DeviceResult whole = card_;
+  whole.checks.reserve(marks_.size());
+  for (std::size_t place = 0; place < marks_.size(); ++place) {
+    whole.checks.push_back(check_of(marks_[place]));
+    if (!kept_.contains(place)) ++totals.left_out[{marks_[place].verdict, *marks_[place].cause}];
+  }
+  totals.tally.add(whole, strict);
+  return totals;
+}
+
+model::DeviceResult CardDigest::take() {
+  card_.checks.reserve(kept_.size());
+  for (auto& [place, check] : kept_) card_.checks.push_back(std::move(check));
+  kept_.clear();
+  return std::move(card_);
+}
+
+}  // namespace clgate::report

@@ -1,0 +1,81 @@
+#include "report/fleet.hpp"
+
+#include <fmt/core.h>
+
+#include <limits>
+
+#include "model/results_file.hpp"
+#include "os/error.hpp"
+#include "report/formats.hpp"
+#include "report/inputs.hpp"
+#include "report/merger.hpp"
+
+namespace clgate::report {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A reproducer lies beside its results file, and the merged page must still find it.
+void relink_reproducers(model::Results& results, const os::Path& folder, const os::Path& out) {
+  for (model::HostRun& run : results.runs) {
+    for (model::DeviceResult& device : run.devices) {
+      for (model::CheckResult& check : device.checks) {
+        std::error_code error;
+        if (check.reproducer.empty() || !fs::exists(folder / check.reproducer, error)) continue;
+        const os::Path link = fs::relative(folder / check.reproducer, out, error);
+        if (!error) check.reproducer = link;
+      }
+    }
+  }
+}
+
+/// The merge's own problems are runs too, so that results.json holds them and a later reader still sees them.
+model::Results problems_of_merge(const std::vector<std::string>& missing, const std::vector<std::string>& errors) {
+  model::Results results;
+  results.runs.reserve(missing.size() + errors.size());
+  for (const std::string& host : missing) {
+    results.runs.push_back({.host = host,
+                            .problems = {{std::string(kReportedProblem), model::Verdict::fail,
+                                          "the host is in --expect-hosts, but there are no results from it"}}});
+  }
+  if (errors.empty()) return results;
+  std::vector<model::Problem>& problems = results.runs.emplace_back().problems;
+  problems.reserve(errors.size());
+  for (const std::string& error : errors) {
+    problems.push_back({std::string(kReadableProblem), model::Verdict::inconclusive, error});
+  }
+  return results;
+}
+
+}  // namespace
+
+MergeOutcome merge_reports(const MergeRequest& request) {
+  const auto expected = request.expect_hosts ? read_host_list(*request.expect_hosts) : std::vector<std::string>();
+  Inputs inputs = find_inputs(request.inputs, request.out);
+  os::prepare_folder(request.out);
+
+  // What one file could hold, one file can hold again.
+  Merger merger(inputs.files.size() == 1 ? std::numeric_limits<std::size_t>::max() : kFleetBudget);
+  for (const os::Path& file : inputs.files) {
+    try {
+      model::Results results = model::read_results(file);
+      relink_reproducers(results, file.parent_path(), request.out);
+      merger.add(std::move(results));
+    } catch (const Error& error) {
+      // It may be the only copy of a run, or from a later clgate.
+      if (std::error_code ignored; fs::equivalent(file, request.out / "results.json", ignored)) {
+        throw Error(fmt::format("{}; the merge would overwrite this file, so choose another --out", error.what()));
+      }
+      inputs.errors.emplace_back(error.what());
+    }
+  }
+  merger.add(problems_of_merge(missing_hosts(expected, merger.hosts()), inputs.errors));
+
+  const Merged merged = merger.finish();
+  const Overview overview(merged.results, merged.totals);
+  write_reports(request.out, overview);
+  if (!inputs.includes_output) mark_as_derived(request.out);
+  return {console_report(overview, request.style), overview.score().status};
+}
+
+}  // namespace clgate::report

@@ -1,0 +1,117 @@
+#include "report/inputs.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "model/results_file.hpp"
+#include "model/text.hpp"
+#include "os/error.hpp"
+
+namespace clgate::report {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Holds the fingerprint of the merged results.json beside it. A run that replaces that file thus voids the mark.
+constexpr const char* kMark = ".clgate-merged";
+
+std::string fingerprint(const os::Path& out) {
+  return fmt::format("{:x}\n", std::hash<std::string>()(os::read_file(out / "results.json")));
+}
+
+bool is_derived(const os::Path& out) {
+  try {
+    return os::read_file(out / kMark) == fingerprint(out);
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+os::Path identity_of(const os::Path& file) {
+  std::error_code error;
+  os::Path real = fs::weakly_canonical(file, error);
+  return error ? file : real;
+}
+
+std::string normal_name(std::string_view host) {
+  if (host.ends_with('.')) host.remove_suffix(1);
+  return model::lower_case(host);
+}
+
+std::string short_name(const std::string& host) { return host.substr(0, host.find('.')); }
+
+}  // namespace
+
+Inputs find_inputs(const std::vector<os::Path>& paths, const os::Path& out) {
+  const os::Path output = identity_of(out / "results.json");
+  Inputs inputs;
+  std::set<os::Path> seen;
+  for (const os::Path& path : paths) {
+    try {
+      for (const os::Path& file : model::find_results(path)) {
+        if (seen.insert(identity_of(file)).second) inputs.files.push_back(file);
+      }
+    } catch (const std::runtime_error& error) {  // ours, or the filesystem's
+      inputs.errors.emplace_back(error.what());
+    }
+  }
+  const auto is_output = [&](const os::Path& file) { return identity_of(file) == output; };
+  inputs.includes_output = seen.contains(output);
+  if (inputs.includes_output && std::ranges::none_of(paths, is_output) && is_derived(out)) {
+    const bool asked_for = inputs.files.size() == 1 && std::ranges::any_of(paths, [&](const os::Path& path) {
+                             return is_output(path / "results.json");
+                           });
+    if (!asked_for) std::erase_if(inputs.files, is_output);
+    inputs.includes_output = asked_for;
+  }
+  if (inputs.files.empty() && inputs.errors.empty()) inputs.errors.emplace_back("there are no results to merge");
+  return inputs;
+}
+
+void mark_as_derived(const os::Path& out) { os::write_file(out / kMark, fingerprint(out)); }
+
+std::vector<std::string> read_host_list(const os::Path& file) {
+  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+  std::string text = os::read_file(file);
+  if (text.find('\0') != std::string::npos) {
+    throw Error(fmt::format("{}: the file is not UTF-8 text; save it as UTF-8", file.string()));
+  }
+  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+  std::vector<std::string> hosts;
+  for (const std::string& line : model::split(text, "\r\n")) {
+    std::ranges::move(model::split(line.substr(0, line.find('#')), " \t,"), std::back_inserter(hosts));
+  }
+  if (hosts.empty()) throw Error(fmt::format("{}: the list of expected hosts names no host", file.string()));
+  return hosts;
+}
+
+std::vector<std::string> missing_hosts(const std::vector<std::string>& expected,
+                                       const std::vector<std::string>& present) {
+  std::set<std::string> names;
+  std::set<std::string> short_names;
+  for (const std::string& host : present) {
+    names.insert(normal_name(host));
+    short_names.insert(short_name(normal_name(host)));
+  }
+  std::map<std::string, std::set<std::string>> namesakes;
+  for (const std::string& host : expected) {
+    const std::string name = normal_name(host);
+    if (name != short_name(name)) namesakes[short_name(name)].insert(name);
+  }
+
+  std::set<std::string> reported;
+  std::vector<std::string> missing;
+  for (const std::string& host : expected) {
+    const std::string name = normal_name(host);
+    // One "node1" cannot stand for both node1.east and node1.west.
+    const bool by_short_name = names.contains(short_name(name)) && namesakes[short_name(name)].size() == 1;
+    if (names.contains(name) || short_names.contains(name) || by_short_name) continue;
+    if (reported.insert(name).second) missing.push_back(host);
+  }
+  return missing;
+}
+
+}  // namespace clgate::report

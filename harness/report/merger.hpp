@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "report/digest.hpp"
+#include "report/groups.hpp"
+
+namespace clgate::report {
+
+/// Checks that weigh more than this in all are too many for one results file, JUnit file or page.
+inline constexpr std::size_t kFleetBudget = std::size_t{20} << 20;
+
+struct Merged {
+  model::Results results;
+  Totals totals;  ///< points into `results`
+};
+
+/// Gathers results into one run a host and one entry a card, in bounded memory.
+class Merger {
+ public:
+  explicit Merger(std::size_t budget = kFleetBudget) : budget_(budget) {}
+
+  void add(model::Results results);
+
+  /// The hosts that sent results.
+  std::vector<std::string> hosts() const;
+
+  /// Finds the outliers and hands everything over.
+  Merged finish();
+
+ private:
+  struct HostDigest {
+    model::HostRun run;  ///< without devices
+    std::vector<CardDigest> cards;
+  };
+
+  void add(model::HostRun run);
+  void keep_to_budget();
+  std::vector<model::Outlier> all_outliers() const;
+
+  std::size_t budget_;
+  std::size_t weight_ = 0;
+  Retention retention_;
+  Glossary glossary_;
+  Groups<std::string, HostDigest> hosts_;
+  std::vector<model::Outlier> earlier_outliers_;
+};
+
+}  // namespace clgate::report

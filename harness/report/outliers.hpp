@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "report/digest.hpp"
+
+namespace clgate::report {
+
+struct FleetCard {
+  const std::string* host = nullptr;
+  const CardDigest* digest = nullptr;
+};
+
+/// The rates and links that are far slower than those of the other cards of the same key and host class, in the order
+/// of the cards and for each card the worst first.
+std::vector<model::Outlier> find_outliers(const std::vector<FleetCard>& cards);
+
+}  // namespace clgate::report
