@@ -1,1 +1,1 @@
-clgate_library(report clgate_model tinyxml2::tinyxml2)
+clgate_library(report clgate_model tinyxml2::tinyxml2 Threads::Threads)

@@ -2,10 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <deque>
+#include <future>
 #include <limits>
 
 #include "model/results_file.hpp"
 #include "os/error.hpp"
+#include "os/system.hpp"
 #include "report/formats.hpp"
 #include "report/inputs.hpp"
 #include "report/merger.hpp"
@@ -14,6 +18,34 @@ namespace clgate::report {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// Hands out the files' results in order. Parsing is nearly all of a merge's time, so it runs ahead on other cores.
+class Reader {
+ public:
+  explicit Reader(const std::vector<os::Path>& files) : files_(files) {}
+
+  /// Throws Error if this file cannot be read.
+  model::Results next() {
+    while (started_ < files_.size() && pending_.size() < at_once_ && (pending_.empty() || is_small(files_[started_]))) {
+      pending_.push_back(std::async(std::launch::async, model::read_results, files_[started_++]));
+    }
+    std::future<model::Results> first = std::move(pending_.front());
+    pending_.pop_front();
+    return first.get();
+  }
+
+ private:
+  /// Parsing takes many times a file's size in memory, so large ones take turns.
+  static bool is_small(const os::Path& file) {
+    std::error_code unreadable;
+    return fs::file_size(file, unreadable) < std::uintmax_t{8} << 20;
+  }
+
+  const std::vector<os::Path>& files_;
+  std::size_t at_once_ = std::clamp(os::usable_cores() + 1, 2, 6);
+  std::size_t started_ = 0;
+  std::deque<std::future<model::Results>> pending_;
+};
 
 /// A reproducer lies beside its results file, and the merged page must still find it.
 void relink_reproducers(model::Results& results, const os::Path& folder, const os::Path& out) {
@@ -56,9 +88,10 @@ MergeOutcome merge_reports(const MergeRequest& request) {
 
   // What one file could hold, one file can hold again.
   Merger merger(inputs.files.size() == 1 ? std::numeric_limits<std::size_t>::max() : kFleetBudget);
+  Reader reader(inputs.files);
   for (const os::Path& file : inputs.files) {
     try {
-      model::Results results = model::read_results(file);
+      model::Results results = reader.next();
       relink_reproducers(results, file.parent_path(), request.out);
       merger.add(std::move(results));
     } catch (const Error& error) {
