@@ -1,0 +1,63 @@
+// The PCIe link while data crosses it. An idle link may slow down to save power, which is no fault.
+
+#include "host/link.hpp"
+
+#include "check/check.hpp"
+#include "host/gpu_state.hpp"
+#include "host/link_training.hpp"
+#include "os/stopwatch.hpp"
+
+namespace clgate::suites {
+namespace {
+
+/// Queues transfers for some milliseconds, and asks while they run.
+host::LinkReport read_while_busy(const Buffer& buffer, Bytes target) {
+  constexpr double kBusySeconds = 0.02;
+  const auto enqueue_load = [&] {
+    write_by_kernel(buffer);
+    for (int read = 0; read < 4; ++read) queue().enqueueReadBuffer(buffer, CL_FALSE, 0, buffer.size, target.data());
+    queue().flush();
+  };
+  for (const os::Stopwatch stopwatch; stopwatch.seconds() < kBusySeconds; queue().finish()) enqueue_load();
+  enqueue_load();
+  host::LinkReport report = host::current_link(job().device.pci_address);
+  queue().finish();
+  return report;
+}
+
+/// Also notes the link, and what else may slow the card, as facts.
+model::Link link_under_load() {
+  constexpr int kMostReadings = 100;
+  const model::DeviceInfo& card = job().device;
+  require(card.link.has_value(), "no PCIe link to the device is known");
+  const Buffer buffer = make_buffer(Placement::device, 16_MiB);
+  const Mapping target = pinned_memory(session(), buffer.size);
+
+  host::LinkReport latest;
+  const auto link = host::fastest_link([&] { return (latest = read_while_busy(buffer, target.bytes())).link; },
+                                       *card.link, kMostReadings);
+
+  require(link.has_value(), latest.reason);
+  note_fact(model::kLinkFact, describe(*link));
+  for (const auto& [name, value] : host::gpu_conditions(card.pci_address)) note_fact(name, value);
+  return *link;
+}
+
+CLGATE_LIMIT(Link, TrainsFully, "Under load, the PCIe link is as fast and as wide as card and slot allow", combine()) {
+  const model::Link link = link_under_load();
+  const model::Link& best = *job().device.link;
+
+  const std::string figures = fmt::format("{} under load, and card and slot allow {}", describe(link), describe(best));
+  if (const std::string lost = host::link_shortfall(link, best); !lost.empty()) {
+    fail("the link trained down to " + describe(link), fmt::format("the link trained down in {}: {}", lost, figures));
+  }
+  remark(figures);
+}
+
+CLGATE_TRAIT(Link, SpeedAndWidth, "The generation and width of the PCIe link under load", combine(), .timed = true) {
+  const std::string link = describe(link_under_load());
+  record({.value = link, .evidence = "link status", .meaning = "under load the link runs at " + link});
+}
+
+}  // namespace
+}  // namespace clgate::suites
