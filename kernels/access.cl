@@ -6,6 +6,11 @@ kernel void mark_pages(global uint* data, uint pages, uint mark) {
   if (page < pages) data[page * 1024] = mark;
 }
 
+// Copies `size` bytes from `offset` on to the start of another buffer.
+kernel void gather(global const uchar* source, ulong offset, ulong size, global uchar* target) {
+  if (get_global_id(0) < size) target[get_global_id(0)] = source[offset + get_global_id(0)];
+}
+
 // Each work-item loads `loads` vectors. Groups of `lanes` work-items take turns, so with one lane each has a run of
 // its own, and with many the neighbours load adjacent vectors.
 static uint sum_of(global const uint4* data, uint loads, uint lanes) {

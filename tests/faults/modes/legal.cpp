@@ -145,6 +145,8 @@ Family legal_modes() {
            release_late},
           {"pooled-memory", "Released memory is kept until the next buffer is created", kCreate | kRelease, "", always,
            pool_memory},
+          {"overcommit", "The device is small, and never reports that it is full", kCreate | kDeviceInfo, "capacity=1G",
+           always, limit_memory},
           {"full-at-create", "The device is small, and clCreateBuffer reports that it is full", kCreate | kDeviceInfo,
            "capacity=1G", always, run_out_at_create},
           {"full-at-use", "The device is small, and a buffer's first use reports that it is full",

@@ -1,0 +1,259 @@
+// How fast kernels reach memory. Every measured kernel leaves a result, and every result is checked.
+
+#include <algorithm>
+#include <cstring>
+#include <future>
+#include <numeric>
+
+#include "check/check.hpp"
+#include "host/host_copy.hpp"
+#include "os/pages.hpp"
+#include "support/memory_use.hpp"
+#include "support/simulator.hpp"
+
+namespace clgate::suites {
+namespace {
+
+constexpr std::size_t kSize = 8_MiB;
+constexpr std::size_t kVector = sizeof(cl_uint4);
+constexpr std::size_t kGroup = 64;
+
+Timing time_launch(const Launch& launch) {
+  queue().finish();
+  return time_command([&](cl::Event* event) { launch.enqueue(queue(), nullptr, event); });
+}
+
+double shortest_of(int tries, const std::function<Timing()>& timed) {
+  double shortest = timed().wall;
+  while (--tries > 0) shortest = std::min(shortest, timed().wall);
+  return shortest;
+}
+
+std::vector<cl_uint> read_words(const Buffer& buffer) {
+  std::vector<cl_uint> words(buffer.size / sizeof(cl_uint));
+  std::memcpy(words.data(), read_back(buffer, buffer.whole()).data(), buffer.size);
+  return words;
+}
+
+/// Where the device shares the host's memory, a host copy of as many bytes is timed beside each launch.
+void record_memory_rate(std::size_t size, const std::function<Timing()>& timed) {
+  model::Measurement shape{.bytes = size, .host_bound = job().device.unified_memory};
+  if (!shape.host_bound) return record(measure(shape, [&](int) { return Repeat{timed()}; }));
+  require_memory(0, 0, 2 * size);
+  const os::Pages source(size);
+  const os::Pages target(size);
+  host::HandOff other_thread;
+  record(measure(shape, [&](int) {
+    return Repeat{timed(), other_thread.time([&] { host::time_copy(target.bytes(), source.bytes()); })};
+  }));
+}
+
+/// How the work-items of a kernel share out a buffer.
+struct Walk {
+  const char* name;
+  std::size_t most_items;
+  cl_uint lanes;
+};
+constexpr Walk kAdjacent{"Adjacent", 1_GiB, kGroup};
+constexpr Walk kStrided{"Strided", 1_GiB, 1};
+
+/// A kernel that adds up a whole buffer.
+class Summation {
+ public:
+  Summation(Placement placement, std::size_t size, Walk walk)
+      : data_(make_buffer(placement, size)),
+        walk_(walk),
+        items_(std::min(walk.most_items, size / kVector / kFewestLoads)),
+        sums_(create_buffer(session(), Placement::device, items_ * sizeof(cl_uint), {})) {
+    const Pattern written = write_by_kernel(data_);
+    std::vector<cl_uint> chunk(16_KiB);
+    for (std::size_t position = 0; position < size; position += chunk.size() * sizeof(cl_uint)) {
+      written.write(std::as_writable_bytes(std::span(chunk)), position);
+      total_ = std::accumulate(chunk.begin(), chunk.end(), total_);
+    }
+  }
+
+  Timing time_used() { return timed("sum_loads", total_); }
+  Timing time_unused() { return timed("drop_loads", 0); }
+
+ private:
+  static constexpr std::size_t kFewestLoads = 16;
+
+  /// The salt is new each time, so that the sums of an earlier launch do not pass.
+  Timing timed(const char* kernel, cl_uint total) {
+    const auto items = static_cast<cl_uint>(items_);
+    const auto loads = static_cast<cl_uint>(data_.size / kVector / items_);
+    const Timing timing = time_launch(
+        {session().kernel_with("access", kernel, data_, items, loads, walk_.lanes, ++salt_, sums_), items_});
+    const std::vector<cl_uint> sums = read_words(sums_);
+    if (std::accumulate(sums.begin(), sums.end(), cl_uint{0}) != total + items * salt_) {
+      fail("wrong sum", "the kernel's sum of the buffer is wrong");
+    }
+    return timing;
+  }
+
+  Buffer data_;
+  Walk walk_;
+  std::size_t items_;
+  Buffer sums_;
+  cl_uint total_ = 0;
+  cl_uint salt_ = 0;
+};
+
+void insist_written(const Buffer& buffer, Pattern pattern) {
+  if (!kernel_sees(session(), buffer, buffer.whole(), pattern)) fail("wrong data", "the kernel's output is wrong");
+}
+
+/// The large size is beyond any GPU's cache.
+auto placement_cases() {
+  return combine(kPlacements, std::array{kSize, 256_MiB}).profiles([](Placement placement, std::size_t size) {
+    const bool is_copied =
+        (flags_of(placement) & CL_MEM_COPY_HOST_PTR) != 0;  // a read is enough to show where it lives
+    return size == kSize && !is_copied ? Profile::standard : Profile::deep;
+  });
+}
+
+CLGATE_RATE(KernelMemory, Read, "How fast a kernel reads a buffer",
+            placement_cases().profiles([](Placement, std::size_t size) {
+              return size == kSize ? Profile::standard : Profile::deep;
+            })) {
+  const auto [placement, size] = GetParam();
+  require_hardware_speed();
+  Summation summation(placement, size, kAdjacent);
+  record_memory_rate(size, [&] { return summation.time_used(); });
+}
+
+CLGATE_RATE(KernelMemory, Write, "How fast a kernel writes a buffer", placement_cases()) {
+  const auto [placement, size] = GetParam();
+  require_hardware_speed();
+  const Buffer buffer = make_buffer(placement, size);
+  record_memory_rate(size, [&] {
+    const Pattern written = next_pattern();
+    const Timing timing = time_launch(pattern_writer(session(), buffer, buffer.whole(), written));
+    insist_written(buffer, written);
+    return timing;
+  });
+}
+
+CLGATE_RATE(KernelMemory, Copy, "How fast a kernel copies one buffer to another", placement_cases()) {
+  const auto [placement, size] = GetParam();
+  require_hardware_speed();
+  const Buffer source = make_buffer(placement, size);
+  const Buffer target = make_buffer(placement, size);
+  record_memory_rate(size, [&] {
+    const Pattern written = write_by_kernel(source);
+    const Timing timing = time_launch(range_copier(session(), source, target, source.whole()));
+    insist_written(target, written);
+    return timing;
+  });
+}
+
+CLGATE_RATE(KernelMemory, Access, "How the read rate depends on the number of work-items and the order of their loads",
+            combine(std::array{Walk{"OneWorkItem", 1, 1}, Walk{"FullGrid", 1_GiB, kGroup}}, std::array{1_MiB})
+                .plus(combine(std::array{kAdjacent, kStrided}, std::array{kSize}))) {
+  const auto [walk, size] = GetParam();
+  require_hardware_speed();
+  Summation summation(Placement::device, size, walk);
+  record_memory_rate(size, [&] { return summation.time_used(); });
+}
+
+cl_uint churned_on_host(std::size_t size, cl_uint item, cl_uint updates) {
+  std::vector<cl_uint> words(size);
+  std::iota(words.begin(), words.end(), 0U);
+  cl_uint carry = item;
+  for (cl_uint pass = 0; pass < updates / size; ++pass) {
+    for (cl_uint& word : words) carry = word += carry ^ pass;
+  }
+  return carry;
+}
+
+// A GPU reserves a spilled array for every work-item that it can hold, so 4 KiB can already cost a gigabyte.
+CLGATE_RATE(KernelMemory, PrivateArray,
+            "How fast a kernel updates a private array: the rate falls at the size where it spills",
+            combine(doubling(64, 4_KiB)).all_in(Profile::deep)) {
+  const auto [size] = GetParam();
+  constexpr std::size_t kItems = 16_KiB;
+  constexpr cl_uint kUpdates = 2048;
+  require_hardware_speed();
+  const std::size_t words = size / sizeof(cl_uint);
+  const Buffer sums = make_buffer(Placement::device, kItems * sizeof(cl_uint));
+  cl::Kernel kernel = session().kernel("access", "churn_private", fmt::format("-DPRIVATE_WORDS={}", words));
+  kernel.setArg(0, sums);
+  kernel.setArg(1, kUpdates);
+  std::vector<cl_uint> expected(kItems);
+  for (cl_uint item = 0; item < kItems; ++item) expected[item] = churned_on_host(words, item, kUpdates);
+
+  record(measure({.bytes = kItems * kUpdates * sizeof(cl_uint)}, [&](int) {
+    for (cl_uint& sum : expected) ++sum;
+    kernel.setArg(2, expected[0] - churned_on_host(words, 0, kUpdates));
+    const Timing timing = time_launch({kernel, kItems});
+    if (read_words(sums) != expected) fail("wrong sum", "the kernel's result is wrong");
+    return Repeat{timing};
+  }));
+}
+
+CLGATE_TRAIT(KernelMemory, UnusedLoadsAreRemoved, "Whether the compiler removes loads whose result is unused",
+             combine(), .timed = true) {
+  require_hardware_speed();
+  // With few work-items the loads take far longer than the launch.
+  Summation summation(Placement::device, kSize, {"OneGroup", kGroup, 1});
+
+  const double used = shortest_of(4, [&] { return summation.time_used(); });
+  const double unused = shortest_of(8, [&] { return summation.time_unused(); });
+
+  record_timed_trait(used / unused, 3, "loads whose result is unused are removed, so a rate measured so is false",
+                     "loads take their time even if their result is unused");
+}
+
+/// The seconds of a first launch, and of the quickest of the next few.
+std::pair<double, double> first_and_later(const Launch& launch) {
+  const double first = time_launch(launch).wall;
+  return {first, shortest_of(4, [&] { return time_launch(launch); })};
+}
+
+/// A small buffer that a kernel has used, so that its own first use is not part of a launch's cost.
+Buffer used_page() {
+  Buffer buffer = create_buffer(session(), Placement::device, 4_KiB, {});
+  time_launch(page_marker(session(), buffer, buffer.size));
+  return buffer;
+}
+
+void insist_marked(const Buffer& buffer, cl_uint mark) {
+  if (read_words(buffer).front() != mark) fail("wrong data", "the kernel's output is wrong");
+}
+
+CLGATE_TRAIT(KernelMemory, FirstLaunchCostsMore,
+             "Whether a kernel's first launch in a process takes much longer than a later one", combine(),
+             .timed = true) {
+  const Buffer buffer = used_page();
+
+  // No other check uses this program, so this is its first launch whatever ran before.
+  const auto [first, later] = first_and_later({session().kernel_with("first_launch", "store_mark", buffer, seed()), 1});
+
+  insist_marked(buffer, seed());
+  record_timed_trait(first / later, 2, "a kernel's first launch takes at least twice as long as a later one",
+                     "a kernel's first launch costs about as much as a later one");
+}
+
+CLGATE_TRAIT(KernelMemory, NewThreadCostsMore,
+             "Whether the first launch from a new host thread takes much longer than a later one", combine(),
+             .timed = true) {
+  const Buffer buffer = used_page();
+  const Launch launch = page_marker(session(), buffer, buffer.size, seed());
+  double first = std::numeric_limits<double>::max();
+  double later = first;
+
+  for (int thread = 0; thread < 12; ++thread) {
+    const auto [own_first, own_later] = std::async(std::launch::async, first_and_later, launch).get();
+    first = std::min(first, own_first);
+    later = std::min(later, own_later);
+  }
+
+  insist_marked(buffer, seed());
+  record_timed_trait(first / later, 5,
+                     "the first launch from a new host thread takes at least five times as long as a later one",
+                     "the first launch from a new host thread costs little more than a later one");
+}
+
+}  // namespace
+}  // namespace clgate::suites
