@@ -6,6 +6,20 @@ function(clgate_library name)
   target_link_libraries(clgate_${name} PUBLIC fmt::fmt ${ARGN})
 endfunction()
 
+# Writes `include_name` for clgate_<name>, with an entry {"<stem>", "<contents>"} for each file that `glob` matches.
+function(clgate_embed name include_name glob)
+  file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${glob})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  set(entries "")
+  foreach(file IN LISTS files)
+    cmake_path(GET file STEM LAST_ONLY stem)
+    file(READ ${file} contents)
+    string(APPEND entries "{\"${stem}\", R\"clgate(${contents})clgate\"},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${include_name} CONTENT "@entries@" @ONLY)
+  target_include_directories(clgate_${name} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+
 # Each folder depends only on folders before it.
 foreach(folder os model stats sequence baseline report gate host device check)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)

@@ -1,1 +1,1 @@
-clgate_library(gate clgate_model)
+clgate_library(gate clgate_baseline Boost::program_options)

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <cstdio>
 
 namespace clgate::model {
 
@@ -15,5 +16,11 @@ double capacity_of(const Link& link) {
 }
 
 std::string describe(const Link& link) { return fmt::format("Gen{} x{}", link.generation, link.width); }
+
+std::optional<Link> parse_link(const std::string& description) {
+  Link link;
+  if (std::sscanf(description.c_str(), "Gen%2d x%2d", &link.generation, &link.width) != 2) return std::nullopt;
+  return link;
+}
 
 }  // namespace clgate::model

@@ -21,6 +21,7 @@ double capacity_of(const Link& link);
 
 /// "Gen5 x16"
 std::string describe(const Link& link);
+std::optional<Link> parse_link(const std::string& description);
 
 /// The rate that no transfer between host and device can beat.
 struct Ceiling {

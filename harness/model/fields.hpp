@@ -48,6 +48,7 @@ void fields(auto& a, Observation& observation) {
   a.optional("detail", observation.detail);
   a.optional("signature", observation.signature);
   a.optional("suspect", observation.suspect);
+  a.optional("processes", observation.processes, Range::positive, 1);
   a.optional("trait", observation.trait);
   a.optional("measurement", observation.measurement);
   a.optional("facts", observation.facts);
@@ -94,7 +95,7 @@ void fields(auto& a, Options& options) {
   a.optional("exhaust_memory", options.exhaust_memory);
   a.required("baselines", options.baselines);
   a.optional("strict", options.strict);
-  a.optional("tolerance_percent", options.tolerance_percent, Range::not_negative);
+  a.optional("tolerance_percent", options.tolerance_percent, Range::percent);
   a.optional("host_class", options.host_class);
   a.optional("expect_devices", options.expect_devices);
   a.optional("expect_driver", options.expect_driver);
@@ -106,6 +107,7 @@ void fields(auto& a, Comparison& comparison) {
   a.required("tolerance", comparison.tolerance, Range::not_negative);
   a.required("detectable", comparison.detectable, Range::not_negative);
   a.required("spread", comparison.spread, Range::not_negative);
+  a.optional("ratio_spread", comparison.ratio_spread, Range::not_negative);
 }
 
 void fields(auto& a, CheckResult& check) {

@@ -20,7 +20,7 @@
 namespace clgate::model {
 
 /// The values that a number may take, besides being finite.
-enum class Range { any, not_negative, positive };
+enum class Range { any, not_negative, positive, percent };
 
 template <class T, template <class...> class Template>
 inline constexpr bool kIs = false;
@@ -46,7 +46,7 @@ class ObjectWriter {
   }
 
   /// Written for other programs, and worked out anew when read.
-  void derived(const char* key, std::string_view value) { object[key] = value; }
+  void derived(const char* key, const Json& value) { object[key] = value; }
 
   Json object = Json::object();
 };
@@ -68,7 +68,7 @@ class ObjectReader {
       decode(node_.child(key, *found), value, range);
   }
 
-  void derived(const char* key, std::string_view) { known_.push_back(key); }
+  void derived(const char* key, const Json&) { known_.push_back(key); }
 
   /// A misspelt key is also a missing one, and is the more useful to name.
   void finish() const {
@@ -111,6 +111,7 @@ void decode_number(const Node& node, T& value, Range range) {
   const auto number = node.json.get<double>();
   node.expect(range != Range::positive || number > 0, "a number above 0");
   node.expect(range != Range::not_negative || number >= 0, "a number of 0 or more");
+  node.expect(range != Range::percent || (number >= 0 && number < 100), "a percentage from 0 to below 100");
   if constexpr (std::is_integral_v<T>) {
     const bool fits = node.json.is_number_unsigned()
                           ? std::in_range<T>(node.json.get<std::uint64_t>())

@@ -63,6 +63,7 @@ struct Observation {
   std::string detail;     ///< for people; may have several lines
   std::string signature;  ///< how it failed, free of figures: the same fault gives the same signature
   bool suspect = false;   ///< a violation that rests on timing, and counts only if fresh processes repeat it
+  int processes = 1;      ///< how many it draws on
   std::optional<Trait> trait;
   std::optional<Measurement> measurement;
   std::map<std::string, std::string> facts;  ///< side findings, such as "throttling"
@@ -72,5 +73,8 @@ struct Observation {
 
 /// The fact under which a check reports the link that it read under load.
 inline constexpr const char* kLinkFact = "link under load";
+
+/// The fact under which the parent says that a failure did not repeat alone in a fresh process.
+inline constexpr const char* kRepeatFact = "repeats";
 
 }  // namespace clgate::model

@@ -20,11 +20,12 @@ constexpr bool is_red(Verdict verdict) { return verdict == Verdict::fail || verd
 
 /// A measurement against its baseline. Shares are fractions of the baseline's speed.
 struct Comparison {
-  double baseline = 0;    ///< in the measurement's unit
-  double slowdown = 0;    ///< negative if it got faster
-  double tolerance = 0;   ///< a smaller slowdown never fails
-  double detectable = 0;  ///< the smallest slowdown that this run could have seen
-  double spread = 0;      ///< between the baseline's processes: the standard deviation of the logarithm
+  double baseline = 0;      ///< in the measurement's unit
+  double slowdown = 0;      ///< negative if it got faster
+  double tolerance = 0;     ///< a smaller slowdown never fails
+  double detectable = 0;    ///< the smallest slowdown that this run could have seen
+  double spread = 0;        ///< between the baseline's processes: the standard deviation of the logarithm
+  double ratio_spread = 0;  ///< the same for the ratio to the host's copy
 
   bool operator==(const Comparison&) const = default;
 };

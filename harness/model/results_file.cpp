@@ -38,8 +38,7 @@ void ResultsWriter::add(const HostRun& run) {
 }
 
 void ResultsWriter::commit(const std::vector<Outlier>& outliers, ExitStatus status) {
-  file_.write(fmt::format("\n],\"outliers\":{},\"status\":\"{}\",\"exit_status\":{}}}\n", to_line(encode(outliers)),
-                          name_of(status), static_cast<int>(status)));
+  file_.write(fmt::format("\n],\"outliers\":{},\"status\":\"{}\"}}\n", to_line(encode(outliers)), name_of(status)));
   file_.commit();
 }
 

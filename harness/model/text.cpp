@@ -82,8 +82,10 @@ bool matches_glob(const std::string& glob, const std::string& text) {
   return ::fnmatch(glob.c_str(), text.c_str(), 0) == 0;
 }
 
+std::vector<std::string> globs_of(std::string_view filter) { return split(filter, ":, \t\r\n"); }
+
 bool matches_filter(std::string_view filter, const std::string& id) {
-  return std::ranges::any_of(split(filter, ":, "), [&](const std::string& glob) {
+  return std::ranges::any_of(globs_of(filter), [&](const std::string& glob) {
     return glob == suite_of(id) || glob == family_of(id) || matches_glob(glob, id);
   });
 }

@@ -28,6 +28,7 @@ bool matches_glob(const std::string& glob, const std::string& text);
 
 /// Globs parted by ':' or ','. One that names a whole suite or check takes all of its cases.
 bool matches_filter(std::string_view filter, const std::string& id);
+std::vector<std::string> globs_of(std::string_view filter);
 
 /// "64 MiB", or with an empty gap "64MiB". Sizes that are no whole number of KiB are given in bytes.
 std::string format_bytes(std::uint64_t bytes, std::string_view gap = " ");

@@ -86,6 +86,12 @@ void write_file(const Path& path, std::string_view text) {
   file.commit();
 }
 
+void remove_drafts(const Path& folder) {
+  for (const Path& draft : files_in(folder, ".draft")) {
+    if (draft.filename().string().starts_with(".clgate-")) ::unlink(draft.c_str());
+  }
+}
+
 TemporaryFolder::TemporaryFolder() {
   std::string name = fs::temp_directory_path() / "clgate-XXXXXX";
   if (::mkdtemp(name.data()) == nullptr) throw_errno("cannot create the temporary folder " + name);

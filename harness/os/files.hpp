@@ -42,6 +42,9 @@ class AtomicFile {
 
 void write_file(const Path& path, std::string_view text);
 
+/// Removes what killed processes left of their AtomicFiles. No other process may be writing in the folder.
+void remove_drafts(const Path& folder);
+
 /// A new private folder, removed with all that it holds.
 class TemporaryFolder {
  public:

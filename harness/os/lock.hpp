@@ -11,7 +11,7 @@ namespace clgate::os {
 /// it when its holder dies.
 class Lock {
  public:
-  /// Calls `on_wait` once if another process holds the lock. Throws Error if told to stop while waiting.
+  /// Calls `on_wait` once if another process holds the lock. Gives up on a stop signal, so check stop_signal() next.
   Lock(const Path& path, const std::function<void()>& on_wait);
 
  private:

@@ -69,6 +69,15 @@ std::optional<std::string> environment(const std::string& name) {
   return value;
 }
 
+std::vector<std::string> environment_names(std::string_view prefix) {
+  std::vector<std::string> names;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    if (text.starts_with(prefix)) names.emplace_back(text.substr(0, text.find('=')));
+  }
+  return names;
+}
+
 std::optional<std::string> read_kernel_file(const Path& path) {
   try {
     return read_file(path);

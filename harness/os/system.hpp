@@ -11,6 +11,8 @@ namespace clgate::os {
 /// The value of an environment variable. An empty one counts as unset.
 std::optional<std::string> environment(const std::string& name);
 
+std::vector<std::string> environment_names(std::string_view prefix);
+
 /// A file of /proc or /sys, or nothing if it cannot be read.
 std::optional<std::string> read_kernel_file(const Path& path);
 

@@ -1,1 +1,1 @@
-clgate_library(stats)
+clgate_library(stats Boost::headers)

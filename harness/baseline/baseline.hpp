@@ -1,0 +1,84 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "model/device.hpp"
+#include "model/observation.hpp"
+
+namespace clgate::baseline {
+
+struct StoredRate {
+  double value = 0;
+  model::Unit unit = model::Unit::gigabytes_per_second;
+  double spread = 0;  ///< between processes: the standard deviation of the logarithm
+  std::size_t processes = 1;
+  std::optional<double> best;       ///< the best value ever accepted, if better than `value`
+  std::optional<double> host_copy;  ///< the interleaved host copy, in the same unit, where the host is the bottleneck
+  double ratio_spread = 0;
+  std::optional<double> tolerance_percent;
+  std::string note;
+
+  bool operator==(const StoredRate&) const = default;
+};
+
+struct StoredTrait {
+  std::string value;
+  std::string evidence;
+  std::optional<double> ratio;  ///< if it rests on timing
+  bool unstable = false;        ///< the baseline's processes disagreed, so it does not gate
+  std::string note;
+
+  bool operator==(const StoredTrait&) const = default;
+};
+
+struct KnownFailure {
+  std::string reason;
+  std::string signature;  ///< a glob
+  std::string rule;
+  bool flaky = false;  ///< passing is not red
+  bool skip = false;   ///< not run
+  std::string note;
+
+  bool operator==(const KnownFailure&) const = default;
+};
+
+/// What a device's file and each of its host classes both hold.
+struct Section {
+  std::string driver;
+  std::string complete_for;  ///< the version of clgate that made the last unfiltered update
+  std::map<std::string, StoredTrait> traits;
+  std::optional<double> tolerance_percent;
+  std::string note;
+
+  bool operator==(const Section&) const = default;
+};
+
+struct HostClass : Section {
+  std::string kernel;
+  std::string link;
+  std::map<std::string, StoredRate> rates;
+
+  bool operator==(const HostClass&) const = default;
+};
+
+struct Baseline : Section {
+  std::string key;
+  std::string name;
+  std::map<std::string, KnownFailure> known_failures;  ///< by id, or by a glob of ids
+  std::set<std::string> ran;                           ///< the contracts and limits that the device supports
+  std::map<std::string, HostClass> hosts;
+
+  bool operator==(const Baseline&) const = default;
+};
+
+/// The entry of a map, or null.
+template <class Map>
+auto* find_in(Map& map, const std::string& key) {
+  const auto found = map.find(key);
+  return found == map.end() ? nullptr : &found->second;
+}
+
+}  // namespace clgate::baseline

@@ -1,0 +1,128 @@
+#include "baseline/compare.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "baseline/judge.hpp"
+#include "baseline/update.hpp"
+#include "stats/critical_value.hpp"
+
+namespace clgate::baseline {
+namespace {
+
+using model::DeviceResult;
+using model::HostRun;
+using model::Verdict;
+
+constexpr const char* kOneClass = "compared";
+
+/// Host and card. Several runs of one card are pooled.
+using Cards = std::map<std::pair<std::string, std::string>, std::vector<Source>>;
+
+std::size_t count_rates(const model::Results& results) {
+  std::size_t rates = 0;
+  for (const HostRun& run : results.runs) {
+    for (const DeviceResult& device : run.devices) {
+      rates +=
+          std::ranges::count_if(device.checks, [](const auto& check) { return check.info.kind == model::Kind::rate; });
+    }
+  }
+  return rates;
+}
+
+/// A run that passed took few processes, too few for a spread; the one that its own baseline knew is better.
+void prefer_stored_spreads(HostClass& host, const std::vector<Source>& sources) {
+  for (const Source& source : sources) {
+    for (const model::CheckResult& check : source.device->checks) {
+      StoredRate* rate = find_in(host.rates, check.info.id);
+      const auto& comparison = check.judgement.comparison;
+      if (rate == nullptr || !comparison || rate->processes >= kFewestForSpread) continue;
+      rate->spread = comparison->spread;
+      rate->ratio_spread = comparison->ratio_spread;
+    }
+  }
+}
+
+Baseline baseline_from(const std::vector<Source>& sources) {
+  Baseline baseline =
+      update({}, sources, {.accept_failures = "it failed in the old results too", .host_class = kOneClass}).baseline;
+  for (auto& [id, failure] : baseline.known_failures) failure.flaky = true;  // a fix is no regression
+  prefer_stored_spreads(baseline.hosts[kOneClass], sources);
+  return baseline;
+}
+
+void judge_again(DeviceResult& device, const HostRun& run, const std::optional<Baseline>& baseline,
+                 double critical_value) {
+  const Judge judge(baseline, deviations_of(device.device), kOneClass, run.options);
+  std::size_t missing = 0;
+  if (baseline) {
+    std::set<std::string_view> present;
+    for (const model::CheckResult& check : device.checks) present.insert(check.info.id);
+    for (const auto& [id, rate] : baseline->hosts.at(kOneClass).rates) missing += present.contains(id) ? 0 : 1;
+  }
+  for (model::CheckResult& check : device.checks) {
+    check.judgement = judge.judge(check.info, check.observation, {critical_value, 1, 1}).judgement;
+    check.rerun = is_red(check.judgement.verdict) ? rerun_command(run.options, device.device.selector, check.info) : "";
+  }
+  device.baseline = baseline ? "the old results" : "";
+  device.changes.clear();
+  // Only what broke is carried over. What the run's own options expected has no bearing here.
+  std::erase_if(device.problems, [](const model::Problem& problem) { return problem.verdict != Verdict::error; });
+  judge.conclude(device, run.kernel);
+  if (missing > 0)
+    device.problems.push_back(
+        {"Compare.Rates", Verdict::skip, fmt::format("{} rates of the old results are not in the new ones", missing)});
+}
+
+bool is_one_host(const model::Results& results) {
+  return std::ranges::all_of(results.runs, [&](const HostRun& run) { return run.host == results.runs.front().host; });
+}
+
+}  // namespace
+
+model::Results compare(const model::Results& old_results, model::Results new_results,
+                       std::optional<double> tolerance_percent, Pairing pairing) {
+  const bool by_host = pairing == Pairing::by_host || !is_one_host(old_results) || !is_one_host(new_results);
+  const auto card_of = [&](const HostRun& run, const DeviceResult& device) {
+    const bool alone = !by_host && std::ranges::count(run.devices, device.device.key,
+                                                      [](const DeviceResult& one) { return one.device.key; }) == 1;
+    return std::pair(by_host ? run.host : "", alone ? device.device.key : device.device.selector);
+  };
+  Cards old_cards;
+  for (const HostRun& run : old_results.runs) {
+    for (const DeviceResult& device : run.devices) old_cards[card_of(run, device)].push_back({&run, &device});
+  }
+
+  const double critical_value = stats::critical_value(count_rates(new_results));
+  Cards vanished = old_cards;
+  for (HostRun& run : new_results.runs) {
+    run.options.strict = false;
+    run.options.tolerance_percent = tolerance_percent;
+    std::erase_if(run.problems, [](const model::Problem& problem) { return problem.verdict != Verdict::error; });
+    for (DeviceResult& device : run.devices) {
+      const auto card = old_cards.find(card_of(run, device));
+      const bool paired = card != old_cards.end() && card->second.front().device->device.key == device.device.key;
+      if (paired) vanished.erase(card->first);
+      if (!paired)
+        run.notes.push_back(
+            fmt::format("{} ({}) is not in the old results", device.device.name, device.device.selector));
+      judge_again(device, run, paired ? std::optional(baseline_from(card->second)) : std::nullopt, critical_value);
+    }
+  }
+
+  for (const auto& [card, sources] : vanished) {
+    const HostRun& before = *sources.front().run;
+    const model::DeviceInfo& device = sources.front().device->device;
+    auto run = by_host ? std::ranges::find(new_results.runs, before.host, &HostRun::host) : new_results.runs.begin();
+    if (run == new_results.runs.end())
+      run = new_results.runs.insert(run, {.host = before.host, .version = before.version, .started = before.started});
+    run->problems.push_back({"Compare.Cards", Verdict::fail,
+                             fmt::format("a card has vanished: {} ({}) on {} is in the old results and not in the new",
+                                         device.name, device.selector, before.host)});
+  }
+  new_results.outliers.clear();
+  return new_results;
+}
+
+}  // namespace clgate::baseline

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "baseline/baseline.hpp"
+#include "baseline/deviations.hpp"
+
+namespace clgate::baseline {
+
+inline constexpr int kBaselineFormat = 1;
+
+/// Each throws Error, naming `origin` and the place, for anything but a valid file.
+Baseline parse_baseline(std::string_view text, const std::string& origin);
+DriverFile parse_driver_file(std::string_view text, const std::string& origin);
+
+/// Sorted, with one entry a line.
+std::string to_text(const Baseline& baseline);
+
+}  // namespace clgate::baseline

@@ -1,0 +1,291 @@
+#include "baseline/update.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "baseline/judge.hpp"
+#include "baseline/rates.hpp"
+#include "model/measurement.hpp"
+#include "model/text.hpp"
+#include "os/error.hpp"
+#include "stats/critical_value.hpp"
+
+namespace clgate::baseline {
+namespace {
+
+using model::CheckResult;
+using model::format_value;
+using model::Outcome;
+
+/// A host copy that has moved this far, as a loss, makes the stored one useless.
+constexpr double kHostHasChanged = 0.25;
+
+struct PooledTrait {
+  model::Trait trait;
+  std::string host;
+};
+
+/// What the sources say about one place in the file: the device's section, or a host class.
+struct Pool {
+  std::map<std::string, PooledTrait> traits;
+  Measurements measurements;
+};
+
+bool is_unfiltered(const Source& source) {
+  const model::Options& options = source.run->options;
+  const auto cut_short = [](const model::Problem& problem) { return problem.verdict == model::Verdict::error; };
+  return options.filter == model::Options().filter && options.exclude.empty() &&
+         std::ranges::none_of(source.run->problems, cut_short) &&
+         std::ranges::none_of(source.device->problems, cut_short);
+}
+
+bool is_within_noise(const model::Measurement& measurement, const StoredRate& old, const StoredRate& fresh) {
+  if (old.unit != fresh.unit || old.host_copy.has_value() != fresh.host_copy.has_value()) return false;
+  const bool is_better_known =
+      fresh.processes >= kFewestForSpread && (2 * fresh.spread < old.spread || old.processes < kFewestForSpread);
+  // The lowest bar that any run sets, so that a rate which failed is never left alone.
+  const stats::Assessment found = assess(evidence_of(measurement, old), 0, {stats::critical_value(1), 1, 1});
+  const bool host_has_changed = fresh.processes >= kFewestForSpread && std::abs(found.host_loss) > kHostHasChanged;
+  return !is_better_known && !host_has_changed && found.own_loss <= found.noise &&
+         found.answer != stats::Answer::faster;
+}
+
+class Updater {
+ public:
+  Updater(const std::optional<Baseline>& old, const UpdateRequest& request)
+      : old_(old), request_(request), by_file_alone_(old, {}, "", {}), result_{old.value_or(Baseline())} {}
+
+  void take(const Source& source) {
+    const model::DeviceInfo& device = source.device->device;
+    const std::string& host_class = request_.host_class.empty() ? source.device->host_class : request_.host_class;
+    Baseline& baseline = result_.baseline;
+    baseline.key = device.key;
+    baseline.name = device.name;
+    if (old_ && baseline.driver != device.driver_version)
+      say("driver {} -> {}", baseline.driver, device.driver_version);
+    baseline.driver = device.driver_version;
+
+    classes_seen_.insert(host_class);
+    const Judge judge(old_, deviations_of(device), host_class, {});
+    for (const CheckResult& check : source.device->checks) {
+      if (judge.reason_to_skip(check.info.id) != nullptr) continue;
+      switch (check.observation.outcome) {
+        case Outcome::completed: take_completed(check, source.run->host, host_class); break;
+        case Outcome::violated:
+        case Outcome::broken: take_failure(check, judge.excuse_for(check.info.id, check.observation)); break;
+        case Outcome::unsupported: unsupported_.insert(check.info.id); break;
+        case Outcome::inconclusive: break;
+      }
+    }
+
+    const bool complete = is_unfiltered(source) && !request_.filtered;
+    if (complete) baseline.complete_for = source.run->version;
+    if (!hosts_.contains(host_class)) return;
+    HostClass& host = baseline.hosts[host_class];
+    host.driver = device.driver_version;
+    host.kernel = source.run->kernel;
+    if (device.link) host.link = describe(*device.link);
+    if (complete && !source.run->options.no_timing) host.complete_for = source.run->version;
+  }
+
+  Update finish() {
+    Baseline& baseline = result_.baseline;
+    store_traits(device_, baseline);
+    for (const auto& [host_class, pool] : hosts_) {
+      store_traits(pool, baseline.hosts[host_class]);
+      store_rates(pool, baseline.hosts[host_class]);
+      // A trait that now rests on timing would else be hidden by its old entry.
+      for (const auto& [id, trait] : pool.traits) {
+        if (!device_.traits.contains(id)) baseline.traits.erase(id);
+      }
+    }
+    settle_known_failures();
+    if (const std::size_t added = baseline.ran.size() - (old_ ? old_->ran.size() : 0); added > 0) {
+      say("+ {} seen to run", model::count_of(added, "contract or limit", "contracts and limits"));
+    }
+    for (const std::string& id : unsupported_) {
+      if (!passed_.contains(id) && !failed_.contains(id)) drop(id, "the device no longer supports it");
+    }
+    if (request_.existing) {
+      for (const std::string& id : entries_without_check(baseline, *request_.existing)) drop(id, "no such check");
+    }
+    return std::move(result_);
+  }
+
+ private:
+  template <class... Arguments>
+  void say(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+    result_.changes.push_back(model::clean_line(fmt::format(format, std::forward<Arguments>(arguments)...)));
+  }
+
+  void take_completed(const CheckResult& check, const std::string& host, const std::string& host_class) {
+    const std::string& id = check.info.id;
+    const model::Observation& seen = check.observation;
+    passed_.insert(id);
+    if (check.info.kind == model::Kind::trait && seen.trait) {
+      take_trait(id, {*seen.trait, host}, is_per_host(check.info, *seen.trait) ? hosts_[host_class] : device_);
+    } else if (check.info.kind == model::Kind::rate && seen.measurement) {
+      const auto [entry, is_first] = hosts_[host_class].measurements.try_emplace(id, *seen.measurement);
+      if (!is_first) pool(entry->second, *seen.measurement);
+    } else {
+      result_.baseline.ran.insert(id);
+    }
+  }
+
+  static void take_trait(const std::string& id, const PooledTrait& seen, Pool& into) {
+    const auto [entry, is_first] = into.traits.try_emplace(id, seen);
+    if (is_first) return;
+    model::Trait& held = entry->second.trait;
+    const bool differ = held.value != seen.trait.value || held.evidence != seen.trait.evidence;
+    if (differ && !(held.rests_on_timing() && seen.trait.rests_on_timing())) {
+      throw Error(model::clean_line(fmt::format(
+          "the results conflict on the trait {}: \"{}\" by {} on {}, and \"{}\" by {} on {}; no baseline was changed",
+          id, held.value, held.evidence, entry->second.host, seen.trait.value, seen.trait.evidence, seen.host)));
+    }
+    pool(held, seen.trait);
+  }
+
+  void take_failure(const CheckResult& check, const KnownFailure* excuse) {
+    const std::string& id = check.info.id;
+    const model::Observation& seen = check.observation;
+    failed_.insert(id);
+    if (excuse == nullptr && request_.accept_failures.empty()) {
+      result_.refused.push_back(
+          model::clean_line(fmt::format("{}: {}", id, seen.detail.substr(0, seen.detail.find('\n')))));
+      return;
+    }
+    if (check.info.kind == model::Kind::contract || check.info.kind == model::Kind::limit)
+      result_.baseline.ran.insert(id);
+    if (by_file_alone_.excuse_for(id, seen) != nullptr) return;
+
+    KnownFailure& entry = result_.baseline.known_failures[id];
+    const std::string note = entry.note;
+    entry = excuse != nullptr ? *excuse
+                              : KnownFailure{request_.accept_failures, seen.signature, check.info.rule,
+                                             seen.facts.contains(model::kRepeatFact)};
+    if (!note.empty()) entry.note = note;
+    say("+ known failure {}: {}", id, entry.reason);
+  }
+
+  void settle_known_failures() {
+    auto& known = result_.baseline.known_failures;
+    for (const std::string& id : passed_) {
+      KnownFailure* entry = find_in(known, id);
+      if (entry == nullptr || entry->flaky) continue;
+      if (failed_.contains(id)) {
+        entry->flaky = true;
+        say("~ known failure {}: flaky, since it passed in some results", id);
+      } else {
+        known.erase(id);
+        say("- known failure {}: it now passes", id);
+      }
+    }
+  }
+
+  void store_traits(const Pool& pool, Section& section) {
+    for (const auto& [id, pooled] : pool.traits) {
+      const model::Trait& seen = pooled.trait;
+      StoredTrait fresh{.value = seen.value, .evidence = seen.evidence, .unstable = !seen.unanimous};
+      if (seen.rests_on_timing()) fresh.ratio = model::round_to_digits(model::geometric_mean(seen.ratios), 2);
+      const StoredTrait* old = find_in(section.traits, id);
+      if (old == nullptr) {
+        say("+ {}: {} by {}", id, fresh.value, fresh.evidence);
+      } else {
+        const bool ratio_moved =
+            old->ratio && fresh.ratio && std::abs(std::log(*fresh.ratio / *old->ratio)) >= std::log(kTraitMargin);
+        const bool same_answer =
+            old->unstable ? fresh.ratio || fresh.unstable : !fresh.unstable && old->value == fresh.value;
+        if (same_answer && old->evidence == fresh.evidence && !ratio_moved) continue;
+        fresh.note = old->note;
+        say("~ {}: {} by {} -> {} by {}{}", id, old->value, old->evidence, fresh.value, fresh.evidence,
+            fresh.unstable ? ", unstable" : "");
+      }
+      section.traits[id] = fresh;
+    }
+  }
+
+  void store_rates(const Pool& pool, HostClass& host) {
+    for (auto& [id, fresh] : summarise(pool.measurements)) {
+      if (failed_.contains(id)) continue;
+      if (const StoredRate* old = find_in(host.rates, id)) {
+        const model::Measurement& measurement = pool.measurements.at(id);
+        if (is_within_noise(measurement, *old, fresh)) continue;
+        inherit(*old, fresh, measurement.bytes);
+        const double tolerance = fresh.tolerance_percent.value_or(host.tolerance_percent.value_or(
+            result_.baseline.tolerance_percent.value_or(model::kDefaultTolerancePercent)));
+        const double lost = 100 * stats::share_of(loss_since_best(fresh));
+        say("~ {}: {} -> {}{}", id, format_value(old->value, old->unit), format_value(fresh.value, fresh.unit),
+            lost > tolerance
+                ? fmt::format("; {:.0f}% slower than its best, {}", lost, format_value(*fresh.best, fresh.unit))
+                : "");
+      } else {
+        say("+ {}: {}", id, format_value(fresh.value, fresh.unit));
+      }
+      host.rates[id] = fresh;
+    }
+  }
+
+  static void inherit(const StoredRate& old, StoredRate& fresh, std::uint64_t bytes) {
+    fresh.tolerance_percent = old.tolerance_percent;
+    fresh.note = old.note;
+    if (fresh.processes < kFewestForSpread) {
+      fresh.spread = old.spread;
+      if (old.host_copy && fresh.host_copy) fresh.ratio_spread = old.ratio_spread;
+    }
+    const double best = model::round_to_digits(convert(old.best.value_or(old.value), old.unit, fresh.unit, bytes), 4);
+    if (loss_between(best, fresh.value, fresh.unit) > 0) fresh.best = best;
+  }
+
+  /// A check that one host class lacks may run on another, so only a check that is gone is dropped from all of them.
+  void drop(const std::string& id, const char* why) {
+    Baseline& baseline = result_.baseline;
+    std::size_t dropped = baseline.ran.erase(id) + baseline.traits.erase(id) + baseline.known_failures.erase(id);
+    for (auto& [host_class, host] : baseline.hosts) {
+      if (!unsupported_.contains(id) || classes_seen_.contains(host_class))
+        dropped += host.rates.erase(id) + host.traits.erase(id);
+    }
+    if (dropped > 0) say("- {}: {}", id, why);
+  }
+
+  const std::optional<Baseline>& old_;
+  const UpdateRequest& request_;
+  Judge by_file_alone_;
+  Update result_;
+  Pool device_;
+  std::map<std::string, Pool> hosts_;
+  std::set<std::string> classes_seen_;
+  std::set<std::string> passed_;
+  std::set<std::string> failed_;
+  std::set<std::string> unsupported_;
+};
+
+}  // namespace
+
+Update update(const std::optional<Baseline>& old, const std::vector<Source>& sources, const UpdateRequest& request) {
+  Updater updater(old, request);
+  for (const Source& source : sources) updater.take(source);
+  return updater.finish();
+}
+
+std::vector<std::string> entries_without_check(const Baseline& baseline, const std::set<std::string>& existing) {
+  std::set<std::string> ids = baseline.ran;
+  const auto add_keys = [&](const auto& table) {
+    for (const auto& entry : table) ids.insert(entry.first);
+  };
+  add_keys(baseline.traits);
+  for (const auto& [name, host] : baseline.hosts) {
+    add_keys(host.traits);
+    add_keys(host.rates);
+  }
+  for (const auto& entry : baseline.known_failures) {
+    const auto covers = [&](const std::string& id) { return model::matches_glob(entry.first, id); };
+    if (!existing.contains(entry.first) && std::ranges::none_of(existing, covers)) ids.insert(entry.first);
+  }
+  std::vector<std::string> strays;
+  std::ranges::set_difference(ids, existing, std::back_inserter(strays));
+  return strays;
+}
+
+}  // namespace clgate::baseline

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "baseline/baseline.hpp"
+#include "model/results.hpp"
+
+namespace clgate::baseline {
+
+/// What one run saw on one card.
+struct Source {
+  const model::HostRun* run;
+  const model::DeviceResult* device;
+};
+
+struct UpdateRequest {
+  std::string accept_failures;                    ///< the reason; if empty, failures are not recorded
+  std::string host_class;                         ///< if set, it replaces the one in the sources
+  std::optional<std::set<std::string>> existing;  ///< if set, entries for any other check are dropped
+  bool filtered = false;                          ///< only some of the sources' checks were taken
+};
+
+struct Update {
+  Baseline baseline;
+  std::vector<std::string> changes;  ///< one line each
+  std::vector<std::string> refused;  ///< failures that were not recorded
+};
+
+/// Pools the sources, which share a device key, into the old baseline. Throws Error if they conflict on a trait.
+Update update(const std::optional<Baseline>& old, const std::vector<Source>& sources, const UpdateRequest& request);
+
+/// The ids and globs in a baseline that stand for no existing check.
+std::vector<std::string> entries_without_check(const Baseline& baseline, const std::set<std::string>& existing);
+
+}  // namespace clgate::baseline

@@ -1,0 +1,100 @@
+#include "check/bare_main.hpp"
+
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+
+#include "baseline/judge.hpp"
+#include "baseline/store.hpp"
+#include "check/fixture.hpp"
+#include "check/running.hpp"
+#include "gate/arguments.hpp"
+#include "gate/device_lock.hpp"
+#include "gate/discovery.hpp"
+#include "gate/host_run.hpp"
+#include "model/status.hpp"
+#include "os/error.hpp"
+#include "os/terminal.hpp"
+#include "stats/critical_value.hpp"
+
+namespace clgate::check {
+namespace {
+
+using model::ExitStatus;
+using model::Verdict;
+
+gate::Job job_for_one_device(gate::Workers& workers, const model::Options& options) {
+  const gate::Discovery discovery = discover(workers, options);
+  if (const auto missing = missing_devices(discovery, options.devices)) throw Error(*missing);
+  const std::vector<model::DeviceInfo> devices = gate::select_devices(discovery.devices, options.devices);
+  if (devices.size() > 1) {
+    std::string choices;
+    for (const model::DeviceInfo& device : devices) choices += "\n  " + device.selector;
+    throw Error("this program tests one device; set CLGATE_DEVICE to one of:" + choices);
+  }
+  return gate::job_for(options, devices.front(), discovery.devices);
+}
+
+void assert_verdict(const model::Judgement& judgement) {
+  if (is_red(judgement.verdict)) GTEST_FAIL() << judgement.message;
+  if (judgement.verdict != Verdict::pass) GTEST_SKIP() << name_of(judgement.verdict) << ": " << judgement.message;
+}
+
+ExitStatus run_tests(int argc, char** argv) {
+  model::Options options;
+  gate::CommandLine line("clgate-suites", "");
+  add_selection(line, options);
+  add_judging(line, options);
+  line.parse({});
+  const bool wants_help = argc > 1 && std::string_view(argv[1]) == "--help";
+  testing::InitGoogleTest(&argc, argv);
+  if (argc > 1 && !wants_help)
+    throw Error(fmt::format("unknown argument {}; clgate's options come from CLGATE_* variables here", argv[1]));
+
+  std::vector<Entry> entries = catalogue([](const std::string&) { return true; });
+  std::erase_if(entries, [&](const Entry& entry) { return !selects(options, entry.info); });
+  if (GTEST_FLAG_GET(list_tests) || wants_help) {
+    register_tests(entries, {});
+    return RUN_ALL_TESTS() == 0 ? ExitStatus::passed : ExitStatus::failed;
+  }
+
+  gate::Workers workers;
+  const gate::Job job = job_for_one_device(workers, options);
+  for (const auto& [name, value] : workers.environment_for(job.device.library))
+    ::setenv(name.c_str(), value.c_str(), 1);
+  gate::Progress progress;
+  const auto locks = lock_devices({job.device, job.peer.value_or(job.device)}, progress);
+  const baseline::Judge judge(baseline::load(options.baselines, job.device.key), baseline::deviations_of(job.device),
+                              gate::host_class_of(options), options);
+  std::erase_if(entries, [&](const Entry& entry) { return judge.reason_to_skip(entry.info.id) != nullptr; });
+
+  const auto is_rate = [](const Entry& entry) { return entry.info.kind == model::Kind::rate; };
+  const stats::Policy one_process{stats::critical_value(std::ranges::count_if(entries, is_rate)), 1, 1};
+  model::DeviceResult result{job.device};
+  register_tests(entries, [&](const model::CheckInfo& check, const model::Observation& observation) {
+    result.checks.push_back({check, observation, judge.judge(check, observation, one_process).judgement});
+    assert_verdict(result.checks.back().judgement);
+  });
+  const Running running(job, [](const gate::Message&) {});
+  if (RUN_ALL_TESTS() != 0) return ExitStatus::failed;
+
+  judge.conclude(result, "");
+  for (const model::Problem& problem : result.problems) os::print(stderr, problem.message + '\n');
+  model::Tally tally;
+  tally.add(result, options.strict);
+  return tally.status();
+}
+
+}  // namespace
+
+int bare_main(int argc, char** argv) {
+  try {
+    return static_cast<int>(run_tests(argc, argv));
+  } catch (const std::exception& error) {
+    os::print(stderr, fmt::format("clgate-suites: {}\n", error.what()));
+    return static_cast<int>(ExitStatus::could_not_run);
+  }
+}
+
+}  // namespace clgate::check

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <vector>
+
+#include "baseline/judge.hpp"
+#include "gate/bench.hpp"
+#include "gate/progress.hpp"
+#include "model/results.hpp"
+
+namespace clgate::gate {
+
+enum class Purpose {
+  gate,      ///< sample each check until its verdict is clear
+  record,    ///< sample rates and traits for a baseline
+  describe,  ///< only rates and traits, and no baseline is read
+};
+
+/// Folds what another process saw into what was seen before.
+void merge(model::Observation& into, model::Observation more);
+
+/// Runs, confirms and judges the checks on the device of `result`, and fills in its checks and problems.
+void run_checks(model::DeviceResult& result, const std::vector<model::CheckInfo>& checks, const model::Options& options,
+                Purpose purpose, const baseline::Judge& judge, Bench& bench, Progress& progress);
+
+}  // namespace clgate::gate

@@ -1,0 +1,51 @@
+#include "gate/drivers.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "model/text.hpp"
+#include "os/error.hpp"
+#include "os/files.hpp"
+#include "os/system.hpp"
+
+namespace clgate::gate {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<std::string> libraries_at(const os::Path& location) {
+  if (!fs::is_directory(location) && location.extension() != ".icd") {
+    if (fs::exists(location)) return {fs::absolute(location).lexically_normal()};
+    if (location.has_parent_path()) return {};
+    return {location};  // a name for the dynamic linker to look up
+  }
+  std::vector<std::string> libraries;
+  for (const os::Path& file : fs::is_directory(location) ? os::files_in(location, ".icd") : std::vector{location}) {
+    const std::vector<std::string> lines = model::split(os::read_file(file), "\r\n");
+    if (!lines.empty()) libraries.emplace_back(model::trim(lines.front()));
+  }
+  return libraries;
+}
+
+}  // namespace
+
+std::string vendors_location() {
+  return os::environment("OCL_ICD_VENDORS")
+      .value_or(os::environment("OPENCL_VENDOR_PATH").value_or("/etc/OpenCL/vendors"));
+}
+
+std::vector<std::string> driver_libraries(const std::string& icd) {
+  std::vector<std::string> listed = libraries_at(icd.empty() ? vendors_location() : icd);
+  if (!icd.empty() && listed.empty()) throw Error(fmt::format("--icd {}: there is no driver library there", icd));
+  if (icd.empty())
+    std::ranges::copy(model::split(os::environment("OCL_ICD_FILENAMES").value_or(""), ":"), std::back_inserter(listed));
+
+  std::vector<std::string> libraries;
+  for (const std::string& library : listed) {
+    if (!library.empty() && std::ranges::count(libraries, library) == 0) libraries.push_back(library);
+  }
+  return libraries;
+}
+
+}  // namespace clgate::gate

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace clgate::gate {
+
+/// Where an ICD loader would look for drivers: a folder, one .icd file, or a library.
+std::string vendors_location();
+
+/// The driver libraries that an ICD loader would load, each once; or only those of `icd`, if that is not empty.
+std::vector<std::string> driver_libraries(const std::string& icd);
+
+}  // namespace clgate::gate

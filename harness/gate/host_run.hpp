@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+
+#include "gate/device_run.hpp"
+#include "gate/workers.hpp"
+#include "model/results.hpp"
+
+namespace clgate::gate {
+
+inline constexpr const char* kUnfinished = "Run.Finished";
+
+/// A run on this host that has not finished, with this as its one problem.
+model::HostRun unfinished_run(const model::Options& options, const std::string& message);
+
+/// The host class that the options name, or else this machine's.
+std::string host_class_of(const model::Options& options);
+
+/// Runs the selected checks on each selected device. Throws Error if it cannot start.
+model::HostRun run_host(Workers& workers, const model::Options& options, Purpose purpose);
+
+/// The job for a device's workers, less its checks.
+Job job_for(const model::Options& options, const model::DeviceInfo& device,
+            const std::vector<model::DeviceInfo>& all_devices);
+
+}  // namespace clgate::gate

@@ -1,0 +1,176 @@
+#include "gate/workers.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "gate/call_board.hpp"
+#include "model/text.hpp"
+#include "os/error.hpp"
+#include "os/pages.hpp"
+#include "os/signals.hpp"
+#include "os/stopwatch.hpp"
+#include "os/system.hpp"
+
+namespace clgate::gate {
+namespace {
+
+constexpr std::size_t kOutputKept = 1500;
+constexpr std::chrono::milliseconds kWatchInterval{100};
+constexpr double kLongestExitSeconds = 15;
+constexpr double kRepeatedHangSeconds = 3;
+
+/// Several times what any check needs, and low enough to leave the machine usable.
+std::uint64_t memory_limit(const model::Options& options) {
+  constexpr std::uint64_t kOrdinaryLimit = std::uint64_t{4} << 30;
+  const std::uint64_t available = os::available_memory();
+  return options.exhaust_memory || options.profile == model::Profile::deep ? available
+                                                                           : std::min(available, kOrdinaryLimit);
+}
+
+/// One worker, from its start to its end.
+class Watch {
+ public:
+  Watch(os::Command command, const Job& job, const std::function<void(Message&)>& on_message, const Patience& patience)
+      : on_message_(on_message),
+        patience_(patience),
+        timeout_(job.options.timeout_seconds),
+        memory_limit_(memory_limit(job.options)) {
+    const os::Descriptor nothing = os::memory_file({});
+    const os::Descriptor job_file = os::memory_file(to_text(job));
+    const os::Descriptor output_end = std::move(output_.writing);
+    const os::Descriptor stream_end = std::move(stream_.writing);
+    command.descriptors = {{0, nothing.number()},
+                           {1, output_end.number()},
+                           {2, output_end.number()},
+                           {kJobDescriptor, job_file.number()},
+                           {kStreamDescriptor, stream_end.number()},
+                           {kBoardDescriptor, board_file_.number()}};
+    child_.emplace(command);
+  }
+
+  WorkerEnd to_the_end() {
+    std::optional<Fate> fate;
+    while (!fate) {
+      os::wait_for_input({&stream_, &output_}, kWatchInterval);
+      read_output();
+      read_stream();
+      fate = child_->poll() ? Fate::ended : reason_to_kill();
+    }
+    end_.fate = *fate;
+    end_.waited_seconds = since_message_.seconds();
+    end_.call = model::clean_line(board().call());
+    end_.last_call = model::clean_line(board().last_call());
+    child_->kill();
+    const bool dismissed = end_.was_done && !patience_.waits_for_exit;
+    if (!dismissed) end_.ending = *child_->poll();
+    if (*fate == Fate::ended) {
+      read_output();
+      while (read_stream()) {
+      }
+    }
+    if (reader_.is_damaged()) end_.fate = Fate::garbled;
+    if (os::stop_signal() != 0 && !end_.is_clean()) end_.fate = Fate::stopped;
+    end_.output = model::trim(model::clean_text(end_.output));
+    return end_;
+  }
+
+ private:
+  const CallBoard& board() const { return *reinterpret_cast<const CallBoard*>(board_pages_.bytes().data()); }
+
+  void read_output() {
+    end_.output += output_.read_some();
+    end_.output.erase(0, end_.output.size() - std::min(end_.output.size(), kOutputKept));
+  }
+
+  bool read_stream() {
+    const std::string bytes = stream_.read_some();
+    for (Message& message : reader_.feed(bytes)) {
+      if (message.facts.empty()) since_message_ = {};
+      end_.was_done = end_.was_done || message.done;
+      end_.lost_device = end_.lost_device || message.device_lost;
+      on_message_(message);
+    }
+    return !bytes.empty() && !reader_.is_damaged();
+  }
+
+  std::optional<Fate> reason_to_kill() {
+    if (os::stop_signal() != 0) return Fate::stopped;
+    if (reader_.is_damaged()) return Fate::garbled;
+    if (end_.was_done && !patience_.waits_for_exit) return Fate::ended;
+    if (since_message_.seconds() > (end_.was_done ? std::min(timeout_, kLongestExitSeconds) : timeout_))
+      return Fate::hung;
+    if (const std::uint32_t calls = board().calls(); std::exchange(calls_, calls) != calls) since_call_ = {};
+    if (since_call_.seconds() > kRepeatedHangSeconds && patience_.hung_calls.contains(board().call()))
+      return Fate::hung;
+    end_.memory = os::resident_memory(child_->pid());
+    return end_.memory > memory_limit_ ? std::optional(Fate::runaway) : std::nullopt;
+  }
+
+  const std::function<void(Message&)>& on_message_;
+  const Patience& patience_;
+  double timeout_;
+  std::uint64_t memory_limit_;
+  os::Pipe stream_;
+  os::Pipe output_;
+  os::Descriptor board_file_ = os::memory_file(std::string(sizeof(CallBoard), '\0'));
+  os::Pages board_pages_ = os::Pages::shared(board_file_.number(), sizeof(CallBoard));
+  std::optional<os::Child> child_;
+  MessageReader reader_;
+  os::Stopwatch since_message_;
+  os::Stopwatch since_call_;
+  std::uint32_t calls_ = 0;
+  WorkerEnd end_;
+};
+
+/// The signature, and the same for people.
+std::pair<std::string, std::string> what_happened(const WorkerEnd& end) {
+  switch (end.fate) {
+    case Fate::hung: return {"hang", fmt::format("hung, and was killed after {:.0f} s,", end.waited_seconds)};
+    case Fate::runaway:
+      return {"runaway memory", fmt::format("ran away with {} MiB of memory, and was killed,", end.memory >> 20)};
+    case Fate::garbled: return {"garbled stream", "wrote something into the result stream that is no result"};
+    case Fate::stopped: return {"stopped", "was stopped"};
+    case Fate::ended: break;
+  }
+  if (end.ending.signal == 0)
+    return {fmt::format("exit {}", end.ending.status), fmt::format("exited with status {}", end.ending.status)};
+  const std::string signal = os::signal_name(end.ending.signal);
+  return {signal, "crashed with " + signal};
+}
+
+}  // namespace
+
+model::Observation observation_of(const WorkerEnd& end) {
+  const auto [signature, words] = what_happened(end);
+  std::string place = end.call.empty() ? "outside any OpenCL call" : "in " + end.call;
+  if (end.was_done) place = end.call.empty() ? "at process exit" : place + " at process exit";
+  std::string detail = fmt::format("the worker {} {}", words, place);
+  if (end.call.empty() && !end.was_done && !end.last_call.empty()) detail += "; the last was " + end.last_call;
+  if (!end.output.empty()) detail += "\nthe end of its output:\n" + end.output;
+  return {.outcome = model::Outcome::broken, .detail = detail, .signature = fmt::format("{} {}", signature, place)};
+}
+
+Workers::Workers() : Workers(os::own_executable().parent_path() / "clgate-suites") {}
+
+Workers::Workers(os::Path program) : program_(std::move(program)) {
+  if (!exists(program_))
+    throw Error(fmt::format("{} is missing; it must be built or installed beside clgate", program_.string()));
+}
+
+std::map<std::string, std::string> Workers::environment_for(const std::string& library) {
+  // A folder is the only form that every loader takes.
+  os::write_file(vendors_.path() / "driver.icd", library + '\n');
+  return {{"OCL_ICD_VENDORS", vendors_.path().string() + '/'}, {"OCL_ICD_FILENAMES", ""}};
+}
+
+WorkerEnd Workers::run(const Job& job, const std::function<void(Message&)>& on_message, const Patience& patience) {
+  os::Command command{.program = program_, .arguments = {std::string(kWorkerFlag)}};
+  if (!job.device.library.empty()) command.environment = environment_for(job.device.library);
+  // Test runners set these for their own GoogleTest programs; in a worker they would drop or repeat checks.
+  for (const std::string& name : os::environment_names("GTEST_")) command.environment[name] = "";
+  command.environment["TESTBRIDGE_TEST_ONLY"] = "";
+  return Watch(std::move(command), job, on_message, patience).to_the_end();
+}
+
+}  // namespace clgate::gate

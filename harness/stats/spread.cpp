@@ -1,0 +1,34 @@
+#include "stats/spread.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "stats/estimates.hpp"
+
+namespace clgate::stats {
+namespace {
+
+/// What is assumed of a figure before any process has been seen, and how many processes that belief is worth.
+constexpr double kPriorSpread = 0.05;
+constexpr double kPriorWeight = 1;
+
+}  // namespace
+
+std::vector<double> pooled_spreads(const std::vector<std::vector<double>>& logarithms) {
+  std::vector<double> spreads(logarithms.size());
+  std::vector<double> known;
+  double degrees_of_freedom = 0;
+  for (std::size_t index = 0; index < spreads.size(); ++index) {
+    if (logarithms[index].size() < 2) continue;
+    spreads[index] = robust_spread(logarithms[index]);
+    known.push_back(spreads[index]);
+    degrees_of_freedom += static_cast<double>(logarithms[index].size() - 1);
+  }
+  const double usual = known.empty() ? 0 : median(known);
+  const double floor = std::sqrt((degrees_of_freedom * usual * usual + kPriorWeight * kPriorSpread * kPriorSpread) /
+                                 (degrees_of_freedom + kPriorWeight));
+  for (double& spread : spreads) spread = std::max(spread, floor);
+  return spreads;
+}
+
+}  // namespace clgate::stats

@@ -1,0 +1,43 @@
+#include <fmt/core.h>
+
+#include "baseline/store.hpp"
+#include "baseline/update.hpp"
+#include "commands.hpp"
+#include "gate/arguments.hpp"
+#include "gate/catalogue.hpp"
+#include "model/text.hpp"
+#include "os/error.hpp"
+#include "os/terminal.hpp"
+
+namespace clgate::tools {
+
+ExitStatus baseline_check(const Arguments& arguments) {
+  model::Options options;
+  gate::CommandLine line("clgate baseline check [OPTION]...",
+                         "Reads each baseline file, with no driver. It exits 2 if one is not valid, and 1 if one has\n"
+                         "entries for checks that do not exist.");
+  add_baselines_option(line, options);
+  if (!line.parse(arguments)) return ExitStatus::passed;
+
+  gate::Workers workers;
+  const std::set<std::string> existing = gate::ids_of(read_catalogue(workers));
+  ExitStatus status = ExitStatus::passed;
+  for (const os::Path& file : baseline::files_of(options.baselines)) {
+    try {
+      const std::vector<std::string> strays = baseline::entries_without_check(baseline::load_file(file), existing);
+      for (const std::string& id : strays) {
+        os::print(stdout, fmt::format("{}: no such check: {}\n", file.string(), model::clean_line(id)));
+      }
+      const char* verdict =
+          strays.empty() ? "valid" : "correct these ids, or drop them with 'clgate baseline update --prune'";
+      os::print(stdout, fmt::format("{}: {}\n", file.string(), verdict));
+      if (!strays.empty()) status = std::max(status, ExitStatus::failed);
+    } catch (const Error& error) {
+      os::print(stderr, fmt::format("clgate: {}\n", error.what()));
+      status = ExitStatus::could_not_run;
+    }
+  }
+  return status;
+}
+
+}  // namespace clgate::tools

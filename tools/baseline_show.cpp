@@ -1,0 +1,69 @@
+#include <fmt/core.h>
+
+#include "baseline/store.hpp"
+#include "commands.hpp"
+#include "gate/arguments.hpp"
+#include "model/text.hpp"
+#include "os/terminal.hpp"
+
+namespace clgate::tools {
+namespace {
+
+std::string noted(const std::string& note) { return note.empty() ? "" : "; note: " + note; }
+
+std::string tolerated(const std::optional<double>& percent) {
+  return percent ? fmt::format("; tolerance {}%", *percent) : "";
+}
+
+std::string traits_text(const baseline::Section& section, const char* indent) {
+  std::string text;
+  for (const auto& [id, trait] : section.traits) {
+    text += fmt::format("{}{}: {} by {}{}{}\n", indent, id, trait.value, trait.evidence,
+                        trait.unstable ? ", unstable" : "", noted(trait.note));
+  }
+  return text;
+}
+
+std::string host_text(const std::string& name, const baseline::HostClass& host) {
+  std::string text =
+      fmt::format("  host class {}: driver {}, kernel {}{}{}{}\n", name, host.driver, host.kernel,
+                  host.link.empty() ? "" : ", link " + host.link, tolerated(host.tolerance_percent), noted(host.note));
+  text += traits_text(host, "    ");
+  for (const auto& [id, rate] : host.rates) {
+    text += fmt::format("    {}: {}, spread {:.1f}% over {}{}{}{}\n", id, format_value(rate.value, rate.unit),
+                        100 * rate.spread, model::count_of(rate.processes, "process", "processes"),
+                        rate.best ? "; best " + format_value(*rate.best, rate.unit) : "",
+                        tolerated(rate.tolerance_percent), noted(rate.note));
+  }
+  return text;
+}
+
+std::string baseline_text(const os::Path& file, const baseline::Baseline& stored) {
+  std::string text = fmt::format("{}\n  {}, driver {}{}{}\n  {} seen to run\n", file.string(), stored.name,
+                                 stored.driver, tolerated(stored.tolerance_percent), noted(stored.note),
+                                 model::count_of(stored.ran.size(), "contract or limit", "contracts and limits"));
+  for (const auto& [id, failure] : stored.known_failures) {
+    text += fmt::format("  known failure {}: {}{}{}{}\n", id, failure.reason, failure.flaky ? " (flaky)" : "",
+                        failure.skip ? " (not run)" : "", noted(failure.note));
+  }
+  text += traits_text(stored, "  ");
+  for (const auto& [name, host] : stored.hosts) text += host_text(name, host);
+  return text;
+}
+
+}  // namespace
+
+ExitStatus baseline_show(const Arguments& arguments) {
+  model::Options options;
+  gate::CommandLine line("clgate baseline show [OPTION]...",
+                         "Shows the known failures, traits and rates in each baseline. It touches no driver.");
+  add_baselines_option(line, options);
+  if (!line.parse(arguments)) return ExitStatus::passed;
+
+  for (const os::Path& file : baseline::files_of(options.baselines)) {
+    os::print(stdout, model::clean_text(baseline_text(file, baseline::load_file(file))));
+  }
+  return ExitStatus::passed;
+}
+
+}  // namespace clgate::tools

@@ -1,0 +1,153 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "baseline/store.hpp"
+#include "baseline/update.hpp"
+#include "commands.hpp"
+#include "gate/arguments.hpp"
+#include "gate/catalogue.hpp"
+#include "gate/discovery.hpp"
+#include "gate/host_run.hpp"
+#include "model/results_file.hpp"
+#include "model/text.hpp"
+#include "os/error.hpp"
+#include "os/lock.hpp"
+#include "os/signals.hpp"
+#include "os/terminal.hpp"
+
+namespace clgate::tools {
+namespace {
+
+constexpr std::size_t kMostRefusalsShown = 20;
+
+/// The runs in the files, cut down to the selected devices and checks. The profile is the results' own.
+std::vector<model::HostRun> read_runs(const std::vector<std::string>& paths, model::Options options) {
+  options.profile = model::Profile::deep;
+  options.exhaust_memory = true;
+  std::set<os::Path> read;
+  std::vector<model::HostRun> runs;
+  for (const std::string& path : paths) {
+    for (const os::Path& file : model::find_results(path)) {
+      if (read.insert(weakly_canonical(file)).second)
+        std::ranges::move(model::read_results(file).runs, std::back_inserter(runs));
+    }
+  }
+  for (model::HostRun& run : runs) {
+    for (model::DeviceResult& device : run.devices) {
+      std::erase_if(device.checks, [&](const model::CheckResult& check) { return !selects(options, check.info); });
+    }
+    std::erase_if(run.devices, [&](const model::DeviceResult& device) {
+      return device.checks.empty() || gate::select_devices({device.device}, options.devices).empty();
+    });
+  }
+  if (std::ranges::all_of(runs, [](const model::HostRun& run) { return run.devices.empty(); })) {
+    throw Error("--from: the results hold no check of a selected device");
+  }
+  return runs;
+}
+
+/// Prints the problems that left checks out, and says whether there were any.
+bool print_errors(const std::vector<model::HostRun>& runs) {
+  bool any = false;
+  const auto print = [&](const std::vector<model::Problem>& problems) {
+    for (const model::Problem& problem : problems) {
+      if (problem.verdict != model::Verdict::error) continue;
+      os::print(stdout, model::clean_text(fmt::format("ERROR {}: {}\n", problem.id, problem.message)));
+      any = true;
+    }
+  };
+  for (const model::HostRun& run : runs) {
+    print(run.problems);
+    for (const model::DeviceResult& device : run.devices) print(device.problems);
+  }
+  return any;
+}
+
+void print_update(const os::Path& file, const char* outcome, const baseline::Update& update) {
+  std::string text;
+  for (const std::string& change : update.changes) text += fmt::format("  {}\n", change);
+  text +=
+      fmt::format("{}: {} ({})\n", file.string(), outcome, model::count_of(update.changes.size(), "change", "changes"));
+  if (!update.refused.empty()) {
+    text += fmt::format("{} not recorded. To list them as known, add --accept-failures REASON\n",
+                        model::count_of(update.refused.size(), "failure was", "failures were"));
+    for (std::size_t index = 0; index < std::min(update.refused.size(), kMostRefusalsShown); ++index) {
+      text += fmt::format("  FAIL {}\n", update.refused[index]);
+    }
+  }
+  os::print(stdout, text);
+}
+
+/// Returns whether every failure was recorded.
+bool apply(const std::vector<model::HostRun>& runs, const os::Path& folder, const baseline::UpdateRequest& request,
+           bool dry_run) {
+  std::map<std::string, std::vector<baseline::Source>> sources;
+  for (const model::HostRun& run : runs) {
+    for (const model::DeviceResult& device : run.devices) sources[device.device.key].push_back({&run, &device});
+  }
+  // The files are read again under the lock, so that what another update wrote meanwhile is kept.
+  std::optional<os::Lock> lock;
+  if (!dry_run) lock.emplace(folder, [] { os::print(stderr, "waiting for another update of these baselines\n"); });
+  if (os::stop_signal() != 0)
+    throw Error(fmt::format("stopped by {}; no baseline was changed", os::signal_name(os::stop_signal())));
+
+  // All are worked out before any is written, since a conflict in one stops all.
+  std::vector<std::pair<std::optional<baseline::Baseline>, baseline::Update>> updates;
+  for (const auto& [key, of_device] : sources) {
+    std::optional<baseline::Baseline> old = baseline::load(folder, key);
+    baseline::Update updated = update(old, of_device, request);
+    updates.emplace_back(std::move(old), std::move(updated));
+  }
+  bool all_recorded = true;
+  for (const auto& [old, updated] : updates) {
+    const bool differs = old != updated.baseline;
+    if (differs && !dry_run) baseline::save(folder, updated.baseline);
+    print_update(baseline::path_of(folder, updated.baseline.key),
+                 !differs  ? "unchanged"
+                 : dry_run ? "not written, a dry run"
+                 : old     ? "updated"
+                           : "created",
+                 updated);
+    all_recorded = all_recorded && updated.refused.empty();
+  }
+  return all_recorded;
+}
+
+}  // namespace
+
+ExitStatus baseline_update(const Arguments& arguments) {
+  model::Options options;
+  baseline::UpdateRequest request;
+  std::vector<std::string> from;
+  bool dry_run = false;
+  bool prune = false;
+  gate::CommandLine line("clgate baseline update [OPTION]...",
+                         "Measures each device in several fresh processes and stores its traits and rates. It prints\n"
+                         "what changes, and keeps what it did not measure, your tolerances and your notes.");
+  add_selection(line, options);
+  add_baselines_option(line, options);
+  add_host_class_option(line, options);
+  line.list("from", "RESULTS", "take a results.json, or a folder of them, and use no driver; may be repeated", from);
+  line.flag("dry-run", "print the changes and write nothing", dry_run);
+  line.flag("prune", "drop entries for checks that no longer exist", prune);
+  line.text("accept-failures", "REASON", "list failed contracts and limits, crashes and hangs as known",
+            request.accept_failures);
+  if (!line.parse(arguments)) return ExitStatus::passed;
+
+  os::catch_stop_signals();
+  if (!dry_run) os::prepare_folder(options.baselines);
+  gate::Workers workers;
+  const std::vector<model::CheckInfo> catalogue = read_catalogue(workers);
+  gate::validate_filters(catalogue, options);
+  if (prune) request.existing = gate::ids_of(catalogue);
+  request.host_class = options.host_class;
+  request.filtered = options.filter != model::Options().filter || !options.exclude.empty();
+
+  const std::vector<model::HostRun> runs =
+      from.empty() ? std::vector{run_host(workers, options, gate::Purpose::record)} : read_runs(from, options);
+  const bool all_recorded = apply(runs, options.baselines, request, dry_run);
+  return print_errors(runs) || !all_recorded ? ExitStatus::failed : ExitStatus::passed;
+}
+
+}  // namespace clgate::tools

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/status.hpp"
+
+namespace clgate::tools {
+
+using Arguments = std::vector<std::string>;
+using model::ExitStatus;
+
+// Each throws Error if it cannot run.
+ExitStatus devices(const Arguments& arguments);
+ExitStatus list(const Arguments& arguments);
+ExitStatus describe(const Arguments& arguments);
+ExitStatus run(const Arguments& arguments);
+ExitStatus baseline_update(const Arguments& arguments);
+ExitStatus baseline_show(const Arguments& arguments);
+ExitStatus baseline_check(const Arguments& arguments);
+ExitStatus compare(const Arguments& arguments);
+ExitStatus report(const Arguments& arguments);
+
+}  // namespace clgate::tools

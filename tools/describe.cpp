@@ -1,0 +1,31 @@
+#include "commands.hpp"
+#include "gate/arguments.hpp"
+#include "gate/host_run.hpp"
+#include "os/terminal.hpp"
+#include "output.hpp"
+
+namespace clgate::tools {
+
+ExitStatus describe(const Arguments& arguments) {
+  model::Options options;
+  std::string out;
+  gate::CommandLine line("clgate describe [OPTION]...",
+                         "Shows how each device handles memory: its traits in plain words, rate against size on both\n"
+                         "clocks, and its cliffs. It needs no baseline, and runs no contract or limit.");
+  add_selection(line, options);
+  add_out_option(line, out, "default: none");
+  if (!line.parse(arguments)) return ExitStatus::passed;
+
+  const auto work = [&] {
+    gate::Workers workers;
+    return model::Results{{run_host(workers, options, gate::Purpose::describe)}};
+  };
+  const auto show = [](const model::Results& results) {
+    os::print(stdout, report::describe_report(results));
+    if (model::Tally(results).status() == ExitStatus::failed) print_verdicts(results);
+  };
+  const ExitStatus status = run_into(out, options, work, show);
+  return status == ExitStatus::nothing_judged ? ExitStatus::passed : status;
+}
+
+}  // namespace clgate::tools

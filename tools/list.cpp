@@ -1,0 +1,44 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "commands.hpp"
+#include "gate/arguments.hpp"
+#include "gate/catalogue.hpp"
+#include "model/fields.hpp"
+#include "os/terminal.hpp"
+
+namespace clgate::tools {
+
+ExitStatus list(const Arguments& arguments) {
+  model::Options options{.profile = model::Profile::deep, .exhaust_memory = true};
+  bool json = false;
+  gate::CommandLine line("clgate list [OPTION]...",
+                         "Shows each check with its kind, the smallest profile that runs it, and its purpose. It\n"
+                         "touches no driver.");
+  add_filter_options(line, options);
+  line.flag("json", "print JSON", json);
+  if (!line.parse(arguments)) return ExitStatus::passed;
+
+  gate::Workers workers;
+  const std::vector<model::CheckInfo> checks = gate::select_checks(read_catalogue(workers), options);
+  if (json) {
+    os::print(stdout, model::to_line({{"checks", model::encode(checks)}}) + '\n');
+    return ExitStatus::passed;
+  }
+  std::map<std::string_view, std::size_t> widths;
+  for (const model::CheckInfo& check : checks) {
+    std::size_t& width = widths[model::suite_of(check.id)];
+    width = std::max(width, check.id.size());
+  }
+  std::string text;
+  for (const model::CheckInfo& check : checks) {
+    text +=
+        fmt::format("{:<{}}  {:<8}  {:<8}  {}{}\n", check.id, widths[model::suite_of(check.id)], name_of(check.kind),
+                    name_of(check.profile), check.purpose, check.exhausts_memory ? " (with --exhaust-memory)" : "");
+  }
+  os::print(stdout, text);
+  return ExitStatus::passed;
+}
+
+}  // namespace clgate::tools

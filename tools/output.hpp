@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "gate/command_line.hpp"
+#include "model/results.hpp"
+#include "model/status.hpp"
+#include "report/console.hpp"
+
+namespace clgate::tools {
+
+inline constexpr const char* kDefaultOut = "clgate-results";
+
+void add_out_option(gate::CommandLine& line, std::string& out, const std::string& default_text);
+
+report::Style console_style();
+
+/// Calls `work` and writes its reports into `out`, unless that is empty. From the start until then, the folder holds
+/// the reports of an unfinished run: an unwritable folder is found at once, and neither a kill nor an error leaves an
+/// earlier run's green behind. `show` is called before the reports are written, so that a full disk loses nothing.
+model::ExitStatus run_into(const std::string& out, const model::Options& options,
+                           const std::function<model::Results()>& work,
+                           const std::function<void(const model::Results&)>& show);
+
+void print_verdicts(const model::Results& results);
+
+}  // namespace clgate::tools

@@ -1,0 +1,30 @@
+#include "commands.hpp"
+#include "os/error.hpp"
+#include "os/terminal.hpp"
+#include "output.hpp"
+#include "report/fleet.hpp"
+
+namespace clgate::tools {
+
+ExitStatus report(const Arguments& arguments) {
+  std::vector<std::string> inputs;
+  std::string out = kDefaultOut;
+  std::string expect_hosts;
+  gate::CommandLine line(
+      "clgate report RESULTS... --out DIR [OPTION]...",
+      "Merges results files, or folders of them, into one set of reports, with a table of hosts and\n"
+      "the cards that are slower than their peers. It touches no driver.");
+  line.operands(inputs);
+  add_out_option(line, out, "default: " + out);
+  line.text("expect-hosts", "FILE", "host names, one a line; a host with no result fails", expect_hosts);
+  if (!line.parse(arguments)) return ExitStatus::passed;
+  if (inputs.empty()) throw Error("name at least one results.json, or a folder of them");
+
+  report::MergeRequest request{.inputs = {inputs.begin(), inputs.end()}, .out = out, .style = console_style()};
+  if (!expect_hosts.empty()) request.expect_hosts = expect_hosts;
+  const report::MergeOutcome outcome = report::merge_reports(request);
+  os::print(stdout, outcome.console);
+  return outcome.status;
+}
+
+}  // namespace clgate::tools

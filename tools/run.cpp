@@ -1,0 +1,26 @@
+#include "commands.hpp"
+#include "gate/arguments.hpp"
+#include "gate/host_run.hpp"
+#include "output.hpp"
+
+namespace clgate::tools {
+
+ExitStatus run(const Arguments& arguments) {
+  model::Options options;
+  std::string out = kDefaultOut;
+  gate::CommandLine line("clgate run [OPTION]...",
+                         "Runs the checks on each device, and judges them against the OpenCL specification, physical\n"
+                         "limits and the device's baseline.");
+  add_selection(line, options);
+  add_judging(line, options);
+  add_out_option(line, out, "default: " + out);
+  if (!line.parse(arguments)) return ExitStatus::passed;
+
+  const auto work = [&] {
+    gate::Workers workers;
+    return model::Results{{run_host(workers, options, gate::Purpose::gate)}};
+  };
+  return run_into(out, options, work, print_verdicts);
+}
+
+}  // namespace clgate::tools
