@@ -31,11 +31,15 @@ kernel void drop_loads(global const uint4* data, uint items, uint loads, uint la
   sums[get_global_id(0)] = salt;
 }
 
-// Takes a time in proportion to `steps`, each of which needs the one before.
-kernel void spin(global uint* result, uint steps) {
+#define FOUR_TIMES(step) step step step step
+
+// Takes a time in proportion to `turns`. Each turn is long, since some drivers end a loop after 65535.
+kernel void spin(global uint* result, uint turns) {
   if (get_global_id(0) != 0) return;
-  uint state = steps;
-  for (uint step = 0; step < steps; ++step) state = (state ^ (state >> 15)) * 0x9e3779b1u + 1;
+  uint state = turns;
+  for (uint turn = 0; turn < turns; ++turn) {
+    FOUR_TIMES(FOUR_TIMES(state = (state ^ (state >> 15)) * 0x9e3779b1u + 1;))
+  }
   *result = state;
 }
 

@@ -70,7 +70,7 @@ constexpr auto names_of(LongCommand) { return std::array{"Kernel", "PinnedRead",
 std::function<void(cl::Event*)> long_command(LongCommand which, std::size_t scale) {
   if (which == LongCommand::kernel) {
     const cl::Buffer result(session().context(), CL_MEM_WRITE_ONLY, sizeof(cl_uint));
-    const Launch spin{session().kernel_with("access", "spin", result, static_cast<cl_uint>(scale << 12)), 1};
+    const Launch spin{session().kernel_with("access", "spin", result, static_cast<cl_uint>(scale << 8)), 1};
     return [result, spin](cl::Event* event) { spin.enqueue(queue(), nullptr, event); };
   }
   require_hardware_speed();

@@ -48,9 +48,12 @@ void SampleCommand::enqueue(cl_bool blocking, cl::Event* event) {
       queue_.enqueueWriteBufferRect(buffer, blocking, kOrigin, kOrigin, rows, kRowBytes, size, kRowBytes, size,
                                     host_.data(), nullptr, event);
       break;
-    case CommandKind::map:
-      Mapping(queue_, buffer, CL_MAP_READ, buffer.whole(), blocking, nullptr, event).unmap();
+    case CommandKind::map: {
+      Mapping view(queue_, buffer, CL_MAP_READ, buffer.whole(), blocking, nullptr, event);
+      queue_.finish();  // the pointer is of no use, even to an unmap, until the map is complete
+      view.unmap();
       break;
+    }
     case CommandKind::unmap: Mapping(queue_, buffer, CL_MAP_WRITE, buffer.whole()).unmap(nullptr, event); break;
     case CommandKind::copy: queue_.enqueueCopyBuffer(other, buffer, 0, 0, size, nullptr, event); break;
     case CommandKind::copy_rect:
@@ -77,8 +80,10 @@ void SampleCommand::enqueue_on_image(cl_bool blocking, cl::Event* event) {
       break;
     case CommandKind::map_image: {
       std::size_t pitch = 0;
-      queue_.enqueueUnmapMemObject(image, queue_.enqueueMapImage(image, blocking, CL_MAP_READ, kOrigin, pixels, &pitch,
-                                                                 nullptr, nullptr, event));
+      void* const mapped =
+          queue_.enqueueMapImage(image, blocking, CL_MAP_READ, kOrigin, pixels, &pitch, nullptr, nullptr, event);
+      queue_.finish();
+      queue_.enqueueUnmapMemObject(image, mapped);
       break;
     }
     case CommandKind::copy_image:
