@@ -97,7 +97,8 @@ stats::Evidence evidence_of(const Measurement& measurement, const StoredRate& st
   for (const model::Sample& sample : measurement.samples) {
     evidence.raw.losses.push_back(loss_between(reference, sample.value, measurement.unit));
   }
-  if (std::vector<double> ratios = log_ratios(measurement); stored.host_copy && !ratios.empty()) {
+  if (std::vector<double> ratios = log_ratios(measurement);
+      stored.host_copy && !ratios.empty() && stored.unit == measurement.unit) {
     const double stored_ratio = loss_between(stored.value, *stored.host_copy, stored.unit);
     for (double& ratio : ratios) ratio = stored_ratio - ratio;
     evidence.ratio = {std::move(ratios), stored.ratio_spread, stored.processes};

@@ -1,0 +1,80 @@
+#pragma once
+
+// The memory that transfers are timed on, and the timed transfers themselves.
+
+#include <functional>
+#include <optional>
+
+#include "check/check.hpp"
+#include "os/pages.hpp"
+
+namespace clgate::suites {
+
+enum class HostSide { pinned, pageable, unaligned, untouched };
+constexpr auto names_of(HostSide) { return std::array{"Pinned", "Pageable", "Unaligned", "Untouched"}; }
+
+/// Buffers and host memory of one size, each made at its first use. New memory costs more than a transfer does, so
+/// rigs are kept from check to check; a check assumes nothing about what they hold.
+class Rig {
+ public:
+  explicit Rig(std::size_t size) : size_(size) {}
+
+  std::size_t size() const { return size_; }
+  std::size_t footprint() const { return footprint_; }
+
+  const Buffer& buffer(std::size_t index = 0);
+  Bytes pinned(std::size_t index = 0);
+
+  /// Untouched memory is new at each call, and the last is then gone.
+  Bytes host(HostSide side);
+  void drop_untouched() { untouched_.reset(); }
+
+  /// The other end of the host's own copy.
+  Bytes spare();
+
+  /// What this check has put in the rig as the data to move, if it has yet.
+  std::optional<Pattern> payload;
+
+ private:
+  std::size_t size_;
+  std::size_t footprint_ = 0;
+  std::array<std::optional<Buffer>, 2> buffers_;
+  std::array<std::optional<Mapping>, 2> pinned_;
+  std::optional<os::Pages> pageable_;
+  std::optional<os::Pages> untouched_;
+  std::optional<os::Pages> spare_;
+};
+
+/// The rigs of one size for one check: several allocations if the size is small, since pages then matter one by one.
+class Rigs {
+ public:
+  /// Skips the check if the device is too small or too slow.
+  explicit Rigs(std::size_t size);
+  Rigs(const Rigs&) = delete;
+  Rigs& operator=(const Rigs&) = delete;
+  ~Rigs();
+
+  /// Each rig is used several times in a row, so that most repeats find it warm.
+  Rig& for_repeat(int repeat);
+
+ private:
+  std::vector<Rig>& rigs_;
+};
+
+/// The time of the host's own `work`, done as this device's driver would do it: on another thread for a CPU device.
+double time_on_host(const std::function<void()>& work);
+double time_host_copy(Bytes target, ConstBytes source);
+
+/// Two copies, each a target and a source, on two threads.
+double time_host_copies_at_once(std::pair<Bytes, ConstBytes> one, std::pair<Bytes, ConstBytes> other);
+
+/// Each moves the rig's payload into a spoiled target, with a host copy of as many bytes beside it, and ends the check
+/// if the data does not arrive.
+Repeat timed_read(Rig& rig, HostSide side, cl_bool blocking);
+Repeat timed_write(Rig& rig, HostSide side, cl_bool blocking);
+
+/// Each ends the check unless the buffer holds the pattern, or `unit` over and over.
+void insist_arrived(const Buffer& buffer, Pattern pattern);
+void insist_repeats(Rig& rig, ConstBytes unit);
+
+}  // namespace clgate::suites

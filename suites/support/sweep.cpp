@@ -1,0 +1,61 @@
+#include "support/sweep.hpp"
+
+#include <bit>
+
+#include "model/measurement.hpp"
+#include "support/ceiling.hpp"
+
+namespace clgate::suites {
+namespace {
+
+model::Measurement measure_on_rigs(model::Measurement shape, const std::function<Repeat(Rig&)>& timed) {
+  Rigs rigs(shape.bytes);
+  shape.unit = unit_for(shape.bytes);
+  return measure(std::move(shape), [&](int repeat) { return timed(rigs.for_repeat(repeat)); });
+}
+
+Profile profile_of_transfer(HostSide side, std::size_t size, Wait wait) {
+  const bool is_ordinary = side == HostSide::pinned || side == HostSide::pageable;
+  if (wait == Wait::non_blocking && !is_ordinary) return Profile::deep;
+  const bool is_main_series = side == HostSide::pinned && wait == Wait::blocking;
+  return is_main_series && (size <= 64_MiB || size == 256_MiB) ? Profile::standard : profile_of_size(size);
+}
+
+}  // namespace
+
+std::vector<std::size_t> small_sizes() { return doubling(1_KiB, 512_KiB); }
+
+std::vector<std::size_t> large_sizes() { return doubling(1_MiB, 512_MiB); }
+
+Profile profile_of_size(std::size_t size) {
+  return size <= 64_MiB && std::countr_zero(size) % 2 == 0 ? Profile::standard : Profile::deep;
+}
+
+TransferCases transfer_cases(const std::vector<std::size_t>& sizes) {
+  return combine(every<HostSide>(), sizes, every<Wait>()).profiles(profile_of_transfer);
+}
+
+void record_point(const std::string& series, std::size_t size, const std::function<Repeat(Rig&)>& timed) {
+  record(measure_on_rigs({.bytes = size, .series = series, .host_bound = job().device.unified_memory}, timed));
+}
+
+void record_transfer(const char* verb, const TransferCases::Param& param, Repeat (*timed)(Rig&, HostSide, cl_bool)) {
+  const HostSide side = std::get<HostSide>(param);
+  const std::size_t size = std::get<std::size_t>(param);
+  const cl_bool blocking = std::get<Wait>(param) == Wait::blocking ? CL_TRUE : CL_FALSE;
+  // Memory that is not pinned goes through a staging copy on the host. A pinned transfer is the link's alone, so
+  // nothing that the host does can excuse it.
+  const model::Measurement measured =
+      measure_on_rigs({.bytes = size,
+                       .series = fmt::format("{}, {}{}", verb, model::lower_case(model::name_of(side)),
+                                             blocking == CL_TRUE ? "" : ", non-blocking"),
+                       .host_bound = job().device.unified_memory || side != HostSide::pinned},
+                      [&](Rig& rig) { return timed(rig, side, blocking); });
+
+  const double rate = convert(measured.samples.front().value, measured.unit, model::Unit::gigabytes_per_second, size);
+  if (const auto& ceiling = job().device.ceiling; ceiling && rate > ceiling->gigabytes_per_second)
+    hold_to(*ceiling, {rate});
+  record(measured);
+}
+
+}  // namespace clgate::suites
