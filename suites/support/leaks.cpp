@@ -22,18 +22,18 @@ void repeat(const Round& round, std::int64_t rounds) {
 
 /// Warms up, and chooses fewer rounds where they are slow, as a context is on a GPU.
 std::int64_t first_stretch(const Round& round, const host::MemoryCounter& best) {
-  constexpr double kSeconds = 0.6;
-  const double most = best.on_device ? 128 : 40;  // a card's counter moves in steps of 2 MiB
+  const double seconds = best.on_device ? 0.15 : 0.6;
+  const double most = best.on_device ? 64 : 40;  // a card's counter moves in steps of 2 MiB
   Destructors destructors;
-  double quickest = kSeconds;
+  double quickest = seconds;
   const os::Stopwatch warming;
-  for (int done = 0; done < 4 && (done < 2 || warming.seconds() < kSeconds / 2); ++done) {
+  for (int done = 0; done < 4 && (done < 2 || warming.seconds() < seconds / 2); ++done) {
     const os::Stopwatch stopwatch;
     round(destructors);
     quickest = std::min(quickest, stopwatch.seconds());
   }
   destructors.all_run();
-  return static_cast<std::int64_t>(std::clamp(kSeconds / quickest, 2.0, most));
+  return static_cast<std::int64_t>(std::clamp(seconds / quickest, 2.0, most));
 }
 
 }  // namespace
