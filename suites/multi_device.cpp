@@ -142,6 +142,7 @@ CLGATE_CONTRACT(MultiDevice, MigrationKeepsData,
                     .plus(combine(kMigrations, std::array{Placement::device}, std::array{2_MiB})),
                 .rule = kMigrationRule) {
   const auto [migration, placement, size] = GetParam();
+  if (size >= 1_MiB) require_hardware_speed();
   std::array contents{next_pattern(), next_pattern()};
   const std::array buffers{make_buffer(placement, size, contents[0]), make_buffer(placement, 4_KiB + 4, contents[1])};
 
