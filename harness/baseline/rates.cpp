@@ -18,6 +18,9 @@ using model::round_to_digits;
 using model::Unit;
 using model::Verdict;
 
+/// A transfer is taken to do no more host work than this many copies of its bytes.
+constexpr double kMostCopies = 3;
+
 std::vector<double> log_values(const Measurement& measurement) {
   std::vector<double> logs(measurement.samples.size());
   std::ranges::transform(measurement.samples, logs.begin(),
@@ -100,8 +103,12 @@ stats::Evidence evidence_of(const Measurement& measurement, const StoredRate& st
   if (std::vector<double> ratios = log_ratios(measurement);
       stored.host_copy && !ratios.empty() && stored.unit == measurement.unit) {
     const double stored_ratio = loss_between(stored.value, *stored.host_copy, stored.unit);
-    for (double& ratio : ratios) ratio = stored_ratio - ratio;
-    evidence.ratio = {std::move(ratios), stored.ratio_spread, stored.processes};
+    // The host can explain only the time that is spent copying, however slow it has become.
+    const double host_share = std::min(1.0, kMostCopies * std::exp(stored_ratio));
+    for (std::size_t index = 0; index < ratios.size(); ++index) {
+      ratios[index] = std::lerp(evidence.raw.losses[index], stored_ratio - ratios[index], host_share);
+    }
+    evidence.ratio = {std::move(ratios), std::lerp(stored.spread, stored.ratio_spread, host_share), stored.processes};
   }
   return evidence;
 }

@@ -1,0 +1,1 @@
+clgate_test_program(judge-tests clgate_baseline)

@@ -1,0 +1,233 @@
+#include "baseline/judge.hpp"
+
+#include <gmock/gmock.h>
+
+#include "baseline/compare.hpp"
+#include "baseline/key.hpp"
+#include "baseline/update.hpp"
+#include "model/cliffs.hpp"
+#include "model/status.hpp"
+#include "os/error.hpp"
+#include "support/samples.hpp"
+
+namespace clgate::baseline {
+namespace {
+
+using model::CheckResult;
+using model::Outcome;
+using model::Verdict;
+using samples::kMiB;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+/// `processes` that all measured `rate`, beside a host copy at `host_rate` if the host is the bottleneck.
+CheckResult rate(double rate, int processes = 10, std::optional<double> host_rate = {},
+                 std::uint64_t bytes = 64 * kMiB) {
+  CheckResult check = samples::rate("read", bytes, rate);
+  check.judgement = {};
+  model::Measurement& measurement = *check.observation.measurement;
+  measurement.host_bound = host_rate.has_value();
+  if (host_rate) measurement.samples[0].host_ratio = rate / *host_rate;
+  measurement.samples.resize(processes, measurement.samples[0]);
+  return check;
+}
+
+CheckResult trait(const std::string& value, std::vector<double> ratios = {}) {
+  CheckResult check = samples::trait("Allocation.Moment", value, "words");
+  check.observation.trait->ratios = std::move(ratios);
+  return check;
+}
+
+CheckResult contract(Outcome outcome, const std::string& signature = "") {
+  return {{.id = "Mapping.Check/A"}, {.outcome = outcome, .detail = "detail", .signature = signature}};
+}
+
+model::Results results_of(std::vector<CheckResult> checks, const std::string& host = "node1") {
+  return {{{.host = host, .version = "1.0.0", .devices = {samples::card(std::move(checks))}}}};
+}
+
+Update updated(const std::optional<Baseline>& old, std::vector<CheckResult> checks, const UpdateRequest& request = {}) {
+  const model::HostRun run = results_of(std::move(checks)).runs[0];
+  return update(old, {{&run, run.devices.data()}}, request);
+}
+
+Baseline recorded(std::vector<CheckResult> checks) {
+  return updated({}, std::move(checks), {.accept_failures = "why"}).baseline;
+}
+
+StoredRate& only_rate(Baseline& baseline) { return baseline.hosts.at("acme-16").rates.begin()->second; }
+
+Ruling ruling(const Baseline& baseline, const CheckResult& check, const model::Options& options = {}) {
+  return Judge(baseline, {}, "acme-16", options).judge(check.info, check.observation, {});
+}
+
+Verdict verdict(const Baseline& baseline, const CheckResult& check, const model::Options& options = {}) {
+  return ruling(baseline, check, options).judgement.verdict;
+}
+
+TEST(JudgeRate, FailsOnlyOnceConfirmedAndSaysBy) {
+  const Baseline baseline = recorded({rate(46.2)});
+  EXPECT_TRUE(ruling(baseline, rate(23.1, 3)).wants_more);
+  EXPECT_EQ(verdict(baseline, rate(23.1, 3)), Verdict::inconclusive);
+  EXPECT_EQ(ruling(baseline, rate(23.1, 4)).judgement.message,
+            "23.1 GB/s, baseline 46.2 GB/s: 50% slower (tolerance 10%), confirmed in 3 fresh processes");
+}
+
+TEST(JudgeRate, PassesAtOnceWhenClearAndSaysWhenFaster) {
+  const Baseline baseline = recorded({rate(46)});
+  EXPECT_FALSE(ruling(baseline, rate(45, 1)).wants_more);
+  EXPECT_THAT(ruling(baseline, rate(45, 1)).judgement.message, HasSubstr("a slowdown of 10% would have been seen"));
+  EXPECT_EQ(ruling(baseline, rate(60, 1)).judgement.cause, model::kCauseFaster);
+}
+
+TEST(JudgeRate, TakesTheNarrowestTolerance) {
+  Baseline baseline = recorded({rate(100)});
+  baseline.tolerance_percent = 40;
+  EXPECT_EQ(verdict(baseline, rate(70)), Verdict::pass);
+  only_rate(baseline).tolerance_percent = 20;
+  EXPECT_EQ(verdict(baseline, rate(70)), Verdict::fail);
+  EXPECT_EQ(verdict(baseline, rate(70), {.tolerance_percent = 35}), Verdict::pass);
+}
+
+TEST(JudgeRate, IsInconclusiveWhenNoiseCouldHideAQuarterButStillFailsAHugeLoss) {
+  Baseline baseline = recorded({rate(100)});
+  only_rate(baseline).spread = 0.3;
+  EXPECT_EQ(verdict(baseline, rate(100)), Verdict::inconclusive);
+  EXPECT_EQ(verdict(baseline, rate(10)), Verdict::fail);
+}
+
+TEST(JudgeRate, ASlowHostExcusesOnlyWhatItBinds) {
+  EXPECT_EQ(verdict(recorded({rate(10, 10, 10)}), rate(7, 9, 7)), Verdict::pass);
+  EXPECT_EQ(verdict(recorded({rate(10, 10, 10)}), rate(7, 9, 10)), Verdict::fail);
+  CheckResult over_the_link = rate(7, 9, 7);
+  over_the_link.observation.measurement->host_bound = false;
+  EXPECT_EQ(verdict(recorded({rate(10, 10, 10)}), over_the_link), Verdict::fail);
+}
+
+TEST(JudgeTrait, ComparesOnlyOnTheSameEvidence) {
+  const Baseline baseline = recorded({trait("lazy")});
+  EXPECT_EQ(verdict(baseline, trait("lazy")), Verdict::pass);
+  EXPECT_EQ(verdict(baseline, trait("eager")), Verdict::fail);
+  CheckResult other = trait("eager");
+  other.observation.trait->evidence = "process RSS";
+  EXPECT_EQ(verdict(baseline, other), Verdict::inconclusive);
+  EXPECT_EQ(verdict(baseline, other, {.strict = true}), Verdict::fail);
+}
+
+TEST(JudgeTrait, OnTimingGatesOnlyWithAMarginAndAnAgreedBaseline) {
+  CheckResult before = trait("yes", {4});
+  EXPECT_EQ(verdict(recorded({before}), trait("no", {1.4})), Verdict::inconclusive);
+  EXPECT_EQ(verdict(recorded({before}), trait("no", {1.2})), Verdict::fail);
+  before.observation.trait->unanimous = false;
+  EXPECT_EQ(verdict(recorded({before}), trait("no", {1.2})), Verdict::inconclusive);
+}
+
+TEST(JudgeKnown, ExcusesTheSameFailureOnly) {
+  Baseline baseline = recorded({contract(Outcome::violated, "stale")});
+  EXPECT_EQ(verdict(baseline, contract(Outcome::violated, "stale")), Verdict::known);
+  EXPECT_EQ(verdict(baseline, contract(Outcome::violated, "shifted")), Verdict::fail);
+  EXPECT_EQ(verdict(baseline, contract(Outcome::broken, "SIGSEGV")), Verdict::error);
+  EXPECT_EQ(verdict(baseline, contract(Outcome::completed)), Verdict::fail);
+  baseline.known_failures.begin()->second.flaky = true;
+  EXPECT_EQ(verdict(baseline, contract(Outcome::completed)), Verdict::pass);
+}
+
+TEST(JudgeAbsence, FailsWhatUsedToRun) {
+  EXPECT_EQ(verdict(recorded({contract(Outcome::completed)}), contract(Outcome::unsupported)), Verdict::fail);
+  EXPECT_EQ(verdict(recorded({contract(Outcome::unsupported)}), contract(Outcome::unsupported)), Verdict::skip);
+}
+
+TEST(JudgeAbsence, StrictFailsAMissingEntryUnlessTheCheckIsNewer) {
+  const Baseline baseline = recorded({contract(Outcome::completed)});
+  CheckResult check = trait("lazy");
+  check.info.since = "1.0.0";
+  EXPECT_EQ(verdict(baseline, check), Verdict::skip);
+  EXPECT_EQ(verdict(baseline, check, {.strict = true}), Verdict::fail);
+  check.info.since = "1.10.0";
+  EXPECT_EQ(verdict(baseline, check, {.strict = true}), Verdict::skip);
+}
+
+TEST(UpdateRate, LeavesNoiseAloneAndKeepsWhatTheUserWrote) {
+  Baseline baseline = recorded({rate(100), trait("lazy")});
+  only_rate(baseline).note = "mine";
+  only_rate(baseline).tolerance_percent = 12;
+  EXPECT_EQ(updated(baseline, {rate(99.5)}).baseline, baseline);
+
+  Baseline after = updated(baseline, {rate(93)}).baseline;
+  EXPECT_EQ(only_rate(after).value, 93);
+  EXPECT_EQ(only_rate(after).note, "mine");
+  EXPECT_EQ(only_rate(after).tolerance_percent, 12);
+  EXPECT_EQ(after.traits, baseline.traits);
+}
+
+TEST(UpdateRate, SaysWhenSmallLossesAddUp) {
+  const Update second = updated(updated(recorded({rate(100)}), {rate(93)}).baseline, {rate(86)});
+  EXPECT_THAT(second.changes, ElementsAre(HasSubstr("14% slower than its best, 100 GB/s")));
+  EXPECT_EQ(ruling(second.baseline, rate(86)).judgement.cause, model::kCauseCreeping);
+}
+
+TEST(UpdateRate, KeepsTheOldSpreadWhenSamplesAreFew) {
+  Baseline baseline = recorded({rate(100)});
+  only_rate(baseline).spread = 0.07;
+  Baseline after = updated(baseline, {rate(50, 4)}).baseline;
+  EXPECT_EQ(only_rate(after).value, 50);
+  EXPECT_EQ(only_rate(after).spread, 0.07);
+}
+
+TEST(Update, RecordsAFailureOnlyWhenAcceptedAndDropsItOnceFixed) {
+  const Update refused = updated({}, {contract(Outcome::violated, "stale")});
+  EXPECT_THAT(refused.refused, ElementsAre("Mapping.Check/A: detail"));
+  EXPECT_THAT(refused.baseline.known_failures, IsEmpty());
+  const Baseline listed = recorded({contract(Outcome::violated, "stale")});
+  EXPECT_THAT(updated(listed, {contract(Outcome::completed)}).baseline.known_failures, IsEmpty());
+}
+
+TEST(Update, RefusesConflictingTraits) {
+  const model::HostRun one = results_of({trait("lazy")}).runs[0];
+  const model::HostRun other = results_of({trait("eager")}, "node2").runs[0];
+  EXPECT_THAT(
+      [&] {
+        update({}, {{&one, one.devices.data()}, {&other, other.devices.data()}}, {});
+      },
+      testing::ThrowsMessage<Error>(HasSubstr("\"eager\" by NVML on node2")));
+}
+
+TEST(Compare, PairsByHostOnlyWhenAsked) {
+  const auto status = [](const model::Results& now, Pairing pairing) {
+    return model::Tally(compare(results_of({rate(100, 3)}), now, {}, pairing)).status();
+  };
+  EXPECT_EQ(status(results_of({rate(99, 3)}), Pairing::by_host), model::ExitStatus::passed);
+  EXPECT_EQ(status(results_of({rate(70, 3)}), Pairing::by_host), model::ExitStatus::failed);
+  EXPECT_EQ(status(results_of({rate(99, 3)}, "node2"), Pairing::by_device), model::ExitStatus::passed);
+  EXPECT_EQ(status(results_of({rate(99, 3)}, "node2"), Pairing::by_host), model::ExitStatus::failed);
+}
+
+TEST(Cliffs, AreToldApart) {
+  const auto kinds = [](double wall, double event, double host) {
+    std::vector<model::CliffKind> found;
+    for (const auto& cliff : model::find_cliffs("read", {{"", kMiB, 10, 20, 10}, {"", 4 * kMiB, wall, event, host}}))
+      found.push_back(cliff.kind);
+    return found;
+  };
+  EXPECT_THAT(kinds(9, 18, 10), IsEmpty());
+  EXPECT_THAT(kinds(11, 12, 10), ElementsAre(model::CliffKind::events_only));
+  EXPECT_THAT(kinds(5, 6, 5), ElementsAre(model::CliffKind::host));
+  EXPECT_THAT(kinds(5, 6, 10), ElementsAre(model::CliffKind::driver));
+}
+
+TEST(DeviceKey, SurvivesAnUpgradeAndAnotherCpu) {
+  const auto key = [](const char* name, model::DeviceType type = model::DeviceType::cpu) {
+    return device_key({.platform = "Acme(R) OpenCL", .name = name, .type = type});
+  };
+  EXPECT_EQ(key("pthread-haswell-AMD EPYC"), key("cpu-skylake-avx512-Intel(R) Xeon(R)"));
+  EXPECT_EQ(key("basic-haswell-AMD EPYC"), key("cpu-minimal-haswell-AMD EPYC"));
+  EXPECT_NE(key("basic-haswell-AMD EPYC"), key("pthread-haswell-AMD EPYC"));
+  EXPECT_EQ(key("AMD Radeon RX 6800 (navi21, LLVM 15.0.6, DRM 3.49, 6.1.0)", model::DeviceType::gpu),
+            "acme-opencl_amd-radeon-rx-6800");
+  EXPECT_EQ(key("gfx90a:sramecc+:xnack-", model::DeviceType::gpu), "acme-opencl_gfx90a");
+  EXPECT_EQ(key("../..", model::DeviceType::gpu), "acme-opencl_unnamed");
+}
+
+}  // namespace
+}  // namespace clgate::baseline
