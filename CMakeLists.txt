@@ -23,10 +23,16 @@ find_package(OpenCL REQUIRED)
 find_package(Threads REQUIRED)
 find_package(tinyxml2 REQUIRED)
 
-include(CTest)
+option(BUILD_TESTING "Build the harness's own tests" ON)
+enable_testing()
+
 add_subdirectory(harness)
 add_subdirectory(suites)
 add_subdirectory(tools)
+add_executable(clgate::clgate ALIAS clgate)
+
+include(ci/ctest/AddTests.cmake)
+clgate_add_tests(REFERENCES baselines/reference)
 if(BUILD_TESTING)
   add_subdirectory(tests)
 endif()

@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# Usage: ci/lint.sh [FILE]...
+# Runs clang-format, shellcheck and clang-tidy on the files, by default on all code and scripts.
+set -euo pipefail
+# shellcheck source=ci/common.sh
+source "$(dirname "$0")/common.sh"
+
+install_packages product tests lint
+if (($#)); then
+  paths=$(realpath -e -- "$@")
+else
+  paths=$(find "$root"/{.ci,bench,ci,examples,harness,suites,tests,tools} -type f | sort)
+fi
+cd "$root"
+mapfile -t code < <(grep -E '\.[ch]pp$' <<<"$paths")
+mapfile -t sources < <(grep -E '\.cpp$' <<<"$paths")
+mapfile -t scripts < <(grep -E '\.(sh|sbatch)$|/\.ci/run$' <<<"$paths")
+
+status=0
+if ((${#code[@]})); then clang-format --dry-run --Werror "${code[@]}" || status=1; fi
+if ((${#scripts[@]})); then shellcheck --external-sources "${scripts[@]}" || status=1; fi
+if ((${#sources[@]})); then
+  # A folder of its own, never built: clang cannot read g++'s precompiled headers.
+  cmake --preset default -B build/lint -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON >/dev/null
+  # shellcheck disable=SC2016  # the inner shell expands these
+  printf '%s\0' "${sources[@]}" | xargs -0 -n 1 -P "$(nproc)" bash -c \
+    'found=$(clang-tidy --quiet -p build/lint --extra-arg=-w "$1" 2>&1) || { echo "$found"; exit 1; }' tidy || status=1
+fi
+exit "$status"
