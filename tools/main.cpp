@@ -29,6 +29,7 @@ constexpr std::array kCommands{
     Command{"baseline check", "check the baseline files, with no driver", baseline_check},
     Command{"compare", "judge one set of results against another", compare},
     Command{"report", "make the reports again from results, of one host or a fleet", report},
+    Command{"explore", "search for driver bugs with random sequences of commands", explore},
 };
 
 std::string command_table(std::string_view prefix) {

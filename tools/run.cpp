@@ -18,7 +18,7 @@ ExitStatus run(const Arguments& arguments) {
 
   const auto work = [&] {
     gate::Workers workers;
-    return model::Results{{run_host(workers, options, gate::Purpose::gate)}};
+    return model::Results{{run_host(workers, options, gate::Purpose::gate, out)}};
   };
   return run_into(out, options, work, print_verdicts);
 }

@@ -78,9 +78,8 @@ void add_filter_options(CommandLine& line, Options& options) {
             options.no_timing);
 }
 
-void add_seed_option(CommandLine& line, Options& options) {
-  line.option("seed", "N", "seed of the test data and of generated sequences (default: 1)",
-              [&](const std::string& text) { options.seed = to_whole<std::uint64_t>(text); });
+void add_seed_option(CommandLine& line, Options& options, const std::string& help) {
+  line.option("seed", "N", help, [&](const std::string& text) { options.seed = to_whole<std::uint64_t>(text); });
 }
 
 void add_selection(CommandLine& line, Options& options) {
@@ -88,7 +87,7 @@ void add_selection(CommandLine& line, Options& options) {
   add_filter_options(line, options);
   line.option("bus-limit", "GB_PER_S", "the ceiling of the bus, in place of the one that is detected",
               [&](const std::string& text) { options.bus_limit = to_positive(text, "gb/s"); });
-  add_seed_option(line, options);
+  add_seed_option(line, options, "seed of the test data and of generated sequences (default: 1)");
   line.flag("exhaust-memory", "also run the checks that fill the device's memory", options.exhaust_memory);
 }
 

@@ -16,7 +16,7 @@ double to_percent(const std::string& text);
 void add_driver_options(CommandLine& line, model::Options& options);
 void add_device_options(CommandLine& line, model::Options& options);
 void add_filter_options(CommandLine& line, model::Options& options);
-void add_seed_option(CommandLine& line, model::Options& options);
+void add_seed_option(CommandLine& line, model::Options& options, const std::string& help);
 
 /// All of the above.
 void add_selection(CommandLine& line, model::Options& options);

@@ -9,6 +9,7 @@
 #include "gate/catalogue.hpp"
 #include "gate/device_lock.hpp"
 #include "gate/discovery.hpp"
+#include "gate/reproducers.hpp"
 #include "model/text.hpp"
 #include "model/version.hpp"
 #include "os/error.hpp"
@@ -76,9 +77,11 @@ Job job_for(const model::Options& options, const DeviceInfo& device, const std::
   return job;
 }
 
-model::HostRun run_host(Workers& workers, const model::Options& options, Purpose purpose) {
+model::HostRun run_host(Workers& workers, const model::Options& options, Purpose purpose, const os::Path& out,
+                        const std::function<void(const DeviceTurn&)>& instead) {
   const os::Stopwatch stopwatch;
   Progress progress;
+  Reproducers reproducers(workers, progress, out);
   model::HostRun run = new_run(options);
   std::vector<model::CheckInfo> checks = select_checks(read_catalogue(workers), options);
   if (purpose == Purpose::describe) {
@@ -114,8 +117,13 @@ model::HostRun run_host(Workers& workers, const model::Options& options, Purpose
                                              model::shell_word(options.expect_driver))});
     }
     const baseline::Judge judge(stored[device.key], baseline::deviations_of(device), result.host_class, options);
+    if (instead) {
+      instead({result, job, checks, judge, progress, reproducers});
+      continue;
+    }
     Bench bench(workers, job, judge, progress);
     run_checks(result, checks, options, purpose, judge, bench, progress);
+    reproducers.explain(result, job);
     judge.conclude(result, run.kernel);
   }
 

@@ -16,8 +16,22 @@ model::HostRun unfinished_run(const model::Options& options, const std::string& 
 /// The host class that the options name, or else this machine's.
 std::string host_class_of(const model::Options& options);
 
-/// Runs the selected checks on each selected device. Throws Error if it cannot start.
-model::HostRun run_host(Workers& workers, const model::Options& options, Purpose purpose);
+class Reproducers;
+
+/// One device of a run, locked and ready for its checks.
+struct DeviceTurn {
+  model::DeviceResult& result;
+  const Job& job;
+  const std::vector<model::CheckInfo>& checks;
+  const baseline::Judge& judge;
+  Progress& progress;
+  Reproducers& reproducers;
+};
+
+/// Runs the selected checks on each selected device, or lets `instead` do so. Reproducers go into `out`, if it is
+/// given. Throws Error if it cannot start.
+model::HostRun run_host(Workers& workers, const model::Options& options, Purpose purpose, const os::Path& out = {},
+                        const std::function<void(const DeviceTurn&)>& instead = {});
 
 /// The job for a device's workers, less its checks.
 Job job_for(const model::Options& options, const model::DeviceInfo& device,

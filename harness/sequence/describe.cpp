@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "model/text.hpp"
 #include "sequence/rules.hpp"
 
@@ -65,6 +67,7 @@ std::vector<std::string> details(const Call& call, const std::vector<Queue>& que
 
 std::string describe(const Sync& sync) {
   switch (sync.kind) {
+    case Sync::Kind::flush: return fmt::format("   flush queue {}", sync.id);
     case Sync::Kind::finish: return fmt::format("   finish queue {}", sync.id);
     case Sync::Kind::wait: return fmt::format("   wait for the event of {}", sync.id);
     case Sync::Kind::open_gate: return fmt::format("   complete the user event of {}", sync.id);
@@ -75,6 +78,17 @@ std::string describe(const Sync& sync) {
 Flags operator|(const Flags& one, const Flags& other) {
   if (one.value == 0 || other.value == 0) return one.value == 0 ? other : one;
   return {fmt::format("{} | {}", one.text, other.text), one.value | other.value};
+}
+
+std::vector<Features> features_of_each(const Sequence& sequence) {
+  Rules rules(any_device(), sequence.queues);
+  std::vector<Features> all;
+  all.reserve(sequence.commands.size());
+  for (const Command& command : sequence.commands) {
+    all.push_back(rules.features(command));
+    rules.record(command);
+  }
+  return all;
 }
 
 }  // namespace
@@ -123,16 +137,24 @@ std::vector<std::string> steps_of(const Sequence& sequence, const Capabilities& 
 }
 
 std::string signature_of(const Sequence& sequence) {
-  Rules rules(any_device(), sequence.queues);
+  const std::vector<Features> all = features_of_each(sequence);
   std::set<std::string> parts;
-  for (const Command& command : sequence.commands) {
-    const std::string_view op = model::name_of(command.op);
-    Features features = rules.features(command);
+  for (std::size_t index = 0; index < all.size(); ++index) {
+    const std::string_view op = model::name_of(sequence.commands[index].op);
+    Features features = all[index];
     features.erase(op);
     parts.insert(fmt::format("{}{}{}", op, features.empty() ? "" : "+", fmt::join(features, "+")));
-    rules.record(command);
   }
   return fmt::format("{}", fmt::join(parts, "; "));
+}
+
+bool has_parts_of(const Sequence& sequence, const Sequence& shrunk) {
+  const std::vector<Features> present = features_of_each(sequence);
+  return std::ranges::all_of(features_of_each(shrunk), [&](const Features& part) {
+    return part == Features{"read"} || part == Features{"write"} ||
+           std::ranges::any_of(present,
+                               [&](const Features& features) { return std::ranges::includes(features, part); });
+  });
 }
 
 }  // namespace clgate::sequence

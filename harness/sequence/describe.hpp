@@ -14,8 +14,12 @@ std::string describe(const Call& call, const std::vector<Queue>& queues);
 std::vector<std::string> steps_of(const Sequence& sequence, const Capabilities& capabilities);
 
 /// What a shrunk sequence is made of, without figures: "create; fill+on-sub-buffer; read; sub-buffer".
-/// Two failures with one symptom and one signature are taken to be one fault. Each part can be left out by that name.
+/// Each part can be left out by that name.
 std::string signature_of(const Sequence& sequence);
+
+/// Whether `sequence` has, for each command of `shrunk`, one with all of its features: it may then fail for the same
+/// reason. Plain reads and writes do not count, since shrinking puts them in place of other commands.
+bool has_parts_of(const Sequence& sequence, const Sequence& shrunk);
 
 /// The C expression for a command's cl_mem_flags, cl_map_flags or cl_mem_migration_flags, and its value.
 struct Flags {

@@ -13,6 +13,9 @@ using Features = std::set<std::string_view>;
 /// Commands on disjoint sub-buffers of one parent may run at the same time. No single command has this feature.
 inline constexpr const char* kConcurrentSubBuffers = "concurrent-sub-buffers";
 
+/// clFinish may meet a queue with nothing left to flush. Where this is left out, a marker goes before each.
+inline constexpr const char* kFinishAfterFlush = "finish-after-flush";
+
 /// Every name that Capabilities::left_out can hold.
 Features feature_names();
 

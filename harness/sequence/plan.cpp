@@ -174,6 +174,16 @@ class Model {
   Id last_id_ = 0;
 };
 
+std::vector<Step> with_markers(const std::vector<Step>& steps) {
+  std::vector<Step> marked;
+  for (const Step& step : steps) {
+    const auto* sync = std::get_if<Sync>(&step);
+    if (sync != nullptr && sync->kind == Sync::Kind::finish) marked.emplace_back(Sync{Sync::Kind::mark, sync->id});
+    marked.push_back(step);
+  }
+  return marked;
+}
+
 }  // namespace
 
 Plan plan_of(const Sequence& sequence, const Capabilities& capabilities) {
@@ -181,7 +191,9 @@ Plan plan_of(const Sequence& sequence, const Capabilities& capabilities) {
   if (!objection.empty()) throw Error("the sequence is invalid: " + objection);
   Model model(sequence.queues, capabilities);
   for (const Command& command : sequence.commands) model.add(command);
-  return model.end();
+  Plan plan = model.end();
+  if (capabilities.left_out.contains(kFinishAfterFlush)) plan.steps = with_markers(plan.steps);
+  return plan;
 }
 
 }  // namespace clgate::sequence

@@ -31,6 +31,7 @@ struct Call {
 struct Sync {
   enum class Kind {
     flush,      ///< the queue `id`
+    mark,       ///< the queue `id`, with a marker
     finish,     ///< the queue `id`
     wait,       ///< for the event of command `id`
     make_gate,  ///< the user event of command `id`

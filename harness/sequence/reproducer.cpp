@@ -87,6 +87,7 @@ class Writer {
   void operator()(const Sync& sync) {
     switch (sync.kind) {
       case Sync::Kind::flush: return line("CHECK(clFlush(queue{}));", sync.id);
+      case Sync::Kind::mark: return line("CHECK(clEnqueueMarkerWithWaitList(queue{}, 0, NULL, NULL));", sync.id);
       case Sync::Kind::finish: return line("CHECK(clFinish(queue{}));", sync.id);
       case Sync::Kind::wait: return line("CHECK(clWaitForEvents(1, &event{}));", sync.id);
       case Sync::Kind::make_gate: return create("cl_event gate", sync.id, "clCreateUserEvent(context");

@@ -1,0 +1,110 @@
+#include "gate/reproducers.hpp"
+
+#include <fmt/core.h>
+
+#include "gate/sequence_job.hpp"
+#include "model/text.hpp"
+#include "os/signals.hpp"
+#include "os/stopwatch.hpp"
+#include "sequence/describe.hpp"
+#include "sequence/generator.hpp"
+#include "sequence/reproducer.hpp"
+
+namespace clgate::gate {
+namespace {
+
+constexpr double kSecondsForOneFailure = 20;
+constexpr double kSecondsForOneDevice = 60;
+
+std::string steps_text(const Shrunk& shrunk, const sequence::Capabilities& capabilities) {
+  const std::string count = model::count_of(shrunk.sequence.commands.size(), "command", "commands");
+  if (!shrunk.repeats)
+    return fmt::format("not shrunk: alone in a fresh process, its {} passed, so the reproducer may pass too", count);
+  return fmt::format(
+      "shrunk to {}{}:\n  {}\nthen: {}\nfeatures: {}", count, shrunk.cut_short ? ", perhaps not the fewest" : "",
+      model::join(steps_of(shrunk.sequence, capabilities), "\n  "), shrunk.failure, signature_of(shrunk.sequence));
+}
+
+void add_to_message(model::CheckResult& check, const std::string& text) {
+  // The observation gets it too, since results can be judged again.
+  for (std::string* message : {&check.observation.detail, &check.judgement.message}) message->append("\n").append(text);
+}
+
+}  // namespace
+
+Reproducers::Reproducers(Workers& workers, Progress& progress, os::Path out)
+    : workers_(workers), progress_(progress), out_(std::move(out)) {
+  if (out_.empty()) return;
+  for (const os::Path& file : os::files_in(out_, ".c")) {
+    if (model::matches_glob("reproducer-[0-9]*.c", file.filename())) remove(file);
+  }
+}
+
+void Reproducers::explain(model::DeviceResult& result, const Job& job) {
+  const os::Stopwatch stopwatch;
+  for (model::CheckResult& check : result.checks) {
+    if (stopwatch.seconds() < kSecondsForOneDevice) {
+      explain(check, job);
+    } else if (check.observation.facts.erase(kPositionFact) > 0) {
+      add_to_message(check, "not shrunk, for lack of time; its rerun line shrinks it");
+    }
+  }
+}
+
+bool Reproducers::explain(model::CheckResult& check, const Job& job) {
+  const auto fact = check.observation.facts.extract(kPositionFact);
+  if (fact.empty() || out_.empty() || !is_red(check.judgement.verdict) || os::stop_signal() != 0) return true;
+  const Position position = parse_position(fact.mapped(), job);
+  const sequence::Sequence failing = generate(job.options.seed, position.index, position.capabilities);
+  const std::string symptom = symptom_of(check.observation);
+
+  const std::size_t found_before = found_.size();
+  const Found* found = find(job, symptom, failing);
+  if (found == nullptr) {
+    progress_.say(fmt::format("  {}: shrinking sequence {} of seed {} ({})", check.info.id, position.index,
+                              job.options.seed, symptom));
+    Job replay = job;
+    replay.checks = {check.info.id};
+    const Shrunk shrunk =
+        shrink_in_workers(workers_, replay, failing, position.capabilities, check.observation, kSecondsForOneFailure);
+    if (os::stop_signal() != 0) return true;
+    found = shrunk.repeats ? find(job, symptom, shrunk.sequence) : find_unrepeatable(job, symptom);
+    if (found == nullptr) found = &write(job, symptom, shrunk, position.capabilities);
+  }
+  const bool is_new = found_.size() > found_before;
+  add_to_message(check, is_new ? found->steps : "it looks like an earlier failure, which was " + found->steps);
+  check.reproducer = found->file;
+  // Reports fold the results of one cause into one, and must keep distinct failures apart.
+  if (found->shrunk.repeats)
+    check.judgement.cause = fmt::format("{} ({})", symptom, signature_of(found->shrunk.sequence));
+  return is_new;
+}
+
+const Reproducers::Found* Reproducers::find(const Job& job, const std::string& symptom,
+                                            const sequence::Sequence& failing) const {
+  for (const Found& found : found_) {
+    if (found.selector == job.device.selector && found.symptom == symptom &&
+        has_parts_of(failing, found.shrunk.sequence))
+      return &found;
+  }
+  return nullptr;
+}
+
+/// With no steps to tell them apart, failures that do not repeat are one if their symptom is.
+const Reproducers::Found* Reproducers::find_unrepeatable(const Job& job, const std::string& symptom) const {
+  for (const Found& found : found_) {
+    if (found.selector == job.device.selector && found.symptom == symptom && !found.shrunk.repeats) return &found;
+  }
+  return nullptr;
+}
+
+const Reproducers::Found& Reproducers::write(const Job& job, const std::string& symptom, const Shrunk& shrunk,
+                                             const sequence::Capabilities& capabilities) {
+  sequence::Sighting sighting{job.device.platform, {job.device.name}, shrunk.failure};
+  if (job.peer) sighting.devices.push_back(job.peer->name);
+  const std::string file = fmt::format("reproducer-{}.c", found_.size() + 1);
+  os::write_file(out_ / file, reproducer_of(shrunk.sequence, capabilities, sighting));
+  return found_.emplace_back(Found{job.device.selector, symptom, shrunk, steps_text(shrunk, capabilities), file});
+}
+
+}  // namespace clgate::gate

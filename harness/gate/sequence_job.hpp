@@ -1,0 +1,39 @@
+#pragma once
+
+// What the Sequence suite and the parent tell each other, through a job's inputs and a check's facts.
+
+#include <cstdint>
+#include <string>
+
+#include "gate/protocol.hpp"
+#include "sequence/command.hpp"
+
+namespace clgate::gate {
+
+inline constexpr const char* kSequenceSuite = "Sequence";
+
+/// An input: a sequence in its text form, which a case runs in place of its own.
+inline constexpr const char* kReplayInput = "replay";
+
+/// An input: the second of the steady clock at which cases stop. They then report the two facts below.
+inline constexpr const char* kStopAtInput = "stop at";
+inline constexpr const char* kSequencesFact = "sequences";
+inline constexpr const char* kCommandsFact = "commands";
+
+/// A fact: the Position of the sequence that is running, or that failed.
+inline constexpr const char* kPositionFact = "position";
+
+/// With the seed, all that it takes to generate a sequence again.
+struct Position {
+  std::uint64_t index = 0;
+  sequence::Capabilities capabilities;
+};
+
+/// What is left out is not in the text: it comes from the job.
+std::string to_text(const Position& position);
+Position parse_position(const std::string& text, const Job& job);
+
+/// The steady clock, which is the same in every process.
+double steady_seconds();
+
+}  // namespace clgate::gate

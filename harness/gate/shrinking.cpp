@@ -1,0 +1,92 @@
+#include "gate/shrinking.hpp"
+
+#include <algorithm>
+
+#include "gate/sequence_job.hpp"
+#include "os/signals.hpp"
+#include "os/stopwatch.hpp"
+#include "sequence/shrinker.hpp"
+#include "sequence/text.hpp"
+
+namespace clgate::gate {
+namespace {
+
+using model::Observation;
+using sequence::Sequence;
+
+/// A sequence takes milliseconds, or a second if its buffers are the largest.
+constexpr double kReplaySeconds = 5;
+constexpr double kHangSeconds = 0.5;
+
+/// How often a sequence must pass before its failure counts as one that does not repeat.
+constexpr int kTries = 3;
+
+std::string first_line(const std::string& text) { return text.substr(0, text.find('\n')); }
+
+class Replayer {
+ public:
+  Replayer(Workers& workers, Job job, std::string symptom)
+      : workers_(workers), job_(std::move(job)), symptom_(std::move(symptom)), timeout_(job_.options.timeout_seconds) {}
+
+  /// How the sequence failed, if it did so with the symptom.
+  std::optional<Observation> confirm(const Sequence& sequence) {
+    for (int tries = 0; tries < kTries; ++tries) {
+      if (auto failure = replay(sequence, kReplaySeconds)) return failure;
+    }
+    return std::nullopt;
+  }
+
+  /// Every step towards a smaller hang costs a whole deadline, so that is kept short.
+  bool fails(const Sequence& sequence) {
+    return replay(sequence, symptom_ == "hang" ? kHangSeconds : kReplaySeconds).has_value();
+  }
+
+ private:
+  std::optional<Observation> replay(const Sequence& sequence, double seconds) {
+    if (os::stop_signal() != 0) return std::nullopt;
+    job_.inputs = {{kReplayInput, to_text(sequence)}};
+    job_.options.timeout_seconds = std::min(timeout_, seconds + 2 * start_seconds_);
+    const os::Stopwatch stopwatch;
+    bool began = false;
+    std::optional<Observation> seen;
+    const WorkerEnd end = workers_.run(job_, [&](Message& message) {
+      if (message.facts.contains(kPositionFact) && !std::exchange(began, true))
+        start_seconds_ = std::max(start_seconds_, stopwatch.seconds());
+      if (message.finished) seen = std::move(message.finished);
+    });
+    if (!seen) seen = observation_of(end);
+    return began && symptom_of(*seen) == symptom_ ? seen : std::nullopt;
+  }
+
+  Workers& workers_;
+  Job job_;
+  std::string symptom_;
+  double timeout_;
+  double start_seconds_ = 0;  ///< the longest that a worker took to load the driver and build the kernels
+};
+
+}  // namespace
+
+std::string symptom_of(const Observation& failure) {
+  if (failure.outcome != model::Outcome::broken) return failure.signature;
+  return failure.signature.substr(0, std::min(failure.signature.find(" in "), failure.signature.find(" outside ")));
+}
+
+Shrunk shrink_in_workers(Workers& workers, const Job& job, const Sequence& failing,
+                         const sequence::Capabilities& capabilities, const Observation& failure, double seconds) {
+  Replayer replayer(workers, job, symptom_of(failure));
+  const std::optional<Observation> alone = replayer.confirm(failing);
+  if (!alone) return {failing, first_line(failure.detail)};
+
+  using Clock = std::chrono::steady_clock;
+  const auto deadline = Clock::now() + std::chrono::ceil<Clock::duration>(std::chrono::duration<double>(seconds));
+  const Sequence smallest = shrink(
+      failing, capabilities, [&](const Sequence& candidate) { return replayer.fails(candidate); }, deadline);
+  const bool cut_short = Clock::now() >= deadline;
+
+  // A short deadline can take a slow sequence for a hang, and a race can grow rare.
+  if (const auto shown = replayer.confirm(smallest)) return {smallest, first_line(shown->detail), true, cut_short};
+  return {failing, first_line(alone->detail), true, true};
+}
+
+}  // namespace clgate::gate

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+
+#include "gate/workers.hpp"
+#include "model/observation.hpp"
+#include "sequence/command.hpp"
+
+namespace clgate::gate {
+
+/// The signature, less the place of a crash or a hang: that moves as commands go.
+std::string symptom_of(const model::Observation& failure);
+
+struct Shrunk {
+  sequence::Sequence sequence;
+  std::string failure;     ///< one line on what goes wrong in it
+  bool repeats = false;    ///< it failed alone in a fresh process
+  bool cut_short = false;  ///< a simpler one may exist
+};
+
+/// Looks for a simpler sequence with the same symptom, for about `seconds`. Each attempt has a fresh worker, which is
+/// given `job` with its one check.
+Shrunk shrink_in_workers(Workers& workers, const Job& job, const sequence::Sequence& failing,
+                         const sequence::Capabilities& capabilities, const model::Observation& failure, double seconds);
+
+}  // namespace clgate::gate

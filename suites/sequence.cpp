@@ -1,0 +1,103 @@
+// Random sequences of valid commands, against a host model of every byte. docs/sequences.md describes them.
+
+#include <fmt/format.h>
+
+#include "check/check.hpp"
+#include "check/running.hpp"
+#include "gate/sequence_job.hpp"
+#include "sequence/generator.hpp"
+#include "sequence/text.hpp"
+#include "support/sequence_driver.hpp"
+
+namespace clgate::suites {
+namespace {
+
+constexpr std::uint64_t kSliceLength = 64;
+constexpr const char* kRule = "Memory Model";
+
+/// The sequences of the seed that one case runs.
+struct Slice {
+  std::uint64_t first = 0;
+  std::string name;
+};
+
+auto slices(std::uint64_t in_quick, std::uint64_t in_standard, std::uint64_t in_deep) {
+  std::vector<Slice> all(in_deep);
+  for (std::uint64_t index = 0; index < in_deep; ++index)
+    all[index] = {index * kSliceLength, fmt::format("{}To{}", index * kSliceLength, (index + 1) * kSliceLength - 1)};
+  return combine(all).profiles([=](const Slice& slice) {
+    const std::uint64_t index = slice.first / kSliceLength;
+    return index < in_quick ? Profile::quick : index < in_standard ? Profile::standard : Profile::deep;
+  });
+}
+
+sequence::Capabilities capabilities_of(const Session& on) {
+  sequence::Capabilities common{.devices = static_cast<int>(on.devices().size()),
+                                .sub_buffer_alignment = 1,
+                                .out_of_order = true,
+                                .left_out = {job().avoid.begin(), job().avoid.end()}};
+  // A simulator interprets each work-item. It is known by name, since timing it would make the sequences vary.
+  if (job().device.platform == "Oclgrind") common.largest_buffer = 4_KiB;
+  for (const cl::Device& device : on.devices()) {
+    const Capabilities has(device);
+    common.sub_buffer_alignment = std::max<std::uint64_t>(common.sub_buffer_alignment, has.sub_buffer_alignment);
+    common.largest_buffer = std::min(common.largest_buffer, has.largest_buffer / 2);
+    common.out_of_order = common.out_of_order && has.out_of_order;
+  }
+  return common;
+}
+
+/// `label` begins the message of a failure.
+void expect_model_holds(const sequence::Sequence& commands, const gate::Position& position, Session& on,
+                        const std::string& label) {
+  const sequence::Plan plan = plan_of(commands, position.capabilities);
+  prepare(commands, on);
+  // The parent needs the position if this process dies, but a check that passes has no use for it.
+  Running::current().send({.facts = {{gate::kPositionFact, to_text(position)}}});
+  if (const auto failure = follow(plan, on)) {
+    note_fact(gate::kPositionFact, to_text(position));
+    fail(failure->symptom, label + failure->message);
+  }
+}
+
+void run_slice(const Slice& slice, Session& on) {
+  const auto& inputs = job().inputs;
+  gate::Position position{slice.first, capabilities_of(on)};
+  if (inputs.contains(gate::kReplayInput))
+    return expect_model_holds(sequence::from_text(inputs.at(gate::kReplayInput)), position, on, "");
+
+  // Two of the largest buffers, and host memory for the commands on them.
+  const std::uint64_t largest = position.capabilities.largest_buffer;
+  require_memory(largest, 2 * largest, 6 * largest);
+  const bool is_timed = inputs.contains(gate::kStopAtInput);
+  const std::uint64_t seed = job().options.seed;
+  std::size_t commands = 0;
+  for (; position.index < slice.first + kSliceLength; ++position.index) {
+    if (is_timed && gate::steady_seconds() > std::stod(inputs.at(gate::kStopAtInput))) break;
+    const sequence::Sequence generated = generate(seed, position.index, position.capabilities);
+    expect_model_holds(generated, position, on, fmt::format("sequence {} of seed {}: ", position.index, seed));
+    commands += generated.commands.size();
+  }
+
+  const auto& left_out = position.capabilities.left_out;
+  remark(fmt::format(
+      "{} commands in {} sequences of seed {}{}{}", commands, position.index - slice.first, seed,
+      left_out.empty() ? "" : "; left out for this driver's listed deviations: ", fmt::join(left_out, ", ")));
+  if (!is_timed) return;
+  note_fact(gate::kSequencesFact, std::to_string(position.index - slice.first));
+  note_fact(gate::kCommandsFact, std::to_string(commands));
+}
+
+CLGATE_CONTRACT(Sequence, MatchesModel, "Random sequences of valid commands deliver the bytes that a host model gives",
+                slices(1, 4, 128), .rule = kRule) {
+  run_slice(std::get<0>(GetParam()), session());
+}
+
+CLGATE_CONTRACT(Sequence, MatchesModelOnTwoDevices,
+                "Random sequences over two devices deliver the bytes that a host model gives", slices(0, 1, 32),
+                .rule = kRule, .needs_peer = true) {
+  run_slice(std::get<0>(GetParam()), pair_session());
+}
+
+}  // namespace
+}  // namespace clgate::suites
