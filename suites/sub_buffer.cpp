@@ -1,0 +1,190 @@
+// A sub-buffer is a window on its parent's storage, with its parent's flags.
+
+#include "support/access.hpp"
+#include "support/queries.hpp"
+#include "support/range_commands.hpp"
+#include "support/routes.hpp"
+#include "support/rules.hpp"
+#include "support/subsets.hpp"
+
+namespace clgate::suites {
+namespace {
+
+constexpr std::size_t kSize = 3001;
+
+std::size_t alignment() { return session().capabilities().sub_buffer_alignment; }
+
+/// At an odd multiple of the alignment, with bytes of the parent on both sides.
+Range window(std::size_t size = kSize) { return {3 * alignment(), size}; }
+
+Tracked make_parent(Placement placement, cl_mem_flags access = CL_MEM_READ_WRITE, std::size_t size = kSize) {
+  return track(placement, window(size).end() + 2 * alignment() + 5, access);
+}
+
+auto alias_cases(const auto& commands) {
+  return combine(commands, kMainPlacements, std::array{kSize, 1_MiB})
+      .profiles([](auto command, Placement placement, std::size_t size) {
+        return size == kSize ? Profile::standard : one_in(3, command, placement);
+      });
+}
+
+CLGATE_CONTRACT(SubBuffer, WritesReachParent, "A write to a sub-buffer changes those bytes of its parent and no others",
+                alias_cases(every<Writer>()), .rule = rules::kCreating) {
+  const auto [writer, placement, size] = GetParam();
+  const Tracked parent = make_parent(placement, CL_MEM_READ_WRITE, size);
+  for (const Range place : {window(size), Range{0, size}, Range{5 * alignment(), size + 5}}) {
+    const Tracked sub = parent.sub_buffer(place);
+    for (const Range range : {sub.whole(), Range{132, size / 2}}) {
+      Write(writer, sub, range).submit(Sync::blocking);
+
+      ASSERT_TRUE(is_intact(parent, Reader::read, Range{place.offset + range.offset, range.size}))
+          << describe(range) << " of a sub-buffer at " << place.offset;
+    }
+  }
+}
+
+CLGATE_CONTRACT(SubBuffer, ReadsShowParent, "A sub-buffer shows what was written to its parent, before or after",
+                alias_cases(every<Reader>()), .rule = rules::kCreating) {
+  const auto [reader, placement, size] = GetParam();
+  const Tracked parent = make_parent(placement, CL_MEM_READ_WRITE, size);
+  const Tracked sub = parent.sub_buffer(window(size));
+  ASSERT_TRUE(is_intact(sub, reader)) << "the first contents";
+  for (const Writer writer : {Writer::kernel, Writer::write, Writer::map}) {
+    Write(writer, parent, parent.whole()).submit(Sync::blocking);
+    Read read(reader, sub, {133, size / 2});
+
+    read.submit(Sync::event);
+
+    ASSERT_TRUE(read.is_right()) << "after " << word_for(writer);
+  }
+}
+
+CLGATE_CONTRACT(SubBuffer, SiblingsShareBytes, "Overlapping sub-buffers, used in turn, see each other's writes",
+                combine(kRoutes, kMainPlacements).profiles([](const Route& route, Placement placement) {
+                  return one_in(3, route.writer, placement);
+                }),
+                .rule = rules::kCreating) {
+  const auto [route, placement] = GetParam();
+  const Tracked parent = track(placement, 8 * alignment());
+  const std::array subs{parent.sub_buffer({alignment(), 4 * alignment()}),
+                        parent.sub_buffer({3 * alignment(), 4 * alignment()})};
+  for (const std::size_t turn : {0, 1, 0}) {
+    Write(route.writer, subs.at(turn), subs.at(turn).whole()).submit(Sync::blocking);
+
+    ASSERT_TRUE(is_intact(subs.at(1 - turn), route.reader)) << "written through sub-buffer " << turn + 1;
+  }
+  ASSERT_TRUE(is_intact(parent)) << "the parent";
+}
+
+CLGATE_CONTRACT(SubBuffer, CopiesBetweenSiblings, "A copy between sub-buffers of one parent follows both origins",
+                combine(kMainPlacements), .rule = rules::kTransfers) {
+  const auto [placement] = GetParam();
+  const Tracked parent = track(placement, 6 * alignment());
+  const Tracked source = parent.sub_buffer({alignment(), 2 * alignment()});
+  const Tracked target = parent.sub_buffer({3 * alignment(), 2 * alignment()});
+  std::ranges::copy(source.expected_in({1, alignment()}), target.expected.begin() + 2);
+
+  queue().enqueueCopyBuffer(source.buffer, target.buffer, 1, 2, alignment());
+
+  ASSERT_TRUE(is_intact(parent));
+}
+
+CLGATE_CONTRACT(SubBuffer, OverlappingCopyIsRefused, "A copy between the same bytes of two sub-buffers is refused",
+                combine(), .rule = rules::kTransfers) {
+  const Tracked parent = track(Placement::device, 4 * alignment());
+  const Tracked source = parent.sub_buffer({0, 2 * alignment()});
+  const Tracked target = parent.sub_buffer({alignment(), 2 * alignment()});
+
+  ASSERT_TRUE(fails_with(CL_MEM_COPY_OVERLAP,
+                         [&] { queue().enqueueCopyBuffer(source.buffer, target.buffer, alignment(), 0, 16); }));
+}
+
+CLGATE_CONTRACT(SubBuffer, RangeBeyondEndIsRefused, "A command cannot reach the parent's bytes beyond a sub-buffer",
+                combine(every<RangeCommand>()), .rule = rules::kTransfers) {
+  const RangeCommand command = std::get<0>(GetParam());
+  const Tracked parent = make_parent(Placement::device);
+  const Tracked sub = parent.sub_buffer(window());
+
+  ASSERT_TRUE(fails_with(CL_INVALID_VALUE, [&] { run_on(command, sub.buffer, {kSize - 16, 17}); }));
+
+  ASSERT_TRUE(is_intact(parent));
+}
+
+enum class Flagged { parent, sub_buffer };
+constexpr auto names_of(Flagged) { return std::array{"Inherited", "Own"}; }
+
+CLGATE_CONTRACT(SubBuffer, HostAccessIsEnforced, "A sub-buffer obeys its own host access flag, or else its parent's",
+                combine(every<Flagged>(), kHostAccessFlags), .rule = rules::kCreating) {
+  const auto [flagged, access] = GetParam();
+  const bool inherited = flagged == Flagged::parent;
+  const Tracked parent = make_parent(Placement::device, inherited ? access.flags : CL_MEM_READ_WRITE);
+
+  const Tracked sub = parent.sub_buffer(window(), inherited ? 0 : access.flags);
+
+  for (const Reader reader : every<Reader>()) ASSERT_TRUE(obeys(access, reader, sub)) << word_for(reader);
+  for (const Writer writer : every<Writer>()) ASSERT_TRUE(obeys(access, writer, sub, {4, 100})) << word_for(writer);
+}
+
+struct BadFlags {
+  const char* name;
+  cl_mem_flags parent;
+  cl_mem_flags sub_buffer;
+};
+
+constexpr auto kBadFlags = std::to_array<BadFlags>({
+    {"UseHostPtr", CL_MEM_READ_WRITE, CL_MEM_USE_HOST_PTR},
+    {"AllocHostPtr", CL_MEM_READ_WRITE, CL_MEM_ALLOC_HOST_PTR},
+    {"CopyHostPtr", CL_MEM_READ_WRITE, CL_MEM_COPY_HOST_PTR},
+    {"ReadWriteOfReadOnly", CL_MEM_READ_ONLY, CL_MEM_READ_WRITE},
+    {"WriteOnlyOfReadOnly", CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY},
+    {"ReadWriteOfWriteOnly", CL_MEM_WRITE_ONLY, CL_MEM_READ_WRITE},
+    {"ReadOnlyOfWriteOnly", CL_MEM_WRITE_ONLY, CL_MEM_READ_ONLY},
+    {"HostReadOfHostWrite", CL_MEM_HOST_WRITE_ONLY, CL_MEM_HOST_READ_ONLY},
+    {"HostWriteOfHostRead", CL_MEM_HOST_READ_ONLY, CL_MEM_HOST_WRITE_ONLY},
+    {"HostReadOfNoAccess", CL_MEM_HOST_NO_ACCESS, CL_MEM_HOST_READ_ONLY},
+    {"HostWriteOfNoAccess", CL_MEM_HOST_NO_ACCESS, CL_MEM_HOST_WRITE_ONLY},
+});
+
+CLGATE_CONTRACT(SubBuffer, InvalidFlagsAreRefused, "A sub-buffer cannot have a placement, or access its parent lacks",
+                combine(kBadFlags), .rule = rules::kCreating) {
+  const BadFlags bad = std::get<0>(GetParam());
+  const Tracked parent = make_parent(Placement::device, bad.parent);
+
+  ASSERT_TRUE(fails_with(CL_INVALID_VALUE, [&] { parent.sub_buffer(window(), bad.sub_buffer); }));
+}
+
+enum class BadRegion { empty, beyond_end, misaligned, nested };
+constexpr auto names_of(BadRegion) { return std::array{"Empty", "BeyondEnd", "Misaligned", "OfSubBuffer"}; }
+
+CLGATE_CONTRACT(SubBuffer, InvalidRegionIsRefused, "An empty, overlong, misaligned or nested region gives its error",
+                combine(every<BadRegion>()), .rule = rules::kCreating) {
+  const auto [bad] = GetParam();
+  const Tracked parent = track(Placement::device, 4 * alignment());
+  cl::Buffer from = bad == BadRegion::nested ? parent.sub_buffer({0, 2 * alignment()}).buffer : parent.buffer;
+  const std::array<std::pair<cl_buffer_region, cl_int>, 4> table{
+      {{{alignment(), 0}, CL_INVALID_BUFFER_SIZE},
+       {{alignment(), 3 * alignment() + 1}, CL_INVALID_VALUE},
+       {{alignment() / 2, alignment()}, CL_MISALIGNED_SUB_BUFFER_OFFSET},
+       {{0, alignment()}, CL_INVALID_MEM_OBJECT}}};
+  const auto& row = table.at(static_cast<std::size_t>(bad));
+
+  ASSERT_TRUE(fails_with(row.second, [&] { from.createSubBuffer(0, CL_BUFFER_CREATE_TYPE_REGION, &row.first); }));
+}
+
+CLGATE_CONTRACT(SubBuffer, QueriesDescribeWindow,
+                "A sub-buffer reports its parent, origin, size, host pointer and inherited flags",
+                combine(kPlacements, kAccessFlags).profiles([](Placement placement, const Access& access) {
+                  return one_in(3, placement, access.index());
+                }),
+                .rule = rules::kQueries) {
+  const auto [placement, access] = GetParam();
+  const cl_mem_flags flags = with_kernel_access(access.flags);
+  const Tracked parent = make_parent(placement, flags);
+
+  const Tracked sub = parent.sub_buffer(window());
+
+  insist_on_queries(sub.buffer, {flags | flags_of(placement), parent.buffer(), window().offset});
+}
+
+}  // namespace
+}  // namespace clgate::suites
