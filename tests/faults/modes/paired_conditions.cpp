@@ -33,41 +33,41 @@ void keep_first_byte(Command& c, const Mode&) { c.pattern.resize(1); }
 }  // namespace
 
 Family paired_stale_data_faults() {
-  // clang-format off
-  return {"fault", "stale-data", {
-    {"pinned-read-lost", "A non-blocking read into a mapped buffer is lost",
-     kRead, "", pinned_and_non_blocking, drop, kDamagesData},
-    {"other-thread-copy-lost", "A copy is lost unless the main thread enqueues it",
-     kCopy, "", off_main_thread, drop, kDamagesData},
-    {"copy-within-buffer-lost", "A copy within one buffer is lost",
-     kCopy | kCopyRect, "", within_one_buffer, drop, kDamagesData},
-    {"host-to-host-copy-lost", "A copy from CL_MEM_ALLOC_HOST_PTR to CL_MEM_USE_HOST_PTR memory is lost",
-     kCopy, "", between_host_placements, drop, kDamagesData},
-    {"first-fill-lost", "A fill is lost if it is the first command on its buffer",
-     kFill, "", first_use, drop, kDamagesData},
-    {"zero-fill-lost", "A fill with zeros is lost",
-     kFill, "", zero_pattern, drop, kDamagesData},
-    {"fill-taken-for-memset", "A fill whose pattern starts with two equal bytes repeats only the first",
-     kFill, "", starts_evenly, keep_first_byte, kDamagesData},
-    {"own-memory-read-skipped", "A read into a buffer's own CL_MEM_USE_HOST_PTR memory does nothing",
-     kRead, "", into_own_memory, drop, kDamagesData | kDiscrete},
-    {"long-wait-list-cut", "A command waits only for the first 32 events of its wait list",
-     kEnqueues, "", waits_for<33>, keep_32_events, kDamagesData},
-    {"second-write-map-fails", "A write map of a buffer that is already mapped fails",
-     kMap, "", beside_write_map, fail_with<CL_MAP_FAILURE>},
-  }};
-  // clang-format on
+  return {"fault",
+          "stale-data",
+          {
+              {"pinned-read-lost", "A non-blocking read into a mapped buffer is lost", kRead, "",
+               pinned_and_non_blocking, drop, kDamagesData},
+              {"other-thread-copy-lost", "A copy is lost unless the main thread enqueues it", kCopy, "",
+               off_main_thread, drop, kDamagesData},
+              {"copy-within-buffer-lost", "A copy within one buffer is lost", kCopy | kCopyRect, "", within_one_buffer,
+               drop, kDamagesData},
+              {"host-to-host-copy-lost", "A copy from CL_MEM_ALLOC_HOST_PTR to CL_MEM_USE_HOST_PTR memory is lost",
+               kCopy, "", between_host_placements, drop, kDamagesData},
+              {"first-fill-lost", "A fill is lost if it is the first command on its buffer", kFill, "", first_use, drop,
+               kDamagesData},
+              {"zero-fill-lost", "A fill with zeros is lost", kFill, "", zero_pattern, drop, kDamagesData},
+              {"fill-taken-for-memset", "A fill whose pattern starts with two equal bytes repeats only the first",
+               kFill, "", starts_evenly, keep_first_byte, kDamagesData},
+              {"own-memory-read-skipped", "A read into a buffer's own CL_MEM_USE_HOST_PTR memory does nothing", kRead,
+               "", into_own_memory, drop, kDamagesData | kDiscrete},
+              {"long-wait-list-cut", "A command waits only for the first 32 events of its wait list", kEnqueues, "",
+               waits_for<33>, keep_32_events, kDamagesData},
+              {"second-write-map-fails", "A write map of a buffer that is already mapped fails", kMap, "",
+               beside_write_map, fail_with<CL_MAP_FAILURE>},
+          }};
 }
 
 Family paired_size_faults() {
-  // clang-format off
-  return {"fault", "size-threshold", {
-    {"user-memory-write-loses-tail", "A write of over 8 MiB to CL_MEM_USE_HOST_PTR memory leaves out a partial page",
-     kWrite, "min=8M,size-align=4K,unit=4K", in_user_memory, round_size_down, kDamagesData},
-    {"short-write-offset-wraps", "The offset of a short write wraps at 64 KiB",
-     kWrite, "max=256", always, wrap_at_64k, kDamagesData},
-  }};
-  // clang-format on
+  return {"fault",
+          "size-threshold",
+          {
+              {"user-memory-write-loses-tail",
+               "A write of over 8 MiB to CL_MEM_USE_HOST_PTR memory leaves out a partial page", kWrite,
+               "min=8M,size-align=4K,unit=4K", in_user_memory, round_size_down, kDamagesData},
+              {"short-write-offset-wraps", "The offset of a short write wraps at 64 KiB", kWrite, "max=256", always,
+               wrap_at_64k, kDamagesData},
+          }};
 }
 
 }  // namespace clgate::faults
