@@ -171,8 +171,9 @@ constexpr auto names_of(Link) {
 
 constexpr bool is_out_of_order(Link link) { return link >= Link::event; }
 
-/// Holds the earlier command back while the later one has its chance to overtake it, and then waits for both.
-void run_linked(Link link, auto& earlier, auto& later) {
+/// Holds the earlier command back while the later one has its chance to overtake it, and waits for both. Returns the
+/// later one's queue, where an unmap may still follow.
+cl::CommandQueue run_linked(Link link, auto& earlier, auto& later) {
   require(!is_out_of_order(link) || session().capabilities().out_of_order, "the device has no out-of-order queues");
   const Drained first(is_out_of_order(link) ? session().make_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) : queue());
   const Drained second(link == Link::in_order || is_out_of_order(link) ? cl::CommandQueue(first)
@@ -189,9 +190,11 @@ void run_linked(Link link, auto& earlier, auto& later) {
 
   later.enqueue({second, blocks, implied || link == Link::two_queues_barrier ? nullptr : &between});
 
-  if (blocks) return;
-  let_commands_run(second);
-  gate.open();
+  if (!blocks) {
+    let_commands_run(second);
+    gate.open();
+  }
+  return second;
 }
 
 CLGATE_CONTRACT(Ordering, ReadFollowsWrite, "A read sees an earlier write that a user event held back",
@@ -202,9 +205,10 @@ CLGATE_CONTRACT(Ordering, ReadFollowsWrite, "A read sees an earlier write that a
   const auto [writer, reader, link] = GetParam();
   const Tracked tracked = settled_buffer();
   Write write(writer, tracked, kPart);
+  std::optional<Drained> after_unmap;
   Read read(reader, tracked, tracked.whole());
 
-  run_linked(link, write, read);
+  after_unmap.emplace(run_linked(link, write, read));
 
   ASSERT_TRUE(read.is_right());
 }

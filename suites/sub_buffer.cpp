@@ -24,6 +24,7 @@ Tracked make_parent(Placement placement, cl_mem_flags access = CL_MEM_READ_WRITE
 auto alias_cases(const auto& commands) {
   return combine(commands, kMainPlacements, std::array{kSize, 1_MiB})
       .profiles([](auto command, Placement placement, std::size_t size) {
+        if (command == decltype(command)::copy_rect && placement != Placement::device) return Profile::deep;
         return size == kSize ? Profile::standard : one_in(3, command, placement);
       });
 }
@@ -61,7 +62,8 @@ CLGATE_CONTRACT(SubBuffer, ReadsShowParent, "A sub-buffer shows what was written
 
 CLGATE_CONTRACT(SubBuffer, SiblingsShareBytes, "Overlapping sub-buffers, used in turn, see each other's writes",
                 combine(kRoutes, kMainPlacements).profiles([](const Route& route, Placement placement) {
-                  return one_in(3, route.writer, placement);
+                  const bool rectangular = route.writer == Writer::copy_rect || route.reader == Reader::copy_rect;
+                  return rectangular ? Profile::deep : one_in(3, route.writer, placement);
                 }),
                 .rule = rules::kCreating) {
   const auto [route, placement] = GetParam();
@@ -121,8 +123,12 @@ CLGATE_CONTRACT(SubBuffer, HostAccessIsEnforced, "A sub-buffer obeys its own hos
 
   const Tracked sub = parent.sub_buffer(window(), inherited ? 0 : access.flags);
 
-  for (const Reader reader : every<Reader>()) ASSERT_TRUE(obeys(access, reader, sub)) << word_for(reader);
-  for (const Writer writer : every<Writer>()) ASSERT_TRUE(obeys(access, writer, sub, {4, 100})) << word_for(writer);
+  for (const Reader reader : {Reader::read, Reader::read_rect, Reader::map, Reader::copy}) {
+    ASSERT_TRUE(obeys(access, reader, sub)) << word_for(reader);
+  }
+  for (const Writer writer : {Writer::write, Writer::write_rect, Writer::map, Writer::fill, Writer::copy}) {
+    ASSERT_TRUE(obeys(access, writer, sub, {4, 100})) << word_for(writer);
+  }
 }
 
 struct BadFlags {

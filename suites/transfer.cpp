@@ -239,7 +239,7 @@ CLGATE_CONTRACT(Transfer, NoCommandOfManyIsLost, "Each of a long run of commands
   for (std::size_t slot = 0; slot < count.value; ++slot) {
     reads.emplace_back(route.reader, tracked, Range{slot * kSlot, kSlot}).enqueue(call);
   }
-  queue().finish();
+  if (sync == Sync::finish) queue().finish();
 
   for (std::size_t slot = 0; slot < count.value; ++slot) ASSERT_TRUE(reads[slot].is_right()) << "command " << slot + 1;
 }

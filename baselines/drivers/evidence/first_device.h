@@ -1,0 +1,29 @@
+// A context and a queue on the first device of the first platform. Exits 2 if there is none.
+#pragma once
+
+#define CL_TARGET_OPENCL_VERSION 200
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#include <CL/cl.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static cl_device_id device;
+static cl_context context;
+static cl_command_queue queue;
+
+static inline void open_device(void) {
+  cl_platform_id platform;
+  if (clGetPlatformIDs(1, &platform, NULL) || clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL)) exit(2);
+  context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
+  queue = clCreateCommandQueue(context, device, 0, NULL);
+  if (queue == NULL) exit(2);
+}
+
+static inline cl_mem new_buffer(cl_mem_flags flags, size_t size) {
+  return clCreateBuffer(context, flags, size, NULL, NULL);
+}
+
+static inline cl_mem new_sub_buffer(cl_mem parent, cl_mem_flags flags, size_t origin, size_t size, cl_int* error) {
+  const cl_buffer_region region = {origin, size};
+  return clCreateSubBuffer(parent, flags, CL_BUFFER_CREATE_TYPE_REGION, &region, error);
+}
