@@ -33,6 +33,8 @@ add_executable(clgate::clgate ALIAS clgate)
 
 include(ci/ctest/AddTests.cmake)
 clgate_add_tests(REFERENCES baselines/reference)
+include(ci/package/Install.cmake)
+include(ci/package/Portable.cmake)
 if(BUILD_TESTING)
   add_subdirectory(tests)
 endif()
