@@ -7,6 +7,7 @@
 #include "gate/catalogue.hpp"
 #include "model/text.hpp"
 #include "os/error.hpp"
+#include "os/signals.hpp"
 #include "os/terminal.hpp"
 
 namespace clgate::tools {
@@ -19,6 +20,7 @@ ExitStatus baseline_check(const Arguments& arguments) {
   add_baselines_option(line, options);
   if (!line.parse(arguments)) return ExitStatus::passed;
 
+  os::catch_stop_signals();  // or a closed pipe would leave the workers' folder behind
   gate::Workers workers;
   const std::set<std::string> existing = gate::ids_of(read_catalogue(workers));
   ExitStatus status = ExitStatus::passed;

@@ -7,6 +7,7 @@
 #include "gate/host_run.hpp"
 #include "model/fields.hpp"
 #include "os/error.hpp"
+#include "os/signals.hpp"
 #include "os/terminal.hpp"
 
 namespace clgate::tools {
@@ -64,8 +65,10 @@ ExitStatus devices(const Arguments& arguments) {
   add_host_class_option(line, options);
   if (!line.parse(arguments)) return ExitStatus::passed;
 
+  os::catch_stop_signals();  // or a closed pipe would leave the workers' folder behind
   gate::Workers workers;
   const gate::Discovery discovery = discover(workers, options);
+  if (os::stop_signal() != 0) throw Error("stopped by " + os::signal_name(os::stop_signal()));
   for (const model::Problem& problem : discovery.problems)
     os::print(stderr, fmt::format("error: {}\n", problem.message));
   if (const auto missing = missing_devices(discovery, options.devices)) throw Error(*missing);

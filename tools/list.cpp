@@ -6,6 +6,7 @@
 #include "gate/arguments.hpp"
 #include "gate/catalogue.hpp"
 #include "model/fields.hpp"
+#include "os/signals.hpp"
 #include "os/terminal.hpp"
 
 namespace clgate::tools {
@@ -20,6 +21,7 @@ ExitStatus list(const Arguments& arguments) {
   line.flag("json", "print JSON", json);
   if (!line.parse(arguments)) return ExitStatus::passed;
 
+  os::catch_stop_signals();  // or a closed pipe would leave the workers' folder behind
   gate::Workers workers;
   const std::vector<model::CheckInfo> checks = gate::select_checks(read_catalogue(workers), options);
   if (json) {

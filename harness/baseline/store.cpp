@@ -46,8 +46,12 @@ std::optional<Baseline> load(const os::Path& folder, const std::string& key) {
 
 void save(const os::Path& folder, const Baseline& baseline) {
   const os::Path file = path_of(folder, baseline.key);
+  const std::string text = to_text(baseline);
+  // Its figures may come from someone else's results, and a file that cannot be read again is as good as lost.
+  if (text.size() > os::kLargestFile) throw Error(file.string() + " is left alone: it would grow too large to read");
+  parse_baseline(text, file.string() + " is left alone, since its new text would not be valid");
   os::remove_drafts(folder);
-  os::write_file(file, to_text(baseline));
+  os::write_file(file, text);
 }
 
 }  // namespace clgate::baseline

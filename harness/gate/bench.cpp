@@ -71,7 +71,9 @@ std::size_t Bench::run_worker(const std::vector<std::string>& ids, std::vector<S
   seen.push_back({ids[finished], failure, stopwatch.seconds()});
   progress_.say(fmt::format("{}: {}", ids[finished], failure.signature));
   if (end.fate == Fate::hung) count_hang(seen.back(), end);
-  if (end.fate == Fate::hung || finished == 0) probe(ids[finished]);
+  // A crash in a worker's first check may be the device's doing; the same crash again needs no second probe.
+  if (end.fate == Fate::hung || (finished == 0 && probed_crashes_.insert(failure.signature).second))
+    probe(ids[finished]);
   return finished + 1;
 }
 

@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -51,6 +52,7 @@ class Bench {
   Progress& progress_;
   Patience patience_{.waits_for_exit = true};
   std::map<std::string, int, std::less<>> hangs_by_family_;
+  std::set<std::string> probed_crashes_;
   int hangs_ = 0;
   bool given_up_ = false;
   std::optional<model::Problem> trouble_;

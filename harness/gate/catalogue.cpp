@@ -7,6 +7,7 @@
 
 #include "model/text.hpp"
 #include "os/error.hpp"
+#include "os/signals.hpp"
 
 namespace clgate::gate {
 namespace {
@@ -48,6 +49,7 @@ std::vector<CheckInfo> read_catalogue(Workers& workers) {
       catalogue.back().profile = profile;
     }
   });
+  if (end.fate == Fate::stopped) throw Error("stopped by " + os::signal_name(os::stop_signal()));
   if (!end.was_done) throw Error("cannot list the checks: " + observation_of(end).detail);
   return catalogue;
 }

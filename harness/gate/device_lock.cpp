@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "os/error.hpp"
 #include "os/system.hpp"
 
 namespace clgate::gate {
@@ -21,9 +22,13 @@ std::vector<os::Lock> lock_devices(const std::vector<model::DeviceInfo>& devices
   std::vector<os::Lock> locks;
   locks.reserve(names.size());
   for (const auto& entry : names) {
-    locks.emplace_back(folder / fmt::format("clgate-{}.lock", entry.first), [&] {
-      progress.say(fmt::format("waiting for {}: another clgate process is using it", entry.second));
-    });
+    try {
+      locks.emplace_back(folder / fmt::format("clgate-{}.lock", entry.first), [&] {
+        progress.say(fmt::format("waiting for {}: another clgate process is using it", entry.second));
+      });
+    } catch (const Error& error) {
+      throw Error(fmt::format("{}; set CLGATE_LOCK_DIR to a local folder that every user can write in", error.what()));
+    }
   }
   return locks;
 }

@@ -188,8 +188,9 @@ void merge(Observation& into, Observation more) {
     into = std::move(more);
     return;
   }
+  if (into.outcome != more.outcome) return;  // a process that could not tell confirms nothing
   ++into.processes;
-  if (into.outcome != Outcome::completed || more.outcome != Outcome::completed) return;
+  if (into.outcome != Outcome::completed) return;
   if (into.measurement && more.measurement) pool(*into.measurement, *more.measurement);
   if (into.trait && more.trait) pool(*into.trait, *more.trait);
   into.facts.merge(more.facts);

@@ -51,7 +51,9 @@ bool is_address(const std::string& address, const std::string& selector) {
 
 Discovery discover(Workers& workers, const model::Options& options) {
   Discovery discovery;
-  for (const std::string& library : driver_libraries(options.icd)) ask_driver(workers, options, library, discovery);
+  for (const std::string& library : driver_libraries(options.icd, discovery.notes)) {
+    ask_driver(workers, options, library, discovery);
+  }
   label_devices(discovery.devices);
   if (options.bus_limit) {
     for (DeviceInfo& device : discovery.devices) {

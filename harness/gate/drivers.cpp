@@ -14,7 +14,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<std::string> libraries_at(const os::Path& location) {
+constexpr const char* kSystemVendors = "/etc/OpenCL/vendors";
+
+std::vector<std::string> libraries_at(os::Path location, std::vector<std::string>& notes) {
+  if (location.extension() == ".icd" && !location.has_parent_path() && !fs::exists(location)) {
+    location = kSystemVendors / location;
+  }
   if (!fs::is_directory(location) && location.extension() != ".icd") {
     if (fs::exists(location)) return {fs::absolute(location).lexically_normal()};
     if (location.has_parent_path()) return {};
@@ -22,8 +27,12 @@ std::vector<std::string> libraries_at(const os::Path& location) {
   }
   std::vector<std::string> libraries;
   for (const os::Path& file : fs::is_directory(location) ? os::files_in(location, ".icd") : std::vector{location}) {
-    const std::vector<std::string> lines = model::split(os::read_file(file), "\r\n");
-    if (!lines.empty()) libraries.emplace_back(model::trim(lines.front()));
+    try {
+      const std::vector<std::string> lines = model::split(os::read_file(file), "\r\n");
+      if (!lines.empty()) libraries.emplace_back(model::trim(lines.front()));
+    } catch (const Error& error) {
+      notes.push_back(model::clean_line(error.what()));  // such as a link that a removed driver left behind
+    }
   }
   return libraries;
 }
@@ -31,12 +40,11 @@ std::vector<std::string> libraries_at(const os::Path& location) {
 }  // namespace
 
 std::string vendors_location() {
-  return os::environment("OCL_ICD_VENDORS")
-      .value_or(os::environment("OPENCL_VENDOR_PATH").value_or("/etc/OpenCL/vendors"));
+  return os::environment("OCL_ICD_VENDORS").value_or(os::environment("OPENCL_VENDOR_PATH").value_or(kSystemVendors));
 }
 
-std::vector<std::string> driver_libraries(const std::string& icd) {
-  std::vector<std::string> listed = libraries_at(icd.empty() ? vendors_location() : icd);
+std::vector<std::string> driver_libraries(const std::string& icd, std::vector<std::string>& notes) {
+  std::vector<std::string> listed = libraries_at(icd.empty() ? vendors_location() : icd, notes);
   if (!icd.empty() && listed.empty()) throw Error(fmt::format("--icd {}: there is no driver library there", icd));
   if (icd.empty())
     std::ranges::copy(model::split(os::environment("OCL_ICD_FILENAMES").value_or(""), ":"), std::back_inserter(listed));

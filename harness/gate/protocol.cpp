@@ -53,7 +53,7 @@ std::vector<Message> MessageReader::feed(std::string_view bytes) {
     const std::size_t end = bytes.find('\n');
     line_ += bytes.substr(0, end);
     damaged_ = line_.size() > kLongestLine;
-    if (end == std::string_view::npos) break;
+    if (damaged_ || end == std::string_view::npos) break;
     bytes.remove_prefix(end + 1);
     try {
       messages.push_back(parse<Message>(std::exchange(line_, {})));

@@ -160,7 +160,9 @@ Workers::Workers(os::Path program) : program_(std::move(program)) {
 
 std::map<std::string, std::string> Workers::environment_for(const std::string& library) {
   // A folder is the only form that every loader takes.
-  os::write_file(vendors_.path() / "driver.icd", library + '\n');
+  const os::Path file = vendors_.path() / "driver.icd";
+  // Written once a driver, so that a disk which fills up during a run does not end it.
+  if (os::read_kernel_file(file) != library + '\n') os::write_file(file, library + '\n');
   return {{"OCL_ICD_VENDORS", vendors_.path().string() + '/'}, {"OCL_ICD_FILENAMES", ""}};
 }
 

@@ -16,6 +16,20 @@ constexpr std::size_t kDeepestNesting = 64;
 
 using JsonPath = std::vector<std::string>;
 
+/// The slips of hand editing in plain words, else the parser's own. `read` ends with the character at fault.
+std::string_view syntax_problem(std::string_view what, std::string_view read) {
+  const char last = read.back();
+  if ((last == '}' || last == ']') && trim(read.substr(0, read.size() - 1)).ends_with(',')) {
+    return "a comma after the last entry, before this bracket";
+  }
+  if (what.find("invalid literal") != std::string_view::npos) {
+    return last == '/' || last == '#' ? "comments are not allowed; use a \"note\" key"
+                                      : "expected a finite number, text in double quotes, true or false";
+  }
+  const std::size_t reason = what.find(" - ");
+  return what.substr(reason == std::string_view::npos ? what.find(']') + 2 : reason + 3);
+}
+
 /// A pass over the text for what the parser lets through or does not keep: depth, duplicate keys, and lines.
 class Scanner : public nlohmann::json_sax<Json> {
  public:
@@ -56,10 +70,7 @@ class Scanner : public nlohmann::json_sax<Json> {
     if (trim(text_).empty()) fail("the file is empty");
     if (position > text_.size()) fail("the file ends too early; was it cut off?");
     if (text_.substr(0, 4).find('\0') != std::string_view::npos) fail("the file is not UTF-8 text; save it as UTF-8");
-    const std::string_view what = error.what();
-    const std::size_t reason = what.find(" - ");
-    fail(fmt::format("not valid JSON: {:.200}",
-                     what.substr(reason == std::string::npos ? what.find(']') + 2 : reason + 3)));
+    fail(fmt::format("not valid JSON: {:.200}", syntax_problem(error.what(), text_.substr(0, position))));
   }
 
  private:

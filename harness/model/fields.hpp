@@ -32,7 +32,7 @@ void fields(auto& a, Measurement& measurement) {
   a.required("bytes", measurement.bytes, Range::positive);
   a.optional("series", measurement.series);
   a.optional("host_bound", measurement.host_bound);
-  a.required("samples", measurement.samples);
+  a.required("samples", measurement.samples, Range::not_empty);
 }
 
 void fields(auto& a, Trait& trait) {

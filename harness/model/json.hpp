@@ -19,8 +19,8 @@
 
 namespace clgate::model {
 
-/// The values that a number may take, besides being finite.
-enum class Range { any, not_negative, positive, percent };
+/// The values that a number may take, besides being finite; or, for `not_empty`, a list.
+enum class Range { any, not_negative, positive, percent, not_empty };
 
 template <class T, template <class...> class Template>
 inline constexpr bool kIs = false;
@@ -113,9 +113,9 @@ void decode_number(const Node& node, T& value, Range range) {
   node.expect(range != Range::not_negative || number >= 0, "a number of 0 or more");
   node.expect(range != Range::percent || (number >= 0 && number < 100), "a percentage from 0 to below 100");
   if constexpr (std::is_integral_v<T>) {
-    const bool fits = node.json.is_number_unsigned()
-                          ? std::in_range<T>(node.json.get<std::uint64_t>())
-                          : number == std::floor(number) && number >= 0 && number <= std::numeric_limits<int>::max();
+    const bool fits = node.json.is_number_unsigned() ? std::in_range<T>(node.json.get<std::uint64_t>())
+                                                     : number == std::floor(number) && number >= 0 &&
+                                                           number < std::ldexp(1.0, std::numeric_limits<T>::digits);
     node.expect(fits, "a whole number of 0 or more");
   }
   value = node.json.get<T>();
@@ -139,6 +139,7 @@ void decode(const Node& node, T& value, Range range) {
     decode(node, value.emplace(), range);
   } else if constexpr (kIs<T, std::vector> || kIs<T, std::set>) {
     node.expect(node.json.is_array(), "a list");
+    node.expect(range != Range::not_empty || !node.json.empty(), "a list that is not empty");
     value.clear();
     for (std::size_t index = 0; index < node.json.size(); ++index) {
       typename T::value_type element{};
