@@ -66,8 +66,9 @@ class Sandbox {
   /// Runs a shell script, with clgate and clgate-suites on its PATH.
   Finished shell(const std::string& script, const Setting& setting = {});
 
-  /// Starts `clgate ARGUMENTS`.
+  /// The same two, in the background.
   Started start(const std::string& arguments, const Setting& setting = {});
+  Started start_script(const std::string& script, const Setting& setting = {});
 
   os::Path path(const os::Path& name = {}) const { return folder_.path() / name; }
   std::string read(const os::Path& name) const { return os::read_file(path(name)); }
@@ -85,8 +86,6 @@ class Sandbox {
   std::vector<int> processes() const;
 
  private:
-  Started start_script(const std::string& script, const Setting& setting);
-
   os::TemporaryFolder folder_;
   int commands_ = 0;
 };

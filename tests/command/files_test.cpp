@@ -1,0 +1,210 @@
+// Baselines that people have edited, disks that fail, and files that every later version must open.
+
+#include <fmt/core.h>
+
+#include <optional>
+#include <regex>
+
+#include "baseline/format.hpp"
+#include "command/fixture.hpp"
+#include "model/results_file.hpp"
+#include "os/lock.hpp"
+#include "support/samples.hpp"
+
+namespace clgate::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+const std::string kSample = R"({
+  "format": 1,
+  "key": "portable-computing-language_cpu",
+  "tolerance_percent": 10.0,
+  "hosts": {
+    "lab": {
+      "rates": {
+        "KernelMemory.Read/Default_8MiB": {"value": 12.5, "unit": "GB/s", "spread": 0.02, "processes": 10}
+      }
+    }
+  }
+}
+)";
+
+std::string edited(const std::string& pattern, const std::string& replacement) {
+  return std::regex_replace(kSample, std::regex(pattern), replacement);
+}
+
+class Files : public CommandTest {
+ protected:
+  /// Results of the sample's device, in which this check passed.
+  void write_results(const os::Path& file, const model::CheckResult& passed) const {
+    model::Results made = samples::results({passed});
+    made.runs[0].devices[0].device.key = kKey;
+    model::write_results(path(file), made);
+  }
+
+  void expect_sample_is_alone_and_whole() {
+    EXPECT_EQ(read(kBaselineFile), kSample);
+    EXPECT_EQ(std::distance(fs::directory_iterator(path("baselines")), {}), 1);
+  }
+};
+
+TEST_F(Files, HarmlessEditsReadTheSame) {
+  write(kBaselineFile, kSample);
+  const Finished plain = clgate("baseline show");
+  ASSERT_TRUE(ends(plain, 0, {"12.5 GB/s", "tolerance 10%"}));
+  for (const std::string& text :
+       {"\xef\xbb\xbf" + kSample, edited("\n", "\r\n"), edited("\n *", ""), edited("  ", "\t"), edited("10\\.0", "10"),
+        edited("10\\}", "10.0}"), edited(": 1,", ": 1.0,"), edited("12\\.5", "1.25e1"),
+        edited("(\"format.*)\n(.*)\n(.*)", "$3\n$2\n$1")}) {
+    ASSERT_NE(text, kSample);
+    write(kBaselineFile, text);
+    EXPECT_EQ(clgate("baseline show").out, plain.out) << text;
+  }
+}
+
+TEST_F(Files, DamageIsNamedWithItsPlaceAndLeftAlone) {
+  write_results("results.json", samples::contract(kSmall));
+  install_broken_driver();
+  const std::vector<std::array<std::string, 3>> cases{
+      {edited("  \"tolerance", "<<<<<<< HEAD\n$&"), ":4:", "merge conflict"},
+      {kSample.substr(0, kSample.find("\"unit")), ":8:", "cut off"},
+      {"", ":1:", "empty"},
+      {edited("\"unit\"", "\"value\": 1, $&"), ":8:", "\"value\" appears twice"},
+      {edited("tolerance_percent", "tolerance"), ":4: tolerance:", "tolerance_percent"},
+      {edited("\"spread", "\"spraed"), ":8:", "spraed: unknown key"},
+      {edited("12\\.5", "\"12.5\""), ":8: hosts > lab > rates", "expected a number"},
+      {edited("12\\.5", "-12.5"), ":8:", "above 0"},
+      {edited("12\\.5", "NaN"), ":8:", "finite number"},
+      {edited("10\\}", "$&,"), ":9:", "a comma after the last entry"},
+      {"// mine\n" + kSample, ":1:", "use a \"note\" key"},
+      {edited("12\\.5", "1e999"), ":8:", "1e999"},
+      {edited("10\\.0", "100"), ":4:", "percentage"},
+      {edited("_cpu", "_basic"), ": key:", "another device"},
+      {edited(": 1,", ": 2, \"novelty\": 0,"), ":2:", "upgrade clgate"},
+      {std::string(1 << 20, '['), ":1:", "nested more than 64 deep"}};
+  for (const auto& [text, place, cause] : cases) {
+    write(kBaselineFile, text);
+    for (const char* command : {"baseline check", "baseline update --from results.json"}) {
+      EXPECT_TRUE(ends(clgate(command), 2, {kBaselineFile + place, cause}));
+    }
+    EXPECT_EQ(read(kBaselineFile), text);
+  }
+  EXPECT_FALSE(fs::exists(path("driver-was-loaded")));
+}
+
+TEST_F(Files, DamageStopsARunBeforeItsFirstCheck) {
+  write(kBaselineFile, edited("12\\.5", "0"));
+  EXPECT_TRUE(ends(clgate("run"), 2, {kBaselineFile + ":8:"}));
+  EXPECT_THAT(results().runs.at(0).devices, IsEmpty());
+  expect_red_reports();
+}
+
+TEST_F(Files, EntriesWithoutACheckAreNamedAndPrunedOnRequest) {
+  write(kBaselineFile, edited("KernelMemory.Read", "KernelMemory.Gone"));
+  write_results("results.json", samples::contract(kSmall));
+  EXPECT_TRUE(ends(clgate("baseline update --from results.json"), 0));
+  EXPECT_TRUE(ends(clgate("baseline check"), 1, {"no such check: KernelMemory.Gone/Default_8MiB", "--prune"}));
+  EXPECT_TRUE(ends(clgate("baseline update --from results.json --prune"), 0, {"- KernelMemory.Gone"}));
+  EXPECT_TRUE(ends(clgate("baseline check"), 0, {"valid"}));
+}
+
+TEST_F(Files, OverTheSizeLimitAreRefusedUnread) {
+  write(kBaselineFile, "");
+  fs::resize_file(path(kBaselineFile), os::kLargestFile + 1);
+  EXPECT_TRUE(ends(clgate("baseline check"), 2, {kBaselineFile, "64 MiB"}));
+  EXPECT_TRUE(ends(clgate("baseline update --baselines new --from " + kBaselineFile), 2, {"64 MiB"}));
+}
+
+TEST_F(Files, DiskThatFillsUpDamagesNoBaseline) {
+  write(kBaselineFile, kSample);
+  write_results("results.json", samples::trait("Allocation.Moment/Default_Write", std::string(200'000, 'x'), ""));
+  EXPECT_TRUE(
+      ends(shell("ulimit -f 64; clgate baseline update --from results.json"), 2, {"cannot write " + kBaselineFile}));
+  expect_sample_is_alone_and_whole();
+}
+
+TEST_F(Files, ResultsWithoutFiguresDamageNoBaseline) {
+  write(kBaselineFile, kSample);
+  model::CheckResult rate = samples::rate("read", samples::kMiB, 1);
+  rate.observation.measurement->samples.clear();
+  write_results("results.json", rate);
+  EXPECT_TRUE(ends(clgate("baseline update --from results.json"), 2, {"results.json:2:", "samples"}));
+  expect_sample_is_alone_and_whole();
+}
+
+TEST_F(Files, ReadOnlyFoldersAreFoundBeforeAnyDriverIsLoaded) {
+  write(kBaselineFile, kSample);
+  install_broken_driver();
+  const std::string user = unprivileged_clgate();
+  fs::permissions(path("baselines"), fs::perms{0555});
+  for (const char* command : {"baseline update", "run --out baselines", "run --out baselines/below"}) {
+    EXPECT_TRUE(ends(shell(user + command), 2, {"folder baselines", "Permission denied"}));
+  }
+  fs::permissions(path("baselines"), fs::perms{0755});
+  EXPECT_TRUE(ends(clgate("run --out " + kBaselineFile), 2, {"cannot create the folder"}));
+  EXPECT_FALSE(fs::exists(path("driver-was-loaded")));
+  expect_sample_is_alone_and_whole();
+}
+
+TEST_F(Files, TwoUpdatesAtOnceLoseNoEntry) {
+  write(kBaselineFile, kSample);
+  write_results("small.json", samples::contract(kSmall));
+  write_results("large.json", samples::contract(kLarge));
+  std::optional<os::Lock> third(std::in_place, path("baselines"), [] {});
+  Started one = start("baseline update --from small.json");
+  Started other = start("baseline update --from large.json --baselines baselines/");
+  for (const Started* update : {&one, &other}) update->wait_for_err("waiting for another update");
+  third.reset();
+
+  EXPECT_TRUE(ends(one.wait(), 0));
+  EXPECT_TRUE(ends(other.wait(), 0));
+  EXPECT_THAT(stored().ran, testing::ElementsAre(kSmall, kLarge));
+  EXPECT_THAT(stored().hosts.at("lab").rates, SizeIs(1));
+}
+
+TEST_F(Files, UpdateKeepsLinkAndPermissionsAndClearsAKilledUpdatesDraft) {
+  write("elsewhere.json", kSample);
+  fs::permissions(path("elsewhere.json"), fs::perms{0640});
+  write("baselines/.clgate-0badc0de.draft", kSample.substr(0, 20));
+  fs::create_symlink("../elsewhere.json", path(kBaselineFile));
+  write_results("results.json", samples::contract(kSmall));
+
+  EXPECT_TRUE(ends(clgate("baseline check"), 0));
+  EXPECT_TRUE(ends(clgate("baseline update --from results.json"), 0));
+  EXPECT_THAT(read("elsewhere.json"), HasSubstr(kSmall));
+  EXPECT_EQ(fs::status(path("elsewhere.json")).permissions(), fs::perms{0640});
+  EXPECT_FALSE(fs::exists(path("baselines/.clgate-0badc0de.draft")));
+}
+
+TEST_F(Files, BaselineSchemaRefusesWhatClgateRefuses) {
+  for (const std::string& text : {edited("12\\.5", "-1"), edited("\"spread", "\"spraed"), edited(": 1,", ": 2,")}) {
+    write("bad.json", text);
+    EXPECT_TRUE(ends(validate("baseline", "bad.json"), 1, {"bad.json: $"}));
+  }
+}
+
+using Format1 = CommandTest;
+
+TEST_F(Format1, BaselineOpensWhole) {
+  const os::Path file = kFixtures / kBaselineFile;
+  EXPECT_EQ(baseline::to_text(baseline::load_file(file)), os::read_file(file));
+  EXPECT_TRUE(ends(validate("baseline", file), 0));
+  EXPECT_TRUE(ends(clgate(fmt::format("baseline check --baselines '{}'", file.parent_path().string())), 0));
+  EXPECT_TRUE(ends(clgate(fmt::format("baseline show --baselines '{}'", file.parent_path().string())), 0,
+                   {"known failure Visibility.", "lazy by", "GB/s", "tolerance 15%", "note: "}));
+}
+
+TEST_F(Format1, ResultsOpenWhole) {
+  const os::Path file = kFixtures / "results.json";
+  model::write_results(path("again.json"), model::read_results(file));
+  EXPECT_EQ(read("again.json"), os::read_file(file));
+  EXPECT_TRUE(ends(validate("results", file), 0));
+  EXPECT_TRUE(ends(clgate(fmt::format("report '{}' --out clgate-results", file.string())), 1));
+  expect_red_reports();
+  EXPECT_TRUE(ends(clgate(fmt::format("baseline update --accept-failures old --from '{}'", file.string())), 0));
+  EXPECT_TRUE(ends(validate("baseline", kBaselineFile), 0));
+}
+
+}  // namespace
+}  // namespace clgate::test

@@ -1,0 +1,1 @@
+clgate_test_program(unit-tests clgate_check rapidcheck)
