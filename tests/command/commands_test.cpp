@@ -18,7 +18,7 @@ using Usage = CommandTest;
 
 TEST_F(Usage, EachCommandHasHelp) {
   for (const std::string command : {"devices", "list", "describe", "run", "baseline update", "baseline show",
-                                    "baseline check", "compare", "report"}) {
+                                    "baseline check", "compare", "report", "explore"}) {
     EXPECT_TRUE(ends(clgate("--help"), 0, {"  " + command + " "}));
     EXPECT_TRUE(ends(clgate(command + " --help"), 0, {"Usage: clgate " + command, "Options:"}));
   }

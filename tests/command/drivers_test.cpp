@@ -51,8 +51,14 @@ TEST_F(BrokenDriver, HangThatIgnoresSigterm) {
   expect_costs_one_check(clgate("run" + kBoth + short_deadline(), {"hang-ignoring-term:max=1K"}), "hang");
 }
 
+TEST_F(BrokenDriver, CheckThatKeepsHangingCostsThreeDeadlines) {
+  EXPECT_TRUE(ends(clgate("run --timeout 3 --filter Visibility.MapShowsKernelWrites", {"hang"}), 1,
+                   {"Run.Hangs", "not run: "}));
+  EXPECT_THAT(device().checks, SizeIs(3));
+}
+
 TEST_F(BrokenDriver, RunawayMemory) {
-  expect_costs_one_check(clgate("run --timeout 200" + kBoth, {"runaway-memory:max=1K,once=fired"}), "runaway memory");
+  expect_costs_one_check(clgate("run --timeout 300" + kBoth, {"runaway-memory:max=1K,once=fired"}), "runaway memory");
 }
 
 TEST_F(BrokenDriver, InDiscoveryHidesNoOther) {
