@@ -24,6 +24,6 @@ if ((${#sources[@]})); then
   cmake --preset default -B build/lint -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON >/dev/null
   # shellcheck disable=SC2016  # the inner shell expands these
   printf '%s\0' "${sources[@]}" | xargs -0 -n 1 -P "$(nproc)" bash -c \
-    'found=$(clang-tidy --quiet -p build/lint --extra-arg=-w "$1" 2>&1) || { echo "$found"; exit 1; }' tidy || status=1
+    'found=$(clang-tidy --quiet -p build/lint "$1" 2>&1) || { echo "$found"; exit 1; }' tidy || status=1
 fi
 exit "$status"

@@ -17,7 +17,7 @@ Repeat timed_copy(Rig& rig) {
   const Buffer& target = rig.buffer(1);
   const Pattern written = write_by_kernel(source);  // it differs in every byte from what the last repeat left
   queue().finish();
-  const auto host_seconds = beside([&] { return time_host_copy(rig.spare(), rig.pinned()); });
+  const auto host_seconds = beside([&] { return time_host_copy(rig.spare(rig.pinned()), rig.pinned()); });
 
   const Timing timing = time_command(
       [&](cl::Event* event) { queue().enqueueCopyBuffer(source, target, 0, 0, source.size, nullptr, event); });
@@ -30,7 +30,7 @@ Repeat timed_fill(Rig& rig) {
   const Buffer& target = rig.buffer();
   std::array<std::byte, 16> unit{};
   next_pattern().write(unit);
-  const Bytes spare = rig.spare();
+  const Bytes spare = rig.spare({});
   queue().finish();
   const auto host_seconds = beside([&] { return time_on_host([&] { std::memset(spare.data(), 1, spare.size()); }); });
 

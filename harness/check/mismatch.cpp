@@ -55,7 +55,8 @@ Mismatch looks_of(const Comparison& comparison, std::size_t first) {
   if (const auto shift = shift_of(comparison, run, first)) {
     return {"data in the wrong place", fmt::format("they are the right data, shifted by {:+} bytes", *shift)};
   }
-  return {"wrong data", "they match nothing that was written there"};
+  // Memory that nothing was copied to holds whatever was there, zeros or not, so these share a signature.
+  return {"data did not arrive", "they match nothing that was written there"};
 }
 
 }  // namespace

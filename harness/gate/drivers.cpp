@@ -46,8 +46,15 @@ std::string vendors_location() {
 std::vector<std::string> driver_libraries(const std::string& icd, std::vector<std::string>& notes) {
   std::vector<std::string> listed = libraries_at(icd.empty() ? vendors_location() : icd, notes);
   if (!icd.empty() && listed.empty()) throw Error(fmt::format("--icd {}: there is no driver library there", icd));
-  if (icd.empty())
-    std::ranges::copy(model::split(os::environment("OCL_ICD_FILENAMES").value_or(""), ":"), std::back_inserter(listed));
+  // Loaders differ on OCL_ICD_FILENAMES, and images set it for everyone, so an explicit choice of vendors outranks it.
+  if (const auto more = os::environment("OCL_ICD_FILENAMES"); more && icd.empty()) {
+    if (os::environment("OCL_ICD_VENDORS")) {
+      notes.push_back(
+          model::clean_line(fmt::format("OCL_ICD_VENDORS is set, so OCL_ICD_FILENAMES ({}) is not used", *more)));
+    } else {
+      std::ranges::copy(model::split(*more, ":"), std::back_inserter(listed));
+    }
+  }
 
   std::vector<std::string> libraries;
   for (const std::string& library : listed) {

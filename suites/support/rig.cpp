@@ -88,13 +88,14 @@ Bytes Rig::host(HostSide side) {
   return pageable_->bytes().subspan(side == HostSide::unaligned ? kMisalignment : 0, size_);
 }
 
-Bytes Rig::spare() {
+Bytes Rig::spare(ConstBytes other_end) {
+  constexpr std::size_t kPage = 4_KiB;
   if (!spare_) {
     require_memory(0, 0, size_);
-    spare_.emplace(size_);
+    spare_.emplace(size_ + kPage);
     footprint_ += size_;
   }
-  return spare_->bytes();
+  return spare_->bytes().subspan(reinterpret_cast<std::uintptr_t>(other_end.data()) % kPage, size_);
 }
 
 Rigs::Rigs(std::size_t size) : rigs_(rigs_of_size(size)) {}
@@ -130,7 +131,8 @@ Repeat timed_read(Rig& rig, HostSide side, cl_bool blocking) {
   if (!rig.payload) rig.payload = write_by_kernel(buffer);
   queue().finish();
   // The host's copy is also what spoils the target: the spare never holds this check's payload.
-  const double host_seconds = time_host_copy(rig.host(side), rig.spare());
+  const Bytes spoiled = rig.host(side);
+  const double host_seconds = time_host_copy(spoiled, rig.spare(spoiled));
   const Bytes target = rig.host(side);
 
   const Timing timing = time_command([&](cl::Event* event) {
@@ -147,7 +149,8 @@ Repeat timed_write(Rig& rig, HostSide side, cl_bool blocking) {
   if (!rig.payload && !is_zeros) (rig.payload = next_pattern())->write(rig.host(side));
   pattern_writer(session(), buffer, buffer.whole(), {~seed()}).enqueue(queue());
   queue().finish();
-  const double host_seconds = time_host_copy(rig.spare(), rig.host(side));
+  const ConstBytes copied = rig.host(side);
+  const double host_seconds = time_host_copy(rig.spare(copied), copied);
   const ConstBytes source = rig.host(side);
 
   // A driver may complete a write before its bytes have left the host.

@@ -29,8 +29,9 @@ class Rig {
   Bytes host(HostSide side);
   void drop_untouched() { untouched_.reset(); }
 
-  /// The other end of the host's own copy.
-  Bytes spare();
+  /// The other end of the host's own copy. It starts where `other_end` does within a page, since memcpy can be
+  /// several times slower between some offsets.
+  Bytes spare(ConstBytes other_end);
 
   /// What this check has put in the rig as the data to move, if it has yet.
   std::optional<Pattern> payload;

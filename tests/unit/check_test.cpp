@@ -65,7 +65,7 @@ TEST(Mismatch, SaysWhatTheBytesLookLike) {
       {diagnosis(data_of({7, 1}, 32, 64)), "data did not arrive", "stale"},
       {diagnosis({}), "data did not arrive", "late"},
       {diagnosis(data_of(kNow, 32, 56)), "data in the wrong place", "shifted by +8 bytes"},
-      {diagnosis(Data(32, std::byte{0xee})), "wrong data", "match nothing"},
+      {diagnosis(Data(32, std::byte{0xee})), "data did not arrive", "match nothing"},
       {diagnosis(Data(32), 64), "bytes beyond the range changed", "0 to 64"}};
   for (const auto& [found, signature, words] : cases) {
     EXPECT_EQ(found.signature, signature);

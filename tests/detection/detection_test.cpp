@@ -1,0 +1,77 @@
+// Every fault is caught, every check can fail, and no legal behaviour fails a contract.
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include <set>
+
+#include "detection/detections.hpp"
+#include "model/text.hpp"
+
+namespace clgate::test {
+namespace {
+
+using testing::IsEmpty;
+
+class Fault : public testing::TestWithParam<Detection> {};
+
+TEST_P(Fault, IsCaught) {
+  const Detection& row = GetParam();
+  Sandbox sandbox;
+  if (!row.baseline_faults.empty()) {
+    const Finished update =
+        sandbox.shell(row.script("baseline update"), {row.baseline_faults == "none" ? "" : row.baseline_faults});
+    ASSERT_EQ(update.status, 0) << update;
+  }
+
+  const Finished run = sandbox.shell(row.script("run"), {row.faults});
+
+  ASSERT_EQ(run.status, 1) << run;
+  const model::CheckResult check = sandbox.check(row.check);
+  EXPECT_TRUE(is_red(check.judgement.verdict)) << run;
+  EXPECT_NE(check.judgement.cause, "harness fault") << run;
+}
+
+INSTANTIATE_TEST_SUITE_P(Detection, Fault, testing::ValuesIn(detections()), [](const auto& row) {
+  return as_name(fmt::format("{}_by_{}", row.param.faults, row.param.check));
+});
+
+TEST(Detection, EveryFaultHasACheck) {
+  std::vector<std::string> uncaught = modes_of_class("fault");
+  ASSERT_GE(uncaught.size(), 40);
+  for (const Detection& row : detections()) {
+    for (const std::string& word : model::split(row.faults, "+:")) std::erase(uncaught, word);
+  }
+  EXPECT_THAT(uncaught, IsEmpty());
+}
+
+TEST(Detection, EveryCheckHasAFault) {
+  std::set<std::string, std::less<>> unproven;
+  for (const std::string& line : model::split(Sandbox().clgate("list").out, "\n"))
+    unproven.emplace(model::family_of(line.substr(0, line.find(' '))));
+  ASSERT_THAT(unproven, testing::Not(IsEmpty()));
+  for (const Detection& row : detections()) unproven.erase(std::string(model::family_of(row.check)));
+  // No layer can change a PCIe link. tests/host fails these two on fake sysfs trees.
+  std::erase_if(unproven, [](const std::string& check) { return model::suite_of(check) == "Link"; });
+  EXPECT_THAT(unproven, IsEmpty());
+}
+
+class LegalMode : public testing::TestWithParam<std::string> {};
+
+TEST_P(LegalMode, PassesEveryContract) {
+  const std::string& mode = GetParam();
+  // A mode that only makes commands slow would take minutes over every size, and changes no byte of any.
+  const bool only_slows = mode == "pace" || mode == "serial-queues" || mode.starts_with("costly-");
+  Sandbox sandbox;
+
+  const Finished run = sandbox.clgate(
+      fmt::format("run --no-timing --exclude Allocation --profile {}", only_slows ? "quick" : "standard"), {mode});
+
+  EXPECT_EQ(run.status, 0) << run;
+}
+
+INSTANTIATE_TEST_SUITE_P(Detection, LegalMode, testing::ValuesIn(modes_of_class("legal")),
+                         [](const auto& mode) { return as_name(mode.param); });
+
+}  // namespace
+}  // namespace clgate::test

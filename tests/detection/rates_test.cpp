@@ -1,0 +1,83 @@
+// Slow rates through the real command. The layer paces every transfer, so the host's noise hardly shows.
+
+#include <gmock/gmock.h>
+
+#include "support/command.hpp"
+
+namespace clgate::test {
+namespace {
+
+using testing::ContainsRegex;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class PacedRates : public testing::Test {
+ protected:
+  void record(const std::string& filter, const std::string& pace) {
+    filter_ = " --filter '" + filter + "'";
+    pace_ = pace;
+    const Finished update = sandbox.clgate("baseline update" + filter_, {pace_});
+    ASSERT_EQ(update.status, 0) << update;
+  }
+
+  Finished run(const std::string& fault, const std::string& options = "") {
+    return sandbox.clgate("run --strict " + options + filter_, {fault.empty() ? pace_ : pace_ + "+" + fault});
+  }
+
+  std::vector<std::string> failed() const {
+    std::vector<std::string> ids;
+    for (const model::CheckResult& check : sandbox.device().checks) {
+      if (is_red(check.judgement.verdict)) ids.push_back(check.info.id);
+    }
+    return ids;
+  }
+
+  Sandbox sandbox;
+
+ private:
+  std::string filter_;
+  std::string pace_;
+};
+
+TEST_F(PacedRates, ReadsAQuarterSlowerFailWithBothFigures) {
+  record("Readback.RateHolds/Pinned_1MiB", "pace:rate=0.1");
+  const Finished green = run("", "--out green");
+  EXPECT_EQ(green.status, 0) << green;
+
+  const Finished red = run("slow-read:percent=25");
+
+  EXPECT_EQ(red.status, 1) << red;
+  EXPECT_THAT(red.out, HasSubstr("FAIL Readback.RateHolds/Pinned_1MiB on "));
+  EXPECT_THAT(
+      red.out,
+      ContainsRegex(
+          "GB/s, baseline [0-9.]+ GB/s: [0-9]+% slower \\(tolerance 10%\\), confirmed in [3-8] fresh processes"));
+  EXPECT_EQ(run("slow-read:percent=25", "--tolerance 50% --out tolerant").status, 0);
+  EXPECT_EQ(sandbox.clgate("compare green/results.json clgate-results/results.json").status, 1);
+  EXPECT_EQ(sandbox.clgate("compare clgate-results/results.json green/results.json").status, 0);
+}
+
+TEST_F(PacedRates, ACliffAtMiddleSizesFailsThereAndIsNamed) {
+  record("Readback.*/Pageable_256KiB:Readback.*/Pageable_[14]MiB", "pace:rate=0.2");
+
+  const Finished red = run("slow-read:percent=90,min=512K,max=2M");
+
+  EXPECT_THAT(failed(), ElementsAre("Readback.RateHolds/Pageable_1MiB")) << red;
+  EXPECT_THAT(red.out, HasSubstr("a new cliff in read, pageable: falls above 256 KiB"));
+}
+
+TEST_F(PacedRates, SlowUnalignedReadsFailAlone) {
+  record("Readback.*/Pageable_1MiB:*/Unaligned_1MiB", "pace:rate=0.2");
+  const Finished red = run("slow-unaligned-read");
+  EXPECT_THAT(failed(), ElementsAre("Readback.RateHolds/Unaligned_1MiB")) << red;
+}
+
+TEST_F(PacedRates, TwoHundredMicrosecondsOnEachCallFailALatency) {
+  record("Readback.LatencyHolds/Pinned_4KiB", "pace");
+  const Finished red = run("call-overhead");
+  EXPECT_THAT(failed(), ElementsAre("Readback.LatencyHolds/Pinned_4KiB")) << red;
+  EXPECT_THAT(red.out, HasSubstr(" us, baseline "));
+}
+
+}  // namespace
+}  // namespace clgate::test
