@@ -4,6 +4,7 @@
 
 #include "check/check.hpp"
 #include "os/pages.hpp"
+#include "os/stopwatch.hpp"
 
 namespace clgate::suites {
 namespace {
@@ -45,6 +46,22 @@ CLGATE_CONTRACT(Regression, SubBufferOfUnalignedMemoryIsUsable,
   EXPECT_TRUE(holds(read_back(parent, {0, kSize}), std::vector(kSize, std::byte{0x5a})));
 }
 
+CLGATE_CONTRACT(Regression, UserEventReleasesKernel, "Completing a user event returns, and lets a waiting kernel run",
+                combine(), .rule = "Event Objects") {
+  const Buffer buffer = make_buffer(Placement::device, kSize);
+  const cl::Kernel stamp =
+      session().kernel_with("sequence", "sequence_stamp", cl::Buffer(buffer), cl_uint{0}, cl_uint{kSize}, cl_uint{1});
+  cl::UserEvent gate(session().context());
+  const Events behind_gate{gate};
+  cl::Event stamped;
+  launch(queue(), stamp, kSize, &behind_gate, &stamped);
+
+  gate.setStatus(CL_COMPLETE);
+
+  stamped.wait();
+  EXPECT_EQ(stamped.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>(), CL_COMPLETE);
+}
+
 CLGATE_CONTRACT(Regression, FinishWaitsAfterFlush, "clFinish waits for commands that clFlush has already submitted",
                 combine(), .rule = "Flush and Finish") {
   const Buffer buffer = make_buffer(Placement::copy_host, kSize);
@@ -52,17 +69,55 @@ CLGATE_CONTRACT(Regression, FinishWaitsAfterFlush, "clFinish waits for commands 
   const Events behind_gate{gate};
   cl::Event filled;
   queue().enqueueFillBuffer(buffer, cl_uchar{1}, 0, kSize, &behind_gate, &filled);
-  queue().flush();
   std::jthread opener([&] {
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
     clSetUserEventStatus(gate(), CL_COMPLETE);
   });
 
+  queue().flush();
   queue().finish();
 
   const bool is_complete = filled.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() == CL_COMPLETE;
   filled.wait();
   if (!is_complete) fail("returned early", "clFinish returned while a flushed fill had not completed");
+}
+
+CLGATE_CONTRACT(Regression, MigrationToHostKeepsContents,
+                "In a context of two devices, a buffer keeps its contents when it migrates to the host", combine(),
+                .rule = "Migrating Memory Objects", .needs_peer = true) {
+  const Session& pair = pair_session();
+  constexpr int kRounds = 100;
+  std::vector<std::byte> bytes(kSize);
+  for (int round = 0; round < kRounds; ++round) {
+    const cl::Buffer buffer(pair.context(), CL_MEM_READ_WRITE, kSize);
+    const Pattern written = next_pattern();
+    written.write(bytes);
+    pair.queue().enqueueWriteBuffer(buffer, CL_TRUE, 0, kSize, bytes.data());
+    next_pattern().write(bytes);
+
+    pair.queue().enqueueMigrateMemObjects({buffer}, CL_MIGRATE_MEM_OBJECT_HOST);
+
+    pair.queue().enqueueReadBuffer(buffer, CL_TRUE, 0, kSize, bytes.data());
+    const bool delivered = written.matches(bytes);
+    pair.queue().finish();
+    if (!delivered) fail("contents lost", "after the migration, a blocking read did not give what was written");
+  }
+}
+
+CLGATE_CONTRACT(Regression, ParentOutlivesBusySubBuffer,
+                "A parent can be read after the release of a sub-buffer that a command still uses", combine(),
+                .rule = "Retaining and Releasing Memory Objects") {
+  constexpr int kRounds = 2000;
+  for (int round = 0; round < kRounds; ++round) {
+    const cl::Buffer parent(session().context(), CL_MEM_READ_WRITE, kSize);
+    const auto value = static_cast<cl_uchar>(round);
+    queue().enqueueFillBuffer(sub_buffer_of(parent, {0, kSize}), value, 0, kSize);
+    // The read must meet the moment at which the fill ends and the sub-buffer is destroyed.
+    for (const os::Stopwatch pause; pause.seconds() < 1e-7 * (round % 200);) {
+    }
+
+    ASSERT_TRUE(holds(read_back(parent, {0, kSize}), std::vector(kSize, std::byte{value}))) << "round " << round;
+  }
 }
 
 }  // namespace

@@ -32,12 +32,13 @@ auto slices(std::uint64_t in_quick, std::uint64_t in_standard, std::uint64_t in_
 }
 
 sequence::Capabilities capabilities_of(const Session& on) {
-  sequence::Capabilities common{.devices = static_cast<int>(on.devices().size()),
+  const auto devices = static_cast<int>(on.devices().size());
+  sequence::Capabilities common{.devices = devices,
                                 .sub_buffer_alignment = 1,
                                 .out_of_order = true,
-                                .left_out = {job().avoid.begin(), job().avoid.end()}};
+                                .left_out = gate::left_out_for(job(), devices)};
   // A simulator interprets each work-item. It is known by name, since timing it would make the sequences vary.
-  if (job().device.platform == "Oclgrind") common.largest_buffer = 4_KiB;
+  if (job().device.platform == gate::kSimulator) common.largest_buffer = 4_KiB;
   for (const cl::Device& device : on.devices()) {
     const Capabilities has(device);
     common.sub_buffer_alignment = std::max<std::uint64_t>(common.sub_buffer_alignment, has.sub_buffer_alignment);
@@ -52,6 +53,8 @@ void expect_model_holds(const sequence::Sequence& commands, const gate::Position
                         const std::string& label) {
   const sequence::Plan plan = plan_of(commands, position.capabilities);
   prepare(commands, on);
+  // This restarts the deadline, so that a case that is only slow, on a busy host, is not taken for a hang.
+  Running::current().send({.note = "next sequence"});
   // The parent needs the position if this process dies, but a check that passes has no use for it.
   Running::current().send({.facts = {{gate::kPositionFact, to_text(position)}}});
   if (const auto failure = follow(plan, on)) {
@@ -80,9 +83,8 @@ void run_slice(const Slice& slice, Session& on) {
   }
 
   const auto& left_out = position.capabilities.left_out;
-  remark(fmt::format(
-      "{} commands in {} sequences of seed {}{}{}", commands, position.index - slice.first, seed,
-      left_out.empty() ? "" : "; left out for this driver's listed deviations: ", fmt::join(left_out, ", ")));
+  remark(fmt::format("{} commands in {} sequences of seed {}{}{}", commands, position.index - slice.first, seed,
+                     left_out.empty() ? "" : "; left out for this driver: ", fmt::join(left_out, ", ")));
   if (!is_timed) return;
   note_fact(gate::kSequencesFact, std::to_string(position.index - slice.first));
   note_fact(gate::kCommandsFact, std::to_string(commands));

@@ -23,8 +23,10 @@ const std::vector<DriverFile>& built_in_drivers() {
 std::vector<Deviation> deviations_of(const model::DeviceInfo& device) {
   std::vector<Deviation> deviations;
   const auto is_ours = [&](const std::string& glob) { return model::matches_glob(glob, device.driver_version); };
+  const auto names_us = [&](const std::string& glob) { return model::matches_glob(glob, device.key); };
   for (const DriverFile& driver : built_in_drivers()) {
     if (driver.platform != device.platform || std::ranges::none_of(driver.versions, is_ours)) continue;
+    if (!driver.devices.empty() && std::ranges::none_of(driver.devices, names_us)) continue;
     deviations.insert(deviations.end(), driver.deviations.begin(), driver.deviations.end());
   }
   return deviations;

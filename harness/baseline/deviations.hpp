@@ -16,7 +16,7 @@
 //     ]
 //   }
 //
-// A deviation may also have "flaky", "skip", "note" and "avoid".
+// A deviation may also have "flaky", "skip", "note" and "avoid". A file may have "devices".
 
 #include <string>
 #include <vector>
@@ -37,6 +37,7 @@ struct DriverFile {
   std::string platform;
   std::vector<std::string> versions;  ///< globs of the driver's version
   std::vector<Deviation> deviations;
+  std::vector<std::string> devices;  ///< globs of device keys; none means every device
 };
 
 const std::vector<DriverFile>& built_in_drivers();

@@ -71,6 +71,7 @@ void fields(auto& a, DriverFile& driver) {
   a.derived("format", kBaselineFormat);
   a.required("platform", driver.platform);
   a.required("versions", driver.versions);
+  a.optional("devices", driver.devices);
   a.required("deviations", driver.deviations);
 }
 

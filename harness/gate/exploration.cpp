@@ -1,6 +1,6 @@
 #include "gate/exploration.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -41,8 +41,8 @@ class Search {
       return std::pair(model::case_of(check.id).size(), model::case_of(check.id));
     });
     if (!job_.peer) std::erase_if(checks, [](const CheckInfo& check) { return check.needs_peer; });
-    if (!job_.avoid.empty())
-      turn_.progress.say("  left out for this driver's listed deviations: " + model::join(job_.avoid, ", "));
+    if (!left_out_.empty())
+      turn_.progress.say(fmt::format("  left out for this driver: {}", fmt::join(left_out_, ", ")));
     while (run_seed(checks)) ++job_.options.seed;
     turn_.progress.say(status());
     add_passes();
@@ -99,7 +99,7 @@ class Search {
       info.id = family;
       const std::string detail = fmt::format("{} commands in {} sequences of seeds {} to {} matched the model{}{}",
                                              count.commands, count.sequences, turn_.job.options.seed, job_.options.seed,
-                                             job_.avoid.empty() ? "" : "; left out: ", model::join(job_.avoid, ", "));
+                                             left_out_.empty() ? "" : "; left out: ", fmt::join(left_out_, ", "));
       turn_.result.checks.push_back(
           {info, {.detail = detail}, {.message = detail}, model::round_to_digits(count.seconds, 3)});
     }
@@ -122,6 +122,7 @@ class Search {
   Workers& workers_;
   Job job_;
   double seconds_;
+  std::set<std::string> left_out_ = left_out_for(job_, 1);
   os::Stopwatch stopwatch_;
   os::Stopwatch since_log_;
   std::map<std::string, std::pair<CheckInfo, Count>> passed_;  ///< by family

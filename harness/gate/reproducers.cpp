@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "gate/sequence_job.hpp"
 #include "model/text.hpp"
 #include "os/signals.hpp"
@@ -13,8 +15,10 @@
 namespace clgate::gate {
 namespace {
 
-constexpr double kSecondsForOneFailure = 20;
-constexpr double kSecondsForOneDevice = 60;
+constexpr double kShrinksForOneDevice = 3;
+
+/// A longer --timeout says that the driver or the host is slow.
+double seconds_for_one_shrink(const Job& job) { return std::max(20.0, job.options.timeout_seconds / 3); }
 
 std::string steps_text(const Shrunk& shrunk, const sequence::Capabilities& capabilities) {
   const std::string count = model::count_of(shrunk.sequence.commands.size(), "command", "commands");
@@ -43,7 +47,7 @@ Reproducers::Reproducers(Workers& workers, Progress& progress, os::Path out)
 void Reproducers::explain(model::DeviceResult& result, const Job& job) {
   const os::Stopwatch stopwatch;
   for (model::CheckResult& check : result.checks) {
-    if (stopwatch.seconds() < kSecondsForOneDevice) {
+    if (stopwatch.seconds() < kShrinksForOneDevice * seconds_for_one_shrink(job)) {
       explain(check, job);
     } else if (check.observation.facts.erase(kPositionFact) > 0) {
       add_to_message(check, "not shrunk, for lack of time; its rerun line shrinks it");
@@ -65,8 +69,8 @@ bool Reproducers::explain(model::CheckResult& check, const Job& job) {
                               job.options.seed, symptom));
     Job replay = job;
     replay.checks = {check.info.id};
-    const Shrunk shrunk =
-        shrink_in_workers(workers_, replay, failing, position.capabilities, check.observation, kSecondsForOneFailure);
+    const Shrunk shrunk = shrink_in_workers(workers_, replay, failing, position.capabilities, check.observation,
+                                            seconds_for_one_shrink(job));
     if (os::stop_signal() != 0) return true;
     found = shrunk.repeats ? find(job, symptom, shrunk.sequence) : find_unrepeatable(job, symptom);
     if (found == nullptr) found = &write(job, symptom, shrunk, position.capabilities);

@@ -5,7 +5,19 @@
 #include <chrono>
 #include <sstream>
 
+#include "baseline/deviations.hpp"
+
 namespace clgate::gate {
+
+std::set<std::string> left_out_for(const Job& job, int devices) {
+  std::set<std::string> left_out(job.avoid.begin(), job.avoid.end());
+  // Its clFlush runs the whole queue, which is legal, and so waits for a user event that is set only afterwards.
+  if (job.device.platform == kSimulator) left_out.insert("user-event");
+  if (devices < 2 || !job.peer) return left_out;
+  for (const baseline::Deviation& deviation : baseline::deviations_of(*job.peer))
+    left_out.insert(deviation.avoid.begin(), deviation.avoid.end());
+  return left_out;
+}
 
 std::string to_text(const Position& position) {
   const sequence::Capabilities& has = position.capabilities;
@@ -18,7 +30,7 @@ Position parse_position(const std::string& text, const Job& job) {
   sequence::Capabilities& has = position.capabilities;
   std::istringstream(text) >> position.index >> has.devices >> has.sub_buffer_alignment >> has.largest_buffer >>
       has.out_of_order;
-  has.left_out = {job.avoid.begin(), job.avoid.end()};
+  has.left_out = left_out_for(job, has.devices);
   return position;
 }
 

@@ -3,6 +3,7 @@
 // What the Sequence suite and the parent tell each other, through a job's inputs and a check's facts.
 
 #include <cstdint>
+#include <set>
 #include <string>
 
 #include "gate/protocol.hpp"
@@ -11,6 +12,7 @@
 namespace clgate::gate {
 
 inline constexpr const char* kSequenceSuite = "Sequence";
+inline constexpr const char* kSimulator = "Oclgrind";  ///< its platform name
 
 /// An input: a sequence in its text form, which a case runs in place of its own.
 inline constexpr const char* kReplayInput = "replay";
@@ -28,6 +30,9 @@ struct Position {
   std::uint64_t index = 0;
   sequence::Capabilities capabilities;
 };
+
+/// The features that sequences on the job's device, or on it and its peer, do without.
+std::set<std::string> left_out_for(const Job& job, int devices);
 
 /// What is left out is not in the text: it comes from the job.
 std::string to_text(const Position& position);

@@ -238,7 +238,8 @@ std::string kernels(const Sequence& sequence) {
 std::string reproducer_of(const Sequence& sequence, const Capabilities& capabilities, const Sighting& sighting) {
   const Plan plan = plan_of(sequence, capabilities);
   std::vector<std::string> names = sighting.devices;
-  names.resize(device_count(plan.queues));
+  // A peer in the context can matter even if no queue is on it.
+  names.resize(std::max(device_count(plan.queues), std::min<std::size_t>(capabilities.devices, names.size())));
   for (std::size_t index = 0; index < names.size(); ++index) {
     names[index] = fmt::format("argc > {0} ? argv[{0}] : {1}", index + 1, c_string(names[index]));
   }

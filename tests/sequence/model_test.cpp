@@ -64,10 +64,30 @@ TEST(Model, WaitsOnlyWhereCommandsCouldRace) {
       ElementsAre(
           "1. create buffer 1 of 8 bytes",
           "2. write 8 bytes at offset 0 of buffer 1 (queue 0, non-blocking, with an event, behind a user event)",
-          "3. read 8 bytes at offset 0 of buffer 1 (queue 1, non-blocking, waits for 2)",
-          "4. read 1 byte at offset 0 of buffer 1 (queue 0, non-blocking)", "   complete the user event of 2",
-          "   finish queue 1", "5. fill 8 bytes at offset 0 of buffer 1 with a pattern of 1 byte (queue 0)",
-          "   finish queue 0", "   finish queue 1"));
+          "   flush queue 0", "3. read 8 bytes at offset 0 of buffer 1 (queue 1, non-blocking, waits for 2)",
+          "4. read 1 byte at offset 0 of buffer 1 (queue 0, non-blocking)", "   flush queue 0",
+          "   complete the user event of 2", "   finish queue 1",
+          "5. fill 8 bytes at offset 0 of buffer 1 with a pattern of 1 byte (queue 0)", "   finish queue 0",
+          "   finish queue 1"));
+}
+
+TEST(Model, PutsAMarkerBeforeFinishOnlyWhereAsked) {
+  const auto markers = [](const Capabilities& capabilities) {
+    return std::ranges::count_if(plan_of(from_text("queue; queue; create id=1 size=8"), capabilities).steps,
+                                 [](const Step& step) {
+                                   const auto* sync = std::get_if<Sync>(&step);
+                                   return sync != nullptr && sync->kind == Sync::Kind::mark;
+                                 });
+  };
+  EXPECT_EQ(markers({}), 0);
+  EXPECT_EQ(markers({.left_out = {"finish-after-flush"}}), 2);
+}
+
+TEST(Failures, AreAlikeOnlyIfEachShrunkCommandHasAMatch) {
+  const Sequence shrunk =
+      from_text("queue; create id=1 size=8; fill id=2 buffer=1 size=8 event=1; read id=3 buffer=1 size=8");
+  EXPECT_TRUE(has_parts_of(from_text("queue; create id=1 size=8; fill id=2 buffer=1 size=4 event=1 gated=1"), shrunk));
+  EXPECT_FALSE(has_parts_of(from_text("queue; create id=1 size=8; fill id=2 buffer=1 size=8"), shrunk));
 }
 
 TEST(Pattern, DifferenceGivesFirstByteAndCount) {
