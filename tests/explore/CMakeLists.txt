@@ -1,0 +1,1 @@
+clgate_test_program(explore-tests clgate_test_command)
