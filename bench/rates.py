@@ -14,7 +14,6 @@ from pathlib import Path
 
 from harness import ROOT, Check, Clgate, Finished, run_program
 
-MIB = 1 << 20
 HOG = "a = bytearray(256 << 20); b = bytearray(256 << 20)\nwhile True: a[:] = b"
 CUDA_COPY = """
 import statistics, time, torch
@@ -35,8 +34,9 @@ def say(label: str, figure: str) -> None:
 
 
 def large_rates(runs: list[Finished]) -> list[Check]:
+    """Whatever is under 1 MiB is measured as a latency."""
     checks = (check for run in runs for check in run.checks)
-    return [check for check in checks if check["observation"].get("measurement", {}).get("bytes", 0) >= MIB]
+    return [check for check in checks if check["observation"].get("measurement", {}).get("unit") == "GB/s"]
 
 
 def unchanged_runs(clgate: Clgate, label: str, count: int) -> list[Finished]:
@@ -92,8 +92,8 @@ def detections(clgate: Clgate, gpu: bool, count: int) -> None:
             detection(clgate, "slow-pinned-read:percent=8", checks, count, "--tolerance", "5")
         return
     for percent in (25, 15):
-        detection(clgate, f"slow-read:percent={percent}", "Readback.RateHolds/P*_[48]MiB*", count)
-        detection(clgate, f"slow-write:percent={percent}", "Upload.RateHolds/P*_[48]MiB*", count)
+        detection(clgate, f"slow-read:percent={percent}", "Readback.RateHolds/P*_[14]MiB*", count)
+        detection(clgate, f"slow-write:percent={percent}", "Upload.RateHolds/P*_[14]MiB*", count)
         detection(clgate, f"slow-read:percent={percent}", "Readback.RateHolds/Pinned_16MiB", count)
 
 

@@ -6,9 +6,9 @@
 #include <numeric>
 
 #include "check/check.hpp"
-#include "host/host_copy.hpp"
 #include "os/pages.hpp"
 #include "support/memory_use.hpp"
+#include "support/rig.hpp"
 #include "support/simulator.hpp"
 
 namespace clgate::suites {
@@ -35,17 +35,25 @@ std::vector<cl_uint> read_words(const Buffer& buffer) {
   return words;
 }
 
-/// Where the device shares the host's memory, a host copy of as many bytes is timed beside each launch.
-void record_memory_rate(std::size_t size, const std::function<Timing()>& timed) {
+enum class Work { read, write, copy };
+
+/// The seconds that the host takes for the same kind of work, on data that is as fresh in its caches as the kernel's.
+double time_counterpart(Work work, Bytes source, Bytes target) {
+  const Pattern pattern{seed()};
+  if (work == Work::read) return time_on_host([&] { static_cast<void>(pattern.matches(source)); });
+  if (work == Work::write) return time_on_host([&] { pattern.write(target); });
+  pattern.write(source);
+  return time_host_copy(target, source);
+}
+
+/// Where the device shares the host's memory, the host's counterpart is timed beside each launch.
+void record_memory_rate(Work work, std::size_t size, const std::function<Timing()>& timed) {
   model::Measurement shape{.bytes = size, .host_bound = job().device.unified_memory};
   if (!shape.host_bound) return record(measure(shape, [&](int) { return Repeat{timed()}; }));
   require_memory(0, 0, 2 * size);
   const os::Pages source(size);
   const os::Pages target(size);
-  host::HandOff other_thread;
-  record(measure(shape, [&](int) {
-    return Repeat{timed(), other_thread.time([&] { host::time_copy(target.bytes(), source.bytes()); })};
-  }));
+  record(measure(shape, [&](int) { return Repeat{timed(), time_counterpart(work, source.bytes(), target.bytes())}; }));
 }
 
 /// How the work-items of a kernel share out a buffer.
@@ -119,15 +127,17 @@ CLGATE_RATE(KernelMemory, Read, "How fast a kernel reads a buffer",
             })) {
   const auto [placement, size] = GetParam();
   require_hardware_speed();
+  const auto steady = steady_cores(size);
   Summation summation(placement, size, kAdjacent);
-  record_memory_rate(size, [&] { return summation.time_used(); });
+  record_memory_rate(Work::read, size, [&] { return summation.time_used(); });
 }
 
 CLGATE_RATE(KernelMemory, Write, "How fast a kernel writes a buffer", placement_cases()) {
   const auto [placement, size] = GetParam();
   require_hardware_speed();
+  const auto steady = steady_cores(size);
   const Buffer buffer = make_buffer(placement, size);
-  record_memory_rate(size, [&] {
+  record_memory_rate(Work::write, size, [&] {
     const Pattern written = next_pattern();
     const Timing timing = time_launch(pattern_writer(session(), buffer, buffer.whole(), written));
     insist_written(buffer, written);
@@ -138,9 +148,10 @@ CLGATE_RATE(KernelMemory, Write, "How fast a kernel writes a buffer", placement_
 CLGATE_RATE(KernelMemory, Copy, "How fast a kernel copies one buffer to another", placement_cases()) {
   const auto [placement, size] = GetParam();
   require_hardware_speed();
+  const auto steady = steady_cores(size);
   const Buffer source = make_buffer(placement, size);
   const Buffer target = make_buffer(placement, size);
-  record_memory_rate(size, [&] {
+  record_memory_rate(Work::copy, size, [&] {
     const Pattern written = write_by_kernel(source);
     const Timing timing = time_launch(range_copier(session(), source, target, source.whole()));
     insist_written(target, written);
@@ -153,8 +164,10 @@ CLGATE_RATE(KernelMemory, Access, "How the read rate depends on the number of wo
                 .plus(combine(std::array{kAdjacent, kStrided}, std::array{kSize}))) {
   const auto [walk, size] = GetParam();
   require_hardware_speed();
+  // The small cases show what more work-items gain, so they keep every core.
+  const auto steady = size == kSize ? steady_cores(size) : nullptr;
   Summation summation(Placement::device, size, walk);
-  record_memory_rate(size, [&] { return summation.time_used(); });
+  record_memory_rate(Work::read, size, [&] { return summation.time_used(); });
 }
 
 cl_uint churned_on_host(std::size_t size, cl_uint item, cl_uint updates) {

@@ -75,6 +75,7 @@ void record_cost(const char* verb, Timed timed, Placement placement, std::size_t
                                  .bytes = size,
                                  .series = moves && placement == Placement::device ? verb : "",
                                  .host_bound = !moves && job().device.type == model::DeviceType::cpu};
+  const auto steady = steady_cores(moves ? size : 0);
   record(measure(shape, [&](int repeat) {
     const Timing timing = timed(buffer, moves || repeat == 0 ? Verified::all : Verified::edges);
     return Repeat{timing, shape.host_bound ? std::optional(time_on_host([] {})) : std::nullopt};

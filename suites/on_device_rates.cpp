@@ -15,9 +15,13 @@ std::optional<double> beside(const std::function<double()>& timed) {
 Repeat timed_copy(Rig& rig) {
   const Buffer& source = rig.buffer(0);
   const Buffer& target = rig.buffer(1);
-  const Pattern written = write_by_kernel(source);  // it differs in every byte from what the last repeat left
+  const Pattern written = next_pattern();  // it differs in every byte from what the last repeat left
+  const auto host_seconds = beside([&] {
+    written.write(rig.pinned());
+    return time_host_copy(rig.spare(rig.pinned()), rig.pinned());
+  });
+  pattern_writer(session(), source, source.whole(), written).enqueue(queue());
   queue().finish();
-  const auto host_seconds = beside([&] { return time_host_copy(rig.spare(rig.pinned()), rig.pinned()); });
 
   const Timing timing = time_command(
       [&](cl::Event* event) { queue().enqueueCopyBuffer(source, target, 0, 0, source.size, nullptr, event); });

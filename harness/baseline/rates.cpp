@@ -65,9 +65,11 @@ std::string confirmation(std::size_t processes, const stats::Policy& policy) {
 }  // namespace
 
 std::map<std::string, StoredRate> summarise(const Measurements& measurements) {
-  std::map<std::pair<std::uint64_t, bool>, std::vector<Measurements::const_pointer>> groups;
+  // The points of the sweeps are alike in their noise; a lone figure, such as a kernel's rate, is another matter.
+  std::map<std::tuple<std::uint64_t, bool, bool>, std::vector<Measurements::const_pointer>> groups;
   for (const auto& entry : measurements) {
-    if (!entry.second.samples.empty()) groups[{entry.second.bytes, entry.second.host_bound}].push_back(&entry);
+    if (!entry.second.samples.empty())
+      groups[{entry.second.bytes, entry.second.host_bound, entry.second.series.empty()}].push_back(&entry);
   }
   std::map<std::string, StoredRate> stored;
   for (const auto& [size, members] : groups) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "check/cases.hpp"
 #include "check/context.hpp"
 #include "model/measurement.hpp"
 #include "model/status.hpp"
@@ -12,9 +13,15 @@
 namespace clgate::check {
 namespace {
 
-constexpr std::size_t kFewestRepeats = 3;
+constexpr std::size_t kFewestRepeats = 5;
 constexpr std::size_t kMostRepeats = 45;
-constexpr double kBudgetSeconds = 0.012;
+constexpr double kLatencyBudgetSeconds = 0.008;
+constexpr double kRateBudgetSeconds = 0.03;
+
+/// From this size up, an operation is long enough to even out its own noise, and too dear to repeat often.
+constexpr std::size_t kLongTransfer = 32_MiB;
+constexpr std::size_t kRepeatsOfLongTransfer = 3;
+
 constexpr double kShortestSeconds = 1e-9;
 
 /// The median of a figure, if most repeats have it.
@@ -29,17 +36,23 @@ std::optional<double> median_of(const std::vector<Repeat>& repeats,
 
 double rounded(double value) { return model::round_to_digits(value, 5); }
 
+std::vector<Repeat> take_repeats(const model::Measurement& shape, const std::function<Repeat(int)>& repeat) {
+  int index = 0;
+  const bool is_long = shape.bytes >= kLongTransfer;
+  if (!is_long) repeat(index++);  // a long one's warm-up is kept: if it was slow, the median passes over it
+  const std::size_t fewest = is_long ? kRepeatsOfLongTransfer : kFewestRepeats;
+  const double budget = shape.unit == model::Unit::microseconds ? kLatencyBudgetSeconds : kRateBudgetSeconds;
+  std::vector<Repeat> repeats;
+  const os::Stopwatch stopwatch;
+  while (repeats.size() < fewest || (repeats.size() < kMostRepeats && stopwatch.seconds() < budget))
+    repeats.push_back(repeat(index++));
+  return repeats;
+}
+
 }  // namespace
 
 model::Measurement measure(model::Measurement shape, const std::function<Repeat(int)>& repeat) {
-  int index = 0;
-  repeat(index++);
-  std::vector<Repeat> repeats;
-  for (const os::Stopwatch stopwatch;
-       repeats.size() < kFewestRepeats || (repeats.size() < kMostRepeats && stopwatch.seconds() < kBudgetSeconds);) {
-    repeats.push_back(repeat(index++));
-  }
-
+  const std::vector<Repeat> repeats = take_repeats(shape, repeat);
   const auto in_unit = [&](double seconds) {
     return rounded(model::from_seconds(std::max(seconds, kShortestSeconds), shape.unit, shape.bytes));
   };
@@ -49,9 +62,12 @@ model::Measurement measure(model::Measurement shape, const std::function<Repeat(
     sample.event_value = in_unit(*event);
   if (const auto delay = median_of(repeats, [](const Repeat& one) { return one.timing.start_delay; }))
     sample.start_delay_us = rounded(*delay * 1e6);
-  if (const auto host = median_of(repeats, [](const Repeat& one) { return one.host_seconds; })) {
-    sample.host_ratio = rounded(std::max(*host, kShortestSeconds) / std::max(wall, kShortestSeconds));
-  }
+  // Pair by pair, since the two of a pair meet the same host.
+  const auto ratio = median_of(repeats, [](const Repeat& one) {
+    return one.host_seconds ? std::optional(*one.host_seconds / std::max(one.timing.wall, kShortestSeconds))
+                            : std::nullopt;
+  });
+  if (ratio > 0) sample.host_ratio = rounded(*ratio);
   shape.samples.push_back(sample);
   return shape;
 }

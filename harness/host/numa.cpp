@@ -4,6 +4,7 @@
 #include <sched.h>
 
 #include "host/pci.hpp"
+#include "host/threads.hpp"
 #include "model/text.hpp"
 #include "os/system.hpp"
 
@@ -35,9 +36,7 @@ std::optional<int> run_near(const std::string& pci_address, const os::Path& root
   if (CPU_COUNT(&near) == 0 || ::sched_setaffinity(0, sizeof near, &near) != 0) return std::nullopt;
 
   // The driver has started its threads by the time that it tells the address.
-  for (const os::Path& thread : kernel_folder("/proc/self/task")) {
-    ::sched_setaffinity(static_cast<pid_t>(leading_number(thread.filename().string()).value_or(0)), sizeof near, &near);
-  }
+  for (const pid_t thread : own_threads()) ::sched_setaffinity(thread, sizeof near, &near);
   return static_cast<int>(node);
 }
 

@@ -5,6 +5,14 @@
 #include "model/text.hpp"
 
 namespace clgate::model {
+namespace {
+
+/// A map that moves nothing is a latency, whatever its size.
+bool is_large_rate(const Measurement& measurement) {
+  return measurement.bytes >= kLargeTransfer && measurement.unit == Unit::gigabytes_per_second;
+}
+
+}  // namespace
 
 Tally::Tally(const Results& results) {
   for (const HostRun& run : results.runs) add(run);
@@ -26,7 +34,7 @@ void Tally::add(const DeviceResult& device, bool strict) {
     const auto& measurement = check.observation.measurement;
     if (check.info.kind == Kind::contract || check.info.kind == Kind::limit) {
       undecided += inconclusive ? 1 : 0;
-    } else if (check.info.kind == Kind::rate && (measurement ? measurement->bytes >= kLargeTransfer : inconclusive)) {
+    } else if (check.info.kind == Kind::rate && (measurement ? is_large_rate(*measurement) : inconclusive)) {
       ++rates;
       undecided_rates += inconclusive ? 1 : 0;
     }

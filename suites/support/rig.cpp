@@ -13,9 +13,10 @@
 namespace clgate::suites {
 namespace {
 
-constexpr std::size_t kLargestWithSeveralRigs = 1_MiB;
+constexpr std::size_t kLargestWithSeveralRigs = 4_MiB;
+constexpr std::size_t kLargestCached = 16_MiB;
 constexpr std::size_t kRigsOfSmallSize = 3;
-constexpr int kRepeatsInARow = 6;
+constexpr int kRepeatsInARow = 5;
 
 /// No type has this alignment, and the transfer's ends lie in two different cache lines.
 constexpr std::size_t kMisalignment = 3;
@@ -107,6 +108,12 @@ Rigs::~Rigs() {
 
 Rig& Rigs::for_repeat(int repeat) { return rigs_[repeat / kRepeatsInARow % rigs_.size()]; }
 
+std::unique_ptr<host::OneCore> steady_cores(std::size_t size) {
+  if (job().device.type != model::DeviceType::cpu || size > kLargestCached) return nullptr;
+  kept();  // its thread is one of those to hold
+  return std::make_unique<host::OneCore>();
+}
+
 double time_on_host(const std::function<void()>& work) {
   if (job().device.type == model::DeviceType::cpu) return kept().other_thread.time(work);
   const os::Stopwatch stopwatch;
@@ -147,10 +154,14 @@ Repeat timed_write(Rig& rig, HostSide side, cl_bool blocking) {
   const Buffer& buffer = rig.buffer();
   const bool is_zeros = side == HostSide::untouched;  // writing a payload there would touch it
   if (!rig.payload && !is_zeros) (rig.payload = next_pattern())->write(rig.host(side));
-  pattern_writer(session(), buffer, buffer.whole(), {~seed()}).enqueue(queue());
-  queue().finish();
+  // Each target is spoiled just before its copy, so that both find the caches alike.
   const ConstBytes copied = rig.host(side);
-  const double host_seconds = time_host_copy(rig.spare(copied), copied);
+  const Bytes spare = rig.spare(copied);
+  const Pattern spoiler{~seed()};
+  if (buffer.size <= kLargestCached) spoiler.write(spare);
+  const double host_seconds = time_host_copy(spare, copied);
+  pattern_writer(session(), buffer, buffer.whole(), spoiler).enqueue(queue());
+  queue().finish();
   const ConstBytes source = rig.host(side);
 
   // A driver may complete a write before its bytes have left the host.

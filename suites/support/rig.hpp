@@ -3,9 +3,11 @@
 // The memory that transfers are timed on, and the timed transfers themselves.
 
 #include <functional>
+#include <memory>
 #include <optional>
 
 #include "check/check.hpp"
+#include "host/one_core.hpp"
 #include "os/pages.hpp"
 
 namespace clgate::suites {
@@ -61,6 +63,10 @@ class Rigs {
  private:
   std::vector<Rig>& rigs_;
 };
+
+/// Keeps a CPU device on one core for sizes that fit a cache. Which cores its threads land on, and whether these share
+/// a cache, changes from process to process and would else decide the rate.
+std::unique_ptr<host::OneCore> steady_cores(std::size_t size);
 
 /// The time of the host's own `work`, done as this device's driver would do it: on another thread for a CPU device.
 double time_on_host(const std::function<void()>& work);

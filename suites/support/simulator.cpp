@@ -1,38 +1,13 @@
 #include "support/simulator.hpp"
 
-#include <algorithm>
-#include <limits>
-
-#include "check/check.hpp"
+#include "check/context.hpp"
+#include "gate/sequence_job.hpp"
 
 namespace clgate::suites {
-namespace {
 
-constexpr double kSlowSeconds = 0.006;
-
-/// The shortest of several launches, so that a busy host cannot make the device look slow.
-double seconds_to_write(std::size_t size) {
-  const Buffer buffer = create_buffer(session(), Placement::device, size, {});
-  const Launch writer = pattern_writer(session(), buffer, buffer.whole(), {});
-  double shortest = std::numeric_limits<double>::max();
-  for (int attempt = 0; attempt < 8 && shortest >= kSlowSeconds; ++attempt) {
-    shortest =
-        std::min(shortest, time_command([&](cl::Event* event) { writer.enqueue(queue(), nullptr, event); }).wall);
-  }
-  return shortest;
-}
-
-/// A driver that is slow to launch anything is no simulator, and must be measured.
-bool is_very_slow() {
-  const double seconds = seconds_to_write(64_KiB);
-  return seconds >= kSlowSeconds && seconds >= 3 * seconds_to_write(64);
-}
-
-}  // namespace
-
+// Known by name and not by its speed: a real driver that has become very slow must be measured, and fail.
 void require_hardware_speed() {
-  static const bool very_slow = is_very_slow();
-  require(!very_slow, "the device runs kernels too slowly for this size");
+  check::require(check::job().device.platform != gate::kSimulator, "a simulator runs kernels too slowly for this size");
 }
 
 }  // namespace clgate::suites

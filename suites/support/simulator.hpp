@@ -2,7 +2,7 @@
 
 namespace clgate::suites {
 
-/// Skips a check whose kernels cover megabytes if the device runs them at a simulator's speed.
+/// On a simulator, skips a check whose kernels cover megabytes.
 void require_hardware_speed();
 
 }  // namespace clgate::suites

@@ -10,6 +10,7 @@ namespace {
 
 model::Measurement measure_on_rigs(model::Measurement shape, const std::function<Repeat(Rig&)>& timed) {
   Rigs rigs(shape.bytes);
+  const auto steady = steady_cores(shape.bytes);
   shape.unit = unit_for(shape.bytes);
   return measure(std::move(shape), [&](int repeat) { return timed(rigs.for_repeat(repeat)); });
 }
