@@ -2,6 +2,7 @@
 
 #include "check/check.hpp"
 #include "support/command_kinds.hpp"
+#include "support/gate.hpp"
 #include "support/leaks.hpp"
 #include "support/memory_use.hpp"
 
@@ -121,21 +122,6 @@ CLGATE_CONTRACT(Lifetime, ContextsLevelOff, "Memory stops growing when contexts 
   });
 }
 
-/// Holds back the commands that wait for it, until it is opened or goes out of scope.
-class Latch {
- public:
-  Latch() = default;
-  Latch(const Latch&) = delete;
-  Latch& operator=(const Latch&) = delete;
-  ~Latch() { clSetUserEventStatus(event_(), CL_COMPLETE); }
-
-  const Events* wait_list() const { return &list_; }
-
- private:
-  cl::UserEvent event_{session().context()};
-  Events list_{event_};
-};
-
 CLGATE_CONTRACT(Lifetime, ReleaseAfterEnqueue,
                 "A buffer that is released straight after an enqueue lasts until the command ends",
                 combine(std::array{CommandKind::read, CommandKind::copy, CommandKind::kernel}, kPlacements),
@@ -149,14 +135,18 @@ CLGATE_CONTRACT(Lifetime, ReleaseAfterEnqueue,
   destructors.watch(source);
   queue().finish();
   {
-    const Latch latch;
+    Gate gate;
     if (kind == CommandKind::read)
-      queue().enqueueReadBuffer(source, CL_FALSE, 0, bytes.size(), bytes.data(), latch.wait_list());
-    if (kind == CommandKind::copy) queue().enqueueCopyBuffer(source, target, 0, 0, target.size, latch.wait_list());
+      queue().enqueueReadBuffer(source, CL_FALSE, 0, bytes.size(), bytes.data(), gate.list());
+    if (kind == CommandKind::copy) queue().enqueueCopyBuffer(source, target, 0, 0, target.size, gate.list());
     if (kind == CommandKind::kernel)
-      range_copier(session(), source, target, target.whole()).enqueue(queue(), latch.wait_list());
+      range_copier(session(), source, target, target.whole()).enqueue(queue(), gate.list());
     source = Buffer();
-    EXPECT_TRUE(none_destroyed(destructors, 1));
+    const testing::AssertionResult lasted = none_destroyed(destructors, 1);
+    if (!gate.is_open()) {
+      EXPECT_TRUE(lasted);
+    }
+    gate.open();
   }
   queue().finish();
 

@@ -39,7 +39,8 @@ void for_each_choice(const Command& command, Visit visit) {
 }  // namespace
 
 Features feature_names() {
-  Features names{kConcurrentSubBuffers, kFinishAfterFlush, "on-sub-buffer", "on-unaligned-host"};
+  Features names{kConcurrentSubBuffers, kFinishAfterFlush,   kMapBehindUnmap,
+                 "on-sub-buffer",       "on-unaligned-host", "padding-past-end"};
   for (const char* op : names_of(Op{})) names.insert(op);
   for (const auto& flag : flags_of({}, {})) names.insert(flag.first);
   for_each_choice({}, [&](auto choice) {

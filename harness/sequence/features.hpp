@@ -16,6 +16,9 @@ inline constexpr const char* kConcurrentSubBuffers = "concurrent-sub-buffers";
 /// clFinish may meet a queue with nothing left to flush. Where this is left out, a marker goes before each.
 inline constexpr const char* kFinishAfterFlush = "finish-after-flush";
 
+/// A map may be enqueued while an unmap of the same storage is pending. Where this is left out, the host waits first.
+inline constexpr const char* kMapBehindUnmap = "map-behind-unmap";
+
 /// Every name that Capabilities::left_out can hold.
 Features feature_names();
 

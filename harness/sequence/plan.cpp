@@ -47,11 +47,14 @@ class Model {
       : plan_{queues, {}, {}},
         rules_(capabilities, queues),
         schedule_(queues, plan_.steps),
-        concurrent_sub_buffers_(!capabilities.left_out.contains(kConcurrentSubBuffers)) {}
+        concurrent_sub_buffers_(!capabilities.left_out.contains(kConcurrentSubBuffers)),
+        maps_behind_unmaps_(!capabilities.left_out.contains(kMapBehindUnmap)) {}
 
   void add(const Command& command) {
     if (has_host_memory(command)) prepare_host_memory(command);
     if (command.op == Op::create) create(command);
+    if (command.op == Op::map && !maps_behind_unmaps_)
+      schedule_.await(last_unmaps_[rules_.extent(command.buffer).root], command.ordering);
     if (command.op == Op::unmap) {
       unmap(command);
     } else if (is_enqueued(command.op)) {
@@ -163,12 +166,15 @@ class Model {
     if (stored.size > 0) store(map.id, command.at.offset, stored);
     overwrite(map.buffer, map.at.offset + command.at.offset, stored);
     schedule_.enqueue({command, map.buffer, {}}, {whole_family(map.buffer, true)}, {});
+    last_unmaps_[rules_.extent(map.buffer).root] = command.id;
   }
 
   Plan plan_;
   Rules rules_;
   Schedule schedule_;
   bool concurrent_sub_buffers_;
+  bool maps_behind_unmaps_;
+  std::map<Id, Id> last_unmaps_;     ///< of each buffer that is no sub-buffer, or of its sub-buffers
   std::map<Id, Contents> contents_;  ///< of each buffer that is no sub-buffer
   std::set<Id> on_host_memory_;      ///< USE_HOST_PTR buffers
   Id last_id_ = 0;

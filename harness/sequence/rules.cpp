@@ -19,6 +19,12 @@ bool has_valid_pitches(const Layout& layout, const Command& command) {
          full.slice_pitch % full.row_pitch == 0 && full.row <= kMostRows && full.slice <= kMostRows;
 }
 
+/// Where the box would end if it took up whole rows, or whole slices.
+Size padded_end_of(const Layout& layout, const Command& command) {
+  const Layout full = with_pitches(layout, command);
+  return std::max((full.row + command.rows) * full.row_pitch, (full.slice + command.slices) * full.slice_pitch);
+}
+
 bool is_allowed(Access access, const Command& command, bool writes) {
   if (is_kernel(command.op)) return access != (writes ? Access::read_only : Access::write_only);
   if (!can_block(command.op)) return true;
@@ -157,9 +163,11 @@ bool Rules::admit(const Command& command) {
 
 Features Rules::features(const Command& command) const {
   Features features = features_of(command, queues_.at(command.queue));
-  for (const Id buffer : {command.buffer, command.source}) {
+  for (const auto& [buffer, layout] : {std::pair{command.buffer, command.at}, {command.source, command.other}}) {
     if (!buffers_.contains(buffer)) continue;
     if (extent(buffer).root != buffer) features.insert("on-sub-buffer");
+    if (is_rect(command.op) && padded_end_of(layout, command) > extent(buffer).size)
+      features.insert("padding-past-end");
     if (buffers_.at(buffer).on_unaligned_host) features.insert("on-unaligned-host");
   }
   return features;

@@ -40,7 +40,7 @@ class Rules {
   /// Records the command if there is no objection.
   bool admit(const Command& command);
 
-  /// Those of features_of(), and those of its buffers: "on-sub-buffer" and "on-unaligned-host".
+  /// Those of features_of(), and those that depend on its buffers.
   Features features(const Command& command) const;
 
   const std::map<Id, Buffer>& buffers() const { return buffers_; }     ///< not yet released

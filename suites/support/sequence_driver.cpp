@@ -40,10 +40,6 @@ auto checked(const auto& step) {
   }
 }
 
-void expect_success(cl_int status, const char* call) {
-  if (status != CL_SUCCESS) throw cl::Error(status, call);
-}
-
 class OpenClDriver : public sequence::Driver {
  public:
   OpenClDriver(const sequence::Plan& plan, device::Session& session) : session_(session) {
@@ -164,7 +160,7 @@ class OpenClDriver : public sequence::Driver {
         return static_cast<std::uint8_t*>(
             queue.enqueueMapBuffer(buffer, blocking, flags_of(command).value, at.offset, command.size, &waits, event));
       case Op::unmap: queue.enqueueUnmapMemObject(buffer, host, &waits, event); break;
-      case Op::migrate: queue.enqueueMigrateMemObjects({buffer}, flags_of(command).value, &waits, event); break;
+      case Op::migrate: migrate(command, waits, event); break;
       default:
         queue.enqueueNDRangeKernel(kernel_with_arguments(command), cl::NullRange,
                                    sequence::work_items_for(command.size), sequence::kWorkGroupSize, &waits, event);
@@ -174,13 +170,25 @@ class OpenClDriver : public sequence::Driver {
 
   /// The bindings only take a pattern whose size is known at compile time.
   void fill(const Command& command, const std::uint8_t* pattern, const device::Events& waits, cl::Event* event) {
+    call_directly("clEnqueueFillBuffer", clEnqueueFillBuffer, command, waits, event, buffers_.at(command.buffer)(),
+                  pattern, command.period, command.at.offset, command.size);
+  }
+
+  /// The list outlives the command, as it does in a reproducer. The bindings would free theirs at once.
+  void migrate(const Command& command, const device::Events& waits, cl::Event* event) {
+    const cl_mem& list = migrated_[command.id] = buffers_.at(command.buffer)();
+    call_directly("clEnqueueMigrateMemObjects", clEnqueueMigrateMemObjects, command, waits, event, 1U, &list,
+                  flags_of(command).value);
+  }
+
+  void call_directly(const char* name, auto function, const Command& command, const device::Events& waits,
+                     cl::Event* event, auto... arguments) {
     std::vector<cl_event> handles(waits.size());
     std::ranges::transform(waits, handles.begin(), [](const cl::Event& wait) { return wait(); });
-    expect_success(
-        clEnqueueFillBuffer(queues_.at(command.queue)(), buffers_.at(command.buffer)(), pattern, command.period,
-                            command.at.offset, command.size, static_cast<cl_uint>(handles.size()),
-                            handles.empty() ? nullptr : handles.data(), event != nullptr ? &(*event)() : nullptr),
-        "clEnqueueFillBuffer");
+    const cl_int status =
+        function(queues_.at(command.queue)(), arguments..., static_cast<cl_uint>(handles.size()),
+                 handles.empty() ? nullptr : handles.data(), event != nullptr ? &(*event)() : nullptr);
+    if (status != CL_SUCCESS) throw cl::Error(status, name);
   }
 
   cl::Kernel kernel_with_arguments(const Command& command) {
@@ -201,6 +209,7 @@ class OpenClDriver : public sequence::Driver {
   device::Session& session_;
   std::map<std::uint8_t*, SharedPages> pages_;
   std::vector<device::Mapping> pinned_;
+  std::map<Id, cl_mem> migrated_;
   std::vector<cl::CommandQueue> queues_;
   std::map<Id, cl::Buffer> buffers_;
   std::map<Op, cl::Kernel> kernels_;

@@ -83,6 +83,31 @@ TEST(Model, PutsAMarkerBeforeFinishOnlyWhereAsked) {
   EXPECT_EQ(markers({.left_out = {"finish-after-flush"}}), 2);
 }
 
+TEST(Model, WaitsForAnUnmapBeforeAMapOnlyWhereAsked) {
+  const Sequence sequence = from_text(
+      "queue; create id=1 size=8; sub-buffer id=2 buffer=1 size=8; map id=3 buffer=2 size=8; "
+      "unmap id=4 buffer=3 event=1; map id=5 buffer=1 size=8 ordering=host-wait");
+  const auto waits = [&](const Capabilities& capabilities) {
+    return std::ranges::count_if(plan_of(sequence, capabilities).steps, [](const Step& step) {
+      const auto* sync = std::get_if<Sync>(&step);
+      return sync != nullptr && sync->kind == Sync::Kind::wait && sync->id == 4;
+    });
+  };
+  EXPECT_EQ(waits({}), 0);
+  EXPECT_EQ(waits({.left_out = {"map-behind-unmap"}}), 1);
+}
+
+TEST(Rules, LeaveOutOnlyRectanglesWhosePaddingDoesNotFit) {
+  const auto objection = [](const std::string& box) {
+    return objection_to(from_text("queue; create id=1 size=12; read-rect id=2 buffer=1 size=4 " + box),
+                        {.left_out = {"padding-past-end"}});
+  };
+  EXPECT_EQ(objection("rows=2 row-pitch=6"), "");
+  EXPECT_THAT(objection("rows=2 row-pitch=8"), HasSubstr("left out"));
+  EXPECT_THAT(objection("row=1 row-pitch=8"), HasSubstr("left out"));
+  EXPECT_THAT(objection("slice-pitch=16"), HasSubstr("left out"));
+}
+
 TEST(Failures, AreAlikeOnlyIfEachShrunkCommandHasAMatch) {
   const Sequence shrunk =
       from_text("queue; create id=1 size=8; fill id=2 buffer=1 size=8 event=1; read id=3 buffer=1 size=8");

@@ -78,7 +78,7 @@ TEST(Search, LeavingOutAFeatureHidesItsBug) {
 
 TEST(Generator, UsesEveryFeatureAndSize) {
   const Capabilities capabilities{.devices = 2, .out_of_order = true};
-  Features seen{kConcurrentSubBuffers, kFinishAfterFlush};
+  Features seen{kConcurrentSubBuffers, kFinishAfterFlush, kMapBehindUnmap};
   Size largest = 0;
   for (std::uint64_t index = 255; index < 8192; index += index < 400 ? 1 : 512 - (index + 257) % 512) {
     const Sequence sequence = generate(1, index, capabilities);

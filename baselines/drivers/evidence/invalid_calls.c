@@ -64,6 +64,18 @@ int main(void) {
          clEnqueueFillBuffer(queue, parent, host, 3, 0, 48, 0, NULL, NULL));
   expect("overlapping rectangles", CL_MEM_COPY_OVERLAP,
          clEnqueueCopyBufferRect(queue, parent, parent, zero, zero, row, 0, 0, 0, 0, 0, NULL, NULL));
+  expect("copy onto itself", CL_MEM_COPY_OVERLAP, copy(parent, 8, parent, 8, 64));
+  const size_t corner[3] = {15, 3, 0}, rows[3] = {16, 4, 1};
+  expect("rectangles that share a corner", CL_MEM_COPY_OVERLAP,
+         clEnqueueCopyBufferRect(queue, parent, parent, zero, corner, rows, 64, 0, 64, 0, 0, NULL, NULL));
+  expect("fill at an odd offset", CL_INVALID_VALUE, clEnqueueFillBuffer(queue, parent, host, 4, 2, 48, 0, NULL, NULL));
+  expect("fill of an odd size", CL_INVALID_VALUE, clEnqueueFillBuffer(queue, parent, host, 4, 0, 50, 0, NULL, NULL));
+  clCreateBuffer(context, CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR, 64, host, &error);
+  expect("use and copy", CL_INVALID_VALUE, error);
+  new_sub_buffer(parent, 0, 4096, 12289, &error);
+  expect("sub-buffer beyond the end", CL_INVALID_VALUE, error);
+  new_sub_buffer(low, 0, 0, 64, &error);
+  expect("sub-buffer of a sub-buffer", CL_INVALID_MEM_OBJECT, error);
   cl_mem foreign = clCreateBuffer(clCreateContext(NULL, 1, &device, NULL, NULL, NULL), 0, 64, NULL, NULL);
   expect("buffer of another context", CL_INVALID_CONTEXT, map(foreign, CL_MAP_READ, 64));
   clFinish(queue);
