@@ -39,8 +39,10 @@ def large_rates(runs: list[Finished]) -> list[Check]:
     return [check for check in checks if check["observation"].get("measurement", {}).get("unit") == "GB/s"]
 
 
-def unchanged_runs(clgate: Clgate, label: str, count: int) -> list[Finished]:
-    runs = [clgate.run("--strict", out=f"{label}-{index}") for index in range(count)]
+def unchanged_runs(clgate: Clgate, label: str, count: int, *options: str) -> list[Finished]:
+    if count == 0:
+        return []
+    runs = [clgate.run("--strict", *options, out=f"{label}-{index}") for index in range(count)]
     statuses = [run.status for run in runs]
     say(f"false alarms, {label}", f"{statuses.count(1)} in {count} runs; exit 2 in {statuses.count(2)}")
     for check in (check for run in runs for check in run.red()):
@@ -51,10 +53,10 @@ def unchanged_runs(clgate: Clgate, label: str, count: int) -> list[Finished]:
     return runs
 
 
-def beside_a_hog(clgate: Clgate, count: int) -> None:
+def beside_a_hog(clgate: Clgate, count: int, *options: str) -> None:
     with subprocess.Popen([sys.executable, "-c", HOG]) as hog:
         try:
-            unchanged_runs(clgate, "hog", count)
+            unchanged_runs(clgate, "hog", count, *options)
         finally:
             hog.kill()
 
@@ -115,6 +117,7 @@ def main() -> None:
     parser.add_argument("--fault-runs", type=int, help="for each slowdown (default: 20, or 10 with --gpu)")
     parser.add_argument("--build", type=Path, default=ROOT / "build")
     parser.add_argument("--keep", type=Path, help="a new folder in which to keep the baseline and the results")
+    parser.add_argument("--again", metavar="FILTER", help="only count false alarms, on the baseline in --keep")
     parser.set_defaults(runs=50, hog_runs=20, fault_runs=20)
     if parser.parse_args().gpu:
         parser.set_defaults(runs=5, hog_runs=0, fault_runs=10)
@@ -122,6 +125,10 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as work:
         clgate = Clgate(options.build, options.keep or Path(work))
+        if options.again:
+            unchanged_runs(clgate, "later", options.runs, "--filter", options.again)
+            beside_a_hog(clgate, options.hog_runs, "--filter", options.again)
+            return
         clgate.run("--no-timing")  # fills the driver's kernel cache
         update = clgate.record()
         if options.fault_runs:
@@ -130,8 +137,7 @@ def main() -> None:
         drift(runs)
         pinned_rate(runs, options.gpu)
         times(clgate, update, runs)
-        if options.hog_runs:
-            beside_a_hog(clgate, options.hog_runs)
+        beside_a_hog(clgate, options.hog_runs)
 
 
 if __name__ == "__main__":

@@ -48,7 +48,7 @@ compare() {
   prepare
   measure old "$1" "${@:3}"
   measure new "$2" "${@:3}"
-  clgate compare "$CLGATE_OUT"/{old,new}/results.json
+  clgate compare --strict "$CLGATE_OUT"/{old,new}/results.json
 }
 
 record() {

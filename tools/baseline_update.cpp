@@ -22,17 +22,10 @@ namespace {
 constexpr std::size_t kMostRefusalsShown = 20;
 
 /// The runs in the files, cut down to the selected devices and checks. The profile is the results' own.
-std::vector<model::HostRun> read_runs(const std::vector<std::string>& paths, model::Options options) {
+std::vector<model::HostRun> selected_runs(const std::vector<std::string>& paths, model::Options options) {
   options.profile = model::Profile::deep;
   options.exhaust_memory = true;
-  std::set<os::Path> read;
-  std::vector<model::HostRun> runs;
-  for (const std::string& path : paths) {
-    for (const os::Path& file : model::find_results(path)) {
-      if (read.insert(weakly_canonical(file)).second)
-        std::ranges::move(model::read_results(file).runs, std::back_inserter(runs));
-    }
-  }
+  std::vector<model::HostRun> runs = model::read_runs(paths);
   for (model::HostRun& run : runs) {
     for (model::DeviceResult& device : run.devices) {
       std::erase_if(device.checks, [&](const model::CheckResult& check) { return !selects(options, check.info); });
@@ -69,6 +62,10 @@ void print_update(const os::Path& file, const char* outcome, const baseline::Upd
   for (const std::string& change : update.changes) text += fmt::format("  {}\n", change);
   text +=
       fmt::format("{}: {} ({})\n", file.string(), outcome, model::count_of(update.changes.size(), "change", "changes"));
+  for (const auto& [reason, count] : update.inconclusive) {
+    text += fmt::format("not recorded, so --strict may miss an entry: {} inconclusive: {}\n",
+                        model::count_of(count, "check was", "checks were"), reason);
+  }
   if (!update.refused.empty()) {
     text += fmt::format("{} not recorded. To list them as known, add --accept-failures REASON\n",
                         model::count_of(update.refused.size(), "failure was", "failures were"));
@@ -145,7 +142,7 @@ ExitStatus baseline_update(const Arguments& arguments) {
   request.filtered = options.filter != model::Options().filter || !options.exclude.empty();
 
   const std::vector<model::HostRun> runs =
-      from.empty() ? std::vector{run_host(workers, options, gate::Purpose::record)} : read_runs(from, options);
+      from.empty() ? std::vector{run_host(workers, options, gate::Purpose::record)} : selected_runs(from, options);
   const bool all_recorded = apply(runs, options.baselines, request, dry_run);
   return print_errors(runs) || !all_recorded ? ExitStatus::failed : ExitStatus::passed;
 }

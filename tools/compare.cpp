@@ -1,5 +1,7 @@
 #include "baseline/compare.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "commands.hpp"
@@ -11,14 +13,13 @@
 namespace clgate::tools {
 namespace {
 
-model::Results read_all(const std::string& path) {
-  model::Results all;
-  for (const os::Path& file : model::find_results(path))
-    std::ranges::move(model::read_results(file).runs, std::back_inserter(all.runs));
-  if (std::ranges::all_of(all.runs, [](const model::HostRun& run) { return run.devices.empty(); })) {
-    throw Error(path + ": these results hold no device; did that run finish?");
+model::Results read_side(const std::string& path, const std::string& out) {
+  for (const os::Path& file : model::find_results(path)) {
+    if (std::error_code absent; !out.empty() && equivalent(file, os::Path(out) / "results.json", absent)) {
+      throw Error(fmt::format("--out {} would overwrite {}, which is being compared", out, file.string()));
+    }
   }
-  return all;
+  return {model::read_runs({path})};
 }
 
 }  // namespace
@@ -33,16 +34,20 @@ ExitStatus compare(const Arguments& arguments) {
       "is a results.json, or a folder of them; folders are paired by host and PCI address.");
   line.operands(paths);
   add_tolerance_option(line, options);
+  line.flag("strict", "a trait or rate on one side only fails, and too much that is inconclusive exits 2",
+            options.strict);
   add_out_option(line, out, "default: none");
   if (!line.parse(arguments)) return ExitStatus::passed;
   if (paths.size() != 2) throw Error("compare needs two results, OLD and NEW");
 
-  // Read before --out is touched, which may be where one of them lies.
-  const model::Results old_results = read_all(paths[0]);
-  model::Results new_results = read_all(paths[1]);
+  const model::Results old_results = read_side(paths[0], out);
+  model::Results new_results = read_side(paths[1], out);
+  if (std::ranges::all_of(old_results.runs, [](const model::HostRun& run) { return run.devices.empty(); })) {
+    throw Error(paths[0] + ": these results hold no device; did that run finish?");
+  }
   const bool folders = std::filesystem::is_directory(paths[0]) && std::filesystem::is_directory(paths[1]);
   const auto work = [&] {
-    return baseline::compare(old_results, std::move(new_results), options.tolerance_percent,
+    return baseline::compare(old_results, std::move(new_results), options,
                              folders ? baseline::Pairing::by_host : baseline::Pairing::by_device);
   };
   return run_into(out, options, work, print_verdicts);

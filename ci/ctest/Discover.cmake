@@ -67,6 +67,8 @@ function(clgate_add_suites device)
       list(JOIN ids ":" filter)
     endif()
     clgate_add_run("${selector}.${suite}" "${labels}" --device "${selector}" --filter "${filter}" ${baselines_option})
+    # Whether too much was inconclusive is for the last test to say, over the whole run.
+    set_tests_properties("clgate.${selector}.${suite}" PROPERTIES SKIP_REGULAR_EXPRESSION "\nCOULD NOT RUN: ")
     # clgate would wait for the device anyway; the lock lets ctest run something else meanwhile.
     set_tests_properties("clgate.${selector}.${suite}" PROPERTIES RESOURCE_LOCK "clgate.${selector}"
                          ENVIRONMENT_MODIFICATION CLGATE_EXPECT_DEVICES=unset:)

@@ -59,7 +59,11 @@ void judge_again(DeviceResult& device, const HostRun& run, const std::optional<B
   if (baseline) {
     std::set<std::string_view> present;
     for (const model::CheckResult& check : device.checks) present.insert(check.info.id);
-    for (const auto& [id, rate] : baseline->hosts.at(kOneClass).rates) missing += present.contains(id) ? 0 : 1;
+    const auto count_missing = [&](const auto& table) {
+      for (const auto& entry : table) missing += present.contains(entry.first) ? 0 : 1;
+    };
+    count_missing(baseline->traits);
+    count_missing(baseline->hosts.at(kOneClass).rates);
   }
   for (model::CheckResult& check : device.checks) {
     check.judgement = judge.judge(check.info, check.observation, {critical_value, 1, 1}).judgement;
@@ -70,9 +74,10 @@ void judge_again(DeviceResult& device, const HostRun& run, const std::optional<B
   // Only what broke is carried over. What the run's own options expected has no bearing here.
   std::erase_if(device.problems, [](const model::Problem& problem) { return problem.verdict != Verdict::error; });
   judge.conclude(device, run.kernel);
-  if (missing > 0)
-    device.problems.push_back(
-        {"Compare.Rates", Verdict::skip, fmt::format("{} rates of the old results are not in the new ones", missing)});
+  std::erase_if(device.problems, [](const model::Problem& problem) { return problem.id == kMissingBaseline; });
+  if (missing == 0) return;
+  device.problems.push_back({"Compare.Checks", run.options.strict ? Verdict::fail : Verdict::skip,
+                             fmt::format("{} traits and rates of the old results are not in the new ones", missing)});
 }
 
 bool is_one_host(const model::Results& results) {
@@ -81,8 +86,8 @@ bool is_one_host(const model::Results& results) {
 
 }  // namespace
 
-model::Results compare(const model::Results& old_results, model::Results new_results,
-                       std::optional<double> tolerance_percent, Pairing pairing) {
+model::Results compare(const model::Results& old_results, model::Results new_results, const model::Options& options,
+                       Pairing pairing) {
   const bool by_host = pairing == Pairing::by_host || !is_one_host(old_results) || !is_one_host(new_results);
   const auto card_of = [&](const HostRun& run, const DeviceResult& device) {
     const bool alone = !by_host && std::ranges::count(run.devices, device.device.key,
@@ -97,8 +102,8 @@ model::Results compare(const model::Results& old_results, model::Results new_res
   const double critical_value = stats::critical_value(count_rates(new_results));
   Cards vanished = old_cards;
   for (HostRun& run : new_results.runs) {
-    run.options.strict = false;
-    run.options.tolerance_percent = tolerance_percent;
+    run.options.strict = options.strict;
+    run.options.tolerance_percent = options.tolerance_percent;
     std::erase_if(run.problems, [](const model::Problem& problem) { return problem.verdict != Verdict::error; });
     for (DeviceResult& device : run.devices) {
       const auto card = old_cards.find(card_of(run, device));

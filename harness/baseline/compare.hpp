@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "model/results.hpp"
 
 namespace clgate::baseline {
@@ -12,7 +10,8 @@ enum class Pairing {
 };
 
 /// The new results, judged again with the old ones as their baseline. A card that has vanished fails.
-model::Results compare(const model::Results& old_results, model::Results new_results,
-                       std::optional<double> tolerance_percent, Pairing pairing);
+/// Of the options, the tolerance and `strict` apply.
+model::Results compare(const model::Results& old_results, model::Results new_results, const model::Options& options,
+                       Pairing pairing);
 
 }  // namespace clgate::baseline

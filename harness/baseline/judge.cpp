@@ -127,7 +127,10 @@ Judgement Judge::judge_absence(const CheckInfo& check, const Observation& observ
                 observation),
             kCauseEvidenceLost};
   }
-  if (trait != nullptr || stored_rate(check.id) != nullptr || (baseline_ && baseline_->ran.contains(check.id))) {
+  const bool used_to_run =
+      trait != nullptr || stored_rate(check.id) != nullptr || (baseline_ && baseline_->ran.contains(check.id));
+  // Hosts with one card share the file of those with two. A vanished peer is for --expect-devices to find.
+  if (used_to_run && !check.needs_peer) {
     return {Verdict::fail,
             "the baseline saw this check run, and the device no longer supports it: " + observation.detail,
             "no longer supported"};
@@ -197,7 +200,11 @@ Ruling Judge::judge(const CheckInfo& check, const Observation& observation, cons
       return {judgement, observation.suspect && lacks_processes(observation.processes, policy)};
     }
     case Outcome::unsupported:
-    case Outcome::inconclusive: return {judge_absence(check, observation)};
+    case Outcome::inconclusive: {
+      // One disturbed reading is no loss of evidence.
+      const Judgement judgement = judge_absence(check, observation);
+      return {judgement, judgement.cause == kCauseEvidenceLost && lacks_processes(observation.processes, policy)};
+    }
     case Outcome::completed: break;
   }
   if (const KnownFailure* listed = baseline_ ? find_in(baseline_->known_failures, check.id) : nullptr;
@@ -257,7 +264,7 @@ void Judge::conclude(model::DeviceResult& result, const std::string& kernel) con
   };
   if (!baseline_ || (host() == nullptr && std::ranges::any_of(result.checks, needs_host))) {
     result.problems.push_back(
-        {"Run.Baseline", Verdict::fail,
+        {kMissingBaseline, Verdict::fail,
          fmt::format("--strict requires a baseline, and {} has none for {}{}\nrecord one: {}", options_.baselines,
                      result.device.key, baseline_ ? " on the host class " + host_class_ : "",
                      update_command(options_))});

@@ -54,6 +54,9 @@ class Judge {
   std::vector<std::string> known_globs_;
 };
 
+/// The id of the problem that a strict run has without a baseline.
+inline constexpr const char* kMissingBaseline = "Run.Baseline";
+
 /// The two answers of a trait that rests on timing must lie this far apart for it to gate.
 inline constexpr double kTraitMargin = 3;
 

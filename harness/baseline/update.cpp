@@ -22,9 +22,12 @@ using model::Outcome;
 /// A host copy that has moved this far, as a loss, makes the stored one useless.
 constexpr double kHostHasChanged = 0.25;
 
+constexpr int kFewestToSettle = 3;
+
 struct PooledTrait {
   model::Trait trait;
   std::string host;
+  int processes = 1;
 };
 
 /// What the sources say about one place in the file: the device's section, or a host class.
@@ -33,11 +36,15 @@ struct Pool {
   Measurements measurements;
 };
 
+std::string gist_of(const model::Observation& observation) {
+  return model::clean_line(observation.detail.substr(0, observation.detail.find('\n')));
+}
+
 bool is_unfiltered(const Source& source) {
   const model::Options& options = source.run->options;
   const auto cut_short = [](const model::Problem& problem) { return problem.verdict == model::Verdict::error; };
   return options.filter == model::Options().filter && options.exclude.empty() &&
-         std::ranges::none_of(source.run->problems, cut_short) &&
+         options.profile >= model::Profile::standard && std::ranges::none_of(source.run->problems, cut_short) &&
          std::ranges::none_of(source.device->problems, cut_short);
 }
 
@@ -75,8 +82,10 @@ class Updater {
         case Outcome::completed: take_completed(check, source.run->host, host_class); break;
         case Outcome::violated:
         case Outcome::broken: take_failure(check, judge.excuse_for(check.info.id, check.observation)); break;
-        case Outcome::unsupported: unsupported_.insert(check.info.id); break;
-        case Outcome::inconclusive: break;
+        case Outcome::unsupported:
+          if (!check.info.needs_peer) unsupported_.insert(check.info.id);  // another host may have the second card
+          break;
+        case Outcome::inconclusive: ++result_.inconclusive[gist_of(check.observation)]; break;
       }
     }
 
@@ -98,7 +107,11 @@ class Updater {
       store_rates(pool, baseline.hosts[host_class]);
       // A trait that now rests on timing would else be hidden by its old entry.
       for (const auto& [id, trait] : pool.traits) {
-        if (!device_.traits.contains(id)) baseline.traits.erase(id);
+        const StoredTrait* old = find_in(baseline.traits, id);
+        if (old == nullptr || device_.traits.contains(id)) continue;
+        if (!old->note.empty()) baseline.hosts[host_class].traits[id].note = old->note;
+        say("- {}: {} by {}; it now rests on timing", id, old->value, old->evidence);
+        baseline.traits.erase(id);
       }
     }
     settle_known_failures();
@@ -125,7 +138,8 @@ class Updater {
     const model::Observation& seen = check.observation;
     passed_.insert(id);
     if (check.info.kind == model::Kind::trait && seen.trait) {
-      take_trait(id, {*seen.trait, host}, is_per_host(check.info, *seen.trait) ? hosts_[host_class] : device_);
+      take_trait(id, {*seen.trait, host, seen.processes},
+                 is_per_host(check.info, *seen.trait) ? hosts_[host_class] : device_);
     } else if (check.info.kind == model::Kind::rate && seen.measurement) {
       const auto [entry, is_first] = hosts_[host_class].measurements.try_emplace(id, *seen.measurement);
       if (!is_first) pool(entry->second, *seen.measurement);
@@ -145,6 +159,7 @@ class Updater {
           id, held.value, held.evidence, entry->second.host, seen.trait.value, seen.trait.evidence, seen.host)));
     }
     pool(held, seen.trait);
+    entry->second.processes += seen.processes;
   }
 
   void take_failure(const CheckResult& check, const KnownFailure* excuse) {
@@ -152,8 +167,7 @@ class Updater {
     const model::Observation& seen = check.observation;
     failed_.insert(id);
     if (excuse == nullptr && request_.accept_failures.empty()) {
-      result_.refused.push_back(
-          model::clean_line(fmt::format("{}: {}", id, seen.detail.substr(0, seen.detail.find('\n')))));
+      result_.refused.push_back(fmt::format("{}: {}", model::clean_line(id), gist_of(seen)));
       return;
     }
     if (check.info.kind == model::Kind::contract || check.info.kind == model::Kind::limit)
@@ -195,8 +209,9 @@ class Updater {
       } else {
         const bool ratio_moved =
             old->ratio && fresh.ratio && std::abs(std::log(*fresh.ratio / *old->ratio)) >= std::log(kTraitMargin);
-        const bool same_answer =
-            old->unstable ? fresh.ratio || fresh.unstable : !fresh.unstable && old->value == fresh.value;
+        // A process or two agreeing is no sign that the trait has settled.
+        fresh.unstable = fresh.unstable || (old->unstable && pooled.processes < kFewestToSettle);
+        const bool same_answer = old->unstable == fresh.unstable && (fresh.unstable || old->value == fresh.value);
         if (same_answer && old->evidence == fresh.evidence && !ratio_moved) continue;
         fresh.note = old->note;
         say("~ {}: {} by {} -> {} by {}{}", id, old->value, old->evidence, fresh.value, fresh.evidence,

@@ -25,8 +25,9 @@ struct UpdateRequest {
 
 struct Update {
   Baseline baseline;
-  std::vector<std::string> changes;  ///< one line each
-  std::vector<std::string> refused;  ///< failures that were not recorded
+  std::vector<std::string> changes;                 ///< one line each
+  std::vector<std::string> refused;                 ///< failures that were not recorded
+  std::map<std::string, std::size_t> inconclusive;  ///< how many checks gave nothing to record, by reason
 };
 
 /// Pools the sources, which share a device key, into the old baseline. Throws Error if they conflict on a trait.

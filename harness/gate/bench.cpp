@@ -62,8 +62,10 @@ std::size_t Bench::run_worker(const std::vector<std::string>& ids, std::vector<S
   }
   model::Observation failure = observation_of(end);
   if (finished == ids.size()) {
-    if (!exit_failure_) exit_failure_ = failure;
-    patience_.waits_for_exit = false;  // once is enough, and a hang there would cost every worker its deadline
+    // A known one must not hide another. Else once is enough, and a hang there would cost every worker its deadline.
+    const bool is_known = judge_.excuse_for(std::string(model::kExitCheck), failure) != nullptr;
+    if (!exit_failure_ || (!is_known && patience_.waits_for_exit)) exit_failure_ = failure;
+    if (!is_known || end.fate == Fate::hung) patience_.waits_for_exit = false;
     return finished;
   }
 

@@ -166,7 +166,9 @@ class DeviceRun {
     static const CheckInfo exit_check{.id = std::string(model::kExitCheck), .profile = model::Profile::quick};
     if (!index_.contains(exit_check.id)) slots_.push_back({&exit_check});
     Slot& slot = index_.contains(exit_check.id) ? slots_[index_.at(exit_check.id)] : slots_.back();
-    slot.observation = bench_.exit_failure();
+    const bool has_own_failure = slot.observation && has_failed(*slot.observation) &&
+                                 judge_.excuse_for(exit_check.id, *slot.observation) == nullptr;
+    if (!has_own_failure) slot.observation = bench_.exit_failure();
   }
 
   const model::Options& options_;
@@ -184,7 +186,8 @@ class DeviceRun {
 
 void merge(Observation& into, Observation more) {
   const bool both_suspect = into.suspect && more.suspect;
-  if (!both_suspect && (has_failed(more) || (into.suspect && more.outcome == Outcome::completed))) {
+  const bool was_in_doubt = into.suspect || into.outcome == Outcome::inconclusive;
+  if (!both_suspect && (has_failed(more) || (was_in_doubt && more.outcome == Outcome::completed))) {
     into = std::move(more);
     return;
   }
@@ -192,7 +195,11 @@ void merge(Observation& into, Observation more) {
   ++into.processes;
   if (into.outcome != Outcome::completed) return;
   if (into.measurement && more.measurement) pool(*into.measurement, *more.measurement);
-  if (into.trait && more.trait) pool(*into.trait, *more.trait);
+  if (into.trait && more.trait) {
+    // Counters outrank the timing that a disturbed process fell back on.
+    const bool is_better = into.trait->rests_on_timing() && !more.trait->rests_on_timing();
+    is_better ? void(into.trait = more.trait) : pool(*into.trait, *more.trait);
+  }
   into.facts.merge(more.facts);
 }
 

@@ -28,6 +28,23 @@ std::vector<os::Path> find_results(const os::Path& path) {
   return files;
 }
 
+std::vector<HostRun> read_runs(const std::vector<std::string>& paths) {
+  std::set<std::pair<bool, os::Path>> files;  // merges sort last
+  for (const std::string& path : paths) {
+    for (const os::Path& file : find_results(path)) {
+      files.emplace(exists(file.parent_path() / kMergeMark), weakly_canonical(file));
+    }
+  }
+  std::vector<HostRun> runs;
+  std::set<std::pair<std::string, std::string>> seen;
+  for (const auto& [is_merge, file] : files) {
+    for (HostRun& run : read_results(file).runs) {
+      if (seen.emplace(run.host, run.started).second || !is_merge) runs.push_back(std::move(run));
+    }
+  }
+  return runs;
+}
+
 ResultsWriter::ResultsWriter(const os::Path& file) : file_(file) {
   file_.write(fmt::format("{{\"format\":{},\"runs\":[\n", kResultsFormat));
 }

@@ -19,6 +19,12 @@ Results read_results(const os::Path& file);
 /// `path` itself if it is a file; for a folder, every results.json below it, sorted. Throws Error if there is none.
 std::vector<os::Path> find_results(const os::Path& path);
 
+/// The file that `clgate report` leaves beside results that it merged from others.
+inline constexpr const char* kMergeMark = ".clgate-merged";
+
+/// The runs in these files and folders, each once: a merge that lies beside its own inputs adds nothing.
+std::vector<HostRun> read_runs(const std::vector<std::string>& paths);
+
 /// Writes a results file run by run, so that a fleet's need not be in memory at once.
 class ResultsWriter {
  public:

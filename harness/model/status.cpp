@@ -30,6 +30,7 @@ void Tally::add(const DeviceResult& device, bool strict) {
   std::size_t undecided_rates = 0;
   for (const CheckResult& check : device.checks) {
     add(check.judgement.verdict);
+    not_run_ += check.judgement.verdict == Verdict::known && check.observation.outcome == Outcome::inconclusive ? 1 : 0;
     const bool inconclusive = check.judgement.verdict == Verdict::inconclusive;
     const auto& measurement = check.observation.measurement;
     if (check.info.kind == Kind::contract || check.info.kind == Kind::limit) {
@@ -53,7 +54,7 @@ void Tally::add(const DeviceResult& device, bool strict) {
 ExitStatus Tally::status() const {
   if (count(Verdict::fail) + count(Verdict::error) > 0) return ExitStatus::failed;
   if (!doubts_.empty()) return ExitStatus::could_not_run;
-  return count(Verdict::pass) + count(Verdict::known) > 0 ? ExitStatus::passed : ExitStatus::nothing_judged;
+  return count(Verdict::pass) + count(Verdict::known) > not_run_ ? ExitStatus::passed : ExitStatus::nothing_judged;
 }
 
 }  // namespace clgate::model

@@ -34,6 +34,7 @@ class Tally {
 
  private:
   std::array<std::size_t, names_of(Verdict{}).size()> counts_{};
+  std::size_t not_run_ = 0;  ///< known failures that are listed as not to be run
   std::vector<std::string> doubts_;
 };
 

@@ -113,7 +113,7 @@ std::string render(const Section& section, std::size_t budget, std::string_view 
 std::string render_plots(const model::DeviceResult& result) {
   std::vector<Series> all = series_of(result);
   if (all.empty()) return {};
-  std::ranges::stable_partition(all, [](const Series& series) {
+  std::stable_partition(all.begin(), all.end(), [](const Series& series) {
     return std::ranges::any_of(series.points, [](const auto& point) { return is_red(point.check.judgement.verdict); });
   });
   const Fitted figures = fit(all, 2 * kPartBudget, [&](const Series& series) {
@@ -139,8 +139,8 @@ std::string render_card(const Card* card) {
 std::string render_cards(const Overview& overview) {
   std::vector<const Card*> cards = overview.cards();
   std::erase_if(cards, [](const Card* card) { return !card->totals.left_out.empty(); });
-  std::ranges::stable_partition(cards,
-                                [](const Card* card) { return card->score.status == model::ExitStatus::failed; });
+  std::stable_partition(cards.begin(), cards.end(),
+                        [](const Card* card) { return card->score.status == model::ExitStatus::failed; });
   const Fitted fitted = fit(cards, kCardsBudget, render_card);
   return fitted.text + and_more(fitted.left_out);
 }

@@ -15,16 +15,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Holds the fingerprint of the merged results.json beside it. A run that replaces that file thus voids the mark.
-constexpr const char* kMark = ".clgate-merged";
-
+/// What the mark of a merge holds. A run that replaces the merged results.json thus voids the mark.
 std::string fingerprint(const os::Path& out) {
   return fmt::format("{:x}\n", std::hash<std::string>()(os::read_file(out / "results.json")));
 }
 
 bool is_derived(const os::Path& out) {
   try {
-    return os::read_file(out / kMark) == fingerprint(out);
+    return os::read_file(out / model::kMergeMark) == fingerprint(out);
   } catch (const Error&) {
     return false;
   }
@@ -71,7 +69,7 @@ Inputs find_inputs(const std::vector<os::Path>& paths, const os::Path& out) {
   return inputs;
 }
 
-void mark_as_derived(const os::Path& out) { os::write_file(out / kMark, fingerprint(out)); }
+void mark_as_derived(const os::Path& out) { os::write_file(out / model::kMergeMark, fingerprint(out)); }
 
 std::vector<std::string> read_host_list(const os::Path& file) {
   constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";

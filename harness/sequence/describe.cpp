@@ -106,7 +106,7 @@ Flags flags_of(const Command& command) {
     return pick(command.migration,
                 {none, {"CL_MIGRATE_MEM_OBJECT_HOST", 1}, {"CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED", 2}});
   }
-  if (command.op != Op::create) return none;
+  if (command.op != Op::create) return Flags(none);
   const Flags alloc{"CL_MEM_ALLOC_HOST_PTR", 16}, copy{"CL_MEM_COPY_HOST_PTR", 32};
   return pick(command.placement, {none, copy, alloc, alloc | copy, {"CL_MEM_USE_HOST_PTR", 8}}) |
          pick(command.access, {none,

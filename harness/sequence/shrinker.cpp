@@ -130,6 +130,7 @@ class Shrinker {
   }
 
   void simplify_queues() {
+    // NOLINTNEXTLINE(modernize-loop-convert): an attempt may replace best_
     for (std::size_t index = 0; index < best_.queues.size(); ++index) {
       Sequence single{{best_.queues[index]}, best_.commands};
       for (Command& command : single.commands) command.queue = 0;

@@ -203,6 +203,45 @@ TEST(Compare, PairsByHostOnlyWhenAsked) {
   EXPECT_EQ(status(results_of({rate(99, 3)}, "node2"), Pairing::by_host), model::ExitStatus::failed);
 }
 
+TEST(Compare, StrictIsNotGreenWithoutTheRates) {
+  const auto status = [](bool strict) {
+    const CheckResult passed = contract(Outcome::completed);
+    return model::Tally(
+               compare(results_of({passed, rate(100)}), results_of({passed}), {.strict = strict}, Pairing::by_host))
+        .status();
+  };
+  EXPECT_EQ(status(false), model::ExitStatus::passed);
+  EXPECT_EQ(status(true), model::ExitStatus::failed);
+}
+
+TEST(Update, OneProcessDoesNotSettleAnUnstableTrait) {
+  CheckResult seen = trait("lazy");
+  seen.observation.trait->unanimous = false;
+  const Baseline unstable = recorded({seen});
+  EXPECT_EQ(updated(unstable, {trait("lazy")}).baseline, unstable);
+  seen = trait("lazy");
+  seen.observation.processes = 3;
+  EXPECT_FALSE(updated(unstable, {seen}).baseline.traits.begin()->second.unstable);
+}
+
+TEST(JudgeAbsence, AHostWithOneCardNeitherFailsNorDropsTheChecksOfTwo) {
+  CheckResult check = contract(Outcome::completed);
+  check.info.needs_peer = true;
+  const Baseline baseline = recorded({check});
+  check.observation.outcome = Outcome::unsupported;
+  EXPECT_EQ(verdict(baseline, check), Verdict::skip);
+  EXPECT_EQ(updated(baseline, {check}).baseline, baseline);
+}
+
+TEST(JudgeAbsence, LooksAgainBeforeATraitHasLostItsEvidence) {
+  CheckResult check = trait("lazy");
+  const Baseline baseline = recorded({check});
+  check.observation = {.outcome = Outcome::inconclusive};
+  EXPECT_TRUE(ruling(baseline, check, {.strict = true}).wants_more);
+  check.observation.processes = 3;
+  EXPECT_FALSE(ruling(baseline, check, {.strict = true}).wants_more);
+}
+
 TEST(Cliffs, AreToldApart) {
   const auto kinds = [](double wall, double event, double host) {
     std::vector<model::CliffKind> found;

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <map>
 #include <mutex>
+#include <span>
 #include <thread>
 
 namespace clgate::faults::timeline {
@@ -60,7 +61,8 @@ void place(const Pending& p, double share, Time now) {
 void place_finished() {
   auto& pending = state().pending;
   const Time now = Clock::now();
-  const auto finished = std::ranges::stable_partition(pending, running);
+  const auto first_finished = std::stable_partition(pending.begin(), pending.end(), running);
+  const std::span finished(first_finished, pending.end());
   std::map<cl_command_queue, double> weight_left;
   for (const Pending& p : finished) weight_left[p.queue] += p.weight;
   for (const Pending& p : finished) {
@@ -68,7 +70,7 @@ void place_finished() {
     weight_left[p.queue] -= p.weight;
     driver->clReleaseEvent(p.event);
   }
-  pending.erase(finished.begin(), finished.end());
+  pending.erase(first_finished, pending.end());
 }
 
 Time apparent_return(const Command& c, Time began) {
