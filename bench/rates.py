@@ -49,7 +49,7 @@ def unchanged_runs(clgate: Clgate, label: str, count: int, *options: str) -> lis
         say(f"  {check['id']}", check["message"])
     rates = large_rates(runs)
     inconclusive = sum(check["verdict"] == "inconclusive" for check in rates)
-    say(f"inconclusive rates from 1 MiB up, {label}", f"{inconclusive / len(rates):.1%}")
+    say(f"inconclusive rates from 1 MiB up, {label}", f"{inconclusive / max(len(rates), 1):.1%}")
     return runs
 
 
@@ -71,15 +71,15 @@ def drift(runs: list[Finished]) -> None:
     say("median drift of a rate since the baseline", f"{typical:.2f} of its spread")
 
 
-def pinned_rate(runs: list[Finished], gpu: bool) -> None:
-    checks = [check for check in large_rates(runs) if check["id"] == "Readback.RateHolds/Pinned_256MiB"]
-    samples = [sample for check in checks for sample in check["observation"]["measurement"]["samples"]]
-    rate = statistics.median(sample["value"] for sample in samples)
-    if gpu:
-        share = f"{rate / float(subprocess.check_output([sys.executable, '-c', CUDA_COPY])):.3f} of a CUDA pinned copy"
-    else:
-        share = f"{statistics.median(sample['host_ratio'] for sample in samples):.3f} of memcpy"
-    say("pinned read of 256 MiB", f"{rate:.1f} GB/s, {share}")
+def pinned_rate(clgate: Clgate, gpu: bool) -> None:
+    """A host's rate drifts, so each of our samples is set against a copy made just beside it."""
+    shares = []
+    for _ in range(3):
+        check = clgate.run("--filter", "Readback.RateHolds/Pinned_256MiB").checks[0]
+        sample = check["observation"]["measurement"]["samples"][-1]
+        cuda = float(subprocess.check_output([sys.executable, "-c", CUDA_COPY])) if gpu else None
+        shares.append(sample["value"] / cuda if cuda else sample["host_ratio"])
+    say("pinned read of 256 MiB", f"{statistics.median(shares):.3f} of {'a CUDA pinned copy' if gpu else 'memcpy'}")
 
 
 def detection(clgate: Clgate, fault: str, checks: str, count: int, *options: str) -> None:
@@ -135,7 +135,7 @@ def main() -> None:
             detections(clgate, options.gpu, options.fault_runs)
         runs = unchanged_runs(clgate, "idle", options.runs)
         drift(runs)
-        pinned_rate(runs, options.gpu)
+        pinned_rate(clgate, options.gpu)
         times(clgate, update, runs)
         beside_a_hog(clgate, options.hog_runs)
 

@@ -21,6 +21,17 @@ using model::Verdict;
 /// A transfer is taken to do no more host work than this many copies of its bytes.
 constexpr double kMostCopies = 3;
 
+/// What the host's scheduler can add to a latency for a whole run, so that no spread shows it: more where the driver
+/// hands the command to a thread that may be asleep. Each is a little above the most seen on an unchanged driver.
+constexpr double kJitterMicroseconds = 15;
+constexpr double kNonBlockingJitterMicroseconds = 50;
+
+double jitter_of(const Measurement& measurement, double reference) {
+  if (!measurement.host_bound || measurement.unit != Unit::microseconds) return 0;
+  const bool blocks = !measurement.series.ends_with("non-blocking");
+  return std::log1p((blocks ? kJitterMicroseconds : kNonBlockingJitterMicroseconds) / reference);
+}
+
 std::vector<double> log_values(const Measurement& measurement) {
   std::vector<double> logs(measurement.samples.size());
   std::ranges::transform(measurement.samples, logs.begin(),
@@ -98,7 +109,8 @@ double loss_since_best(const StoredRate& stored) {
 
 stats::Evidence evidence_of(const Measurement& measurement, const StoredRate& stored) {
   const double reference = convert(stored.value, stored.unit, measurement.unit, measurement.bytes);
-  stats::Evidence evidence{.raw = {.spread = stored.spread, .baseline_processes = stored.processes}};
+  stats::Evidence evidence{.raw = {.spread = stored.spread, .baseline_processes = stored.processes},
+                           .jitter = jitter_of(measurement, reference)};
   for (const model::Sample& sample : measurement.samples) {
     evidence.raw.losses.push_back(loss_between(reference, sample.value, measurement.unit));
   }

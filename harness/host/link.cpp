@@ -66,7 +66,7 @@ bool has_emulated_bridges(PciPath path, const os::Path& root) {
   const auto emulated = [](const PciFunction& bridge) {
     constexpr std::int64_t kQemu = 0x1b36, kVmware = 0x15ad;
     const auto vendor = bridge.number("vendor");
-    return vendor == kQemu || vendor == kVmware;
+    return vendor && (*vendor == kQemu || *vendor == kVmware);
   };
   return path.size() > 1 && (std::ranges::any_of(path.subspan(1), emulated) || cpu_info_mentions(" hypervisor", root));
 }

@@ -56,22 +56,24 @@ Assessment assess(const Evidence& evidence, double tolerance, const Policy& poli
   result.own_loss = std::min(result.loss, ratio_loss);
   result.host_loss = result.loss - ratio_loss;
 
-  const double leak = kHostLeak * std::max(0.0, result.host_loss - standard_error(evidence.raw, processes));
+  const double leak =
+      evidence.jitter + kHostLeak * std::max(0.0, result.host_loss - standard_error(evidence.raw, processes));
   result.noise = policy.critical_value * error + leak;
   const double threshold = std::max(tolerance + leak, result.noise);
   const double final_threshold =
       std::max(tolerance, policy.critical_value * standard_error(evidence, std::max(processes, policy.most))) + leak;
   const double worst_case = result.own_loss + kConfidence * error;
   result.detectable = std::max(final_threshold, worst_case);
-  const bool is_blind = result.detectable > std::max(loss_of(kBlindShare), kAim * tolerance);
+  const double blind_loss = std::max(loss_of(kBlindShare), kAim * tolerance);
+  const bool is_blind = result.detectable > blind_loss;
+  const bool may_clear_up = processes < kFewestForSpread && tolerance + evidence.jitter < blind_loss;
 
   if (result.own_loss > threshold) {
     const bool is_clear = is_last || result.own_loss - kConfidence * error > threshold;
     result.detectable = threshold;
     result.answer = processes >= policy.fewest_to_fail && is_clear ? Answer::slower : Answer::undecided;
-  } else if (!is_last &&
-             (worst_case > std::max(final_threshold, kAim * tolerance) ||
-              result.own_loss > final_threshold - error / 2 || (is_blind && processes < kFewestForSpread))) {
+  } else if (!is_last && (worst_case > std::max(final_threshold, kAim * tolerance) ||
+                          result.own_loss > final_threshold - error / 2 || (is_blind && may_clear_up))) {
     result.answer = Answer::undecided;
   } else if (-std::max(result.loss, ratio_loss) > threshold) {
     result.answer = Answer::faster;

@@ -22,6 +22,7 @@ struct Figure {
 struct Evidence {
   Figure raw;
   std::optional<Figure> ratio;  ///< only where the host is the bottleneck
+  double jitter = 0;            ///< a loss that the scheduler can add to every process of a run
 };
 
 struct Policy {

@@ -105,6 +105,20 @@ TEST(JudgeRate, ASlowHostExcusesOnlyWhatItBinds) {
   EXPECT_EQ(verdict(recorded({rate(10, 10, 10)}), over_the_link), Verdict::fail);
 }
 
+TEST(JudgeRate, AWakeUpIsNoiseInALatencyThatTheHostBinds) {
+  const auto latency = [](double microseconds, bool host_bound) {
+    CheckResult check = rate(microseconds);
+    model::Measurement& measurement = *check.observation.measurement;
+    measurement.unit = model::Unit::microseconds;
+    measurement.series = "read, pageable, non-blocking";
+    measurement.host_bound = host_bound;
+    return check;
+  };
+  EXPECT_EQ(verdict(recorded({latency(29, true)}), latency(58, true)), Verdict::inconclusive);
+  EXPECT_EQ(verdict(recorded({latency(29, true)}), latency(229, true)), Verdict::fail);
+  EXPECT_EQ(verdict(recorded({latency(29, false)}), latency(58, false)), Verdict::fail);
+}
+
 TEST(JudgeTrait, ComparesOnlyOnTheSameEvidence) {
   const Baseline baseline = recorded({trait("lazy")});
   EXPECT_EQ(verdict(baseline, trait("lazy")), Verdict::pass);
