@@ -10,8 +10,10 @@ function(clgate_test_program name)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_compile_definitions(${name} PRIVATE CLGATE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(${name} PRIVATE GTest::gmock GTest::gtest_main ${ARGN})
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-                       PROPERTIES LABELS harness TIMEOUT 600)
+  # A test whose name starts with "Alone" measures something, and so has the machine to itself.
+  set(options DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES LABELS harness TIMEOUT 600)
+  gtest_discover_tests(${name} TEST_FILTER "-Alone*" ${options})
+  gtest_discover_tests(${name} TEST_FILTER "Alone*" ${options} RUN_SERIAL ON)
 endfunction()
 
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -32,9 +32,18 @@ TEST_P(Fault, IsCaught) {
   EXPECT_NE(check.judgement.cause, "harness fault") << run;
 }
 
-INSTANTIATE_TEST_SUITE_P(Detection, Fault, testing::ValuesIn(detections()), [](const auto& row) {
+auto rows(bool with_baseline) {
+  std::vector<Detection> all = detections();
+  std::erase_if(all, [&](const Detection& row) { return row.baseline_faults.empty() == with_baseline; });
+  return testing::ValuesIn(all);
+}
+
+std::string name_of_row(const testing::TestParamInfo<Detection>& row) {
   return as_name(fmt::format("{}_by_{}", row.param.faults, row.param.check));
-});
+}
+
+INSTANTIATE_TEST_SUITE_P(Detection, Fault, rows(false), name_of_row);
+INSTANTIATE_TEST_SUITE_P(AloneDetection, Fault, rows(true), name_of_row);
 
 TEST(Detection, EveryFaultHasACheck) {
   std::vector<std::string> uncaught = modes_of_class("fault");

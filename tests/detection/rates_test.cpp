@@ -11,7 +11,7 @@ using testing::ContainsRegex;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-class PacedRates : public testing::Test {
+class AlonePacedRates : public testing::Test {
  protected:
   void record(const std::string& filter, const std::string& pace) {
     filter_ = " --filter '" + filter + "'";
@@ -39,7 +39,7 @@ class PacedRates : public testing::Test {
   std::string pace_;
 };
 
-TEST_F(PacedRates, ReadsAQuarterSlowerFailWithBothFigures) {
+TEST_F(AlonePacedRates, ReadsAQuarterSlowerFailWithBothFigures) {
   record("Readback.RateHolds/Pinned_1MiB", "pace:rate=0.1");
   const Finished green = run("", "--out green");
   EXPECT_EQ(green.status, 0) << green;
@@ -57,7 +57,7 @@ TEST_F(PacedRates, ReadsAQuarterSlowerFailWithBothFigures) {
   EXPECT_EQ(sandbox.clgate("compare clgate-results/results.json green/results.json").status, 0);
 }
 
-TEST_F(PacedRates, ACliffAtMiddleSizesFailsThereAndIsNamed) {
+TEST_F(AlonePacedRates, ACliffAtMiddleSizesFailsThereAndIsNamed) {
   record("Readback.*/Pageable_256KiB:Readback.*/Pageable_[14]MiB", "pace:rate=0.2");
 
   const Finished red = run("slow-read:percent=90,min=512K,max=2M");
@@ -66,13 +66,13 @@ TEST_F(PacedRates, ACliffAtMiddleSizesFailsThereAndIsNamed) {
   EXPECT_THAT(red.out, HasSubstr("a new cliff in read, pageable: falls above 256 KiB"));
 }
 
-TEST_F(PacedRates, SlowUnalignedReadsFailAlone) {
+TEST_F(AlonePacedRates, SlowUnalignedReadsFailAlone) {
   record("Readback.*/Pageable_1MiB:*/Unaligned_1MiB", "pace:rate=0.2");
   const Finished red = run("slow-unaligned-read");
   EXPECT_THAT(failed(), ElementsAre("Readback.RateHolds/Unaligned_1MiB")) << red;
 }
 
-TEST_F(PacedRates, TwoHundredMicrosecondsOnEachCallFailALatency) {
+TEST_F(AlonePacedRates, TwoHundredMicrosecondsOnEachCallFailALatency) {
   record("Readback.LatencyHolds/Pinned_4KiB", "pace");
   const Finished red = run("call-overhead");
   EXPECT_THAT(failed(), ElementsAre("Readback.LatencyHolds/Pinned_4KiB")) << red;
