@@ -84,8 +84,8 @@ CLGATE_RATE(Overlap, BothWaysRateHolds, "A pinned read and write at once have th
     Rig& rig = rigs.for_repeat(repeat);
     const BothWays both(rig);
     queue().finish();
-    const double host_seconds =
-        time_host_copies_at_once({rig.pinned(0), rig.spare(rig.pinned(0))}, {rig.host(HostSide::pageable), rig.pinned(1)});
+    const double host_seconds = time_host_copies_at_once({rig.pinned(0), rig.spare(rig.pinned(0))},
+                                                         {rig.host(HostSide::pageable), rig.pinned(1)});
 
     const double seconds = queues.seconds({both.read(), both.write()});
 
