@@ -61,6 +61,7 @@ class Finder {
     // Only a link slower than most: where one card of three has a faster one, the other two are not at fault.
     if (!links.empty()) flag(kLinkOutlier, links, links[links.size() / 2].value);
     for (auto& [check, speeds] : rates) {
+      if (speeds.size() < 2) continue;  // no other card measured it
       std::ranges::sort(speeds, {}, &Speed::value);
       const double share = std::min(kSlowShare, std::exp(-kDeviations * spread_of(speeds)));
       flag(check->id, speeds, share * median_without(speeds, 0));
