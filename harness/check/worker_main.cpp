@@ -27,12 +27,14 @@ void send(const gate::Message& message) {
 }
 
 void list_checks() {
-  // The catalogue is long, so what the cases of a check share is sent with its first case only.
+  std::vector<gate::Listing> listings;
   const Family* previous = nullptr;
-  for (Entry& entry : catalogue([](const std::string&) { return true; })) {
-    if (std::exchange(previous, entry.family) != entry.family) send({.listed = entry.info});
-    send({.listed_case = {{entry.info.id, entry.info.profile}}});
+  for (const Entry& entry : catalogue([](const std::string&) { return true; })) {
+    if (std::exchange(previous, entry.family) != entry.family) listings.push_back({entry.info});
+    listings.back().ids.push_back(entry.info.id);
+    listings.back().profiles.push_back(entry.info.profile);
   }
+  for (gate::Listing& listing : listings) send({.listed = std::move(listing)});
 }
 
 void discover_devices() {

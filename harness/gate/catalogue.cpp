@@ -40,13 +40,12 @@ std::string obstacle_to(const CheckInfo& check, const model::Options& options) {
 
 std::vector<CheckInfo> read_catalogue(Workers& workers) {
   std::vector<CheckInfo> catalogue;
-  CheckInfo shared;
   const WorkerEnd end = workers.run({.task = Task::list}, [&](Message& message) {
-    if (message.listed) shared = *message.listed;
-    for (const auto& [id, profile] : message.listed_case) {
-      catalogue.push_back(shared);
-      catalogue.back().id = id;
-      catalogue.back().profile = profile;
+    if (!message.listed) return;
+    for (std::size_t index = 0; index < message.listed->ids.size(); ++index) {
+      CheckInfo& check = catalogue.emplace_back(message.listed->shared);
+      check.id = message.listed->ids[index];
+      check.profile = message.listed->profiles.at(index);
     }
   });
   if (end.fate == Fate::stopped) throw Error("stopped by " + os::signal_name(os::stop_signal()));

@@ -15,9 +15,14 @@ void fields(auto& a, Job& job) {
   a.optional("inputs", job.inputs);
 }
 
+void fields(auto& a, Listing& listing) {
+  a.required("shared", listing.shared);
+  a.required("ids", listing.ids);
+  a.required("profiles", listing.profiles);
+}
+
 void fields(auto& a, Message& message) {
   a.optional("listed", message.listed);
-  a.optional("listed_case", message.listed_case);
   a.optional("found", message.found);
   a.optional("note", message.note);
   a.optional("started", message.started);

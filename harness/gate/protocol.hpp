@@ -36,10 +36,18 @@ struct Job {
   std::map<std::string, std::string> inputs;  ///< for the checks that ask for them
 };
 
+/// The cases of one check. The catalogue is long, so what they share is sent once.
+struct Listing {
+  model::CheckInfo shared;
+  std::vector<std::string> ids;
+  std::vector<model::Profile> profiles;  ///< one for each id
+
+  bool operator==(const Listing&) const = default;
+};
+
 /// One line of a worker's stream. Exactly one member is set.
 struct Message {
-  std::optional<model::CheckInfo> listed;             ///< what the cases of one check share
-  std::map<std::string, model::Profile> listed_case;  ///< its id and profile
+  std::optional<Listing> listed;
   std::optional<model::DeviceInfo> found;
   std::string note;
   std::string started;                       ///< a check's id

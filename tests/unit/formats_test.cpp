@@ -153,9 +153,13 @@ TEST(Properties, ResultsReadBackAsWritten) {
 }
 
 std::vector<gate::Message> any_messages() {
-  return {{.listed = any<model::CheckInfo>()},      {.found = any<model::DeviceInfo>()},
-          {.started = "Suite.Check/" + any_text()}, {.facts = {{any_text(), any_text()}}},
-          {.finished = any<model::Observation>()},  {.done = true}};
+  const gate::Listing listing{any<model::CheckInfo>(), {any_text()}, {any<model::Profile>()}};
+  return {{.listed = listing},
+          {.found = any<model::DeviceInfo>()},
+          {.started = "Suite.Check/" + any_text()},
+          {.facts = {{any_text(), any_text()}}},
+          {.finished = any<model::Observation>()},
+          {.done = true}};
 }
 
 TEST(Properties, StreamCutAtAnyByteGivesWholeMessagesOnlyAndLosesNone) {
