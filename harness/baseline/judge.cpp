@@ -103,10 +103,7 @@ Judgement Judge::judge_failure(const CheckInfo& check, const Observation& observ
   }
   const bool is_broken = observation.outcome == Outcome::broken;
   Judgement judgement{is_broken ? Verdict::error : Verdict::fail, observation.detail, observation.signature};
-  if (observation.suspect && observation.processes > 1) {
-    judgement.message +=
-        "\nconfirmed in " + model::count_of(observation.processes - 1, "fresh process", "fresh processes");
-  }
+  if (observation.suspect && observation.processes > 1) judgement.message += '\n' + confirmed_by(observation.processes);
   if (!is_broken && !check.rule.empty()) {
     judgement.message += fmt::format("\nrule: {} (OpenCL specification, \"{}\")", check.purpose, check.rule);
   }
@@ -182,11 +179,7 @@ Ruling Judge::judge_measurement(const CheckInfo& check, const model::Measurement
   const StoredRate* stored = stored_rate(check.id);
   if (stored == nullptr)
     return {judge_unrecorded(check, true, describe(measurement)), lacks_processes(measurement.samples.size(), policy)};
-  double tolerance = model::kDefaultTolerancePercent;
-  for (const auto& narrower : {baseline_->tolerance_percent, host()->tolerance_percent, stored->tolerance_percent,
-                               options_.tolerance_percent}) {
-    tolerance = narrower.value_or(tolerance);
-  }
+  const double tolerance = options_.tolerance_percent.value_or(tolerance_of(*stored, *host(), *baseline_));
   return judge_rate(measurement, *stored, tolerance, policy);
 }
 

@@ -28,7 +28,7 @@ constexpr double kNonBlockingJitterMicroseconds = 50;
 
 double jitter_of(const Measurement& measurement, double reference) {
   if (!measurement.host_bound || measurement.unit != Unit::microseconds) return 0;
-  const bool blocks = !measurement.series.ends_with("non-blocking");
+  const bool blocks = !measurement.series.ends_with(model::kNonBlockingSeries);
   return std::log1p((blocks ? kJitterMicroseconds : kNonBlockingJitterMicroseconds) / reference);
 }
 
@@ -68,8 +68,7 @@ StoredRate stored_from(const Measurement& measurement, double spread, double rat
 std::string percent(double loss) { return fmt::format("{:.0f}%", 100 * std::abs(stats::share_of(loss))); }
 
 std::string confirmation(std::size_t processes, const stats::Policy& policy) {
-  if (policy.fewest_to_fail > 1)
-    return "confirmed in " + model::count_of(processes - 1, "fresh process", "fresh processes");
+  if (policy.fewest_to_fail > 1) return confirmed_by(processes);
   return processes > 1 ? fmt::format("over {} processes", processes) : "unconfirmed: seen in one process";
 }
 
@@ -105,6 +104,15 @@ double loss_between(double reference, double value, Unit unit) {
 
 double loss_since_best(const StoredRate& stored) {
   return loss_between(stored.best.value_or(stored.value), stored.value, stored.unit);
+}
+
+double tolerance_of(const StoredRate& stored, const HostClass& host, const Baseline& baseline) {
+  return stored.tolerance_percent.value_or(
+      host.tolerance_percent.value_or(baseline.tolerance_percent.value_or(model::kDefaultTolerancePercent)));
+}
+
+std::string confirmed_by(std::size_t processes) {
+  return "confirmed in " + model::count_of(processes - 1, "fresh process", "fresh processes");
 }
 
 stats::Evidence evidence_of(const Measurement& measurement, const StoredRate& stored) {

@@ -28,6 +28,12 @@ double loss_between(double reference, double value, model::Unit unit);
 /// What the stored rate has lost since its best.
 double loss_since_best(const StoredRate& stored);
 
+/// In percent: the rate's own, else its host class's, else the file's, else the default.
+double tolerance_of(const StoredRate& stored, const HostClass& host, const Baseline& baseline);
+
+/// "confirmed in 3 fresh processes", for a failure that `processes` saw in all.
+std::string confirmed_by(std::size_t processes);
+
 struct Ruling {
   model::Judgement judgement;
   bool wants_more = false;  ///< another process could change it

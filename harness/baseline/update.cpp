@@ -228,8 +228,7 @@ class Updater {
         const model::Measurement& measurement = pool.measurements.at(id);
         if (is_within_noise(measurement, *old, fresh)) continue;
         inherit(*old, fresh, measurement.bytes);
-        const double tolerance = fresh.tolerance_percent.value_or(host.tolerance_percent.value_or(
-            result_.baseline.tolerance_percent.value_or(model::kDefaultTolerancePercent)));
+        const double tolerance = tolerance_of(fresh, host, result_.baseline);
         const double lost = 100 * stats::share_of(loss_since_best(fresh));
         say("~ {}: {} -> {}{}", id, format_value(old->value, old->unit), format_value(fresh.value, fresh.unit),
             lost > tolerance

@@ -8,6 +8,9 @@
 
 namespace clgate::model {
 
+/// Ends the series of a transfer whose call does not wait. The judge reads it from stored results too.
+inline constexpr const char* kNonBlockingSeries = ", non-blocking";
+
 /// Between a figure in `unit` and the time that one operation on `bytes` takes.
 double to_seconds(double value, Unit unit, std::uint64_t bytes);
 double from_seconds(double seconds, Unit unit, std::uint64_t bytes);

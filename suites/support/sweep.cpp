@@ -49,7 +49,7 @@ void record_transfer(const char* verb, const TransferCases::Param& param, Repeat
   const model::Measurement measured =
       measure_on_rigs({.bytes = size,
                        .series = fmt::format("{}, {}{}", verb, model::lower_case(model::name_of(side)),
-                                             blocking == CL_TRUE ? "" : ", non-blocking"),
+                                             blocking == CL_TRUE ? "" : model::kNonBlockingSeries),
                        .host_bound = job().device.unified_memory || side != HostSide::pinned},
                       [&](Rig& rig) { return timed(rig, side, blocking); });
 
