@@ -6,6 +6,10 @@ target_compile_options(clgate_fault_modes PUBLIC -O0 -Wno-ignored-attributes)
 target_include_directories(clgate_fault_modes PUBLIC ${PROJECT_SOURCE_DIR}/tests ${OpenCL_INCLUDE_DIRS})
 target_link_libraries(clgate_fault_modes PUBLIC Threads::Threads)
 
+# Like a real driver it is never sanitized, so that a reproducer in plain C can load it too.
+target_compile_options(clgate_fault_modes PUBLIC -fno-sanitize=all)
+target_link_options(clgate_fault_modes PUBLIC -fno-sanitize=all)
+
 add_library(clgate-faults MODULE)
 # nodelete: the driver's callbacks and the exit handlers point into the layer.
 target_link_options(clgate-faults PRIVATE LINKER:-z,nodelete)

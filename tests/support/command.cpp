@@ -46,6 +46,10 @@ Started::Started(os::Command command, os::Path logs, bool has_faults)
   create(logs_ / "faults");
   command.descriptors = {{0, in.number()}, {1, out.number()}, {2, err.number()}};
   command.environment["FAULT_LAYER_LOG"] = logs_ / "faults";
+  for (const char* name : {"ASAN_OPTIONS", "UBSAN_OPTIONS"}) {
+    command.environment[name] =
+        fmt::format("{}:log_path='{}'", os::environment(name).value_or(""), (logs_ / "sanitizer").string());
+  }
   child_ = std::make_unique<os::Child>(command);
 }
 
@@ -65,6 +69,10 @@ Finished Started::wait() {
   wait_until([&] { return !is_running(); }, "the command to end");
   const os::Ending ending = *child_->poll();
   Finished finished{ending.signal != 0 ? 128 + ending.signal : ending.status, log("out"), log("err")};
+  // A worker that a sanitizer stops makes its check red, which many tests expect for another reason.
+  for (const auto& file : fs::directory_iterator(logs_)) {
+    if (file.path().stem() == "sanitizer") throw Error("a sanitizer reported:\n" + os::read_file(file));
+  }
   if (has_faults_ && !log("faults").starts_with("loaded ")) {
     throw Error(fmt::format("no process loaded the fault layer\n{}{}", finished.out, finished.err));
   }

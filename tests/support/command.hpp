@@ -44,7 +44,7 @@ class Started {
   /// Returns once the condition of this fault mode has been met.
   void wait_for_fault(const std::string& mode) const;
 
-  /// Throws if faults were asked for and no process loaded the layer.
+  /// Throws if faults were asked for and no process loaded the layer, or if a sanitizer reported in any process.
   Finished wait();
 
  private:
