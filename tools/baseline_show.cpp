@@ -61,7 +61,7 @@ ExitStatus baseline_show(const Arguments& arguments) {
   if (!line.parse(arguments)) return ExitStatus::passed;
 
   for (const os::Path& file : baseline::files_of(options.baselines)) {
-    os::print(stdout, model::clean_text(baseline_text(file, baseline::load_file(file))));
+    os::print_answer(model::clean_text(baseline_text(file, baseline::load_file(file))));
   }
   return ExitStatus::passed;
 }

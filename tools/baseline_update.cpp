@@ -21,11 +21,24 @@ namespace {
 
 constexpr std::size_t kMostRefusalsShown = 20;
 
+void validate_selectors(const std::vector<model::HostRun>& runs, const std::vector<std::string>& selectors) {
+  gate::Discovery recorded;
+  std::set<std::pair<std::string, std::string>> seen;  // a fleet repeats each many times
+  for (const model::HostRun& run : runs) {
+    for (const model::DeviceResult& result : run.devices) {
+      if (seen.emplace(result.device.selector, result.device.name).second) recorded.devices.push_back(result.device);
+    }
+  }
+  if (recorded.devices.empty()) throw Error("--from: the results hold no device; did that run finish?");
+  if (const auto missing = missing_devices(recorded, selectors)) throw Error(*missing);
+}
+
 /// The runs in the files, cut down to the selected devices and checks. The profile is the results' own.
 std::vector<model::HostRun> selected_runs(const std::vector<std::string>& paths, model::Options options) {
   options.profile = model::Profile::deep;
   options.exhaust_memory = true;
-  std::vector<model::HostRun> runs = model::read_runs(paths);
+  std::vector<model::HostRun> runs = model::read_runs({paths.begin(), paths.end()});
+  validate_selectors(runs, options.devices);
   for (model::HostRun& run : runs) {
     for (model::DeviceResult& device : run.devices) {
       std::erase_if(device.checks, [&](const model::CheckResult& check) { return !selects(options, check.info); });
@@ -86,8 +99,7 @@ bool apply(const std::vector<model::HostRun>& runs, const os::Path& folder, cons
   // The files are read again under the lock, so that what another update wrote meanwhile is kept.
   std::optional<os::Lock> lock;
   if (!dry_run) lock.emplace(folder, [] { os::print(stderr, "waiting for another update of these baselines\n"); });
-  if (os::stop_signal() != 0)
-    throw Error(fmt::format("stopped by {}; no baseline was changed", os::signal_name(os::stop_signal())));
+  os::throw_if_stopped("no baseline was changed");
 
   // All are worked out before any is written, since a conflict in one stops all.
   std::vector<std::pair<std::optional<baseline::Baseline>, baseline::Update>> updates;

@@ -13,13 +13,14 @@
 namespace clgate::tools {
 namespace {
 
-model::Results read_side(const std::string& path, const std::string& out) {
-  for (const os::Path& file : model::find_results(path)) {
+std::vector<os::Path> files_of_side(const std::string& path, const std::string& out) {
+  std::vector<os::Path> files = model::find_results(path);
+  for (const os::Path& file : files) {
     if (std::error_code absent; !out.empty() && equivalent(file, os::Path(out) / "results.json", absent)) {
       throw Error(fmt::format("--out {} would overwrite {}, which is being compared", out, file.string()));
     }
   }
-  return {model::read_runs({path})};
+  return files;
 }
 
 }  // namespace
@@ -34,19 +35,20 @@ ExitStatus compare(const Arguments& arguments) {
       "is a results.json, or a folder of them; folders are paired by host and PCI address.");
   line.operands(paths);
   add_tolerance_option(line, options);
-  line.flag("strict", "a trait or rate on one side only fails, and too much that is inconclusive exits 2",
-            options.strict);
+  line.flag("strict", "what was not compared fails, and too much that is inconclusive exits 2", options.strict);
   add_out_option(line, out, "default: none");
   if (!line.parse(arguments)) return ExitStatus::passed;
   if (paths.size() != 2) throw Error("compare needs two results, OLD and NEW");
 
-  const model::Results old_results = read_side(paths[0], out);
-  model::Results new_results = read_side(paths[1], out);
-  if (std::ranges::all_of(old_results.runs, [](const model::HostRun& run) { return run.devices.empty(); })) {
-    throw Error(paths[0] + ": these results hold no device; did that run finish?");
-  }
-  const bool folders = std::filesystem::is_directory(paths[0]) && std::filesystem::is_directory(paths[1]);
+  const std::vector<os::Path> old_files = files_of_side(paths[0], out);
+  const std::vector<os::Path> new_files = files_of_side(paths[1], out);
   const auto work = [&] {
+    const model::Results old_results{model::read_runs(old_files)};
+    if (std::ranges::all_of(old_results.runs, [](const model::HostRun& run) { return run.devices.empty(); })) {
+      throw Error(paths[0] + ": these results hold no device; did that run finish?");
+    }
+    model::Results new_results{model::read_runs(new_files)};
+    const bool folders = std::filesystem::is_directory(paths[0]) && std::filesystem::is_directory(paths[1]);
     return baseline::compare(old_results, std::move(new_results), options,
                              folders ? baseline::Pairing::by_host : baseline::Pairing::by_device);
   };

@@ -68,7 +68,7 @@ ExitStatus devices(const Arguments& arguments) {
   os::catch_stop_signals();  // or a closed pipe would leave the workers' folder behind
   gate::Workers workers;
   const gate::Discovery discovery = discover(workers, options);
-  if (os::stop_signal() != 0) throw Error("stopped by " + os::signal_name(os::stop_signal()));
+  os::throw_if_stopped();
   for (const model::Problem& problem : discovery.problems)
     os::print(stderr, fmt::format("error: {}\n", problem.message));
   if (const auto missing = missing_devices(discovery, options.devices)) throw Error(*missing);
@@ -80,9 +80,9 @@ ExitStatus devices(const Arguments& arguments) {
     const std::string host_class = gate::host_class_of(options);
     all.push_back({device, host_class, baseline::path_of(options.baselines, device.key), stored.has_value(),
                    stored && stored->hosts.contains(host_class)});
-    if (!json) os::print(stdout, to_text(all.back()));
+    if (!json) os::print_answer(to_text(all.back()));
   }
-  if (json) os::print(stdout, model::to_line({{"devices", model::encode(all)}}) + '\n');
+  if (json) os::print_answer(model::to_line({{"devices", model::encode(all)}}) + '\n');
   return discovery.problems.empty() ? ExitStatus::passed : ExitStatus::failed;
 }
 

@@ -25,7 +25,7 @@ ExitStatus list(const Arguments& arguments) {
   gate::Workers workers;
   const std::vector<model::CheckInfo> checks = gate::select_checks(read_catalogue(workers), options);
   if (json) {
-    os::print(stdout, model::to_line({{"checks", model::encode(checks)}}) + '\n');
+    os::print_answer(model::to_line({{"checks", model::encode(checks)}}) + '\n');
     return ExitStatus::passed;
   }
   std::map<std::string_view, std::size_t> widths;
@@ -39,7 +39,7 @@ ExitStatus list(const Arguments& arguments) {
         fmt::format("{:<{}}  {:<8}  {:<8}  {}{}\n", check.id, widths[model::suite_of(check.id)], name_of(check.kind),
                     name_of(check.profile), check.purpose, check.exhausts_memory ? " (with --exhaust-memory)" : "");
   }
-  os::print(stdout, text);
+  os::print_answer(text);
   return ExitStatus::passed;
 }
 

@@ -3,12 +3,35 @@
 #include <fmt/core.h>
 
 #include "gate/host_run.hpp"
+#include "os/error.hpp"
 #include "os/files.hpp"
+#include "os/lock.hpp"
 #include "os/signals.hpp"
 #include "os/terminal.hpp"
 #include "report/reports.hpp"
 
 namespace clgate::tools {
+namespace {
+
+/// Waits for a run that is writing in the folder, whose green would else land on this run's reports. Then all reports
+/// go before any is written, so that no mix of two runs is ever there.
+std::optional<os::Lock> take_over(const os::Path& out) {
+  std::optional<os::Lock> lock;
+  try {
+    create_directories(out);
+    lock.emplace(out, [&] {
+      os::print(stderr, fmt::format("waiting for {}: another clgate process is using it\n", out.string()));
+    });
+  } catch (const std::runtime_error&) {
+    // Some cluster file systems have no locks. A folder that is of no use is named below.
+  }
+  if (lock && !lock->is_held()) os::throw_if_stopped("the folder is left to the other process");
+  report::remove_reports(out);
+  os::prepare_folder(out);
+  return lock;
+}
+
+}  // namespace
 
 void add_out_option(gate::CommandLine& line, std::string& out, const std::string& default_text) {
   line.text("out", "DIR",
@@ -24,14 +47,9 @@ model::ExitStatus run_into(const std::string& out, const model::Options& options
     if (!out.empty()) report::write_reports(out, results);
   };
   os::catch_stop_signals();
-  if (!out.empty()) {
-    // All go before any is written, so that no mix of this run's files and an earlier run's is ever there.
-    std::error_code found_below;
-    for (const char* name : {"results.json", "junit.xml", "summary.md", "report.html"})
-      remove(os::Path(out) / name, found_below);
-    os::prepare_folder(out);
-  }
-  write({{gate::unfinished_run(options, "the run has not finished: it is still going, or it was killed")}});
+  const std::optional<os::Lock> lock = out.empty() ? std::nullopt : take_over(out);
+  write({{gate::unfinished_run(
+      options, "the run has not finished: it is still going, it was killed, or its reports could not be written")}});
 
   model::Results results;
   try {
@@ -40,9 +58,15 @@ model::ExitStatus run_into(const std::string& out, const model::Options& options
     write({{gate::unfinished_run(options, fmt::format("clgate could not run: {}", error.what()))}});
     throw;
   }
+  try {
+    write(results);
+  } catch (const Error&) {
+    show(results);
+    throw;
+  }
   show(results);
-  write(results);
   if (!out.empty()) os::print(stdout, fmt::format("Reports are in {}\n", out));
+  if (model::Tally(results).status() != model::ExitStatus::failed) os::throw_if_stopped("the reports are complete");
   return model::Tally(results).status();
 }
 

@@ -18,7 +18,8 @@ report::Style console_style();
 
 /// Calls `work` and writes its reports into `out`, unless that is empty. From the start until then, the folder holds
 /// the reports of an unfinished run: an unwritable folder is found at once, and neither a kill nor an error leaves an
-/// earlier run's green behind. `show` is called before the reports are written, so that a full disk loses nothing.
+/// earlier run's green behind. `show` is called last, so that a stalled reader loses no report, and also
+/// if the disk is full.
 model::ExitStatus run_into(const std::string& out, const model::Options& options,
                            const std::function<model::Results()>& work,
                            const std::function<void(const model::Results&)>& show);

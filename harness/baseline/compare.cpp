@@ -6,6 +6,7 @@
 
 #include "baseline/judge.hpp"
 #include "baseline/update.hpp"
+#include "model/text.hpp"
 #include "stats/critical_value.hpp"
 
 namespace clgate::baseline {
@@ -63,7 +64,10 @@ void judge_again(DeviceResult& device, const HostRun& run, const std::optional<B
       for (const auto& entry : table) missing += present.contains(entry.first) ? 0 : 1;
     };
     count_missing(baseline->traits);
+    count_missing(baseline->hosts.at(kOneClass).traits);
     count_missing(baseline->hosts.at(kOneClass).rates);
+    // A failed exit is listed though it was not selected, and is absent once it is mended.
+    for (const std::string& id : baseline->ran) missing += present.contains(id) || id == model::kExitCheck ? 0 : 1;
   }
   for (model::CheckResult& check : device.checks) {
     check.judgement = judge.judge(check.info, check.observation, {critical_value, 1, 1}).judgement;
@@ -76,8 +80,24 @@ void judge_again(DeviceResult& device, const HostRun& run, const std::optional<B
   judge.conclude(device, run.kernel);
   std::erase_if(device.problems, [](const model::Problem& problem) { return problem.id == kMissingBaseline; });
   if (missing == 0) return;
-  device.problems.push_back({"Compare.Checks", run.options.strict ? Verdict::fail : Verdict::skip,
-                             fmt::format("{} traits and rates of the old results are not in the new ones", missing)});
+  device.problems.push_back(
+      {"Compare.Checks", run.options.strict ? Verdict::fail : Verdict::skip,
+       fmt::format("{} not in the new ones",
+                   model::count_of(missing, "check of the old results is", "checks of the old results are"))});
+}
+
+/// What the old run did not get to has been compared with nothing.
+void note_if_cut_short(DeviceResult& device, const std::vector<Source>& old, bool strict) {
+  for (const Source& source : old) {
+    for (const auto* problems : {&source.device->problems, &source.run->problems}) {
+      const auto error = std::ranges::find(*problems, Verdict::error, &model::Problem::verdict);
+      if (error == problems->end()) continue;
+      device.problems.push_back({"Compare.OldRun", strict ? Verdict::fail : Verdict::skip,
+                                 fmt::format("the old results may be incomplete, since they have the error {}: {}",
+                                             error->id, error->message)});
+      return;
+    }
+  }
 }
 
 bool is_one_host(const model::Results& results) {
@@ -113,6 +133,7 @@ model::Results compare(const model::Results& old_results, model::Results new_res
         run.notes.push_back(
             fmt::format("{} ({}) is not in the old results", device.device.name, device.device.selector));
       judge_again(device, run, paired ? std::optional(baseline_from(card->second)) : std::nullopt, critical_value);
+      if (paired) note_if_cut_short(device, card->second, options.strict);
     }
   }
 

@@ -8,12 +8,12 @@ using model::Json;
 using model::Range;
 
 void fields(auto& a, StoredRate& rate) {
-  a.required("value", rate.value, Range::positive);
+  a.required("value", rate.value, Range::rate);
   a.required("unit", rate.unit);
   a.required("spread", rate.spread, Range::not_negative);
   a.required("processes", rate.processes, Range::positive);
-  a.optional("best", rate.best, Range::positive);
-  a.optional("host_copy", rate.host_copy, Range::positive);
+  a.optional("best", rate.best, Range::rate);
+  a.optional("host_copy", rate.host_copy, Range::rate);
   a.optional("ratio_spread", rate.ratio_spread, Range::not_negative);
   a.optional("tolerance_percent", rate.tolerance_percent, Range::percent);
   a.optional("note", rate.note);

@@ -71,6 +71,13 @@ std::optional<std::uint64_t> free_device_memory() {
 
 void require_memory(std::uint64_t largest_buffer, std::uint64_t on_device, std::uint64_t on_host) {
   const device::Capabilities& capabilities = session().capabilities();
+  // The least that the specification allows any device. Below it, every check would be skipped and the run green.
+  if (std::min(capabilities.largest_buffer, capabilities.global_memory) < 1_MiB) {
+    fail("impossible memory limits",
+         fmt::format(
+             "CL_DEVICE_MAX_MEM_ALLOC_SIZE is {} and CL_DEVICE_GLOBAL_MEM_SIZE is {}; neither may be under 1 MiB",
+             capabilities.largest_buffer, capabilities.global_memory));
+  }
   require(largest_buffer <= capabilities.largest_buffer && on_device <= capabilities.global_memory,
           "the size is beyond the device's limits");
   // Looking costs more than a small check does.

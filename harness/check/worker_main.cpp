@@ -23,7 +23,9 @@ namespace clgate::check {
 namespace {
 
 void send(const gate::Message& message) {
-  if (!os::write_all(gate::kStreamDescriptor, to_text(message))) std::_Exit(EXIT_FAILURE);
+  if (os::write_all(gate::kStreamDescriptor, to_text(message))) return;
+  os::print(stderr, "the result stream cannot be written: has the driver closed descriptors that are not its own?\n");
+  std::_Exit(EXIT_FAILURE);
 }
 
 void list_checks() {
@@ -81,8 +83,7 @@ void do_job() {
     case gate::Task::list: return list_checks();
     case gate::Task::discover: return discover_devices();
     case gate::Task::check: return run_checks();
-    case gate::Task::probe:
-      if (!responds(session())) throw Error("a small write and read failed");
+    case gate::Task::probe: return probe(session());
   }
 }
 

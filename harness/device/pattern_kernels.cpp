@@ -29,13 +29,17 @@ bool kernel_sees(Session& session, const cl::Buffer& buffer, Range range, Patter
   return count == 1;
 }
 
-bool responds(const Session& session) {
+void probe(const Session& session) {
   std::array<std::byte, 256> data{};
+  const cl::Buffer buffer(session.context(), CL_MEM_READ_WRITE, data.size());
+  session.queue().enqueueWriteBuffer(buffer, CL_TRUE, 0, data.size(), data.data());
+  session.queue().enqueueReadBuffer(buffer, CL_TRUE, 0, data.size(), data.data());
+  session.queue().finish();
+}
+
+bool responds(const Session& session) {
   try {
-    const cl::Buffer buffer(session.context(), CL_MEM_READ_WRITE, data.size());
-    session.queue().enqueueWriteBuffer(buffer, CL_TRUE, 0, data.size(), data.data());
-    session.queue().enqueueReadBuffer(buffer, CL_TRUE, 0, data.size(), data.data());
-    session.queue().finish();
+    probe(session);
     return true;
   } catch (const cl::Error&) {
     return false;

@@ -24,7 +24,10 @@ Launch range_copier(Session& session, const cl::Buffer& source, const cl::Buffer
 /// Whether a kernel finds `pattern` in the range. Blocks, and brings four bytes to the host.
 bool kernel_sees(Session& session, const cl::Buffer& buffer, Range range, Pattern pattern);
 
-/// Whether a small buffer can still be written and read.
+/// Writes and reads a small buffer. Throws cl::Error.
+void probe(const Session& session);
+
+/// Whether probe() still succeeds.
 bool responds(const Session& session);
 
 }  // namespace clgate::device

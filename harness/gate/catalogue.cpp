@@ -48,7 +48,7 @@ std::vector<CheckInfo> read_catalogue(Workers& workers) {
       check.profile = message.listed->profiles.at(index);
     }
   });
-  if (end.fate == Fate::stopped) throw Error("stopped by " + os::signal_name(os::stop_signal()));
+  if (end.fate == Fate::stopped) os::throw_if_stopped();
   if (!end.was_done) throw Error("cannot list the checks: " + observation_of(end).detail);
   return catalogue;
 }

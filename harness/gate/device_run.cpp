@@ -163,7 +163,7 @@ class DeviceRun {
   /// An exit is judged apart from the checks, and its failure is reported even if its check was not selected.
   void take_exit_failure() {
     if (!bench_.exit_failure()) return;
-    static const CheckInfo exit_check{.id = std::string(model::kExitCheck), .profile = model::Profile::quick};
+    static const CheckInfo exit_check = model::exit_check();
     if (!index_.contains(exit_check.id)) slots_.push_back({&exit_check});
     Slot& slot = index_.contains(exit_check.id) ? slots_[index_.at(exit_check.id)] : slots_.back();
     const bool has_own_failure = slot.observation && has_failed(*slot.observation) &&

@@ -21,16 +21,22 @@ bool is_same_file(const std::string& one, const std::string& other) {
 
 void ask_driver(Workers& workers, const model::Options& options, const std::string& library, Discovery& discovery) {
   std::vector<DeviceInfo> found;
+  Patience patience{.waits_for_exit = true};
+  const auto on_message = [&](Message& message) {
+    if (message.found) found.push_back(*message.found);
+    if (!message.note.empty()) discovery.notes.push_back(model::clean_line(message.note));
+    patience.waits_for_exit = found.empty();  // the exit of a driver with devices is judged with their checks
+  };
   const WorkerEnd end =
-      workers.run({.task = Task::discover, .options = options, .device = {.library = library}}, [&](Message& message) {
-        if (message.found) found.push_back(*message.found);
-        if (!message.note.empty()) discovery.notes.push_back(model::clean_line(message.note));
-      });
+      workers.run({.task = Task::discover, .options = options, .device = {.library = library}}, on_message, patience);
   if (end.fate == Fate::stopped) return;
   if (!end.was_done) {
     discovery.problems.push_back({"Run.Discovery", model::Verdict::error,
                                   fmt::format("the driver {} broke while listing its devices: {}",
                                               model::clean_line(library), observation_of(end).detail)});
+  } else if (found.empty() && !end.is_clean()) {
+    discovery.notes.push_back(
+        model::clean_line(fmt::format("with the driver {}, {}", library, observation_of(end).detail)));
   }
   const auto is_listed = [&](const DeviceInfo& earlier) {
     return is_same_file(earlier.library, found.front().library);
@@ -112,7 +118,11 @@ std::optional<std::string> missing_devices(const Discovery& discovery, const std
   std::vector<std::string> lines;
   const auto unmatched = std::ranges::find_if(
       selectors, [&](const std::string& selector) { return devices_matching(discovery.devices, selector).empty(); });
-  if (discovery.devices.empty()) {
+  if (discovery.devices.empty() && !discovery.problems.empty()) {
+    lines = {
+        "no OpenCL device was found, and a driver broke while listing its own. Repair it, or name another with --icd "
+        "LIBRARY"};
+  } else if (discovery.devices.empty()) {
     lines = {
         "no OpenCL device was found. Install a driver (on Debian, pocl-opencl-icd runs on the CPU), or name one with "
         "--icd LIBRARY",

@@ -46,6 +46,7 @@ class Search {
     while (run_seed(checks)) ++job_.options.seed;
     turn_.progress.say(status());
     add_passes();
+    if (exit_) turn_.result.checks.push_back(*exit_);
   }
 
  private:
@@ -56,6 +57,7 @@ class Search {
       std::vector<std::string> ids(std::min(kCasesOfOneWorker, checks.size() - first));
       for (std::size_t index = 0; index < ids.size(); ++index) ids[index] = checks[first + index].id;
       for (const Seen& seen : bench.run(ids)) take(*std::ranges::find(checks, seen.id, &CheckInfo::id), seen);
+      if (bench.exit_failure()) take_exit_failure(*bench.exit_failure());
       if (bench.trouble()) turn_.result.problems.push_back(*bench.trouble());
       if (bench.trouble() || !bench.can_go_on() || stopwatch_.seconds() >= seconds_) return false;
       show_progress();
@@ -90,6 +92,13 @@ class Search {
     if (std::ranges::any_of(turn_.result.checks, [&](const CheckResult& other) { return other.info.id == info.id; }))
       check.info.id += fmt::format("_Seed{}", job_.options.seed);
     turn_.result.checks.push_back(std::move(check));
+  }
+
+  /// One is reported, and a known one does not hide another.
+  void take_exit_failure(const model::Observation& failure) {
+    if (exit_ && is_red(exit_->judgement.verdict)) return;
+    exit_ = {model::exit_check(), failure, turn_.judge.judge(model::exit_check(), failure, {}).judgement};
+    if (is_red(exit_->judgement.verdict)) exit_->rerun = rerun_command(job_.options, job_.device.selector, exit_->info);
   }
 
   void add_passes() {
@@ -127,6 +136,7 @@ class Search {
   os::Stopwatch since_log_;
   std::map<std::string, std::pair<CheckInfo, Count>> passed_;  ///< by family
   std::set<std::string> causes_;                               ///< of the results that have no reproducer
+  std::optional<CheckResult> exit_;
   Count total_;
   std::size_t failed_cases_ = 0;
   std::size_t distinct_failures_ = 0;

@@ -22,6 +22,8 @@ double seconds_for_one_shrink(const Job& job) { return std::max(20.0, job.option
 
 std::string steps_text(const Shrunk& shrunk, const sequence::Capabilities& capabilities) {
   const std::string count = model::count_of(shrunk.sequence.commands.size(), "command", "commands");
+  if (!shrunk.instead.empty())
+    return fmt::format("not shrunk: alone in a fresh process, its {} failed in another way: {}", count, shrunk.instead);
   if (!shrunk.repeats)
     return fmt::format("not shrunk: alone in a fresh process, its {} passed, so the reproducer may pass too", count);
   return fmt::format(

@@ -41,6 +41,9 @@ class Replayer {
     return replay(sequence, symptom_ == "hang" ? kHangSeconds : kReplaySeconds).has_value();
   }
 
+  /// How the last replay ended, unless it passed.
+  const std::string& last_failure() const { return last_failure_; }
+
  private:
   std::optional<Observation> replay(const Sequence& sequence, double seconds) {
     if (os::stop_signal() != 0) return std::nullopt;
@@ -55,12 +58,14 @@ class Replayer {
       if (message.finished) seen = std::move(message.finished);
     });
     if (!seen) seen = observation_of(end);
+    last_failure_ = seen->outcome == model::Outcome::completed ? "" : first_line(seen->detail);
     return began && symptom_of(*seen) == symptom_ ? seen : std::nullopt;
   }
 
   Workers& workers_;
   Job job_;
   std::string symptom_;
+  std::string last_failure_;
   double timeout_;
   double start_seconds_ = 0;  ///< the longest that a worker took to load the driver and build the kernels
 };
@@ -76,7 +81,7 @@ Shrunk shrink_in_workers(Workers& workers, const Job& job, const Sequence& faili
                          const sequence::Capabilities& capabilities, const Observation& failure, double seconds) {
   Replayer replayer(workers, job, symptom_of(failure));
   const std::optional<Observation> alone = replayer.confirm(failing);
-  if (!alone) return {failing, first_line(failure.detail)};
+  if (!alone) return {.sequence = failing, .failure = first_line(failure.detail), .instead = replayer.last_failure()};
 
   using Clock = std::chrono::steady_clock;
   const auto deadline = Clock::now() + std::chrono::ceil<Clock::duration>(std::chrono::duration<double>(seconds));

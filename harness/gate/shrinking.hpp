@@ -16,6 +16,7 @@ struct Shrunk {
   std::string failure;     ///< one line on what goes wrong in it
   bool repeats = false;    ///< it failed alone in a fresh process
   bool cut_short = false;  ///< a simpler one may exist
+  std::string instead;     ///< if it neither repeats nor passes, one line on what happened
 };
 
 /// Looks for a simpler sequence with the same symptom, for about `seconds`. Each attempt has a fresh worker, which is

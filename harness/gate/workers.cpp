@@ -20,6 +20,9 @@ constexpr std::chrono::milliseconds kWatchInterval{100};
 constexpr double kLongestExitSeconds = 15;
 constexpr double kRepeatedHangSeconds = 3;
 
+/// A longer gap between two looks at the worker means that the job was suspended, which is no fault of the driver's.
+constexpr double kLongestGapSeconds = 0.5;
+
 /// Several times what any check needs, and low enough to leave the machine usable.
 std::uint64_t memory_limit(const model::Options& options) {
   constexpr std::uint64_t kOrdinaryLimit = std::uint64_t{4} << 30;
@@ -53,12 +56,13 @@ class Watch {
     std::optional<Fate> fate;
     while (!fate) {
       os::wait_for_input({&stream_, &output_}, kWatchInterval);
+      count_time();
       read_output();
       read_stream();
       fate = child_->poll() ? Fate::ended : reason_to_kill();
     }
     end_.fate = *fate;
-    end_.waited_seconds = since_message_.seconds();
+    end_.waited_seconds = since_message_;
     end_.call = model::clean_line(board().call());
     end_.last_call = model::clean_line(board().last_call());
     child_->kill();
@@ -78,6 +82,12 @@ class Watch {
  private:
   const CallBoard& board() const { return *reinterpret_cast<const CallBoard*>(board_pages_.bytes().data()); }
 
+  void count_time() {
+    const double gap = std::min(std::exchange(since_look_, {}).seconds(), kLongestGapSeconds);
+    since_message_ += gap;
+    since_call_ += gap;
+  }
+
   void read_output() {
     end_.output += output_.read_some();
     end_.output.erase(0, end_.output.size() - std::min(end_.output.size(), kOutputKept));
@@ -86,7 +96,7 @@ class Watch {
   bool read_stream() {
     const std::string bytes = stream_.read_some();
     for (Message& message : reader_.feed(bytes)) {
-      if (message.facts.empty()) since_message_ = {};
+      if (message.facts.empty()) since_message_ = 0;
       end_.was_done = end_.was_done || message.done;
       end_.lost_device = end_.lost_device || message.device_lost;
       on_message_(message);
@@ -98,11 +108,9 @@ class Watch {
     if (os::stop_signal() != 0) return Fate::stopped;
     if (reader_.is_damaged()) return Fate::garbled;
     if (end_.was_done && !patience_.waits_for_exit) return Fate::ended;
-    if (since_message_.seconds() > (end_.was_done ? std::min(timeout_, kLongestExitSeconds) : timeout_))
-      return Fate::hung;
-    if (const std::uint32_t calls = board().calls(); std::exchange(calls_, calls) != calls) since_call_ = {};
-    if (since_call_.seconds() > kRepeatedHangSeconds && patience_.hung_calls.contains(board().call()))
-      return Fate::hung;
+    if (since_message_ > (end_.was_done ? std::min(timeout_, kLongestExitSeconds) : timeout_)) return Fate::hung;
+    if (const std::uint32_t calls = board().calls(); std::exchange(calls_, calls) != calls) since_call_ = 0;
+    if (since_call_ > kRepeatedHangSeconds && patience_.hung_calls.contains(board().call())) return Fate::hung;
     end_.memory = os::resident_memory(child_->pid());
     return end_.memory > memory_limit_ ? std::optional(Fate::runaway) : std::nullopt;
   }
@@ -117,8 +125,9 @@ class Watch {
   os::Pages board_pages_ = os::Pages::shared(board_file_.number(), sizeof(CallBoard));
   std::optional<os::Child> child_;
   MessageReader reader_;
-  os::Stopwatch since_message_;
-  os::Stopwatch since_call_;
+  os::Stopwatch since_look_;
+  double since_message_ = 0;
+  double since_call_ = 0;
   std::uint32_t calls_ = 0;
   WorkerEnd end_;
 };

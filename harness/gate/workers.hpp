@@ -49,7 +49,8 @@ class Workers {
   Workers();
   explicit Workers(os::Path program);
 
-  /// Each message restarts the deadline of job.options.timeout_seconds, except facts.
+  /// Each message restarts the deadline of job.options.timeout_seconds, except facts. `on_message` may change
+  /// `patience`.
   WorkerEnd run(const Job& job, const std::function<void(Message&)>& on_message, const Patience& patience = {});
 
   /// The changes to the environment that make any ICD loader load this driver and no other.

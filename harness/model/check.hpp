@@ -32,6 +32,7 @@ struct CheckInfo {
 
 /// Where a crash or hang after a worker's last check is reported, whichever checks were selected.
 inline constexpr std::string_view kExitCheck = "Process.ExitsCleanly";
+inline CheckInfo exit_check() { return {.id = std::string(kExitCheck), .profile = Profile::quick}; }
 
 /// "Readback", "Readback.RateHolds" and "Pinned_64MiB" of "Readback.RateHolds/Pinned_64MiB".
 constexpr std::string_view suite_of(std::string_view id) { return id.substr(0, id.find('.')); }

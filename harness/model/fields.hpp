@@ -20,9 +20,9 @@ void fields(auto& a, CheckInfo& check) {
 }
 
 void fields(auto& a, Sample& sample) {
-  a.required("value", sample.value, Range::positive);
-  a.optional("event_value", sample.event_value, Range::positive);
-  a.optional("host_ratio", sample.host_ratio, Range::positive);
+  a.required("value", sample.value, Range::rate);
+  a.optional("event_value", sample.event_value, Range::rate);
+  a.optional("host_ratio", sample.host_ratio, Range::rate);
   a.optional("start_delay_us", sample.start_delay_us, Range::not_negative);
 }
 

@@ -19,8 +19,9 @@
 
 namespace clgate::model {
 
-/// The values that a number may take, besides being finite; or, for `not_empty`, a list.
-enum class Range { any, not_negative, positive, percent, not_empty };
+/// The values that a number may take, besides being finite; or, for `not_empty`, a list. A `rate` is positive, and
+/// such that the ratio of two is finite too.
+enum class Range { any, not_negative, positive, rate, percent, not_empty };
 
 template <class T, template <class...> class Template>
 inline constexpr bool kIs = false;
@@ -109,7 +110,8 @@ template <class T>
 void decode_number(const Node& node, T& value, Range range) {
   node.expect(node.json.is_number(), "a number");
   const auto number = node.json.get<double>();
-  node.expect(range != Range::positive || number > 0, "a number above 0");
+  node.expect((range != Range::positive && range != Range::rate) || number > 0, "a number above 0");
+  node.expect(range != Range::rate || (number >= 1e-30 && number <= 1e30), "a number from 1e-30 to 1e30");
   node.expect(range != Range::not_negative || number >= 0, "a number of 0 or more");
   node.expect(range != Range::percent || (number >= 0 && number < 100), "a percentage from 0 to below 100");
   if constexpr (std::is_integral_v<T>) {

@@ -4,8 +4,17 @@
 
 #include "model/fields.hpp"
 #include "os/error.hpp"
+#include "os/signals.hpp"
 
 namespace clgate::model {
+namespace {
+
+bool is_folder(const os::Path& path) {
+  std::error_code unreadable;
+  return is_directory(path, unreadable);
+}
+
+}  // namespace
 
 Results parse_results(std::string_view text, const std::string& origin) {
   const Document document(text, origin, UnknownKeys::ignored);
@@ -15,29 +24,44 @@ Results parse_results(std::string_view text, const std::string& origin) {
   return results;
 }
 
-Results read_results(const os::Path& file) { return parse_results(os::read_file(file), file); }
-
-std::vector<os::Path> find_results(const os::Path& path) {
-  if (!std::filesystem::is_directory(path)) return {path};
-  std::vector<os::Path> files;
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(path)) {
-    if (entry.path().filename() == "results.json") files.push_back(entry.path());
-  }
-  if (files.empty()) throw Error(fmt::format("{}: there is no results.json in this folder or below it", path.string()));
-  std::ranges::sort(files);
-  return files;
+Results read_results(const os::Path& file) {
+  if (is_folder(file))
+    throw Error(fmt::format("{}: there is no results.json in this folder or below it", file.string()));
+  return parse_results(os::read_file(file), file);
 }
 
-std::vector<HostRun> read_runs(const std::vector<std::string>& paths) {
-  std::set<std::pair<bool, os::Path>> files;  // merges sort last
-  for (const std::string& path : paths) {
+std::vector<os::Path> find_results(const os::Path& path) {
+  if (!is_folder(path)) return {path};
+  std::vector<os::Path> files;
+  std::set<os::Path> visited;
+  for (std::vector folders{path}; !folders.empty();) {
+    const os::Path folder = std::move(folders.back());
+    folders.pop_back();
+    if (!visited.insert(os::identity_of(folder)).second) continue;
+    std::error_code error;
+    for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
+      if (entry.path().filename() == "results.json") files.push_back(entry);
+      if (is_folder(entry)) folders.push_back(entry);
+    }
+    if (error) files.push_back(folder / "results.json");
+  }
+  std::ranges::sort(files);
+  return files.empty() ? std::vector{path} : files;
+}
+
+std::vector<HostRun> read_runs(const std::vector<os::Path>& paths) {
+  std::map<std::pair<bool, os::Path>, os::Path> files;  // merges sort last
+  for (const os::Path& path : paths) {
     for (const os::Path& file : find_results(path)) {
-      files.emplace(exists(file.parent_path() / kMergeMark), weakly_canonical(file));
+      std::error_code found_below;
+      files.try_emplace({exists(file.parent_path() / kMergeMark, found_below), os::identity_of(file)}, file);
     }
   }
   std::vector<HostRun> runs;
   std::set<std::pair<std::string, std::string>> seen;
-  for (const auto& [is_merge, file] : files) {
+  for (const auto& [place, file] : files) {
+    os::throw_if_stopped();
+    const bool is_merge = place.first;
     for (HostRun& run : read_results(file).runs) {
       if (seen.emplace(run.host, run.started).second || !is_merge) runs.push_back(std::move(run));
     }

@@ -16,14 +16,15 @@ inline constexpr int kResultsFormat = 1;
 Results parse_results(std::string_view text, const std::string& origin);
 Results read_results(const os::Path& file);
 
-/// `path` itself if it is a file; for a folder, every results.json below it, sorted. Throws Error if there is none.
+/// For a folder, every results.json below it, through links too, sorted; else `path` itself. What is wrong shows when
+/// these are read: a folder that holds none stands for itself, and one that cannot be listed for its results.json.
 std::vector<os::Path> find_results(const os::Path& path);
 
 /// The file that `clgate report` leaves beside results that it merged from others.
 inline constexpr const char* kMergeMark = ".clgate-merged";
 
 /// The runs in these files and folders, each once: a merge that lies beside its own inputs adds nothing.
-std::vector<HostRun> read_runs(const std::vector<std::string>& paths);
+std::vector<HostRun> read_runs(const std::vector<os::Path>& paths);
 
 /// Writes a results file run by run, so that a fleet's need not be in memory at once.
 class ResultsWriter {

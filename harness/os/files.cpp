@@ -9,8 +9,10 @@
 #include <array>
 #include <cstdlib>
 #include <random>
+#include <tuple>
 
 #include "os/error.hpp"
+#include "os/system.hpp"
 
 namespace clgate::os {
 
@@ -46,6 +48,12 @@ std::vector<Path> files_in(const Path& folder, std::string_view extension) {
   return files;
 }
 
+Path identity_of(const Path& path) {
+  std::error_code error;
+  Path real = fs::weakly_canonical(path, error);
+  return error ? path : real;
+}
+
 void prepare_folder(const Path& folder) {
   std::error_code error;
   fs::create_directories(folder, error);
@@ -62,7 +70,12 @@ AtomicFile::AtomicFile(const Path& path)
       draft_(path_.parent_path() / fmt::format(".clgate-{:08x}.draft", std::random_device()())),
       file_(::open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) {
   if (!file_.is_open()) throw_errno("cannot write " + path_.string());
-  if (struct stat old{}; ::stat(path_.c_str(), &old) == 0) ::fchmod(file_.number(), old.st_mode & 0777);
+  if (struct stat old{}; ::stat(path_.c_str(), &old) == 0) {
+    // Only root may give a file away, and others only to a group of theirs.
+    std::ignore = ::fchown(file_.number(), -1, old.st_gid);
+    ::fchmod(file_.number(), old.st_mode & 0777);
+    std::ignore = ::fchown(file_.number(), old.st_uid, -1);
+  }
 }
 
 AtomicFile::~AtomicFile() {
@@ -93,8 +106,10 @@ void remove_drafts(const Path& folder) {
 }
 
 TemporaryFolder::TemporaryFolder() {
-  std::string name = fs::temp_directory_path() / "clgate-XXXXXX";
-  if (::mkdtemp(name.data()) == nullptr) throw_errno("cannot create the temporary folder " + name);
+  const Path parent = fs::absolute(environment("TMPDIR").value_or("/tmp"));
+  std::string name = parent / "clgate-XXXXXX";
+  if (::mkdtemp(name.data()) == nullptr)
+    throw_errno(fmt::format("cannot create a temporary folder in {} (TMPDIR can name another place)", parent.string()));
   path_ = name;
 }
 

@@ -20,10 +20,14 @@ std::string read_file(const Path& path);
 /// The files directly in `folder` that have this extension, sorted. None if the folder does not exist.
 std::vector<Path> files_in(const Path& folder, std::string_view extension);
 
+/// The same for every path to one file, as far as links can be followed.
+Path identity_of(const Path& path);
+
 /// Creates the folder if need be and proves that a file can be written in it. Throws Error.
 void prepare_folder(const Path& folder);
 
-/// A file that replaces `path` at commit(), whole or not at all. A link is followed and permissions are kept.
+/// A file that replaces `path` at commit(), whole or not at all. A link is followed, and permissions and
+/// owner are kept.
 class AtomicFile {
  public:
   explicit AtomicFile(const Path& path);

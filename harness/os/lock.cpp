@@ -26,7 +26,10 @@ Lock::Lock(const Path& path, const std::function<void()>& on_wait) {
 
   for (bool told = false; ::flock(file_.number(), LOCK_EX | LOCK_NB) != 0; told = true) {
     if (errno != EWOULDBLOCK) throw_errno("cannot lock " + path.string());
-    if (stop_signal() != 0) return;
+    if (stop_signal() != 0) {
+      file_ = Descriptor();
+      return;
+    }
     if (!told) on_wait();
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
   }

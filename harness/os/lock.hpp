@@ -14,6 +14,8 @@ class Lock {
   /// Calls `on_wait` once if another process holds the lock. Gives up on a stop signal, so check stop_signal() next.
   Lock(const Path& path, const std::function<void()>& on_wait);
 
+  bool is_held() const { return file_.is_open(); }
+
  private:
   Descriptor file_;
 };

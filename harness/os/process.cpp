@@ -12,6 +12,7 @@
 #include <csignal>
 #include <cstring>
 #include <thread>
+#include <utility>
 
 #include "os/error.hpp"
 
@@ -41,6 +42,21 @@ using namespace std::chrono_literals;
   ::execv(arguments[0], arguments.data());
   write_all(STDERR_FILENO, fmt::format("cannot run {}: {}\n", arguments[0], std::strerror(errno)));
   ::_exit(127);
+}
+
+/// The child dies with its parent, but what a driver forks from it does not. So this waits in the child's group, which
+/// keeps the group's number from being reused, and takes it down.
+[[noreturn]] void guard(pid_t group, pid_t parent) {
+  sigset_t all;
+  ::sigfillset(&all);
+  ::sigprocmask(SIG_SETMASK, &all, nullptr);
+  ::closefrom(0);
+  if (::setpgid(0, group) == 0) {
+    ::prctl(PR_SET_PDEATHSIG, SIGTERM);
+    while (::getppid() == parent) ::sigwaitinfo(&all, nullptr);
+    ::kill(-group, SIGKILL);
+  }
+  ::_exit(1);
 }
 
 }  // namespace
@@ -91,14 +107,23 @@ Child::Child(const Command& command) {
   if (pid_ < 0) throw_errno("cannot start " + command.program.string());
   if (pid_ == 0) become(command, parent);
   ::setpgid(pid_, pid_);
+  guard_ = ::fork();
+  if (guard_ == 0) guard(pid_, parent);
 }
 
 Child::~Child() { kill(); }
 
+void Child::end_group() {
+  ::kill(-pid_, SIGKILL);
+  if (guard_ < 0) return;
+  ::kill(guard_, SIGKILL);
+  ::waitpid(std::exchange(guard_, -1), nullptr, 0);
+}
+
 std::optional<Ending> Child::poll() {
   siginfo_t info{};
   if (ending_ || ::waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid == 0) return ending_;
-  ::kill(-pid_, SIGKILL);  // what it left running; until it is reaped, its number cannot be another's
+  end_group();  // what it left running; until it is reaped, its number cannot be another's
   ::waitpid(pid_, nullptr, 0);
   ending_ = info.si_code == CLD_EXITED ? Ending{.status = info.si_status} : Ending{.signal = info.si_status};
   return ending_;
@@ -106,7 +131,7 @@ std::optional<Ending> Child::poll() {
 
 void Child::kill() {
   if (ending_) return;
-  ::kill(-pid_, SIGKILL);
+  end_group();
   ::kill(pid_, SIGKILL);
   const auto deadline = std::chrono::steady_clock::now() + 5s;
   while (!poll() && std::chrono::steady_clock::now() < deadline) std::this_thread::sleep_for(1ms);

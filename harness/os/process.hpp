@@ -51,7 +51,7 @@ struct Command {
   std::map<int, int> descriptors;                  ///< the child's number, and ours
 };
 
-/// A child in a process group of its own. The group is killed with this object, and the child with this process.
+/// A child in a process group of its own. The group is killed with this object, and with this process.
 class Child {
  public:
   explicit Child(const Command& command);
@@ -68,7 +68,10 @@ class Child {
   void kill();
 
  private:
+  void end_group();
+
   int pid_ = -1;
+  int guard_ = -1;  ///< a process that kills the group if this one is killed
   std::optional<Ending> ending_;
 };
 

@@ -1,7 +1,12 @@
 #include "os/signals.hpp"
 
+#include <fmt/core.h>
+
 #include <csignal>
 #include <initializer_list>
+
+#include "os/error.hpp"
+#include "os/process.hpp"
 
 namespace clgate::os {
 namespace {
@@ -10,8 +15,7 @@ volatile std::sig_atomic_t received = 0;
 
 void handle(int signal, void (*handler)(int)) {
   struct sigaction action {};
-  action.sa_handler = handler;
-  action.sa_flags = SA_RESTART;
+  action.sa_handler = handler;  // no SA_RESTART: reading a stalled pipe must end
   ::sigaction(signal, &action, nullptr);
 }
 
@@ -33,5 +37,10 @@ void catch_stop_signals() {
 }
 
 int stop_signal() { return received; }
+
+void throw_if_stopped(std::string_view consequence) {
+  if (received == 0) return;
+  throw Error(fmt::format("stopped by {}{}{}", signal_name(received), consequence.empty() ? "" : "; ", consequence));
+}
 
 }  // namespace clgate::os

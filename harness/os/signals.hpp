@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string_view>
+
 namespace clgate::os {
 
 /// From now on SIGINT, SIGTERM and SIGHUP only set stop_signal(), and a closed pipe or a file size limit only fails a
@@ -8,5 +10,8 @@ void catch_stop_signals();
 
 /// The signal that asked this process to stop, or 0.
 int stop_signal();
+
+/// Throws an Error that names the signal, and ends with `consequence`, if there has been one.
+void throw_if_stopped(std::string_view consequence = "");
 
 }  // namespace clgate::os

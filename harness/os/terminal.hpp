@@ -13,7 +13,12 @@ bool wants_colour(std::FILE* stream);
 
 int terminal_width(std::FILE* stream);
 
-/// Writes and flushes. A reader that has gone away is no reason to lose a run, so errors are dropped.
+/// Writes at once. A reader that has gone away is no reason to lose a run, so errors are dropped, and one that has
+/// stalled is not waited for after a stop signal.
 void print(std::FILE* stream, std::string_view text);
+
+/// The same on standard output, for text that is all that a command gives. Throws Error if it is lost, unless the
+/// reader has left, as `head` does.
+void print_answer(std::string_view text);
 
 }  // namespace clgate::os

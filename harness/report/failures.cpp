@@ -119,7 +119,9 @@ std::vector<std::string> explain(const Card& card, const CheckResult& check) {
   std::vector<std::string> lines = lines_of(message_of(check).empty() ? check.judgement.cause : message_of(check));
   std::vector<std::string> facts;
   facts.reserve(check.observation.facts.size());
-  for (const auto& [name, value] : check.observation.facts) facts.push_back(fmt::format("{}: {}", name, value));
+  for (const auto& [name, value] : check.observation.facts) {
+    if (name != model::kRepeatFact) facts.push_back(fmt::format("{}: {}", name, value));
+  }
   if (!facts.empty()) lines.push_back("also seen: " + list_some(facts, 8));
   if (!card.result.changes.empty()) lines.push_back("since the baseline: " + list_some(card.result.changes, 8));
   return lines;

@@ -13,6 +13,7 @@
 #include "report/formats.hpp"
 #include "report/inputs.hpp"
 #include "report/merger.hpp"
+#include "report/reports.hpp"
 
 namespace clgate::report {
 namespace {
@@ -82,9 +83,12 @@ model::Results problems_of_merge(const std::vector<std::string>& missing, const 
 }  // namespace
 
 MergeOutcome merge_reports(const MergeRequest& request) {
+  const Inputs inputs = find_inputs(request.inputs, request.out);
+  if (!inputs.includes_output) remove_reports(request.out);
   const auto expected = request.expect_hosts ? read_host_list(*request.expect_hosts) : std::vector<std::string>();
-  Inputs inputs = find_inputs(request.inputs, request.out);
   os::prepare_folder(request.out);
+  std::vector<std::string> errors;
+  if (inputs.files.empty()) errors.emplace_back("there are no results to merge");
 
   // What one file could hold, one file can hold again.
   Merger merger(inputs.files.size() == 1 ? std::numeric_limits<std::size_t>::max() : kFleetBudget);
@@ -99,10 +103,10 @@ MergeOutcome merge_reports(const MergeRequest& request) {
       if (std::error_code ignored; fs::equivalent(file, request.out / "results.json", ignored)) {
         throw Error(fmt::format("{}; the merge would overwrite this file, so choose another --out", error.what()));
       }
-      inputs.errors.emplace_back(error.what());
+      errors.emplace_back(error.what());
     }
   }
-  merger.add(problems_of_merge(missing_hosts(expected, merger.hosts()), inputs.errors));
+  merger.add(problems_of_merge(missing_hosts(expected, merger.hosts()), errors));
 
   const Merged merged = merger.finish();
   const Overview overview(merged.results, merged.totals);

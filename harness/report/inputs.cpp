@@ -13,7 +13,7 @@
 namespace clgate::report {
 namespace {
 
-namespace fs = std::filesystem;
+using os::identity_of;
 
 /// What the mark of a merge holds. A run that replaces the merged results.json thus voids the mark.
 std::string fingerprint(const os::Path& out) {
@@ -26,12 +26,6 @@ bool is_derived(const os::Path& out) {
   } catch (const Error&) {
     return false;
   }
-}
-
-os::Path identity_of(const os::Path& file) {
-  std::error_code error;
-  os::Path real = fs::weakly_canonical(file, error);
-  return error ? file : real;
 }
 
 std::string normal_name(std::string_view host) {
@@ -48,12 +42,8 @@ Inputs find_inputs(const std::vector<os::Path>& paths, const os::Path& out) {
   Inputs inputs;
   std::set<os::Path> seen;
   for (const os::Path& path : paths) {
-    try {
-      for (const os::Path& file : model::find_results(path)) {
-        if (seen.insert(identity_of(file)).second) inputs.files.push_back(file);
-      }
-    } catch (const std::runtime_error& error) {  // ours, or the filesystem's
-      inputs.errors.emplace_back(error.what());
+    for (const os::Path& file : model::find_results(path)) {
+      if (seen.insert(identity_of(file)).second) inputs.files.push_back(file);
     }
   }
   const auto is_output = [&](const os::Path& file) { return identity_of(file) == output; };
@@ -65,7 +55,6 @@ Inputs find_inputs(const std::vector<os::Path>& paths, const os::Path& out) {
     if (!asked_for) std::erase_if(inputs.files, is_output);
     inputs.includes_output = asked_for;
   }
-  if (inputs.files.empty() && inputs.errors.empty()) inputs.errors.emplace_back("there are no results to merge");
   return inputs;
 }
 

@@ -10,9 +10,8 @@
 namespace clgate::report {
 
 struct Inputs {
-  std::vector<os::Path> files;      ///< each once
-  std::vector<std::string> errors;  ///< of folders that gave none
-  bool includes_output = false;     ///< the results.json that the merge will replace is among the files
+  std::vector<os::Path> files;   ///< each once
+  bool includes_output = false;  ///< the results.json that the merge will replace is among the files
 };
 
 /// A search of folders passes over what an earlier merge left in `out`, whose failures may be long mended.

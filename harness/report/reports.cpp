@@ -17,4 +17,9 @@ void write_reports(const os::Path& folder, const Overview& overview) {
 
 void write_reports(const os::Path& folder, const model::Results& results) { write_reports(folder, Overview(results)); }
 
+void remove_reports(const os::Path& folder) {
+  std::error_code ignored;
+  for (const char* name : {"results.json", "junit.xml", "summary.md", "report.html"}) remove(folder / name, ignored);
+}
+
 }  // namespace clgate::report

@@ -12,6 +12,7 @@ __attribute__((constructor)) static void load(void) {
   fclose(fopen("driver-was-loaded", "w"));
   fputs("broken driver: no firmware\n", stderr);
   if (strcmp(way, "abort") == 0) abort();
+  if (strcmp(way, "abort-at-exit") == 0 && atexit(abort) == 0) return;
   if (strcmp(way, "exit") == 0) _exit(0);
   if (strcmp(way, "scribble") == 0) dprintf(kResultStream, "junk\n{\"done\":true}\n");
   for (;;) pause();

@@ -1,8 +1,7 @@
 // Whatever a driver does, the user gets a valid report that says what happened.
 
-#include <csignal>
-
 #include "command/fixture.hpp"
+#include "os/system.hpp"
 
 namespace clgate::test {
 namespace {
@@ -57,6 +56,23 @@ TEST_F(BrokenDriver, CheckThatKeepsHangingCostsThreeDeadlines) {
   EXPECT_THAT(device().checks, SizeIs(3));
 }
 
+TEST_F(BrokenDriver, DeviceThatKeepsHangingCostsTwentyDeadlines) {
+  EXPECT_TRUE(
+      ends(clgate("run --timeout 3 --no-timing --profile quick --exclude Allocation:BusLimit:Capacity", {"hang"}), 1,
+           {"stopped after 20 hangs", "not run: "}));
+  const auto hung = [](const model::CheckResult& one) { return one.observation.signature.starts_with("hang"); };
+  EXPECT_EQ(std::ranges::count_if(device().checks, hung), 20);
+}
+
+TEST_F(BrokenDriver, ClosingOurDescriptorsIsNamed) {
+  EXPECT_TRUE(ends(clgate("run" + kBoth, {"closes-descriptors:max=1K"}), 1, {"has the driver closed descriptors"}));
+  EXPECT_EQ(check(kLarge).judgement.verdict, Verdict::pass);
+}
+
+TEST_F(BrokenDriver, ImpossibleMemoryLimitSkipsNothing) {
+  EXPECT_TRUE(ends(clgate("run" + kOnlySmall, {"no-memory"}), 1, {"CL_DEVICE_MAX_MEM_ALLOC_SIZE is 0"}));
+}
+
 TEST_F(BrokenDriver, RunawayMemory) {
   expect_costs_one_check(clgate("run --timeout 300" + kBoth, {"runaway-memory:max=1K,once=fired"}), "runaway memory");
 }
@@ -71,6 +87,19 @@ TEST_F(BrokenDriver, InDiscoveryHidesNoOther) {
   }
   expect_red_reports();
   EXPECT_TRUE(ends(clgate("devices"), 1, {"broken driver: no firmware", kKey}));
+}
+
+TEST_F(BrokenDriver, InDiscoveryNamesTheCall) {
+  for (const auto& [fault, words] : {std::pair{"crash", "SIGSEGV"}, {"runaway-memory", "ran away"}}) {
+    const Finished run = clgate("run --timeout 300", {fault + std::string(":call=clGetDeviceIDs")});
+    EXPECT_TRUE(ends(run, 1, {"broke while listing its devices", words, "in clGetDeviceIDs", "Repair it"}));
+  }
+}
+
+TEST_F(BrokenDriver, WithoutDevicesThatCrashesAtExitIsANote) {
+  install_broken_driver();
+  EXPECT_TRUE(ends(clgate("run" + kOnlySmall, {.variables = {{"BROKEN_DRIVER", "abort-at-exit"}}}), 0,
+                   {"libbroken-driver.so, the worker crashed with SIGABRT at process exit"}));
 }
 
 TEST_F(BrokenDriver, ThatWasNotAskedForIsOnlyANote) {
@@ -91,6 +120,14 @@ TEST_F(BrokenDriver, CrashAtExitIsJudgedApart) {
   EXPECT_EQ(check("Process.ExitsCleanly").judgement.verdict, Verdict::error);
 }
 
+TEST_F(BrokenDriver, CrashAtExitFailsEveryCommandThatRunsChecks) {
+  for (const std::string& command :
+       std::vector<std::string>{"explore --minutes 0.01 --seed 1", "describe --filter Visibility.MapCopies/Default",
+                                "baseline update" + kOnlySmall}) {
+    EXPECT_TRUE(ends(clgate(command, {"crash-at-exit"}), 1, {"Process.ExitsCleanly", "SIGSEGV at process exit"}));
+  }
+}
+
 TEST_F(BrokenDriver, HangAtExitIsJudgedApart) {
   EXPECT_TRUE(ends(clgate("run" + kOnlySmall + short_deadline(), {"hang-at-exit"}), 1));
   EXPECT_EQ(check(kSmall).judgement.verdict, Verdict::pass);
@@ -100,6 +137,12 @@ TEST_F(BrokenDriver, HangAtExitIsJudgedApart) {
 TEST_F(BrokenDriver, LostDeviceThatFailsStopsTheRunOnce) {
   expect_device_gone(
       clgate("run --filter Visibility", {"device-lost:marker=lost,trigger=clEnqueueMapBuffer,after=0,error=1"}));
+  EXPECT_THAT(device().problems.at(0).message, HasSubstr(" returned CL_OUT_OF_RESOURCES"));
+}
+
+TEST_F(BrokenDriver, SequenceThatLosesTheDeviceIsNotSaidToPass) {
+  EXPECT_TRUE(ends(clgate("run --filter Sequence.MatchesModel/0To63", {"device-lost:marker=lost,after=500,error=1"}), 1,
+                   {"the device is gone", "commands failed in another way: ", "reproducer-1.c"}));
 }
 
 TEST_F(BrokenDriver, LostDeviceThatHangsStopsTheRunOnce) {
@@ -111,6 +154,16 @@ TEST_F(BrokenDriver, FailureThatDoesNotRepeatStillFails) {
     EXPECT_TRUE(
         ends(clgate("run --seed 77" + kOnlySmall, {faults}), 1, {"intermittent or order-dependent", "seed 77"}));
   }
+}
+
+TEST_F(BrokenDriver, FailureThatNeedsAnEarlierCheckStillFails) {
+  EXPECT_TRUE(ends(clgate("run" + kBoth, {"crash:nth=4"}), 1, {"ERROR " + kLarge, "intermittent or order-dependent"}));
+}
+
+TEST_F(BrokenDriver, OutputDoesNotFillOurMemory) {
+  Started run = start("run --timeout 300" + kOnlySmall, {"noisy:bytes=256M,nth=1+hang"});
+  run.wait_for_fault("hang");
+  EXPECT_LT(os::resident_memory(run.pid()), std::uint64_t{256} << 20);  // half of what the two streams carried
 }
 
 TEST_F(BrokenDriver, OutputNeitherForgesResultsNorPilesUp) {
@@ -134,109 +187,6 @@ TEST_F(BrokenDriver, HostileNamesGiveValidReportsAndSafeFiles) {
   EXPECT_THAT(baseline::files_of(path("baselines")).at(0).filename().string(),
               testing::MatchesRegex("[a-z0-9_-]+\\.json"));
   EXPECT_TRUE(ends(clgate("baseline check"), 0));
-}
-
-using Devices = CommandTest;
-
-TEST_F(Devices, NoPlatformSaysWhatToInstall) {
-  fs::remove(path(".vendors/pocl.icd"));
-  EXPECT_TRUE(ends(clgate("run"), 2, {"no OpenCL device was found", "pocl-opencl-icd"}));
-  expect_red_reports();
-}
-
-TEST_F(Devices, PlatformWithoutDevicesIsNamed) {
-  EXPECT_TRUE(ends(clgate("run", {"no-devices"}), 2, {"Portable Computing Language", "has no devices"}));
-}
-
-TEST_F(Devices, DriverListedTwiceIsTestedOnce) {
-  ASSERT_TRUE(ends(clgate("run" + kOnlySkipped), 3));
-  write(".vendors/again.icd", "/." + device().device.library);
-  EXPECT_TRUE(ends(clgate("run" + kOnlySkipped), 3, {"listed twice"}));
-  EXPECT_THAT(results().runs.at(0).devices, SizeIs(1));
-}
-
-TEST_F(Devices, IdenticalCardsShareABaselineAndAreToldApart) {
-  const Setting two_cards{"fake-gpu", {{"POCL_DEVICES", "pthread pthread"}}};
-  ASSERT_TRUE(ends(clgate("run --expect-devices 2" + kOnlySmall, two_cards), 0));
-  const std::vector<model::DeviceResult> cards = results().runs.at(0).devices;
-  ASSERT_THAT(cards, SizeIs(2));
-  EXPECT_EQ(cards[0].device.key, cards[1].device.key);
-  EXPECT_EQ(cards[1].device.selector, "0000:f2:00.0");
-  EXPECT_NE(xpath("string(//testsuite[1]/@name)"), xpath("string(//testsuite[2]/@name)"));
-  EXPECT_TRUE(ends(clgate("baseline update --from clgate-results"), 0));
-  EXPECT_THAT(baseline::files_of(path("baselines")), SizeIs(1));
-
-  EXPECT_TRUE(ends(clgate("run --device F2:00.0" + kOnlySkipped, two_cards), 3));
-  EXPECT_EQ(device().device.pci_address, "0000:f2:00.0");
-}
-
-TEST_F(Devices, OpenCl12IsTested) {
-  EXPECT_TRUE(ends(clgate("run" + kOnlySmall + ":Process", {"opencl-1.2"}), 0));
-  EXPECT_THAT(device().device.opencl_version, HasSubstr("OpenCL 1.2"));
-}
-
-TEST_F(Devices, SecondUserWaitsUntilTheHolderDies) {
-  const std::string other_user = unprivileged_clgate();
-  Started holder = start_script("umask 077; exec clgate run --timeout 300" + kOnlySmall, {"hang"});
-  holder.wait_for_fault("hang");
-
-  Started second = start_script(other_user + "run --out second" + kOnlySkipped);
-  second.wait_for_err("another clgate process is using it");
-  EXPECT_TRUE(second.is_running());
-  holder.signal(SIGKILL);
-
-  EXPECT_TRUE(ends(second.wait(), 3));
-  EXPECT_THAT(device("second").checks, SizeIs(1));
-}
-
-TEST_F(Devices, UnusableLockFolderIsNamed) {
-  EXPECT_TRUE(ends(clgate("run" + kOnlySkipped, {.variables = {{"CLGATE_LOCK_DIR", "missing"}}}), 2,
-                   {"missing/", "CLGATE_LOCK_DIR"}));
-}
-
-class Signals : public CommandTest {
- protected:
-  /// Sends the signal once the first check has passed and the second hangs.
-  Finished interrupt(const std::string& command, int signal) {
-    Started run = start(command + kBoth + " --timeout 300", {"hang-ignoring-term:min=64K"});
-    run.wait_for_fault("hang-ignoring-term");
-    EXPECT_THAT(processes(), SizeIs(testing::Ge(2)));
-    run.signal(signal);
-    Finished finished = run.wait();
-    wait_until([&] { return processes().empty(); }, "the worker to die");
-    return finished;
-  }
-};
-
-TEST_F(Signals, SigintAndSigtermReportWhatRan) {
-  for (const int signal : {SIGINT, SIGTERM}) {
-    EXPECT_TRUE(ends(interrupt("run", signal), 1, {"stopped by " + os::signal_name(signal)}));
-    EXPECT_THAT(device().checks, SizeIs(1));
-    EXPECT_EQ(check(kSmall).judgement.verdict, Verdict::pass);
-    expect_red_reports();
-    EXPECT_TRUE(fs::is_empty(path(".tmp")));
-  }
-}
-
-TEST_F(Signals, SigkillLeavesNoEarlierGreen) {
-  ASSERT_TRUE(ends(clgate("run" + kOnlySmall), 0));
-  EXPECT_EQ(interrupt("run", SIGKILL).status, 128 + SIGKILL);
-  expect_red_reports();
-  EXPECT_TRUE(ends(clgate("report clgate-results --out again"), 1, {"has not finished"}));
-}
-
-TEST_F(Signals, LeaveTheBaselineOfAnUnfinishedUpdateAlone) {
-  const std::string before = R"({"format": 1, "key": ")" + kKey + "\"}";
-  write(kBaselineFile, before);
-  EXPECT_TRUE(ends(interrupt("baseline update", SIGTERM), 2, {"no baseline was changed"}));
-  EXPECT_EQ(interrupt("baseline update", SIGKILL).status, 128 + SIGKILL);
-  EXPECT_EQ(read(kBaselineFile), before);
-}
-
-TEST_F(Signals, ClosedPipeLosesNoReportAndLeavesNoLitter) {
-  EXPECT_TRUE(ends(shell("clgate list | true; clgate run" + kOnlySkipped + " 2>&1 | true"), 0));
-  EXPECT_THAT(device().checks, SizeIs(1));
-  EXPECT_TRUE(fs::is_empty(path(".tmp")));
 }
 
 }  // namespace

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <sys/stat.h>
+
+#include <csignal>
 #include <optional>
 #include <regex>
 
@@ -79,6 +82,7 @@ TEST_F(Files, DamageIsNamedWithItsPlaceAndLeftAlone) {
       {edited("10\\}", "$&,"), ":9:", "a comma after the last entry"},
       {"// mine\n" + kSample, ":1:", "use a \"note\" key"},
       {edited("12\\.5", "1e999"), ":8:", "1e999"},
+      {edited("12\\.5", "1e308"), ":8:", "from 1e-30 to 1e30"},
       {edited("10\\.0", "100"), ":4:", "percentage"},
       {edited("_cpu", "_basic"), ": key:", "another device"},
       {edited(": 1,", ": 2, \"novelty\": 0,"), ":2:", "upgrade clgate"},
@@ -124,6 +128,19 @@ TEST_F(Files, DiskThatFillsUpDamagesNoBaseline) {
   expect_sample_is_alone_and_whole();
 }
 
+TEST_F(Files, KillInTheMiddleOfTheWriteDamagesNoBaseline) {
+  write(kBaselineFile, kSample);
+  write_results("results.json", samples::contract(kSmall));
+
+  const Finished killed = shell("LD_PRELOAD='" CLGATE_KILLER "' exec clgate baseline update --from results.json");
+
+  EXPECT_EQ(killed.status, 128 + SIGKILL);
+  EXPECT_EQ(read(kBaselineFile), kSample);
+  EXPECT_THAT(os::read_file(os::files_in(path("baselines"), ".draft").at(0)), HasSubstr(kSmall));
+  EXPECT_TRUE(ends(clgate("baseline update --from results.json"), 0, {"updated"}));
+  EXPECT_THAT(os::files_in(path("baselines"), ".draft"), IsEmpty());
+}
+
 TEST_F(Files, ResultsWithoutFiguresDamageNoBaseline) {
   write(kBaselineFile, kSample);
   model::CheckResult rate = samples::rate("read", samples::kMiB, 1);
@@ -163,10 +180,12 @@ TEST_F(Files, TwoUpdatesAtOnceLoseNoEntry) {
   EXPECT_THAT(stored().hosts.at("lab").rates, SizeIs(1));
 }
 
-TEST_F(Files, UpdateKeepsLinkAndPermissionsAndClearsAKilledUpdatesDraft) {
+TEST_F(Files, UpdateKeepsLinkPermissionsAndOwner) {
   write("elsewhere.json", kSample);
   fs::permissions(path("elsewhere.json"), fs::perms{0640});
-  write("baselines/.clgate-0badc0de.draft", kSample.substr(0, 20));
+  const uid_t owner = ::geteuid() == 0 ? 65534 : ::geteuid();
+  ASSERT_EQ(::chown(path("elsewhere.json").c_str(), owner, -1), 0);
+  fs::create_directory(path("baselines"));
   fs::create_symlink("../elsewhere.json", path(kBaselineFile));
   write_results("results.json", samples::contract(kSmall));
 
@@ -174,7 +193,16 @@ TEST_F(Files, UpdateKeepsLinkAndPermissionsAndClearsAKilledUpdatesDraft) {
   EXPECT_TRUE(ends(clgate("baseline update --from results.json"), 0));
   EXPECT_THAT(read("elsewhere.json"), HasSubstr(kSmall));
   EXPECT_EQ(fs::status(path("elsewhere.json")).permissions(), fs::perms{0640});
-  EXPECT_FALSE(fs::exists(path("baselines/.clgate-0badc0de.draft")));
+  struct stat status {};
+  ASSERT_EQ(::stat(path("elsewhere.json").c_str(), &status), 0);
+  EXPECT_EQ(status.st_uid, owner);
+}
+
+TEST_F(Files, SelectorWithoutAMatchInResultsNamesTheChoices) {
+  write_results("results.json", samples::contract(kSmall));
+  EXPECT_TRUE(ends(clgate("baseline update --from results.json --device " + kKey + " --device typo"), 2,
+                   {"--device typo matches no device", samples::results({}).runs[0].devices[0].device.selector}));
+  EXPECT_FALSE(fs::exists(path(kBaselineFile)));
 }
 
 TEST_F(Files, BaselineSchemaRefusesWhatClgateRefuses) {

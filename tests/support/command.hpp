@@ -35,6 +35,7 @@ class Started {
   /// `logs` is a folder for its output.
   Started(os::Command command, os::Path logs, bool has_faults);
 
+  int pid() const { return child_->pid(); }
   void signal(int number) const;
   bool is_running() { return !child_->poll(); }
 

@@ -39,7 +39,7 @@ std::string any_text() {
 double any_number(Range range) {
   const double number = (1 + below(1 << 30)) / 7.0 * std::pow(10.0, below(40) - 25);
   if (range == Range::percent) return std::fmod(number, 100);
-  if (range != Range::positive && below(4) == 0) return 0;
+  if (range != Range::positive && range != Range::rate && below(4) == 0) return 0;
   return range == Range::any && below(2) == 0 ? -number : number;
 }
 

@@ -36,6 +36,13 @@ void eat_memory(Command&, const Mode& mode) {
   hang_forever();
 }
 
+void fork_helper(Command&, const Mode&) {
+  static std::once_flag started;
+  std::call_once(started, [] {
+    if (fork() == 0) hang_forever();
+  });
+}
+
 // Discovery still works on a lost device, as it does on a card that has fallen off the bus.
 bool uses_device(const Command& c) { return !c.name.starts_with("clGet") && !c.name.starts_with("clRelease"); }
 
@@ -65,23 +72,30 @@ void flood(Command&, const Mode& mode) {
 
 Family broken_driver_modes() {
   constexpr const char* kOnMap = "call=clEnqueueMapBuffer";
-  return {"survival",
-          "process",
-          {
-              {"crash", "A call dies of SIGSEGV", kAnyCall, kOnMap, always, crash},
-              {"abort", "A call aborts", kAnyCall, kOnMap, always, abort_process},
-              {"exit-zero", "A call ends the process with status 0", kAnyCall, kOnMap, always,
-               [](Command&, const Mode&) { std::exit(0); }},
-              {"hang", "A call never returns", kAnyCall, kOnMap, always, hang},
-              {"hang-ignoring-term", "A call never returns, and SIGTERM and SIGINT are ignored", kAnyCall, kOnMap,
-               always, hang_ignoring_term},
-              {"runaway-memory", "A call takes up to 8 GiB of memory and never returns", kAnyCall,
-               "call=clEnqueueMapBuffer,bytes=8G", always, eat_memory},
-              {"device-lost", "After some calls, all use of the device hangs or fails, in later processes too",
-               kAnyCall, "marker=,trigger=,after=50,error=0", uses_device, lose_device},
-              {"noisy", "Floods both output streams with binary junk and lines that look like results", kAnyCall,
-               "call=clCreateBuffer,bytes=64K", always, flood},
-          }};
+  return {
+      "survival",
+      "process",
+      {
+          {"crash", "A call dies of SIGSEGV", kAnyCall, kOnMap, always, crash},
+          {"abort", "A call aborts", kAnyCall, kOnMap, always, abort_process},
+          {"exit-zero", "A call ends the process with status 0", kAnyCall, kOnMap, always,
+           [](Command&, const Mode&) { std::exit(0); }},
+          {"hang", "A call never returns", kAnyCall, kOnMap, always, hang},
+          {"hang-ignoring-term", "A call never returns, and SIGTERM and SIGINT are ignored", kAnyCall, kOnMap, always,
+           hang_ignoring_term},
+          {"runaway-memory", "A call takes up to 8 GiB of memory and never returns", kAnyCall,
+           "call=clEnqueueMapBuffer,bytes=8G", always, eat_memory},
+          {"forks-helper", "The driver forks a process that never ends", kAnyCall, "call=clCreateBuffer", always,
+           fork_helper},
+          {"closes-descriptors", "A call closes descriptors 3 to 5, which are not its own", kAnyCall, kOnMap, always,
+           [](Command&, const Mode&) {
+             for (const int descriptor : {3, 4, 5}) close(descriptor);
+           }},
+          {"device-lost", "After some calls, all use of the device hangs or fails, in later processes too", kAnyCall,
+           "marker=,trigger=,after=50,error=0", uses_device, lose_device},
+          {"noisy", "Floods both output streams with binary junk and lines that look like results", kAnyCall,
+           "call=clCreateBuffer,bytes=64K", always, flood},
+      }};
 }
 
 }  // namespace clgate::faults

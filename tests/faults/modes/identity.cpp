@@ -56,6 +56,8 @@ Family identity_modes() {
           {"no-images", "The device does not support images", kDeviceInfo | kOther, "",
            [](const Command& c) { return c.param == CL_DEVICE_IMAGE_SUPPORT || c.name.starts_with("clCreateImage"); },
            hide_images},
+          {"no-memory", "The device's largest buffer has no bytes", kDeviceInfo, "", asks<CL_DEVICE_MAX_MEM_ALLOC_SIZE>,
+           [](Command& c, const Mode&) { answer(c, cl_ulong{0}); }},
           {"driver-version", "The driver reports another version", kDeviceInfo, "text=99.0-test",
            asks<CL_DRIVER_VERSION>, [](Command& c, const Mode& mode) { answer_text(c, mode.text("text")); }},
           {"fake-gpu", "Each device poses as the same model of discrete GPU, at its own PCI address", kDeviceInfo,
