@@ -1,0 +1,4 @@
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=address")
+  target_sources(clgate PRIVATE defaults.cpp)
+  target_sources(clgate-suites PRIVATE defaults.cpp)
+endif()

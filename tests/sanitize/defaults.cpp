@@ -1,0 +1,16 @@
+// What AddressSanitizer must be told before it can share a process with a driver. It is built in, so that it also holds
+// for another user and outside ctest.
+
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): the runtime looks these names up
+
+extern "C" const char* __asan_default_options() {
+  return "handle_segv=0:handle_sigbus=0:handle_sigfpe=0"  // a driver's crash keeps its signal, which is its signature
+         ":quarantine_size_mb=16"                         // a released buffer must leave the resident set
+         ":intercept_tls_get_addr=0"  // the leak search can crash on the thread-local storage of a loaded library
+         ":print_suppressions=0";
+}
+
+/// PoCL never frees the compiler that it sets up for a kernel that is not in its cache.
+extern "C" const char* __lsan_default_suppressions() { return "leak:libpocl\nleak:libLLVM\nleak:libclang-cpp\n"; }
+
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
