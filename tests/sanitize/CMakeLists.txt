@@ -1,4 +1,3 @@
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=address")
-  target_sources(clgate PRIVATE defaults.cpp)
   target_sources(clgate-suites PRIVATE defaults.cpp)
 endif()

@@ -5,7 +5,7 @@
 
 extern "C" const char* __asan_default_options() {
   return "handle_segv=0:handle_sigbus=0:handle_sigfpe=0"  // a driver's crash keeps its signal, which is its signature
-         ":quarantine_size_mb=16"                         // a released buffer must leave the resident set
+         ":quarantine_size_mb=2"      // must be full before a leak check's last stretch, or it looks like a leak
          ":intercept_tls_get_addr=0"  // the leak search can crash on the thread-local storage of a loaded library
          ":print_suppressions=0";
 }
