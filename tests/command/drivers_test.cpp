@@ -161,7 +161,10 @@ TEST_F(BrokenDriver, FailureThatNeedsAnEarlierCheckStillFails) {
 }
 
 TEST_F(BrokenDriver, OutputDoesNotFillOurMemory) {
-  Started run = start("run --timeout 300" + kOnlySmall, {"noisy:bytes=256M,nth=1+hang"});
+  // A sanitizer would else keep what clgate has freed.
+  Started run =
+      start_script("ASAN_OPTIONS=$ASAN_OPTIONS:quarantine_size_mb=2 exec clgate run --timeout 300" + kOnlySmall,
+                   {"noisy:bytes=256M,nth=1+hang"});
   run.wait_for_fault("hang");
   EXPECT_LT(os::resident_memory(run.pid()), std::uint64_t{256} << 20);  // half of what the two streams carried
 }
