@@ -66,8 +66,9 @@ model::ExitStatus run_into(const std::string& out, const model::Options& options
   }
   show(results);
   if (!out.empty()) os::print(stdout, fmt::format("Reports are in {}\n", out));
-  if (model::Tally(results).status() != model::ExitStatus::failed) os::throw_if_stopped("the reports are complete");
-  return model::Tally(results).status();
+  const model::ExitStatus status = model::Tally(results).status();
+  if (status != model::ExitStatus::failed) os::throw_if_stopped("the reports are complete");
+  return status;
 }
 
 void print_verdicts(const model::Results& results) {

@@ -65,6 +65,12 @@ class Search {
     return true;
   }
 
+  CheckResult judged(const CheckInfo& info, const model::Observation& observation) const {
+    CheckResult check{info, observation, turn_.judge.judge(info, observation, {}).judgement};
+    if (is_red(check.judgement.verdict)) check.rerun = rerun_command(job_.options, job_.device.selector, info);
+    return check;
+  }
+
   void take(const CheckInfo& info, const Seen& seen) {
     const std::string family(model::family_of(info.id));
     if (seen.observation.outcome == Outcome::completed) {
@@ -76,11 +82,9 @@ class Search {
       }
       return;
     }
-    CheckResult check{info, seen.observation};
-    check.judgement = turn_.judge.judge(info, check.observation, {}).judgement;
+    CheckResult check = judged(info, seen.observation);
     check.seconds = model::round_to_digits(seen.seconds, 3);
     const bool is_failure = is_red(check.judgement.verdict);
-    if (is_failure) check.rerun = rerun_command(job_.options, job_.device.selector, info);
     failed_cases_ += is_failure ? 1 : 0;
     if (!turn_.reproducers.explain(check, job_)) return;
     if (check.reproducer.empty() && !causes_.insert(check.judgement.cause).second) return;
@@ -97,8 +101,7 @@ class Search {
   /// One is reported, and a known one does not hide another.
   void take_exit_failure(const model::Observation& failure) {
     if (exit_ && is_red(exit_->judgement.verdict)) return;
-    exit_ = {model::exit_check(), failure, turn_.judge.judge(model::exit_check(), failure, {}).judgement};
-    if (is_red(exit_->judgement.verdict)) exit_->rerun = rerun_command(job_.options, job_.device.selector, exit_->info);
+    exit_ = judged(model::exit_check(), failure);
   }
 
   void add_passes() {
