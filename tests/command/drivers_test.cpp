@@ -153,6 +153,7 @@ TEST_F(BrokenDriver, FailureThatDoesNotRepeatStillFails) {
   for (const char* faults : {"stale-map:once=stale", "crash:once=crashed"}) {
     EXPECT_TRUE(
         ends(clgate("run --seed 77" + kOnlySmall, {faults}), 1, {"intermittent or order-dependent", "seed 77"}));
+    EXPECT_THAT(read("clgate-results/summary.md"), Not(HasSubstr("repeats: no")));  // the message has said it
   }
 }
 

@@ -17,7 +17,7 @@ class Signals : public CommandTest {
   Finished interrupt(const std::string& command, int signal) {
     Started run = start(command + kBoth + " --timeout 300", {"forks-helper+hang-ignoring-term:min=64K"});
     run.wait_for_fault("hang-ignoring-term");
-    EXPECT_THAT(processes(), SizeIs(testing::Ge(3)));
+    EXPECT_THAT(processes(), SizeIs(testing::Ge(4)));  // clgate, the worker, its guard and its helper
     run.signal(signal);
     Finished finished = run.wait();
     wait_until([&] { return processes().empty(); }, "the worker and its helper to die");
