@@ -10,14 +10,16 @@ while (($#)); do
   option=("$1")
   case $1 in
     -h | --help) exit ;;
-    --*=* | --strict | --no-timing | --exhaust-memory) ;;
+    --*=* | --strict | --no-timing | --exhaust-memory | --verbose) ;;
     *) option=("${@:1:2}") ;;
   esac
   shift ${#option[@]}
   case ${option[0]%%=*} in
     --device) for_devices+=("${option[@]}") ;;
     --icd | --timeout | --baselines | --host-class) for_devices+=("${option[@]}") for_update+=("${option[@]}") ;;
-    --filter | --exclude | --profile | --no-timing | --bus-limit | --seed | --exhaust-memory) for_update+=("${option[@]}") ;;
+    --filter | --exclude | --profile | --no-timing | --bus-limit | --seed | --exhaust-memory | --verbose)
+      for_update+=("${option[@]}")
+      ;;
   esac
 done
 

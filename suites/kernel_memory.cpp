@@ -35,20 +35,18 @@ std::vector<cl_uint> read_words(const Buffer& buffer) {
   return words;
 }
 
-enum class Work { read, write, copy };
-
 /// The seconds that the host takes for the same kind of work, on data that is as fresh in its caches as the kernel's.
-double time_counterpart(Work work, Bytes source, Bytes target) {
+double time_counterpart(Operation work, Bytes source, Bytes target) {
   const Pattern pattern{seed()};
-  if (work == Work::read) return time_on_host([&] { static_cast<void>(pattern.matches(source)); });
-  if (work == Work::write) return time_on_host([&] { pattern.write(target); });
+  if (work == Operation::kernel_write) return time_on_host([&] { pattern.write(target); });
+  if (work != Operation::kernel_copy) return time_on_host([&] { static_cast<void>(pattern.matches(source)); });
   pattern.write(source);
   return time_host_copy(target, source);
 }
 
 /// Where the device shares the host's memory, the host's counterpart is timed beside each launch.
-void record_memory_rate(Work work, std::size_t size, const std::function<Timing()>& timed) {
-  model::Measurement shape{.bytes = size, .host_bound = job().device.unified_memory};
+void record_memory_rate(Operation work, std::size_t size, const std::function<Timing()>& timed) {
+  model::Measurement shape{.bytes = size, .curve = {work}, .host_bound = job().device.unified_memory};
   if (!shape.host_bound) return record(measure(shape, [&](int) { return Repeat{timed()}; }));
   require_memory(0, 0, 2 * size);
   const os::Pages source(size);
@@ -129,7 +127,7 @@ CLGATE_RATE(KernelMemory, Read, "How fast a kernel reads a buffer",
   require_hardware_speed();
   const auto steady = steady_cores(size);
   Summation summation(placement, size, kAdjacent);
-  record_memory_rate(Work::read, size, [&] { return summation.time_used(); });
+  record_memory_rate(Operation::kernel_read, size, [&] { return summation.time_used(); });
 }
 
 CLGATE_RATE(KernelMemory, Write, "How fast a kernel writes a buffer", placement_cases()) {
@@ -137,7 +135,7 @@ CLGATE_RATE(KernelMemory, Write, "How fast a kernel writes a buffer", placement_
   require_hardware_speed();
   const auto steady = steady_cores(size);
   const Buffer buffer = make_buffer(placement, size);
-  record_memory_rate(Work::write, size, [&] {
+  record_memory_rate(Operation::kernel_write, size, [&] {
     const Pattern written = next_pattern();
     const Timing timing = time_launch(pattern_writer(session(), buffer, buffer.whole(), written));
     insist_written(buffer, written);
@@ -151,7 +149,7 @@ CLGATE_RATE(KernelMemory, Copy, "How fast a kernel copies one buffer to another"
   const auto steady = steady_cores(size);
   const Buffer source = make_buffer(placement, size);
   const Buffer target = make_buffer(placement, size);
-  record_memory_rate(Work::copy, size, [&] {
+  record_memory_rate(Operation::kernel_copy, size, [&] {
     const Pattern written = write_by_kernel(source);
     const Timing timing = time_launch(range_copier(session(), source, target, source.whole()));
     insist_written(target, written);
@@ -167,7 +165,7 @@ CLGATE_RATE(KernelMemory, Access, "How the read rate depends on the number of wo
   // The small cases show what more work-items gain, so they keep every core.
   const auto steady = size == kSize ? steady_cores(size) : nullptr;
   Summation summation(Placement::device, size, walk);
-  record_memory_rate(Work::read, size, [&] { return summation.time_used(); });
+  record_memory_rate(Operation::kernel_access, size, [&] { return summation.time_used(); });
 }
 
 cl_uint churned_on_host(std::size_t size, cl_uint item, cl_uint updates) {
@@ -196,7 +194,7 @@ CLGATE_RATE(KernelMemory, PrivateArray,
   std::vector<cl_uint> expected(kItems);
   for (cl_uint item = 0; item < kItems; ++item) expected[item] = churned_on_host(words, item, kUpdates);
 
-  record(measure({.bytes = kItems * kUpdates * sizeof(cl_uint)}, [&](int) {
+  record(measure({.bytes = kItems * kUpdates * sizeof(cl_uint), .curve = {Operation::private_array}}, [&](int) {
     for (cl_uint& sum : expected) ++sum;
     kernel.setArg(2, expected[0] - churned_on_host(words, 0, kUpdates));
     const Timing timing = time_launch({kernel, kItems});

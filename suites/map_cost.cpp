@@ -66,18 +66,26 @@ bool moves_bytes(Timed timed, Placement placement) {
   return entry->second;
 }
 
-void record_cost(const char* verb, Timed timed, Placement placement, std::size_t size) {
+void record_cost(Operation operation, Timed timed, Placement placement, std::size_t size) {
   require_hardware_speed();
   const bool moves = moves_bytes(timed, placement);
   const Buffer buffer = make_buffer(placement, size);
   // What moves nothing is no point of a curve of rates, and is bound only by the host's wake-ups.
-  const model::Measurement shape{.unit = moves ? unit_for(size) : model::Unit::microseconds,
-                                 .bytes = size,
-                                 .series = moves && placement == Placement::device ? verb : "",
-                                 .host_bound = !moves && job().device.type == model::DeviceType::cpu};
+  const model::Measurement shape{
+      .unit = moves ? unit_for(size) : model::Unit::microseconds,
+      .bytes = size,
+      .curve = {operation},
+      .series = std::string(moves && placement == Placement::device ? name_of(operation) : ""),
+      .host_bound = !moves && job().device.type == model::DeviceType::cpu};
   const auto steady = steady_cores(moves ? size : 0);
+  std::optional<Rigs> rigs;
+  if (moves) rigs.emplace(size);
   record(measure(shape, [&](int repeat) {
     const Timing timing = timed(buffer, moves || repeat == 0 ? Verified::all : Verified::edges);
+    if (moves) {
+      Rig& rig = rigs->for_repeat(repeat);
+      return Repeat{timing, time_host_copy(rig.pinned(), rig.spare(rig.pinned()))};
+    }
     return Repeat{timing, shape.host_bound ? std::optional(time_on_host([] {})) : std::nullopt};
   }));
 }
@@ -91,12 +99,12 @@ auto cost_cases() {
 
 CLGATE_RATE(MapCost, MapHolds, "A map for reading takes no longer than it did", cost_cases()) {
   const auto [placement, size] = GetParam();
-  record_cost("map", timed_map, placement, size);
+  record_cost(Operation::map, timed_map, placement, size);
 }
 
 CLGATE_RATE(MapCost, UnmapHolds, "An unmap after writing takes no longer than it did", cost_cases()) {
   const auto [placement, size] = GetParam();
-  record_cost("unmap", timed_unmap, placement, size);
+  record_cost(Operation::unmap, timed_unmap, placement, size);
 }
 
 }  // namespace

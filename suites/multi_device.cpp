@@ -192,15 +192,18 @@ CLGATE_RATE(MultiDevice, MigrationRate, "How fast a buffer moves from one device
   // Between devices that share the host's memory nothing need move, so the figure is a latency.
   const bool shared = job().device.unified_memory && job().peer->unified_memory;
 
-  record(measure({.unit = shared ? model::Unit::microseconds : unit_for(size), .bytes = size}, [&](int) {
-    const Pattern written = next_pattern();
-    pair.write_on(1, buffer, buffer.whole(), written);
-    const Timing timing =
-        time_command([&](cl::Event* event) { pair.queues[0].enqueueMigrateMemObjects({buffer}, 0, nullptr, event); });
-    if (!kernel_sees(pair.both, buffer, buffer.whole(), written))
-      fail("wrong data", "the migration lost the buffer's data");
-    return Repeat{timing};
-  }));
+  record(measure({.unit = shared ? model::Unit::microseconds : unit_for(size),
+                  .bytes = size,
+                  .curve = {model::Operation::migrate}},
+                 [&](int) {
+                   const Pattern written = next_pattern();
+                   pair.write_on(1, buffer, buffer.whole(), written);
+                   const Timing timing = time_command(
+                       [&](cl::Event* event) { pair.queues[0].enqueueMigrateMemObjects({buffer}, 0, nullptr, event); });
+                   if (!kernel_sees(pair.both, buffer, buffer.whole(), written))
+                     fail("wrong data", "the migration lost the buffer's data");
+                   return Repeat{timing};
+                 }));
 }
 
 }  // namespace

@@ -47,19 +47,19 @@ Repeat timed_fill(Rig& rig) {
 
 CLGATE_RATE(DeviceCopy, LatencyHolds, "A small copy between buffers takes no longer than it did",
             size_cases(small_sizes())) {
-  record_point("copy", std::get<0>(GetParam()), timed_copy);
+  record_point(Operation::copy, std::get<0>(GetParam()), timed_copy);
 }
 
 CLGATE_RATE(DeviceCopy, RateHolds, "The rate of a copy between buffers is what it was", size_cases(large_sizes())) {
-  record_point("copy", std::get<0>(GetParam()), timed_copy);
+  record_point(Operation::copy, std::get<0>(GetParam()), timed_copy);
 }
 
 CLGATE_RATE(Fill, LatencyHolds, "A small fill takes no longer than it did", size_cases(small_sizes())) {
-  record_point("fill", std::get<0>(GetParam()), timed_fill);
+  record_point(Operation::fill, std::get<0>(GetParam()), timed_fill);
 }
 
 CLGATE_RATE(Fill, RateHolds, "The rate of a fill is what it was", size_cases(large_sizes())) {
-  record_point("fill", std::get<0>(GetParam()), timed_fill);
+  record_point(Operation::fill, std::get<0>(GetParam()), timed_fill);
 }
 
 }  // namespace

@@ -17,19 +17,19 @@ auto readback_rates() {
 }
 
 CLGATE_RATE(Readback, LatencyHolds, "A small read takes no longer than it did", transfer_cases(small_sizes())) {
-  record_transfer("read", GetParam(), timed_read);
+  record_transfer(Operation::read, GetParam(), timed_read);
 }
 
 CLGATE_RATE(Readback, RateHolds, "The device-to-host rate is what it was", readback_rates()) {
-  record_transfer("read", GetParam(), timed_read);
+  record_transfer(Operation::read, GetParam(), timed_read);
 }
 
 CLGATE_RATE(Upload, LatencyHolds, "A small write takes no longer than it did", transfer_cases(small_sizes())) {
-  record_transfer("write", GetParam(), timed_write);
+  record_transfer(Operation::write, GetParam(), timed_write);
 }
 
 CLGATE_RATE(Upload, RateHolds, "The host-to-device rate is what it was", transfer_cases(large_sizes())) {
-  record_transfer("write", GetParam(), timed_write);
+  record_transfer(Operation::write, GetParam(), timed_write);
 }
 
 }  // namespace

@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
 #include "baseline/store.hpp"
-#include "baseline/update.hpp"
 #include "commands.hpp"
 #include "gate/arguments.hpp"
 #include "gate/catalogue.hpp"
+#include "judge/update.hpp"
 #include "model/text.hpp"
 #include "os/error.hpp"
 #include "os/signals.hpp"
@@ -26,7 +26,7 @@ ExitStatus baseline_check(const Arguments& arguments) {
   ExitStatus status = ExitStatus::passed;
   for (const os::Path& file : baseline::files_of(options.baselines)) {
     try {
-      const std::vector<std::string> strays = baseline::entries_without_check(baseline::load_file(file), existing);
+      const std::vector<std::string> strays = judge::entries_without_check(baseline::load_file(file), existing);
       for (const std::string& id : strays) {
         os::print(stdout, fmt::format("{}: no such check: {}\n", file.string(), model::clean_line(id)));
       }

@@ -24,11 +24,19 @@ std::string traits_text(const baseline::Section& section, const char* indent) {
   return text;
 }
 
-std::string host_text(const std::string& name, const baseline::HostClass& host) {
-  std::string text =
-      fmt::format("  host class {}: driver {}, kernel {}{}{}{}\n", name, host.driver, host.kernel,
-                  host.link.empty() ? "" : ", link " + host.link, tolerated(host.tolerance_percent), noted(host.note));
-  text += traits_text(host, "    ");
+std::string tolerated(const baseline::Section& section) {
+  const auto& overhead = section.overhead_tolerance_percent;
+  return tolerated(section.tolerance_percent) + (overhead ? fmt::format("; overhead tolerance {}%", *overhead) : "");
+}
+
+std::string setting_of(const baseline::Recording& host) {
+  return fmt::format("driver {}, kernel {}{}", host.driver, host.kernel,
+                     host.link.empty() ? "" : ", link " + host.link);
+}
+
+std::string rates_text(const baseline::Recording& host) {
+  std::string text;
+  for (const std::string& card : host.cards) text += fmt::format("    card {}\n", card);
   for (const auto& [id, rate] : host.rates) {
     text += fmt::format("    {}: {}, spread {:.1f}% over {}{}{}{}\n", id, format_value(rate.value, rate.unit),
                         100 * rate.spread, model::count_of(rate.processes, "process", "processes"),
@@ -38,9 +46,18 @@ std::string host_text(const std::string& name, const baseline::HostClass& host) 
   return text;
 }
 
+std::string host_text(const std::string& name, const baseline::HostClass& host) {
+  std::string text =
+      fmt::format("  host class {}: {}{}{}\n", name, setting_of(host), tolerated(host), noted(host.note));
+  text += traits_text(host, "    ") + rates_text(host);
+  for (const baseline::Recording& other : host.other_hosts)
+    text += fmt::format("  another host of the class {}: {}\n{}", name, setting_of(other), rates_text(other));
+  return text;
+}
+
 std::string baseline_text(const os::Path& file, const baseline::Baseline& stored) {
   std::string text = fmt::format("{}\n  {}, driver {}{}{}\n  {} seen to run\n", file.string(), stored.name,
-                                 stored.driver, tolerated(stored.tolerance_percent), noted(stored.note),
+                                 stored.driver, tolerated(stored), noted(stored.note),
                                  model::count_of(stored.ran.size(), "contract or limit", "contracts and limits"));
   for (const auto& [id, failure] : stored.known_failures) {
     text += fmt::format("  known failure {}: {}{}{}{}\n", id, failure.reason, failure.flaky ? " (flaky)" : "",

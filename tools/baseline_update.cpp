@@ -3,23 +3,27 @@
 #include <algorithm>
 
 #include "baseline/store.hpp"
-#include "baseline/update.hpp"
 #include "commands.hpp"
 #include "gate/arguments.hpp"
 #include "gate/catalogue.hpp"
 #include "gate/discovery.hpp"
 #include "gate/host_run.hpp"
+#include "judge/update.hpp"
 #include "model/results_file.hpp"
 #include "model/text.hpp"
 #include "os/error.hpp"
 #include "os/lock.hpp"
 #include "os/signals.hpp"
 #include "os/terminal.hpp"
+#include "output.hpp"
 
 namespace clgate::tools {
 namespace {
 
 constexpr std::size_t kMostRefusalsShown = 20;
+
+/// More new entries of one kind than this are only counted.
+constexpr std::size_t kMostAdditionsShown = 4;
 
 void validate_selectors(const std::vector<model::HostRun>& runs, const std::vector<std::string>& selectors) {
   gate::Discovery recorded;
@@ -70,11 +74,27 @@ bool print_errors(const std::vector<model::HostRun>& runs) {
   return any;
 }
 
-void print_update(const os::Path& file, const char* outcome, const baseline::Update& update) {
+void print_update(const os::Path& file, const char* outcome, const judge::Update& update, bool verbose) {
+  std::vector<std::string> lines = update.changes;
+  std::size_t changes = lines.size();
+  for (const auto& [what, added] : update.additions) {
+    changes += added.size();
+    if (verbose || added.size() <= kMostAdditionsShown) {
+      lines.insert(lines.end(), added.begin(), added.end());
+    } else {
+      lines.push_back(fmt::format("+ {} {}", added.size(), what));
+    }
+  }
   std::string text;
-  for (const std::string& change : update.changes) text += fmt::format("  {}\n", change);
-  text +=
-      fmt::format("{}: {} ({})\n", file.string(), outcome, model::count_of(update.changes.size(), "change", "changes"));
+  for (const std::string& line : lines) text += fmt::format("  {}\n", line);
+  text += fmt::format("{}: {} ({}{})\n", file.string(), outcome, model::count_of(changes, "change", "changes"),
+                      lines.size() < changes ? "; --verbose lists them all" : "");
+  if (!update.disturbed.empty()) {
+    text += fmt::format(
+        "the host's own copy was disturbed in {}{}; unless the host has changed for good, update again when it is "
+        "quiet\n",
+        update.disturbed.front(), update.disturbed.size() > 1 ? " and in other runs" : "");
+  }
   for (const auto& [reason, count] : update.inconclusive) {
     text += fmt::format("not recorded, so --strict may miss an entry: {} inconclusive: {}\n",
                         model::count_of(count, "check was", "checks were"), reason);
@@ -90,9 +110,9 @@ void print_update(const os::Path& file, const char* outcome, const baseline::Upd
 }
 
 /// Returns whether every failure was recorded.
-bool apply(const std::vector<model::HostRun>& runs, const os::Path& folder, const baseline::UpdateRequest& request,
-           bool dry_run) {
-  std::map<std::string, std::vector<baseline::Source>> sources;
+bool apply(const std::vector<model::HostRun>& runs, const os::Path& folder, const judge::UpdateRequest& request,
+           bool dry_run, bool verbose) {
+  std::map<std::string, std::vector<judge::Source>> sources;
   for (const model::HostRun& run : runs) {
     for (const model::DeviceResult& device : run.devices) sources[device.device.key].push_back({&run, &device});
   }
@@ -102,10 +122,10 @@ bool apply(const std::vector<model::HostRun>& runs, const os::Path& folder, cons
   os::throw_if_stopped("no baseline was changed");
 
   // All are worked out before any is written, since a conflict in one stops all.
-  std::vector<std::pair<std::optional<baseline::Baseline>, baseline::Update>> updates;
+  std::vector<std::pair<std::optional<baseline::Baseline>, judge::Update>> updates;
   for (const auto& [key, of_device] : sources) {
     std::optional<baseline::Baseline> old = baseline::load(folder, key);
-    baseline::Update updated = update(old, of_device, request);
+    judge::Update updated = update(old, of_device, request);
     updates.emplace_back(std::move(old), std::move(updated));
   }
   bool all_recorded = true;
@@ -117,7 +137,7 @@ bool apply(const std::vector<model::HostRun>& runs, const os::Path& folder, cons
                  : dry_run ? "not written, a dry run"
                  : old     ? "updated"
                            : "created",
-                 updated);
+                 updated, verbose);
     all_recorded = all_recorded && updated.refused.empty();
   }
   return all_recorded;
@@ -127,10 +147,11 @@ bool apply(const std::vector<model::HostRun>& runs, const os::Path& folder, cons
 
 ExitStatus baseline_update(const Arguments& arguments) {
   model::Options options;
-  baseline::UpdateRequest request;
+  judge::UpdateRequest request;
   std::vector<std::string> from;
   bool dry_run = false;
   bool prune = false;
+  bool verbose = false;
   gate::CommandLine line("clgate baseline update [OPTION]...",
                          "Measures each device in several fresh processes and stores its traits and rates. It prints\n"
                          "what changes, and keeps what it did not measure, your tolerances and your notes.");
@@ -142,6 +163,7 @@ ExitStatus baseline_update(const Arguments& arguments) {
   line.flag("prune", "drop entries for checks that no longer exist", prune);
   line.text("accept-failures", "REASON", "list failed contracts and limits, crashes and hangs as known",
             request.accept_failures);
+  add_verbose_option(line, verbose);
   if (!line.parse(arguments)) return ExitStatus::passed;
 
   os::catch_stop_signals();
@@ -153,9 +175,12 @@ ExitStatus baseline_update(const Arguments& arguments) {
   request.host_class = options.host_class;
   request.filtered = options.filter != model::Options().filter || !options.exclude.empty();
 
+  gate::Progress progress(verbose);
   const std::vector<model::HostRun> runs =
-      from.empty() ? std::vector{run_host(workers, options, gate::Purpose::record)} : selected_runs(from, options);
-  const bool all_recorded = apply(runs, options.baselines, request, dry_run);
+      from.empty() ? std::vector{run_host(workers, progress, options, gate::Purpose::record)}
+                   : selected_runs(from, options);
+  progress.clear();
+  const bool all_recorded = apply(runs, options.baselines, request, dry_run, verbose);
   return print_errors(runs) || !all_recorded ? ExitStatus::failed : ExitStatus::passed;
 }
 

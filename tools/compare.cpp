@@ -1,4 +1,4 @@
-#include "baseline/compare.hpp"
+#include "judge/compare.hpp"
 
 #include <fmt/core.h>
 
@@ -29,14 +29,16 @@ ExitStatus compare(const Arguments& arguments) {
   model::Options options;
   std::vector<std::string> paths;
   std::string out;
+  bool verbose = false;
   gate::CommandLine line(
       "clgate compare OLD NEW [OPTION]...",
       "Judges the NEW results with the OLD ones as their baseline, and exits 1 on a regression. Each\n"
       "is a results.json, or a folder of them; folders are paired by host and PCI address.");
   line.operands(paths);
-  add_tolerance_option(line, options);
+  add_tolerance_options(line, options);
   line.flag("strict", "what was not compared fails, and too much that is inconclusive exits 2", options.strict);
   add_out_option(line, out, "default: none");
+  add_verbose_option(line, verbose);
   if (!line.parse(arguments)) return ExitStatus::passed;
   if (paths.size() != 2) throw Error("compare needs two results, OLD and NEW");
 
@@ -49,10 +51,10 @@ ExitStatus compare(const Arguments& arguments) {
     }
     model::Results new_results{model::read_runs(new_files)};
     const bool folders = std::filesystem::is_directory(paths[0]) && std::filesystem::is_directory(paths[1]);
-    return baseline::compare(old_results, std::move(new_results), options,
-                             folders ? baseline::Pairing::by_host : baseline::Pairing::by_device);
+    return judge::compare(old_results, std::move(new_results), options,
+                          folders ? judge::Pairing::by_host : judge::Pairing::by_device);
   };
-  return run_into(out, options, work, print_verdicts);
+  return run_into(out, options, work, [&](const model::Results& results) { print_verdicts(results, verbose); });
 }
 
 }  // namespace clgate::tools

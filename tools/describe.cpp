@@ -18,7 +18,8 @@ ExitStatus describe(const Arguments& arguments) {
 
   const auto work = [&] {
     gate::Workers workers;
-    return model::Results{{run_host(workers, options, gate::Purpose::describe)}};
+    gate::Progress progress;
+    return model::Results{{run_host(workers, progress, options, gate::Purpose::describe)}};
   };
   const auto show = [](const model::Results& results) {
     os::print(stdout, report::describe_report(results));

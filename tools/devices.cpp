@@ -39,6 +39,7 @@ std::string to_text(const Listed& listed) {
   };
   row("key", device.key);
   row("select with", "--device " + device.selector);
+  row("UUID", device.uuid);
   row("platform", fmt::format("{} ({}, {})", device.platform, name_of(device.type), device.opencl_version));
   row("driver", fmt::format("{} ({})", device.driver_version, device.library));
   row("link", device.link ? describe(*device.link) : "none");

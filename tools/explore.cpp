@@ -26,7 +26,7 @@ ExitStatus explore(const Arguments& arguments) {
     gate::Workers workers;
     return model::Results{{explore_host(workers, options, minutes, out)}};
   };
-  return run_into(out, options, work, print_verdicts);
+  return run_into(out, options, work, [](const model::Results& results) { print_verdicts(results); });
 }
 
 }  // namespace clgate::tools

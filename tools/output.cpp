@@ -38,7 +38,11 @@ void add_out_option(gate::CommandLine& line, std::string& out, const std::string
             fmt::format("the folder for results.json, junit.xml, summary.md and report.html ({})", default_text), out);
 }
 
-report::Style console_style() { return {.colour = os::wants_colour(stdout)}; }
+void add_verbose_option(gate::CommandLine& line, bool& verbose) {
+  line.flag("verbose", "print each step, every remark and the tables of rates", verbose);
+}
+
+report::Style console_style(bool verbose) { return {.colour = os::wants_colour(stdout), .verbose = verbose}; }
 
 model::ExitStatus run_into(const std::string& out, const model::Options& options,
                            const std::function<model::Results()>& work,
@@ -71,8 +75,8 @@ model::ExitStatus run_into(const std::string& out, const model::Options& options
   return status;
 }
 
-void print_verdicts(const model::Results& results) {
-  os::print(stdout, report::console_report(results, console_style()));
+void print_verdicts(const model::Results& results, bool verbose) {
+  os::print(stdout, report::console_report(results, console_style(verbose)));
 }
 
 }  // namespace clgate::tools

@@ -14,7 +14,9 @@ inline constexpr const char* kDefaultOut = "clgate-results";
 
 void add_out_option(gate::CommandLine& line, std::string& out, const std::string& default_text);
 
-report::Style console_style();
+void add_verbose_option(gate::CommandLine& line, bool& verbose);
+
+report::Style console_style(bool verbose = false);
 
 /// Calls `work` and writes its reports into `out`, unless that is empty. From the start until then, the folder holds
 /// the reports of an unfinished run: an unwritable folder is found at once, and neither a kill nor an error leaves an
@@ -24,6 +26,6 @@ model::ExitStatus run_into(const std::string& out, const model::Options& options
                            const std::function<model::Results()>& work,
                            const std::function<void(const model::Results&)>& show);
 
-void print_verdicts(const model::Results& results);
+void print_verdicts(const model::Results& results, bool verbose = false);
 
 }  // namespace clgate::tools

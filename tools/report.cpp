@@ -10,6 +10,7 @@ ExitStatus report(const Arguments& arguments) {
   std::vector<std::string> inputs;
   std::string out;
   std::string expect_hosts;
+  bool verbose = false;
   gate::CommandLine line(
       "clgate report RESULTS... --out DIR [OPTION]...",
       "Merges results files, or folders of them, into one set of reports, with a table of hosts and\n"
@@ -17,11 +18,12 @@ ExitStatus report(const Arguments& arguments) {
   line.operands(inputs);
   add_out_option(line, out, "required");
   line.text("expect-hosts", "FILE", "host names, one a line; a host with no result fails", expect_hosts);
+  add_verbose_option(line, verbose);
   if (!line.parse(arguments)) return ExitStatus::passed;
   if (inputs.empty()) throw Error("name at least one results.json, or a folder of them");
   if (out.empty()) throw Error("name the folder for the reports with --out DIR");
 
-  report::MergeRequest request{.inputs = {inputs.begin(), inputs.end()}, .out = out, .style = console_style()};
+  report::MergeRequest request{.inputs = {inputs.begin(), inputs.end()}, .out = out, .style = console_style(verbose)};
   if (!expect_hosts.empty()) request.expect_hosts = expect_hosts;
   const report::MergeOutcome outcome = report::merge_reports(request);
   os::print(stdout, outcome.console);

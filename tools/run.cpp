@@ -8,19 +8,22 @@ namespace clgate::tools {
 ExitStatus run(const Arguments& arguments) {
   model::Options options;
   std::string out = kDefaultOut;
+  bool verbose = false;
   gate::CommandLine line("clgate run [OPTION]...",
                          "Runs the checks on each device, and judges them against the OpenCL specification, physical\n"
                          "limits and the device's baseline.");
   add_selection(line, options);
   add_judging(line, options);
   add_out_option(line, out, "default: " + out);
+  add_verbose_option(line, verbose);
   if (!line.parse(arguments)) return ExitStatus::passed;
 
   const auto work = [&] {
     gate::Workers workers;
-    return model::Results{{run_host(workers, options, gate::Purpose::gate, out)}};
+    gate::Progress progress(verbose);
+    return model::Results{{run_host(workers, progress, options, gate::Purpose::gate, out)}};
   };
-  return run_into(out, options, work, print_verdicts);
+  return run_into(out, options, work, [&](const model::Results& results) { print_verdicts(results, verbose); });
 }
 
 }  // namespace clgate::tools

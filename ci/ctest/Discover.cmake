@@ -68,7 +68,8 @@ function(clgate_add_suites device)
     endif()
     clgate_add_run("${selector}.${suite}" "${labels}" --device "${selector}" --filter "${filter}" ${baselines_option})
     # Whether too much was inconclusive is for the last test to say, over the whole run.
-    set_tests_properties("clgate.${selector}.${suite}" PROPERTIES SKIP_REGULAR_EXPRESSION "\nCOULD NOT RUN: ")
+    set_tests_properties("clgate.${selector}.${suite}" PROPERTIES SKIP_REGULAR_EXPRESSION
+                         "\n(COULD NOT RUN|TOO NOISY|ANOTHER HOST|TOO NOISY, OR ANOTHER HOST): ")
     # clgate would wait for the device anyway; the lock lets ctest run something else meanwhile.
     set_tests_properties("clgate.${selector}.${suite}" PROPERTIES RESOURCE_LOCK "clgate.${selector}"
                          ENVIRONMENT_MODIFICATION CLGATE_EXPECT_DEVICES=unset:)

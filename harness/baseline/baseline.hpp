@@ -4,6 +4,8 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <type_traits>
+#include <vector>
 
 #include "model/device.hpp"
 #include "model/observation.hpp"
@@ -16,8 +18,9 @@ struct StoredRate {
   double spread = 0;  ///< between processes: the standard deviation of the logarithm
   std::size_t processes = 1;
   std::optional<double> best;       ///< the best value ever accepted, if better than `value`
-  std::optional<double> host_copy;  ///< the interleaved host copy, in the same unit, where the host is the bottleneck
+  std::optional<double> host_copy;  ///< the witness: the interleaved host copy, in the same unit
   double ratio_spread = 0;
+  double drift = 0;  ///< between whole runs, beyond what `spread` accounts for; known only if several were recorded
   std::optional<double> tolerance_percent;
   std::string note;
 
@@ -47,19 +50,28 @@ struct KnownFailure {
 
 /// What a device's file and each of its host classes both hold.
 struct Section {
-  std::string driver;
   std::string complete_for;  ///< the version of clgate that made the last unfiltered update
   std::map<std::string, StoredTrait> traits;
   std::optional<double> tolerance_percent;
+  std::optional<double> overhead_tolerance_percent;
   std::string note;
 
   bool operator==(const Section&) const = default;
 };
 
-struct HostClass : Section {
+/// The rates of one card in its host, or of several that behave alike.
+struct Recording {
+  std::string driver;
   std::string kernel;
   std::string link;
+  std::set<std::string> cards;  ///< their UUIDs, where they have them
   std::map<std::string, StoredRate> rates;
+
+  bool operator==(const Recording&) const = default;
+};
+
+struct HostClass : Section, Recording {
+  std::vector<Recording> other_hosts;  ///< hosts of the class whose rates are unlike those of the first
 
   bool operator==(const HostClass&) const = default;
 };
@@ -67,12 +79,21 @@ struct HostClass : Section {
 struct Baseline : Section {
   std::string key;
   std::string name;
+  std::string driver;
   std::map<std::string, KnownFailure> known_failures;  ///< by id, or by a glob of ids
   std::set<std::string> ran;                           ///< the contracts and limits that the device supports
   std::map<std::string, HostClass> hosts;
 
   bool operator==(const Baseline&) const = default;
 };
+
+/// The class's own recording, then those of its other hosts.
+template <class Host>
+auto recordings_of(Host& host) {
+  std::vector<std::conditional_t<std::is_const_v<Host>, const Recording*, Recording*>> all{&host};
+  for (auto& other : host.other_hosts) all.push_back(&other);
+  return all;
+}
 
 /// The entry of a map, or null.
 template <class Map>

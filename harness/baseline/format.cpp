@@ -15,6 +15,7 @@ void fields(auto& a, StoredRate& rate) {
   a.optional("best", rate.best, Range::rate);
   a.optional("host_copy", rate.host_copy, Range::rate);
   a.optional("ratio_spread", rate.ratio_spread, Range::not_negative);
+  a.optional("drift", rate.drift, Range::not_negative);
   a.optional("tolerance_percent", rate.tolerance_percent, Range::percent);
   a.optional("note", rate.note);
 }
@@ -37,24 +38,32 @@ void fields(auto& a, KnownFailure& failure) {
 }
 
 void fields(auto& a, Section& section) {
-  a.optional("driver", section.driver);
   a.optional("complete_for", section.complete_for);
   a.optional("traits", section.traits);
   a.optional("tolerance_percent", section.tolerance_percent, Range::percent);
+  a.optional("overhead_tolerance_percent", section.overhead_tolerance_percent, Range::percent);
   a.optional("note", section.note);
+}
+
+void fields(auto& a, Recording& recording) {
+  a.optional("driver", recording.driver);
+  a.optional("kernel", recording.kernel);
+  a.optional("link", recording.link);
+  a.optional("cards", recording.cards);
+  a.optional("rates", recording.rates);
 }
 
 void fields(auto& a, HostClass& host) {
   fields(a, static_cast<Section&>(host));
-  a.optional("kernel", host.kernel);
-  a.optional("link", host.link);
-  a.optional("rates", host.rates);
+  fields(a, static_cast<Recording&>(host));
+  a.optional("other_hosts", host.other_hosts);
 }
 
 void fields(auto& a, Baseline& baseline) {
   a.derived("format", kBaselineFormat);
   a.required("key", baseline.key);
   a.optional("name", baseline.name);
+  a.optional("driver", baseline.driver);
   fields(a, static_cast<Section&>(baseline));
   a.optional("known_failures", baseline.known_failures);
   a.optional("ran", baseline.ran);
@@ -88,7 +97,8 @@ File parse(std::string_view text, const std::string& origin) {
 
 /// What a reviewer looks for comes first: these keys, then other plain values, then the tables, then the long list.
 std::vector<std::string> keys_in_reading_order(const Json& object) {
-  constexpr std::array kFirst{"format", "key", "name", "value", "unit", "known_failures", "traits", "hosts"};
+  constexpr std::array kFirst{"format",         "key",    "name",  "value", "unit",
+                              "known_failures", "traits", "hosts", "cards", "rates"};
   std::vector<std::string> keys;
   for (const auto& entry : object.items()) keys.push_back(entry.key());
   std::ranges::stable_sort(keys, {}, [&](const std::string& key) {

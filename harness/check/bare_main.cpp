@@ -5,7 +5,6 @@
 
 #include <cstdlib>
 
-#include "baseline/judge.hpp"
 #include "baseline/store.hpp"
 #include "check/fixture.hpp"
 #include "check/running.hpp"
@@ -13,6 +12,7 @@
 #include "gate/device_lock.hpp"
 #include "gate/discovery.hpp"
 #include "gate/host_run.hpp"
+#include "judge/judge.hpp"
 #include "model/status.hpp"
 #include "os/error.hpp"
 #include "os/terminal.hpp"
@@ -65,15 +65,18 @@ ExitStatus run_tests(int argc, char** argv) {
     ::setenv(name.c_str(), value.c_str(), 1);
   gate::Progress progress;
   const auto locks = lock_devices({job.device, job.peer.value_or(job.device)}, progress);
-  const baseline::Judge judge(baseline::load(options.baselines, job.device.key), baseline::deviations_of(job.device),
-                              gate::host_class_of(options), options);
+  const judge::Judge judge(baseline::load(options.baselines, job.device.key), baseline::deviations_of(job.device),
+                           gate::host_class_of(options), options);
   std::erase_if(entries, [&](const Entry& entry) { return judge.reason_to_skip(entry.info.id) != nullptr; });
 
   const auto is_rate = [](const Entry& entry) { return entry.info.kind == model::Kind::rate; };
-  const stats::Policy one_process{stats::critical_value(std::ranges::count_if(entries, is_rate)), 1, 1};
+  const judge::Policy one_process = judge::final_policy(stats::critical_value(std::ranges::count_if(entries, is_rate)));
   model::DeviceResult result{job.device};
   register_tests(entries, [&](const model::CheckInfo& check, const model::Observation& observation) {
-    result.checks.push_back({check, observation, judge.judge(check, observation, one_process).judgement});
+    // GoogleTest wants each verdict at once, so each rate is judged alone.
+    model::DeviceResult alone{.device = job.device, .checks = {{check, observation}}};
+    judge.judge(alone, one_process);
+    result.checks.push_back(alone.checks.front());
     assert_verdict(result.checks.back().judgement);
   });
   const Running running(job, [](const gate::Message&) {});

@@ -5,7 +5,6 @@
 #include "check/cases.hpp"
 #include "check/context.hpp"
 #include "model/measurement.hpp"
-#include "model/status.hpp"
 #include "model/text.hpp"
 #include "os/stopwatch.hpp"
 #include "stats/estimates.hpp"
@@ -68,6 +67,7 @@ model::Measurement measure(model::Measurement shape, const std::function<Repeat(
                             : std::nullopt;
   });
   if (ratio > 0) sample.host_ratio = rounded(*ratio);
+  shape.overhead = is_overhead(shape, sample.value);
   shape.samples.push_back(sample);
   return shape;
 }

@@ -1,6 +1,6 @@
 #include "device/discovery.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 
@@ -72,6 +72,16 @@ std::string pci_address(const cl::Device& device, const Capabilities& capabiliti
   return "";
 }
 
+std::string uuid_of(const cl::Device& device, const Capabilities& capabilities) {
+  using Uuid = std::array<std::uint8_t, CL_UUID_SIZE_KHR>;
+  if (!capabilities.has_extension("cl_khr_device_uuid")) return "";
+  const Uuid uuid = query<Uuid>(device, CL_DEVICE_UUID_KHR).value_or(Uuid{});
+  if (uuid == Uuid{}) return "";
+  std::string text = fmt::format("{:02x}", fmt::join(uuid, ""));
+  for (const std::size_t dash : {8, 13, 18, 23}) text.insert(dash, "-");
+  return text;
+}
+
 /// AMD names a device after its instruction set, which different boards share.
 std::string name_of(const cl::Device& device, const Capabilities& capabilities) {
   if (capabilities.has_extension("cl_amd_device_attribute_query")) {
@@ -102,7 +112,9 @@ model::DeviceInfo describe_device(const cl::Device& device, const Capabilities& 
                          .opencl_version = clean_line(device.getInfo<CL_DEVICE_VERSION>())};
   const bool is_cpu = info.type == DeviceType::cpu;
   info.unified_memory = is_cpu || query<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY).value_or(CL_FALSE) != CL_FALSE;
-  if (!is_cpu) info.pci_address = pci_address(device, capabilities);  // PoCL 7 gives its CPU the address 0000:00:00.0
+  if (is_cpu) return info;  // it is no card, though PoCL 7 gives it the address 0000:00:00.0
+  info.pci_address = pci_address(device, capabilities);
+  info.uuid = uuid_of(device, capabilities);
   return info;
 }
 

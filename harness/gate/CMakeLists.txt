@@ -1,1 +1,1 @@
-clgate_library(gate clgate_baseline clgate_sequence Boost::program_options)
+clgate_library(gate clgate_judge clgate_sequence Boost::program_options)

@@ -101,15 +101,18 @@ void add_host_class_option(CommandLine& line, Options& options) {
             options.host_class);
 }
 
-void add_tolerance_option(CommandLine& line, Options& options) {
-  line.option("tolerance", "PERCENT", "a rate may be this much slower (default: the baseline's own, else 10)",
+void add_tolerance_options(CommandLine& line, Options& options) {
+  line.option("tolerance", "PERCENT", "a bandwidth may be this much slower (default: the baseline's own, else 10)",
               [&](const std::string& text) { options.tolerance_percent = to_percent(text); });
+  line.option("overhead-tolerance", "PERCENT",
+              "short commands may be this much slower (default: the baseline's own, else 50: twice as long)",
+              [&](const std::string& text) { options.overhead_tolerance_percent = to_percent(text); });
 }
 
 void add_judging(CommandLine& line, Options& options) {
   add_baselines_option(line, options);
   add_host_class_option(line, options);
-  add_tolerance_option(line, options);
+  add_tolerance_options(line, options);
   line.flag("strict", "green must mean checked: a missing baseline fails, and too much that is inconclusive exits 2",
             options.strict);
   line.option("expect-devices", "N", "fail if fewer devices are selected",

@@ -23,7 +23,7 @@ void add_selection(CommandLine& line, model::Options& options);
 
 void add_baselines_option(CommandLine& line, model::Options& options);
 void add_host_class_option(CommandLine& line, model::Options& options);
-void add_tolerance_option(CommandLine& line, model::Options& options);
+void add_tolerance_options(CommandLine& line, model::Options& options);
 
 /// The three above, --strict and the expectations.
 void add_judging(CommandLine& line, model::Options& options);

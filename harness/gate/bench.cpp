@@ -16,7 +16,7 @@ constexpr double kLongestProbeSeconds = 20;
 
 }  // namespace
 
-Bench::Bench(Workers& workers, Job job, const baseline::Judge& judge, Progress& progress)
+Bench::Bench(Workers& workers, Job job, const judge::Judge& judge, Progress& progress)
     : workers_(workers), job_(std::move(job)), judge_(judge), progress_(progress) {}
 
 bool Bench::can_go_on() const { return !given_up_ && os::stop_signal() == 0; }
@@ -71,7 +71,8 @@ std::size_t Bench::run_worker(const std::vector<std::string>& ids, std::vector<S
 
   failure.facts = facts;
   seen.push_back({ids[finished], failure, stopwatch.seconds()});
-  progress_.say(fmt::format("{}: {}", ids[finished], failure.signature));
+  const std::string news = fmt::format("{}: {}", ids[finished], failure.signature);
+  judge_.excuse_for(ids[finished], failure) != nullptr ? progress_.log(news) : progress_.say(news);
   if (end.fate == Fate::hung) count_hang(seen.back(), end);
   // A crash in a worker's first check may be the device's doing; the same crash again needs no second probe.
   if (end.fate == Fate::hung || (finished == 0 && probed_crashes_.insert(failure.signature).second))

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "baseline/judge.hpp"
 #include "gate/progress.hpp"
 #include "gate/workers.hpp"
+#include "judge/judge.hpp"
 #include "model/results.hpp"
 
 namespace clgate::gate {
@@ -25,7 +25,7 @@ struct Seen {
 class Bench {
  public:
   /// `job` has all but the checks. A hang that `judge` excuses counts against nothing.
-  Bench(Workers& workers, Job job, const baseline::Judge& judge, Progress& progress);
+  Bench(Workers& workers, Job job, const judge::Judge& judge, Progress& progress);
 
   /// What each check saw, less those that could not be run.
   std::vector<Seen> run(std::vector<std::string> ids);
@@ -48,7 +48,7 @@ class Bench {
 
   Workers& workers_;
   Job job_;
-  const baseline::Judge& judge_;
+  const judge::Judge& judge_;
   Progress& progress_;
   Patience patience_{.waits_for_exit = true};
   std::map<std::string, int, std::less<>> hangs_by_family_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "judge/summary.hpp"
 #include "model/measurement.hpp"
 #include "model/text.hpp"
 #include "os/stopwatch.hpp"
@@ -17,8 +18,7 @@ using model::Kind;
 using model::Observation;
 using model::Outcome;
 
-constexpr int kBaselineProcesses = 10;
-constexpr int kBaselineProcessesForTraits = 3;
+constexpr std::size_t kBaselineProcessesForTraits = 3;
 
 /// However processes disagree, a check is run no more often than this.
 constexpr int kMostAttempts = 12;
@@ -40,9 +40,14 @@ struct Slot {
 
 class DeviceRun {
  public:
-  DeviceRun(const std::vector<CheckInfo>& checks, const model::Options& options, Purpose purpose,
-            const baseline::Judge& judge, Bench& bench, Progress& progress)
-      : options_(options), purpose_(purpose), judge_(judge), bench_(bench), progress_(progress) {
+  DeviceRun(model::DeviceInfo device, const std::vector<CheckInfo>& checks, const model::Options& options,
+            Purpose purpose, const judge::Judge& judge, Bench& bench, Progress& progress)
+      : device_(std::move(device)),
+        options_(options),
+        purpose_(purpose),
+        judge_(judge),
+        bench_(bench),
+        progress_(progress) {
     policy_.critical_value = stats::critical_value(std::ranges::count(checks, Kind::rate, &CheckInfo::kind));
     for (const CheckInfo& check : checks) {
       index_[check.id] = slots_.size();
@@ -75,19 +80,10 @@ class DeviceRun {
   }
 
   void report(model::DeviceResult& result) {
-    std::size_t not_run = 0;
     take_exit_failure();
-    for (Slot& slot : slots_) {
-      not_run += slot.observation ? 0 : 1;
-      if (!slot.observation) continue;
-      model::CheckResult check{*slot.info, std::move(*slot.observation)};
-      check.judgement = judge_.judge(check.info, check.observation, policy_).judgement;
-      check.seconds = model::round_to_digits(slot.seconds, 3);
-      if (is_red(check.judgement.verdict)) check.rerun = rerun_command(options_, result.device.selector, check.info);
-      if (const auto* link = baseline::find_in(check.observation.facts, model::kLinkFact))
-        result.device.link = model::parse_link(*link);
-      result.checks.push_back(std::move(check));
-    }
+    add_checks(result, [](const CheckInfo&) { return true; });
+    judge_.judge(result, policy_);
+    const std::size_t not_run = slots_.size() - result.checks.size();
     if (auto trouble = bench_.trouble()) {
       trouble->message += "\nnot run: " + model::count_of(not_run, "check", "checks");
       result.problems.push_back(*trouble);
@@ -95,21 +91,38 @@ class DeviceRun {
   }
 
  private:
-  bool wants_more(const Slot& slot) const {
-    if (!slot.observation) return slot.attempts == 0;
-    if (slot.attempts >= kMostAttempts) return false;
-    const CheckInfo& check = *slot.info;
-    if (purpose_ == Purpose::record && slot.observation->outcome == Outcome::completed) {
-      const bool is_timed =
-          check.kind == Kind::rate || (slot.observation->trait && slot.observation->trait->rests_on_timing());
-      return slot.observation->processes < (is_timed                    ? kBaselineProcesses
-                                            : check.kind == Kind::trait ? kBaselineProcessesForTraits
-                                                                        : 1);
+  using Belongs = std::function<bool(const CheckInfo&)>;
+
+  void add_checks(model::DeviceResult& result, const Belongs& belongs) const {
+    for (const Slot& slot : slots_) {
+      if (!slot.observation || !belongs(*slot.info)) continue;
+      result.checks.push_back({*slot.info, *slot.observation, {}, model::round_to_digits(slot.seconds, 3)});
+      if (const auto* link = baseline::find_in(slot.observation->facts, model::kLinkFact))
+        result.device.link = model::parse_link(*link);
     }
-    return judge_.judge(check, *slot.observation, policy_).wants_more;
   }
 
-  std::vector<std::string> wanted(const std::function<bool(const CheckInfo&)>& belongs) const {
+  /// An update needs rates from calm processes, and traits from enough of them to show whether they are stable.
+  static bool is_still_to_record(const Slot& slot, const Observation& seen, bool lacks_calm_processes) {
+    if (slot.info->kind == Kind::rate) return lacks_calm_processes;
+    if (!seen.trait) return false;
+    return std::cmp_less(seen.processes,
+                         seen.trait->rests_on_timing() ? judge::kFewestForSpread : kBaselineProcessesForTraits);
+  }
+
+  std::vector<std::string> wanted(const Belongs& belongs) const {
+    model::DeviceResult so_far{device_};
+    add_checks(so_far, belongs);
+    const std::set<std::string> unsettled = judge_.judge(so_far, policy_);
+    const bool records = purpose_ == Purpose::record;
+    const bool lacks_calm_processes = records && judge_.lacks_calm_processes(so_far);
+    const auto wants_more = [&](const Slot& slot) {
+      if (!slot.observation) return slot.attempts == 0;
+      if (slot.attempts >= kMostAttempts) return false;
+      return records && slot.observation->outcome == Outcome::completed
+                 ? is_still_to_record(slot, *slot.observation, lacks_calm_processes)
+                 : unsettled.contains(slot.info->id);
+    };
     std::vector<std::string> ids;
     for (const Slot& slot : slots_) {
       if (belongs(*slot.info) && wants_more(slot)) ids.push_back(slot.info->id);
@@ -171,12 +184,13 @@ class DeviceRun {
     if (!has_own_failure) slot.observation = bench_.exit_failure();
   }
 
+  model::DeviceInfo device_;
   const model::Options& options_;
   Purpose purpose_;
-  const baseline::Judge& judge_;
+  const judge::Judge& judge_;
   Bench& bench_;
   Progress& progress_;
-  stats::Policy policy_;
+  judge::Policy policy_;
   std::vector<Slot> slots_;
   std::map<std::string, std::size_t> index_;
   int rounds_ = 0;
@@ -204,8 +218,8 @@ void merge(Observation& into, Observation more) {
 }
 
 void run_checks(model::DeviceResult& result, const std::vector<CheckInfo>& checks, const model::Options& options,
-                Purpose purpose, const baseline::Judge& judge, Bench& bench, Progress& progress) {
-  DeviceRun run(checks, options, purpose, judge, bench, progress);
+                Purpose purpose, const judge::Judge& judge, Bench& bench, Progress& progress) {
+  DeviceRun run(result.device, checks, options, purpose, judge, bench, progress);
   run.observe();
   run.report(result);
 }

@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "baseline/judge.hpp"
 #include "gate/bench.hpp"
 #include "gate/progress.hpp"
+#include "judge/judge.hpp"
 #include "model/results.hpp"
 
 namespace clgate::gate {
@@ -20,6 +20,6 @@ void merge(model::Observation& into, model::Observation more);
 
 /// Runs, confirms and judges the checks on the device of `result`, and fills in its checks and problems.
 void run_checks(model::DeviceResult& result, const std::vector<model::CheckInfo>& checks, const model::Options& options,
-                Purpose purpose, const baseline::Judge& judge, Bench& bench, Progress& progress);
+                Purpose purpose, const judge::Judge& judge, Bench& bench, Progress& progress);
 
 }  // namespace clgate::gate

@@ -67,7 +67,7 @@ class Search {
 
   CheckResult judged(const CheckInfo& info, const model::Observation& observation) const {
     CheckResult check{info, observation, turn_.judge.judge(info, observation, {}).judgement};
-    if (is_red(check.judgement.verdict)) check.rerun = rerun_command(job_.options, job_.device.selector, info);
+    if (is_red(check.judgement.verdict)) check.rerun = rerun_command(job_.options, job_.device.selector, info.id);
     return check;
   }
 
@@ -151,7 +151,8 @@ model::HostRun explore_host(Workers& workers, const model::Options& options, dou
   model::Options all_cases = options;
   all_cases.filter = kSequenceSuite;
   all_cases.profile = model::Profile::deep;
-  return run_host(workers, all_cases, Purpose::gate, out,
+  Progress progress;
+  return run_host(workers, progress, all_cases, Purpose::gate, out,
                   [&](const DeviceTurn& turn) { Search(turn, workers, minutes).run(turn.checks); });
 }
 

@@ -77,10 +77,9 @@ Job job_for(const model::Options& options, const DeviceInfo& device, const std::
   return job;
 }
 
-model::HostRun run_host(Workers& workers, const model::Options& options, Purpose purpose, const os::Path& out,
-                        const std::function<void(const DeviceTurn&)>& instead) {
+model::HostRun run_host(Workers& workers, Progress& progress, const model::Options& options, Purpose purpose,
+                        const os::Path& out, const std::function<void(const DeviceTurn&)>& instead) {
   const os::Stopwatch stopwatch;
-  Progress progress;
   Reproducers reproducers(workers, progress, out);
   model::HostRun run = new_run(options);
   std::vector<model::CheckInfo> checks = select_checks(read_catalogue(workers), options);
@@ -116,7 +115,7 @@ model::HostRun run_host(Workers& workers, const model::Options& options, Purpose
                                  fmt::format("the driver is {}, and --expect-driver is {}", device.driver_version,
                                              model::shell_word(options.expect_driver))});
     }
-    const baseline::Judge judge(stored[device.key], baseline::deviations_of(device), result.host_class, options);
+    const judge::Judge judge(stored[device.key], baseline::deviations_of(device), result.host_class, options);
     if (instead) {
       instead({result, job, checks, judge, progress, reproducers});
       continue;

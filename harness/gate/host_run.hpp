@@ -23,15 +23,15 @@ struct DeviceTurn {
   model::DeviceResult& result;
   const Job& job;
   const std::vector<model::CheckInfo>& checks;
-  const baseline::Judge& judge;
+  const judge::Judge& judge;
   Progress& progress;
   Reproducers& reproducers;
 };
 
 /// Runs the selected checks on each selected device, or lets `instead` do so. Reproducers go into `out`, if it is
 /// given. Throws Error if it cannot start.
-model::HostRun run_host(Workers& workers, const model::Options& options, Purpose purpose, const os::Path& out = {},
-                        const std::function<void(const DeviceTurn&)>& instead = {});
+model::HostRun run_host(Workers& workers, Progress& progress, const model::Options& options, Purpose purpose,
+                        const os::Path& out = {}, const std::function<void(const DeviceTurn&)>& instead = {});
 
 /// The job for a device's workers, less its checks.
 Job job_for(const model::Options& options, const model::DeviceInfo& device,

@@ -7,7 +7,7 @@
 
 namespace clgate::gate {
 
-Progress::Progress() : is_terminal_(os::is_terminal(stderr)) {}
+Progress::Progress(bool verbose) : is_terminal_(os::is_terminal(stderr)), verbose_(verbose) {}
 
 void Progress::say(std::string_view line) {
   clear();
@@ -15,7 +15,7 @@ void Progress::say(std::string_view line) {
 }
 
 void Progress::log(std::string_view line) {
-  if (!is_terminal_) say(line);
+  if (verbose_) say(line);
 }
 
 void Progress::show(std::string_view line) {

@@ -5,10 +5,10 @@
 
 namespace clgate::gate {
 
-/// Tells the user, on standard error, what a run is doing: one redrawn line on a terminal, and plain lines in a log.
+/// Tells the user, on standard error, what a run is doing: one redrawn line on a terminal, and a few plain lines.
 class Progress {
  public:
-  Progress();
+  explicit Progress(bool verbose = false);
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress() { clear(); }
@@ -16,7 +16,7 @@ class Progress {
   /// A line that stays.
   void say(std::string_view line);
 
-  /// A line that stays in a log, and that show() makes needless on a terminal.
+  /// A line that stays only with --verbose.
   void log(std::string_view line);
 
   /// A line that only a terminal shows, until the next.
@@ -26,6 +26,7 @@ class Progress {
 
  private:
   bool is_terminal_;
+  bool verbose_;
 };
 
 }  // namespace clgate::gate

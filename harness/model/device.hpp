@@ -45,6 +45,7 @@ struct DeviceInfo {
   std::string opencl_version;
   std::string library;      ///< the driver's shared library
   std::string pci_address;  ///< "0000:17:00.0"; empty if it has none
+  std::string uuid;         ///< tells one card from all others; empty for a CPU device, or if the driver gives none
   bool unified_memory = false;
   std::optional<Link> link;  ///< the best that card and slot allow; in results, as read under load if a check did so
   std::optional<Ceiling> ceiling;

@@ -26,10 +26,18 @@ void fields(auto& a, Sample& sample) {
   a.optional("start_delay_us", sample.start_delay_us, Range::not_negative);
 }
 
+void fields(auto& a, Curve& curve) {
+  a.required("operation", curve.operation);
+  a.optional("memory", curve.memory);
+}
+
 void fields(auto& a, Measurement& measurement) {
   a.required("unit", measurement.unit);
   a.derived("better", measurement.unit == Unit::microseconds ? "lower" : "higher");
   a.required("bytes", measurement.bytes, Range::positive);
+  a.optional("curve", measurement.curve);
+  a.optional("blocking", measurement.blocking, Range::any, true);
+  a.optional("overhead", measurement.overhead);
   a.optional("series", measurement.series);
   a.optional("host_bound", measurement.host_bound);
   a.required("samples", measurement.samples, Range::not_empty);
@@ -74,6 +82,7 @@ void fields(auto& a, DeviceInfo& device) {
   a.optional("opencl_version", device.opencl_version);
   a.optional("library", device.library);
   a.optional("pci_address", device.pci_address);
+  a.optional("uuid", device.uuid);
   a.optional("unified_memory", device.unified_memory);
   a.optional("link", device.link);
   a.optional("ceiling", device.ceiling);
@@ -96,6 +105,7 @@ void fields(auto& a, Options& options) {
   a.required("baselines", options.baselines);
   a.optional("strict", options.strict);
   a.optional("tolerance_percent", options.tolerance_percent, Range::percent);
+  a.optional("overhead_tolerance_percent", options.overhead_tolerance_percent, Range::percent);
   a.optional("host_class", options.host_class);
   a.optional("expect_devices", options.expect_devices);
   a.optional("expect_driver", options.expect_driver);
@@ -122,6 +132,25 @@ void fields(auto& a, CheckResult& check) {
   a.optional("reproducer", check.reproducer);
 }
 
+void fields(auto& a, CurveResult& result) {
+  a.required("name", result.name);
+  a.optional("curve", result.curve);
+  a.required("verdict", result.verdict);
+  a.optional("cause", result.cause);
+  a.optional("message", result.message);
+  a.required("slowdown", result.slowdown);
+  a.required("tolerance", result.tolerance, Range::not_negative);
+  a.required("detectable", result.detectable, Range::not_negative);
+}
+
+void fields(auto& a, Story& story) {
+  a.required("subject", story.subject);
+  a.required("headline", story.headline);
+  a.optional("lines", story.lines);
+  a.required("checks", story.checks, Range::not_empty);
+  a.optional("rerun", story.rerun);
+}
+
 void fields(auto& a, Cliff& cliff) {
   a.required("series", cliff.series);
   a.required("kind", cliff.kind);
@@ -145,6 +174,8 @@ void fields(auto& a, DeviceResult& result) {
   a.optional("problems", result.problems);
   a.required("checks", result.checks);
   a.optional("cliffs", result.cliffs);
+  a.optional("curves", result.curves);
+  a.optional("stories", result.stories);
 }
 
 void fields(auto& a, HostRun& run) {

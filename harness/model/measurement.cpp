@@ -16,6 +16,17 @@ double convert(double value, Unit from, Unit to, std::uint64_t bytes) {
   return from == to ? value : from_seconds(to_seconds(value, from, bytes), to, bytes);
 }
 
+bool is_overhead(const Measurement& shape, double value) {
+  constexpr std::uint64_t kNegligibleBytes = 16 << 10;
+  // About five times the fixed cost of a command, which is 15 to 35 us on the drivers tried.
+  constexpr double kShortSeconds = 100e-6;
+  const bool is_large = shape.bytes >= kLargeTransfer;
+  const bool moves_nothing = is_large && shape.unit == Unit::microseconds;
+  if (moves_nothing || shape.bytes <= kNegligibleBytes) return true;
+  return !(is_large && is_transfer(shape.curve.operation)) &&
+         to_seconds(value, shape.unit, shape.bytes) < kShortSeconds;
+}
+
 double geometric_mean(const std::vector<double>& values) {
   double sum = 0;
   for (const double value : values) sum += std::log(value);

@@ -8,8 +8,11 @@
 
 namespace clgate::model {
 
-/// Ends the series of a transfer whose call does not wait. The judge reads it from stored results too.
-inline constexpr const char* kNonBlockingSeries = ", non-blocking";
+/// From this size up, an operation that moves its bytes is given as a rate, and below it as a time.
+inline constexpr std::uint64_t kLargeTransfer = std::uint64_t{1} << 20;
+
+/// Whether an operation of this shape, with this figure, takes little more than the fixed cost of a command.
+bool is_overhead(const Measurement& shape, double value);
 
 /// Between a figure in `unit` and the time that one operation on `bytes` takes.
 double to_seconds(double value, Unit unit, std::uint64_t bytes);

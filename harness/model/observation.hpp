@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "model/curve.hpp"
 #include "model/names.hpp"
 
 namespace clgate::model {
@@ -26,9 +27,12 @@ struct Sample {
 
 struct Measurement {
   Unit unit = Unit::gigabytes_per_second;
-  std::uint64_t bytes = 0;      ///< moved by one timed operation
-  std::string series;           ///< the curve that it is a point of, such as "read, pinned"; empty for a lone figure
-  bool host_bound = false;      ///< the host is the bottleneck, so the host ratio is judged too
+  std::uint64_t bytes = 0;  ///< moved by one timed operation
+  Curve curve;
+  bool blocking = true;         ///< false for a transfer whose call does not wait
+  bool overhead = false;        ///< it takes little more than the fixed cost of a command
+  std::string series;           ///< the plot that it is a point of, such as "read, pinned"; empty for a lone figure
+  bool host_bound = false;      ///< the host's own copying is the bottleneck
   std::vector<Sample> samples;  ///< one a process
 
   bool operator==(const Measurement&) const = default;

@@ -41,6 +41,8 @@ std::string run_command(const Options& options) {
   std::string text = "clgate run" + shared_arguments(options);
   if (options.strict) text += " --strict";
   if (options.tolerance_percent) text += fmt::format(" --tolerance {}", *options.tolerance_percent);
+  if (options.overhead_tolerance_percent)
+    text += fmt::format(" --overhead-tolerance {}", *options.overhead_tolerance_percent);
   if (options.expect_devices) text += fmt::format(" --expect-devices {}", *options.expect_devices);
   if (!options.expect_driver.empty()) text += " --expect-driver " + shell_word(options.expect_driver);
   return text;
@@ -48,12 +50,12 @@ std::string run_command(const Options& options) {
 
 std::string update_command(const Options& options) { return "clgate baseline update" + shared_arguments(options); }
 
-std::string rerun_command(Options options, const std::string& selector, const CheckInfo& check) {
+std::string rerun_command(Options options, const std::string& selector, const std::string& checks) {
   options.devices = {selector};
   options.expect_devices.reset();  // it counts the selected devices, and this selects one
   // An exit is judged after whichever checks ran, so the same ones must run again.
-  if (check.id != kExitCheck) {
-    options.filter = check.id;
+  if (checks != kExitCheck) {
+    options.filter = checks;
     options.exclude.clear();
   }
   return run_command(options);

@@ -24,7 +24,8 @@ struct Options {
 
   std::string baselines = "baselines";
   bool strict = false;
-  std::optional<double> tolerance_percent;  ///< if given, it outranks the tolerances in the baseline
+  std::optional<double> tolerance_percent;  ///< of bandwidths; if given, it outranks the tolerances in the baseline
+  std::optional<double> overhead_tolerance_percent;
   std::string host_class;
   std::optional<int> expect_devices;
   std::string expect_driver;
@@ -33,6 +34,7 @@ struct Options {
 };
 
 inline constexpr double kDefaultTolerancePercent = 10;
+inline constexpr double kDefaultOverheadTolerancePercent = 50;
 
 /// Whether the filter, the profile and the other options take in this check.
 bool selects(const Options& options, const CheckInfo& check);
@@ -41,7 +43,7 @@ bool selects(const Options& options, const CheckInfo& check);
 std::string run_command(const Options& options);
 std::string update_command(const Options& options);
 
-/// The command that runs one check again on one card.
-std::string rerun_command(Options options, const std::string& selector, const CheckInfo& check);
+/// The command that runs one check, or those of a filter, again on one card.
+std::string rerun_command(Options options, const std::string& selector, const std::string& checks);
 
 }  // namespace clgate::model

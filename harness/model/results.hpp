@@ -23,7 +23,7 @@ struct Comparison {
   double baseline = 0;      ///< in the measurement's unit
   double slowdown = 0;      ///< negative if it got faster
   double tolerance = 0;     ///< a smaller slowdown never fails
-  double detectable = 0;    ///< the smallest slowdown that this run could have seen
+  double detectable = 0;    ///< the smallest slowdown of its curve that this run could have seen
   double spread = 0;        ///< between the baseline's processes: the standard deviation of the logarithm
   double ratio_spread = 0;  ///< the same for the ratio to the host's copy
 
@@ -48,6 +48,8 @@ inline constexpr const char* kCauseCreeping = "small losses have added up";
 inline constexpr const char* kCauseTraitChanged = "trait changed";
 inline constexpr const char* kCauseFixed = "a known failure now passes";
 inline constexpr const char* kCauseNoisy = "too noisy";
+inline constexpr const char* kCauseOtherHost = "another host";
+inline constexpr const char* kCauseHostMoved = "too noisy, or another host";
 
 struct CheckResult {
   CheckInfo info;
@@ -58,6 +60,31 @@ struct CheckResult {
   std::string reproducer;  ///< a file in the output folder that shows the failure
 
   bool operator==(const CheckResult&) const = default;
+};
+
+/// The verdict on one curve, or on the overhead of all commands. Shares are fractions of the baseline's speed.
+struct CurveResult {
+  std::string name;
+  std::optional<Curve> curve;  ///< nothing for the overhead
+  Verdict verdict = Verdict::pass;
+  std::string cause;
+  std::string message;  ///< why it is inconclusive
+  double slowdown = 0;  ///< over all its sizes, less what the host's own copy explains
+  double tolerance = 0;
+  double detectable = 0;  ///< a slowdown this large is ruled out
+
+  bool operator==(const CurveResult&) const = default;
+};
+
+/// What the rates that failed for one cause have to say together.
+struct Story {
+  std::string subject;   ///< "Readback, pinned memory"
+  std::string headline;  ///< "16% slower at every size from 1 MiB (tolerance 10%)"
+  std::vector<std::string> lines;
+  std::vector<std::string> checks;  ///< their ids, the most telling first
+  std::string rerun;
+
+  bool operator==(const Story&) const = default;
 };
 
 enum class CliffKind { events_only, host, driver };
@@ -92,6 +119,8 @@ struct DeviceResult {
   std::vector<Problem> problems;
   std::vector<CheckResult> checks;
   std::vector<Cliff> cliffs;
+  std::vector<CurveResult> curves;
+  std::vector<Story> stories;
 
   bool operator==(const DeviceResult&) const = default;
 };

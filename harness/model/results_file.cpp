@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/fields.hpp"
+#include "model/release_1_0.hpp"
 #include "os/error.hpp"
 #include "os/signals.hpp"
 
@@ -14,6 +15,13 @@ bool is_folder(const os::Path& path) {
   return is_directory(path, unreadable);
 }
 
+void describe_old_measurements(DeviceResult& device) {
+  for (CheckResult& check : device.checks) {
+    auto& measurement = check.observation.measurement;
+    if (measurement && measurement->curve == Curve()) describe_from_id(check.info.id, *measurement);
+  }
+}
+
 }  // namespace
 
 Results parse_results(std::string_view text, const std::string& origin) {
@@ -21,6 +29,7 @@ Results parse_results(std::string_view text, const std::string& origin) {
   document.require_format(kResultsFormat, "results");
   Results results;
   decode(document.root(), results);
+  for (HostRun& run : results.runs) std::ranges::for_each(run.devices, describe_old_measurements);
   return results;
 }
 

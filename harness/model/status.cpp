@@ -2,17 +2,51 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "model/measurement.hpp"
 #include "model/text.hpp"
 
 namespace clgate::model {
 namespace {
 
-/// A map that moves nothing is a latency, whatever its size.
 bool is_large_rate(const Measurement& measurement) {
-  return measurement.bytes >= kLargeTransfer && measurement.unit == Unit::gigabytes_per_second;
+  return measurement.bytes >= kLargeTransfer && !measurement.overhead;
+}
+
+bool is_needed(const CurveResult& result) { return result.curve && is_read_or_upload(result.curve->operation); }
+
+/// Every curve of reads and uploads must have a verdict, and half of all curves.
+std::optional<Doubt> doubt_about(const std::vector<CurveResult>& curves) {
+  std::vector<CurveResult> open = curves;
+  std::erase_if(open, [](const CurveResult& curve) { return curve.verdict != Verdict::inconclusive; });
+  if (2 * open.size() <= curves.size() && std::ranges::none_of(open, is_needed)) return std::nullopt;
+  const CurveResult& worst = *std::ranges::max_element(
+      open, {}, [](const CurveResult& curve) { return std::pair(is_needed(curve), curve.detectable); });
+  const char* advice = worst.cause == kCauseOtherHost   ? "Add this host to the baseline"
+                       : worst.cause == kCauseHostMoved ? "Run again when the host is quiet, or add it to the baseline"
+                                                        : "Run again, or record the baseline again, on a quiet host";
+  return Doubt{fmt::format("{}: {} of {} could not be judged. {}: {}. {}", worst.cause, open.size(),
+                           count_of(curves.size(), "curve", "curves"), worst.name, worst.message, advice),
+               worst.cause};
 }
 
 }  // namespace
+
+bool is_worse(Verdict candidate, Verdict reference) {
+  constexpr std::array kOrder{Verdict::skip,         Verdict::pass, Verdict::known,
+                              Verdict::inconclusive, Verdict::fail, Verdict::error};
+  return std::ranges::find(kOrder, candidate) > std::ranges::find(kOrder, reference);
+}
+
+void add_curve(std::vector<CurveResult>& curves, CurveResult part) {
+  const auto known = std::ranges::find(curves, part.name, &CurveResult::name);
+  if (known == curves.end()) {
+    curves.push_back(std::move(part));
+  } else if (is_worse(part.verdict, known->verdict)) {
+    *known = std::move(part);
+  }
+}
 
 Tally::Tally(const Results& results) {
   for (const HostRun& run : results.runs) add(run);
@@ -41,13 +75,12 @@ void Tally::add(const DeviceResult& device, bool strict) {
     }
   }
   if (!strict) return;
-  if (undecided > 0) {
-    doubts_.push_back(fmt::format("{}: {} inconclusive", device.device.name,
-                                  count_of(undecided, "contract or limit is", "contracts or limits are")));
-  }
-  if (2 * undecided_rates > rates) {
-    doubts_.push_back(
-        fmt::format("{}: {} of {} rates from 1 MiB up are inconclusive", device.device.name, undecided_rates, rates));
+  if (undecided > 0)
+    doubts_.push_back({count_of(undecided, "contract or limit is", "contracts or limits are") + " inconclusive"});
+  if (const auto doubt = doubt_about(device.curves)) {
+    doubts_.push_back(*doubt);
+  } else if (2 * undecided_rates > rates) {  // rates that could not be measured are in no curve
+    doubts_.push_back({fmt::format("{} of {} rates from 1 MiB up are inconclusive", undecided_rates, rates)});
   }
 }
 

@@ -47,6 +47,12 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
+std::string upper_case(std::string_view text) {
+  std::string upper(text);
+  for (char& letter : upper) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+  return upper;
+}
+
 std::string_view trim(std::string_view text) {
   constexpr std::string_view kBlanks = " \t\r\n";
   text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
@@ -65,6 +71,13 @@ std::vector<std::string> split(std::string_view text, std::string_view separator
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
   return fmt::format("{}", fmt::join(parts, separator));
+}
+
+std::string join_in_prose(std::vector<std::string> parts) {
+  if (parts.size() < 2) return join(parts, "");
+  const std::string last = std::move(parts.back());
+  parts.pop_back();
+  return fmt::format("{} and {}", join(parts, ", "), last);
 }
 
 std::string shell_word(std::string_view word) {
@@ -102,6 +115,8 @@ std::string format_number(double value) {
   const int decimals = std::clamp(2 - static_cast<int>(std::floor(std::log10(std::abs(value)))), 0, 9);
   return fmt::format("{:.{}f}", value, decimals);
 }
+
+std::string format_share(double share) { return fmt::format("{:.0f}%", 100 * std::abs(share)); }
 
 std::string format_value(double value, Unit unit) { return fmt::format("{} {}", format_number(value), name_of(unit)); }
 

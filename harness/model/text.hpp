@@ -16,9 +16,13 @@ std::string clean_text(std::string_view bytes);
 std::string clean_line(std::string_view bytes);
 
 std::string lower_case(std::string_view text);
+std::string upper_case(std::string_view text);
 std::string_view trim(std::string_view text);
 std::vector<std::string> split(std::string_view text, std::string_view separators);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
+
+/// "a, b and c"
+std::string join_in_prose(std::vector<std::string> parts);
 
 /// `word` as one argument for a POSIX shell.
 std::string shell_word(std::string_view word);
@@ -35,6 +39,9 @@ std::string format_bytes(std::uint64_t bytes, std::string_view gap = " ");
 
 /// Three significant digits and no exponent: "46.2", "0.815", "2717".
 std::string format_number(double value);
+
+/// "16%", of 0.16 or -0.16.
+std::string format_share(double share);
 
 /// "46.2 GB/s"
 std::string format_value(double value, Unit unit);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <numeric>
+
 #include "model/text.hpp"
 #include "report/portrait.hpp"
 
@@ -10,6 +12,9 @@ namespace {
 
 /// A log that is longer than this is not read. The files have the rest.
 constexpr std::size_t kBudget = 60'000;
+
+/// The remarks of a green run, so that with its other lines it fits on a screen of 25.
+constexpr std::size_t kLinesOfGreenRemarks = 19;
 
 enum class Colour { red = 31, green = 32, yellow = 33 };
 
@@ -79,13 +84,50 @@ Colour colour_of(model::ExitStatus status) {
   return status == model::ExitStatus::failed ? Colour::red : Colour::yellow;
 }
 
+/// Cuts the longest lists first. A section keeps its title and its first remark.
+std::string render_briefly(std::vector<Section> sections, std::size_t lines) {
+  std::vector<std::size_t> shown;
+  shown.reserve(sections.size());
+  for (const Section& section : sections) shown.push_back(section.remarks.size());
+  while (std::accumulate(shown.begin(), shown.end(), sections.size()) > lines && std::ranges::max(shown) > 1)
+    --*std::ranges::max_element(shown);
+  std::string text;
+  for (std::size_t index = 0; index < sections.size(); ++index) {
+    Section& section = sections[index];
+    if (const std::size_t all = section.remarks.size(); shown[index] < all) {
+      section.title += fmt::format(" ({} of {} remarks; --verbose shows all)", shown[index], all);
+      section.remarks.resize(shown[index]);
+    }
+    text += render(section, kBudget / sections.size(), {});
+    text.pop_back();
+  }
+  return text;
+}
+
+std::string render_rates(const model::DeviceResult& result) {
+  std::string text;
+  for (const Series& series : series_of(result)) text += render(table_of(series), kBudget, {});
+  return text + render(lone_measurements_of(result), kBudget, {}) + render(cliffs_of(result), kBudget, {}) +
+         render(verdicts_of_curves(result), kBudget, {});
+}
+
 }  // namespace
 
 std::string console_report(const Overview& overview, Style style) {
   const Outline outline = outline_of(overview);
-  std::string text = share_out(outline.sections, kBudget, [&](const Section& section, std::size_t budget) {
-    return render(section, budget, style);
-  });
+  std::string text;
+  if (style.verbose) {
+    for (const Card* card : overview.cards())
+      text += render(identity_of(*card), kBudget, {}) + render_rates(card->result);
+  }
+  if (!style.verbose && overview.score().status == model::ExitStatus::passed) {
+    // Each card had a line when its checks began.
+    text = render_briefly(outline.sections,
+                          kLinesOfGreenRemarks - std::min(kLinesOfGreenRemarks, overview.cards().size()));
+  } else {
+    text += share_out(outline.sections, kBudget,
+                      [&](const Section& section, std::size_t budget) { return render(section, budget, style); });
+  }
   text += fmt::format("{}: {} {}\n", paint(outline.verdict, colour_of(overview.score().status), style), outline.counts,
                       one_line(outline.scope));
   for (const Command& command : outline.next) text += fmt::format("{}:\n{}", command.purpose, indented(command.text));
@@ -103,9 +145,7 @@ std::string describe_report(const model::Results& results) {
   for (const Card* card : overview.cards()) {
     add(identity_of(*card));
     add(traits_of(card->result));
-    for (const Series& series : series_of(card->result)) add(table_of(series));
-    add(lone_measurements_of(card->result));
-    add(cliffs_of(card->result));
+    text += render_rates(card->result);
   }
   add(unchecked_of(overview, model::kCauseNoBaseline));
   add(failures_of(overview));

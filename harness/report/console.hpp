@@ -10,6 +10,7 @@ class Overview;
 
 struct Style {
   bool colour = false;
+  bool verbose = false;  ///< with the tables of rates, and nothing left out of a green run
 };
 
 /// The end of a run: what failed and why, what changed, what was not checked, the verdict, and what to run next.

@@ -15,13 +15,6 @@ using model::Verdict;
 /// The text that a large fleet keeps of one message.
 constexpr std::size_t kLongestMessage = 2000;
 
-/// A skip says nothing, so that any other verdict replaces it.
-bool is_worse(Verdict candidate, Verdict reference) {
-  constexpr std::array kOrder{Verdict::skip,         Verdict::pass, Verdict::known,
-                              Verdict::inconclusive, Verdict::fail, Verdict::error};
-  return std::ranges::find(kOrder, candidate) > std::ranges::find(kOrder, reference);
-}
-
 std::size_t weight_of(const CheckResult& check) {
   constexpr std::size_t kKeys = 300;
   constexpr std::size_t kSample = 140;
@@ -37,8 +30,9 @@ std::size_t weight_of(const CheckResult& check) {
 
 CheckResult check_of(const Mark& mark) {
   CheckResult check{.info = *mark.info, .judgement = {.verdict = mark.verdict, .cause = *mark.cause}};
-  if (mark.bytes > 0) check.observation.measurement = {.bytes = mark.bytes};
-  if (mark.rate > 0) check.observation.measurement = {.bytes = mark.bytes, .samples = {{.value = mark.rate}}};
+  if (mark.bytes > 0) check.observation.measurement = {.bytes = mark.bytes, .overhead = mark.overhead};
+  if (mark.rate > 0)
+    check.observation.measurement = {.bytes = mark.bytes, .overhead = mark.overhead, .samples = {{.value = mark.rate}}};
   return check;
 }
 
@@ -52,6 +46,7 @@ Mark Glossary::mark(const CheckResult& check) {
   const auto& measurement = check.observation.measurement;
   if (!measurement) return mark;
   mark.bytes = measurement->bytes;
+  mark.overhead = measurement->overhead;
   const bool is_rate = check.info.kind == model::Kind::rate && measurement->unit == model::Unit::gigabytes_per_second;
   if (is_rate && mark.bytes >= model::kLargeTransfer && check.observation.outcome == model::Outcome::completed) {
     mark.rate = model::typical(*measurement).value;
@@ -75,6 +70,8 @@ void CardDigest::add(model::DeviceResult part, Glossary& glossary, Retention ret
   unite(card_.changes, part.changes);
   unite(card_.problems, part.problems);
   unite(card_.cliffs, part.cliffs);
+  unite(card_.stories, part.stories);
+  for (model::CurveResult& curve : part.curves) add_curve(card_.curves, std::move(curve));
 
   std::unordered_map<const model::CheckInfo*, std::size_t> places;
   for (std::size_t place = 0; place < marks_.size(); ++place) places[marks_[place].info] = place;

@@ -18,6 +18,7 @@ struct Mark {
   const model::CheckInfo* info = nullptr;
   const std::string* cause = nullptr;
   model::Verdict verdict = model::Verdict::pass;
+  bool overhead = false;
   std::uint64_t bytes = 0;  ///< 0 if nothing was measured
   double rate = 0;          ///< in GB/s; 0 if it is not one that a fleet compares
 };

@@ -29,6 +29,19 @@ using Occurrences = Groups<std::tuple<Verdict, std::string, std::string>, std::v
 
 std::string tag_of(Verdict verdict) { return verdict == Verdict::error ? "ERROR" : "FAIL"; }
 
+const model::Story* story_of(const Card& card, const CheckResult& check) {
+  if (check.judgement.cause != model::kCauseSlower) return nullptr;
+  for (const model::Story& story : card.result.stories) {
+    if (std::ranges::count(story.checks, check.info.id) > 0) return &story;
+  }
+  return nullptr;
+}
+
+std::string since_the_baseline(const Card& card) {
+  const std::vector<std::string>& changes = card.result.changes;
+  return "since the baseline: " + (changes.empty() ? "no change of driver, kernel or link" : list_some(changes, 8));
+}
+
 Finding in_full(const Card& card, const CheckResult& check) {
   return {tag_of(check.judgement.verdict), fmt::format("{} on {}", clip(check.info.id, 400), card.label),
           explain(card, check), check.rerun, check.reproducer};
@@ -65,10 +78,31 @@ std::vector<Finding> findings_of(const Card& card, const Checks& cases) {
   return findings;
 }
 
+Finding finding_of(const Card& card, const model::Story& story) {
+  Finding finding{tag_of(Verdict::fail),
+                  fmt::format("{} on {}: {}", clip(story.subject, 400), card.label, clip(story.headline, 400)),
+                  lines_of(model::join(story.lines, "\n")), story.rerun};
+  for (const CheckResult& check : card.result.checks) {
+    if (story_of(card, check) != &story) continue;
+    if (story.checks.size() == 1) finding = in_full(card, check);
+    if (story.checks.size() > 1) finding.others.push_back(&check);
+  }
+  if (story.checks.size() > 1) {
+    finding.lines.push_back(since_the_baseline(card));
+    finding.lines.push_back(fmt::format("{} checks fail for this cause", story.checks.size()));
+  }
+  finding.device = &card.result;
+  finding.story = &story;
+  return finding;
+}
+
 void add_checks(const Card& card, Occurrences& occurrences) {
+  for (const model::Story& story : card.result.stories)
+    occurrences[{Verdict::fail, story.subject, model::kCauseSlower}].push_back({card.label, {finding_of(card, story)}});
   Groups<std::pair<Verdict, std::string>, Checks> by_cause;
   for (const CheckResult& check : card.result.checks) {
-    if (is_red(check.judgement.verdict)) by_cause[{check.judgement.verdict, cause_of(check)}].push_back(&check);
+    if (is_red(check.judgement.verdict) && story_of(card, check) == nullptr)
+      by_cause[{check.judgement.verdict, cause_of(check)}].push_back(&check);
   }
   for (const auto& [cause, cases] : by_cause) {
     Groups<std::string, Checks> by_family;
@@ -117,13 +151,20 @@ void fold(std::vector<Occurrence>& occurrences) {
 
 std::vector<std::string> explain(const Card& card, const CheckResult& check) {
   std::vector<std::string> lines = lines_of(message_of(check).empty() ? check.judgement.cause : message_of(check));
+  const model::Story* story = story_of(card, check);
+  if (story != nullptr && story->checks.size() > 1) {
+    std::vector<std::string> told =
+        lines_of(fmt::format("{}: {}\n{}", story->subject, story->headline, model::join(story->lines, "\n")));
+    told.push_back("this check: " + gist_of(message_of(check)));
+    lines = std::move(told);
+  }
   std::vector<std::string> facts;
   facts.reserve(check.observation.facts.size());
   for (const auto& [name, value] : check.observation.facts) {
     if (name != model::kRepeatFact) facts.push_back(fmt::format("{}: {}", name, value));
   }
   if (!facts.empty()) lines.push_back("also seen: " + list_some(facts, 8));
-  if (!card.result.changes.empty()) lines.push_back("since the baseline: " + list_some(card.result.changes, 8));
+  if (story != nullptr || !card.result.changes.empty()) lines.push_back(since_the_baseline(card));
   return lines;
 }
 

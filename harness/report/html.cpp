@@ -63,23 +63,44 @@ std::string and_more(std::size_t left_out) {
   return left_out == 0 ? "" : fmt::format("<p>... and {} more in results.json.</p>\n", left_out);
 }
 
-std::string render_others(const Checks& others) {
+std::string render_others(const Finding& finding) {
+  const Checks& others = finding.others;
   if (others.empty()) return {};
   const Fitted list = fit(others, kPartBudget, [](const model::CheckResult* check) {
     return fmt::format("<li><b>{}</b>: {}{}</li>\n", escape_html(clip(check->info.id, 400)),
                        escape_html(gist_of(message_of(*check))), how_to_repeat(check->rerun, check->reproducer));
   });
-  return fmt::format("<details><summary>The other {} cases</summary><ul>\n{}</ul>{}</details>", others.size(),
-                     list.text, and_more(list.left_out));
+  return fmt::format("<details><summary>The {}{} cases</summary><ul>\n{}</ul>{}</details>",
+                     finding.story != nullptr ? "" : "other ", others.size(), list.text, and_more(list.left_out));
+}
+
+/// The series of the story's first checks.
+std::string render_curves(const Finding& finding) {
+  constexpr std::size_t kMostPlots = 2;
+  if (finding.story == nullptr) return {};
+  std::vector<Series> all = series_of(*finding.device);
+  std::string figures;
+  std::size_t drawn = 0;
+  for (const std::string& id : finding.story->checks) {
+    const auto series = std::ranges::find_if(all, [&](const Series& one) {
+      return std::ranges::any_of(one.points, [&](const SeriesPoint& point) { return point.check.info.id == id; });
+    });
+    if (series == all.end()) continue;
+    figures += fmt::format("<figure><figcaption><b>{}</b></figcaption>{}</figure>\n",
+                           escape_html(clip(series->name, 200)), plot(*series, finding.device->device.ceiling));
+    all.erase(series);
+    if (++drawn == kMostPlots) break;
+  }
+  return figures.empty() ? "" : fmt::format("<div class=\"plots\">\n{}</div>{}", figures, plot_legend());
 }
 
 std::string render_finding(const Finding& finding) {
   std::string lines;
   for (const std::string& line : finding.lines) lines += escape_html(line) + '\n';
   if (finding.tag.empty()) return fmt::format("<dl><dt>{}</dt><dd>{}</dd></dl>\n", escape_html(finding.title), lines);
-  return fmt::format("<article><h3><strong>{}</strong> {}</h3><pre>{}</pre>{}{}</article>\n", finding.tag,
-                     escape_html(finding.title), lines, how_to_repeat(finding.rerun, finding.reproducer),
-                     render_others(finding.others));
+  return fmt::format("<article><h3><strong>{}</strong> {}</h3><pre>{}</pre>{}{}{}</article>\n", finding.tag,
+                     escape_html(finding.title), lines, render_curves(finding),
+                     how_to_repeat(finding.rerun, finding.reproducer), render_others(finding));
 }
 
 std::string render_row(const Row& row, std::string_view cell) {
@@ -130,8 +151,9 @@ std::string render_card(const Card* card) {
   const auto part = [](const Section& section) { return render(section, kPartBudget, "h3"); };
   Section identity = identity_of(*card);
   identity.remarks.push_back("checks: " + describe(card->score));
-  return fmt::format("<section>{}{}{}{}{}</section>\n", render(identity, kPartBudget, "h2"),
-                     part(traits_of(card->result)), part(cliffs_of(card->result)), render_plots(card->result),
+  return fmt::format("<section>{}{}{}{}{}{}</section>\n", render(identity, kPartBudget, "h2"),
+                     part(traits_of(card->result)), part(verdicts_of_curves(card->result)),
+                     part(cliffs_of(card->result)), render_plots(card->result),
                      part(lone_measurements_of(card->result)));
 }
 

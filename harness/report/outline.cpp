@@ -157,7 +157,7 @@ Row row_of(const Host& host) {
   for (const auto& [name, count] : names) cards.push_back(count > 1 ? fmt::format("{} x {}", count, name) : name);
 
   const bool red = host.score.count(Verdict::fail) + host.score.count(Verdict::error) > 0;
-  std::string verdict(host.score.status == ExitStatus::failed && !red ? "outlier" : name_of(host.score.status));
+  std::string verdict = host.score.status == ExitStatus::failed && !red ? "outlier" : host.score.verdict();
   if (host.cards.empty() && std::ranges::count(host.run.problems, kReportedProblem, &model::Problem::id) > 0) {
     verdict = "missing";
   }
@@ -193,6 +193,10 @@ std::optional<Command> next_for(const Host& host) {
   for (const char* cause : {model::kCauseSlower, model::kCauseTraitChanged, model::kCauseFixed}) {
     if (red_causes.contains(cause)) return Command{"If the change is intended, accept it", update};
   }
+  const std::string verdict = host.score.verdict();
+  if (verdict == model::kCauseOtherHost) return Command{"If this host is healthy, add it to the baseline", update};
+  if (verdict == model::kCauseNoisy || verdict == model::kCauseHostMoved)
+    return Command{"When the host is quiet, run again", model::run_command(host.run.options)};
   if (host.score.status == ExitStatus::failed || host.score.status == ExitStatus::could_not_run) {
     return Command{"When the cause is mended, run again", model::run_command(host.run.options)};
   }
@@ -240,9 +244,7 @@ Section unchecked_of(const Overview& overview, std::string_view ignored) {
 }
 
 Outline outline_of(const Overview& overview) {
-  constexpr std::array kVerdicts{"PASSED", "FAILED", "COULD NOT RUN", "NOTHING JUDGED"};
-  Outline outline{kVerdicts.at(static_cast<std::size_t>(overview.score().status)), describe(overview.score()),
-                  scope_of(overview)};
+  Outline outline{model::upper_case(overview.score().verdict()), describe(overview.score()), scope_of(overview)};
   if (!overview.outliers().empty()) {
     outline.counts += ", " + model::count_of(overview.outliers().size(), "outlier", "outliers");
   }

@@ -18,6 +18,8 @@ struct Finding {
   std::string rerun;
   std::string reproducer;
   std::vector<const model::CheckResult*> others;  ///< the further cases that it stands for
+  const model::DeviceResult* device = nullptr;    ///< with `story`, for a format that can plot its curves
+  const model::Story* story = nullptr;
 };
 
 using Row = std::vector<std::string>;

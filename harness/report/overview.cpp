@@ -31,6 +31,7 @@ CardTotals totals_of(const model::HostRun& run, const model::DeviceResult& resul
 }  // namespace
 
 void Score::add(const model::Tally& tally) {
+  for (const model::Doubt& doubt : tally.doubts()) doubts.insert(doubt.cause);
   for (std::size_t index = 0; index < counts.size(); ++index) {
     counts.at(index) += tally.count(static_cast<model::Verdict>(index));
   }
@@ -38,6 +39,7 @@ void Score::add(const model::Tally& tally) {
 }
 
 void Score::add(const Score& part) {
+  doubts.insert(part.doubts.begin(), part.doubts.end());
   for (std::size_t index = 0; index < counts.size(); ++index) counts.at(index) += part.counts.at(index);
   add(part.status);
 }
@@ -47,6 +49,11 @@ void Score::add(ExitStatus part) {
     if (status == outranking) return;
     if (part == outranking) status = part;
   }
+}
+
+std::string Score::verdict() const {
+  if (status != ExitStatus::could_not_run || doubts.empty() || doubts.contains("")) return std::string(name_of(status));
+  return doubts.size() == 1 ? *doubts.begin() : model::kCauseHostMoved;
 }
 
 std::string describe(const Score& score) {
@@ -86,6 +93,7 @@ void Overview::add_host(const model::HostRun& run, const Totals& totals, std::ma
   for (const model::Problem& problem : run.problems) {
     if (problem.id == kReadableProblem) {
       host.score.add(ExitStatus::could_not_run);
+      host.score.doubts.insert("");
     } else {
       problems.add(problem.verdict);
     }
@@ -97,11 +105,8 @@ void Overview::add_host(const model::HostRun& run, const Totals& totals, std::ma
     if (const int uses = ++labels[card.label]; uses > 1) card.label += fmt::format(" #{}", uses);
     card.score.add(card.totals.tally);
     if (outliers_.contains({run.host, result.device.selector})) card.score.add(ExitStatus::failed);
-    // A doubt starts with the device's name, which identical cards share.
-    for (const std::string& doubt : card.totals.tally.doubts()) {
-      card.doubts.push_back(doubt.starts_with(result.device.name) ? card.label + doubt.substr(result.device.name.size())
-                                                                  : doubt);
-    }
+    for (const model::Doubt& doubt : card.totals.tally.doubts())
+      card.doubts.push_back(fmt::format("{}: {}", card.label, doubt.text));
     host.score.add(card.score);
     host.cards.push_back(std::move(card));
   }

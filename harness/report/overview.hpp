@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -26,11 +27,15 @@ inline constexpr std::string_view kLinkOutlier = "Fleet.LinkMatchesPeers";
 struct Score {
   std::array<std::size_t, names_of(model::Verdict{}).size()> counts{};
   model::ExitStatus status = model::ExitStatus::nothing_judged;
+  std::set<std::string> doubts;  ///< the causes of model::Doubt
 
   void add(const model::Tally& tally);
   void add(const Score& part);
   void add(model::ExitStatus part);
   std::size_t count(model::Verdict verdict) const { return counts.at(static_cast<std::size_t>(verdict)); }
+
+  /// The status in words. Where only curves could not be judged, it is their cause, such as "too noisy".
+  std::string verdict() const;
 };
 
 /// "12 passed, 1 failed, 3 skipped"

@@ -66,17 +66,12 @@ double step_for(double top) {
   return 10 * power;
 }
 
-bool crosses_the_bus(const std::string& series) {
-  return std::ranges::any_of(std::array{"read", "write", "map", "unmap"},
-                             [&](const char* transfer) { return series.starts_with(transfer); });
-}
-
 class Plot {
  public:
   Plot(const Series& series, const std::optional<model::Ceiling>& ceiling) : series_(series) {
     const auto is_latency = [](const SeriesPoint& point) { return point.measurement.unit == Unit::microseconds; };
     if (std::ranges::all_of(series.points, is_latency)) unit_ = Unit::microseconds;
-    if (ceiling && unit_ != Unit::microseconds && crosses_the_bus(series.name)) {
+    if (ceiling && unit_ != Unit::microseconds && is_transfer(series.points.front().measurement.curve.operation)) {
       ceiling_ = ceiling->gigabytes_per_second;
     }
     choose_scale();

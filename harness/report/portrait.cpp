@@ -57,7 +57,7 @@ Row row_of(const SeriesPoint& point) {
           show(point.rates.host_copy, Unit::gigabytes_per_second),
           delay ? model::format_value(*delay, Unit::microseconds) : std::string(kNothing),
           show(comparison ? std::optional(comparison->baseline) : std::nullopt, measurement.unit),
-          comparison ? fmt::format("{:.0f}%", 100 * comparison->detectable) : std::string(kNothing),
+          comparison ? model::format_share(comparison->detectable) : std::string(kNothing),
           std::string(comparison ? name_of(point.check.judgement.verdict) : kNothing)};
 }
 
@@ -142,6 +142,17 @@ Section lone_measurements_of(const model::DeviceResult& result) {
     const auto& measurement = check.observation.measurement;
     if (!measurement || !measurement->series.empty() || measurement->samples.empty()) continue;
     table.rows.push_back({clip(check.info.id, 400), figures_of(check)});
+  }
+  return table;
+}
+
+Section verdicts_of_curves(const model::DeviceResult& result) {
+  Section table{.title = "Curves", .columns = {"Curve", "Change", "Tolerance", "Detectable", "Verdict"}};
+  for (const model::CurveResult& curve : result.curves) {
+    table.rows.push_back(
+        {clip(curve.name, 200), model::format_share(curve.slowdown) + (curve.slowdown > 0 ? " slower" : " faster"),
+         model::format_share(curve.tolerance), model::format_share(curve.detectable),
+         curve.verdict == model::Verdict::inconclusive ? clip(curve.cause, 200) : std::string(name_of(curve.verdict))});
   }
   return table;
 }

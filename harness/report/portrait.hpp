@@ -28,6 +28,7 @@ Section identity_of(const Card& card);
 Section traits_of(const model::DeviceResult& result);
 Section table_of(const Series& series);
 Section lone_measurements_of(const model::DeviceResult& result);
+Section verdicts_of_curves(const model::DeviceResult& result);
 Section cliffs_of(const model::DeviceResult& result);
 
 }  // namespace clgate::report

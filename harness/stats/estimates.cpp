@@ -36,8 +36,6 @@ double standard_deviation(const std::vector<double>& values) {
   return std::sqrt(squares / static_cast<double>(values.size() - 1));
 }
 
-double robust_mean(const std::vector<double>& values) { return mean(winsorised(values)); }
-
 double robust_spread(const std::vector<double>& values) {
   // Pulling two values in narrows the spread; Tukey and McLaughlin's factor makes up for it.
   const auto count = static_cast<double>(values.size());

@@ -12,9 +12,8 @@ double median(std::vector<double> values);
 /// Of a sample; 0 for a single value.
 double standard_deviation(const std::vector<double>& values);
 
-/// The same two, after the lowest and the highest of five or more values were each pulled in to its neighbour, so
-/// that one wild process moves neither.
-double robust_mean(const std::vector<double>& values);
+/// The same, after the lowest and the highest of five or more values were each pulled in to its neighbour, so that one
+/// wild process does not move it.
 double robust_spread(const std::vector<double>& values);
 
 }  // namespace clgate::stats

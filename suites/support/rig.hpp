@@ -12,8 +12,8 @@
 
 namespace clgate::suites {
 
-enum class HostSide { pinned, pageable, unaligned, untouched };
-constexpr auto names_of(HostSide) { return std::array{"Pinned", "Pageable", "Unaligned", "Untouched"}; }
+using model::HostSide;
+using model::Operation;
 
 /// Buffers and host memory of one size, each made at its first use. New memory costs more than a transfer does, so
 /// rigs are kept from check to check; a check assumes nothing about what they hold.

@@ -36,20 +36,25 @@ TransferCases transfer_cases(const std::vector<std::size_t>& sizes) {
   return combine(every<HostSide>(), sizes, every<Wait>()).profiles(profile_of_transfer);
 }
 
-void record_point(const std::string& series, std::size_t size, const std::function<Repeat(Rig&)>& timed) {
-  record(measure_on_rigs({.bytes = size, .series = series, .host_bound = job().device.unified_memory}, timed));
+void record_point(Operation operation, std::size_t size, const std::function<Repeat(Rig&)>& timed) {
+  record(measure_on_rigs({.bytes = size,
+                          .curve = {operation},
+                          .series = std::string(name_of(operation)),
+                          .host_bound = job().device.unified_memory},
+                         timed));
 }
 
-void record_transfer(const char* verb, const TransferCases::Param& param, Repeat (*timed)(Rig&, HostSide, cl_bool)) {
+void record_transfer(Operation operation, const TransferCases::Param& param, Repeat (*timed)(Rig&, HostSide, cl_bool)) {
   const HostSide side = std::get<HostSide>(param);
   const std::size_t size = std::get<std::size_t>(param);
   const cl_bool blocking = std::get<Wait>(param) == Wait::blocking ? CL_TRUE : CL_FALSE;
-  // Memory that is not pinned goes through a staging copy on the host. A pinned transfer is the link's alone, so
-  // nothing that the host does can excuse it.
+  // Memory that is not pinned goes through a staging copy on the host.
   const model::Measurement measured =
       measure_on_rigs({.bytes = size,
-                       .series = fmt::format("{}, {}{}", verb, model::lower_case(model::name_of(side)),
-                                             blocking == CL_TRUE ? "" : model::kNonBlockingSeries),
+                       .curve = {operation, side},
+                       .blocking = blocking == CL_TRUE,
+                       .series = fmt::format("{}, {}{}", name_of(operation), model::lower_case(model::name_of(side)),
+                                             blocking == CL_TRUE ? "" : ", non-blocking"),
                        .host_bound = job().device.unified_memory || side != HostSide::pinned},
                       [&](Rig& rig) { return timed(rig, side, blocking); });
 

@@ -3,7 +3,6 @@
 // Sweeps of a timed operation over sizes.
 
 #include <functional>
-#include <string>
 #include <vector>
 
 #include "support/rig.hpp"
@@ -26,9 +25,9 @@ using TransferCases = Cases<HostSide, std::size_t, Wait>;
 TransferCases transfer_cases(const std::vector<std::size_t>& sizes);
 
 /// Records one point of a series that never leaves the device. It is bound by the host if the device shares its memory.
-void record_point(const std::string& series, std::size_t size, const std::function<Repeat(Rig&)>& timed);
+void record_point(Operation operation, std::size_t size, const std::function<Repeat(Rig&)>& timed);
 
-/// Records one point of the series "<verb>, <host side>", unless it beats the device's ceiling.
-void record_transfer(const char* verb, const TransferCases::Param& param, Repeat (*timed)(Rig&, HostSide, cl_bool));
+/// Records one point of the series "<operation>, <host side>", unless it beats the device's ceiling.
+void record_transfer(Operation operation, const TransferCases::Param& param, Repeat (*timed)(Rig&, HostSide, cl_bool));
 
 }  // namespace clgate::suites

@@ -8,7 +8,7 @@
 #include "baseline/baseline.hpp"
 #include "model/results.hpp"
 
-namespace clgate::baseline {
+namespace clgate::judge {
 
 /// What one run saw on one card.
 struct Source {
@@ -24,16 +24,20 @@ struct UpdateRequest {
 };
 
 struct Update {
-  Baseline baseline;
-  std::vector<std::string> changes;                 ///< one line each
-  std::vector<std::string> refused;                 ///< failures that were not recorded
+  baseline::Baseline baseline;
+  std::vector<std::string> changes;                           ///< one line each
+  std::map<std::string, std::vector<std::string>> additions;  ///< one line each, by what they are, such as "rates"
+  std::vector<std::string> disturbed;  ///< runs with too few calm processes, such as "7 of 10 processes on node1"
+  std::vector<std::string> refused;    ///< failures that were not recorded
   std::map<std::string, std::size_t> inconclusive;  ///< how many checks gave nothing to record, by reason
 };
 
 /// Pools the sources, which share a device key, into the old baseline. Throws Error if they conflict on a trait.
-Update update(const std::optional<Baseline>& old, const std::vector<Source>& sources, const UpdateRequest& request);
+Update update(const std::optional<baseline::Baseline>& old, const std::vector<Source>& sources,
+              const UpdateRequest& request);
 
 /// The ids and globs in a baseline that stand for no existing check.
-std::vector<std::string> entries_without_check(const Baseline& baseline, const std::set<std::string>& existing);
+std::vector<std::string> entries_without_check(const baseline::Baseline& baseline,
+                                               const std::set<std::string>& existing);
 
-}  // namespace clgate::baseline
+}  // namespace clgate::judge

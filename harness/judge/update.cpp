@@ -1,26 +1,27 @@
-#include "baseline/update.hpp"
+#include "judge/update.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "baseline/judge.hpp"
-#include "baseline/rates.hpp"
+#include "judge/judge.hpp"
+#include "judge/recordings.hpp"
 #include "model/measurement.hpp"
 #include "model/text.hpp"
 #include "os/error.hpp"
-#include "stats/critical_value.hpp"
 
-namespace clgate::baseline {
+namespace clgate::judge {
 namespace {
 
+using baseline::Baseline;
+using baseline::find_in;
+using baseline::HostClass;
+using baseline::KnownFailure;
+using baseline::Section;
+using baseline::StoredTrait;
 using model::CheckResult;
-using model::format_value;
 using model::Outcome;
-
-/// A host copy that has moved this far, as a loss, makes the stored one useless.
-constexpr double kHostHasChanged = 0.25;
 
 constexpr int kFewestToSettle = 3;
 
@@ -33,7 +34,7 @@ struct PooledTrait {
 /// What the sources say about one place in the file: the device's section, or a host class.
 struct Pool {
   std::map<std::string, PooledTrait> traits;
-  Measurements measurements;
+  std::vector<MeasuredRun> runs;
 };
 
 std::string gist_of(const model::Observation& observation) {
@@ -46,17 +47,6 @@ bool is_unfiltered(const Source& source) {
   return options.filter == model::Options().filter && options.exclude.empty() &&
          options.profile >= model::Profile::standard && std::ranges::none_of(source.run->problems, cut_short) &&
          std::ranges::none_of(source.device->problems, cut_short);
-}
-
-bool is_within_noise(const model::Measurement& measurement, const StoredRate& old, const StoredRate& fresh) {
-  if (old.unit != fresh.unit || old.host_copy.has_value() != fresh.host_copy.has_value()) return false;
-  const bool is_better_known =
-      fresh.processes >= kFewestForSpread && (2 * fresh.spread < old.spread || old.processes < kFewestForSpread);
-  // The lowest bar that any run sets, so that a rate which failed is never left alone.
-  const stats::Assessment found = assess(evidence_of(measurement, old), 0, {stats::critical_value(1), 1, 1});
-  const bool host_has_changed = fresh.processes >= kFewestForSpread && std::abs(found.host_loss) > kHostHasChanged;
-  return !is_better_known && !host_has_changed && found.own_loss <= found.noise &&
-         found.answer != stats::Answer::faster;
 }
 
 class Updater {
@@ -75,11 +65,12 @@ class Updater {
     baseline.driver = device.driver_version;
 
     classes_seen_.insert(host_class);
-    const Judge judge(old_, deviations_of(device), host_class, {});
+    const Judge judge(old_, baseline::deviations_of(device), host_class, {});
+    MeasuredRun measured{source};
     for (const CheckResult& check : source.device->checks) {
       if (judge.reason_to_skip(check.info.id) != nullptr) continue;
       switch (check.observation.outcome) {
-        case Outcome::completed: take_completed(check, source.run->host, host_class); break;
+        case Outcome::completed: take_completed(check, measured, host_class); break;
         case Outcome::violated:
         case Outcome::broken: take_failure(check, judge.excuse_for(check.info.id, check.observation)); break;
         case Outcome::unsupported:
@@ -91,20 +82,21 @@ class Updater {
 
     const bool complete = is_unfiltered(source) && !request_.filtered;
     if (complete) baseline.complete_for = source.run->version;
+    if (!measured.measurements.empty()) hosts_[host_class].runs.push_back(std::move(measured));
     if (!hosts_.contains(host_class)) return;
     HostClass& host = baseline.hosts[host_class];
-    host.driver = device.driver_version;
-    host.kernel = source.run->kernel;
-    if (device.link) host.link = describe(*device.link);
+    if (host.rates.empty()) describe_host(source, host);
     if (complete && !source.run->options.no_timing) host.complete_for = source.run->version;
   }
 
   Update finish() {
     Baseline& baseline = result_.baseline;
     store_traits(device_, baseline);
-    for (const auto& [host_class, pool] : hosts_) {
+    for (auto& [host_class, pool] : hosts_) {
       store_traits(pool, baseline.hosts[host_class]);
-      store_rates(pool, baseline.hosts[host_class]);
+      for (MeasuredRun& run : pool.runs)
+        std::erase_if(run.measurements, [&](const auto& entry) { return failed_.contains(entry.first); });
+      store_rates(std::move(pool.runs), baseline.hosts[host_class], result_);
       // A trait that now rests on timing would else be hidden by its old entry.
       for (const auto& [id, trait] : pool.traits) {
         const StoredTrait* old = find_in(baseline.traits, id);
@@ -133,16 +125,15 @@ class Updater {
     result_.changes.push_back(model::clean_line(fmt::format(format, std::forward<Arguments>(arguments)...)));
   }
 
-  void take_completed(const CheckResult& check, const std::string& host, const std::string& host_class) {
+  void take_completed(const CheckResult& check, MeasuredRun& measured, const std::string& host_class) {
     const std::string& id = check.info.id;
     const model::Observation& seen = check.observation;
     passed_.insert(id);
     if (check.info.kind == model::Kind::trait && seen.trait) {
-      take_trait(id, {*seen.trait, host, seen.processes},
+      take_trait(id, {*seen.trait, measured.source.run->host, seen.processes},
                  is_per_host(check.info, *seen.trait) ? hosts_[host_class] : device_);
     } else if (check.info.kind == model::Kind::rate && seen.measurement) {
-      const auto [entry, is_first] = hosts_[host_class].measurements.try_emplace(id, *seen.measurement);
-      if (!is_first) pool(entry->second, *seen.measurement);
+      measured.measurements[id] = *seen.measurement;
     } else {
       result_.baseline.ran.insert(id);
     }
@@ -180,7 +171,8 @@ class Updater {
                               : KnownFailure{request_.accept_failures, seen.signature, check.info.rule,
                                              seen.facts.contains(model::kRepeatFact)};
     if (!note.empty()) entry.note = note;
-    say("+ known failure {}: {}", id, entry.reason);
+    result_.additions["known failures"].push_back(
+        model::clean_line(fmt::format("+ known failure {}: {}", id, entry.reason)));
   }
 
   void settle_known_failures() {
@@ -205,7 +197,8 @@ class Updater {
       if (seen.rests_on_timing()) fresh.ratio = model::round_to_digits(model::geometric_mean(seen.ratios), 2);
       const StoredTrait* old = find_in(section.traits, id);
       if (old == nullptr) {
-        say("+ {}: {} by {}", id, fresh.value, fresh.evidence);
+        result_.additions["traits"].push_back(
+            model::clean_line(fmt::format("+ {}: {} by {}", id, fresh.value, fresh.evidence)));
       } else {
         const bool ratio_moved =
             old->ratio && fresh.ratio && std::abs(std::log(*fresh.ratio / *old->ratio)) >= std::log(kTraitMargin);
@@ -221,44 +214,14 @@ class Updater {
     }
   }
 
-  void store_rates(const Pool& pool, HostClass& host) {
-    for (auto& [id, fresh] : summarise(pool.measurements)) {
-      if (failed_.contains(id)) continue;
-      if (const StoredRate* old = find_in(host.rates, id)) {
-        const model::Measurement& measurement = pool.measurements.at(id);
-        if (is_within_noise(measurement, *old, fresh)) continue;
-        inherit(*old, fresh, measurement.bytes);
-        const double tolerance = tolerance_of(fresh, host, result_.baseline);
-        const double lost = 100 * stats::share_of(loss_since_best(fresh));
-        say("~ {}: {} -> {}{}", id, format_value(old->value, old->unit), format_value(fresh.value, fresh.unit),
-            lost > tolerance
-                ? fmt::format("; {:.0f}% slower than its best, {}", lost, format_value(*fresh.best, fresh.unit))
-                : "");
-      } else {
-        say("+ {}: {}", id, format_value(fresh.value, fresh.unit));
-      }
-      host.rates[id] = fresh;
-    }
-  }
-
-  static void inherit(const StoredRate& old, StoredRate& fresh, std::uint64_t bytes) {
-    fresh.tolerance_percent = old.tolerance_percent;
-    fresh.note = old.note;
-    if (fresh.processes < kFewestForSpread) {
-      fresh.spread = old.spread;
-      if (old.host_copy && fresh.host_copy) fresh.ratio_spread = old.ratio_spread;
-    }
-    const double best = model::round_to_digits(convert(old.best.value_or(old.value), old.unit, fresh.unit, bytes), 4);
-    if (loss_between(best, fresh.value, fresh.unit) > 0) fresh.best = best;
-  }
-
   /// A check that one host class lacks may run on another, so only a check that is gone is dropped from all of them.
   void drop(const std::string& id, const char* why) {
     Baseline& baseline = result_.baseline;
     std::size_t dropped = baseline.ran.erase(id) + baseline.traits.erase(id) + baseline.known_failures.erase(id);
     for (auto& [host_class, host] : baseline.hosts) {
-      if (!unsupported_.contains(id) || classes_seen_.contains(host_class))
-        dropped += host.rates.erase(id) + host.traits.erase(id);
+      if (unsupported_.contains(id) && !classes_seen_.contains(host_class)) continue;
+      dropped += host.traits.erase(id);
+      for (baseline::Recording* recording : recordings_of(host)) dropped += recording->rates.erase(id);
     }
     if (dropped > 0) say("- {}: {}", id, why);
   }
@@ -291,7 +254,7 @@ std::vector<std::string> entries_without_check(const Baseline& baseline, const s
   add_keys(baseline.traits);
   for (const auto& [name, host] : baseline.hosts) {
     add_keys(host.traits);
-    add_keys(host.rates);
+    for (const baseline::Recording* recording : recordings_of(host)) add_keys(recording->rates);
   }
   for (const auto& entry : baseline.known_failures) {
     const auto covers = [&](const std::string& id) { return model::matches_glob(entry.first, id); };
@@ -302,4 +265,4 @@ std::vector<std::string> entries_without_check(const Baseline& baseline, const s
   return strays;
 }
 
-}  // namespace clgate::baseline
+}  // namespace clgate::judge

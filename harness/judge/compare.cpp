@@ -1,17 +1,21 @@
-#include "baseline/compare.hpp"
+#include "judge/compare.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "baseline/judge.hpp"
-#include "baseline/update.hpp"
+#include "judge/judge.hpp"
+#include "judge/summary.hpp"
+#include "judge/update.hpp"
 #include "model/text.hpp"
 #include "stats/critical_value.hpp"
 
-namespace clgate::baseline {
+namespace clgate::judge {
 namespace {
 
+using baseline::Baseline;
+using baseline::find_in;
+using baseline::StoredRate;
 using model::DeviceResult;
 using model::HostRun;
 using model::Verdict;
@@ -33,7 +37,7 @@ std::size_t count_rates(const model::Results& results) {
 }
 
 /// A run that passed took few processes, too few for a spread; the one that its own baseline knew is better.
-void prefer_stored_spreads(HostClass& host, const std::vector<Source>& sources) {
+void prefer_stored_spreads(baseline::Recording& host, const std::vector<Source>& sources) {
   for (const Source& source : sources) {
     for (const model::CheckResult& check : source.device->checks) {
       StoredRate* rate = find_in(host.rates, check.info.id);
@@ -49,13 +53,14 @@ Baseline baseline_from(const std::vector<Source>& sources) {
   Baseline baseline =
       update({}, sources, {.accept_failures = "it failed in the old results too", .host_class = kOneClass}).baseline;
   for (auto& [id, failure] : baseline.known_failures) failure.flaky = true;  // a fix is no regression
-  prefer_stored_spreads(baseline.hosts[kOneClass], sources);
+  for (baseline::Recording* recording : recordings_of(baseline.hosts[kOneClass]))
+    prefer_stored_spreads(*recording, sources);
   return baseline;
 }
 
 void judge_again(DeviceResult& device, const HostRun& run, const std::optional<Baseline>& baseline,
                  double critical_value) {
-  const Judge judge(baseline, deviations_of(device.device), kOneClass, run.options);
+  const Judge judge(baseline, baseline::deviations_of(device.device), kOneClass, run.options);
   std::size_t missing = 0;
   if (baseline) {
     std::set<std::string_view> present;
@@ -69,10 +74,7 @@ void judge_again(DeviceResult& device, const HostRun& run, const std::optional<B
     // A failed exit is listed though it was not selected, and is absent once it is mended.
     for (const std::string& id : baseline->ran) missing += present.contains(id) || id == model::kExitCheck ? 0 : 1;
   }
-  for (model::CheckResult& check : device.checks) {
-    check.judgement = judge.judge(check.info, check.observation, {critical_value, 1, 1}).judgement;
-    check.rerun = is_red(check.judgement.verdict) ? rerun_command(run.options, device.device.selector, check.info) : "";
-  }
+  judge.judge(device, final_policy(critical_value));
   device.baseline = baseline ? "the old results" : "";
   device.changes.clear();
   // Only what broke is carried over. What the run's own options expected has no bearing here.
@@ -124,6 +126,7 @@ model::Results compare(const model::Results& old_results, model::Results new_res
   for (HostRun& run : new_results.runs) {
     run.options.strict = options.strict;
     run.options.tolerance_percent = options.tolerance_percent;
+    run.options.overhead_tolerance_percent = options.overhead_tolerance_percent;
     std::erase_if(run.problems, [](const model::Problem& problem) { return problem.verdict != Verdict::error; });
     for (DeviceResult& device : run.devices) {
       const auto card = old_cards.find(card_of(run, device));
@@ -151,4 +154,4 @@ model::Results compare(const model::Results& old_results, model::Results new_res
   return new_results;
 }
 
-}  // namespace clgate::baseline
+}  // namespace clgate::judge

@@ -2,7 +2,7 @@
 
 #include "model/results.hpp"
 
-namespace clgate::baseline {
+namespace clgate::judge {
 
 enum class Pairing {
   by_host,    ///< each card with itself: the same host, and the same PCI address
@@ -10,8 +10,8 @@ enum class Pairing {
 };
 
 /// The new results, judged again with the old ones as their baseline. A card that has vanished fails.
-/// Of the options, the tolerance and `strict` apply.
+/// Of the options, the tolerances and `strict` apply.
 model::Results compare(const model::Results& old_results, model::Results new_results, const model::Options& options,
                        Pairing pairing);
 
-}  // namespace clgate::baseline
+}  // namespace clgate::judge

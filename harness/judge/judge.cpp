@@ -1,18 +1,30 @@
-#include "baseline/judge.hpp"
+#include "judge/judge.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "judge/hosts.hpp"
+#include "judge/phrases.hpp"
+#include "judge/rates.hpp"
+#include "judge/summary.hpp"
 #include "model/cliffs.hpp"
 #include "model/measurement.hpp"
 #include "model/text.hpp"
 #include "model/version.hpp"
 
-namespace clgate::baseline {
+namespace clgate::judge {
 namespace {
 
+using baseline::Baseline;
+using baseline::Deviation;
+using baseline::find_in;
+using baseline::HostClass;
+using baseline::KnownFailure;
+using baseline::Section;
+using baseline::StoredRate;
+using baseline::StoredTrait;
 using model::CheckInfo;
 using model::Judgement;
 using model::Observation;
@@ -24,7 +36,7 @@ constexpr std::size_t kAgreeingProcesses = 3;
 
 constexpr const char* kCauseEvidenceLost = "a recorded trait has lost its evidence";
 
-bool lacks_processes(std::size_t processes, const stats::Policy& policy) {
+bool lacks_processes(std::size_t processes, const Policy& policy) {
   return processes < std::min(kAgreeingProcesses, policy.most);
 }
 
@@ -38,6 +50,34 @@ bool is_decisive(const model::Trait& trait, const StoredTrait& stored) {
   if (stored.unstable || !trait.unanimous) return false;
   return !stored.ratio || !trait.rests_on_timing() ||
          std::abs(std::log(model::geometric_mean(trait.ratios) / *stored.ratio)) >= std::log(kTraitMargin);
+}
+
+/// A fall that the baseline's curve lacks, and that is the driver's, is named in the slow rate at its foot, and in
+/// its story.
+void name_new_cliffs(model::DeviceResult& result, const StoredRates& rates) {
+  std::map<std::string, model::CheckResult*> by_id;
+  for (model::CheckResult& check : result.checks) by_id[check.info.id] = &check;
+  for (const auto& [series, curve] : model::curves_of(result.checks)) {
+    std::vector<model::CurvePoint> before;
+    for (const model::CurvePoint& point : curve) {
+      if (const StoredRate* stored = find_in(rates, point.check)) {
+        before.push_back({point.check, point.bytes,
+                          convert(stored->value, stored->unit, model::Unit::gigabytes_per_second, point.bytes)});
+      }
+    }
+    const std::vector<model::Cliff> old_cliffs = find_cliffs(series, before);
+    for (const model::Cliff& cliff : find_cliffs(series, curve)) {
+      if (cliff.kind != model::CliffKind::driver ||
+          std::ranges::count(old_cliffs, cliff.to_bytes, &model::Cliff::to_bytes) > 0)
+        continue;
+      const std::string& foot = std::ranges::find(curve, cliff.to_bytes, &model::CurvePoint::bytes)->check;
+      for (model::Story& story : result.stories) {
+        if (std::ranges::count(story.checks, foot) == 0) continue;
+        story.lines.push_back("a new cliff in " + describe(cliff));
+        by_id.at(foot)->judgement.message += '\n' + story.lines.back();
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -60,8 +100,9 @@ Judge::Judge(std::optional<Baseline> baseline, std::vector<Deviation> deviations
 
 const HostClass* Judge::host() const { return baseline_ ? find_in(baseline_->hosts, host_class_) : nullptr; }
 
-const StoredRate* Judge::stored_rate(const std::string& id) const {
-  return host() != nullptr ? find_in(host()->rates, id) : nullptr;
+bool Judge::has_stored_rate(const std::string& id) const {
+  const auto has_it = [&](const baseline::Recording* recording) { return recording->rates.contains(id); };
+  return host() != nullptr && std::ranges::any_of(recordings_of(*host()), has_it);
 }
 
 const StoredTrait* Judge::stored_trait(const std::string& id) const {
@@ -125,7 +166,7 @@ Judgement Judge::judge_absence(const CheckInfo& check, const Observation& observ
             kCauseEvidenceLost};
   }
   const bool used_to_run =
-      trait != nullptr || stored_rate(check.id) != nullptr || (baseline_ && baseline_->ran.contains(check.id));
+      trait != nullptr || has_stored_rate(check.id) || (baseline_ && baseline_->ran.contains(check.id));
   // Hosts with one card share the file of those with two. A vanished peer is for --expect-devices to find.
   if (used_to_run && !check.needs_peer) {
     return {Verdict::fail,
@@ -147,7 +188,7 @@ Judgement Judge::judge_unrecorded(const CheckInfo& check, bool per_host, const s
   return {Verdict::skip, "no baseline yet; it gave " + seen, model::kCauseNoBaseline};
 }
 
-Ruling Judge::judge_trait(const CheckInfo& check, const Observation& observation, const stats::Policy& policy) const {
+Ruling Judge::judge_trait(const CheckInfo& check, const Observation& observation, const Policy& policy) const {
   const model::Trait& trait = *observation.trait;
   const bool may_repeat = lacks_processes(observation.processes, policy);
   const std::string seen = fmt::format("\"{}\" by {}", trait.value, trait.evidence);
@@ -174,16 +215,7 @@ Ruling Judge::judge_trait(const CheckInfo& check, const Observation& observation
   return {{Verdict::fail, with_detail(change, observation), model::kCauseTraitChanged}, may_repeat};
 }
 
-Ruling Judge::judge_measurement(const CheckInfo& check, const model::Measurement& measurement,
-                                const stats::Policy& policy) const {
-  const StoredRate* stored = stored_rate(check.id);
-  if (stored == nullptr)
-    return {judge_unrecorded(check, true, describe(measurement)), lacks_processes(measurement.samples.size(), policy)};
-  const double tolerance = options_.tolerance_percent.value_or(tolerance_of(*stored, *host(), *baseline_));
-  return judge_rate(measurement, *stored, tolerance, policy);
-}
-
-Ruling Judge::judge(const CheckInfo& check, const Observation& observation, const stats::Policy& policy) const {
+Ruling Judge::judge(const CheckInfo& check, const Observation& observation, const Policy& policy) const {
   if (const KnownFailure* skipped = reason_to_skip(check.id))
     return {{Verdict::known, "not run: " + skipped->reason, skipped->reason}};
   switch (observation.outcome) {
@@ -207,49 +239,67 @@ Ruling Judge::judge(const CheckInfo& check, const Observation& observation, cons
   }
   if (check.kind == model::Kind::trait && observation.trait) return judge_trait(check, observation, policy);
   if (check.kind == model::Kind::rate && observation.measurement && !observation.measurement->samples.empty()) {
-    return judge_measurement(check, *observation.measurement, policy);
+    return {judge_unrecorded(check, true, describe(*observation.measurement)),
+            lacks_processes(observation.measurement->samples.size(), policy)};
   }
   return {{Verdict::pass, observation.detail}};
 }
 
-/// A fall that the baseline's curve lacks, and that is the driver's, is named in the slow rate at its foot.
-void Judge::name_new_cliffs(model::DeviceResult& result) const {
-  std::map<std::string, model::CheckResult*> by_id;
-  for (model::CheckResult& check : result.checks) by_id[check.info.id] = &check;
-  for (const auto& [series, curve] : curves_of(result.checks)) {
-    std::vector<model::CurvePoint> before;
-    for (const model::CurvePoint& point : curve) {
-      if (const StoredRate* stored = stored_rate(point.check)) {
-        before.push_back({point.check, point.bytes,
-                          convert(stored->value, stored->unit, model::Unit::gigabytes_per_second, point.bytes)});
-      }
-    }
-    const std::vector<model::Cliff> old_cliffs = find_cliffs(series, before);
-    for (const model::Cliff& cliff : find_cliffs(series, curve)) {
-      if (cliff.kind != model::CliffKind::driver ||
-          std::ranges::count(old_cliffs, cliff.to_bytes, &model::Cliff::to_bytes) > 0)
-        continue;
-      Judgement& foot = by_id.at(std::ranges::find(curve, cliff.to_bytes, &model::CurvePoint::bytes)->check)->judgement;
-      if (foot.cause == model::kCauseSlower) foot.message += "\na new cliff in " + describe(cliff);
-    }
+std::set<std::string> Judge::judge(model::DeviceResult& result, const Policy& policy) const {
+  result.curves.clear();
+  result.stories.clear();
+  std::set<std::string> unsettled;
+  Measurements measurements = rates_in(result);
+  for (model::CheckResult& check : result.checks) {
+    Ruling ruling = judge(check.info, check.observation, policy);
+    if (ruling.wants_more) unsettled.insert(check.info.id);
+    if (ruling.judgement.cause != model::kCauseNoBaseline) measurements.erase(check.info.id);
+    check.judgement = std::move(ruling.judgement);
   }
+  std::set<std::string> of_curves;
+  if (baseline_ && host() != nullptr)
+    of_curves = judge_rates(result, measurements, *host(), *baseline_, options_, policy);
+  for (model::CheckResult& check : result.checks) {
+    if (check.judgement.comparison) unsettled.erase(check.info.id);
+    check.rerun = is_red(check.judgement.verdict) ? rerun_command(options_, result.device.selector, check.info.id) : "";
+  }
+  unsettled.merge(of_curves);
+  return unsettled;
 }
 
-void Judge::conclude(model::DeviceResult& result, const std::string& kernel) const {
-  result.cliffs = find_cliffs(result.checks);
-  name_new_cliffs(result);
+bool Judge::lacks_calm_processes(const model::DeviceResult& result) const {
+  const Measurements measurements = rates_in(result);
+  const std::size_t processes = processes_in(measurements);
+  const std::set<std::size_t> disturbed = disturbed_processes(
+      measurements, host() != nullptr ? earlier_rates_of(result.device, measurements, *host()) : StoredRates());
+  return processes < std::min(kFewestForSpread + disturbed.size(), kMostProcessesOfUpdate);
+}
 
+void Judge::note_changes(model::DeviceResult& result, const std::string& kernel) const {
   const auto note_change = [&](const char* what, const std::string& before, const std::string& now) {
     if (!before.empty() && !now.empty() && before != now)
       result.changes.push_back(fmt::format("{} {} -> {}", what, before, now));
   };
   if (baseline_) note_change("driver", baseline_->driver, result.device.driver_version);
-  if (host() != nullptr && !options_.no_timing) {
-    if (result.changes.empty())
-      note_change("driver of this host class's rates", host()->driver, result.device.driver_version);
-    note_change("link", host()->link, result.device.link ? describe(*result.device.link) : "");
-    note_change("kernel", host()->kernel, kernel);
+  if (host() == nullptr || options_.no_timing) return;
+
+  const Reference reference = reference_for(result.device, rates_in(result), *host());
+  const baseline::Recording& recording = *reference.recording;
+  if (result.changes.empty())
+    note_change("driver of this host class's rates", recording.driver, result.device.driver_version);
+  note_change("link", recording.link, result.device.link ? describe(*result.device.link) : "");
+  note_change("kernel", recording.kernel, kernel);
+  if (reference.is_of_other_cards) {
+    result.changes.push_back(fmt::format(
+        "the baseline never saw this card ({}), so its rates are set against another host's", result.device.uuid));
   }
+}
+
+void Judge::conclude(model::DeviceResult& result, const std::string& kernel) const {
+  result.cliffs = find_cliffs(result.checks);
+  note_changes(result, kernel);
+  if (!result.stories.empty())
+    name_new_cliffs(result, reference_for(result.device, rates_in(result), *host()).recording->rates);
 
   if (!options_.strict) return;
   const auto needs_host = [](const model::CheckResult& check) {
@@ -264,4 +314,4 @@ void Judge::conclude(model::DeviceResult& result, const std::string& kernel) con
   }
 }
 
-}  // namespace clgate::baseline
+}  // namespace clgate::judge

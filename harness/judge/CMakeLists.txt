@@ -1,0 +1,1 @@
+clgate_library(judge clgate_baseline clgate_stats)

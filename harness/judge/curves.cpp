@@ -1,0 +1,146 @@
+#include "judge/curves.hpp"
+
+#include <algorithm>
+
+namespace clgate::judge {
+namespace {
+
+using stats::Loss;
+
+/// A curve that could hide this much of a slowdown is inconclusive.
+constexpr double kBlindShare = 0.25;
+
+/// Sampling may stop once a slowdown of this many tolerances is ruled out.
+constexpr double kAim = 1.5;
+
+/// One-sided 95%.
+constexpr double kConfidence = 1.645;
+
+/// Healthy hosts with one model of card differ by up to this loss, whatever their own copies show.
+constexpr double kBetweenHosts = 0.45;
+
+/// Processes before noise is taken for lasting.
+constexpr std::size_t kFewestToGiveUp = 3;
+
+/// Parts the points into those that `marked` has and the others.
+std::pair<Points, Points> split(const Points& points, const std::set<const Point*>& marked) {
+  std::pair<Points, Points> parts;
+  for (const Point* point : points) (marked.contains(point) ? parts.first : parts.second).push_back(point);
+  return parts;
+}
+
+class Decider {
+ public:
+  Decider(const Policy& policy, bool on_other_host) : policy_(policy), allowance_(on_other_host ? kBetweenHosts : 0) {}
+
+  Decisions decide(const Points& points) {
+    for (const Stretch& stretch : stretches_of(points)) {
+      if (fails(stretch)) slower_.insert(stretch.points.begin(), stretch.points.end());
+    }
+    const auto tolerance_key = [](const Point& point) { return point.tolerance_percent; };
+    std::vector<Points> curves;
+    for (const Points& curve : curves_of(points))
+      std::ranges::move(parted_by(curve, tolerance_key), back_inserter(curves));
+    for (const Points& curve : curves) take_along(curve);
+    for (const Stretch& stretch : stretches_of(split(points, slower_).second)) look_again_at(stretch);
+    for (const Points& curve : curves) answer(curve);
+    return std::move(decisions_);
+  }
+
+ private:
+  /// The loss that a stretch must pass to fail, with this standard error.
+  double bar_of(const Stretch& stretch, double error) const {
+    const double noise = policy_.critical_value * error + stretch.background;
+    return allowance_ + std::max(stretch.tolerance(), noise + stretch.loss.own - stretch.loss.least());
+  }
+
+  bool fails(const Stretch& stretch) const {
+    const Loss& loss = stretch.loss;
+    const double margin = loss.processes >= policy_.most ? 0 : loss.error();
+    return loss.processes >= policy_.fewest_to_fail && loss.own - margin > bar_of(stretch, loss.error()) &&
+           stretch.is_even();
+  }
+
+  /// The noisier sizes of a curve fail with it, if together they show half of its loss.
+  void take_along(const Points& curve) {
+    const auto [slower, rest] = split(curve, slower_);
+    if (slower.empty() || rest.empty() || loss_of(rest).own < loss_of(slower).own / 2) return;
+    slower_.insert(rest.begin(), rest.end());
+  }
+
+  void ask_for_more(const Points& points) {
+    for (const Point* point : points) {
+      if (point->loss.processes < policy_.most) decisions_.unsettled.insert(point);
+    }
+  }
+
+  /// Of a stretch that has not failed: whether it yet may, and whether it shows a loss that must not pass.
+  void look_again_at(const Stretch& stretch) {
+    const Loss& loss = stretch.loss;
+    const bool may_fail = loss.own + loss.error() / 2 > bar_of(stretch, loss.lasting_error());
+    const bool is_real =
+        loss.own > std::max(stretch.tolerance(), policy_.critical_value * loss.error() + stretch.background);
+    if (!(may_fail || is_real) || !stretch.is_even()) return;
+    if (may_fail || allowance_ == 0 || loss.processes < policy_.fewest_to_fail) ask_for_more(stretch.points);
+    if (is_real) suspect_.insert(stretch.points.begin(), stretch.points.end());
+  }
+
+  void answer(const Points& curve) {
+    const auto [slower, others] = split(curve, slower_);
+    const auto [suspect, rest] = split(others, suspect_);
+    if (!slower.empty()) {
+      const Stretch whole{slower, loss_of(slower)};
+      decisions_.all.push_back(
+          {slower, Answer::slower, whole.loss, std::min(whole.loss.own, bar_of(whole, whole.loss.error()))});
+    }
+    if (!suspect.empty()) {
+      const Loss loss = loss_of(suspect);
+      const Answer answer = loss.processes < policy_.fewest_to_fail ? Answer::unconfirmed : doubt_of(loss);
+      decisions_.all.push_back({suspect, answer, loss, std::max(suspect.front()->tolerance(), worst_case(loss))});
+    }
+    if (!rest.empty()) answer_whole({rest, loss_of(rest)});
+  }
+
+  static double worst_case(const Loss& loss) { return loss.most() + kConfidence * loss.error(); }
+
+  /// Whichever leaves more in doubt.
+  Answer doubt_of(const Loss& loss) const {
+    return allowance_ + loss.most() - loss.least() > 2 * loss.error() ? Answer::host_moved : Answer::too_noisy;
+  }
+
+  void answer_whole(const Stretch& curve) {
+    const Loss& loss = curve.loss;
+    const double tolerance = curve.tolerance();
+    const double blind = std::max(stats::loss_of(kBlindShare), kAim * tolerance);
+    Decision decision{curve.points, Answer::holds, loss, std::max(tolerance, worst_case(loss))};
+    // An excuse is no pass: a loss that only the witness explains stays in doubt.
+    const bool in_doubt = decision.detectable > blind || loss.most() > std::max(tolerance, loss.error());
+    if (in_doubt) {
+      decision.answer = doubt_of(loss);
+    } else if (-std::max(loss.most(), loss.raw) > std::max(tolerance, policy_.critical_value * loss.error())) {
+      decision.answer = Answer::faster;
+    }
+    decisions_.all.push_back(decision);
+
+    // A host that has moved may come back. That is worth waiting for only where a strict run needs the verdict.
+    const model::Operation operation = curve.points.front()->measurement->curve.operation;
+    const bool is_needed = !curve.points.front()->overhead && is_read_or_upload(operation) && allowance_ == 0;
+    const double aim = std::clamp(policy_.critical_value * loss.lasting_error(), kAim * tolerance, blind);
+    if ((in_doubt || worst_case(loss) > aim) && (is_needed || loss.processes < kFewestToGiveUp))
+      ask_for_more(curve.points);
+  }
+
+  Policy policy_;
+  double allowance_;
+  std::set<const Point*> slower_;
+  std::set<const Point*> suspect_;
+  Decisions decisions_;
+};
+
+}  // namespace
+
+Decisions decide(const Points& points, const Policy& policy, bool on_other_host) {
+  return Decider(policy, on_other_host).decide(points);
+}
+
+}  // namespace clgate::judge

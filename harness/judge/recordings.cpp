@@ -1,0 +1,202 @@
+#include "judge/recordings.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "judge/hosts.hpp"
+#include "judge/phrases.hpp"
+#include "judge/rates.hpp"
+#include "judge/stretches.hpp"
+#include "judge/summary.hpp"
+#include "judge/tolerance.hpp"
+#include "model/measurement.hpp"
+#include "model/text.hpp"
+#include "stats/critical_value.hpp"
+
+namespace clgate::judge {
+namespace {
+
+using baseline::Recording;
+using baseline::StoredRate;
+using model::format_value;
+
+/// Of one host class. Further hosts join the recording that is nearest.
+constexpr std::size_t kMostRecordings = 8;
+
+/// The runs that go into one recording.
+struct Group {
+  Source source;  ///< of its last run
+  std::set<std::string> cards;
+  std::vector<const Measurements*> runs;
+  std::set<std::string> failed;  ///< as slower, in their own runs
+
+  const model::DeviceInfo& device() const { return source.device->device; }
+
+  void add(const Group& more) {
+    source = more.source;
+    cards.insert(more.cards.begin(), more.cards.end());
+    runs.insert(runs.end(), more.runs.begin(), more.runs.end());
+    failed.insert(more.failed.begin(), more.failed.end());
+  }
+};
+
+/// The runs of one card always go together. A card with no UUID is known by its host's name.
+std::vector<Group> groups_of(const std::vector<MeasuredRun>& runs) {
+  std::map<std::string, Group> by_card;
+  for (const MeasuredRun& run : runs) {
+    const std::string& uuid = run.source.device->device.uuid;
+    Group one{.source = run.source, .runs = {&run.measurements}};
+    if (!uuid.empty()) one.cards.insert(uuid);
+    for (const model::Story& story : run.source.device->stories)
+      one.failed.insert(story.checks.begin(), story.checks.end());
+    by_card[uuid.empty() ? run.source.run->host : uuid].add(one);
+  }
+  std::vector<Group> groups;
+  std::vector<StoredRates> founders;
+  for (const auto& entry : by_card) {
+    const Group& card = entry.second;
+    const Measurements measured = pooled(card.runs);
+    const model::DeviceType type = card.device().type;
+    const auto nearest = std::ranges::min_element(
+        founders, {}, [&](const StoredRates& rates) { return distance_between(measured, rates, type); });
+    if (nearest != founders.end() && (groups.size() == kMostRecordings || are_alike(measured, *nearest, type))) {
+      groups[nearest - founders.begin()].add(card);
+    } else {
+      groups.push_back(card);
+      founders.push_back(summarise(card.runs, type));
+    }
+  }
+  return groups;
+}
+
+/// The points of every stretch that has moved beyond its noise. The bar is the lowest that any run sets, so that a rate
+/// which failed is never left alone.
+std::set<std::string> moved_among(const std::vector<Point>& points) {
+  std::set<std::string> moved;
+  for (const Stretch& stretch : stretches_of(all_of(points))) {
+    if (std::abs(stretch.loss.own) <= stats::critical_value(1) * stretch.loss.error() || !stretch.is_even()) continue;
+    for (const Point* point : stretch.points) moved.insert(*point->id);
+  }
+  return moved;
+}
+
+bool is_better_known(const StoredRate& fresh, const StoredRate& old) {
+  if (fresh.processes < kFewestForSpread) return false;
+  return 2 * fresh.spread < old.spread || old.processes < kFewestForSpread || fresh.drift > old.drift ||
+         fresh.host_copy.has_value() != old.host_copy.has_value();
+}
+
+void inherit(const StoredRate& old, StoredRate& fresh, std::uint64_t bytes) {
+  fresh.tolerance_percent = old.tolerance_percent;
+  fresh.note = old.note;
+  if (fresh.drift == 0) fresh.drift = old.drift;
+  if (fresh.processes < kFewestForSpread) {
+    fresh.spread = old.spread;
+    if (old.host_copy && fresh.host_copy) fresh.ratio_spread = old.ratio_spread;
+  }
+  const double best = model::round_to_digits(convert(old.best.value_or(old.value), old.unit, fresh.unit, bytes), 4);
+  if (loss_between(best, fresh.value, fresh.unit) > 0) fresh.best = best;
+}
+
+class Recorder {
+ public:
+  Recorder(baseline::HostClass& host, Update& update) : host_(host), update_(update) {}
+
+  void store(const Group& group) {
+    const Measurements measured = pooled(group.runs);
+    const std::size_t place = place_for(group, measured);
+    taken_.insert(place);
+    if (place == recordings_of(host_).size()) {
+      host_.other_hosts.emplace_back();
+      update_.changes.push_back(fmt::format("+ a recording for {}, whose rates are unlike the others'",
+                                            model::clean_line(group.source.run->host)));
+    }
+    Recording& recording = *recordings_of(host_).at(place);
+    for (const std::string& card : group.cards) {
+      if (recording.cards.contains(card)) continue;
+      for (Recording* other : recordings_of(host_)) other->cards.erase(card);
+      recording.cards.insert(card);
+      update_.additions["cards"].push_back("+ card " + model::clean_line(card));
+    }
+    describe_host(group.source, recording);
+    store_rates(group, measured, recording);
+  }
+
+ private:
+  /// The recording that has one of the cards; else the nearest that is of no other cards, or is alike; else a new one.
+  std::size_t place_for(const Group& group, const Measurements& measured) const {
+    const std::vector<Recording*> recordings = recordings_of(host_);
+    const model::DeviceType type = group.device().type;
+    std::vector<std::size_t> free;
+    for (std::size_t place = 0; place < recordings.size(); ++place) {
+      const Recording& recording = *recordings[place];
+      if (taken_.contains(place)) continue;
+      if (std::ranges::any_of(group.cards, [&](const std::string& card) { return recording.cards.contains(card); }))
+        return place;
+      if (group.cards.empty() || recording.cards.empty() || recordings.size() >= kMostRecordings ||
+          are_alike(measured, recording.rates, type))
+        free.push_back(place);
+    }
+    if (free.empty()) return recordings.size();
+    return std::ranges::min(
+        free, {}, [&](std::size_t place) { return distance_between(measured, recordings[place]->rates, type); });
+  }
+
+  void store_rates(const Group& group, const Measurements& measured, Recording& recording) {
+    StoredRates fresh = summarise(group.runs, group.device().type);
+    Compared compared = set_against(measured, recording.rates, {group.device().type});
+    set_tolerances(compared.points, {}, host_, update_.baseline);
+    const std::set<std::string> moved = moved_among(compared.points);
+    const bool host_has_changed = std::abs(compared.witness.value_or(0)) > kCalmWitness;
+    for (const Point& point : compared.points) {
+      const StoredRate& old = *point.stored;
+      StoredRate rate = std::move(fresh.extract(*point.id).mapped());
+      const bool has_changed = moved.contains(*point.id) || host_has_changed || rate.unit != old.unit;
+      if (!has_changed && !group.failed.contains(*point.id) && !is_better_known(rate, old)) continue;
+      inherit(old, rate, point.measurement->bytes);
+      if (rate == old) continue;
+      const double lost = loss_since_best(rate);
+      update_.changes.push_back(model::clean_line(fmt::format(
+          "~ {}: {} -> {}{}", *point.id, format_value(old.value, old.unit), format_value(rate.value, rate.unit),
+          lost > point.tolerance()
+              ? fmt::format("; {} than its best, {}", change_of(lost), format_value(rate.best.value_or(0), rate.unit))
+              : "")));
+      recording.rates[*point.id] = std::move(rate);
+    }
+    for (const auto& [id, rate] : fresh) {
+      update_.additions["rates"].push_back(
+          model::clean_line(fmt::format("+ {}: {}", id, format_value(rate.value, rate.unit))));
+    }
+    recording.rates.merge(fresh);
+  }
+
+  baseline::HostClass& host_;
+  Update& update_;
+  std::set<std::size_t> taken_;
+};
+
+}  // namespace
+
+void describe_host(const Source& source, Recording& recording) {
+  const model::DeviceInfo& device = source.device->device;
+  recording.driver = device.driver_version;
+  recording.kernel = source.run->kernel;
+  if (device.link) recording.link = describe(*device.link);
+}
+
+void store_rates(std::vector<MeasuredRun> runs, baseline::HostClass& host, Update& update) {
+  for (MeasuredRun& run : runs) {
+    const std::size_t processes = processes_in(run.measurements);
+    const std::size_t disturbed =
+        drop_disturbed(run.measurements, earlier_rates_of(run.source.device->device, run.measurements, host));
+    if (disturbed == 0 || processes - disturbed >= kFewestForSpread) continue;
+    update.disturbed.push_back(model::clean_line(fmt::format(
+        "{} of {} on {}", disturbed, model::count_of(processes, "process", "processes"), run.source.run->host)));
+  }
+  Recorder recorder(host, update);
+  for (const Group& group : groups_of(runs)) recorder.store(group);
+}
+
+}  // namespace clgate::judge

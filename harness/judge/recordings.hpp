@@ -1,0 +1,25 @@
+#pragma once
+
+// The part of an update that concerns rates.
+
+#include <string>
+#include <vector>
+
+#include "judge/update.hpp"
+#include "judge/witness.hpp"
+
+namespace clgate::judge {
+
+/// The rates of one run on one card.
+struct MeasuredRun {
+  Source source;
+  Measurements measurements;
+};
+
+/// Notes the driver, kernel and link.
+void describe_host(const Source& source, baseline::Recording& recording);
+
+/// Stores the runs in a host class of `update`. Cards that behave alike share a recording, and others get their own.
+void store_rates(std::vector<MeasuredRun> runs, baseline::HostClass& host, Update& update);
+
+}  // namespace clgate::judge

@@ -1,0 +1,236 @@
+#include "judge/stories.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "judge/phrases.hpp"
+#include "model/measurement.hpp"
+#include "model/text.hpp"
+#include "stats/estimates.hpp"
+
+namespace clgate::judge {
+namespace {
+
+using model::format_bytes;
+using model::join_in_prose;
+
+/// Operations whose losses are within this factor are taken to have one cause.
+constexpr double kAlikeLosses = 1.5;
+
+/// The points that failed for one cause: those that head its story, and those that only follow from them.
+struct Cause {
+  Points heading;
+  Points following;
+};
+
+model::Operation operation_of(const Point& point) { return point.measurement->curve.operation; }
+
+void append(Points& into, const Points& more) { into.insert(into.end(), more.begin(), more.end()); }
+
+double stored_seconds(const Point& point) {
+  return to_seconds(point.reference, point.measurement->unit, point.measurement->bytes);
+}
+
+double median_added_seconds(const Points& points) {
+  std::vector<double> added;
+  for (const Point* point : points) added.push_back(stored_seconds(*point) * std::expm1(point->loss.raw));
+  return stats::median(added);
+}
+
+/// Whether the time that short commands have gained accounts for the loss of these bandwidths.
+bool follows_from(const Points& bandwidths, const Points& overhead) {
+  const double added = median_added_seconds(overhead);
+  std::vector<double> left;
+  for (const Point* point : bandwidths) left.push_back(point->loss.own - std::log1p(added / stored_seconds(*point)));
+  return stats::median(left) < std::max(bandwidths.front()->tolerance(), loss_of(bandwidths).own / 3);
+}
+
+std::vector<Cause> causes_of(const Points& slower) {
+  std::vector<Cause> causes;
+  Cause of_overhead;
+  for (const Points& operation : parted_by(slower, operation_of)) {
+    Points bandwidths;
+    Points overhead;
+    for (const Point* point : operation) (point->overhead ? overhead : bandwidths).push_back(point);
+    if (bandwidths.empty() || (!overhead.empty() && follows_from(bandwidths, overhead))) {
+      append(of_overhead.heading, overhead);
+      append(of_overhead.following, bandwidths);
+      continue;
+    }
+    auto cause = std::ranges::find_if(causes, [&](const Cause& known) {
+      return std::abs(std::log(loss_of(known.heading).own / loss_of(bandwidths).own)) < std::log(kAlikeLosses);
+    });
+    if (cause == causes.end()) cause = causes.emplace(cause);
+    append(cause->heading, bandwidths);
+    append(cause->following, overhead);
+  }
+  if (!of_overhead.heading.empty()) causes.push_back(std::move(of_overhead));
+  return causes;
+}
+
+/// The values that `key` takes on the points, in order, where it has one.
+template <class Key>
+std::vector<std::string> names_in(const Points& points, Key key) {
+  std::vector<std::string> names;
+  for (const Point* point : points) {
+    const std::string name = key(*point);
+    if (!name.empty() && std::ranges::count(names, name) == 0) names.push_back(name);
+  }
+  return names;
+}
+
+std::string operations_in(const Points& points) {
+  return join_in_prose(names_in(points, [](const Point& point) { return title_of(operation_of(point)); }));
+}
+
+class Teller {
+ public:
+  Teller(const Cause& cause, const Points& judged, const model::DeviceResult& result)
+      : cause_(cause), first_(*cause.heading.front()), loss_(loss_of(cause.heading)), result_(result) {
+    // A story is told against the points that could have been in it.
+    for (const Point* point : judged) {
+      const auto same_curve = [&](const Point* slow) { return slow->measurement->curve == point->measurement->curve; };
+      if (point->overhead == first_.overhead && std::ranges::any_of(cause.heading, same_curve)) peers_.push_back(point);
+    }
+  }
+
+  model::Story tell(const model::Options& options, const Policy& policy) const {
+    const Point& example = *std::ranges::min(cause_.heading, {}, [&](const Point* point) {
+      return std::abs(point->loss.raw - loss_.own) + point->loss.error();
+    });
+    model::Story story{subject(), fmt::format("{} {} ({})", extent(), sizes(), tolerance_text(first_))};
+    std::string confirmed = confirmation(loss_.processes, policy);
+    confirmed.front() = static_cast<char>(std::toupper(confirmed.front()));
+    story.lines = {fmt::format("{}: {}, was {}. {}.", *example.id, measured_value(example),
+                               format_value(example.reference, example.measurement->unit), confirmed)};
+    for (const std::string& line : {following(), host(), unchanged()}) {
+      if (!line.empty()) story.lines.push_back(line);
+    }
+    story.checks = {*example.id};
+    for (const Points* points : {&cause_.heading, &cause_.following}) {
+      for (const Point* point : *points) {
+        if (point != &example) story.checks.push_back(*point->id);
+      }
+    }
+    story.rerun = rerun_command(options, result_.device.selector, filter_for(options));
+    return story;
+  }
+
+ private:
+  std::string subject() const {
+    const std::string operations = operations_in(cause_.heading);
+    if (first_.overhead) return fmt::format("{} ({})", kOverheadTitle, operations);
+    Points by_memory = cause_.heading;
+    std::ranges::stable_sort(by_memory, {}, [](const Point* point) { return point->measurement->curve.memory; });
+    const std::vector<std::string> memories = names_in(by_memory, [](const Point& point) {
+      const auto& memory = point.measurement->curve.memory;
+      return memory ? model::lower_case(name_of(*memory)) : "";
+    });
+    const bool none_blocks = std::ranges::none_of(cause_.heading, &model::Measurement::blocking, &Point::measurement);
+    return fmt::format("{}{}{}", operations,
+                       memories.empty() ? "" : fmt::format(", {} memory", join_in_prose(memories)),
+                       none_blocks ? ", non-blocking" : "");
+  }
+
+  std::string extent() const {
+    if (!first_.overhead) return change_of(loss_.own);
+    return model::format_value(1e6 * median_added_seconds(cause_.heading), model::Unit::microseconds) + " longer";
+  }
+
+  std::string sizes() const {
+    const auto sizes_in = [](const Points& points) {
+      std::set<std::uint64_t> sizes;
+      for (const Point* point : points) sizes.insert(point->measurement->bytes);
+      return std::vector(sizes.begin(), sizes.end());
+    };
+    const std::vector<std::uint64_t> slow = sizes_in(cause_.heading);
+    const std::vector<std::uint64_t> all = sizes_in(peers_);
+    const std::string from = format_bytes(slow.front());
+    if (slow.size() == 1) return "at " + from;
+    if (slow == all) return "at every size from " + from;
+    if (std::ranges::search(all, slow).empty())
+      return fmt::format("at {} of {} sizes, from {} to {}", slow.size(), all.size(), from, format_bytes(slow.back()));
+    return fmt::format("from {} {}", from, slow.back() == all.back() ? "up" : "to " + format_bytes(slow.back()));
+  }
+
+  std::string following() const {
+    if (cause_.following.empty()) return "";
+    if (first_.overhead) return fmt::format("That also slows larger sizes of {}.", operations_in(cause_.following));
+    return fmt::format("Short commands of this kind take {} longer too.",
+                       model::format_value(1e6 * median_added_seconds(cause_.following), model::Unit::microseconds));
+  }
+
+  bool has_witness() const { return !first_.overhead && loss_.witness != 0; }
+  bool host_has_moved() const {
+    return std::abs(loss_.witness) > stats::loss_of(model::kDefaultTolerancePercent / 100);
+  }
+
+  std::string host() const {
+    if (!has_witness() || !host_has_moved()) return "";
+    return fmt::format("The host's own copy is {}. On the clock alone, these rates are {}.", change_of(loss_.witness),
+                       change_of(loss_.raw));
+  }
+
+  /// An operation whose curves all hold is named once.
+  std::string unchanged() const {
+    const auto holds = [](const model::CurveResult& curve) {
+      return curve.verdict == model::Verdict::pass && curve.cause != model::kCauseFaster;
+    };
+    std::vector<std::string> names;
+    for (const model::CurveResult& curve : result_.curves) {
+      const auto is_sibling_that_moved = [&](const model::CurveResult& other) {
+        return other.curve && curve.curve && other.curve->operation == curve.curve->operation && !holds(other);
+      };
+      const bool alone = !curve.curve || std::ranges::any_of(result_.curves, is_sibling_that_moved);
+      const std::string name = alone ? curve.name : title_of(curve.curve->operation);
+      if (holds(curve) && std::ranges::count(names, name) == 0) names.push_back(name);
+    }
+    if (has_witness() && !host_has_moved()) names.emplace_back("the host's own copy");
+    return names.empty() ? "" : fmt::format("Within tolerance: {}.", model::join(names, "; "));
+  }
+
+  /// The fewest globs that select the heading checks, and nothing that passed or that the run left out.
+  std::string filter_for(const model::Options& options) const {
+    const std::vector<std::string> ids = names_in(cause_.heading, [](const Point& point) { return *point.id; });
+    const auto fits = [&](const std::string& start) {
+      const auto is_stranger = [&](const model::CheckResult& check) {
+        return check.info.id.starts_with(start) && std::ranges::count(ids, check.info.id) == 0;
+      };
+      return options.exclude.empty() && model::matches_filter(options.filter, start + '*') &&
+             std::ranges::none_of(result_.checks, is_stranger);
+    };
+    const auto glob_of = [&](const Point& point) {
+      const std::string& id = *point.id;
+      for (std::size_t end = 0; (end = id.find_first_of("./_", end)) != std::string::npos;) {
+        if (const std::string start = id.substr(0, ++end); fits(start)) return start + '*';
+      }
+      return id;
+    };
+    return model::join(names_in(cause_.heading, glob_of), ":");
+  }
+
+  const Cause& cause_;
+  const Point& first_;
+  stats::Loss loss_;
+  const model::DeviceResult& result_;
+  Points peers_;
+};
+
+}  // namespace
+
+std::vector<model::Story> tell_stories(const std::vector<Decision>& decisions, const model::DeviceResult& result,
+                                       const model::Options& options, const Policy& policy) {
+  Points judged;
+  Points slower;
+  for (const Decision& decision : decisions) {
+    append(judged, decision.points);
+    if (decision.answer == Answer::slower) append(slower, decision.points);
+  }
+  std::vector<model::Story> stories;
+  for (const Cause& cause : causes_of(slower)) stories.push_back(Teller(cause, judged, result).tell(options, policy));
+  return stories;
+}
+
+}  // namespace clgate::judge

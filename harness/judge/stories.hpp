@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "judge/curves.hpp"
+#include "model/results.hpp"
+
+namespace clgate::judge {
+
+/// One story for each cause of slower points: bandwidths first, and overhead last. `result` has its curves.
+std::vector<model::Story> tell_stories(const std::vector<Decision>& decisions, const model::DeviceResult& result,
+                                       const model::Options& options, const Policy& policy);
+
+}  // namespace clgate::judge

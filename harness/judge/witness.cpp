@@ -1,0 +1,155 @@
+#include "judge/witness.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/measurement.hpp"
+#include "stats/estimates.hpp"
+
+namespace clgate::judge {
+namespace {
+
+using model::Measurement;
+using model::Operation;
+
+/// A transfer is taken to do no more host work than this many copies of its bytes.
+constexpr double kMostCopies = 3;
+
+/// What all processes of one run share, and more of them cannot average away, as a part of the spread.
+constexpr double kDriftPerSpread = 0.3;
+
+/// The standard deviation of what the scheduler adds to a command for a whole run, which no spread shows. It is larger
+/// where the driver hands the command to a thread that may be asleep.
+constexpr double kJitterSeconds = 2e-6;
+constexpr double kHandOffJitterSeconds = 12e-6;
+
+/// This many processes give a spread of their own, and are enough to leave out those that met another host.
+constexpr std::size_t kFewestToStandAlone = 3;
+
+/// A rate that follows its witness at least this far is as well judged on a disturbed host as on a calm one.
+constexpr double kFirmCoupling = 0.8;
+
+/// The losses of one process.
+struct Reading {
+  double raw = 0;
+  double witness = 0;
+};
+
+/// The logarithm of the stored speed over that of the host's copy, if both sides timed that copy.
+std::optional<double> stored_ratio(const Point& point) {
+  const baseline::StoredRate& stored = *point.stored;
+  const auto has_ratio = [](const model::Sample& sample) { return sample.host_ratio.has_value(); };
+  if (!stored.host_copy || stored.unit != point.measurement->unit ||
+      !std::ranges::all_of(point.measurement->samples, has_ratio))
+    return std::nullopt;
+  return loss_between(stored.value, *stored.host_copy, stored.unit);
+}
+
+/// A point with no witness of its own has `borrowed`.
+std::vector<Reading> readings_of(const Point& point, double borrowed) {
+  const std::optional<double> ratio = stored_ratio(point);
+  std::vector<Reading> readings;
+  for (const model::Sample& sample : point.measurement->samples) {
+    const double raw = loss_between(point.reference, sample.value, point.measurement->unit);
+    readings.push_back({raw, ratio ? raw + std::log(sample.host_ratio.value_or(1)) - *ratio : borrowed});
+  }
+  return readings;
+}
+
+/// The less the witness has moved, the less rests on how far the rate follows it.
+std::vector<Reading> calm_ones(const std::vector<Reading>& readings) {
+  std::vector<Reading> calm = readings;
+  std::erase_if(calm, [](const Reading& reading) { return std::abs(reading.witness) > kCalmWitness; });
+  return calm.size() >= kFewestToStandAlone ? calm : readings;
+}
+
+std::vector<double> mix_of(const std::vector<Reading>& readings, double of_raw, double of_witness) {
+  std::vector<double> figures(readings.size());
+  std::ranges::transform(readings, figures.begin(),
+                         [&](const Reading& reading) { return of_raw * reading.raw + of_witness * reading.witness; });
+  return figures;
+}
+
+Coupling coupling_at(const Point& point, const Circumstances& circumstances) {
+  Coupling coupling = coupling_of(*point.measurement, circumstances.device);
+  // The host can explain only the time that is spent copying, however slow it has become.
+  const std::optional<double> ratio = stored_ratio(point);
+  double share = ratio ? std::min(1.0, kMostCopies * std::exp(*ratio)) : point.overhead ? 0 : 1;
+  if (circumstances.link_is_slower && is_transfer(point.measurement->curve.operation)) share = 0;
+  for (double* part : {&coupling.loosest, &coupling.likely, &coupling.tightest}) *part *= share;
+  return coupling;
+}
+
+void add_errors(Point& point, const std::vector<double>& own, const Coupling& coupling, std::size_t most_processes) {
+  const baseline::StoredRate& stored = *point.stored;
+  const Measurement& measurement = *point.measurement;
+  stats::Loss& loss = point.loss;
+  const double before = point.spread;
+  const double now = std::max(before, own.size() >= kFewestToStandAlone ? stats::robust_spread(own) : 0);
+  const double drift = std::max(kDriftPerSpread * now, stored.drift);
+  const auto variance_after = [&](std::size_t processes) {
+    return now * now / static_cast<double>(processes) + before * before / static_cast<double>(stored.processes) +
+           drift * drift;
+  };
+  const bool hands_off = !measurement.blocking && measurement.host_bound;
+  const double jitter = std::log1p((hands_off ? kHandOffJitterSeconds : kJitterSeconds) /
+                                   to_seconds(point.reference, measurement.unit, measurement.bytes));
+
+  const double variance = variance_after(own.size());
+  const double lasting = variance_after(own.size() + most_processes - std::min(most_processes, loss.processes));
+  loss.shared_error = std::sqrt(coupling.shared_noise * variance + jitter * jitter);
+  loss.separate_error = std::sqrt((1 - coupling.shared_noise) * variance);
+  loss.lasting_share = std::hypot(std::sqrt(lasting), jitter) / loss.error();
+}
+
+void estimate(Point& point, double borrowed, const Circumstances& circumstances) {
+  const Coupling coupling = coupling_at(point, circumstances);
+  const std::vector<Reading> all = readings_of(point, borrowed);
+  const std::vector<Reading> readings = coupling.loosest < kFirmCoupling ? calm_ones(all) : all;
+  const std::vector<double> own = mix_of(readings, 1, -coupling.likely);
+  stats::Loss& loss = point.loss;
+  loss = {.raw = stats::median(mix_of(readings, 1, 0)),
+          .witness = stats::median(mix_of(readings, 0, 1)),
+          .own = stats::median(own),
+          .processes = all.size()};
+  loss.own_if_loose = loss.own + (coupling.likely - coupling.loosest) * loss.witness;
+  loss.own_if_tight = loss.own + (coupling.likely - coupling.tightest) * loss.witness;
+  const baseline::StoredRate& stored = *point.stored;
+  point.spread = stored_ratio(point) ? std::lerp(stored.spread, stored.ratio_spread, coupling.likely) : stored.spread;
+  add_errors(point, own, coupling, circumstances.most_processes);
+}
+
+}  // namespace
+
+Coupling coupling_of(const Measurement& measurement, model::DeviceType device) {
+  const Operation operation = measurement.curve.operation;
+  if (!measurement.host_bound) return is_transfer(operation) ? Coupling{0, 1.0 / 3, 1} : Coupling{};
+  if (device != model::DeviceType::cpu) return {0.2, 0.6, 1.1};
+  // A CPU driver makes the very copy that the witness makes. Its kernels and fills also compute, and so suffer more
+  // from a neighbour on their core.
+  const bool is_copy = is_transfer(operation) || operation == Operation::copy;
+  return is_copy ? Coupling{0.9, 1, 1.1, 0.1} : Coupling{0.7, 1, 2};
+}
+
+double loss_between(double reference, double value, model::Unit unit) {
+  return std::log(unit == model::Unit::microseconds ? value / reference : reference / value);
+}
+
+Compared set_against(const Measurements& measurements, const StoredRates& stored, const Circumstances& circumstances) {
+  Compared compared;
+  std::vector<double> witnesses;
+  for (const auto& [id, measurement] : measurements) {
+    const baseline::StoredRate* rate = baseline::find_in(stored, id);
+    if (rate == nullptr) continue;
+    const double reference = convert(rate->value, rate->unit, measurement.unit, measurement.bytes);
+    const Point& point =
+        compared.points.emplace_back(Point{&id, &measurement, rate, reference, is_overhead(measurement, reference)});
+    if (!point.overhead && stored_ratio(point))
+      witnesses.push_back(stats::median(mix_of(calm_ones(readings_of(point, 0)), 0, 1)));
+  }
+  if (!witnesses.empty()) compared.witness = stats::median(witnesses);
+  for (Point& point : compared.points) estimate(point, compared.witness.value_or(0), circumstances);
+  return compared;
+}
+
+}  // namespace clgate::judge

@@ -1,0 +1,22 @@
+#include "model/curve.hpp"
+
+#include <fmt/core.h>
+
+#include "model/text.hpp"
+
+namespace clgate::model {
+
+std::string title_of(Operation operation) {
+  constexpr std::array kTitles{"Readback",    "Upload",        "Map",           "Unmap",       "Two-way transfer",
+                               "Migration",   "Device copy",   "Fill",          "Kernel read", "Kernel write",
+                               "Kernel copy", "Kernel access", "Private array", "Other rates"};
+  static_assert(kTitles.size() == names_of(Operation{}).size());
+  return kTitles.at(static_cast<std::size_t>(operation));
+}
+
+std::string title_of(const Curve& curve) {
+  const std::string operation = title_of(curve.operation);
+  return curve.memory ? fmt::format("{}, {} memory", operation, lower_case(name_of(*curve.memory))) : operation;
+}
+
+}  // namespace clgate::model
