@@ -90,7 +90,7 @@ def pairs_within(runs: list[Results]) -> list[Pair]:
 
 def pairs_between(old: list[Results], new: list[Results]) -> list[Pair]:
     """Empty for hosts that no baseline would set against each other."""
-    kinds = {(device_of(run)["device"]["key"], device_of(run)["host_class"]) for run in old + new}
+    kinds = {(device_of(run)["key"], device_of(run)["host_class"]) for run in old + new}
     return list(itertools.product(old, new)) if len(kinds) == 1 else []
 
 
