@@ -1,143 +1,156 @@
 #!/usr/bin/env python3
 """Measures the rate gate on one device: false alarms, detection, time and memory. Run it on an idle machine.
 
-CLGATE_DEVICE chooses the device. The defaults suit a CPU device; --gpu takes fewer runs and a smaller slowdown.
+CLGATE_DEVICE chooses the device. The defaults suit a CPU device.
 """
 
 import argparse
-import math
+import contextlib
+import gzip
+import json
+import os
+import signal
 import statistics
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 
-from harness import ROOT, Check, Clgate, Finished, run_program
+from harness import ROOT, Clgate, Finished, run_program
 
-HOG = "a = bytearray(256 << 20); b = bytearray(256 << 20)\nwhile True: a[:] = b"
-CUDA_COPY = """
-import statistics, time, torch
-source = torch.ones(256 << 20, dtype=torch.uint8, device="cuda")
-target = torch.zeros(256 << 20, dtype=torch.uint8).pin_memory()
-def once():
-    torch.cuda.synchronize()
-    start = time.perf_counter()
-    target.copy_(source)
-    torch.cuda.synchronize()
-    return source.numel() / (time.perf_counter() - start) / 1e9
-print(statistics.median(once() for _ in range(21)))
-"""
+RATES = "*Holds/*:KernelMemory.*/*"
+TRANSFERS = "Readback.*:Upload.*"
+
+HOG = [sys.executable, "-c", "a = bytearray(256 << 20); b = bytearray(256 << 20)\nwhile True: a[:] = b"]
+COMPILER = ["sh", "-c", "while echo '#include <regex>\nstd::regex r(\"a\");' | c++ -O2 -S -xc++ -o /dev/null -; do :; done"]
+NEIGHBOURS = {"idle": [], "compiler": [COMPILER], "hog": [HOG], "crowd": [COMPILER] * 4 * len(os.sched_getaffinity(0))}
+
+
+@dataclass(frozen=True)
+class Slowdown:
+    fault: str
+    slowed: str  # a glob of the checks that may be blamed
+    checks: str = TRANSFERS
+    tolerance: int = 10
+
+
+ON_CPU = [
+    Slowdown("slow-read:percent=15", "Readback.*", "Readback.*"),
+    Slowdown("slow-write:percent=15", "Upload.*", "Upload.*"),
+    Slowdown("slow-read:percent=8", "Readback.*", "Readback.*", 5),
+    Slowdown("slow-write:percent=8", "Upload.*", "Upload.*", 5),
+    Slowdown("slow-read:percent=25,min=4M,max=4M", "Readback.*_4MiB*", "Readback.*"),
+    Slowdown("slow-read:percent=20,min=16M", "Readback.*[0-9][0-9]MiB*", "Readback.*"),
+    Slowdown("call-overhead:us=200", "*", "*.LatencyHolds/*"),
+]
+ON_GPU = [
+    Slowdown("slow-pinned-read:percent=5", "Readback.*/Pinned_*", tolerance=3),
+    Slowdown("slow-pinned-read:percent=15,min=16M", "Readback.*/Pinned_*[0-9][0-9]MiB*"),
+    Slowdown("slow-pageable-read:percent=15", "Readback.*/[PU][an]*"),
+]
 
 
 def say(label: str, figure: str) -> None:
     print(f"{label}: {figure}", flush=True)
 
 
-def large_rates(runs: list[Finished]) -> list[Check]:
-    """Whatever is under 1 MiB is measured as a latency."""
-    checks = (check for run in runs for check in run.checks)
-    return [check for check in checks if check["observation"].get("measurement", {}).get("unit") == "GB/s"]
+@contextlib.contextmanager
+def beside(neighbour: str) -> Iterator[None]:
+    children = [subprocess.Popen(command, start_new_session=True) for command in NEIGHBOURS[neighbour]]
+    try:
+        yield
+    finally:
+        for child in children:
+            os.killpg(child.pid, signal.SIGKILL)
+            child.wait()
 
 
-def unchanged_runs(clgate: Clgate, label: str, count: int, *options: str) -> list[Finished]:
-    if count == 0:
-        return []
-    runs = [clgate.run("--strict", *options, out=f"{label}-{index}") for index in range(count)]
+def count_alarms(clgate: Clgate, neighbour: str, count: int, *options: str) -> list[Finished]:
+    with beside(neighbour):
+        runs = [clgate.run("--strict", *options, out=f"{neighbour}-{index}") for index in range(count)]
     statuses = [run.status for run in runs]
-    say(f"false alarms, {label}", f"{statuses.count(1)} in {count} runs; exit 2 in {statuses.count(2)}")
-    for check in (check for run in runs for check in run.red()):
-        say(f"  {check['id']}", check["message"])
-    rates = large_rates(runs)
-    inconclusive = sum(check["verdict"] == "inconclusive" for check in rates)
-    say(f"inconclusive rates from 1 MiB up, {label}", f"{inconclusive / max(len(rates), 1):.1%}")
+    figures = f"of {count} runs, {statuses.count(1)} red and {statuses.count(2)} too noisy"
+    say(f"{neighbour}, against the baseline '{clgate.work.name}'", figures)
+    for run in runs:
+        if run.status != 0:
+            print(run.output[-1500:])
     return runs
 
 
-def beside_a_hog(clgate: Clgate, count: int, *options: str) -> None:
-    with subprocess.Popen([sys.executable, "-c", HOG]) as hog:
-        try:
-            unchanged_runs(clgate, "hog", count, *options)
-        finally:
-            hog.kill()
+def full_runs(calm: Clgate, crowded: Clgate, count: int) -> None:
+    """Half of them idle, and a quarter beside each neighbour. Half are against a baseline made beside a compiler."""
+    with beside("compiler"):
+        crowded.record()
+    for clgate in (calm, crowded):
+        for neighbour, share in (("idle", 4), ("compiler", 8), ("hog", 8)):
+            count_alarms(clgate, neighbour, count // share)
 
 
-def drift(runs: list[Finished]) -> None:
-    """How far a rate's mean over all these runs lies from its baseline: what more processes cannot average away."""
-    losses: dict[str, list[float]] = {}
-    for check in large_rates(runs):
-        if comparison := check.get("comparison"):
-            losses.setdefault(check["id"], []).append(-math.log1p(-comparison["slowdown"]) / comparison["spread"])
-    typical = statistics.median(abs(statistics.mean(values)) for values in losses.values())
-    say("median drift of a rate since the baseline", f"{typical:.2f} of its spread")
+def detect(clgate: Clgate, slowdown: Slowdown, count: int) -> None:
+    options = ("--strict", "--filter", slowdown.checks, "--tolerance", str(slowdown.tolerance))
+    runs = [clgate.run(*options, faults=slowdown.fault, out=f"{slowdown.fault}-{index}") for index in range(count)]
+    blamed = [[fnmatchcase(check["id"], slowdown.slowed) for check in run.red()] for run in runs]
+    say(
+        f"{slowdown.fault}, tolerance {slowdown.tolerance}%",
+        f"caught in {sum(map(any, blamed))} of {count}; more was blamed in {count - sum(map(all, blamed))}",
+    )
 
 
-def pinned_rate(clgate: Clgate, gpu: bool) -> None:
-    """A host's rate drifts, so each of our samples is set against a copy made just beside it."""
-    shares = []
+def times(clgate: Clgate, update: Finished) -> None:
+    """A host's speed drifts, so each round is set against a clpeak of its own."""
+    rounds: dict[str, list[tuple[float, float]]] = {"quick": [], "standard": [], "baseline update": []}
     for _ in range(3):
-        check = clgate.run("--filter", "Readback.RateHolds/Pinned_256MiB").checks[0]
-        sample = check["observation"]["measurement"]["samples"][-1]
-        cuda = float(subprocess.check_output([sys.executable, "-c", CUDA_COPY])) if gpu else None
-        shares.append(sample["value"] / cuda if cuda else sample["host_ratio"])
-    say("pinned read of 256 MiB", f"{statistics.median(shares):.3f} of {'a CUDA pinned copy' if gpu else 'memcpy'}")
+        clpeak = run_program(["clpeak", "--transfer-bandwidth"], {}).seconds
+        standard = clgate.run("--strict")
+        for label, run in zip(rounds, (clgate.run("--strict", "--profile", "quick"), standard, update), strict=True):
+            rounds[label].append((run.seconds / clpeak, run.seconds))
+    for label, figures in rounds.items():
+        ratio, seconds = statistics.median_low(figures)
+        say(label, f"{seconds:.1f} s, {ratio:.2f} of clpeak --transfer-bandwidth")
+    say("peak memory of standard", f"{standard.peak_bytes / (1 << 30):.2f} GiB")
 
 
-def detection(clgate: Clgate, fault: str, checks: str, count: int, *options: str) -> None:
-    runs = [clgate.run("--strict", "--filter", checks, *options, faults=fault) for _ in range(count)]
-    caught = sum(any(check.get("cause") == "slower than the baseline" for check in run.checks) for run in runs)
-    say(f"{fault} on {checks}", f"caught in {caught} of {count}")
-
-
-def detections(clgate: Clgate, gpu: bool, count: int) -> None:
-    if gpu:
-        for checks in ("Readback.RateHolds/Pinned_*[0-9][0-9]MiB", "Readback.RateHolds/Pinned_64MiB"):
-            detection(clgate, "slow-pinned-read:percent=8", checks, count, "--tolerance", "5")
-        return
-    for percent in (25, 15):
-        detection(clgate, f"slow-read:percent={percent}", "Readback.RateHolds/P*_[14]MiB*", count)
-        detection(clgate, f"slow-write:percent={percent}", "Upload.RateHolds/P*_[14]MiB*", count)
-        detection(clgate, f"slow-read:percent={percent}", "Readback.RateHolds/Pinned_16MiB", count)
-
-
-def times(clgate: Clgate, update: Finished, runs: list[Finished]) -> None:
-    clpeak = run_program(["clpeak", "--transfer-bandwidth"], {}).seconds
-    say("clpeak --transfer-bandwidth", f"{clpeak:.1f} s")
-    quick = [clgate.run("--strict", "--profile", "quick") for _ in range(3)]
-    for label, finished in (("quick", quick), ("standard", runs), ("baseline update", [update])):
-        seconds = statistics.median(one.seconds for one in finished)
-        say(label, f"{seconds:.1f} s, {seconds / clpeak:.2f} of clpeak")
-    say("peak memory of standard", f"{max(run.peak_bytes for run in runs) / (1 << 30):.2f} GiB")
+def record_noise(clgate: Clgate, count: int) -> None:
+    """For replay.py. With no baseline, each rate is measured in three processes."""
+    for index in range(count):
+        clgate.run("--filter", TRANSFERS)
+        results = json.loads((clgate.work / "out/results.json").read_text())
+        results["runs"][0]["host"] = "recorded"
+        results["runs"][0]["options"]["baselines"] = "baselines"
+        text = json.dumps(results, separators=(",", ":"))
+        (clgate.work / f"{index + 1}.json.gz").write_bytes(gzip.compress(text.encode(), mtime=0))
 
 
 def main() -> None:
+    steps = ("times", "full", "rates", "crowd", "detect", "noise")
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--gpu", action="store_true", help="also needs PyTorch, for the CUDA copy")
-    parser.add_argument("--runs", type=int, help="on the idle machine (default: 50, or 5 with --gpu)")
-    parser.add_argument("--hog-runs", type=int, help="beside a memory hog (default: 20, or 0 with --gpu)")
-    parser.add_argument("--fault-runs", type=int, help="for each slowdown (default: 20, or 10 with --gpu)")
+    parser.add_argument("steps", metavar="STEP", nargs="+", choices=steps, help=f"any of {', '.join(steps)}")
+    parser.add_argument("--gpu", action="store_true", help="take the smaller slowdowns, and record the rates alone")
+    parser.add_argument("--runs", type=int, help="(default: 40 full, 20 for each slowdown, and else 4)")
     parser.add_argument("--build", type=Path, default=ROOT / "build")
-    parser.add_argument("--keep", type=Path, help="a new folder in which to keep the baseline and the results")
-    parser.add_argument("--again", metavar="FILTER", help="only count false alarms, on the baseline in --keep")
-    parser.set_defaults(runs=50, hog_runs=20, fault_runs=20)
-    if parser.parse_args().gpu:
-        parser.set_defaults(runs=5, hog_runs=0, fault_runs=10)
+    parser.add_argument("--keep", type=Path, help="a folder for baselines and results; a baseline in it is used again")
     options = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as work:
-        clgate = Clgate(options.build, options.keep or Path(work))
-        if options.again:
-            unchanged_runs(clgate, "later", options.runs, "--filter", options.again)
-            beside_a_hog(clgate, options.hog_runs, "--filter", options.again)
-            return
-        clgate.run("--no-timing")  # fills the driver's kernel cache
-        update = clgate.record()
-        if options.fault_runs:
-            detections(clgate, options.gpu, options.fault_runs)
-        runs = unchanged_runs(clgate, "idle", options.runs)
-        drift(runs)
-        pinned_rate(clgate, options.gpu)
-        times(clgate, update, runs)
-        beside_a_hog(clgate, options.hog_runs)
+        calm, crowded, bare = (Clgate(options.build, (options.keep or Path(work)) / name) for name in ("calm", "crowded", "noise"))
+        if "times" in options.steps:
+            calm.run("--no-timing")  # fills the driver's kernel cache
+            times(calm, calm.record())
+        elif options.steps != ["noise"] and not calm.work.exists():
+            calm.record(*(("--filter", RATES) if options.gpu else ()))
+        if "detect" in options.steps:
+            for slowdown in ON_GPU if options.gpu else ON_CPU:
+                detect(calm, slowdown, options.runs or 20)
+        if "full" in options.steps:
+            full_runs(calm, crowded, options.runs or 40)
+        for step, neighbour in (("rates", "idle"), ("crowd", "crowd")):
+            if step in options.steps:
+                count_alarms(calm, neighbour, options.runs or 4, "--filter", RATES)
+        if "noise" in options.steps:
+            record_noise(bare, options.runs or 4)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 #include "judge/curves.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace clgate::judge {
 namespace {
@@ -21,6 +22,17 @@ constexpr double kBetweenHosts = 0.45;
 
 /// Processes before noise is taken for lasting.
 constexpr std::size_t kFewestToGiveUp = 3;
+
+/// A stretch of fewer points than this can meet a slow mode of the host in several processes running, and so has to
+/// fail in more of them.
+constexpr std::size_t kNarrow = 4;
+constexpr std::size_t kFewestToFailNarrow = 7;
+
+/// Narrow stretches are many, and their noise has heavy tails. Wide ones are few, and theirs has averaged out. So the
+/// critical value is a third higher for one point, and a quarter lower for a whole operation.
+double strictness_for(const Stretch& stretch) {
+  return 0.6 + 0.75 / std::sqrt(static_cast<double>(stretch.points.size()));
+}
 
 /// Parts the points into those that `marked` has and the others.
 std::pair<Points, Points> split(const Points& points, const std::set<const Point*>& marked) {
@@ -50,15 +62,16 @@ class Decider {
  private:
   /// The loss that a stretch must pass to fail, with this standard error.
   double bar_of(const Stretch& stretch, double error) const {
-    const double noise = policy_.critical_value * error + stretch.background;
+    const double noise = strictness_for(stretch) * policy_.critical_value * error + stretch.background;
     return allowance_ + std::max(stretch.tolerance(), noise + stretch.loss.own - stretch.loss.least());
   }
 
   bool fails(const Stretch& stretch) const {
     const Loss& loss = stretch.loss;
     const double margin = loss.processes >= policy_.most ? 0 : loss.error();
-    return loss.processes >= policy_.fewest_to_fail && loss.own - margin > bar_of(stretch, loss.error()) &&
-           stretch.is_even();
+    const std::size_t fewest =
+        stretch.points.size() < kNarrow ? std::min(kFewestToFailNarrow, policy_.most) : policy_.fewest_to_fail;
+    return loss.processes >= fewest && loss.own - margin > bar_of(stretch, loss.error()) && stretch.is_even();
   }
 
   /// The noisier sizes of a curve fail with it, if together they show half of its loss.

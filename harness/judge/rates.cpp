@@ -88,7 +88,7 @@ Judgement judgement_at(const Point& point, const Decision& decision, Judgement s
                       : decision.points.size() > 1      ? "; over its curve, "
                                                         : "; ";
   shared.message = figures + joint + shared.message;
-  if (shared.verdict != Verdict::inconclusive && !point.overhead && std::abs(decision.loss.witness) > point.tolerance())
+  if (shared.verdict == Verdict::pass && !point.overhead && std::abs(decision.loss.witness) > point.tolerance())
     shared.message += fmt::format("\nthe host's own copy is {} than it was", change_of(decision.loss.witness));
   shared.comparison = {.baseline = round_to_digits(point.reference, 4),
                        .slowdown = rounded_share(point.loss.raw),

@@ -71,8 +71,7 @@ std::vector<Group> groups_of(const std::vector<MeasuredRun>& runs) {
   return groups;
 }
 
-/// The points of every stretch that has moved beyond its noise. The bar is the lowest that any run sets, so that a rate
-/// which failed is never left alone.
+/// The points of every stretch that has moved beyond its noise.
 std::set<std::string> moved_among(const std::vector<Point>& points) {
   std::set<std::string> moved;
   for (const Stretch& stretch : stretches_of(all_of(points))) {

@@ -91,8 +91,11 @@ class Teller {
       : cause_(cause), first_(*cause.heading.front()), loss_(loss_of(cause.heading)), result_(result) {
     // A story is told against the points that could have been in it.
     for (const Point* point : judged) {
-      const auto same_curve = [&](const Point* slow) { return slow->measurement->curve == point->measurement->curve; };
-      if (point->overhead == first_.overhead && std::ranges::any_of(cause.heading, same_curve)) peers_.push_back(point);
+      const auto is_peer = [&](const Point* slow) {
+        return slow->overhead == point->overhead && slow->measurement->curve == point->measurement->curve &&
+               slow->measurement->blocking == point->measurement->blocking;
+      };
+      if (std::ranges::any_of(cause.heading, is_peer)) peers_.push_back(point);
     }
   }
 

@@ -97,8 +97,10 @@ void add_errors(Point& point, const std::vector<double>& own, const Coupling& co
 
   const double variance = variance_after(own.size());
   const double lasting = variance_after(own.size() + most_processes - std::min(most_processes, loss.processes));
-  loss.shared_error = std::sqrt(coupling.shared_noise * variance + jitter * jitter);
-  loss.separate_error = std::sqrt((1 - coupling.shared_noise) * variance);
+  // What the witness adds to the noise is its own jitter at this size, which no other size has.
+  const double shared = coupling.shared_noise * (stored.spread < now ? std::pow(stored.spread / now, 2) : 1);
+  loss.shared_error = std::sqrt(shared * variance + jitter * jitter);
+  loss.separate_error = std::sqrt((1 - shared) * variance);
   loss.lasting_share = std::hypot(std::sqrt(lasting), jitter) / loss.error();
 }
 
@@ -123,8 +125,8 @@ void estimate(Point& point, double borrowed, const Circumstances& circumstances)
 
 Coupling coupling_of(const Measurement& measurement, model::DeviceType device) {
   const Operation operation = measurement.curve.operation;
-  if (!measurement.host_bound) return is_transfer(operation) ? Coupling{0, 1.0 / 3, 1} : Coupling{};
-  if (device != model::DeviceType::cpu) return {0.2, 0.6, 1.1};
+  if (!measurement.host_bound) return is_transfer(operation) ? Coupling{0, 1.0 / 3, 1, 0.35} : Coupling{};
+  if (device != model::DeviceType::cpu) return {0.2, 0.6, 1.1, 0.35};
   // A CPU driver makes the very copy that the witness makes. Its kernels and fills also compute, and so suffer more
   // from a neighbour on their core.
   const bool is_copy = is_transfer(operation) || operation == Operation::copy;

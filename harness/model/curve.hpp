@@ -47,10 +47,6 @@ constexpr bool is_transfer(Operation operation) { return operation <= Operation:
 
 constexpr bool is_read_or_upload(Operation operation) { return operation <= Operation::write; }
 
-constexpr bool is_kernel(Operation operation) {
-  return operation >= Operation::kernel_read && operation <= Operation::private_array;
-}
-
 /// "Readback", and "Readback, pinned memory".
 std::string title_of(Operation operation);
 std::string title_of(const Curve& curve);

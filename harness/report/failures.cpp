@@ -157,6 +157,12 @@ std::vector<std::string> explain(const Card& card, const CheckResult& check) {
         lines_of(fmt::format("{}: {}\n{}", story->subject, story->headline, model::join(story->lines, "\n")));
     told.push_back("this check: " + gist_of(message_of(check)));
     lines = std::move(told);
+  } else if (story != nullptr) {
+    // The check's own message stands for the story's first line, and ends with any new cliff.
+    const std::vector<std::string> told = lines_of(model::join(story->lines, "\n"));
+    for (std::size_t index = 1; index < told.size(); ++index) {
+      if (!message_of(check).ends_with(told[index])) lines.push_back(told[index]);
+    }
   }
   std::vector<std::string> facts;
   facts.reserve(check.observation.facts.size());

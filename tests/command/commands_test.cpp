@@ -100,7 +100,7 @@ TEST_F(Commands, GreenRunWritesReportsThatReportMakesAgain) {
   EXPECT_EQ(xpath("concat(/testsuites/@tests, /testsuites/@failures, /testsuites/@errors)"), "300");
   EXPECT_EQ(xpath("count(/testsuites/testsuite/testcase[@name][@classname][@time])"), "3");
   EXPECT_EQ(xpath("string(//testcase[skipped/@message]/@name)"), kMoment);
-  EXPECT_TRUE(ends(validate("results", "clgate-results/results.json"), 0));
+  EXPECT_TRUE(ends(validate("results-1", "clgate-results/results.json"), 0));
 
   EXPECT_TRUE(ends(clgate("report clgate-results/results.json --out again"), 0));
   EXPECT_EQ(read("again/junit.xml"), read("clgate-results/junit.xml"));
@@ -196,7 +196,7 @@ class Faults : public CommandTest {
 
 TEST_F(Faults, EagerAllocationAfterAnUpgrade) {
   ASSERT_TRUE(ends(clgate("baseline update --filter " + kMoment), 0));
-  EXPECT_TRUE(ends(validate("baseline", kBaselineFile), 0));
+  EXPECT_TRUE(ends(validate("baseline-2", kBaselineFile), 0));
   EXPECT_TRUE(ends(clgate("run --strict --filter " + kMoment), 0));
   expect_caught("eager-allocation+driver-version", kMoment, {"eager, baseline lazy", "-> 99.0-test"});
 }

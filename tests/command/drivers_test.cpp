@@ -185,7 +185,7 @@ TEST_F(BrokenDriver, HostileNamesGiveValidReportsAndSafeFiles) {
   EXPECT_THAT(run.out + run.err, Not(HasSubstr("\x1b")));
   expect_red_reports();
   EXPECT_THAT(read("clgate-results/report.html"), Not(HasSubstr("../<b>")));
-  EXPECT_TRUE(ends(validate("results", "clgate-results/results.json"), 0));
+  EXPECT_TRUE(ends(validate("results-1", "clgate-results/results.json"), 0));
 
   EXPECT_TRUE(ends(clgate("baseline update --from clgate-results --accept-failures broken"), 0));
   EXPECT_THAT(baseline::files_of(path("baselines")).at(0).filename().string(),

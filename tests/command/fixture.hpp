@@ -30,8 +30,6 @@ inline const std::string kBoth = kOnlySmall + ":" + kLarge;
 /// A check that PoCL skips at once, for tests that need a run but no verdict.
 inline const std::string kOnlySkipped = " --filter Link.SpeedAndWidth";
 
-inline const os::Path kFixtures = CLGATE_SOURCE_DIR "/tests/fixtures/format-1";
-
 /// The command ended with this status, and printed each phrase on one of its two streams.
 inline testing::AssertionResult ends(const Finished& run, int status, const std::vector<std::string>& phrases = {}) {
   if (run.status != status) return testing::AssertionFailure() << "expected status " << status << ", found " << run;
@@ -56,7 +54,7 @@ class CommandTest : public testing::Test, protected Sandbox {
   Finished validate(const std::string& schema, const os::Path& file) {
     return shell("/usr/bin/python3 '" CLGATE_SOURCE_DIR "/tests/command/validate.py' '" CLGATE_SOURCE_DIR
                  "/docs/schemas/" +
-                 schema + "-1.schema.json' '" + file.string() + "'");
+                 schema + ".schema.json' '" + file.string() + "'");
   }
 
   /// All four reports are whole, and none can be taken for a green run.

@@ -72,6 +72,32 @@ TEST_F(AlonePacedRates, SlowUnalignedReadsFailAlone) {
   EXPECT_THAT(failed(), ElementsAre("Readback.RateHolds/Unaligned_1MiB")) << red;
 }
 
+TEST_F(AlonePacedRates, ASlowCurveIsOneStoryAndItsRerunIsRedToo) {
+  record("*.RateHolds/P*_[14]MiB", "pace:rate=0.3");
+
+  const Finished red = run("slow-pinned-read:percent=25");
+
+  EXPECT_THAT(failed(), ElementsAre("Readback.RateHolds/Pinned_1MiB", "Readback.RateHolds/Pinned_4MiB")) << red;
+  EXPECT_THAT(red.out, ContainsRegex("^FAIL Readback, pinned memory on .*: [0-9]+% slower at every size from 1 MiB"));
+  EXPECT_THAT(red.out, ContainsRegex("Within tolerance: .*Upload"));
+  ASSERT_EQ(sandbox.device().stories.size(), 1U);
+  EXPECT_EQ(sandbox.shell(sandbox.device().stories[0].rerun, {"pace:rate=0.3+slow-pinned-read:percent=25"}).status, 1);
+}
+
+TEST_F(AlonePacedRates, AnotherCardIsNotBlamedAndCanBeLearned) {
+  const std::string other = "fake-gpu:host=2+pace:rate=0.16";
+  const std::string command = "run --strict --filter 'Readback.*/Pinned_[14]MiB'";
+  record("Readback.*/Pinned_[14]MiB", "fake-gpu+pace:rate=0.2");
+
+  const Finished unknown = sandbox.clgate(command, {other});
+
+  EXPECT_EQ(unknown.status, 2) << unknown;
+  EXPECT_THAT(unknown.out, HasSubstr("ANOTHER HOST: "));
+  EXPECT_EQ(sandbox.clgate("baseline update --from clgate-results").status, 0);
+  EXPECT_EQ(sandbox.clgate(command, {other}).status, 0);
+  EXPECT_EQ(sandbox.clgate(command, {"fake-gpu+pace:rate=0.16"}).status, 1);
+}
+
 TEST_F(AlonePacedRates, TwoHundredMicrosecondsOnEachCallFailALatency) {
   record("Readback.LatencyHolds/Pinned_4KiB", "pace");
   const Finished red = run("call-overhead");

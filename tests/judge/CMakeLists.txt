@@ -1,1 +1,1 @@
-clgate_test_program(judge-tests clgate_baseline)
+clgate_test_program(judge-tests clgate_judge)

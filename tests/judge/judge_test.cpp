@@ -1,18 +1,20 @@
-#include "baseline/judge.hpp"
+#include "judge/judge.hpp"
 
 #include <gmock/gmock.h>
 
-#include "baseline/compare.hpp"
 #include "baseline/key.hpp"
-#include "baseline/update.hpp"
+#include "judge/compare.hpp"
+#include "judge/update.hpp"
 #include "model/cliffs.hpp"
 #include "model/status.hpp"
 #include "os/error.hpp"
 #include "support/samples.hpp"
 
-namespace clgate::baseline {
+namespace clgate::judge {
 namespace {
 
+using baseline::Baseline;
+using baseline::StoredRate;
 using model::CheckResult;
 using model::Outcome;
 using model::Verdict;
@@ -21,14 +23,11 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-/// `processes` that all measured `rate`, beside a host copy at `host_rate` if the host is the bottleneck.
-CheckResult rate(double rate, int processes = 10, std::optional<double> host_rate = {},
-                 std::uint64_t bytes = 64 * kMiB) {
-  CheckResult check = samples::rate("read", bytes, rate);
+/// `processes` that all measured `rate`.
+CheckResult rate(double rate, int processes = 10) {
+  CheckResult check = samples::rate("read", 64 * kMiB, rate);
   check.judgement = {};
   model::Measurement& measurement = *check.observation.measurement;
-  measurement.host_bound = host_rate.has_value();
-  if (host_rate) measurement.samples[0].host_ratio = rate / *host_rate;
   measurement.samples.resize(processes, measurement.samples[0]);
   return check;
 }
@@ -59,7 +58,9 @@ Baseline recorded(std::vector<CheckResult> checks) {
 StoredRate& only_rate(Baseline& baseline) { return baseline.hosts.at("acme-16").rates.begin()->second; }
 
 Ruling ruling(const Baseline& baseline, const CheckResult& check, const model::Options& options = {}) {
-  return Judge(baseline, {}, "acme-16", options).judge(check.info, check.observation, {});
+  model::DeviceResult card = samples::card({check});
+  const bool wants_more = !Judge(baseline, {}, "acme-16", options).judge(card, {}).empty();
+  return {card.checks[0].judgement, wants_more};
 }
 
 Verdict verdict(const Baseline& baseline, const CheckResult& check, const model::Options& options = {}) {
@@ -68,10 +69,10 @@ Verdict verdict(const Baseline& baseline, const CheckResult& check, const model:
 
 TEST(JudgeRate, FailsOnlyOnceConfirmedAndSaysBy) {
   const Baseline baseline = recorded({rate(46.2)});
-  EXPECT_TRUE(ruling(baseline, rate(23.1, 3)).wants_more);
-  EXPECT_EQ(verdict(baseline, rate(23.1, 3)), Verdict::inconclusive);
-  EXPECT_EQ(ruling(baseline, rate(23.1, 4)).judgement.message,
-            "23.1 GB/s, baseline 46.2 GB/s: 50% slower (tolerance 10%), confirmed in 3 fresh processes");
+  EXPECT_TRUE(ruling(baseline, rate(23.1, 6)).wants_more);
+  EXPECT_EQ(verdict(baseline, rate(23.1, 6)), Verdict::inconclusive);
+  EXPECT_EQ(ruling(baseline, rate(23.1, 7)).judgement.message,
+            "23.1 GB/s, baseline 46.2 GB/s: 50% slower (tolerance 10%), confirmed in 6 fresh processes");
 }
 
 TEST(JudgeRate, PassesAtOnceWhenClearAndSaysWhenFaster) {
@@ -92,31 +93,9 @@ TEST(JudgeRate, TakesTheNarrowestTolerance) {
 
 TEST(JudgeRate, IsInconclusiveWhenNoiseCouldHideAQuarterButStillFailsAHugeLoss) {
   Baseline baseline = recorded({rate(100)});
-  only_rate(baseline).spread = 0.3;
+  only_rate(baseline).spread = 0.4;
   EXPECT_EQ(verdict(baseline, rate(100)), Verdict::inconclusive);
   EXPECT_EQ(verdict(baseline, rate(10)), Verdict::fail);
-}
-
-TEST(JudgeRate, ASlowHostExcusesOnlyWhatItBinds) {
-  EXPECT_EQ(verdict(recorded({rate(10, 10, 10)}), rate(7, 9, 7)), Verdict::pass);
-  EXPECT_EQ(verdict(recorded({rate(10, 10, 10)}), rate(7, 9, 10)), Verdict::fail);
-  CheckResult over_the_link = rate(7, 9, 7);
-  over_the_link.observation.measurement->host_bound = false;
-  EXPECT_EQ(verdict(recorded({rate(10, 10, 10)}), over_the_link), Verdict::fail);
-}
-
-TEST(JudgeRate, AWakeUpIsNoiseInALatencyThatTheHostBinds) {
-  const auto latency = [](double microseconds, bool host_bound) {
-    CheckResult check = rate(microseconds);
-    model::Measurement& measurement = *check.observation.measurement;
-    measurement.unit = model::Unit::microseconds;
-    measurement.series = "read, pageable, non-blocking";
-    measurement.host_bound = host_bound;
-    return check;
-  };
-  EXPECT_EQ(verdict(recorded({latency(29, true)}), latency(58, true)), Verdict::inconclusive);
-  EXPECT_EQ(verdict(recorded({latency(29, true)}), latency(229, true)), Verdict::fail);
-  EXPECT_EQ(verdict(recorded({latency(29, false)}), latency(58, false)), Verdict::fail);
 }
 
 TEST(JudgeTrait, ComparesOnlyOnTheSameEvidence) {
@@ -271,7 +250,7 @@ TEST(Cliffs, AreToldApart) {
 
 TEST(DeviceKey, SurvivesAnUpgradeAndAnotherCpu) {
   const auto key = [](const char* name, model::DeviceType type = model::DeviceType::cpu) {
-    return device_key({.platform = "Acme(R) OpenCL", .name = name, .type = type});
+    return baseline::device_key({.platform = "Acme(R) OpenCL", .name = name, .type = type});
   };
   EXPECT_EQ(key("pthread-haswell-AMD EPYC"), key("cpu-skylake-avx512-Intel(R) Xeon(R)"));
   EXPECT_EQ(key("basic-haswell-AMD EPYC"), key("cpu-minimal-haswell-AMD EPYC"));
@@ -283,4 +262,4 @@ TEST(DeviceKey, SurvivesAnUpgradeAndAnotherCpu) {
 }
 
 }  // namespace
-}  // namespace clgate::baseline
+}  // namespace clgate::judge

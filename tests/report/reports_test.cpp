@@ -4,6 +4,7 @@
 #include <tinyxml2.h>
 
 #include <set>
+#include <span>
 
 #include "model/results_file.hpp"
 #include "report/console.hpp"
@@ -41,6 +42,20 @@ Results slow_read() {
   return results;
 }
 
+/// Three sizes that failed for one cause, beside an upload that passed.
+Results slow_curve() {
+  Results results = samples::results({samples::rate("read", kMiB, 30), samples::rate("read", 4 * kMiB, 38),
+                                      samples::rate("read", 16 * kMiB, 40), samples::rate("write", kMiB, 30)});
+  model::Story story{"Readback", "16% slower at every size", {"an example", "Within tolerance: Upload."}};
+  for (model::CheckResult& check : std::span(card_of(results).checks).first(3)) {
+    check.judgement = {Verdict::fail, "its own figures", model::kCauseSlower, {{.baseline = 46.2, .tolerance = 0.1}}};
+    story.checks.push_back(check.info.id);
+  }
+  card_of(results).stories = {story};
+  card_of(results).changes = {"driver 1 -> 2"};
+  return results;
+}
+
 Results stale_maps(int families, int cases) {
   Results results = samples::results({});
   for (int family = 0; family < families; ++family) {
@@ -64,6 +79,45 @@ TEST(Console, AGreenRunIsOneLineAndColourIsOptional) {
   const Results results = samples::results({contract("A.B")});
   EXPECT_EQ(console_report(results, {}), "PASSED: 1 passed on Acme GPU 9 (driver 550.54), in 12.0 s\n");
   EXPECT_THAT(console_report(results, {.colour = true}), StartsWith("\x1b[1;32mPASSED\x1b[0m"));
+}
+
+TEST(Console, AGreenRunFitsAScreenHoweverMuchItSkipped) {
+  Results results = samples::results({contract("A.B")});
+  for (int index = 0; index < 40; ++index) {
+    for (const Verdict verdict : {Verdict::skip, Verdict::known})
+      card_of(results).checks.push_back(contract(fmt::format("A.C/{}", index), verdict, fmt::format("why {}", index)));
+  }
+  const std::string text = console_report(results, {});
+  EXPECT_LE(occurrences(text, "\n"), 20U);
+  EXPECT_THAT(text, AllOf(HasSubstr("known failure"), HasSubstr("skipped"), HasSubstr("--verbose shows all")));
+  EXPECT_EQ(occurrences(console_report(results, {.verbose = true}), "why "), 80U);
+}
+
+TEST(Reports, TellOneStoryForOneCause) {
+  const Results results = slow_curve();
+  const Overview overview(results);
+  const std::string html = html_report(overview);
+  for (const std::string& report : {console_report(results, {}), markdown_report(overview), html}) {
+    EXPECT_EQ(occurrences(report, "Readback on Acme GPU 9: 16% slower at every size"), 1U) << report;
+    EXPECT_THAT(report, AllOf(HasSubstr("Within tolerance: Upload."), HasSubstr("since the baseline: driver 1 -")));
+  }
+  EXPECT_EQ(occurrences(junit_report(overview), "message=\"Readback: 16% slower at every size"), 3U);
+  EXPECT_THAT(html.substr(0, html.find("</article>")),
+              AllOf(HasSubstr("<b>read</b></figcaption><svg"), Not(HasSubstr("<b>write"))));
+}
+
+TEST(Reports, SayTooNoisyInThoseWords) {
+  Results results = samples::results({contract("A.B")});
+  results.runs[0].options.strict = true;
+  card_of(results).curves = {
+      {"Readback", model::Curve{model::Operation::read}, Verdict::inconclusive, model::kCauseNoisy, "its cause"}};
+  const Overview overview(results);
+  for (const std::string& report :
+       {console_report(results, {}), markdown_report(overview), html_report(overview), junit_report(overview)}) {
+    EXPECT_THAT(report, AllOf(HasSubstr("too noisy: 1 of 1 curve could not be judged. Readback: its cause. Run again"),
+                              Not(HasSubstr("COULD NOT RUN"))));
+  }
+  EXPECT_THAT(console_report(results, {}), HasSubstr("TOO NOISY: "));
 }
 
 TEST(Console, ShowsOneCauseOnce) {
@@ -178,6 +232,9 @@ TEST(Reports, AnyTextStaysText) {
   results.runs[0].notes = {text};
   results.runs[0].host = card_of(results).device.name = card_of(results).device.driver_version = text;
   card_of(results).checks[0].reproducer = "javascript:go()";
+  card_of(results).curves = {{text, {}, Verdict::inconclusive, text, text}};
+  card_of(results).stories = {{text, text, {text, text}, {card_of(results).checks[1].info.id, text}, text}};
+  card_of(results).checks[1].judgement = {Verdict::fail, text, model::kCauseSlower};
   const Overview overview(results);
   for (const std::string& report : {console_report(results, {}), describe_report(results), junit_report(overview),
                                     markdown_report(overview), html_report(overview)}) {

@@ -37,6 +37,8 @@ inline model::CheckResult rate(const std::string& series, std::uint64_t bytes, d
   check.info.kind = model::Kind::rate;
   check.observation.measurement = {
       .bytes = bytes,
+      .curve =
+          {model::from_name<model::Operation>(series.substr(0, series.find(','))).value_or(model::Operation::other)},
       .series = series,
       .samples = {{.value = gigabytes_per_second, .event_value = 1.1 * gigabytes_per_second, .start_delay_us = 4}}};
   check.judgement.comparison = {.baseline = gigabytes_per_second, .tolerance = 0.1, .detectable = 0.12};

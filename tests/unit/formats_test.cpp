@@ -70,6 +70,7 @@ void fields(Filler&, baseline::StoredRate& rate) {
           any<std::optional<double>>(Range::positive),
           any<std::optional<double>>(Range::positive),
           any<double>(Range::not_negative),
+          any<double>(Range::not_negative),
           any<std::optional<double>>(Range::percent),
           any_text()};
 }
@@ -83,16 +84,21 @@ void fields(Filler&, baseline::KnownFailure& failure) {
 }
 
 void fields(Filler&, baseline::Section& section) {
-  section = {any_text(), any_text(), any<decltype(section.traits)>(), any<std::optional<double>>(Range::percent),
-             any_text()};
+  section = {any_text(), any<decltype(section.traits)>(), any<std::optional<double>>(Range::percent),
+             any<std::optional<double>>(Range::percent), any_text()};
+}
+
+void fields(Filler&, baseline::Recording& recording) {
+  recording = {any_text(), any_text(), any_text(), any<decltype(recording.cards)>(), any<decltype(recording.rates)>()};
 }
 
 void fields(Filler&, baseline::HostClass& host) {
-  host = {any<baseline::Section>(), any_text(), any_text(), any<decltype(host.rates)>()};
+  host = {any<baseline::Section>(), any<baseline::Recording>(), any<decltype(host.other_hosts)>()};
 }
 
 void fields(Filler&, baseline::Baseline& file) {
   file = {any<baseline::Section>(),
+          any_text(),
           any_text(),
           any_text(),
           any<decltype(file.known_failures)>(),

@@ -28,8 +28,12 @@ void pose_as_gpu(Command& c, const Mode& mode) {
     case CL_DEVICE_HOST_UNIFIED_MEMORY: return answer(c, cl_bool{CL_FALSE});
     case CL_DEVICE_PCI_BUS_INFO_KHR:
       return answer(c, cl_device_pci_bus_info_khr{0, 0xf1 + index_in_platform(c.device), 0, 0});
+    case CL_DEVICE_UUID_KHR:
+      return answer(c,
+                    std::array<std::uint8_t, CL_UUID_SIZE_KHR>{static_cast<std::uint8_t>(mode.count("host")),
+                                                               static_cast<std::uint8_t>(index_in_platform(c.device))});
     case CL_DEVICE_EXTENSIONS:
-      return on_success(c, [](Command& done) { done.answer.insert(0, "cl_khr_pci_bus_info "); });
+      return on_success(c, [](Command& done) { done.answer.insert(0, "cl_khr_pci_bus_info cl_khr_device_uuid "); });
     default: return;
   }
 }
@@ -60,8 +64,9 @@ Family identity_modes() {
            [](Command& c, const Mode&) { answer(c, cl_ulong{0}); }},
           {"driver-version", "The driver reports another version", kDeviceInfo, "text=99.0-test",
            asks<CL_DRIVER_VERSION>, [](Command& c, const Mode& mode) { answer_text(c, mode.text("text")); }},
-          {"fake-gpu", "Each device poses as the same model of discrete GPU, at its own PCI address", kDeviceInfo,
-           "name=Fake GPU 1000", always, pose_as_gpu},
+          {"fake-gpu",
+           "Each device poses as one model of discrete GPU, with its own PCI address and a UUID that tells the host",
+           kDeviceInfo, "name=Fake GPU 1000,host=1", always, pose_as_gpu},
       }};
 }
 

@@ -27,28 +27,30 @@ void add_overhead(Command&, const Mode& mode) {
 }  // namespace
 
 Family rate_cliff_faults() {
-  return {"fault",
-          "rate-cliff",
-          {
-              {"slow-read", "Reads are slower", kRead, "percent=25", always, slow, kTimed},
-              {"slow-write", "Writes are slower", kWrite, "percent=25", always, slow, kTimed},
-              {"slow-pinned-read", "Reads into pinned memory are slower", kRead, "percent=50", pinned, slow, kTimed},
-              {"slow-non-blocking", "Non-blocking reads and writes are slower", kRead | kWrite, "percent=50",
-               non_blocking, slow, kTimed},
-              {"slow-unaligned-read", "Reads to an unaligned target are slower", kRead, "percent=75,align=16", always,
-               slow, kTimed},
-              {"slow-untouched-read", "Reads into pages that were never touched are slower", kRead, "percent=75",
-               untouched, slow, kTimed},
-              {"slow-copy", "Copies between buffers are slower", kCopy, "percent=50", always, slow, kTimed},
-              {"slow-fill", "Fills are slower", kFill, "percent=50", always, slow, kTimed},
-              {"slow-map", "Maps are slower", kMap, "percent=75", always, slow, kTimed},
-              {"slow-unmap", "Unmaps are slower", kUnmap, "percent=75", always, slow, kTimed},
-              {"slow-kernel", "Kernels are slower", kKernel, "percent=50", always, slow, kTimed},
-              {"slow-kernel-on-host-memory", "Kernels on buffers placed in host memory are slower", kKernel,
-               "percent=75", has_host_argument, slow, kTimed},
-              {"slow-migrate", "Migrations are slower", kMigrate, "percent=75", always, slow, kTimed},
-              {"call-overhead", "Every enqueue takes longer to return", kEnqueues, "us=200", always, add_overhead},
-          }};
+  return {
+      "fault",
+      "rate-cliff",
+      {
+          {"slow-read", "Reads are slower", kRead, "percent=25", always, slow, kTimed},
+          {"slow-write", "Writes are slower", kWrite, "percent=25", always, slow, kTimed},
+          {"slow-pinned-read", "Reads into pinned memory are slower", kRead, "percent=50", pinned, slow, kTimed},
+          {"slow-pageable-read", "Reads into pageable memory are slower", kRead, "percent=50", pageable, slow, kTimed},
+          {"slow-non-blocking", "Non-blocking reads and writes are slower", kRead | kWrite, "percent=50", non_blocking,
+           slow, kTimed},
+          {"slow-unaligned-read", "Reads to an unaligned target are slower", kRead, "percent=75,align=16", always, slow,
+           kTimed},
+          {"slow-untouched-read", "Reads into pages that were never touched are slower", kRead, "percent=75", untouched,
+           slow, kTimed},
+          {"slow-copy", "Copies between buffers are slower", kCopy, "percent=50", always, slow, kTimed},
+          {"slow-fill", "Fills are slower", kFill, "percent=50", always, slow, kTimed},
+          {"slow-map", "Maps are slower", kMap, "percent=75", always, slow, kTimed},
+          {"slow-unmap", "Unmaps are slower", kUnmap, "percent=75", always, slow, kTimed},
+          {"slow-kernel", "Kernels are slower", kKernel, "percent=50", always, slow, kTimed},
+          {"slow-kernel-on-host-memory", "Kernels on buffers placed in host memory are slower", kKernel, "percent=75",
+           has_host_argument, slow, kTimed},
+          {"slow-migrate", "Migrations are slower", kMigrate, "percent=75", always, slow, kTimed},
+          {"call-overhead", "Every enqueue takes longer to return", kEnqueues, "us=200", always, add_overhead},
+      }};
 }
 
 }  // namespace clgate::faults

@@ -1,0 +1,84 @@
+// Files that every later version must open.
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "baseline/format.hpp"
+#include "command/fixture.hpp"
+#include "model/results_file.hpp"
+
+namespace clgate::test {
+namespace {
+
+const os::Path kFormat1 = CLGATE_SOURCE_DIR "/tests/fixtures/format-1";
+const os::Path kFormat2 = CLGATE_SOURCE_DIR "/tests/fixtures/format-2";
+
+/// Where `now` has lost or changed something that `old` held.
+std::vector<std::string> losses(const std::string& old, const std::string& now) {
+  std::vector<std::string> places;
+  for (const auto& step : nlohmann::json::diff(nlohmann::json::parse(old), nlohmann::json::parse(now))) {
+    if (step["op"] != "add") places.push_back(step["path"]);
+  }
+  return places;
+}
+
+using Format1 = CommandTest;
+
+TEST_F(Format1, BaselineOpensWhole) {
+  const os::Path file = kFormat1 / kBaselineFile;
+  EXPECT_THAT(losses(os::read_file(file), to_text(baseline::load_file(file))), testing::ElementsAre("/format"));
+  EXPECT_TRUE(ends(validate("baseline-1", file), 0));
+  EXPECT_TRUE(ends(clgate(fmt::format("baseline check --baselines '{}'", file.parent_path().string())), 0));
+  EXPECT_TRUE(ends(clgate(fmt::format("baseline show --baselines '{}'", file.parent_path().string())), 0,
+                   {"known failure Visibility.", "lazy by", "GB/s", "tolerance 15%", "note: "}));
+}
+
+TEST_F(Format1, BaselineStillJudgesAndIsRewrittenOnlyByAChange) {
+  const std::string old = os::read_file(kFormat1 / kBaselineFile);
+  write(kBaselineFile, old);
+  EXPECT_TRUE(ends(clgate("run --host-class authenticamd-25-1-2cores --filter Readback.LatencyHolds/Pinned_1KiB",
+                          {"call-overhead:us=20000"}),
+                   1, {"baseline 23.4 us"}));
+  EXPECT_EQ(read(kBaselineFile), old);
+
+  EXPECT_TRUE(ends(clgate("baseline update --from clgate-results --host-class another"), 0));
+  EXPECT_THAT(losses(old, read(kBaselineFile)),
+              testing::IsSubsetOf({"/format", "/name", "/driver"}));  // the last two are this machine's now
+  EXPECT_TRUE(ends(validate("baseline-2", kBaselineFile), 0));
+}
+
+TEST_F(Format1, ResultsOpenWhole) {
+  const os::Path file = kFormat1 / "results.json";
+  model::write_results(path("again.json"), model::read_results(file));
+  EXPECT_THAT(losses(os::read_file(file), read("again.json")), IsEmpty());
+  EXPECT_THAT(read("again.json"), HasSubstr(R"("operation":"read")"));
+  EXPECT_TRUE(ends(validate("results-1", file), 0));
+  EXPECT_TRUE(ends(clgate(fmt::format("report '{}' --out clgate-results", file.string())), 1));
+  expect_red_reports();
+  EXPECT_TRUE(ends(clgate(fmt::format("baseline update --accept-failures old --from '{}'", file.string())), 0));
+  EXPECT_TRUE(ends(validate("baseline-2", kBaselineFile), 0));
+}
+
+using Format2 = CommandTest;
+
+TEST_F(Format2, BaselineOpensWhole) {
+  const os::Path file = os::files_in(kFormat2 / "baselines", ".json").at(0);
+  EXPECT_EQ(to_text(baseline::load_file(file)), os::read_file(file));
+  EXPECT_TRUE(ends(validate("baseline-2", file), 0));
+  EXPECT_TRUE(ends(clgate(fmt::format("baseline show --baselines '{}'", file.parent_path().string())), 0,
+                   {"overhead tolerance 60%", "card"}));
+}
+
+TEST_F(Format2, ResultsWithCurvesAndStoriesOpenWhole) {
+  const os::Path file = kFormat2 / "results.json";
+  model::write_results(path("again.json"), model::read_results(file));
+  EXPECT_EQ(read("again.json"), os::read_file(file));
+  EXPECT_TRUE(ends(validate("results-1", file), 0));
+  EXPECT_TRUE(ends(clgate(fmt::format("report '{}' --out clgate-results", file.string())), 1,
+                   {"FAIL Readback, pinned memory on "}));
+  expect_red_reports();
+}
+
+}  // namespace
+}  // namespace clgate::test

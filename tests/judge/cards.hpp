@@ -1,0 +1,114 @@
+#pragma once
+
+// A made-up card with curves of reads, uploads and kernels, for the tests of the judge.
+
+#include <cmath>
+#include <functional>
+
+#include "judge/judge.hpp"
+#include "judge/update.hpp"
+#include "model/measurement.hpp"
+#include "model/status.hpp"
+#include "support/samples.hpp"
+
+namespace clgate::judge {
+
+/// How the card and its host behave in one run. A speed is a factor on the usual one.
+struct Behaviour {
+  std::string slowed;  ///< a filter of ids
+  double speed = 1;    ///< of those checks
+  double added_us = 0;
+  double host_speed = 1;  ///< of the host's own copy
+  std::size_t processes = 9;
+  model::DeviceType type = model::DeviceType::gpu;
+  std::string uuid = "card-1";
+};
+
+/// One process. A command takes 20 us, and its bytes at 48 GB/s if they are pinned and else at 12.
+inline model::Sample sample_of(const model::CheckResult& check, const Behaviour& behaviour) {
+  const model::Measurement& shape = *check.observation.measurement;
+  const auto bytes = static_cast<double>(shape.bytes);
+  double seconds = 20e-6 + bytes / (shape.host_bound ? 12e9 : 48e9);
+  if (!behaviour.slowed.empty() && model::matches_filter(behaviour.slowed, check.info.id))
+    seconds = seconds / behaviour.speed + behaviour.added_us / 1e6;
+  return {.value = from_seconds(seconds, shape.unit, shape.bytes),
+          .host_ratio = bytes / (12e9 * behaviour.host_speed) / seconds};
+}
+
+/// Such as "Readback.Holds/Pinned_4MiB" and "Upload.Holds/Pageable_1KiB_NonBlocking", with no samples.
+inline model::CheckResult shape_of(model::Curve curve, std::uint64_t bytes, bool blocking, model::DeviceType type) {
+  const std::string memory(name_of(curve.memory.value()));
+  const char* mode = blocking ? "" : "_NonBlocking";
+  const bool is_large = bytes >= samples::kMiB;
+  const model::Measurement shape{
+      .unit = is_large ? model::Unit::gigabytes_per_second : model::Unit::microseconds,
+      .bytes = bytes,
+      .curve = curve,
+      .blocking = blocking,
+      .overhead = !is_large,
+      .series = title_of(curve) + mode,
+      .host_bound = type == model::DeviceType::cpu || curve.memory != model::HostSide::pinned};
+  const std::string id =
+      fmt::format("{}.Holds/{}_{}{}", title_of(curve.operation), memory, model::format_bytes(bytes, ""), mode);
+  return {{.id = id, .kind = model::Kind::rate, .per_host = true}, {.measurement = shape}};
+}
+
+inline model::DeviceResult card(const Behaviour& behaviour = {}) {
+  model::DeviceResult result = samples::card({});
+  result.device.type = behaviour.type;
+  if (behaviour.type != model::DeviceType::cpu) result.device.uuid = behaviour.uuid;
+  for (const auto operation : {model::Operation::read, model::Operation::write}) {
+    for (const auto memory : {model::HostSide::pinned, model::HostSide::pageable}) {
+      for (const std::uint64_t kibibytes : {1, 16, 1 << 10, 4 << 10, 16 << 10, 64 << 10}) {
+        for (const bool blocking : {true, false}) {
+          model::CheckResult& check =
+              result.checks.emplace_back(shape_of({operation, memory}, kibibytes << 10, blocking, behaviour.type));
+          check.observation.measurement->samples.resize(behaviour.processes, sample_of(check, behaviour));
+        }
+      }
+    }
+  }
+  return result;
+}
+
+/// Each card is one run.
+inline Update learn(const std::vector<model::DeviceResult>& cards, const std::optional<baseline::Baseline>& old = {}) {
+  const model::HostRun run = samples::run("node1", cards);
+  std::vector<Source> sources;
+  sources.reserve(cards.size());
+  for (const model::DeviceResult& device : run.devices) sources.push_back({&run, &device});
+  return update(old, sources, {});
+}
+
+inline model::DeviceResult judged(const baseline::Baseline& baseline, model::DeviceResult result,
+                                  const model::Options& options = {}) {
+  const Judge judge(baseline, {}, result.host_class, options);
+  judge.judge(result, {});
+  judge.conclude(result, "6.1.0");
+  return result;
+}
+
+inline model::Tally strict_tally(const model::DeviceResult& result) {
+  model::Tally tally;
+  tally.add(result, true);
+  return tally;
+}
+
+inline std::vector<std::string> ids_where(const model::DeviceResult& result,
+                                          const std::function<bool(const model::CheckResult&)>& holds) {
+  std::vector<std::string> ids;
+  for (const model::CheckResult& check : result.checks) {
+    if (holds(check)) ids.push_back(check.info.id);
+  }
+  return ids;
+}
+
+inline std::vector<std::string> failed_in(const model::DeviceResult& result) {
+  return ids_where(result, [](const model::CheckResult& check) { return is_red(check.judgement.verdict); });
+}
+
+inline std::vector<std::string> matching(const std::string& filter) {
+  return ids_where(card(), [&](const auto& check) { return model::matches_filter(filter, check.info.id); });
+}
+
+}  // namespace clgate::judge

@@ -1,0 +1,110 @@
+// What a baseline learns of its cards, its hosts and their noise.
+
+#include <gmock/gmock.h>
+
+#include "judge/cards.hpp"
+
+namespace clgate::judge {
+namespace {
+
+using baseline::Baseline;
+using model::DeviceResult;
+using model::ExitStatus;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::SizeIs;
+
+constexpr const char* kLargeRead = "Readback.Holds/Pinned_64MiB";
+
+/// A healthy host of the same class, with slower memory.
+Behaviour slow_host(double speed = 1) {
+  return {.slowed = "*", .speed = 0.65 * speed, .host_speed = 0.6, .uuid = "card-2"};
+}
+
+ExitStatus status(const Baseline& baseline, const Behaviour& behaviour) {
+  return strict_tally(judged(baseline, card(behaviour))).status();
+}
+
+const baseline::HostClass& host_of(const Baseline& baseline) { return baseline.hosts.at("acme-16"); }
+
+/// `calm` processes, and then `disturbed` ones in which the whole host ran at half its speed.
+DeviceResult disturbed_run(std::size_t calm, std::size_t disturbed) {
+  DeviceResult result = card({.processes = calm});
+  const DeviceResult slow = card({.slowed = "*", .speed = 0.5, .host_speed = 0.5, .processes = disturbed});
+  for (std::size_t index = 0; index < slow.checks.size(); ++index)
+    pool(*result.checks[index].observation.measurement, *slow.checks[index].observation.measurement);
+  return result;
+}
+
+TEST(Hosts, AnUnknownCardIsNamedAndIsNeitherRedNorGreen) {
+  const Baseline baseline = learn({card()}).baseline;
+  for (const Behaviour& other : {slow_host(), Behaviour{.slowed = "*Pinned*", .speed = 0.8, .uuid = "card-2"}}) {
+    const DeviceResult result = judged(baseline, card(other));
+    const model::Tally tally = strict_tally(result);
+    EXPECT_EQ(tally.status(), ExitStatus::could_not_run);
+    ASSERT_THAT(tally.doubts(), SizeIs(1));
+    EXPECT_THAT(tally.doubts()[0].text, testing::StartsWith("another host: "));
+    EXPECT_THAT(result.changes, ElementsAre(HasSubstr("never saw this card (card-2)")));
+  }
+}
+
+TEST(Hosts, AnUnknownCardPassesIfItIsAlikeAndFailsOnAHugeLoss) {
+  const Baseline baseline = learn({card()}).baseline;
+  EXPECT_EQ(status(baseline, {.uuid = "card-2"}), ExitStatus::passed);
+  EXPECT_EQ(status(baseline, {.slowed = "Readback.*", .speed = 0.4, .uuid = "card-2"}), ExitStatus::failed);
+}
+
+TEST(Hosts, UnlikeHostsGetARecordingEachAndAreJudgedByTheirOwn) {
+  const Baseline at_once = learn({card(), card(slow_host()), card({.uuid = "card-3"})}).baseline;
+  const Baseline in_turn = learn({card(slow_host())}, learn({card(), card({.uuid = "card-3"})}).baseline).baseline;
+  for (const Baseline& baseline : {at_once, in_turn}) {
+    EXPECT_THAT(host_of(baseline).cards, ElementsAre("card-1", "card-3"));
+    ASSERT_THAT(host_of(baseline).other_hosts, SizeIs(1));
+    EXPECT_EQ(status(baseline, {}), ExitStatus::passed);
+    EXPECT_EQ(status(baseline, slow_host()), ExitStatus::passed);
+    EXPECT_EQ(status(baseline, slow_host(0.85)), ExitStatus::failed);
+
+    Behaviour newcomer = slow_host();
+    newcomer.uuid = "card-4";
+    EXPECT_EQ(status(baseline, newcomer), ExitStatus::passed);
+  }
+}
+
+TEST(Hosts, AnUpdateOfOneCardLeavesTheOthersRatesAlone) {
+  const Baseline before = learn({card(), card(slow_host())}).baseline;
+  const Baseline after = learn({card(slow_host(0.8))}, before).baseline;
+  EXPECT_EQ(host_of(after).rates, host_of(before).rates);
+  EXPECT_EQ(status(after, slow_host(0.8)), ExitStatus::passed);
+}
+
+TEST(Hosts, SeveralRunsTeachHowFarRunsDiffer) {
+  const Baseline steady = learn({card(), card(), card()}).baseline;
+  const Baseline drifting = learn({card({"*", 0.93}), card(), card({"*", 1.07})}).baseline;
+  EXPECT_EQ(host_of(steady).rates.at(kLargeRead).drift, 0);
+  EXPECT_GT(host_of(drifting).rates.at(kLargeRead).drift, 0.04);
+  EXPECT_EQ(status(steady, {"*", 0.87}), ExitStatus::failed);
+  EXPECT_NE(status(drifting, {"*", 0.87}), ExitStatus::failed);
+}
+
+TEST(Disturbance, AnUpdateMeasuresAgainAndLeavesThoseProcessesOut) {
+  const Judge judge({}, {}, "acme-16", {});
+  EXPECT_FALSE(judge.lacks_calm_processes(disturbed_run(5, 0)));
+  EXPECT_TRUE(judge.lacks_calm_processes(disturbed_run(4, 2)));
+  EXPECT_FALSE(judge.lacks_calm_processes(disturbed_run(5, 2)));
+
+  const Update update = learn({disturbed_run(5, 2)});
+  EXPECT_EQ(update.baseline, learn({disturbed_run(5, 0)}).baseline);
+  EXPECT_THAT(update.disturbed, IsEmpty());
+}
+
+TEST(Disturbance, ThatLastsIsSeenAgainstTheOldBaselineAndIsSaid) {
+  const Baseline old = learn({card()}).baseline;
+  const Judge judge(old, {}, "acme-16", {});
+  EXPECT_TRUE(judge.lacks_calm_processes(disturbed_run(0, 9)));
+  EXPECT_FALSE(judge.lacks_calm_processes(disturbed_run(0, 10)));
+  EXPECT_THAT(learn({disturbed_run(0, 10)}, old).disturbed, ElementsAre("10 of 10 processes on node1"));
+}
+
+}  // namespace
+}  // namespace clgate::judge
