@@ -24,6 +24,9 @@ from harness import ROOT, Clgate, Finished, run_program
 RATES = "*Holds/*:KernelMemory.*/*"
 TRANSFERS = "Readback.*:Upload.*"
 
+# The fault layer costs each command a few microseconds, so a baseline for its slowdowns is recorded through it too.
+NO_SLOWDOWN = "slow-read:percent=0"
+
 HOG = [sys.executable, "-c", "a = bytearray(256 << 20); b = bytearray(256 << 20)\nwhile True: a[:] = b"]
 COMPILER = ["sh", "-c", "while echo '#include <regex>\nstd::regex r(\"a\");' | c++ -O2 -S -xc++ -o /dev/null -; do :; done"]
 NEIGHBOURS = {"idle": [], "compiler": [COMPILER], "hog": [HOG], "crowd": [COMPILER] * 4 * len(os.sched_getaffinity(0))}
@@ -68,6 +71,11 @@ def beside(neighbour: str) -> Iterator[None]:
             child.wait()
 
 
+def record_once(clgate: Clgate, *options: str, faults: str = "") -> None:
+    if not any(clgate.work.glob("*.json")):
+        clgate.record(*options, faults=faults)
+
+
 def count_alarms(clgate: Clgate, neighbour: str, count: int, *options: str) -> list[Finished]:
     with beside(neighbour):
         runs = [clgate.run("--strict", *options, out=f"{neighbour}-{index}") for index in range(count)]
@@ -95,7 +103,8 @@ def detect(clgate: Clgate, slowdown: Slowdown, count: int) -> None:
     blamed = [[fnmatchcase(check["id"], slowdown.slowed) for check in run.red()] for run in runs]
     say(
         f"{slowdown.fault}, tolerance {slowdown.tolerance}%",
-        f"caught in {sum(map(any, blamed))} of {count}; more was blamed in {count - sum(map(all, blamed))}",
+        f"caught in {sum(map(any, blamed))} of {count}; more was blamed in {count - sum(map(all, blamed))}; "
+        f"{statistics.median(run.seconds for run in runs):.0f} s a run",
     )
 
 
@@ -128,27 +137,29 @@ def main() -> None:
     steps = ("times", "full", "rates", "crowd", "detect", "noise")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("steps", metavar="STEP", nargs="+", choices=steps, help=f"any of {', '.join(steps)}")
-    parser.add_argument("--gpu", action="store_true", help="take the smaller slowdowns, and record the rates alone")
+    parser.add_argument("--gpu", action="store_true", help="detect the slowdowns that suit a GPU")
     parser.add_argument("--runs", type=int, help="(default: 40 full, 20 for each slowdown, and else 4)")
     parser.add_argument("--build", type=Path, default=ROOT / "build")
     parser.add_argument("--keep", type=Path, help="a folder for baselines and results; a baseline in it is used again")
     options = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as work:
-        calm, crowded, bare = (Clgate(options.build, (options.keep or Path(work)) / name) for name in ("calm", "crowded", "noise"))
+        names = ("calm", "crowded", "layered", "noise")
+        calm, crowded, layered, bare = (Clgate(options.build, (options.keep or Path(work)) / name) for name in names)
         if "times" in options.steps:
             calm.run("--no-timing")  # fills the driver's kernel cache
             times(calm, calm.record())
-        elif options.steps != ["noise"] and not calm.work.exists():
-            calm.record(*(("--filter", RATES) if options.gpu else ()))
-        if "detect" in options.steps:
-            for slowdown in ON_GPU if options.gpu else ON_CPU:
-                detect(calm, slowdown, options.runs or 20)
         if "full" in options.steps:
+            record_once(calm)
             full_runs(calm, crowded, options.runs or 40)
         for step, neighbour in (("rates", "idle"), ("crowd", "crowd")):
             if step in options.steps:
+                record_once(calm, "--filter", RATES)
                 count_alarms(calm, neighbour, options.runs or 4, "--filter", RATES)
+        if "detect" in options.steps:
+            record_once(layered, "--filter", TRANSFERS if options.gpu else RATES, faults=NO_SLOWDOWN)
+            for slowdown in ON_GPU if options.gpu else ON_CPU:
+                detect(layered, slowdown, options.runs or 20)
         if "noise" in options.steps:
             record_noise(bare, options.runs or 4)
 

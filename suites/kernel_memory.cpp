@@ -7,6 +7,7 @@
 
 #include "check/check.hpp"
 #include "os/pages.hpp"
+#include "os/stopwatch.hpp"
 #include "support/memory_use.hpp"
 #include "support/rig.hpp"
 #include "support/simulator.hpp"
@@ -36,12 +37,24 @@ std::vector<cl_uint> read_words(const Buffer& buffer) {
 }
 
 /// The seconds that the host takes for the same kind of work, on data that is as fresh in its caches as the kernel's.
-double time_counterpart(Operation work, Bytes source, Bytes target) {
+///
+/// On a crowded host, work that ends within its time slice never waits for a core, and a longer kernel does. So the
+/// work is done again for as long as the kernel took, and the mean counts if it is worse.
+double time_counterpart(Operation work, Bytes source, Bytes target, double kernel_seconds) {
   const Pattern pattern{seed()};
-  if (work == Operation::kernel_write) return time_on_host([&] { pattern.write(target); });
-  if (work != Operation::kernel_copy) return time_on_host([&] { static_cast<void>(pattern.matches(source)); });
-  pattern.write(source);
-  return time_host_copy(target, source);
+  if (work == Operation::kernel_copy) pattern.write(source);
+  const auto once = [&] {
+    if (work == Operation::kernel_write) return pattern.write(target);
+    if (work == Operation::kernel_copy) return void(std::memcpy(target.data(), source.data(), target.size()));
+    static_cast<void>(pattern.matches(source));
+  };
+  const double first = time_on_host(once);
+  if (2 * first > kernel_seconds) return first;
+  int rounds = 1;
+  const double rest = time_on_host([&] {
+    for (const os::Stopwatch stopwatch; first + stopwatch.seconds() < kernel_seconds; ++rounds) once();
+  });
+  return std::max(first, (first + rest) / rounds);
 }
 
 /// Where the device shares the host's memory, the host's counterpart is timed beside each launch.
@@ -51,7 +64,10 @@ void record_memory_rate(Operation work, std::size_t size, const std::function<Ti
   require_memory(0, 0, 2 * size);
   const os::Pages source(size);
   const os::Pages target(size);
-  record(measure(shape, [&](int) { return Repeat{timed(), time_counterpart(work, source.bytes(), target.bytes())}; }));
+  record(measure(shape, [&](int) {
+    const Timing timing = timed();
+    return Repeat{timing, time_counterpart(work, source.bytes(), target.bytes(), timing.wall)};
+  }));
 }
 
 /// How the work-items of a kernel share out a buffer.
@@ -192,14 +208,19 @@ CLGATE_RATE(KernelMemory, PrivateArray,
   kernel.setArg(0, sums);
   kernel.setArg(1, kUpdates);
   std::vector<cl_uint> expected(kItems);
-  for (cl_uint item = 0; item < kItems; ++item) expected[item] = churned_on_host(words, item, kUpdates);
+  const model::Measurement shape{.bytes = kItems * kUpdates * sizeof(cl_uint),
+                                 .curve = {Operation::private_array},
+                                 .host_bound = job().device.type == model::DeviceType::cpu};
 
-  record(measure({.bytes = kItems * kUpdates * sizeof(cl_uint), .curve = {Operation::private_array}}, [&](int) {
-    for (cl_uint& sum : expected) ++sum;
-    kernel.setArg(2, expected[0] - churned_on_host(words, 0, kUpdates));
+  record(measure(shape, [&](int repeat) {
+    const auto salt = static_cast<cl_uint>(repeat + 1);
+    const double host_seconds = time_on_host([&] {
+      for (cl_uint item = 0; item < kItems; ++item) expected[item] = churned_on_host(words, item, kUpdates) + salt;
+    });
+    kernel.setArg(2, salt);
     const Timing timing = time_launch({kernel, kItems});
     if (read_words(sums) != expected) fail("wrong sum", "the kernel's result is wrong");
-    return Repeat{timing};
+    return Repeat{timing, shape.host_bound ? std::optional(host_seconds) : std::nullopt};
   }));
 }
 

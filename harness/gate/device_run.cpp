@@ -20,6 +20,9 @@ using model::Outcome;
 
 constexpr std::size_t kBaselineProcessesForTraits = 3;
 
+/// From this size up, getting a rate's memory takes longer than timing it.
+constexpr std::uint64_t kDearToSetUp = 16 << 20;
+
 /// However processes disagree, a check is run no more often than this.
 constexpr int kMostAttempts = 12;
 
@@ -146,9 +149,17 @@ class DeviceRun {
     return true;
   }
 
-  /// Every other round runs backwards, so that warming up or down favours no size.
+  /// The size of a large rate that has been measured before, and else 0.
+  std::uint64_t large_size_of(const std::string& id) const {
+    const std::optional<Observation>& seen = slots_[index_.at(id)].observation;
+    return seen && seen->measurement && seen->measurement->bytes >= kDearToSetUp ? seen->measurement->bytes : 0;
+  }
+
+  /// Large rates of one size run together, and so share their memory. Every other round runs backwards, so that warming
+  /// up or down favours no size.
   bool run_round() {
     std::vector<std::string> ids = wanted([](const CheckInfo& check) { return check.per_host; });
+    std::ranges::stable_sort(ids, {}, [&](const std::string& id) { return large_size_of(id); });
     if (rounds_ % 2 == 1) std::ranges::reverse(ids);
     return !ids.empty() && run(ids, fmt::format("timing, process {}", ++rounds_));
   }
