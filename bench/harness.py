@@ -52,7 +52,9 @@ class Clgate:
             raise SystemExit(f"{finished.output[-3000:]}\nclgate baseline update exited with {finished.status}")
         return finished
 
-    def run(self, *options: str, faults: str = "", variables: dict[str, str] | None = None, out: str = "out") -> Finished:
+    def run(
+        self, *options: str, faults: str = "", variables: dict[str, str] | None = None, out: str = "out"
+    ) -> Finished:
         finished = self._call(["run", *options, "--out", str(self.work / out)], faults, variables or {})
         results = json.loads((self.work / out / "results.json").read_text())
         finished.checks = [check for device in results["runs"][0]["devices"] for check in device["checks"]]

@@ -28,7 +28,8 @@ TRANSFERS = "Readback.*:Upload.*"
 NO_SLOWDOWN = "slow-read:percent=0"
 
 HOG = [sys.executable, "-c", "a = bytearray(256 << 20); b = bytearray(256 << 20)\nwhile True: a[:] = b"]
-COMPILER = ["sh", "-c", "while echo '#include <regex>\nstd::regex r(\"a\");' | c++ -O2 -S -xc++ -o /dev/null -; do :; done"]
+SOURCE = '#include <regex>\nstd::regex r("a");'
+COMPILER = ["sh", "-c", f"while echo '{SOURCE}' | c++ -O2 -S -xc++ -o /dev/null -; do :; done"]
 NEIGHBOURS = {"idle": [], "compiler": [COMPILER], "hog": [HOG], "crowd": [COMPILER] * 4 * len(os.sched_getaffinity(0))}
 
 

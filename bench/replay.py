@@ -55,8 +55,8 @@ def slowed(results: Results, slowdown: Slowdown) -> Results:
     results = copy.deepcopy(results)
     speed = 1 - slowdown.percent / 100
     for check in device_of(results)["checks"]:
-        measurement = check["observation"].get("measurement")
-        if not measurement or not fnmatchcase(check["id"], slowdown.checks) or measurement["bytes"] < slowdown.from_bytes:
+        measurement = check["observation"].get("measurement", {"bytes": 0, "samples": []})
+        if not fnmatchcase(check["id"], slowdown.checks) or measurement["bytes"] < slowdown.from_bytes:
             continue
         for sample in measurement["samples"]:
             for key in sample.keys() & {"value", "event_value", "host_ratio"}:
@@ -70,7 +70,8 @@ def verdict_of(clgate: Path, pair: Pair, slowdown: Slowdown) -> str:
         old, new, out = (Path(folder) / name for name in ("old.json", "new.json", "out"))
         old.write_text(json.dumps(pair[0]))
         new.write_text(json.dumps(slowed(pair[1], slowdown)))
-        finished = subprocess.run([clgate, "compare", "--strict", old, new, "--out", out], capture_output=True, text=True)
+        command = [clgate, "compare", "--strict", old, new, "--out", out]
+        finished = subprocess.run(command, capture_output=True, text=True)
         judged = device_of(json.loads((out / "results.json").read_text()))
     if finished.returncode == 2 and not any(curve["verdict"] == "inconclusive" for curve in judged["curves"]):
         raise SystemExit(finished.stdout + finished.stderr)
