@@ -89,11 +89,14 @@ void print_update(const os::Path& file, const char* outcome, const judge::Update
   for (const std::string& line : lines) text += fmt::format("  {}\n", line);
   text += fmt::format("{}: {} ({}{})\n", file.string(), outcome, model::count_of(changes, "change", "changes"),
                       lines.size() < changes ? "; --verbose lists them all" : "");
-  if (!update.disturbed.empty()) {
+  if (!update.slower_hosts.empty()) {
     text += fmt::format(
-        "the host's own copy was disturbed in {}{}; unless the host has changed for good, update again when it is "
-        "quiet\n",
-        update.disturbed.front(), update.disturbed.size() > 1 ? " and in other runs" : "");
+        "the host's own copy is {} than it was{}, so the rates that this explains were kept; update again when the "
+        "host is quiet, or with --host-changed\n",
+        update.slower_hosts.front(), update.slower_hosts.size() > 1 ? ", and on others" : "");
+  } else if (!update.disturbed.empty()) {
+    text += fmt::format("the host's own copy was disturbed in {}{}; update again when the host is quiet\n",
+                        update.disturbed.front(), update.disturbed.size() > 1 ? " and in other runs" : "");
   }
   for (const auto& [reason, count] : update.inconclusive) {
     text += fmt::format("not recorded, so --strict may miss an entry: {} inconclusive: {}\n",
@@ -161,6 +164,7 @@ ExitStatus baseline_update(const Arguments& arguments) {
   line.list("from", "RESULTS", "take a results.json, or a folder of them, and use no driver; may be repeated", from);
   line.flag("dry-run", "print the changes and write nothing", dry_run);
   line.flag("prune", "drop entries for checks that no longer exist", prune);
+  line.flag("host-changed", "store the rates even if the host itself is slower than it was", request.host_changed);
   line.text("accept-failures", "REASON", "list failed contracts and limits, crashes and hangs as known",
             request.accept_failures);
   add_verbose_option(line, verbose);

@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/status.hpp"
+
 namespace clgate::judge {
 namespace {
 
 using stats::Loss;
-
-/// A curve that could hide this much of a slowdown is inconclusive.
-constexpr double kBlindShare = 0.25;
 
 /// Sampling may stop once a slowdown of this many tolerances is ruled out.
 constexpr double kAim = 1.5;
@@ -74,11 +73,12 @@ class Decider {
     return loss.processes >= fewest && loss.own - margin > bar_of(stretch, loss.error()) && stretch.is_even();
   }
 
-  /// The noisier sizes of a curve fail with it, if together they show half of its loss.
+  /// The noisier sizes of a curve fail with it, if together they show half of its loss and the whole is beyond the
+  /// tolerance.
   void take_along(const Points& curve) {
     const auto [slower, rest] = split(curve, slower_);
     if (slower.empty() || rest.empty() || loss_of(rest).own < loss_of(slower).own / 2) return;
-    slower_.insert(rest.begin(), rest.end());
+    if (loss_of(curve).own > curve.front()->tolerance()) slower_.insert(rest.begin(), rest.end());
   }
 
   void ask_for_more(const Points& points) {
@@ -124,7 +124,7 @@ class Decider {
   void answer_whole(const Stretch& curve) {
     const Loss& loss = curve.loss;
     const double tolerance = curve.tolerance();
-    const double blind = std::max(stats::loss_of(kBlindShare), kAim * tolerance);
+    const double blind = std::max(stats::loss_of(model::kBlindShare), kAim * tolerance);
     Decision decision{curve.points, Answer::holds, loss, std::max(tolerance, worst_case(loss))};
     // An excuse is no pass: a loss that only the witness explains stays in doubt.
     const bool in_doubt = decision.detectable > blind || loss.most() > std::max(tolerance, loss.error());

@@ -30,6 +30,11 @@ bool are_alike(const Measurements& measurements, const StoredRates& stored, mode
          std::ranges::all_of(curves_of(all_of(compared.points)), is_close);
 }
 
+bool may_be_another_host(const Compared& compared, model::DeviceType device) {
+  constexpr double kWitnessOfOtherHost = 0.3;
+  return device != model::DeviceType::cpu && std::abs(compared.witness.value_or(0)) > kWitnessOfOtherHost;
+}
+
 Reference reference_for(const model::DeviceInfo& device, const Measurements& measurements,
                         const baseline::HostClass& host) {
   const std::vector<const baseline::Recording*> recordings = recordings_of(host);

@@ -13,6 +13,9 @@ double distance_between(const Measurements& measurements, const StoredRates& sto
 /// Whether they are as close to a recording as another run of its own host would be.
 bool are_alike(const Measurements& measurements, const StoredRates& stored, model::DeviceType device);
 
+/// For a card with no UUID to go by: whether the host's own copy has moved as far as hosts differ.
+bool may_be_another_host(const Compared& compared, model::DeviceType device);
+
 struct Reference {
   const baseline::Recording* recording;
   bool knows_card = false;

@@ -21,9 +21,6 @@ using model::Judgement;
 using model::round_to_digits;
 using model::Verdict;
 
-/// A card with no UUID to go by may be in another host if the host's own copy has moved this far.
-constexpr double kWitnessOfOtherHost = 0.3;
-
 bool link_is_slower(const model::DeviceInfo& device, const baseline::Recording& recording) {
   const std::optional<model::Link> before = model::parse_link(recording.link);
   return before && device.link && capacity_of(*device.link) < capacity_of(*before);
@@ -32,8 +29,7 @@ bool link_is_slower(const model::DeviceInfo& device, const baseline::Recording& 
 /// The cause of what cannot be judged because this is not the baseline's host; null if it is.
 const char* other_host_cause(const model::DeviceInfo& device, const Reference& reference, const Compared& compared) {
   if (reference.is_of_other_cards) return model::kCauseOtherHost;
-  const bool is_in_doubt = !reference.knows_card && device.type != model::DeviceType::cpu;
-  return is_in_doubt && std::abs(compared.witness.value_or(0)) > kWitnessOfOtherHost ? model::kCauseHostMoved : nullptr;
+  return !reference.knows_card && may_be_another_host(compared, device.type) ? model::kCauseHostMoved : nullptr;
 }
 
 double rounded_share(double loss) { return round_to_digits(stats::share_of(loss), 3); }

@@ -22,8 +22,8 @@ using baseline::Recording;
 using baseline::StoredRate;
 using model::format_value;
 
-/// Of one host class. Further hosts join the recording that is nearest.
-constexpr std::size_t kMostRecordings = 8;
+/// Of one update of one host class. Further hosts are pooled with those that are nearest.
+constexpr std::size_t kMostGroups = 8;
 
 /// The runs that go into one recording.
 struct Group {
@@ -61,7 +61,7 @@ std::vector<Group> groups_of(const std::vector<MeasuredRun>& runs) {
     const model::DeviceType type = card.device().type;
     const auto nearest = std::ranges::min_element(
         founders, {}, [&](const StoredRates& rates) { return distance_between(measured, rates, type); });
-    if (nearest != founders.end() && (groups.size() == kMostRecordings || are_alike(measured, *nearest, type))) {
+    if (nearest != founders.end() && (groups.size() == kMostGroups || are_alike(measured, *nearest, type))) {
       groups[nearest - founders.begin()].add(card);
     } else {
       groups.push_back(card);
@@ -71,11 +71,12 @@ std::vector<Group> groups_of(const std::vector<MeasuredRun>& runs) {
   return groups;
 }
 
-/// The points of every stretch that has moved beyond its noise.
+/// The points of every stretch that has moved beyond its noise, however far it follows the witness.
 std::set<std::string> moved_among(const std::vector<Point>& points) {
   std::set<std::string> moved;
   for (const Stretch& stretch : stretches_of(all_of(points))) {
-    if (std::abs(stretch.loss.own) <= stats::critical_value(1) * stretch.loss.error() || !stretch.is_even()) continue;
+    const stats::Loss& loss = stretch.loss;
+    if (std::max(loss.least(), -loss.most()) <= stats::critical_value(1) * loss.error() || !stretch.is_even()) continue;
     for (const Point* point : stretch.points) moved.insert(*point->id);
   }
   return moved;
@@ -83,14 +84,13 @@ std::set<std::string> moved_among(const std::vector<Point>& points) {
 
 bool is_better_known(const StoredRate& fresh, const StoredRate& old) {
   if (fresh.processes < kFewestForSpread) return false;
-  return 2 * fresh.spread < old.spread || old.processes < kFewestForSpread || fresh.drift > old.drift ||
+  return 2 * fresh.spread < old.spread || old.processes < kFewestForSpread || fresh.drift != old.drift ||
          fresh.host_copy.has_value() != old.host_copy.has_value();
 }
 
 void inherit(const StoredRate& old, StoredRate& fresh, std::uint64_t bytes) {
   fresh.tolerance_percent = old.tolerance_percent;
   fresh.note = old.note;
-  if (fresh.drift == 0) fresh.drift = old.drift;
   if (fresh.processes < kFewestForSpread) {
     fresh.spread = old.spread;
     if (old.host_copy && fresh.host_copy) fresh.ratio_spread = old.ratio_spread;
@@ -99,9 +99,20 @@ void inherit(const StoredRate& old, StoredRate& fresh, std::uint64_t bytes) {
   if (loss_between(best, fresh.value, fresh.unit) > 0) fresh.best = best;
 }
 
+std::string change_to(const Point& point, const StoredRate& rate) {
+  const double lost = loss_since_best(rate);
+  return model::clean_line(fmt::format(
+      "~ {}: {} -> {}{}", *point.id, format_value(point.stored->value, point.stored->unit),
+      format_value(rate.value, rate.unit),
+      lost > point.tolerance()
+          ? fmt::format("; {} than its best, {}", change_of(lost), format_value(rate.best.value_or(0), rate.unit))
+          : ""));
+}
+
 class Recorder {
  public:
-  Recorder(baseline::HostClass& host, Update& update) : host_(host), update_(update) {}
+  Recorder(baseline::HostClass& host, const UpdateRequest& request, Update& update)
+      : host_(host), request_(request), update_(update) {}
 
   void store(const Group& group) {
     const Measurements measured = pooled(group.runs);
@@ -124,23 +135,35 @@ class Recorder {
   }
 
  private:
-  /// The recording that has one of the cards; else the nearest that is of no other cards, or is alike; else a new one.
+  static bool lists_one_of(const Recording& recording, const Group& group) {
+    return std::ranges::any_of(group.cards, [&](const std::string& card) { return recording.cards.contains(card); });
+  }
+
+  /// Whether the group may change this recording. Other cards' rates change with it only along with the driver.
+  bool fits(const Recording& recording, const Group& group, const Measurements& measured) const {
+    const model::DeviceInfo& device = group.device();
+    if (group.cards.empty() || recording.cards.empty()) {
+      return request_.host_changed ||
+             !may_be_another_host(set_against(measured, recording.rates, {device.type}), device.type);
+    }
+    return std::ranges::includes(group.cards, recording.cards) ||
+           (lists_one_of(recording, group) && recording.driver != device.driver_version) ||
+           are_alike(measured, recording.rates, device.type);
+  }
+
+  /// Of the recordings that fit, one that lists a card of the group, or else the nearest. Failing that, a new one.
   std::size_t place_for(const Group& group, const Measurements& measured) const {
     const std::vector<Recording*> recordings = recordings_of(host_);
-    const model::DeviceType type = group.device().type;
     std::vector<std::size_t> free;
     for (std::size_t place = 0; place < recordings.size(); ++place) {
-      const Recording& recording = *recordings[place];
-      if (taken_.contains(place)) continue;
-      if (std::ranges::any_of(group.cards, [&](const std::string& card) { return recording.cards.contains(card); }))
-        return place;
-      if (group.cards.empty() || recording.cards.empty() || recordings.size() >= kMostRecordings ||
-          are_alike(measured, recording.rates, type))
-        free.push_back(place);
+      if (!taken_.contains(place) && fits(*recordings[place], group, measured)) free.push_back(place);
     }
     if (free.empty()) return recordings.size();
-    return std::ranges::min(
-        free, {}, [&](std::size_t place) { return distance_between(measured, recordings[place]->rates, type); });
+    return std::ranges::min(free, {}, [&](std::size_t place) {
+      const Recording& recording = *recordings[place];
+      return std::pair(!lists_one_of(recording, group),
+                       distance_between(measured, recording.rates, group.device().type));
+    });
   }
 
   void store_rates(const Group& group, const Measurements& measured, Recording& recording) {
@@ -148,20 +171,22 @@ class Recorder {
     Compared compared = set_against(measured, recording.rates, {group.device().type});
     set_tolerances(compared.points, {}, host_, update_.baseline);
     const std::set<std::string> moved = moved_among(compared.points);
-    const bool host_has_changed = std::abs(compared.witness.value_or(0)) > kCalmWitness;
+    const double witness = compared.witness.value_or(0);
+    const bool is_disturbed = witness > kCalmWitness && !request_.host_changed;
+    if (is_disturbed)
+      update_.slower_hosts.push_back(
+          fmt::format("{} on {}", change_of(witness), model::clean_line(group.source.run->host)));
     for (const Point& point : compared.points) {
       const StoredRate& old = *point.stored;
       StoredRate rate = std::move(fresh.extract(*point.id).mapped());
-      const bool has_changed = moved.contains(*point.id) || host_has_changed || rate.unit != old.unit;
-      if (!has_changed && !group.failed.contains(*point.id) && !is_better_known(rate, old)) continue;
+      if (group.runs.size() == 1) rate.drift = old.drift;
+      const bool has_changed = moved.contains(*point.id) || group.failed.contains(*point.id) || rate.unit != old.unit ||
+                               (!is_disturbed && std::abs(witness) > kCalmWitness);
+      if (!has_changed && (is_disturbed || !is_better_known(rate, old))) continue;
       inherit(old, rate, point.measurement->bytes);
       if (rate == old) continue;
-      const double lost = loss_since_best(rate);
-      update_.changes.push_back(model::clean_line(fmt::format(
-          "~ {}: {} -> {}{}", *point.id, format_value(old.value, old.unit), format_value(rate.value, rate.unit),
-          lost > point.tolerance()
-              ? fmt::format("; {} than its best, {}", change_of(lost), format_value(rate.best.value_or(0), rate.unit))
-              : "")));
+      (has_changed ? update_.changes : update_.additions["rates whose noise is now better known"])
+          .push_back(change_to(point, rate));
       recording.rates[*point.id] = std::move(rate);
     }
     for (const auto& [id, rate] : fresh) {
@@ -172,6 +197,7 @@ class Recorder {
   }
 
   baseline::HostClass& host_;
+  const UpdateRequest& request_;
   Update& update_;
   std::set<std::size_t> taken_;
 };
@@ -185,7 +211,8 @@ void describe_host(const Source& source, Recording& recording) {
   if (device.link) recording.link = describe(*device.link);
 }
 
-void store_rates(std::vector<MeasuredRun> runs, baseline::HostClass& host, Update& update) {
+void store_rates(std::vector<MeasuredRun> runs, baseline::HostClass& host, const UpdateRequest& request,
+                 Update& update) {
   for (MeasuredRun& run : runs) {
     const std::size_t processes = processes_in(run.measurements);
     const std::size_t disturbed =
@@ -194,7 +221,7 @@ void store_rates(std::vector<MeasuredRun> runs, baseline::HostClass& host, Updat
     update.disturbed.push_back(model::clean_line(fmt::format(
         "{} of {} on {}", disturbed, model::count_of(processes, "process", "processes"), run.source.run->host)));
   }
-  Recorder recorder(host, update);
+  Recorder recorder(host, request, update);
   for (const Group& group : groups_of(runs)) recorder.store(group);
 }
 

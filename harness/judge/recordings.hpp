@@ -20,6 +20,7 @@ struct MeasuredRun {
 void describe_host(const Source& source, baseline::Recording& recording);
 
 /// Stores the runs in a host class of `update`. Cards that behave alike share a recording, and others get their own.
-void store_rates(std::vector<MeasuredRun> runs, baseline::HostClass& host, Update& update);
+void store_rates(std::vector<MeasuredRun> runs, baseline::HostClass& host, const UpdateRequest& request,
+                 Update& update);
 
 }  // namespace clgate::judge

@@ -96,7 +96,7 @@ class Updater {
       store_traits(pool, baseline.hosts[host_class]);
       for (MeasuredRun& run : pool.runs)
         std::erase_if(run.measurements, [&](const auto& entry) { return failed_.contains(entry.first); });
-      store_rates(std::move(pool.runs), baseline.hosts[host_class], result_);
+      store_rates(std::move(pool.runs), baseline.hosts[host_class], request_, result_);
       // A trait that now rests on timing would else be hidden by its old entry.
       for (const auto& [id, trait] : pool.traits) {
         const StoredTrait* old = find_in(baseline.traits, id);

@@ -21,14 +21,16 @@ struct UpdateRequest {
   std::string host_class;                         ///< if set, it replaces the one in the sources
   std::optional<std::set<std::string>> existing;  ///< if set, entries for any other check are dropped
   bool filtered = false;                          ///< only some of the sources' checks were taken
+  bool host_changed = false;                      ///< a host that is slower than it was is so for good
 };
 
 struct Update {
   baseline::Baseline baseline;
   std::vector<std::string> changes;                           ///< one line each
   std::map<std::string, std::vector<std::string>> additions;  ///< one line each, by what they are, such as "rates"
-  std::vector<std::string> disturbed;  ///< runs with too few calm processes, such as "7 of 10 processes on node1"
-  std::vector<std::string> refused;    ///< failures that were not recorded
+  std::vector<std::string> disturbed;     ///< runs with too few calm processes, such as "7 of 10 processes on node1"
+  std::vector<std::string> slower_hosts;  ///< whose rates were kept for that reason, such as "40% slower on node1"
+  std::vector<std::string> refused;       ///< failures that were not recorded
   std::map<std::string, std::size_t> inconclusive;  ///< how many checks gave nothing to record, by reason
 };
 

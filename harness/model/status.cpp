@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "model/measurement.hpp"
 #include "model/text.hpp"
@@ -10,13 +11,13 @@
 namespace clgate::model {
 namespace {
 
-bool is_large_rate(const Measurement& measurement) {
-  return measurement.bytes >= kLargeTransfer && !measurement.overhead;
+/// A strict run needs a verdict on each curve of reads and uploads, and on any other that looks much slower.
+bool is_needed(const CurveResult& result) {
+  return (result.curve && is_read_or_upload(result.curve->operation)) ||
+         result.slowdown > std::max(kBlindShare, result.tolerance);
 }
 
-bool is_needed(const CurveResult& result) { return result.curve && is_read_or_upload(result.curve->operation); }
-
-/// Every curve of reads and uploads must have a verdict, and half of all curves.
+/// It also needs one on half of all curves.
 std::optional<Doubt> doubt_about(const std::vector<CurveResult>& curves) {
   std::vector<CurveResult> open = curves;
   std::erase_if(open, [](const CurveResult& curve) { return curve.verdict != Verdict::inconclusive; });
@@ -29,6 +30,34 @@ std::optional<Doubt> doubt_about(const std::vector<CurveResult>& curves) {
   return Doubt{fmt::format("{}: {} of {} could not be judged. {}: {}. {}", worst.cause, open.size(),
                            count_of(curves.size(), "curve", "curves"), worst.name, worst.message, advice),
                worst.cause};
+}
+
+/// A rate that could not be measured is in no curve. Half of the cases of its check must make up for it.
+std::optional<Doubt> doubt_about_unmeasured(const std::vector<CheckResult>& checks) {
+  std::map<std::string_view, int> excess;
+  for (const CheckResult& check : checks) {
+    const bool is_unmeasured = check.judgement.verdict == Verdict::inconclusive && !check.observation.measurement;
+    if (check.info.kind == Kind::rate) excess[family_of(check.info.id)] += is_unmeasured ? 1 : -1;
+  }
+  for (const auto& [family, count] : excess) {
+    if (count > 0) return Doubt{fmt::format("most cases of {} could not be measured", family)};
+  }
+  return std::nullopt;
+}
+
+/// Results of 1.0.0 have no curves, and keep the rule of that release.
+std::optional<Doubt> doubt_about_single_rates(const std::vector<CheckResult>& checks) {
+  std::size_t rates = 0;
+  std::size_t open = 0;
+  for (const CheckResult& check : checks) {
+    const auto& measurement = check.observation.measurement;
+    if (check.info.kind != Kind::rate || !measurement || measurement->bytes < kLargeTransfer || measurement->overhead)
+      continue;
+    ++rates;
+    open += check.judgement.verdict == Verdict::inconclusive ? 1 : 0;
+  }
+  if (2 * open <= rates) return std::nullopt;
+  return Doubt{fmt::format("{} of {} rates from 1 MiB up are inconclusive", open, rates)};
 }
 
 }  // namespace
@@ -60,27 +89,19 @@ void Tally::add(const HostRun& run) {
 void Tally::add(const DeviceResult& device, bool strict) {
   for (const Problem& problem : device.problems) add(problem.verdict);
   std::size_t undecided = 0;
-  std::size_t rates = 0;
-  std::size_t undecided_rates = 0;
   for (const CheckResult& check : device.checks) {
     add(check.judgement.verdict);
     not_run_ += check.judgement.verdict == Verdict::known && check.observation.outcome == Outcome::inconclusive ? 1 : 0;
-    const bool inconclusive = check.judgement.verdict == Verdict::inconclusive;
-    const auto& measurement = check.observation.measurement;
-    if (check.info.kind == Kind::contract || check.info.kind == Kind::limit) {
-      undecided += inconclusive ? 1 : 0;
-    } else if (check.info.kind == Kind::rate && (measurement ? is_large_rate(*measurement) : inconclusive)) {
-      ++rates;
-      undecided_rates += inconclusive ? 1 : 0;
-    }
+    if (check.info.kind == Kind::contract || check.info.kind == Kind::limit)
+      undecided += check.judgement.verdict == Verdict::inconclusive ? 1 : 0;
   }
   if (!strict) return;
   if (undecided > 0)
     doubts_.push_back({count_of(undecided, "contract or limit is", "contracts or limits are") + " inconclusive"});
-  if (const auto doubt = doubt_about(device.curves)) {
-    doubts_.push_back(*doubt);
-  } else if (2 * undecided_rates > rates) {  // rates that could not be measured are in no curve
-    doubts_.push_back({fmt::format("{} of {} rates from 1 MiB up are inconclusive", undecided_rates, rates)});
+  for (const auto& doubt :
+       {doubt_about_unmeasured(device.checks),
+        device.curves.empty() ? doubt_about_single_rates(device.checks) : doubt_about(device.curves)}) {
+    if (doubt) doubts_.push_back(*doubt);
   }
 }
 

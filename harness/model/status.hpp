@@ -12,6 +12,9 @@ namespace clgate::model {
 enum class ExitStatus { passed = 0, failed = 1, could_not_run = 2, nothing_judged = 3 };
 constexpr auto names_of(ExitStatus) { return std::array{"passed", "failed", "could not run", "nothing judged"}; }
 
+/// A curve that could hide this much of a slowdown is inconclusive.
+inline constexpr double kBlindShare = 0.25;
+
 /// A skip says nothing, so that any other verdict is worse.
 bool is_worse(Verdict candidate, Verdict reference);
 

@@ -59,7 +59,8 @@ CardDigest::CardDigest(const model::DeviceResult& first)
 
 bool CardDigest::is_of(const model::DeviceResult& result) const {
   return result.device.key == card_.device.key && result.device.selector == card_.device.selector &&
-         result.device.driver_version == card_.device.driver_version && result.host_class == card_.host_class;
+         result.device.uuid == card_.device.uuid && result.device.driver_version == card_.device.driver_version &&
+         result.host_class == card_.host_class;
 }
 
 void CardDigest::add(model::DeviceResult part, Glossary& glossary, Retention retention) {
@@ -70,7 +71,13 @@ void CardDigest::add(model::DeviceResult part, Glossary& glossary, Retention ret
   unite(card_.changes, part.changes);
   unite(card_.problems, part.problems);
   unite(card_.cliffs, part.cliffs);
-  unite(card_.stories, part.stories);
+  for (model::Story& story : part.stories) {
+    const auto is_told = [&](const std::string& id) {
+      return std::ranges::any_of(card_.stories,
+                                 [&](const auto& told) { return std::ranges::count(told.checks, id) > 0; });
+    };
+    if (!std::ranges::all_of(story.checks, is_told)) card_.stories.push_back(std::move(story));
+  }
   for (model::CurveResult& curve : part.curves) add_curve(card_.curves, std::move(curve));
 
   std::unordered_map<const model::CheckInfo*, std::size_t> places;

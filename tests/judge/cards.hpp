@@ -72,12 +72,13 @@ inline model::DeviceResult card(const Behaviour& behaviour = {}) {
 }
 
 /// Each card is one run.
-inline Update learn(const std::vector<model::DeviceResult>& cards, const std::optional<baseline::Baseline>& old = {}) {
+inline Update learn(const std::vector<model::DeviceResult>& cards, const std::optional<baseline::Baseline>& old = {},
+                    const UpdateRequest& request = {}) {
   const model::HostRun run = samples::run("node1", cards);
   std::vector<Source> sources;
   sources.reserve(cards.size());
   for (const model::DeviceResult& device : run.devices) sources.push_back({&run, &device});
-  return update(old, sources, {});
+  return update(old, sources, request);
 }
 
 inline model::DeviceResult judged(const baseline::Baseline& baseline, model::DeviceResult result,

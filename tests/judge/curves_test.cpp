@@ -87,6 +87,26 @@ TEST_F(Curves, AnExcuseIsNoPass) {
                                             HasSubstr("on a quiet host")));
 }
 
+TEST_F(Curves, AStrictRunNeedsAVerdictOnAnyCurveThatLooksMuchSlower) {
+  DeviceResult result = run({});
+  result.curves.push_back({"Map", model::Curve{model::Operation::map}, model::Verdict::inconclusive});
+  EXPECT_EQ(strict_tally(result).status(), ExitStatus::passed);
+  result.curves.back().slowdown = 0.4;
+  EXPECT_EQ(strict_tally(result).status(), ExitStatus::could_not_run);
+}
+
+TEST_F(Curves, RatesThatCouldNotBeMeasuredAreNoPass) {
+  const auto status_without = [&](const char* filter) {
+    DeviceResult result = card();
+    for (model::CheckResult& check : result.checks) {
+      if (model::matches_filter(filter, check.info.id)) check.observation = {.outcome = model::Outcome::inconclusive};
+    }
+    return strict_tally(judged(baseline, result)).status();
+  };
+  EXPECT_EQ(status_without("*_64MiB*"), ExitStatus::passed);
+  EXPECT_EQ(status_without("Readback.*MiB*"), ExitStatus::could_not_run);
+}
+
 TEST_F(Curves, ASlowHostCostsMoreProcessesBeforeItCostsTheVerdict) {
   DeviceResult result = card({.slowed = "*", .speed = 0.75, .host_speed = 0.6, .processes = 4});
   EXPECT_THAT(Judge(baseline, {}, "acme-16", {}).judge(result, {}), Contains("Readback.Holds/Pinned_64MiB"));

@@ -78,6 +78,28 @@ TEST(Hosts, AnUpdateOfOneCardLeavesTheOthersRatesAlone) {
   EXPECT_EQ(status(after, slow_host(0.8)), ExitStatus::passed);
 }
 
+TEST(Hosts, ACardLeavesASharedRecordingUnlessTheDriverHasChanged) {
+  const Baseline before = learn({card(), card({.uuid = "card-3"})}).baseline;
+  DeviceResult slow = card({"*", 0.7});
+  const Baseline parted = learn({slow}, before).baseline;
+  EXPECT_EQ(host_of(parted).rates, host_of(before).rates);
+  EXPECT_THAT(host_of(parted).cards, ElementsAre("card-3"));
+  EXPECT_EQ(status(parted, {"*", 0.7}), ExitStatus::passed);
+
+  slow.device.driver_version = "the next";
+  EXPECT_EQ(status(learn({slow}, before).baseline, {.slowed = "*", .speed = 0.7, .uuid = "card-3"}),
+            ExitStatus::passed);
+}
+
+TEST(Hosts, WithoutAUuidTheWitnessTellsASecondHost) {
+  Behaviour second = slow_host();
+  second.uuid.clear();
+  const Baseline baseline = learn({card(second)}, learn({card({.uuid = ""})}).baseline).baseline;
+  EXPECT_EQ(status(baseline, {.uuid = ""}), ExitStatus::passed);
+  EXPECT_EQ(status(baseline, second), ExitStatus::passed);
+  EXPECT_EQ(status(baseline, {.slowed = "*", .speed = 0.8, .uuid = ""}), ExitStatus::failed);
+}
+
 TEST(Hosts, SeveralRunsTeachHowFarRunsDiffer) {
   const Baseline steady = learn({card(), card(), card()}).baseline;
   const Baseline drifting = learn({card({"*", 0.93}), card(), card({"*", 1.07})}).baseline;
@@ -85,6 +107,8 @@ TEST(Hosts, SeveralRunsTeachHowFarRunsDiffer) {
   EXPECT_GT(host_of(drifting).rates.at(kLargeRead).drift, 0.04);
   EXPECT_EQ(status(steady, {"*", 0.87}), ExitStatus::failed);
   EXPECT_NE(status(drifting, {"*", 0.87}), ExitStatus::failed);
+  EXPECT_GT(host_of(learn({card()}, drifting).baseline).rates.at(kLargeRead).drift, 0.04);
+  EXPECT_EQ(host_of(learn({card(), card()}, drifting).baseline).rates.at(kLargeRead).drift, 0);
 }
 
 TEST(Disturbance, AnUpdateMeasuresAgainAndLeavesThoseProcessesOut) {
@@ -104,6 +128,15 @@ TEST(Disturbance, ThatLastsIsSeenAgainstTheOldBaselineAndIsSaid) {
   EXPECT_TRUE(judge.lacks_calm_processes(disturbed_run(0, 9)));
   EXPECT_FALSE(judge.lacks_calm_processes(disturbed_run(0, 10)));
   EXPECT_THAT(learn({disturbed_run(0, 10)}, old).disturbed, ElementsAre("10 of 10 processes on node1"));
+}
+
+TEST(Disturbance, ReplacesNoCalmRateUnlessTheHostHasChanged) {
+  const Baseline old = learn({card()}).baseline;
+  const Behaviour busy{.slowed = "*MiB*", .speed = 0.6, .host_speed = 0.6};
+  const Update update = learn({card(busy)}, old);
+  EXPECT_EQ(update.baseline, old);
+  EXPECT_THAT(update.slower_hosts, ElementsAre("40% slower on node1"));
+  EXPECT_EQ(status(learn({card(busy)}, old, {.host_changed = true}).baseline, busy), ExitStatus::passed);
 }
 
 }  // namespace

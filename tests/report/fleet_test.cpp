@@ -100,6 +100,22 @@ TEST_F(Fleet, WholeRunRulesApplyToTheWholeRun) {
   }
 }
 
+TEST_F(Fleet, CardsAtOneAddressAreToldApartByUuidAndEachTellsItsStoryOnce) {
+  int index = 0;
+  for (const char* uuid : {"one", "two", "two"}) {
+    auto part = samples::run("n", {card({samples::rate("read", kMiB, 5)})});
+    model::DeviceResult& result = part.devices[0];
+    result.device.uuid = uuid;
+    result.checks[0].judgement.verdict = Verdict::fail;
+    result.stories = {
+        {.subject = "Readback", .headline = std::to_string(++index), .checks = {result.checks[0].info.id}}};
+    put(std::to_string(index), part);
+  }
+  EXPECT_EQ(merge(), ExitStatus::failed);
+  ASSERT_EQ(merged.runs[0].devices.size(), 2U);
+  EXPECT_EQ(merged.runs[0].devices[1].stories.size(), 1U);
+}
+
 TEST_F(Fleet, TabulatesHostsWithTheFailedFirst) {
   put("a");
   put("b", Verdict::fail);
