@@ -4,7 +4,9 @@
 #include <gtest/gtest-spi.h>
 #include <gtest/gtest.h>
 
+#include <map>
 #include <random>
+#include <utility>
 
 #include "check/context.hpp"
 #include "check/running.hpp"
@@ -119,10 +121,16 @@ class Fixture : public testing::Test {
 }  // namespace
 
 void register_tests(const std::vector<Entry>& entries, const Conclusion& conclude) {
+  // GoogleTest runs a suite's tests together. To keep the order, a suite that comes up again is given a number.
+  std::map<std::string_view, int> visits;
+  std::string_view previous;
   for (const Entry& entry : entries) {
+    const std::string_view suite = entry.family->suite;
+    const int visit = visits[suite] += std::exchange(previous, suite) == suite ? 0 : 1;
+    const std::string name = visit == 1 ? std::string(suite) : fmt::format("{}/{}", suite, visit);
     const std::string& id = entry.info.id;
     const std::string parameter(model::case_of(id));
-    testing::RegisterTest(entry.family->suite, id.c_str() + id.find('.') + 1, nullptr,
+    testing::RegisterTest(name.c_str(), id.c_str() + id.find('.') + 1, nullptr,
                           parameter.empty() ? nullptr : parameter.c_str(), entry.family->file, entry.family->line,
                           [&entry, conclude] { return new Fixture(entry, conclude); });
   }

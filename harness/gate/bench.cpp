@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "model/text.hpp"
+#include "os/error.hpp"
 #include "os/signals.hpp"
 #include "os/stopwatch.hpp"
 
@@ -45,6 +47,8 @@ std::size_t Bench::run_worker(const std::vector<std::string>& ids, std::vector<S
   os::Stopwatch stopwatch;
   const auto on_message = [&](Message& message) {
     if (!message.started.empty()) {
+      if (finished == ids.size() || message.started != ids[finished])
+        throw Error(fmt::format("a worker ran {} out of turn", model::clean_line(message.started)));
       stopwatch = {};
       facts.clear();
       progress_.show(fmt::format("{}/{} {}", finished + 1, ids.size(), message.started));

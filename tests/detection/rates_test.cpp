@@ -84,6 +84,20 @@ TEST_F(AlonePacedRates, ASlowCurveIsOneStoryAndItsRerunIsRedToo) {
   EXPECT_EQ(sandbox.shell(sandbox.device().stories[0].rerun, {"pace:rate=0.3+slow-pinned-read:percent=25"}).status, 1);
 }
 
+// Later processes take large rates by size, and so go back and forth between the suites.
+TEST_F(AlonePacedRates, EachSampleIsOfItsOwnCheck) {
+  const Finished finished = sandbox.clgate("run --filter '*.RateHolds/Pinned_16MiB:*.RateHolds/Pinned_32MiB'",
+                                           {"pace:rate=2+slow-write:percent=90"});
+  ASSERT_THAT(sandbox.device().checks, testing::SizeIs(4)) << finished;
+  const model::DeviceResult device = sandbox.device();
+  for (const model::CheckResult& check : device.checks) {
+    const model::Measurement& measurement = check.observation.measurement.value();
+    EXPECT_THAT(measurement.samples, testing::SizeIs(3));
+    for (const model::Sample& sample : measurement.samples)
+      EXPECT_EQ(sample.value < 0.25, measurement.curve.operation == model::Operation::write) << check.info.id;
+  }
+}
+
 TEST_F(AlonePacedRates, AnotherCardIsNotBlamedAndCanBeLearned) {
   const std::string other = "fake-gpu:host=2+pace:rate=0.16";
   const std::string command = "run --strict --filter 'Readback.*/Pinned_[14]MiB'";
