@@ -27,6 +27,9 @@ TRANSFERS = "Readback.*:Upload.*"
 # The fault layer costs each command a few microseconds, so a baseline for its slowdowns is recorded through it too.
 NO_SLOWDOWN = "slow-read:percent=0"
 
+# Left out of the many runs that count detections. It would double their time, and only make a slowdown easier to see.
+DEAREST = ("--exclude", "*_256MiB:*/Untouched_64MiB")
+
 HOG = [sys.executable, "-c", "a = bytearray(256 << 20); b = bytearray(256 << 20)\nwhile True: a[:] = b"]
 SOURCE = '#include <regex>\nstd::regex r("a");'
 COMPILER = ["sh", "-c", f"while echo '{SOURCE}' | c++ -O2 -S -xc++ -o /dev/null -; do :; done"]
@@ -99,7 +102,7 @@ def full_runs(calm: Clgate, crowded: Clgate, count: int) -> None:
 
 
 def detect(clgate: Clgate, slowdown: Slowdown, count: int) -> None:
-    options = ("--strict", "--filter", slowdown.checks, "--tolerance", str(slowdown.tolerance))
+    options = ("--strict", "--filter", slowdown.checks, *DEAREST, "--tolerance", str(slowdown.tolerance))
     runs = [clgate.run(*options, faults=slowdown.fault, out=f"{slowdown.fault}-{index}") for index in range(count)]
     blamed = [[fnmatchcase(check["id"], slowdown.slowed) for check in run.red()] for run in runs]
     say(
@@ -158,7 +161,7 @@ def main() -> None:
                 record_once(calm, "--filter", RATES)
                 count_alarms(calm, neighbour, options.runs or 4, "--filter", RATES)
         if "detect" in options.steps:
-            record_once(layered, "--filter", TRANSFERS if options.gpu else RATES, faults=NO_SLOWDOWN)
+            record_once(layered, "--filter", TRANSFERS if options.gpu else RATES, *DEAREST, faults=NO_SLOWDOWN)
             for slowdown in ON_GPU if options.gpu else ON_CPU:
                 detect(layered, slowdown, options.runs or 20)
         if "noise" in options.steps:
