@@ -13,9 +13,6 @@ using stats::Loss;
 /// Sampling may stop once a slowdown of this many tolerances is ruled out.
 constexpr double kAim = 1.5;
 
-/// One-sided 95%.
-constexpr double kConfidence = 1.645;
-
 /// Healthy hosts with one model of card differ by up to this loss, whatever their own copies show.
 constexpr double kBetweenHosts = 0.45;
 
@@ -77,7 +74,7 @@ class Decider {
   /// tolerance.
   void take_along(const Points& curve) {
     const auto [slower, rest] = split(curve, slower_);
-    if (slower.empty() || rest.empty() || loss_of(rest).own < loss_of(slower).own / 2) return;
+    if (slower.empty() || rest.empty() || loss_of(rest).least() < loss_of(slower).own / 2) return;
     if (loss_of(curve).own > curve.front()->tolerance()) slower_.insert(rest.begin(), rest.end());
   }
 
@@ -114,7 +111,7 @@ class Decider {
     if (!rest.empty()) answer_whole({rest, loss_of(rest)});
   }
 
-  static double worst_case(const Loss& loss) { return loss.most() + kConfidence * loss.error(); }
+  static double worst_case(const Loss& loss) { return loss.most() + stats::kConfidence * loss.error(); }
 
   /// Whichever leaves more in doubt.
   Answer doubt_of(const Loss& loss) const {

@@ -54,6 +54,15 @@ double background_of(const Points& run, const Points& family) {
   return others.empty() ? 0 : std::clamp(loss_of(others).own, 0.0, first.tolerance());
 }
 
+/// Whether a clear loss takes in a curve that has none beyond its own noise, and so may show half of it by chance.
+bool carries_a_curve(const Stretch& stretch) {
+  if (stretch.loss.least() <= 2 * stretch.loss.error()) return false;
+  return std::ranges::any_of(parted_by(stretch.points, curve_key), [](const Points& curve) {
+    const stats::Loss loss = loss_of(curve);
+    return loss.least() <= stats::kConfidence * loss.error();
+  });
+}
+
 }  // namespace
 
 Points all_of(const std::vector<Point>& points) {
@@ -75,13 +84,15 @@ stats::Loss loss_of(const Points& points) {
 }
 
 bool Stretch::is_even() const {
-  const auto shows_half = [&](const Points& part) { return loss_of(part).own / loss.own >= 0.5; };
+  const auto shows_half = [&](const Points& part) {
+    return loss.own > 0 ? loss_of(part).shown() >= loss.shown() / 2 : loss_of(part).own <= loss.own / 2;
+  };
   // A figure that is in no series stands for itself.
   const auto series_key = [](const Point& point) -> std::string_view {
     return point.measurement->series.empty() ? *point.id : point.measurement->series;
   };
   return std::ranges::all_of(parted_by(points, size_key), shows_half) &&
-         std::ranges::all_of(parted_by(points, series_key), shows_half);
+         std::ranges::all_of(parted_by(points, series_key), shows_half) && !carries_a_curve(*this);
 }
 
 std::vector<Stretch> stretches_of(const Points& points) {

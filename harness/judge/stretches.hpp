@@ -38,7 +38,8 @@ struct Stretch {
 
   double tolerance() const { return points.front()->tolerance(); }
 
-  /// Whether each size and each series shows half of the loss, or of the gain. If not, the cause is a narrower one.
+  /// Whether each size and each series shows half of the loss, or of the gain, and each curve shows a loss beyond its
+  /// noise. If not, the cause is a narrower one.
   bool is_even() const;
 };
 

@@ -40,12 +40,29 @@ double host_copy_of(double value, double ratio, model::Unit unit) {
   return unit == model::Unit::microseconds ? value * ratio : value / ratio;
 }
 
-StoredRate stored_from(const Measurement& measurement, double spread, double ratio_spread) {
+/// Each run by itself, or else the fastest of several runs would stand for all.
+Measurements without_slow_modes(const std::vector<const Measurements*>& runs, model::DeviceType device) {
+  Measurements kept;
+  for (const Measurements* run : runs) {
+    Measurements faster = *run;
+    for (auto& [id, measurement] : faster) {
+      const auto loss_of = [unit = measurement.unit](const model::Sample& sample) {
+        return loss_between(1, sample.value, unit);
+      };
+      if (coupling_of(measurement, device).has_slow_modes)
+        measurement.samples = faster_half(measurement.samples, loss_of);
+    }
+    kept = pooled({&kept, &faster});
+  }
+  return kept;
+}
+
+StoredRate stored_from(const Measurement& measurement, std::size_t processes, double spread, double ratio_spread) {
   const double value = centre_of(log_values(measurement));
   StoredRate stored{.value = round_to_digits(value, 4),
                     .unit = measurement.unit,
                     .spread = round_to_digits(spread, 2),
-                    .processes = measurement.samples.size()};
+                    .processes = processes};
   if (const std::vector<double> ratios = log_ratios(measurement); !ratios.empty()) {
     stored.host_copy = round_to_digits(host_copy_of(value, centre_of(ratios), measurement.unit), 4);
     stored.ratio_spread = round_to_digits(ratio_spread, 2);
@@ -53,7 +70,8 @@ StoredRate stored_from(const Measurement& measurement, double spread, double rat
   return stored;
 }
 
-StoredRates summarise(const Measurements& measurements) {
+/// All processes give the spreads, and those in `counted` the figures.
+StoredRates stored_rates_of(const Measurements& measurements, const Measurements& counted) {
   // The points of the sweeps are alike in their noise; a lone figure, such as a kernel's rate, is another matter.
   std::map<std::tuple<std::uint64_t, bool, bool>, std::vector<Measurements::const_pointer>> groups;
   for (const auto& entry : measurements)
@@ -69,7 +87,8 @@ StoredRates summarise(const Measurements& measurements) {
     const std::vector<double> spreads = stats::pooled_spreads(values);
     const std::vector<double> ratio_spreads = stats::pooled_spreads(ratios);
     for (std::size_t index = 0; index < members.size(); ++index) {
-      stored[members[index]->first] = stored_from(members[index]->second, spreads[index], ratio_spreads[index]);
+      const auto& [id, measurement] = *members[index];
+      stored[id] = stored_from(counted.at(id), measurement.samples.size(), spreads[index], ratio_spreads[index]);
     }
   }
   return stored;
@@ -148,7 +167,7 @@ Measurements pooled(const std::vector<const Measurements*>& runs) {
 }
 
 StoredRates summarise(const std::vector<const Measurements*>& runs, model::DeviceType device) {
-  StoredRates stored = summarise(pooled(runs));
+  StoredRates stored = stored_rates_of(pooled(runs), without_slow_modes(runs, device));
   if (runs.size() > 1) learn_drift(stored, runs, device);
   return stored;
 }

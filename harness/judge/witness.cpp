@@ -63,6 +63,15 @@ std::vector<Reading> calm_ones(const std::vector<Reading>& readings) {
   return calm.size() >= kFewestToStandAlone ? calm : readings;
 }
 
+/// The host's copy jitters far more than a transfer that the link binds. Within that jitter, the baseline has shown how
+/// little the transfer follows it.
+void discount_jitter(std::vector<Reading>& readings, const baseline::StoredRate& stored) {
+  if (stored.ratio_spread <= stored.spread) return;
+  const double jitter = std::min(kCalmWitness, 2 * stored.ratio_spread);
+  const double unfelt = 1 - stored.spread / stored.ratio_spread;
+  for (Reading& reading : readings) reading.witness -= unfelt * std::clamp(reading.witness, -jitter, jitter);
+}
+
 std::vector<double> mix_of(const std::vector<Reading>& readings, double of_raw, double of_witness) {
   std::vector<double> figures(readings.size());
   std::ranges::transform(readings, figures.begin(),
@@ -107,18 +116,24 @@ void add_errors(Point& point, const std::vector<double>& own, const Coupling& co
 void estimate(Point& point, double borrowed, const Circumstances& circumstances) {
   const Coupling coupling = coupling_at(point, circumstances);
   const std::vector<Reading> all = readings_of(point, borrowed);
-  const std::vector<Reading> readings = coupling.loosest < kFirmCoupling ? calm_ones(all) : all;
-  const std::vector<double> own = mix_of(readings, 1, -coupling.likely);
+  std::vector<Reading> readings = coupling.loosest < kFirmCoupling ? calm_ones(all) : all;
+  const baseline::StoredRate& stored = *point.stored;
+  point.spread = stored.spread;
+  if (stored_ratio(point) && point.measurement->host_bound) {
+    point.spread = std::lerp(stored.spread, stored.ratio_spread, coupling.likely);
+  } else if (stored_ratio(point)) {
+    discount_jitter(readings, stored);
+  }
+
+  const std::vector<Reading> counted = coupling.has_slow_modes ? faster_half(readings, &Reading::raw) : readings;
   stats::Loss& loss = point.loss;
-  loss = {.raw = stats::median(mix_of(readings, 1, 0)),
-          .witness = stats::median(mix_of(readings, 0, 1)),
-          .own = stats::median(own),
+  loss = {.raw = stats::median(mix_of(counted, 1, 0)),
+          .witness = stats::median(mix_of(counted, 0, 1)),
+          .own = stats::median(mix_of(counted, 1, -coupling.likely)),
           .processes = all.size()};
   loss.own_if_loose = loss.own + (coupling.likely - coupling.loosest) * loss.witness;
   loss.own_if_tight = loss.own + (coupling.likely - coupling.tightest) * loss.witness;
-  const baseline::StoredRate& stored = *point.stored;
-  point.spread = stored_ratio(point) ? std::lerp(stored.spread, stored.ratio_spread, coupling.likely) : stored.spread;
-  add_errors(point, own, coupling, circumstances.most_processes);
+  add_errors(point, mix_of(readings, 1, -coupling.likely), coupling, circumstances.most_processes);
 }
 
 }  // namespace
@@ -126,7 +141,7 @@ void estimate(Point& point, double borrowed, const Circumstances& circumstances)
 Coupling coupling_of(const Measurement& measurement, model::DeviceType device) {
   const Operation operation = measurement.curve.operation;
   if (!measurement.host_bound) return is_transfer(operation) ? Coupling{0, 1.0 / 3, 1, 0.35} : Coupling{};
-  if (device != model::DeviceType::cpu) return {0.2, 0.6, 1.1, 0.35};
+  if (device != model::DeviceType::cpu) return {0.2, 0.6, 1.1, 0.35, true};
   // A CPU driver makes the very copy that the witness makes. Its kernels and fills also compute, and so suffer more
   // from a neighbour on their core.
   const bool is_copy = is_transfer(operation) || operation == Operation::copy;

@@ -2,6 +2,7 @@
 
 // Sets each measured rate against its stored one, with the host's own copy as witness.
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <string>
@@ -25,10 +26,19 @@ struct Coupling {
   double loosest = 0;
   double likely = 0;
   double tightest = 0;
-  double shared_noise = 0.6;  ///< the part of a rate's variance that the rest of its curve has too
+  double shared_noise = 0.6;    ///< the part of a rate's variance that the rest of its curve has too
+  bool has_slow_modes = false;  ///< whole processes are slowed by something that the witness does not feel
 };
 
 Coupling coupling_of(const model::Measurement& measurement, model::DeviceType device);
+
+/// Where there are slow modes, these are the processes that give a rate its figure, in a baseline as in a run.
+template <class Process, class LossOf>
+std::vector<Process> faster_half(std::vector<Process> processes, LossOf loss_of) {
+  std::ranges::sort(processes, {}, loss_of);
+  processes.resize((processes.size() + 1) / 2);
+  return processes;
+}
 
 /// One size of a curve. It points into the measurements and the stored rates.
 struct Point {

@@ -9,6 +9,9 @@
 
 namespace clgate::stats {
 
+/// In standard errors: one-sided 95%.
+inline constexpr double kConfidence = 1.645;
+
 double loss_of(double share_of_rate);
 double share_of(double loss);
 
@@ -29,6 +32,10 @@ struct Loss {
 
   double least() const { return std::min(own_if_loose, own_if_tight); }
   double most() const { return std::max(own_if_loose, own_if_tight); }
+
+  /// `own`, less what it takes a host that has become faster to be hiding.
+  double shown() const { return std::min(own, own_if_loose); }
+
   double error() const { return std::hypot(shared_error, separate_error); }
   double lasting_error() const { return lasting_share * error(); }
 };

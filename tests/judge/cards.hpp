@@ -71,6 +71,14 @@ inline model::DeviceResult card(const Behaviour& behaviour = {}) {
   return result;
 }
 
+/// With further processes, in which the card behaves otherwise.
+inline model::DeviceResult followed_by(model::DeviceResult result, const Behaviour& behaviour) {
+  const model::DeviceResult later = card(behaviour);
+  for (std::size_t index = 0; index < later.checks.size(); ++index)
+    pool(result.checks[index].observation.measurement.value(), later.checks[index].observation.measurement.value());
+  return result;
+}
+
 /// Each card is one run.
 inline Update learn(const std::vector<model::DeviceResult>& cards, const std::optional<baseline::Baseline>& old = {},
                     const UpdateRequest& request = {}) {

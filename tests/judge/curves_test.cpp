@@ -110,10 +110,36 @@ TEST_F(Curves, RatesThatCouldNotBeMeasuredAreNoPass) {
 TEST_F(Curves, ASlowHostCostsMoreProcessesBeforeItCostsTheVerdict) {
   DeviceResult result = card({.slowed = "*", .speed = 0.75, .host_speed = 0.6, .processes = 4});
   EXPECT_THAT(Judge(baseline, {}, "acme-16", {}).judge(result, {}), Contains("Readback.Holds/Pinned_64MiB"));
-  const DeviceResult calm = card({.processes = 3});
-  for (std::size_t index = 0; index < calm.checks.size(); ++index)
-    pool(*result.checks[index].observation.measurement, *calm.checks[index].observation.measurement);
-  EXPECT_EQ(strict_tally(judged(baseline, result)).status(), ExitStatus::passed);
+  EXPECT_EQ(strict_tally(judged(baseline, followed_by(result, {.processes = 3}))).status(), ExitStatus::passed);
+}
+
+TEST_F(Curves, TheJitterOfTheWitnessExcusesNoPinnedRate) {
+  const Behaviour slow{.slowed = "Readback.*Pinned*MiB*", .speed = 0.94, .host_speed = 0.92};
+  EXPECT_THAT(failed_in(run(slow, {.tolerance_percent = 3})), IsEmpty());
+  for (const std::string& id : matching("*Pinned*")) host().rates.at(id).ratio_spread = 0.06;
+  EXPECT_EQ(failed_in(run(slow, {.tolerance_percent = 3})), matching(slow.slowed));
+}
+
+TEST_F(Curves, ASlowModeOfSomeProcessesIsNoLossOfAGpusPageableRates) {
+  const DeviceResult mixed =
+      followed_by(card({.processes = 4}), {.slowed = "*Pageable*", .speed = 0.7, .processes = 5});
+  EXPECT_EQ(strict_tally(judged(baseline, mixed)).status(), ExitStatus::passed);
+
+  const char* id = "Readback.Holds/Pageable_64MiB";
+  const baseline::StoredRate learned = learn({mixed}).baseline.hosts.at("acme-16").rates.at(id);
+  EXPECT_EQ(learned.value, host().rates.at(id).value);
+  EXPECT_EQ(learned.processes, 9);
+}
+
+TEST_F(Curves, ANoisyCurveIsNotBlamedWithASteadyOne) {
+  for (const std::string& id : matching("*Pageable*"))
+    host().rates.at(id).spread = host().rates.at(id).ratio_spread = 0.4;
+  DeviceResult result = card({"Readback.*Pinned*MiB*", 0.85});
+  for (model::CheckResult& check : result.checks) {
+    if (model::matches_filter("Readback.*Pageable*MiB*", check.info.id))
+      std::ranges::fill(check.observation.measurement->samples, sample_of(check, {"*", 0.915}));
+  }
+  EXPECT_EQ(failed_in(judged(baseline, result)), matching("Readback.*Pinned*MiB*"));
 }
 
 TEST_F(Curves, TheWitnessNeverExcusesALinkThatTrainedDown) {
