@@ -27,7 +27,7 @@ TRANSFERS = "Readback.*:Upload.*"
 # The fault layer costs each command a few microseconds, so a baseline for its slowdowns is recorded through it too.
 NO_SLOWDOWN = "slow-read:percent=0"
 
-# Left out of the many runs that count detections. It would double their time, and only make a slowdown easier to see.
+# Left out of the many runs that count detections on a CPU device, whose time they would double.
 DEAREST = ("--exclude", "*_256MiB:*/Untouched_64MiB")
 
 HOG = [sys.executable, "-c", "a = bytearray(256 << 20); b = bytearray(256 << 20)\nwhile True: a[:] = b"]
@@ -101,8 +101,8 @@ def full_runs(calm: Clgate, crowded: Clgate, count: int) -> None:
             count_alarms(clgate, neighbour, count // share)
 
 
-def detect(clgate: Clgate, slowdown: Slowdown, count: int) -> None:
-    options = ("--strict", "--filter", slowdown.checks, *DEAREST, "--tolerance", str(slowdown.tolerance))
+def detect(clgate: Clgate, slowdown: Slowdown, count: int, *exclusions: str) -> None:
+    options = ("--strict", "--filter", slowdown.checks, *exclusions, "--tolerance", str(slowdown.tolerance))
     runs = [clgate.run(*options, faults=slowdown.fault, out=f"{slowdown.fault}-{index}") for index in range(count)]
     blamed = [[fnmatchcase(check["id"], slowdown.slowed) for check in run.red()] for run in runs]
     say(
@@ -161,9 +161,10 @@ def main() -> None:
                 record_once(calm, "--filter", RATES)
                 count_alarms(calm, neighbour, options.runs or 4, "--filter", RATES)
         if "detect" in options.steps:
-            record_once(layered, "--filter", TRANSFERS if options.gpu else RATES, *DEAREST, faults=NO_SLOWDOWN)
-            for slowdown in ON_GPU if options.gpu else ON_CPU:
-                detect(layered, slowdown, options.runs or 20)
+            checks, slowdowns, exclusions = (TRANSFERS, ON_GPU, ()) if options.gpu else (RATES, ON_CPU, DEAREST)
+            record_once(layered, "--filter", checks, *exclusions, faults=NO_SLOWDOWN)
+            for slowdown in slowdowns:
+                detect(layered, slowdown, options.runs or 20, *exclusions)
         if "noise" in options.steps:
             record_noise(bare, options.runs or 4)
 

@@ -153,7 +153,7 @@ class Teller {
     const std::string from = format_bytes(slow.front());
     if (slow.size() == 1) return "at " + from;
     if (slow == all) return "at every size from " + from;
-    if (std::ranges::search(all, slow).empty())
+    if (std::search(all.begin(), all.end(), slow.begin(), slow.end()) == all.end())
       return fmt::format("at {} of {} sizes, from {} to {}", slow.size(), all.size(), from, format_bytes(slow.back()));
     return fmt::format("from {} {}", from, slow.back() == all.back() ? "up" : "to " + format_bytes(slow.back()));
   }
