@@ -36,38 +36,47 @@ std::vector<cl_uint> read_words(const Buffer& buffer) {
   return words;
 }
 
-/// The seconds that the host takes for the same kind of work, on data that is as fresh in its caches as the kernel's.
-///
 /// On a crowded host, work that ends within its time slice never waits for a core, and a longer kernel does. So the
 /// work is done again for as long as the kernel took, and the mean counts if it is worse.
-double time_counterpart(Operation work, Bytes source, Bytes target, double kernel_seconds) {
-  const Pattern pattern{seed()};
-  if (work == Operation::kernel_copy) pattern.write(source);
-  const auto once = [&] {
-    if (work == Operation::kernel_write) return pattern.write(target);
-    if (work == Operation::kernel_copy) return void(std::memcpy(target.data(), source.data(), target.size()));
-    static_cast<void>(pattern.matches(source));
-  };
-  const double first = time_on_host(once);
+double time_counterpart(const std::function<void()>& work, double kernel_seconds) {
+  const double first = time_on_host(work);
   if (2 * first > kernel_seconds) return first;
   int rounds = 1;
   const double rest = time_on_host([&] {
-    for (const os::Stopwatch stopwatch; first + stopwatch.seconds() < kernel_seconds; ++rounds) once();
+    for (const os::Stopwatch stopwatch; first + stopwatch.seconds() < kernel_seconds; ++rounds) work();
   });
   return std::max(first, (first + rest) / rounds);
 }
 
-/// Where the device shares the host's memory, the host's counterpart is timed beside each launch.
-void record_memory_rate(Operation work, std::size_t size, const std::function<Timing()>& timed) {
+/// What the host does in a kernel's place. It takes the kernel's own steps, since a neighbour on the same core slows
+/// those far more than it slows a plain pass over memory.
+using Counterpart = std::function<void(Bytes source, Bytes target)>;
+
+/// Where the device shares the host's memory, the counterpart is timed beside each launch, on data that is as fresh in
+/// the caches as the kernel's.
+void record_memory_rate(Operation work, std::size_t size, const Counterpart& counterpart,
+                        const std::function<Timing()>& timed) {
   model::Measurement shape{.bytes = size, .curve = {work}, .host_bound = job().device.unified_memory};
   if (!shape.host_bound) return record(measure(shape, [&](int) { return Repeat{timed()}; }));
+  shape.host_mimics = true;
   require_memory(0, 0, 2 * size);
   const os::Pages source(size);
   const os::Pages target(size);
   record(measure(shape, [&](int) {
     const Timing timing = timed();
-    return Repeat{timing, time_counterpart(work, source.bytes(), target.bytes(), timing.wall)};
+    if (work == Operation::kernel_copy) Pattern{seed()}.write(source.bytes());
+    return Repeat{timing, time_counterpart([&] { counterpart(source.bytes(), target.bytes()); }, timing.wall)};
   }));
+}
+
+void write_on_host(Bytes /*source*/, Bytes target) {
+  const Pattern pattern{seed()};
+  for (std::size_t at = 0; at < target.size(); at += device::kPatternBlock)
+    pattern.write(target.subspan(at, device::kPatternBlock), at);
+}
+
+void copy_on_host(Bytes source, Bytes target) {
+  for (std::size_t at = 0; at < target.size(); at += kVector) std::memcpy(&target[at], &source[at], kVector);
 }
 
 /// How the work-items of a kernel share out a buffer.
@@ -98,15 +107,34 @@ class Summation {
   Timing time_used() { return timed("sum_loads", total_); }
   Timing time_unused() { return timed("drop_loads", 0); }
 
+  void record_rate(Operation work) {
+    record_memory_rate(work, data_.size, std::bind_front(&Summation::on_host, this), [&] { return time_used(); });
+  }
+
  private:
   static constexpr std::size_t kFewestLoads = 16;
+
+  std::size_t loads() const { return data_.size / kVector / items_; }
+
+  void on_host(Bytes data, Bytes sums) const {
+    using Vector = cl_uint __attribute__((vector_size(kVector)));
+    const auto* vectors = reinterpret_cast<const Vector*>(data.data());
+    const std::size_t lanes = walk_.lanes;
+    const std::size_t count = loads();
+    for (std::size_t item = 0; item < items_; ++item) {
+      const Vector* next = vectors + item / lanes * lanes * count + item % lanes;
+      Vector sum{};
+      for (std::size_t load = 0; load < count; ++load) sum += next[load * lanes];
+      reinterpret_cast<cl_uint*>(sums.data())[item] = sum[0] + sum[1] + sum[2] + sum[3];
+    }
+  }
 
   /// The salt is new each time, so that the sums of an earlier launch do not pass.
   Timing timed(const char* kernel, cl_uint total) {
     const auto items = static_cast<cl_uint>(items_);
-    const auto loads = static_cast<cl_uint>(data_.size / kVector / items_);
+    const auto count = static_cast<cl_uint>(loads());
     const Timing timing = time_launch(
-        {session().kernel_with("access", kernel, data_, items, loads, walk_.lanes, ++salt_, sums_), items_});
+        {session().kernel_with("access", kernel, data_, items, count, walk_.lanes, ++salt_, sums_), items_});
     const std::vector<cl_uint> sums = read_words(sums_);
     if (std::accumulate(sums.begin(), sums.end(), cl_uint{0}) != total + items * salt_) {
       fail("wrong sum", "the kernel's sum of the buffer is wrong");
@@ -142,8 +170,7 @@ CLGATE_RATE(KernelMemory, Read, "How fast a kernel reads a buffer",
   const auto [placement, size] = GetParam();
   require_hardware_speed();
   const auto steady = steady_cores(size);
-  Summation summation(placement, size, kAdjacent);
-  record_memory_rate(Operation::kernel_read, size, [&] { return summation.time_used(); });
+  Summation(placement, size, kAdjacent).record_rate(Operation::kernel_read);
 }
 
 CLGATE_RATE(KernelMemory, Write, "How fast a kernel writes a buffer", placement_cases()) {
@@ -151,7 +178,7 @@ CLGATE_RATE(KernelMemory, Write, "How fast a kernel writes a buffer", placement_
   require_hardware_speed();
   const auto steady = steady_cores(size);
   const Buffer buffer = make_buffer(placement, size);
-  record_memory_rate(Operation::kernel_write, size, [&] {
+  record_memory_rate(Operation::kernel_write, size, write_on_host, [&] {
     const Pattern written = next_pattern();
     const Timing timing = time_launch(pattern_writer(session(), buffer, buffer.whole(), written));
     insist_written(buffer, written);
@@ -165,7 +192,7 @@ CLGATE_RATE(KernelMemory, Copy, "How fast a kernel copies one buffer to another"
   const auto steady = steady_cores(size);
   const Buffer source = make_buffer(placement, size);
   const Buffer target = make_buffer(placement, size);
-  record_memory_rate(Operation::kernel_copy, size, [&] {
+  record_memory_rate(Operation::kernel_copy, size, copy_on_host, [&] {
     const Pattern written = write_by_kernel(source);
     const Timing timing = time_launch(range_copier(session(), source, target, source.whole()));
     insist_written(target, written);
@@ -180,8 +207,7 @@ CLGATE_RATE(KernelMemory, Access, "How the read rate depends on the number of wo
   require_hardware_speed();
   // The small cases show what more work-items gain, so they keep every core.
   const auto steady = size == kSize ? steady_cores(size) : nullptr;
-  Summation summation(Placement::device, size, walk);
-  record_memory_rate(Operation::kernel_access, size, [&] { return summation.time_used(); });
+  Summation(Placement::device, size, walk).record_rate(Operation::kernel_access);
 }
 
 cl_uint churned_on_host(std::size_t size, cl_uint item, cl_uint updates) {

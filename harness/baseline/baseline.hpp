@@ -19,6 +19,7 @@ struct StoredRate {
   std::size_t processes = 1;
   std::optional<double> best;       ///< the best value ever accepted, if better than `value`
   std::optional<double> host_copy;  ///< the witness: the interleaved host copy, in the same unit
+  bool host_mimics = false;         ///< as in a measurement
   double ratio_spread = 0;
   double drift = 0;  ///< between whole runs, beyond what `spread` accounts for; known only if several were recorded
   std::optional<double> tolerance_percent;

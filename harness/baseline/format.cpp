@@ -14,6 +14,7 @@ void fields(auto& a, StoredRate& rate) {
   a.required("processes", rate.processes, Range::positive);
   a.optional("best", rate.best, Range::rate);
   a.optional("host_copy", rate.host_copy, Range::rate);
+  a.optional("host_mimics", rate.host_mimics);
   a.optional("ratio_spread", rate.ratio_spread, Range::not_negative);
   a.optional("drift", rate.drift, Range::not_negative);
   a.optional("tolerance_percent", rate.tolerance_percent, Range::percent);

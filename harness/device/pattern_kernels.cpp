@@ -4,9 +4,8 @@ namespace clgate::device {
 namespace {
 
 Launch over_range(Session& session, const char* name, const cl::Buffer& buffer, Range range, const auto&... arguments) {
-  constexpr std::size_t kBlock = 64;
   return {session.kernel_with("pattern", name, buffer, cl_ulong{range.offset}, cl_ulong{range.end()}, arguments...),
-          (range.end() + kBlock - 1) / kBlock - range.offset / kBlock};
+          (range.end() + kPatternBlock - 1) / kPatternBlock - range.offset / kPatternBlock};
 }
 
 }  // namespace

@@ -6,6 +6,9 @@
 
 namespace clgate::device {
 
+/// The bytes that one work-item of these kernels takes.
+inline constexpr std::size_t kPatternBlock = 64;
+
 /// A kernel with its arguments set. A pattern's position is the offset in the buffer.
 struct Launch {
   void enqueue(const cl::CommandQueue& queue, const Events* wait = nullptr, cl::Event* event = nullptr) const {

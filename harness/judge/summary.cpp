@@ -65,6 +65,7 @@ StoredRate stored_from(const Measurement& measurement, std::size_t processes, do
                     .processes = processes};
   if (const std::vector<double> ratios = log_ratios(measurement); !ratios.empty()) {
     stored.host_copy = round_to_digits(host_copy_of(value, centre_of(ratios), measurement.unit), 4);
+    stored.host_mimics = measurement.host_mimics;
     stored.ratio_spread = round_to_digits(ratio_spread, 2);
   }
   return stored;
@@ -126,11 +127,11 @@ std::set<std::size_t> disturbed_processes(const Measurements& run, const StoredR
     std::vector<double> copies;
     for (const model::Sample& sample : measurement.samples)
       copies.push_back(host_copy_of(sample.value, sample.host_ratio.value_or(1), measurement.unit));
-    const StoredRate* before = baseline::find_in(earlier, id);
+    const StoredRate* stored = baseline::find_in(earlier, id);
+    const std::optional<double> before = stored == nullptr ? std::nullopt : witness_in(*stored, measurement);
     for (std::size_t process = 0; process < copies.size(); ++process) {
       from_usual[process].push_back(loss_between(stats::median(copies), copies[process], measurement.unit));
-      if (before != nullptr && before->host_copy && before->unit == measurement.unit)
-        from_earlier[process].push_back(loss_between(*before->host_copy, copies[process], measurement.unit));
+      if (before) from_earlier[process].push_back(loss_between(*before, copies[process], measurement.unit));
     }
   }
   std::set<std::size_t> disturbed;

@@ -39,10 +39,9 @@ struct Reading {
 std::optional<double> stored_ratio(const Point& point) {
   const baseline::StoredRate& stored = *point.stored;
   const auto has_ratio = [](const model::Sample& sample) { return sample.host_ratio.has_value(); };
-  if (!stored.host_copy || stored.unit != point.measurement->unit ||
-      !std::ranges::all_of(point.measurement->samples, has_ratio))
-    return std::nullopt;
-  return loss_between(stored.value, *stored.host_copy, stored.unit);
+  const std::optional<double> witness = witness_in(stored, *point.measurement);
+  if (!witness || !std::ranges::all_of(point.measurement->samples, has_ratio)) return std::nullopt;
+  return loss_between(stored.value, *witness, stored.unit);
 }
 
 /// A point with no witness of its own has `borrowed`.
@@ -146,6 +145,11 @@ Coupling coupling_of(const Measurement& measurement, model::DeviceType device) {
   // from a neighbour on their core.
   const bool is_copy = is_transfer(operation) || operation == Operation::copy;
   return is_copy ? Coupling{0.9, 1, 1.1, 0.1} : Coupling{0.7, 1, 2};
+}
+
+std::optional<double> witness_in(const baseline::StoredRate& stored, const Measurement& measurement) {
+  const bool is_alike = stored.unit == measurement.unit && stored.host_mimics == measurement.host_mimics;
+  return is_alike ? stored.host_copy : std::nullopt;
 }
 
 double loss_between(double reference, double value, model::Unit unit) {

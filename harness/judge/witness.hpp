@@ -32,6 +32,9 @@ struct Coupling {
 
 Coupling coupling_of(const model::Measurement& measurement, model::DeviceType device);
 
+/// The stored witness, if it did the same work as this measurement's. For kernels, that of 1.0.0 did not.
+std::optional<double> witness_in(const baseline::StoredRate& stored, const model::Measurement& measurement);
+
 /// Where there are slow modes, these are the processes that give a rate its figure, in a baseline as in a run.
 template <class Process, class LossOf>
 std::vector<Process> faster_half(std::vector<Process> processes, LossOf loss_of) {

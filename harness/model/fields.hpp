@@ -40,6 +40,7 @@ void fields(auto& a, Measurement& measurement) {
   a.optional("overhead", measurement.overhead);
   a.optional("series", measurement.series);
   a.optional("host_bound", measurement.host_bound);
+  a.optional("host_mimics", measurement.host_mimics);
   a.required("samples", measurement.samples, Range::not_empty);
 }
 

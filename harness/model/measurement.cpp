@@ -53,6 +53,7 @@ void pool(Measurement& into, const Measurement& more) {
   for (Sample sample : more.samples) {
     sample.value = convert(sample.value, more.unit, into.unit, into.bytes);
     if (sample.event_value) sample.event_value = convert(*sample.event_value, more.unit, into.unit, into.bytes);
+    if (more.host_mimics != into.host_mimics) sample.host_ratio.reset();
     into.samples.push_back(sample);
   }
 }

@@ -33,6 +33,7 @@ struct Measurement {
   bool overhead = false;        ///< it takes little more than the fixed cost of a command
   std::string series;           ///< the plot that it is a point of, such as "read, pinned"; empty for a lone figure
   bool host_bound = false;      ///< the host's own copying is the bottleneck
+  bool host_mimics = false;     ///< the host's copy takes a kernel's own steps, and is no plain pass over memory
   std::vector<Sample> samples;  ///< one a process
 
   bool operator==(const Measurement&) const = default;

@@ -155,6 +155,23 @@ TEST_F(Curves, ARateWithNoStoredWitnessBorrowsOne) {
   EXPECT_EQ(failed_in(run({"*Pinned*", 0.75})), matching("*Pinned*MiB*"));
 }
 
+TEST_F(Curves, AWitnessOfAnotherKindExcusesNothingUntilAnUpdateStoresIt) {
+  const auto mimicked = [](const Behaviour& behaviour) {
+    DeviceResult result = card(behaviour);
+    for (model::CheckResult& check : result.checks) check.observation.measurement.value().host_mimics = true;
+    return result;
+  };
+  const Behaviour slow{.slowed = "Readback.*MiB*", .speed = 0.7, .host_speed = 0.5};
+  EXPECT_EQ(strict_tally(judged(baseline, mimicked({.host_speed = 0.5}))).status(), ExitStatus::passed);
+  EXPECT_EQ(failed_in(judged(baseline, mimicked(slow))), matching(slow.slowed));
+
+  const char* id = "Readback.Holds/Pageable_64MiB";
+  EXPECT_FALSE(learn({card(), mimicked({})}).baseline.hosts.at("acme-16").rates.at(id).host_copy);
+  baseline = learn({mimicked({.host_speed = 0.5})}, baseline).baseline;
+  EXPECT_TRUE(host().rates.at(id).host_mimics);
+  EXPECT_EQ(host().rates.at(id).host_copy, 6);
+}
+
 TEST_F(Curves, OneCauseGetsOneStory) {
   const DeviceResult result = run({"Readback.*Pinned*", 0.84});
   ASSERT_THAT(result.stories, SizeIs(1));

@@ -69,6 +69,7 @@ void fields(Filler&, baseline::StoredRate& rate) {
           any<std::size_t>(Range::positive),
           any<std::optional<double>>(Range::positive),
           any<std::optional<double>>(Range::positive),
+          any<bool>(),
           any<double>(Range::not_negative),
           any<double>(Range::not_negative),
           any<std::optional<double>>(Range::percent),
