@@ -40,21 +40,20 @@ double host_copy_of(double value, double ratio, model::Unit unit) {
   return unit == model::Unit::microseconds ? value * ratio : value / ratio;
 }
 
-/// Each run by itself, or else the fastest of several runs would stand for all.
-Measurements without_slow_modes(const std::vector<const Measurements*>& runs, model::DeviceType device) {
-  Measurements kept;
-  for (const Measurements* run : runs) {
-    Measurements faster = *run;
-    for (auto& [id, measurement] : faster) {
-      const auto loss_of = [unit = measurement.unit](const model::Sample& sample) {
-        return loss_between(1, sample.value, unit);
-      };
-      if (coupling_of(measurement, device).has_slow_modes)
-        measurement.samples = faster_half(measurement.samples, loss_of);
-    }
-    kept = pooled({&kept, &faster});
+Measurements without_slow_modes(Measurements run, model::DeviceType device) {
+  for (auto& [id, measurement] : run) {
+    if (!coupling_of(measurement, device).has_slow_modes) continue;
+    const model::Unit unit = measurement.unit;
+    measurement.samples = faster_half(
+        measurement.samples, [unit](const model::Sample& sample) { return loss_between(1, sample.value, unit); });
   }
-  return kept;
+  return run;
+}
+
+void add_to(Measurements& all, const Measurements& run) {
+  for (const auto& [id, measurement] : run) {
+    if (const auto [entry, is_first] = all.try_emplace(id, measurement); !is_first) pool(entry->second, measurement);
+  }
 }
 
 StoredRate stored_from(const Measurement& measurement, std::size_t processes, double spread, double ratio_spread) {
@@ -159,16 +158,15 @@ std::size_t drop_disturbed(Measurements& run, const StoredRates& earlier) {
 
 Measurements pooled(const std::vector<const Measurements*>& runs) {
   Measurements all;
-  for (const Measurements* run : runs) {
-    for (const auto& [id, measurement] : *run) {
-      if (const auto [entry, is_first] = all.try_emplace(id, measurement); !is_first) pool(entry->second, measurement);
-    }
-  }
+  for (const Measurements* run : runs) add_to(all, *run);
   return all;
 }
 
 StoredRates summarise(const std::vector<const Measurements*>& runs, model::DeviceType device) {
-  StoredRates stored = stored_rates_of(pooled(runs), without_slow_modes(runs, device));
+  // Each run by itself, or else the fastest of several runs would stand for all.
+  Measurements counted;
+  for (const Measurements* run : runs) add_to(counted, without_slow_modes(*run, device));
+  StoredRates stored = stored_rates_of(pooled(runs), counted);
   if (runs.size() > 1) learn_drift(stored, runs, device);
   return stored;
 }
