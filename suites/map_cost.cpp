@@ -80,14 +80,15 @@ void record_cost(Operation operation, Timed timed, Placement placement, std::siz
   const auto steady = steady_cores(moves ? size : 0);
   std::optional<Rigs> rigs;
   if (moves) rigs.emplace(size);
-  record(measure(shape, [&](int repeat) {
+  const auto one_repeat = [&](int repeat) {
     const Timing timing = timed(buffer, moves || repeat == 0 ? Verified::all : Verified::edges);
     if (moves) {
       Rig& rig = rigs->for_repeat(repeat);
       return Repeat{timing, time_host_copy(rig.pinned(), rig.spare(rig.pinned()))};
     }
     return Repeat{timing, shape.host_bound ? std::optional(time_on_host([] {})) : std::nullopt};
-  }));
+  };
+  record(measure(shape, one_repeat, moves ? rigs->warm_ups() : 1));
 }
 
 auto cost_cases() {

@@ -80,20 +80,21 @@ CLGATE_RATE(Overlap, BothWaysRateHolds, "A pinned read and write at once have th
   const auto [size] = GetParam();
   Rigs rigs(size);
   const TwoQueues queues;
-  record(measure({.bytes = 2 * size, .curve = {Operation::both_ways}, .host_bound = job().device.unified_memory},
-                 [&](int repeat) {
-                   Rig& rig = rigs.for_repeat(repeat);
-                   const BothWays both(rig);
-                   queue().finish();
-                   const double host_seconds = time_host_copies_at_once({rig.pinned(0), rig.spare(rig.pinned(0))},
-                                                                        {rig.host(HostSide::pageable), rig.pinned(1)});
+  const auto timed = [&](int repeat) {
+    Rig& rig = rigs.for_repeat(repeat);
+    const BothWays both(rig);
+    queue().finish();
+    const double host_seconds = time_host_copies_at_once({rig.pinned(0), rig.spare(rig.pinned(0))},
+                                                         {rig.host(HostSide::pageable), rig.pinned(1)});
 
-                   const double seconds = queues.seconds({both.read(), both.write()});
+    const double seconds = queues.seconds({both.read(), both.write()});
 
-                   both.insist_read();
-                   both.insist_written();
-                   return Repeat{{seconds}, host_seconds};
-                 }));
+    both.insist_read();
+    both.insist_written();
+    return Repeat{{seconds}, host_seconds};
+  };
+  record(measure({.bytes = 2 * size, .curve = {Operation::both_ways}, .host_bound = job().device.unified_memory}, timed,
+                 rigs.warm_ups()));
 }
 
 CLGATE_TRAIT(Overlap, BothWaysOverlap, "Whether a read and a write on two queues run at the same time", combine(),

@@ -35,10 +35,12 @@ std::optional<double> median_of(const std::vector<Repeat>& repeats,
 
 double rounded(double value) { return model::round_to_digits(value, 5); }
 
-std::vector<Repeat> take_repeats(const model::Measurement& shape, const std::function<Repeat(int)>& repeat) {
+std::vector<Repeat> take_repeats(const model::Measurement& shape, const std::function<Repeat(int)>& repeat,
+                                 int warm_ups) {
   int index = 0;
   const bool is_long = shape.bytes >= kLongTransfer;
-  if (!is_long) repeat(index++);  // a long one's warm-up is kept: if it was slow, the median passes over it
+  // A long one's warm-up is kept: if it was slow, the median passes over it.
+  while (!is_long && index < warm_ups) repeat(index++);
   const std::size_t fewest = is_long ? kRepeatsOfLongTransfer : kFewestRepeats;
   const double budget = shape.unit == model::Unit::microseconds ? kLatencyBudgetSeconds : kRateBudgetSeconds;
   std::vector<Repeat> repeats;
@@ -50,8 +52,8 @@ std::vector<Repeat> take_repeats(const model::Measurement& shape, const std::fun
 
 }  // namespace
 
-model::Measurement measure(model::Measurement shape, const std::function<Repeat(int)>& repeat) {
-  const std::vector<Repeat> repeats = take_repeats(shape, repeat);
+model::Measurement measure(model::Measurement shape, const std::function<Repeat(int)>& repeat, int warm_ups) {
+  const std::vector<Repeat> repeats = take_repeats(shape, repeat, warm_ups);
   const auto in_unit = [&](double seconds) {
     return rounded(model::from_seconds(std::max(seconds, kShortestSeconds), shape.unit, shape.bytes));
   };

@@ -15,9 +15,9 @@ struct Repeat {
   std::optional<double> host_seconds;  ///< of a host copy of as many bytes, made just before or after
 };
 
-/// Repeats an operation, after a warm-up, for about as long as it takes to get a steady median, and adds this process's
-/// sample to `shape`. `repeat` is given 0, 1, 2 and so on.
-model::Measurement measure(model::Measurement shape, const std::function<Repeat(int)>& repeat);
+/// Repeats an operation, after `warm_ups` that do not count, for about as long as it takes to get a steady median, and
+/// adds this process's sample to `shape`. `repeat` is given 0, 1, 2 and so on.
+model::Measurement measure(model::Measurement shape, const std::function<Repeat(int)>& repeat, int warm_ups = 1);
 
 /// A latency below 1 MiB, and a rate from there up.
 model::Unit unit_for(std::size_t bytes);

@@ -5,21 +5,35 @@
 #include "host/threads.hpp"
 
 namespace clgate::host {
+namespace {
+
+/// Real-time and idle threads keep their policy.
+void change_policy(pid_t thread, int from, int to) {
+  const sched_param no_priority{};
+  if (::sched_getscheduler(thread) == from) ::sched_setscheduler(thread, to, &no_priority);
+}
+
+}  // namespace
 
 OneCore::OneCore() {
   cpu_set_t here;
   CPU_ZERO(&here);
   CPU_SET(::sched_getcpu(), &here);
   for (const pid_t thread : own_threads()) {
-    ::sched_getaffinity(thread, sizeof(cpu_set_t), &masks_[thread]);
+    Scheduling& before = before_[thread];
+    ::sched_getaffinity(thread, sizeof before.cores, &before.cores);
+    before.policy = ::sched_getscheduler(thread);
     ::sched_setaffinity(thread, sizeof here, &here);
+    change_policy(thread, SCHED_OTHER, SCHED_BATCH);
   }
 }
 
 OneCore::~OneCore() {
   // A thread that was started meanwhile gets what it would have inherited.
   for (const pid_t thread : own_threads()) {
-    ::sched_setaffinity(thread, sizeof(cpu_set_t), &masks_[masks_.contains(thread) ? thread : ::gettid()]);
+    const Scheduling& before = before_[before_.contains(thread) ? thread : ::gettid()];
+    ::sched_setaffinity(thread, sizeof before.cores, &before.cores);
+    change_policy(thread, SCHED_BATCH, before.policy);
   }
 }
 

@@ -106,7 +106,10 @@ Rigs::~Rigs() {
   for (Rig& rig : rigs_) rig.drop_untouched();
 }
 
-Rig& Rigs::for_repeat(int repeat) { return rigs_[repeat / kRepeatsInARow % rigs_.size()]; }
+Rig& Rigs::for_repeat(int repeat) {
+  if (repeat < warm_ups()) return rigs_[warm_ups() - 1 - repeat];
+  return rigs_[(repeat - warm_ups()) / kRepeatsInARow % rigs_.size()];
+}
 
 std::unique_ptr<host::OneCore> steady_cores(std::size_t size) {
   if (job().device.type != model::DeviceType::cpu || size > kLargestCached) return nullptr;

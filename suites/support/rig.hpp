@@ -57,7 +57,11 @@ class Rigs {
   Rigs& operator=(const Rigs&) = delete;
   ~Rigs();
 
-  /// Each rig is used several times in a row, so that most repeats find it warm.
+  /// One for each rig. Else the first check of a size would spend its time on allocating, and get other figures than it
+  /// does after another check.
+  int warm_ups() const { return static_cast<int>(rigs_.size()); }
+
+  /// After the warm-ups each rig is used several times in a row, so that most repeats find it in the caches.
   Rig& for_repeat(int repeat);
 
  private:

@@ -12,7 +12,8 @@ model::Measurement measure_on_rigs(model::Measurement shape, const std::function
   Rigs rigs(shape.bytes);
   const auto steady = steady_cores(shape.bytes);
   shape.unit = unit_for(shape.bytes);
-  return measure(std::move(shape), [&](int repeat) { return timed(rigs.for_repeat(repeat)); });
+  return measure(
+      std::move(shape), [&](int repeat) { return timed(rigs.for_repeat(repeat)); }, rigs.warm_ups());
 }
 
 Profile profile_of_transfer(HostSide side, std::size_t size, Wait wait) {
