@@ -17,9 +17,11 @@ constexpr std::size_t kMostRepeats = 45;
 constexpr double kLatencyBudgetSeconds = 0.008;
 constexpr double kRateBudgetSeconds = 0.03;
 
-/// From this size up, an operation is long enough to even out its own noise, and too dear to repeat often.
-constexpr std::size_t kLongTransfer = 32_MiB;
-constexpr std::size_t kRepeatsOfLongTransfer = 3;
+/// From this size up, preparing and verifying an operation is too dear to do often.
+constexpr std::size_t kLargeSize = 32_MiB;
+constexpr std::size_t kFewestLargeRepeats = 3;
+constexpr std::size_t kMostLargeRepeats = 9;
+constexpr double kLargeTimedSeconds = 0.01;
 
 constexpr double kShortestSeconds = 1e-9;
 
@@ -35,17 +37,25 @@ std::optional<double> median_of(const std::vector<Repeat>& repeats,
 
 double rounded(double value) { return model::round_to_digits(value, 5); }
 
+/// The warm-up is kept: if it was slow, the median passes over it. A fast device gets more repeats, since its
+/// operations are too short to even out their own noise.
+std::vector<Repeat> take_large_repeats(const std::function<Repeat(int)>& repeat) {
+  std::vector<Repeat> repeats;
+  double timed = 0;
+  while (repeats.size() < kFewestLargeRepeats || (repeats.size() < kMostLargeRepeats && timed < kLargeTimedSeconds))
+    timed += repeats.emplace_back(repeat(static_cast<int>(repeats.size()))).timing.wall;
+  return repeats;
+}
+
 std::vector<Repeat> take_repeats(const model::Measurement& shape, const std::function<Repeat(int)>& repeat,
                                  int warm_ups) {
+  if (shape.bytes >= kLargeSize) return take_large_repeats(repeat);
   int index = 0;
-  const bool is_long = shape.bytes >= kLongTransfer;
-  // A long one's warm-up is kept: if it was slow, the median passes over it.
-  while (!is_long && index < warm_ups) repeat(index++);
-  const std::size_t fewest = is_long ? kRepeatsOfLongTransfer : kFewestRepeats;
+  while (index < warm_ups) repeat(index++);
   const double budget = shape.unit == model::Unit::microseconds ? kLatencyBudgetSeconds : kRateBudgetSeconds;
   std::vector<Repeat> repeats;
   const os::Stopwatch stopwatch;
-  while (repeats.size() < fewest || (repeats.size() < kMostRepeats && stopwatch.seconds() < budget))
+  while (repeats.size() < kFewestRepeats || (repeats.size() < kMostRepeats && stopwatch.seconds() < budget))
     repeats.push_back(repeat(index++));
   return repeats;
 }

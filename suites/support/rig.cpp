@@ -57,6 +57,14 @@ std::vector<Rig>& rigs_of_size(std::size_t size) {
   return rigs;
 }
 
+/// A large host copy pushes the driver's code out of the caches. Fetching it again takes up to a fifth of a pinned read
+/// over a link, and follows the host's other tenants. A write has the kernel that spoils its target to do that.
+bool needs_warm_driver(HostSide side, std::size_t size) {
+  return side == HostSide::pinned && !job().device.unified_memory && size > kLargestWithSeveralRigs;
+}
+
+constexpr int kCallsToWarmDriver = 2;
+
 constexpr const char* kDidNotArrive = "the data did not arrive";
 
 }  // namespace
@@ -144,10 +152,16 @@ Repeat timed_read(Rig& rig, HostSide side, cl_bool blocking) {
   const Bytes spoiled = rig.host(side);
   const double host_seconds = time_host_copy(spoiled, rig.spare(spoiled));
   const Bytes target = rig.host(side);
+  const auto read = [&](std::size_t offset, std::size_t size) {
+    return time_command([&](cl::Event* event) {
+      queue().enqueueReadBuffer(buffer, blocking, offset, size, target.data(), nullptr, event);
+    });
+  };
+  if (needs_warm_driver(side, buffer.size)) {
+    for (int call = 0; call < kCallsToWarmDriver; ++call) read(1, 1);
+  }
 
-  const Timing timing = time_command([&](cl::Event* event) {
-    queue().enqueueReadBuffer(buffer, blocking, 0, buffer.size, target.data(), nullptr, event);
-  });
+  const Timing timing = read(0, buffer.size);
 
   insist(holds(target, *rig.payload), kDidNotArrive);
   return {timing, host_seconds};
