@@ -108,8 +108,8 @@ void add_errors(Point& point, const std::vector<double>& own, const Coupling& co
   // What the witness adds to the noise is its own jitter at this size, which no other size has.
   const double shared = coupling.shared_noise * (stored.spread < now ? std::pow(stored.spread / now, 2) : 1);
   loss.shared_error = std::sqrt(shared * variance + jitter * jitter);
-  loss.separate_error = std::hypot(std::sqrt((1 - shared) * variance), coupling.own_drift);
-  loss.lasting_share = std::hypot(std::sqrt(lasting), jitter, coupling.own_drift) / loss.error();
+  loss.separate_error = std::sqrt((1 - shared) * variance);
+  loss.lasting_share = std::hypot(std::sqrt(lasting), jitter) / loss.error();
 }
 
 void estimate(Point& point, double borrowed, const Circumstances& circumstances) {
@@ -145,7 +145,7 @@ Coupling coupling_of(const Measurement& measurement, model::DeviceType device) {
   // A CPU driver makes the very copy that the witness makes. Its kernels and fills also compute, and so suffer more
   // from a neighbour on their core.
   const bool is_copy = is_transfer(operation) || operation == Operation::copy;
-  return is_copy ? Coupling{0.9, 1, 1.1, 0.1, 0.04} : Coupling{0.7, 1, 2};
+  return is_copy ? Coupling{0.9, 1, 1.1, 0.1} : Coupling{0.7, 1, 2};
 }
 
 std::optional<double> witness_in(const baseline::StoredRate& stored, const Measurement& measurement) {

@@ -27,7 +27,6 @@ struct Coupling {
   double likely = 0;
   double tightest = 0;
   double shared_noise = 0.6;    ///< the part of a rate's variance that the rest of its curve has too
-  double own_drift = 0;         ///< of each rate's ratio to its witness, between runs, however steady it is within one
   bool has_slow_modes = false;  ///< whole processes are slowed by something that the witness does not feel
 };
 

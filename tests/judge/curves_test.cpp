@@ -172,15 +172,6 @@ TEST_F(Curves, AWitnessOfAnotherKindExcusesNothingUntilAnUpdateStoresIt) {
   EXPECT_EQ(host().rates.at(id).host_copy, 6);
 }
 
-TEST_F(Curves, AFewSteadySizesOfACpuDeviceNeedMoreThanTheirOwnDriftToFail) {
-  baseline = learn({card({.type = DeviceType::cpu})}).baseline;
-  const char* few = "Readback.Holds/Pageable_64MiB*";
-  EXPECT_THAT(failed_in(run({.slowed = few, .speed = 0.88, .type = DeviceType::cpu})), IsEmpty());
-  EXPECT_EQ(failed_in(run({.slowed = few, .speed = 0.8, .type = DeviceType::cpu})), matching(few));
-  EXPECT_EQ(failed_in(run({.slowed = "Readback.*", .speed = 0.88, .type = DeviceType::cpu})),
-            matching("Readback.*MiB*"));
-}
-
 TEST_F(Curves, OneCauseGetsOneStory) {
   const DeviceResult result = run({"Readback.*Pinned*", 0.84});
   ASSERT_THAT(result.stories, SizeIs(1));
