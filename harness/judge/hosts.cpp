@@ -8,7 +8,7 @@
 
 namespace clgate::judge {
 
-double distance_between(const Measurements& measurements, const StoredRates& stored, model::DeviceType device) {
+double distance_between(const Measurements& measurements, const StoredRates& stored, const model::DeviceInfo& device) {
   const Compared compared = set_against(measurements, stored, {device});
   if (compared.points.empty()) return std::numeric_limits<double>::infinity();
   // A rate that the recording lacks counts as far off.
@@ -17,7 +17,7 @@ double distance_between(const Measurements& measurements, const StoredRates& sto
   return sum / static_cast<double>(measurements.size()) + std::abs(compared.witness.value_or(0)) / 2;
 }
 
-bool are_alike(const Measurements& measurements, const StoredRates& stored, model::DeviceType device) {
+bool are_alike(const Measurements& measurements, const StoredRates& stored, const model::DeviceInfo& device) {
   constexpr double kAlikeBandwidth = 0.03;
   constexpr double kAlikeOverhead = 0.25;
   constexpr double kErrors = 2;
@@ -30,9 +30,9 @@ bool are_alike(const Measurements& measurements, const StoredRates& stored, mode
          std::ranges::all_of(curves_of(all_of(compared.points)), is_close);
 }
 
-bool may_be_another_host(const Compared& compared, model::DeviceType device) {
+bool may_be_another_host(const Compared& compared, const model::DeviceInfo& device) {
   constexpr double kWitnessOfOtherHost = 0.3;
-  return device != model::DeviceType::cpu && std::abs(compared.witness.value_or(0)) > kWitnessOfOtherHost;
+  return device.type != model::DeviceType::cpu && std::abs(compared.witness.value_or(0)) > kWitnessOfOtherHost;
 }
 
 Reference reference_for(const model::DeviceInfo& device, const Measurements& measurements,
@@ -42,7 +42,7 @@ Reference reference_for(const model::DeviceInfo& device, const Measurements& mea
     if (recording->cards.contains(device.uuid)) return {recording, true};
   }
   const baseline::Recording* nearest = std::ranges::min(recordings, {}, [&](const baseline::Recording* recording) {
-    return distance_between(measurements, recording->rates, device.type);
+    return distance_between(measurements, recording->rates, device);
   });
   return {nearest, false, !device.uuid.empty() && !nearest->cards.empty()};
 }

@@ -8,13 +8,13 @@
 namespace clgate::judge {
 
 /// How unlike a recording these measurements are, in their rates and in their witness. 0 is the same.
-double distance_between(const Measurements& measurements, const StoredRates& stored, model::DeviceType device);
+double distance_between(const Measurements& measurements, const StoredRates& stored, const model::DeviceInfo& device);
 
 /// Whether they are as close to a recording as another run of its own host would be.
-bool are_alike(const Measurements& measurements, const StoredRates& stored, model::DeviceType device);
+bool are_alike(const Measurements& measurements, const StoredRates& stored, const model::DeviceInfo& device);
 
 /// For a card with no UUID to go by: whether the host's own copy has moved as far as hosts differ.
-bool may_be_another_host(const Compared& compared, model::DeviceType device);
+bool may_be_another_host(const Compared& compared, const model::DeviceInfo& device);
 
 struct Reference {
   const baseline::Recording* recording;

@@ -29,7 +29,7 @@ bool link_is_slower(const model::DeviceInfo& device, const baseline::Recording& 
 /// The cause of what cannot be judged because this is not the baseline's host; null if it is.
 const char* other_host_cause(const model::DeviceInfo& device, const Reference& reference, const Compared& compared) {
   if (reference.is_of_other_cards) return model::kCauseOtherHost;
-  return !reference.knows_card && may_be_another_host(compared, device.type) ? model::kCauseHostMoved : nullptr;
+  return !reference.knows_card && may_be_another_host(compared, device) ? model::kCauseHostMoved : nullptr;
 }
 
 double rounded_share(double loss) { return round_to_digits(stats::share_of(loss), 3); }
@@ -125,8 +125,7 @@ std::set<std::string> judge_rates(model::DeviceResult& result, const Measurement
                                   const model::Options& options, const Policy& policy) {
   const Reference reference = reference_for(result.device, measurements, host);
   const bool slower_link = link_is_slower(result.device, *reference.recording);
-  Compared compared =
-      set_against(measurements, reference.recording->rates, {result.device.type, slower_link, policy.most});
+  Compared compared = set_against(measurements, reference.recording->rates, {result.device, slower_link, policy.most});
   set_tolerances(compared.points, options, host, file);
   const char* other_host = slower_link ? nullptr : other_host_cause(result.device, reference, compared);
   const Decisions decisions = decide(all_of(compared.points), policy, other_host != nullptr);

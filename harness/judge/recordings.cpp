@@ -58,14 +58,14 @@ std::vector<Group> groups_of(const std::vector<MeasuredRun>& runs) {
   for (const auto& entry : by_card) {
     const Group& card = entry.second;
     const Measurements measured = pooled(card.runs);
-    const model::DeviceType type = card.device().type;
+    const model::DeviceInfo& device = card.device();
     const auto nearest = std::ranges::min_element(
-        founders, {}, [&](const StoredRates& rates) { return distance_between(measured, rates, type); });
-    if (nearest != founders.end() && (groups.size() == kMostGroups || are_alike(measured, *nearest, type))) {
+        founders, {}, [&](const StoredRates& rates) { return distance_between(measured, rates, device); });
+    if (nearest != founders.end() && (groups.size() == kMostGroups || are_alike(measured, *nearest, device))) {
       groups[nearest - founders.begin()].add(card);
     } else {
       groups.push_back(card);
-      founders.push_back(summarise(card.runs, type));
+      founders.push_back(summarise(card.runs, device));
     }
   }
   return groups;
@@ -143,12 +143,11 @@ class Recorder {
   bool fits(const Recording& recording, const Group& group, const Measurements& measured) const {
     const model::DeviceInfo& device = group.device();
     if (group.cards.empty() || recording.cards.empty()) {
-      return request_.host_changed ||
-             !may_be_another_host(set_against(measured, recording.rates, {device.type}), device.type);
+      return request_.host_changed || !may_be_another_host(set_against(measured, recording.rates, {device}), device);
     }
     return std::ranges::includes(group.cards, recording.cards) ||
            (lists_one_of(recording, group) && recording.driver != device.driver_version) ||
-           are_alike(measured, recording.rates, device.type);
+           are_alike(measured, recording.rates, device);
   }
 
   /// Of the recordings that fit, one that lists a card of the group, or else the nearest. Failing that, a new one.
@@ -161,14 +160,13 @@ class Recorder {
     if (free.empty()) return recordings.size();
     return std::ranges::min(free, {}, [&](std::size_t place) {
       const Recording& recording = *recordings[place];
-      return std::pair(!lists_one_of(recording, group),
-                       distance_between(measured, recording.rates, group.device().type));
+      return std::pair(!lists_one_of(recording, group), distance_between(measured, recording.rates, group.device()));
     });
   }
 
   void store_rates(const Group& group, const Measurements& measured, Recording& recording) {
-    StoredRates fresh = summarise(group.runs, group.device().type);
-    Compared compared = set_against(measured, recording.rates, {group.device().type});
+    StoredRates fresh = summarise(group.runs, group.device());
+    Compared compared = set_against(measured, recording.rates, {group.device()});
     set_tolerances(compared.points, {}, host_, update_.baseline);
     const std::set<std::string> moved = moved_among(compared.points);
     const double witness = compared.witness.value_or(0);

@@ -16,6 +16,10 @@ using baseline::StoredRate;
 using model::Measurement;
 using model::round_to_digits;
 
+/// Between the processes of a healthy host: of what its cores do, and of what a card or its link does.
+constexpr double kUsualHostSpread = 0.05;
+constexpr double kUsualDeviceSpread = 0.025;
+
 std::vector<double> log_values(const Measurement& measurement) {
   std::vector<double> logs(measurement.samples.size());
   std::ranges::transform(measurement.samples, logs.begin(),
@@ -40,7 +44,7 @@ double host_copy_of(double value, double ratio, model::Unit unit) {
   return unit == model::Unit::microseconds ? value * ratio : value / ratio;
 }
 
-Measurements without_slow_modes(Measurements run, model::DeviceType device) {
+Measurements without_slow_modes(Measurements run, const model::DeviceInfo& device) {
   for (auto& [id, measurement] : run) {
     if (!coupling_of(measurement, device).has_slow_modes) continue;
     const model::Unit unit = measurement.unit;
@@ -84,8 +88,9 @@ StoredRates stored_rates_of(const Measurements& measurements, const Measurements
       values.push_back(log_values(member->second));
       ratios.push_back(log_ratios(member->second));
     }
-    const std::vector<double> spreads = stats::pooled_spreads(values);
-    const std::vector<double> ratio_spreads = stats::pooled_spreads(ratios);
+    const double prior = members.front()->second.host_bound ? kUsualHostSpread : kUsualDeviceSpread;
+    const std::vector<double> spreads = stats::pooled_spreads(values, prior);
+    const std::vector<double> ratio_spreads = stats::pooled_spreads(ratios, prior);
     for (std::size_t index = 0; index < members.size(); ++index) {
       const auto& [id, measurement] = *members[index];
       stored[id] = stored_from(counted.at(id), measurement.samples.size(), spreads[index], ratio_spreads[index]);
@@ -95,7 +100,7 @@ StoredRates stored_rates_of(const Measurements& measurements, const Measurements
 }
 
 /// How much further the runs lie apart than their processes alone would put them.
-void learn_drift(StoredRates& stored, const std::vector<const Measurements*>& runs, model::DeviceType device) {
+void learn_drift(StoredRates& stored, const std::vector<const Measurements*>& runs, const model::DeviceInfo& device) {
   std::map<std::string, std::vector<double>> losses;
   std::map<std::string, std::vector<double>> variances;
   for (const Measurements* run : runs) {
@@ -162,7 +167,7 @@ Measurements pooled(const std::vector<const Measurements*>& runs) {
   return all;
 }
 
-StoredRates summarise(const std::vector<const Measurements*>& runs, model::DeviceType device) {
+StoredRates summarise(const std::vector<const Measurements*>& runs, const model::DeviceInfo& device) {
   // Each run by itself, or else the fastest of several runs would stand for all.
   Measurements counted;
   for (const Measurements* run : runs) add_to(counted, without_slow_modes(*run, device));

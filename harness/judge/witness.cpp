@@ -18,6 +18,9 @@ constexpr double kMostCopies = 3;
 /// What all processes of one run share, and more of them cannot average away, as a part of the spread.
 constexpr double kDriftPerSpread = 0.3;
 
+/// Runs or hosts that the baseline has seen to differ by more than that differ mostly at all sizes together.
+constexpr double kSharedOfLearnedDrift = 0.6;
+
 /// The standard deviation of what the scheduler adds to a command for a whole run, which no spread shows. It is larger
 /// where the driver hands the command to a thread that may be asleep.
 constexpr double kJitterSeconds = 2e-6;
@@ -84,7 +87,7 @@ Coupling coupling_at(const Point& point, const Circumstances& circumstances) {
   const std::optional<double> ratio = stored_ratio(point);
   double share = ratio ? std::min(1.0, kMostCopies * std::exp(*ratio)) : point.overhead ? 0 : 1;
   if (circumstances.link_is_slower && is_transfer(point.measurement->curve.operation)) share = 0;
-  for (double* part : {&coupling.loosest, &coupling.likely, &coupling.tightest}) *part *= share;
+  for (double* part : {&coupling.loosest, &coupling.likely, &coupling.tightest, &coupling.slack}) *part *= share;
   return coupling;
 }
 
@@ -106,7 +109,8 @@ void add_errors(Point& point, const std::vector<double>& own, const Coupling& co
   const double variance = variance_after(own.size());
   const double lasting = variance_after(own.size() + most_processes - std::min(most_processes, loss.processes));
   // What the witness adds to the noise is its own jitter at this size, which no other size has.
-  const double shared = coupling.shared_noise * (stored.spread < now ? std::pow(stored.spread / now, 2) : 1);
+  const double shared = (stored.drift == drift ? kSharedOfLearnedDrift : coupling.shared_noise) *
+                        (stored.spread < now ? std::pow(stored.spread / now, 2) : 1);
   loss.shared_error = std::sqrt(shared * variance + jitter * jitter);
   loss.separate_error = std::sqrt((1 - shared) * variance);
   loss.lasting_share = std::hypot(std::sqrt(lasting), jitter) / loss.error();
@@ -116,6 +120,13 @@ void estimate(Point& point, double borrowed, const Circumstances& circumstances)
   const Coupling coupling = coupling_at(point, circumstances);
   const std::vector<Reading> all = readings_of(point, borrowed);
   std::vector<Reading> readings = coupling.loosest < kFirmCoupling ? calm_ones(all) : all;
+  const auto figure = [&](double of_raw, double of_witness) {
+    const std::vector<Reading> counted = coupling.has_slow_modes ? faster_half(readings, &Reading::raw) : readings;
+    return stats::median(mix_of(counted, of_raw, of_witness));
+  };
+  stats::Loss& loss = point.loss;
+  loss = {.raw = figure(1, 0), .witness = figure(0, 1), .processes = all.size()};
+
   const baseline::StoredRate& stored = *point.stored;
   point.spread = stored.spread;
   if (stored_ratio(point) && point.measurement->host_bound) {
@@ -124,24 +135,31 @@ void estimate(Point& point, double borrowed, const Circumstances& circumstances)
     discount_jitter(readings, stored);
   }
 
-  const std::vector<Reading> counted = coupling.has_slow_modes ? faster_half(readings, &Reading::raw) : readings;
-  stats::Loss& loss = point.loss;
-  loss = {.raw = stats::median(mix_of(counted, 1, 0)),
-          .witness = stats::median(mix_of(counted, 0, 1)),
-          .own = stats::median(mix_of(counted, 1, -coupling.likely)),
-          .processes = all.size()};
-  loss.own_if_loose = loss.own + (coupling.likely - coupling.loosest) * loss.witness;
-  loss.own_if_tight = loss.own + (coupling.likely - coupling.tightest) * loss.witness;
+  const double felt = figure(0, 1);
+  const double tightest = coupling.tightest - (std::abs(felt) <= kCalmWitness ? coupling.slack : 0);
+  loss.own = figure(1, -coupling.likely);
+  loss.own_if_loose = loss.own + (coupling.likely - coupling.loosest) * felt;
+  loss.own_if_tight = loss.own + (coupling.likely - tightest) * felt;
   add_errors(point, mix_of(readings, 1, -coupling.likely), coupling, circumstances.most_processes);
 }
 
 }  // namespace
 
-Coupling coupling_of(const Measurement& measurement, model::DeviceType device) {
+Coupling coupling_of(const Measurement& measurement, const model::DeviceInfo& device) {
   const Operation operation = measurement.curve.operation;
   if (!measurement.host_bound) return is_transfer(operation) ? Coupling{0, 1.0 / 3, 1, 0.35} : Coupling{};
-  if (device != model::DeviceType::cpu)
-    return {.loosest = 0.2, .likely = 0.6, .tightest = 1.1, .shared_noise = 0.35, .has_slow_modes = true};
+  if (device.type != model::DeviceType::cpu) {
+    Coupling staged{.loosest = 0.2, .likely = 0.6, .tightest = 1.1, .shared_noise = 0.35, .has_slow_modes = true};
+    if (operation != Operation::read || device.unified_memory) return staged;
+    // The sizes of a read over a link have little noise in common. It also waits for the card between the pieces that
+    // it copies, unless page faults take its time as they take the witness's.
+    staged.shared_noise = 0.15;
+    if (measurement.curve.memory != model::HostSide::untouched) {
+      staged.likely = 0.5;
+      staged.slack = 0.3;
+    }
+    return staged;
+  }
   // A CPU driver makes the very copy that the witness makes. Its kernels and fills also compute, and so suffer more
   // from a neighbour on their core.
   const bool is_copy = is_transfer(operation) || operation == Operation::copy;

@@ -28,9 +28,10 @@ struct Coupling {
   double tightest = 0;
   double shared_noise = 0.6;    ///< the part of a rate's variance that the rest of its curve has too
   bool has_slow_modes = false;  ///< whole processes are slowed by something that the witness does not feel
+  double slack = 0;             ///< how much less than `tightest` it follows a calm witness
 };
 
-Coupling coupling_of(const model::Measurement& measurement, model::DeviceType device);
+Coupling coupling_of(const model::Measurement& measurement, const model::DeviceInfo& device);
 
 /// The stored witness, if it did the same work as this measurement's. For kernels, that of 1.0.0 did not.
 std::optional<double> witness_in(const baseline::StoredRate& stored, const model::Measurement& measurement);
@@ -63,7 +64,7 @@ struct Compared {
 };
 
 struct Circumstances {
-  model::DeviceType device = model::DeviceType::gpu;
+  const model::DeviceInfo& device;
   bool link_is_slower = false;  ///< the witness then excuses no transfer
   std::size_t most_processes = 1;
 };

@@ -8,13 +8,12 @@
 namespace clgate::stats {
 namespace {
 
-/// What is assumed of a figure before any process has been seen, and how many processes that belief is worth.
-constexpr double kPriorSpread = 0.05;
+/// How many processes the prior is worth.
 constexpr double kPriorWeight = 1;
 
 }  // namespace
 
-std::vector<double> pooled_spreads(const std::vector<std::vector<double>>& logarithms) {
+std::vector<double> pooled_spreads(const std::vector<std::vector<double>>& logarithms, double prior) {
   std::vector<double> spreads(logarithms.size());
   std::vector<double> known;
   double degrees_of_freedom = 0;
@@ -25,7 +24,7 @@ std::vector<double> pooled_spreads(const std::vector<std::vector<double>>& logar
     degrees_of_freedom += static_cast<double>(logarithms[index].size() - 1);
   }
   const double usual = known.empty() ? 0 : median(known);
-  const double floor = std::sqrt((degrees_of_freedom * usual * usual + kPriorWeight * kPriorSpread * kPriorSpread) /
+  const double floor = std::sqrt((degrees_of_freedom * usual * usual + kPriorWeight * prior * prior) /
                                  (degrees_of_freedom + kPriorWeight));
   for (double& spread : spreads) spread = std::max(spread, floor);
   return spreads;

@@ -120,6 +120,17 @@ TEST_F(Curves, TheJitterOfTheWitnessExcusesNoPinnedRate) {
   EXPECT_EQ(failed_in(run(slow, {.tolerance_percent = 3})), matching(slow.slowed));
 }
 
+TEST_F(Curves, ACalmWitnessExcusesLessOfAStagedReadThanOfACopyWithinSharedMemory) {
+  for (auto& [id, rate] : host().rates) rate.spread = rate.ratio_spread = 0.04;
+  const Behaviour slow{.slowed = "Readback.*Pageable*MiB*", .speed = 0.8, .host_speed = 0.85};
+  EXPECT_EQ(failed_in(run(slow)), matching(slow.slowed));
+
+  DeviceResult integrated = card(slow);
+  integrated.device.unified_memory = true;
+  EXPECT_THAT(failed_in(judged(baseline, integrated)), IsEmpty());
+  EXPECT_THAT(failed_in(run({.slowed = slow.slowed, .speed = 0.6, .host_speed = 0.6})), IsEmpty());
+}
+
 TEST_F(Curves, ASlowModeOfSomeProcessesIsNoLossOfAGpusPageableRates) {
   const DeviceResult mixed =
       followed_by(card({.processes = 4}), {.slowed = "*Pageable*", .speed = 0.7, .processes = 5});
