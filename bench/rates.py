@@ -107,7 +107,8 @@ def detect(clgate: Clgate, slowdown: Slowdown, count: int, *exclusions: str) -> 
     blamed = [[fnmatchcase(check["id"], slowdown.slowed) for check in run.red()] for run in runs]
     say(
         f"{slowdown.fault}, tolerance {slowdown.tolerance}%",
-        f"caught in {sum(map(any, blamed))} of {count}; more was blamed in {count - sum(map(all, blamed))}; "
+        f"caught in {sum(map(any, blamed))} of {count}; too noisy in {sum(run.status == 2 for run in runs)}; "
+        f"more was blamed in {count - sum(map(all, blamed))}; "
         f"{statistics.median(run.seconds for run in runs):.0f} s a run",
     )
 
@@ -142,10 +143,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("steps", metavar="STEP", nargs="+", choices=steps, help=f"any of {', '.join(steps)}")
     parser.add_argument("--gpu", action="store_true", help="detect the slowdowns that suit a GPU")
+    parser.add_argument("--fault", metavar="GLOB", default="*", help="detect only the slowdowns whose fault matches")
     parser.add_argument("--runs", type=int, help="(default: 40 full, 20 for each slowdown, and else 4)")
     parser.add_argument("--build", type=Path, default=ROOT / "build")
     parser.add_argument("--keep", type=Path, help="a folder for baselines and results; a baseline in it is used again")
     options = parser.parse_args()
+    checks, slowdowns, exclusions = (TRANSFERS, ON_GPU, ()) if options.gpu else (RATES, ON_CPU, DEAREST)
+    chosen = [slowdown for slowdown in slowdowns if fnmatchcase(slowdown.fault, options.fault)]
+    if not chosen:
+        parser.error(f"--fault matches none of: {' '.join(slowdown.fault for slowdown in slowdowns)}")
 
     with tempfile.TemporaryDirectory() as work:
         names = ("calm", "crowded", "layered", "noise")
@@ -161,9 +167,8 @@ def main() -> None:
                 record_once(calm, "--filter", RATES)
                 count_alarms(calm, neighbour, options.runs or 4, "--filter", RATES)
         if "detect" in options.steps:
-            checks, slowdowns, exclusions = (TRANSFERS, ON_GPU, ()) if options.gpu else (RATES, ON_CPU, DEAREST)
             record_once(layered, "--filter", checks, *exclusions, faults=NO_SLOWDOWN)
-            for slowdown in slowdowns:
+            for slowdown in chosen:
                 detect(layered, slowdown, options.runs or 20, *exclusions)
         if "noise" in options.steps:
             record_noise(bare, options.runs or 4)

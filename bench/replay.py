@@ -31,12 +31,18 @@ class Slowdown:
     checks: str = ""
     percent: float = 0
     from_bytes: int = 0
+    tolerance: int = 10
 
 
 UNCHANGED = Slowdown("unchanged")
 SLOW_READS = Slowdown("reads 15% slower", "Readback.*", 15)
 SLOW_LARGE_READS = Slowdown("reads 20% slower from 16 MiB", "Readback.*", 20, 16 << 20)
 SLOW_PINNED_UPLOADS = Slowdown("pinned uploads 40% slower", "Upload.*/Pinned_*", 40)
+OF_ONE_KIND_OF_MEMORY = (
+    Slowdown("pinned reads 5% slower, --tolerance 3", "Readback.*/Pinned_*", 5, tolerance=3),
+    Slowdown("pinned reads 15% slower from 16 MiB", "Readback.*/Pinned_*", 15, 16 << 20),
+    Slowdown("pageable reads 15% slower", "Readback.*/[PU][an]*", 15),
+)
 
 
 def device_of(results: Results) -> dict[str, Any]:
@@ -70,7 +76,7 @@ def verdict_of(clgate: Path, pair: Pair, slowdown: Slowdown) -> str:
         old, new, out = (Path(folder) / name for name in ("old.json", "new.json", "out"))
         old.write_text(json.dumps(pair[0]))
         new.write_text(json.dumps(slowed(pair[1], slowdown)))
-        command = [clgate, "compare", "--strict", old, new, "--out", out]
+        command = [clgate, "compare", "--strict", "--tolerance", str(slowdown.tolerance), old, new, "--out", out]
         finished = subprocess.run(command, capture_output=True, text=True)
         judged = device_of(json.loads((out / "results.json").read_text()))
     if finished.returncode == 2 and not any(curve["verdict"] == "inconclusive" for curve in judged["curves"]):
@@ -100,7 +106,7 @@ def main() -> None:
     parser.add_argument("folders", metavar="FOLDER", type=Path, nargs="+")
     parser.add_argument("--build", type=Path, default=ROOT / "build")
     options = parser.parse_args()
-    hosts = {folder.name: load(folder) for folder in options.folders}
+    hosts = {str(folder): load(folder) for folder in options.folders}
 
     def print_rows(name: str, pairs: list[Pair], *slowdowns: Slowdown) -> None:
         for slowdown in slowdowns if pairs else ():
@@ -110,7 +116,7 @@ def main() -> None:
 
     print("| Runs | Driver | Pairs | Green | Could not tell | Red | Red, and more was blamed |")
     for name, runs in hosts.items():
-        print_rows(name, pairs_within(runs), UNCHANGED, SLOW_READS, SLOW_LARGE_READS)
+        print_rows(name, pairs_within(runs), UNCHANGED, SLOW_READS, SLOW_LARGE_READS, *OF_ONE_KIND_OF_MEMORY)
     for old, new in itertools.permutations(hosts, 2):
         print_rows(f"{new} against {old}", pairs_between(hosts[old], hosts[new]), UNCHANGED, SLOW_PINNED_UPLOADS)
 
