@@ -16,7 +16,7 @@ struct Repeat {
 };
 
 /// Repeats an operation, after `warm_ups` that do not count, for about as long as it takes to get a steady median, and
-/// adds this process's sample to `shape`. `repeat` is given 0, 1, 2 and so on.
+/// adds this process's sample to `shape`. `repeat` is given 0, 1, 2 and so on. From 32 MiB up every repeat counts.
 model::Measurement measure(model::Measurement shape, const std::function<Repeat(int)>& repeat, int warm_ups = 1);
 
 /// A latency below 1 MiB, and a rate from there up.

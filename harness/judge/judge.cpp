@@ -283,7 +283,8 @@ void Judge::note_changes(model::DeviceResult& result, const std::string& kernel)
   if (baseline_) note_change("driver", baseline_->driver, result.device.driver_version);
   if (host() == nullptr || options_.no_timing) return;
 
-  const Reference reference = reference_for(result.device, rates_in(result), *host());
+  const Measurements measurements = rates_in(result);
+  const Reference reference = reference_for(result.device, measurements, *host());
   const baseline::Recording& recording = *reference.recording;
   if (result.changes.empty())
     note_change("driver of this host class's rates", recording.driver, result.device.driver_version);
@@ -292,6 +293,11 @@ void Judge::note_changes(model::DeviceResult& result, const std::string& kernel)
   if (reference.is_of_other_cards) {
     result.changes.push_back(fmt::format(
         "the baseline never saw this card ({}), so its rates are set against another host's", result.device.uuid));
+  }
+  if (are_of_release_1_0(recording.rates, measurements)) {
+    result.changes.emplace_back(
+        "clgate 1.0.0 measured the baseline's rates, some of them lower than today's method does, which can hide a "
+        "loss; 'clgate baseline update' renews them");
   }
 }
 

@@ -16,7 +16,8 @@ using baseline::StoredRate;
 using model::Measurement;
 using model::round_to_digits;
 
-/// Between the processes of a healthy host: of what its cores do, and of what a card or its link does.
+/// Between the processes of a healthy host: of what its cores do, and of what a card or its link does. One process
+/// cannot show that a card is not noisier than usual, and is given the wider.
 constexpr double kUsualHostSpread = 0.05;
 constexpr double kUsualDeviceSpread = 0.025;
 
@@ -88,7 +89,8 @@ StoredRates stored_rates_of(const Measurements& measurements, const Measurements
       values.push_back(log_values(member->second));
       ratios.push_back(log_ratios(member->second));
     }
-    const double prior = members.front()->second.host_bound ? kUsualHostSpread : kUsualDeviceSpread;
+    const Measurement& first = members.front()->second;
+    const double prior = first.host_bound || first.samples.size() == 1 ? kUsualHostSpread : kUsualDeviceSpread;
     const std::vector<double> spreads = stats::pooled_spreads(values, prior);
     const std::vector<double> ratio_spreads = stats::pooled_spreads(ratios, prior);
     for (std::size_t index = 0; index < members.size(); ++index) {

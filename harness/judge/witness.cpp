@@ -81,6 +81,11 @@ std::vector<double> mix_of(const std::vector<Reading>& readings, double of_raw, 
   return figures;
 }
 
+/// 1 while the host is well within what counts as calm, and falling to 0 at the edge of that.
+double calmness_of(const std::vector<Reading>& readings) {
+  return std::clamp(2 * (1 - std::abs(stats::median(mix_of(readings, 0, 1))) / kCalmWitness), 0.0, 1.0);
+}
+
 Coupling coupling_at(const Point& point, const Circumstances& circumstances) {
   Coupling coupling = coupling_of(*point.measurement, circumstances.device);
   // The host can explain only the time that is spent copying, however slow it has become.
@@ -108,11 +113,12 @@ void add_errors(Point& point, const std::vector<double>& own, const Coupling& co
 
   const double variance = variance_after(own.size());
   const double lasting = variance_after(own.size() + most_processes - std::min(most_processes, loss.processes));
+  const double learned = drift * drift - std::pow(kDriftPerSpread * now, 2);
   // What the witness adds to the noise is its own jitter at this size, which no other size has.
-  const double shared = (stored.drift == drift ? kSharedOfLearnedDrift : coupling.shared_noise) *
+  const double shared = (coupling.shared_noise * (variance - learned) + kSharedOfLearnedDrift * learned) *
                         (stored.spread < now ? std::pow(stored.spread / now, 2) : 1);
-  loss.shared_error = std::sqrt(shared * variance + jitter * jitter);
-  loss.separate_error = std::sqrt((1 - shared) * variance);
+  loss.shared_error = std::sqrt(shared + jitter * jitter);
+  loss.separate_error = std::sqrt(variance - shared);
   loss.lasting_share = std::hypot(std::sqrt(lasting), jitter) / loss.error();
 }
 
@@ -120,12 +126,11 @@ void estimate(Point& point, double borrowed, const Circumstances& circumstances)
   const Coupling coupling = coupling_at(point, circumstances);
   const std::vector<Reading> all = readings_of(point, borrowed);
   std::vector<Reading> readings = coupling.loosest < kFirmCoupling ? calm_ones(all) : all;
-  const auto figure = [&](double of_raw, double of_witness) {
-    const std::vector<Reading> counted = coupling.has_slow_modes ? faster_half(readings, &Reading::raw) : readings;
-    return stats::median(mix_of(counted, of_raw, of_witness));
+  const auto figure = [&](const std::vector<Reading>& of, double of_raw, double of_witness) {
+    return stats::median(mix_of(coupling.has_slow_modes ? faster_half(of, &Reading::raw) : of, of_raw, of_witness));
   };
   stats::Loss& loss = point.loss;
-  loss = {.raw = figure(1, 0), .witness = figure(0, 1), .processes = all.size()};
+  loss = {.raw = figure(readings, 1, 0), .witness = figure(readings, 0, 1), .processes = all.size()};
 
   const baseline::StoredRate& stored = *point.stored;
   point.spread = stored.spread;
@@ -135,9 +140,9 @@ void estimate(Point& point, double borrowed, const Circumstances& circumstances)
     discount_jitter(readings, stored);
   }
 
-  const double felt = figure(0, 1);
-  const double tightest = coupling.tightest - (std::abs(felt) <= kCalmWitness ? coupling.slack : 0);
-  loss.own = figure(1, -coupling.likely);
+  const double felt = figure(readings, 0, 1);
+  const double tightest = coupling.tightest - coupling.slack * calmness_of(all);
+  loss.own = figure(readings, 1, -coupling.likely);
   loss.own_if_loose = loss.own + (coupling.likely - coupling.loosest) * felt;
   loss.own_if_tight = loss.own + (coupling.likely - tightest) * felt;
   add_errors(point, mix_of(readings, 1, -coupling.likely), coupling, circumstances.most_processes);
@@ -164,6 +169,15 @@ Coupling coupling_of(const Measurement& measurement, const model::DeviceInfo& de
   // from a neighbour on their core.
   const bool is_copy = is_transfer(operation) || operation == Operation::copy;
   return is_copy ? Coupling{0.9, 1, 1.1, 0.1} : Coupling{0.7, 1, 2};
+}
+
+bool are_of_release_1_0(const StoredRates& stored, const Measurements& measurements) {
+  return std::ranges::any_of(measurements, [&](const auto& entry) {
+    const baseline::StoredRate* rate = baseline::find_in(stored, entry.first);
+    const Measurement& measurement = entry.second;
+    return rate != nullptr && !rate->host_copy && is_transfer(measurement.curve.operation) &&
+           measurement.samples.front().host_ratio;
+  });
 }
 
 std::optional<double> witness_in(const baseline::StoredRate& stored, const Measurement& measurement) {

@@ -14,6 +14,7 @@ namespace clgate::suites {
 namespace {
 
 constexpr std::size_t kLargestWithSeveralRigs = 4_MiB;
+constexpr std::size_t kLargestThatSparesCaches = 4_MiB;
 constexpr std::size_t kLargestCached = 16_MiB;
 constexpr std::size_t kRigsOfSmallSize = 3;
 constexpr int kRepeatsInARow = 5;
@@ -60,7 +61,7 @@ std::vector<Rig>& rigs_of_size(std::size_t size) {
 /// A large host copy pushes the driver's code out of the caches. Fetching it again takes up to a fifth of a pinned read
 /// over a link, and follows the host's other tenants. A write has the kernel that spoils its target to do that.
 bool needs_warm_driver(HostSide side, std::size_t size) {
-  return side == HostSide::pinned && !job().device.unified_memory && size > kLargestWithSeveralRigs;
+  return side == HostSide::pinned && !job().device.unified_memory && size > kLargestThatSparesCaches;
 }
 
 constexpr int kCallsToWarmDriver = 2;
@@ -158,6 +159,7 @@ Repeat timed_read(Rig& rig, HostSide side, cl_bool blocking) {
     });
   };
   if (needs_warm_driver(side, buffer.size)) {
+    // The second byte lands on the first, so that the target stays spoiled.
     for (int call = 0; call < kCallsToWarmDriver; ++call) read(1, 1);
   }
 

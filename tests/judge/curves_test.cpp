@@ -121,14 +121,41 @@ TEST_F(Curves, TheJitterOfTheWitnessExcusesNoPinnedRate) {
 }
 
 TEST_F(Curves, ACalmWitnessExcusesLessOfAStagedReadThanOfACopyWithinSharedMemory) {
-  for (auto& [id, rate] : host().rates) rate.spread = rate.ratio_spread = 0.04;
-  const Behaviour slow{.slowed = "Readback.*Pageable*MiB*", .speed = 0.8, .host_speed = 0.85};
+  for (auto& [id, rate] : host().rates) rate.spread = rate.ratio_spread = 0.05;
+  const Behaviour slow{.slowed = "Readback.*Pageable*MiB*", .speed = 0.84, .host_speed = 0.9};
   EXPECT_EQ(failed_in(run(slow)), matching(slow.slowed));
 
   DeviceResult integrated = card(slow);
   integrated.device.unified_memory = true;
   EXPECT_THAT(failed_in(judged(baseline, integrated)), IsEmpty());
-  EXPECT_THAT(failed_in(run({.slowed = slow.slowed, .speed = 0.6, .host_speed = 0.6})), IsEmpty());
+}
+
+TEST_F(Curves, AStagedReadThatFollowsAHostAtTheEdgeOfCalmIsNeverRed) {
+  for (int percent = 75; percent <= 86; ++percent) {
+    const double speed = percent / 100.0;
+    const Behaviour follows{.slowed = "Readback.*Pageable*", .speed = speed, .host_speed = speed};
+    EXPECT_THAT(failed_in(run(follows, {.tolerance_percent = 5})), IsEmpty()) << percent;
+  }
+}
+
+TEST_F(Curves, ALittleLearnedDriftHidesLittle) {
+  baseline = learn({card({.type = DeviceType::cpu})}).baseline;
+  const auto detectable_with = [&](double drift) {
+    for (auto& [id, rate] : host().rates) {
+      rate.spread = rate.ratio_spread = 0.08;
+      rate.drift = drift;
+    }
+    return run({.type = DeviceType::cpu}, {.tolerance_percent = 1}).curves.front().detectable;
+  };
+  EXPECT_NEAR(detectable_with(0.025), detectable_with(0), 0.005);
+  EXPECT_GT(detectable_with(0.08), detectable_with(0) + 0.05);
+}
+
+TEST_F(Curves, ABaselineOfRelease1IsNamedUntilAnUpdateRenewsIt) {
+  for (const std::string& id : matching("*Pinned*")) host().rates.at(id).host_copy.reset();
+  EXPECT_THAT(run({}).changes, ElementsAre(HasSubstr("1.0.0 measured the baseline's rates")));
+  baseline = learn({card()}, baseline).baseline;
+  EXPECT_THAT(run({}).changes, IsEmpty());
 }
 
 TEST_F(Curves, ASlowModeOfSomeProcessesIsNoLossOfAGpusPageableRates) {

@@ -111,6 +111,15 @@ TEST(Hosts, SeveralRunsTeachHowFarRunsDiffer) {
   EXPECT_EQ(host_of(learn({card(), card()}, drifting).baseline).rates.at(kLargeRead).drift, 0);
 }
 
+TEST(Hosts, ACardIsTakenForSteadierThanItsHostOnlyAfterSeveralProcesses) {
+  const auto spread_of = [](const char* id, std::size_t processes) {
+    return host_of(learn({card({.processes = processes})}).baseline).rates.at(id).spread;
+  };
+  const char* staged = "Readback.Holds/Pageable_64MiB";
+  EXPECT_LT(spread_of(kLargeRead, 5), 0.6 * spread_of(staged, 5));
+  EXPECT_EQ(spread_of(kLargeRead, 1), spread_of(staged, 1));
+}
+
 TEST(Disturbance, AnUpdateMeasuresAgainAndLeavesThoseProcessesOut) {
   const Judge judge({}, {}, "acme-16", {});
   EXPECT_FALSE(judge.lacks_calm_processes(disturbed_run(5, 0)));

@@ -14,5 +14,19 @@ TEST(Measure, LeavesOutEveryWarmUp) {
   EXPECT_DOUBLE_EQ(measured.samples.at(0).value, 20);
 }
 
+TEST(Measure, RepeatsALargeOperationMoreOftenIfItIsFast) {
+  const auto repeats_of = [](double seconds) {
+    int count = 0;
+    measure({.bytes = 64 << 20}, [&](int index) {
+      count = index + 1;
+      return Repeat{{seconds}};
+    });
+    return count;
+  };
+  EXPECT_EQ(repeats_of(0.02), 3);
+  EXPECT_EQ(repeats_of(0.0022), 5);
+  EXPECT_EQ(repeats_of(0.0001), 9);
+}
+
 }  // namespace
 }  // namespace clgate::check
