@@ -175,8 +175,8 @@ bool are_of_release_1_0(const StoredRates& stored, const Measurements& measureme
   return std::ranges::any_of(measurements, [&](const auto& entry) {
     const baseline::StoredRate* rate = baseline::find_in(stored, entry.first);
     const Measurement& measurement = entry.second;
-    return rate != nullptr && !rate->host_copy && is_transfer(measurement.curve.operation) &&
-           measurement.samples.front().host_ratio;
+    return rate != nullptr && rate->unit == measurement.unit && measurement.samples.front().host_ratio &&
+           !witness_in(*rate, measurement);
   });
 }
 

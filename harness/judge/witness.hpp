@@ -33,7 +33,7 @@ struct Coupling {
 
 Coupling coupling_of(const model::Measurement& measurement, const model::DeviceInfo& device);
 
-/// Whether 1.0.0 recorded these rates, as it shows by a transfer that has a witness now and had none then.
+/// Whether 1.0.0 recorded these rates, as it shows by one whose witness was then missing or of another kind.
 bool are_of_release_1_0(const StoredRates& stored, const Measurements& measurements);
 
 /// The stored witness, if it did the same work as this measurement's. For kernels, that of 1.0.0 did not.
