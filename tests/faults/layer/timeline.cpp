@@ -58,9 +58,8 @@ void place(const Pending& p, double share, Time now) {
 }
 
 // Commands of one queue that are found finished together share the elapsed time by their size.
-void place_finished() {
+void place_finished(Time now) {
   auto& pending = state().pending;
-  const Time now = Clock::now();
   const auto first_finished = std::stable_partition(pending.begin(), pending.end(), running);
   const std::span finished(first_finished, pending.end());
   std::map<cl_command_queue, double> weight_left;
@@ -73,7 +72,7 @@ void place_finished() {
   pending.erase(first_finished, pending.end());
 }
 
-Time apparent_return(const Command& c, Time began) {
+Time apparent_return(const Command& c, Time began, Time returned) {
   const std::lock_guard lock(state().mutex);
   if ((c.op & kEnqueues) != 0) {
     driver->clRetainEvent(c.event);
@@ -81,7 +80,7 @@ Time apparent_return(const Command& c, Time began) {
     state().pending.push_back({c.event, c.queue, c.waits, began, static_cast<double>(c.size) + 4096, c.duration});
     if (!c.blocking) return {};
   }
-  place_finished();
+  place_finished(returned);
   if (c.op == kFinish) return state().queues[c.queue].end;
   Time end = c.blocking ? state().events[c.event].end : Time{};
   for (cl_event wait : c.waits) end = std::max(end, state().events[wait].end);
@@ -99,7 +98,10 @@ void follow(const Command& c, Time began) {
     state().events[c.event] = {began, began, began, began};
   } else if ((c.op & (kEnqueues | kFinish | kWait)) != 0 || c.name == "clReleaseContext") {
     // The events held here would keep a released context alive.
-    wait_until(apparent_return(c, began));
+    const Time returned = Clock::now();
+    const Time end = apparent_return(c, began, returned);
+    // This bookkeeping takes its microseconds with no slowdown too, so it must not use up those of a small one.
+    wait_until(end + (Clock::now() - returned));
   }
 }
 
@@ -107,7 +109,7 @@ cl_int stamp(cl_event event, cl_profiling_info param, size_t size, void* value, 
   const cl_int status = driver->clGetEventProfilingInfo(event, param, size, value, size_out);
   if (!state().enabled || status != CL_SUCCESS || value == nullptr) return status;
   std::unique_lock lock(state().mutex);
-  if (state().events[event].end == Time{}) place_finished();
+  if (state().events[event].end == Time{}) place_finished(Clock::now());
   const Span span = state().events[event];
   lock.unlock();
   wait_until(span.end);
