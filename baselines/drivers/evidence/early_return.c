@@ -1,6 +1,8 @@
 // Exits 1 if a blocking write, or clFinish after clFlush, returns while a user event holds a write back.
+// The argument, blocking-write or finish, picks one of the two.
 // cc early_return.c -lOpenCL -pthread
 #include <pthread.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "first_device.h"
@@ -31,8 +33,11 @@ static int returns_early(const char* call, cl_bool blocking) {
   return early;
 }
 
-int main(void) {
+int main(int argc, char** argv) {
+  const int write = argc < 2 || strcmp(argv[1], "blocking-write") == 0;
+  const int finish = argc < 2 || strcmp(argv[1], "finish") == 0;
+  if (!write && !finish) return 2;
   open_device();
-  const int write = returns_early("a blocking write", CL_TRUE);
-  return returns_early("clFinish", CL_FALSE) || write;
+  const int early = write && returns_early("a blocking write", CL_TRUE);
+  return (finish && returns_early("clFinish", CL_FALSE)) || early;
 }
