@@ -28,7 +28,10 @@ static int returns_early(const char* call, cl_bool blocking) {
     clFinish(queue);
   }
   const int early = !opened;
-  if (early) printf("%s returned early\n", call);
+  if (early) {
+    printf("%s returned early\n", call);
+    fflush(stdout);
+  }
   pthread_join(opener, NULL);
   return early;
 }
@@ -38,6 +41,7 @@ int main(int argc, char** argv) {
   const int finish = argc < 2 || strcmp(argv[1], "finish") == 0;
   if (!write && !finish) return 2;
   open_device();
+  alarm(5);
   const int early = write && returns_early("a blocking write", CL_TRUE);
   return (finish && returns_early("clFinish", CL_FALSE)) || early;
 }

@@ -11,7 +11,7 @@ int main(void) {
   alarm(20);
   int round = 0;
   for (const double end = seconds() + 3; seconds() < end; ++round) {
-    char written[256], found[256] = {0};
+    static char written[256], found[256];  // they outlive a read that returns early
     memset(written, round % 255 + 1, sizeof written);
     cl_mem buffer = new_buffer(CL_MEM_READ_WRITE, sizeof written);
     if (clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, sizeof written, written, 0, NULL, NULL) ||
