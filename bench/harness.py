@@ -19,6 +19,7 @@ class Finished:
     peak_bytes: int
     output: str
     checks: list[Check]
+    driver_version: str = ""
 
     def red(self) -> list[Check]:
         return [check for check in self.checks if check["verdict"] in ("fail", "error")]
@@ -56,6 +57,17 @@ class Clgate:
         self, *options: str, faults: str = "", variables: dict[str, str] | None = None, out: str = "out"
     ) -> Finished:
         finished = self._call(["run", *options, "--out", str(self.work / out)], faults, variables or {})
-        results = json.loads((self.work / out / "results.json").read_text())
-        finished.checks = [check for device in results["runs"][0]["devices"] for check in device["checks"]]
+        return self._with_results(finished, out)
+
+    def compare(self, old: Path, new: Path, *options: str, out: str = "compared") -> Finished:
+        arguments = ["compare", str(old), str(new), *options, "--out", str(self.work / out)]
+        return self._with_results(run_program([str(self.build / "bin/clgate"), *arguments], {}), out)
+
+    def _with_results(self, finished: Finished, out: str) -> Finished:
+        path = self.work / out / "results.json"
+        if not path.exists():
+            raise SystemExit(f"{finished.output[-3000:]}\nclgate exited with {finished.status} and wrote no results")
+        devices = json.loads(path.read_text())["runs"][0]["devices"]
+        finished.checks = [check for device in devices for check in device["checks"]]
+        finished.driver_version = devices[0]["driver_version"] if devices else ""
         return finished
