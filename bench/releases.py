@@ -76,6 +76,7 @@ class Release:
     prefix: Path
     clgate: Clgate
     bugs: set[str] = field(default_factory=set)  # those that the evidence shows on the default device
+    checks: list[Check] = field(default_factory=list)  # of its first contact
 
     def install(self) -> None:
         if any(self.prefix.glob("etc/OpenCL/vendors/*.icd")):
@@ -97,6 +98,12 @@ class Release:
         if self.package.startswith("intel"):
             variables["LD_LIBRARY_PATH"] = str(self.prefix / "lib")
         return variables
+
+    def bugs_beyond(self, other: "Release") -> set[str]:
+        """Its bugs in features that the other release lacks, which skips every check that shows them."""
+        skipped = {check["id"] for check in other.checks if check["verdict"] == "skip"}
+        known = [check for check in self.checks if check["verdict"] == "known"]
+        return {bug_of(check) for check in known} - {bug_of(check) for check in known if check["id"] not in skipped}
 
 
 @dataclass
@@ -185,6 +192,7 @@ class Bench:
     def first_contact(self, release: Release, driver: DriverList) -> Finished:
         finished = self.run(release.clgate, release, "first")
         say(f"{release.package}: the first contact exits with {finished.status}, in {finished.seconds:.0f} s")
+        release.checks = finished.checks
         self.check_list(release, driver, finished.driver_version)
         if finished.status == 0:
             release.clgate.record("--from", str(release.clgate.work / "first"))
@@ -200,6 +208,7 @@ class Bench:
 
         # A race need not show in every run, and a check that is skipped shows nothing.
         certain = {entry.reason for entry in driver.deviations if not (entry.flaky or entry.skip)}
+        certain -= new.bugs_beyond(old) | old.bugs_beyond(new)
         by_run, by_compare = Changes.of(ran), Changes.of(compared)
         for command, finished, named in (("run", ran, by_run), ("compare", compared, by_compare)):
             sides = (("broke", named.broke, new.bugs - old.bugs), ("was fixed", named.fixed, old.bugs - new.bugs))
