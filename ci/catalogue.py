@@ -12,7 +12,7 @@ ROOT = Path(__file__).resolve().parent.parent
 PROFILES = ("quick", "standard", "deep")
 INTRODUCTION = """# Checks
 
-Generated from `clgate list` by `ci/catalogue.py`. An id is `Suite.Check/Case`, and `clgate list --filter Suite` shows every case. The counts are the cases in `quick`, `standard` and `deep`. A rule is a section of the OpenCL specification.
+Generated from `clgate list` by `ci/catalogue.py`. An id is `Suite.Check/Case`, and `clgate list --filter Suite` shows every case. The counts are the cases in `quick`, `standard` and `deep`. A rule is a section of the OpenCL specification. A contract whose rule is "good sense" asks what the specification does not require, and what applications rely on.
 """
 
 
@@ -30,7 +30,8 @@ def catalogue(clgate: Path) -> str:
             cases = list(group)
             first = cases[0]
             purpose = first["purpose"] + (" (with `--exhaust-memory`)" if first.get("exhausts_memory") else "")
-            lines.append(f"| {name} | {first['kind']} | {counts(cases)} | {purpose} | {first.get('rule', '')} |")
+            rule = first.get("rule", "good sense" if first["kind"] == "contract" else "")
+            lines.append(f"| {name} | {first['kind']} | {counts(cases)} | {purpose} | {rule} |")
     return "\n".join(lines) + "\n"
 
 

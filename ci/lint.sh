@@ -9,10 +9,10 @@ install_packages product tests lint
 if (($#)); then
   paths=$(realpath -e -- "$@")
 else
-  paths=$(find "$root"/{.ci,bench,ci,examples,harness,suites,tests,tools} -type f | sort)
+  paths=$(find "$root"/{.ci,baselines/drivers,bench,ci,examples,harness,suites,tests,tools} -type f | sort)
 fi
 cd "$root"
-mapfile -t code < <(grep -E '\.[ch]pp$' <<<"$paths")
+mapfile -t code < <(grep -E '\.[ch](pp)?$' <<<"$paths")
 mapfile -t sources < <(grep -E '\.cpp$' <<<"$paths")
 mapfile -t scripts < <(grep -E '\.(sh|sbatch)$|/\.ci/run$' <<<"$paths")
 

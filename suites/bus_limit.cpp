@@ -51,12 +51,18 @@ testing::AssertionResult reached_device(const Buffer& buffer, Pattern sent) {
   return testing::AssertionFailure() << "a kernel does not see what the host wrote";
 }
 
+/// A driver may make the copy of a map or an unmap inside the call. Its event is then short, and honestly so.
+Timing with_call_in_event(Timing timing) {
+  if (timing.event) *timing.event += timing.call;
+  return timing;
+}
+
 Crossing timed_map(const Buffer& buffer) {
   const Pattern written = put_on_device(buffer);
   std::optional<Mapping> view;
   const Timing timing = time_command(
-      [&](cl::Event* event) { view.emplace(queue(), buffer, CL_MAP_READ, buffer.whole(), CL_TRUE, nullptr, event); });
-  return {timing, holds(view->bytes(), written)};
+      [&](cl::Event* event) { view.emplace(queue(), buffer, CL_MAP_READ, buffer.whole(), CL_FALSE, nullptr, event); });
+  return {with_call_in_event(timing), holds(view->bytes(), written)};
 }
 
 Crossing timed_unmap(const Buffer& buffer) {
@@ -64,7 +70,7 @@ Crossing timed_unmap(const Buffer& buffer) {
   const Pattern sent = next_pattern();
   sent.write(view.bytes());
   const Timing timing = time_command([&](cl::Event* event) { view.unmap(nullptr, event); });
-  return {timing, reached_device(buffer, sent)};
+  return {with_call_in_event(timing), reached_device(buffer, sent)};
 }
 
 Speed speed_of(MapCall call, const Buffer& buffer) {
@@ -119,7 +125,7 @@ CLGATE_LIMIT(BusLimit, Write, "No write is faster than the link or the memory al
 }
 
 CLGATE_LIMIT(BusLimit, MapAndUnmap, "No map or unmap that moves bytes is faster than the link or the memory allows",
-             combine(every<MapCall>(), kMappedPlacements).all_in(Profile::quick)) {
+             combine(every<MapCall>(), kMappedPlacements).all_in(Profile::quick).since("1.1.0")) {
   const auto [call, placement] = GetParam();
   const model::Ceiling ceiling = ceiling_at(kMapSize);
   const Buffer buffer = settled_buffer(placement, kMapSize);
@@ -131,16 +137,29 @@ CLGATE_LIMIT(BusLimit, MapAndUnmap, "No map or unmap that moves bytes is faster 
   hold_to(ceiling, speed);
 }
 
+Speed speed_for_trait(MapCall call, Placement placement) {
+  require_of_host(job().device.link || job().device.unified_memory, "the speed of the way to the device is unknown");
+  return speed_of(call, settled_buffer(placement, kMapSize));
+}
+
 CLGATE_TRAIT(BusLimit, NothingHasToMove, "Whether a map or an unmap is over too soon to have moved its bytes",
              combine(every<MapCall>(), std::array{Placement::device, Placement::alloc_host}).all_in(Profile::quick),
              .timed = true) {
   const auto [call, placement] = GetParam();
-  require(job().device.link || job().device.unified_memory, "the speed of the way to the device is unknown");
-  const Speed speed = speed_of(call, settled_buffer(placement, kMapSize));
+  const Speed speed = speed_for_trait(call, placement);
 
   record_timed_trait(speed.wall / fastest_real_move(kMapSize), 1,
                      "nothing had to move: the call is over sooner than any transfer could be",
                      "the call takes long enough to move its bytes");
+}
+
+CLGATE_TRAIT(BusLimit, CopiesInCall, "Whether a map or an unmap that does not block makes its copy before it returns",
+             combine(every<MapCall>()).since("1.1.0"), .timed = true) {
+  const Speed speed = speed_for_trait(std::get<0>(GetParam()), Placement::device);
+
+  record_timed_trait(fastest_real_move(kMapSize) / speed.call, 1,
+                     "the call itself lasts long enough to make the copy, so its event may be short",
+                     "the call returns sooner than any copy could be made");
 }
 
 }  // namespace

@@ -105,7 +105,7 @@ Exhaustion exhaust_memory() {
   try {
     for (; result.held <= limits.global_memory + limits.global_memory / 8; result.held += size) {
       if (os::available_memory() < keep_free + 2 * size) {
-        inconclusive(fmt::format(
+        hindered(fmt::format(
             "no limit reached: too little free host memory to go on\n{} MiB of the device's {} MiB were in use",
             result.held >> 20, limits.global_memory >> 20));
       }

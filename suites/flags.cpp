@@ -2,6 +2,7 @@
 
 #include "support/access.hpp"
 #include "support/box.hpp"
+#include "support/gate.hpp"
 #include "support/queries.hpp"
 #include "support/range_commands.hpp"
 #include "support/routes.hpp"
@@ -42,22 +43,26 @@ struct BadCreation {
   const char* name;
   cl_mem_flags flags;
   Pointer pointer;
-  cl_int error;
+  Invalid invalid;
 };
 
+constexpr Invalid kTwoPlacements{"a buffer with conflicting host pointer flags", CL_INVALID_VALUE};
+constexpr Invalid kTwoAccesses{"a buffer with conflicting access flags", CL_INVALID_VALUE};
+constexpr Invalid kWrongPointer{"a host pointer that does not go with the flags", CL_INVALID_HOST_PTR};
+
 constexpr auto kBadCreations = std::to_array<BadCreation>({
-    {"UseAndAlloc", CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR, Pointer::given, CL_INVALID_VALUE},
-    {"UseAndCopy", CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR, Pointer::given, CL_INVALID_VALUE},
-    {"ReadWriteAndReadOnly", CL_MEM_READ_WRITE | CL_MEM_READ_ONLY, Pointer::null, CL_INVALID_VALUE},
-    {"ReadWriteAndWriteOnly", CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY, Pointer::null, CL_INVALID_VALUE},
-    {"ReadOnlyAndWriteOnly", CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY, Pointer::null, CL_INVALID_VALUE},
-    {"HostReadAndHostWrite", CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY, Pointer::null, CL_INVALID_VALUE},
-    {"HostReadAndNoAccess", CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS, Pointer::null, CL_INVALID_VALUE},
-    {"HostWriteAndNoAccess", CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS, Pointer::null, CL_INVALID_VALUE},
-    {"UseWithoutPointer", CL_MEM_USE_HOST_PTR, Pointer::null, CL_INVALID_HOST_PTR},
-    {"CopyWithoutPointer", CL_MEM_COPY_HOST_PTR, Pointer::null, CL_INVALID_HOST_PTR},
-    {"PointerWithoutFlag", CL_MEM_READ_WRITE, Pointer::given, CL_INVALID_HOST_PTR},
-    {"PointerWithAlloc", CL_MEM_ALLOC_HOST_PTR, Pointer::given, CL_INVALID_HOST_PTR},
+    {"UseAndAlloc", CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR, Pointer::given, kTwoPlacements},
+    {"UseAndCopy", CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR, Pointer::given, kTwoPlacements},
+    {"ReadWriteAndReadOnly", CL_MEM_READ_WRITE | CL_MEM_READ_ONLY, Pointer::null, kTwoAccesses},
+    {"ReadWriteAndWriteOnly", CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY, Pointer::null, kTwoAccesses},
+    {"ReadOnlyAndWriteOnly", CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY, Pointer::null, kTwoAccesses},
+    {"HostReadAndHostWrite", CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY, Pointer::null, kTwoAccesses},
+    {"HostReadAndNoAccess", CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS, Pointer::null, kTwoAccesses},
+    {"HostWriteAndNoAccess", CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS, Pointer::null, kTwoAccesses},
+    {"UseWithoutPointer", CL_MEM_USE_HOST_PTR, Pointer::null, kWrongPointer},
+    {"CopyWithoutPointer", CL_MEM_COPY_HOST_PTR, Pointer::null, kWrongPointer},
+    {"PointerWithoutFlag", CL_MEM_READ_WRITE, Pointer::given, kWrongPointer},
+    {"PointerWithAlloc", CL_MEM_ALLOC_HOST_PTR, Pointer::given, kWrongPointer},
 });
 
 CLGATE_CONTRACT(Flags, InvalidCreationIsRefused, "Conflicting flags and a wrong host pointer give their errors",
@@ -65,7 +70,7 @@ CLGATE_CONTRACT(Flags, InvalidCreationIsRefused, "Conflicting flags and a wrong 
   const BadCreation bad = std::get<0>(GetParam());
   alignas(kSize) static std::array<std::byte, kSize> memory;  // outlives a buffer that is wrongly made of it
 
-  ASSERT_TRUE(fails_with(bad.error, [&] {
+  ASSERT_TRUE(fails_with(bad.invalid, [&] {
     const cl::Buffer refused(session().context(), bad.flags, kSize,
                              bad.pointer == Pointer::given ? memory.data() : nullptr);
   }));
@@ -78,16 +83,18 @@ CLGATE_CONTRACT(Flags, InvalidSizeIsRefused, "A buffer of no bytes, or above the
                 combine(every<BadSize>()), .rule = rules::kCreating) {
   const std::size_t size = std::get<0>(GetParam()) == BadSize::zero ? 0 : session().capabilities().largest_buffer + 1;
 
-  ASSERT_TRUE(fails_with(CL_INVALID_BUFFER_SIZE,
+  ASSERT_TRUE(fails_with({size == 0 ? "an empty buffer" : "a buffer above the device's limit", CL_INVALID_BUFFER_SIZE},
                          [&] { const cl::Buffer refused(session().context(), CL_MEM_READ_WRITE, size); }));
 }
 
 CLGATE_CONTRACT(Flags, RangeBeyondEndIsRefused, "A command that reaches beyond its buffer is refused and does nothing",
                 combine(every<RangeCommand>()), .rule = rules::kTransfers) {
   const RangeCommand command = std::get<0>(GetParam());
-  const Tracked tracked = track(Placement::device, kSize);
-  for (const Range range : {Range{kSize - 16, 17}, Range{0, kSize + 1}, Range{kSize, 1}, Range{kSize + 4, 4}}) {
-    ASSERT_TRUE(fails_with(CL_INVALID_VALUE, [&] { run_on(command, tracked.buffer, range); })) << describe(range);
+  // Short of a page, so that a driver which does not even wait with the command stays within its allocation.
+  constexpr std::size_t kEnd = kSize - 32;
+  const Tracked tracked = track(Placement::device, kEnd);
+  for (const Range range : {Range{kEnd - 16, 17}, Range{0, kEnd + 1}, Range{kEnd, 1}, Range{kEnd + 4, 4}}) {
+    ASSERT_TRUE(is_refused(kBeyondEnd, command, tracked.buffer, range)) << describe(range);
   }
   ASSERT_TRUE(is_intact(tracked));
 }
@@ -97,54 +104,59 @@ CLGATE_CONTRACT(Flags, ForeignBufferIsRefused, "A command on a buffer of another
   const RangeCommand command = std::get<0>(GetParam());
   const cl::Buffer foreign(cl::Context(session().device()), CL_MEM_READ_WRITE, kSize);
 
-  ASSERT_TRUE(fails_with(CL_INVALID_CONTEXT, [&] { run_on(command, foreign, kPart); }));
+  ASSERT_TRUE(is_refused({"a buffer of another context", CL_INVALID_CONTEXT}, command, foreign, kPart));
 }
 
 struct BadCall {
   const char* name;
-  cl_int error;
-  void (*call)(const cl::Buffer&);
+  Invalid invalid;
+  void (*enqueue)(const cl::Buffer&, const Events*);
 };
 
-void fill_with(const cl::Buffer& buffer, Range range, std::size_t width) {
-  enqueue_fill({}, buffer, range, std::vector<std::byte>(width));
+void read_to_null(const cl::Buffer& buffer, const Events* held) {
+  queue().enqueueReadBuffer(buffer, CL_FALSE, 0, 4, nullptr, held);
 }
 
-void copy_rect_by(const cl::Buffer& buffer, const Triple& shift, std::size_t row_pitch) {
-  queue().enqueueCopyBufferRect(buffer, buffer, Triple{}, shift, Triple{16, 4, 1}, row_pitch, 0, row_pitch, 0);
+void write_from_null(const cl::Buffer& buffer, const Events* held) {
+  queue().enqueueWriteBuffer(buffer, CL_FALSE, 0, 4, nullptr, held);
 }
+
+template <std::size_t Offset, std::size_t Size, std::size_t Width>
+void fill(const cl::Buffer& buffer, const Events* held) {
+  enqueue_fill({.wait = held}, buffer, {Offset, Size}, std::vector<std::byte>(Width));
+}
+
+// These copies stay within their buffer however they are read, so they need not be held back. NVIDIA's driver looks at
+// a pitch only when it submits the command.
+
+template <std::size_t From, std::size_t To>
+void copy_64_bytes(const cl::Buffer& buffer, const Events*) {
+  queue().enqueueCopyBuffer(buffer, buffer, From, To, 64);
+}
+
+template <std::size_t Bytes, std::size_t Rows, std::size_t RowPitch>
+void copy_rect_by(const cl::Buffer& buffer, const Events*) {
+  queue().enqueueCopyBufferRect(buffer, buffer, Triple{}, Triple{Bytes, Rows, 0}, Triple{16, 4, 1}, RowPitch, 0,
+                                RowPitch, 0);
+}
+
+constexpr Invalid kNullPointer{"a null host pointer", CL_INVALID_VALUE};
+constexpr Invalid kBadPattern{"a fill pattern of an invalid size", CL_INVALID_VALUE};
+constexpr Invalid kOddFill{"a fill that is no multiple of its pattern", CL_INVALID_VALUE};
+constexpr Invalid kOverlap{"a copy onto its own source", CL_MEM_COPY_OVERLAP};
 
 constexpr auto kBadCalls = std::to_array<BadCall>({
-    {"ReadToNull", CL_INVALID_VALUE, [](const cl::Buffer& b) { queue().enqueueReadBuffer(b, CL_TRUE, 0, 4, nullptr); }},
-    {"WriteFromNull", CL_INVALID_VALUE,
-     [](const cl::Buffer& b) { queue().enqueueWriteBuffer(b, CL_TRUE, 0, 4, nullptr); }},
-    {"FillPatternOf3", CL_INVALID_VALUE,
-     [](const cl::Buffer& b) {
-       fill_with(b, Range{0, 48}, 3);
-     }},
-    {"FillPatternOf256", CL_INVALID_VALUE,
-     [](const cl::Buffer& b) {
-       fill_with(b, Range{0, 512}, 256);
-     }},
-    {"FillAtOddOffset", CL_INVALID_VALUE,
-     [](const cl::Buffer& b) {
-       fill_with(b, Range{2, 48}, 4);
-     }},
-    {"FillOfOddSize", CL_INVALID_VALUE,
-     [](const cl::Buffer& b) {
-       fill_with(b, Range{0, 50}, 4);
-     }},
-    {"RectPitchBelowWidth", CL_INVALID_VALUE,
-     [](const cl::Buffer& b) {
-       copy_rect_by(b, Triple{0, 100, 0}, 15);
-     }},
-    {"CopyOntoItself", CL_MEM_COPY_OVERLAP, [](const cl::Buffer& b) { queue().enqueueCopyBuffer(b, b, 8, 8, 64); }},
-    {"CopyOverlapsUp", CL_MEM_COPY_OVERLAP, [](const cl::Buffer& b) { queue().enqueueCopyBuffer(b, b, 0, 63, 64); }},
-    {"CopyOverlapsDown", CL_MEM_COPY_OVERLAP, [](const cl::Buffer& b) { queue().enqueueCopyBuffer(b, b, 63, 0, 64); }},
-    {"RectCopyOverlaps", CL_MEM_COPY_OVERLAP,
-     [](const cl::Buffer& b) {
-       copy_rect_by(b, Triple{15, 3, 0}, 64);
-     }},
+    {"ReadToNull", kNullPointer, read_to_null},
+    {"WriteFromNull", kNullPointer, write_from_null},
+    {"FillPatternOf3", kBadPattern, fill<0, 48, 3>},
+    {"FillPatternOf256", kBadPattern, fill<0, 512, 256>},
+    {"FillAtOddOffset", kOddFill, fill<2, 48, 4>},
+    {"FillOfOddSize", kOddFill, fill<0, 50, 4>},
+    {"RectPitchBelowWidth", {"a row pitch below the width", CL_INVALID_VALUE}, copy_rect_by<0, 100, 15>},
+    {"CopyOntoItself", kOverlap, copy_64_bytes<8, 8>},
+    {"CopyOverlapsUp", kOverlap, copy_64_bytes<0, 63>},
+    {"CopyOverlapsDown", kOverlap, copy_64_bytes<63, 0>},
+    {"RectCopyOverlaps", {"a rectangular copy onto its own source", CL_MEM_COPY_OVERLAP}, copy_rect_by<15, 3, 64>},
 });
 
 CLGATE_CONTRACT(Flags, InvalidCommandIsRefused, "A null pointer, a bad pattern or pitch, or an overlap gives its error",
@@ -152,7 +164,7 @@ CLGATE_CONTRACT(Flags, InvalidCommandIsRefused, "A null pointer, a bad pattern o
   const BadCall bad = std::get<0>(GetParam());
   const Tracked tracked = track(Placement::device, kSize);
 
-  ASSERT_TRUE(fails_with(bad.error, [&] { bad.call(tracked.buffer); }));
+  ASSERT_TRUE(is_refused_unrun(bad.invalid, [&](const Events* held) { bad.enqueue(tracked.buffer, held); }));
 
   ASSERT_TRUE(is_intact(tracked));
 }

@@ -64,8 +64,7 @@ CLGATE_CONTRACT(Lifetime, DestructorRuns, "A command keeps no reference to its m
 CLGATE_CONTRACT(Lifetime, CommandsLevelOff, "Memory stops growing when a command is repeated, in each form of its call",
                 combine(every<CommandKind>(), std::array{32_KiB})
                     .plus(combine(std::array{CommandKind::read, CommandKind::write, CommandKind::map},
-                                  std::array{1_MiB})),
-                .rule = kReleaseRule) {
+                                  std::array{1_MiB}))) {
   const CommandKind kind = std::get<CommandKind>(GetParam());
   const std::size_t size = std::get<std::size_t>(GetParam());
   std::optional<SampleCommand> command;
@@ -95,8 +94,7 @@ cl::Buffer second_half_of(Buffer& parent) {
 }
 
 CLGATE_CONTRACT(Lifetime, BuffersLevelOff,
-                "Memory stops growing when buffers and sub-buffers are made, used and released", combine(kPlacements),
-                .rule = kReleaseRule) {
+                "Memory stops growing when buffers and sub-buffers are made, used and released", combine(kPlacements)) {
   const Placement placement = std::get<Placement>(GetParam());
   insist_memory_levels_off([&](Destructors& destructors) {
     Buffer buffer = create_buffer(session(), placement, 128_KiB, {});
@@ -106,14 +104,13 @@ CLGATE_CONTRACT(Lifetime, BuffersLevelOff,
   });
 }
 
-CLGATE_CONTRACT(Lifetime, QueuesLevelOff, "Memory stops growing when queues are made, used and released", combine(),
-                .rule = "Command-Queues") {
+CLGATE_CONTRACT(Lifetime, QueuesLevelOff, "Memory stops growing when queues are made, used and released", combine()) {
   const Buffer buffer = create_buffer(session(), Placement::device, 64_KiB, {});
   insist_memory_levels_off([&](Destructors&) { write_to(buffer, session().make_queue()); });
 }
 
-CLGATE_CONTRACT(Lifetime, ContextsLevelOff, "Memory stops growing when contexts are made, used and released", combine(),
-                .rule = "Contexts") {
+CLGATE_CONTRACT(Lifetime, ContextsLevelOff, "Memory stops growing when contexts are made, used and released",
+                combine()) {
   insist_memory_levels_off([](Destructors& destructors) {
     const Session brief({session().device()});
     const Buffer buffer = create_buffer(brief, Placement::device, 64_KiB, {});

@@ -29,7 +29,7 @@ host::LinkReport read_while_busy(const Buffer& buffer, Bytes target) {
 model::Link link_under_load() {
   constexpr int kMostReadings = 100;
   const model::DeviceInfo& card = job().device;
-  require(card.link.has_value(), "no PCIe link to the device is known");
+  (card.pci_address.empty() ? require : require_of_host)(card.link.has_value(), "no PCIe link to the device is known");
   const Buffer buffer = make_buffer(Placement::device, 16_MiB);
   const Mapping target = pinned_memory(session(), buffer.size);
 
@@ -37,19 +37,28 @@ model::Link link_under_load() {
   const auto link = host::fastest_link([&] { return (latest = read_while_busy(buffer, target.bytes())).link; },
                                        *card.link, kMostReadings);
 
-  require(link.has_value(), latest.reason);
+  require_of_host(link.has_value(), latest.reason);
   note_fact(model::kLinkFact, describe(*link));
   for (const auto& [name, value] : host::gpu_conditions(card.pci_address)) note_fact(name, value);
   return *link;
 }
 
-CLGATE_LIMIT(Link, TrainsFully, "Under load, the PCIe link is as fast and as wide as card and slot allow", combine()) {
+CLGATE_LIMIT(Link, TrainsFully, "Under load, the PCIe link is as fast and as wide as card and slot allow",
+             combine().since("1.1.0")) {
   const model::Link link = link_under_load();
-  const model::Link& best = *job().device.link;
+  const model::DeviceInfo& card = job().device;
+  const bool sees_slot = host::is_slot_in_sight(card.pci_address);
+  const bool has_twin = job().peer && job().peer->key == card.key;
+  const model::Link best = host::link_to_expect(
+      link, *card.link, sees_slot, has_twin ? host::current_link(job().peer->pci_address).link : std::nullopt);
 
-  const std::string figures = fmt::format("{} under load, and card and slot allow {}", describe(link), describe(best));
+  const std::string figures =
+      fmt::format("{} under load, and {} {}", describe(link),
+                  sees_slot ? "card and slot allow" : "with no slot in sight, the card allows", describe(*card.link));
   if (const std::string lost = host::link_shortfall(link, best); !lost.empty()) {
-    fail("the link trained down to " + describe(link), fmt::format("the link trained down in {}: {}", lost, figures));
+    fail("the link trained down to " + describe(link),
+         fmt::format("the link trained down in {}: {}{}", lost, figures,
+                     !sees_slot && link.width < best.width ? fmt::format("; its twin has x{}", best.width) : ""));
   }
   remark(figures);
 }

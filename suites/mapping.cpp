@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "support/gate.hpp"
 #include "support/routes.hpp"
 #include "support/rules.hpp"
 #include "support/scratch.hpp"
@@ -108,7 +109,7 @@ CLGATE_CONTRACT(Mapping, OverlappingWriteMapIsRefused, "A write map that overlap
   const Buffer buffer = make_buffer(Placement::device, kSize);
   const Mapping first(queue(), buffer, CL_MAP_WRITE, ranges.first);
 
-  ASSERT_TRUE(fails_with(CL_INVALID_OPERATION, [&, second = ranges.second] {
+  ASSERT_TRUE(fails_with({"overlapping write maps", CL_INVALID_OPERATION}, [&, second = ranges.second] {
     const Mapping refused(queue(), buffer, CL_MAP_WRITE, second);
   }));
 }
@@ -181,7 +182,8 @@ CLGATE_CONTRACT(Mapping, InvalidMapIsRefused, "A map with conflicting flags, or 
   const BadMap bad = std::get<0>(GetParam());
   const Buffer buffer = make_buffer(Placement::device, kSize);
 
-  ASSERT_TRUE(fails_with(CL_INVALID_VALUE, [&] { const Mapping refused(queue(), buffer, bad.flags, bad.range); }));
+  const Invalid invalid{bad.range.size == 0 ? "an empty map" : "a map with conflicting flags", CL_INVALID_VALUE};
+  ASSERT_TRUE(fails_with(invalid, [&] { const Mapping refused(queue(), buffer, bad.flags, bad.range); }));
 }
 
 CLGATE_CONTRACT(Mapping, ForeignUnmapIsRefused, "Unmapping a pointer that another buffer's map returned is refused",
@@ -191,7 +193,9 @@ CLGATE_CONTRACT(Mapping, ForeignUnmapIsRefused, "Unmapping a pointer that anothe
   const Mapping own = map(buffer, CL_MAP_READ);
   const Mapping foreign = map(make_buffer(placement, kSize), CL_MAP_READ);
 
-  ASSERT_TRUE(fails_with(CL_INVALID_VALUE, [&] { queue().enqueueUnmapMemObject(buffer, foreign.bytes().data()); }));
+  ASSERT_TRUE(is_refused_unrun({"an unmap of another buffer's pointer", CL_INVALID_VALUE}, [&](const Events* held) {
+    queue().enqueueUnmapMemObject(buffer, foreign.bytes().data(), held);
+  }));
 }
 
 }  // namespace

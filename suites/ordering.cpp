@@ -69,9 +69,10 @@ CLGATE_CONTRACT(Ordering, ReadIsDoneOnReturn, "When a blocking call or a wait re
   const Tracked tracked = settled_buffer(size);
   Write earlier(Writer::kernel, tracked, tracked.whole());
   Read read(reader, tracked, tracked.whole());
-  const Gate gate(2ms);
+  Gate gate;
   earlier.enqueue({.wait = gate.list()});
 
+  gate.open_in(2ms);
   enqueue_and_wait(wait, read);
 
   ASSERT_TRUE(waited_for(gate));
@@ -85,9 +86,10 @@ CLGATE_CONTRACT(Ordering, SourceIsFreeOnReturn, "When a blocking write or a wait
   const Tracked tracked = settled_buffer(size);
   Write earlier(Writer::kernel, tracked, tracked.whole());
   Write write(writer, tracked, tracked.whole());
-  const Gate gate(2ms);
+  Gate gate;
   earlier.enqueue({.wait = gate.list()});
 
+  gate.open_in(2ms);
   write.submit(sync);
 
   ASSERT_TRUE(is_intact(tracked));
@@ -100,8 +102,9 @@ CLGATE_CONTRACT(Ordering, BlockingWriteIsComplete, "A blocking write returns onl
   require(session().capabilities().version >= 300, "older specifications let a write return once it has its source");
   const Tracked tracked = settled_buffer(size);
   Write write(writer, tracked, tracked.whole());
-  const Gate gate(5ms);
+  Gate gate;
 
+  gate.open_in(5ms);
   write.enqueue({.blocking = CL_TRUE, .wait = gate.list()});
 
   ASSERT_TRUE(waited_for(gate));
@@ -179,7 +182,7 @@ cl::CommandQueue run_linked(Link link, auto& earlier, auto& later) {
   const Drained second(link == Link::in_order || is_out_of_order(link) ? cl::CommandQueue(first)
                                                                        : session().make_queue(0));
   const bool blocks = link == Link::two_queues_blocking;
-  Gate gate = blocks ? Gate(2ms) : Gate();
+  Gate gate;
   Events between(1);
   const bool implied = link == Link::in_order || link == Link::barrier;
   earlier.enqueue({first, CL_FALSE, gate.list(), implied || link == Link::marker ? nullptr : &between.front()});
@@ -188,6 +191,7 @@ cl::CommandQueue run_linked(Link link, auto& earlier, auto& later) {
   if (first() != second()) first.flush();
   if (link == Link::two_queues_barrier) second.enqueueBarrierWithWaitList(&between);
 
+  if (blocks) gate.open_in(2ms);
   later.enqueue({second, blocks, implied || link == Link::two_queues_barrier ? nullptr : &between});
 
   if (!blocks) {
@@ -250,8 +254,9 @@ CLGATE_CONTRACT(Ordering, WriteFollowsRead, "A read that a user event held back 
   ASSERT_TRUE(is_intact(tracked)) << "afterwards";
 }
 
+// It overwrites the source of a pending write, which the specification leaves undefined. No answer is wrong.
 CLGATE_TRAIT(Ordering, WriteTakesSourceEarly,
-             "Whether a non-blocking write takes its source before its wait list fires",
+             "Whether a non-blocking write takes its source before its wait list fires (undefined behaviour)",
              combine(std::array{std::size_t{256}, 1_MiB})) {
   const auto [size] = GetParam();
   const Tracked tracked = settled_buffer(size);

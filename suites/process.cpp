@@ -5,8 +5,8 @@
 namespace clgate::suites {
 namespace {
 
-CLGATE_CONTRACT(Process, ExitsCleanly, "A process can exit without releasing its context, queue and buffers", combine(),
-                .rule = "Contexts") {
+CLGATE_CONTRACT(Process, ExitsCleanly, "A process can exit without releasing its context, queue and buffers",
+                combine()) {
   // Never released, as in many applications.
   static auto* const left = new Session({session().device()});
   static const auto* const buffer = new Buffer(create_buffer(*left, Placement::device, 64_KiB, {}));

@@ -101,7 +101,7 @@ std::optional<Timing> best_covered(const std::function<void(cl::Event*)>& comman
 
 CLGATE_CONTRACT(Profiling, EventCoversLongCommand,
                 "The event of a command that lasts over 1 ms reports a good part of that time",
-                combine(every<LongCommand>()), .rule = kProfilingRule) {
+                combine(every<LongCommand>())) {
   const auto [which] = GetParam();
   constexpr double kLeastShare = 1.0 / 3;
   constexpr double kSurelyLong = 0.02;
@@ -114,7 +114,7 @@ CLGATE_CONTRACT(Profiling, EventCoversLongCommand,
     if (timing && timing->event.value_or(0) >= kLeastShare * timing->wall) return remark(both_clocks(*timing));
   }
 
-  require(timing.has_value(), "even the largest command is over within 1 ms");
+  require_of_host(timing.has_value(), "even the largest command is over within 1 ms");
   suspect("far below the wall clock", "the event misses most of its command: " + both_clocks(*timing));
 }
 

@@ -6,6 +6,8 @@
 #include "check/check.hpp"
 #include "os/pages.hpp"
 #include "os/stopwatch.hpp"
+#include "os/watched_page.hpp"
+#include "support/calls.hpp"
 #include "support/gate.hpp"
 
 namespace clgate::suites {
@@ -80,18 +82,27 @@ CLGATE_CONTRACT(Regression, InvalidatingMapFollowsRead,
   }
 }
 
-CLGATE_CONTRACT(Regression, MigrationCopiesItsList, "The list of a migration may be reused once the call returns",
-                combine(), .rule = "Migrating Memory Objects") {
+// The specification lets a wait list be reused once the call returns, and is silent on this one. So the list stays
+// valid, and is only watched.
+CLGATE_TRAIT(Regression, MigrationCopiesItsList, "Whether a migration is done with its list once the call returns",
+             combine().since("1.1.0")) {
   const Pattern contents = next_pattern();
   const Buffer buffer = make_buffer(Placement::device, kSize, contents);
-  std::array<cl_mem, 1> list{buffer()};
+  os::WatchedPage page;
+  const auto* list = new (page.address()) cl_mem(buffer());
   Gate gate;
-  ASSERT_EQ(clEnqueueMigrateMemObjects(queue()(), 1, list.data(), 0, 1, &gate.event()(), nullptr), CL_SUCCESS);
+  Call{.wait = gate.list()}.make("clEnqueueMigrateMemObjects", clEnqueueMigrateMemObjects, 1, list, 0);
 
-  list = {};
+  page.watch();
   gate.open();
   queue().finish();
 
+  record({.value = page.was_touched() ? "no" : "yes",
+          .evidence = "page faults",
+          .meaning =
+              page.was_touched()
+                  ? "a migration that has to wait reads the caller's list after the call, so the list must outlive it"
+                  : "the list of a migration may be reused once the call returns"});
   EXPECT_TRUE(holds(read_back(buffer, buffer.whole()), contents));
 }
 

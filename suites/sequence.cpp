@@ -6,6 +6,7 @@
 #include "check/running.hpp"
 #include "gate/sequence_job.hpp"
 #include "sequence/generator.hpp"
+#include "sequence/rules.hpp"
 #include "sequence/text.hpp"
 #include "support/sequence_driver.hpp"
 
@@ -13,7 +14,6 @@ namespace clgate::suites {
 namespace {
 
 constexpr std::uint64_t kSliceLength = 64;
-constexpr const char* kRule = "Memory Model";
 
 /// The sequences of the seed that one case runs.
 struct Slice {
@@ -66,8 +66,12 @@ void expect_model_holds(const sequence::Sequence& commands, const gate::Position
 void run_slice(const Slice& slice, Session& on) {
   const auto& inputs = job().inputs;
   gate::Position position{slice.first, capabilities_of(on)};
-  if (inputs.contains(gate::kReplayInput))
-    return expect_model_holds(sequence::from_text(inputs.at(gate::kReplayInput)), position, on, "");
+  if (inputs.contains(gate::kReplayInput)) {
+    const sequence::Sequence given = sequence::from_text(inputs.at(gate::kReplayInput));
+    const std::string objection = objection_to(given, position.capabilities);
+    require(objection.empty(), "the device cannot run this sequence: " + objection);
+    return expect_model_holds(given, position, on, "");
+  }
 
   // Two of the largest buffers, and host memory for the commands on them.
   const std::uint64_t largest = position.capabilities.largest_buffer;
@@ -75,14 +79,20 @@ void run_slice(const Slice& slice, Session& on) {
   const bool is_timed = inputs.contains(gate::kStopAtInput);
   const std::uint64_t seed = job().options.seed;
   std::size_t commands = 0;
+  bool saw_bytes = false;
   for (; position.index < slice.first + kSliceLength; ++position.index) {
     if (is_timed && gate::steady_seconds() > std::stod(inputs.at(gate::kStopAtInput))) break;
     const sequence::Sequence generated = generate(seed, position.index, position.capabilities);
     expect_model_holds(generated, position, on, fmt::format("sequence {} of seed {}: ", position.index, seed));
     commands += generated.commands.size();
+    saw_bytes = saw_bytes || std::ranges::any_of(generated.commands, [](const sequence::Command& command) {
+                  return is_read(command.op) || command.op == sequence::Op::map;
+                });
   }
 
   const auto& left_out = position.capabilities.left_out;
+  Running::current().check.observation.left_out.assign(left_out.begin(), left_out.end());
+  if (!saw_bytes && !is_timed) hindered("so much is left out that no sequence brings a byte to the host");
   remark(fmt::format("{} commands in {} sequences of seed {}{}{}", commands, position.index - slice.first, seed,
                      left_out.empty() ? "" : "; left out for this driver: ", fmt::join(left_out, ", ")));
   if (!is_timed) return;
@@ -91,13 +101,13 @@ void run_slice(const Slice& slice, Session& on) {
 }
 
 CLGATE_CONTRACT(Sequence, MatchesModel, "Random sequences of valid commands deliver the bytes that a host model gives",
-                slices(1, 4, 128), .rule = kRule) {
+                slices(1, 4, 128), .rule = gate::kSequenceRule) {
   run_slice(std::get<0>(GetParam()), session());
 }
 
 CLGATE_CONTRACT(Sequence, MatchesModelOnTwoDevices,
                 "Random sequences over two devices deliver the bytes that a host model gives", slices(0, 1, 32),
-                .rule = kRule, .needs_peer = true) {
+                .rule = gate::kSequenceRule, .needs_peer = true) {
   run_slice(std::get<0>(GetParam()), pair_session());
 }
 

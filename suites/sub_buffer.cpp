@@ -97,7 +97,7 @@ CLGATE_CONTRACT(SubBuffer, OverlappingCopyIsRefused, "A copy between the same by
   const Tracked source = parent.sub_buffer({0, 2 * alignment()});
   const Tracked target = parent.sub_buffer({alignment(), 2 * alignment()});
 
-  ASSERT_TRUE(fails_with(CL_MEM_COPY_OVERLAP,
+  ASSERT_TRUE(fails_with({"a copy between the same bytes of two sub-buffers", CL_MEM_COPY_OVERLAP},
                          [&] { queue().enqueueCopyBuffer(source.buffer, target.buffer, alignment(), 0, 16); }));
 }
 
@@ -107,7 +107,7 @@ CLGATE_CONTRACT(SubBuffer, RangeBeyondEndIsRefused, "A command cannot reach the 
   const Tracked parent = make_parent(Placement::device);
   const Tracked sub = parent.sub_buffer(window());
 
-  ASSERT_TRUE(fails_with(CL_INVALID_VALUE, [&] { run_on(command, sub.buffer, {kSize - 16, 17}); }));
+  ASSERT_TRUE(is_refused(kBeyondEnd, command, sub.buffer, {kSize - 16, 17}));
 
   ASSERT_TRUE(is_intact(parent));
 }
@@ -156,22 +156,26 @@ CLGATE_CONTRACT(SubBuffer, InvalidFlagsAreRefused, "A sub-buffer cannot have a p
   const BadFlags bad = std::get<0>(GetParam());
   const Tracked parent = make_parent(Placement::device, bad.parent);
 
-  ASSERT_TRUE(fails_with(CL_INVALID_VALUE, [&] { parent.sub_buffer(window(), bad.sub_buffer); }));
+  const char* what = bad.parent == CL_MEM_READ_WRITE ? "a sub-buffer with a host pointer flag"
+                                                     : "a sub-buffer with access that its parent lacks";
+  ASSERT_TRUE(fails_with({what, CL_INVALID_VALUE}, [&] { parent.sub_buffer(window(), bad.sub_buffer); }));
 }
 
 enum class BadRegion { empty, beyond_end, misaligned, nested };
 constexpr auto names_of(BadRegion) { return std::array{"Empty", "BeyondEnd", "Misaligned", "OfSubBuffer"}; }
 
 CLGATE_CONTRACT(SubBuffer, InvalidRegionIsRefused, "An empty, overlong, misaligned or nested region gives its error",
-                combine(every<BadRegion>()), .rule = rules::kCreating) {
+                combine(every<BadRegion>()).since("1.1.0", [](BadRegion bad) { return bad == BadRegion::empty; }),
+                .rule = rules::kCreating) {
   const auto [bad] = GetParam();
   const Tracked parent = track(Placement::device, 4 * alignment());
   cl::Buffer from = bad == BadRegion::nested ? parent.sub_buffer({0, 2 * alignment()}).buffer : parent.buffer;
-  const std::array<std::pair<cl_buffer_region, cl_int>, 4> table{
-      {{{alignment(), 0}, CL_INVALID_BUFFER_SIZE},
-       {{alignment(), 3 * alignment() + 1}, CL_INVALID_VALUE},
-       {{alignment() / 2, alignment()}, CL_MISALIGNED_SUB_BUFFER_OFFSET},
-       {{0, alignment()}, CL_INVALID_MEM_OBJECT}}};
+  // An empty region is an invalid value too, and where two errors apply, either may be returned.
+  const std::array<std::pair<cl_buffer_region, Invalid>, 4> table{
+      {{{alignment(), 0}, {"an empty sub-buffer", CL_INVALID_BUFFER_SIZE, CL_INVALID_VALUE}},
+       {{alignment(), 3 * alignment() + 1}, {"a sub-buffer beyond its parent", CL_INVALID_VALUE}},
+       {{alignment() / 2, alignment()}, {"a misaligned sub-buffer", CL_MISALIGNED_SUB_BUFFER_OFFSET}},
+       {{0, alignment()}, {"a sub-buffer of a sub-buffer", CL_INVALID_MEM_OBJECT}}}};
   const auto& row = table.at(static_cast<std::size_t>(bad));
 
   ASSERT_TRUE(fails_with(row.second, [&] { from.createSubBuffer(0, CL_BUFFER_CREATE_TYPE_REGION, &row.first); }));

@@ -60,8 +60,10 @@ std::string baseline_text(const os::Path& file, const baseline::Baseline& stored
                                  stored.driver, tolerated(stored), noted(stored.note),
                                  model::count_of(stored.ran.size(), "contract or limit", "contracts and limits"));
   for (const auto& [id, failure] : stored.known_failures) {
-    text += fmt::format("  known failure {}: {}{}{}{}\n", id, failure.reason, failure.flaky ? " (flaky)" : "",
-                        failure.skip ? " (not run)" : "", noted(failure.note));
+    text += fmt::format("  known failure {}: {}{}{}{}{}\n", id, failure.reason, failure.flaky ? " (flaky)" : "",
+                        failure.skip ? " (not run)" : "",
+                        failure.avoid.empty() ? "" : "; sequences leave out " + model::join_in_prose(failure.avoid),
+                        noted(failure.note));
   }
   text += traits_text(stored, "  ");
   for (const auto& [name, host] : stored.hosts) text += host_text(name, host);

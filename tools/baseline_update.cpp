@@ -177,6 +177,7 @@ ExitStatus baseline_update(const Arguments& arguments) {
   gate::validate_filters(catalogue, options);
   if (prune) request.existing = gate::ids_of(catalogue);
   request.host_class = options.host_class;
+  request.no_built_in = options.no_built_in;
   request.filtered = options.filter != model::Options().filter || !options.exclude.empty();
 
   gate::Progress progress(verbose);

@@ -36,6 +36,7 @@ ExitStatus compare(const Arguments& arguments) {
       "is a results.json, or a folder of them; folders are paired by host and PCI address.");
   line.operands(paths);
   add_tolerance_options(line, options);
+  add_no_built_in_option(line, options);
   line.flag("strict", "what was not compared fails, and too much that is inconclusive exits 2", options.strict);
   add_out_option(line, out, "default: none");
   add_verbose_option(line, verbose);
@@ -54,7 +55,7 @@ ExitStatus compare(const Arguments& arguments) {
     return judge::compare(old_results, std::move(new_results), options,
                           folders ? judge::Pairing::by_host : judge::Pairing::by_device);
   };
-  return run_into(out, options, work, [&](const model::Results& results) { print_verdicts(results, verbose); });
+  return run_into(out, options, work, show_verdicts(verbose));
 }
 
 }  // namespace clgate::tools

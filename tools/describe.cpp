@@ -21,9 +21,10 @@ ExitStatus describe(const Arguments& arguments) {
     gate::Progress progress;
     return model::Results{{run_host(workers, progress, options, gate::Purpose::describe)}};
   };
-  const auto show = [](const model::Results& results) {
+  const auto show = [](const model::Results& results, const std::string& folder) {
     os::print(stdout, report::describe_report(results));
-    if (model::Tally(results).status() == ExitStatus::failed) print_verdicts(results);
+    if (model::Tally(results).status() == ExitStatus::failed) return show_verdicts()(results, folder);
+    if (!folder.empty()) os::print(stdout, "Reports are in " + folder + '\n');
   };
   const ExitStatus status = run_into(out, options, work, show);
   return status == ExitStatus::nothing_judged ? ExitStatus::passed : status;

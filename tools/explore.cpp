@@ -18,6 +18,7 @@ ExitStatus explore(const Arguments& arguments) {
   line.option("minutes", "N", "how long to search on each device (default: 1)",
               [&](const std::string& text) { minutes = gate::to_positive_number(text); });
   add_seed_option(line, options, "the first seed (default: a random one)");
+  add_known_failure_options(line, options);
   add_baselines_option(line, options);
   add_out_option(line, out, "default: " + out);
   if (!line.parse(arguments)) return ExitStatus::passed;
@@ -26,7 +27,7 @@ ExitStatus explore(const Arguments& arguments) {
     gate::Workers workers;
     return model::Results{{explore_host(workers, options, minutes, out)}};
   };
-  return run_into(out, options, work, [](const model::Results& results) { print_verdicts(results); });
+  return run_into(out, options, work, show_verdicts());
 }
 
 }  // namespace clgate::tools

@@ -45,8 +45,7 @@ void add_verbose_option(gate::CommandLine& line, bool& verbose) {
 report::Style console_style(bool verbose) { return {.colour = os::wants_colour(stdout), .verbose = verbose}; }
 
 model::ExitStatus run_into(const std::string& out, const model::Options& options,
-                           const std::function<model::Results()>& work,
-                           const std::function<void(const model::Results&)>& show) {
+                           const std::function<model::Results()>& work, const Show& show) {
   const auto write = [&](const model::Results& results) {
     if (!out.empty()) report::write_reports(out, results);
   };
@@ -65,18 +64,21 @@ model::ExitStatus run_into(const std::string& out, const model::Options& options
   try {
     write(results);
   } catch (const Error&) {
-    show(results);
+    show(results, "");
     throw;
   }
-  show(results);
-  if (!out.empty()) os::print(stdout, fmt::format("Reports are in {}\n", out));
+  show(results, out);
   const model::ExitStatus status = model::Tally(results).status();
   if (status != model::ExitStatus::failed) os::throw_if_stopped("the reports are complete");
   return status;
 }
 
-void print_verdicts(const model::Results& results, bool verbose) {
-  os::print(stdout, report::console_report(results, console_style(verbose)));
+Show show_verdicts(bool verbose) {
+  return [verbose](const model::Results& results, const std::string& folder) {
+    report::Style style = console_style(verbose);
+    style.folder = folder;
+    os::print(stdout, report::console_report(results, style));
+  };
 }
 
 }  // namespace clgate::tools

@@ -23,7 +23,7 @@ ExitStatus run(const Arguments& arguments) {
     gate::Progress progress(verbose);
     return model::Results{{run_host(workers, progress, options, gate::Purpose::gate, out)}};
   };
-  return run_into(out, options, work, [&](const model::Results& results) { print_verdicts(results, verbose); });
+  return run_into(out, options, work, show_verdicts(verbose));
 }
 
 }  // namespace clgate::tools

@@ -45,6 +45,10 @@ struct KnownFailure {
   bool flaky = false;  ///< passing is not red
   bool skip = false;   ///< not run
   std::string note;
+  std::vector<std::string> avoid;  ///< features to keep out of generated sequences
+  std::string probe;               ///< the commands that show it, if a sequence found it
+  std::string bug;                 ///< what tells it from others that were accepted with the same reason
+  std::string evidence;            ///< a stand-alone program that shows it, with its arguments
 
   bool operator==(const KnownFailure&) const = default;
 };

@@ -1,22 +1,7 @@
 #pragma once
 
-// Known deviations of released drivers, from baselines/drivers/NAME.json, built into the program:
-//
-//   {
-//     "format": 1,
-//     "platform": "Portable Computing Language",
-//     "versions": ["3.1", "3.1+*"],
-//     "deviations": [
-//       {
-//         "checks": ["Mapping.OverlappingWritesAreRefused/*"],
-//         "signature": "not refused",
-//         "rule": "Accessing Mapped Regions of a Memory Object",
-//         "reason": "PoCL accepts overlapping write maps"
-//       }
-//     ]
-//   }
-//
-// A deviation may also have "flaky", "skip", "note" and "avoid". A file may have "devices".
+// Known deviations of released drivers, from baselines/drivers/NAME.json, built into the program. docs/drivers.md gives
+// their format.
 
 #include <string>
 #include <vector>
@@ -27,21 +12,29 @@
 namespace clgate::baseline {
 
 struct Deviation : KnownFailure {
-  std::vector<std::string> checks;  ///< globs of ids
-  std::vector<std::string> avoid;   ///< features to keep out of generated sequences
+  std::vector<std::string> checks;   ///< globs of ids
+  std::vector<std::string> devices;  ///< globs of device keys; none means every device
+  std::string from;                  ///< the first release that has it; empty for the oldest
+  std::string to;                    ///< the last; empty for the newest
 
   bool operator==(const Deviation&) const = default;
 };
 
 struct DriverFile {
   std::string platform;
-  std::vector<std::string> versions;  ///< globs of the driver's version
+  std::vector<std::string> releases;  ///< the leading numbers of each version that was tried, oldest first
   std::vector<Deviation> deviations;
-  std::vector<std::string> devices;  ///< globs of device keys; none means every device
 };
 
 const std::vector<DriverFile>& built_in_drivers();
 
-std::vector<Deviation> deviations_of(const model::DeviceInfo& device);
+/// What the lists say about one device.
+struct BuiltInList {
+  std::vector<Deviation> failures;     ///< of its release, or else of the nearest older one
+  std::vector<Deviation> precautions;  ///< those that skip or avoid: of its release, or else of both neighbours
+  std::string inherited_from;          ///< that older release, if its own is not listed
+};
+
+BuiltInList list_for(const model::DeviceInfo& device, const std::vector<DriverFile>& drivers = built_in_drivers());
 
 }  // namespace clgate::baseline

@@ -1,6 +1,10 @@
 #include "baseline/format.hpp"
 
 #include "model/json.hpp"
+#include "model/text.hpp"
+#include "os/error.hpp"
+#include "sequence/rules.hpp"
+#include "sequence/text.hpp"
 
 namespace clgate::baseline {
 
@@ -36,6 +40,10 @@ void fields(auto& a, KnownFailure& failure) {
   a.optional("rule", failure.rule);
   a.optional("flaky", failure.flaky);
   a.optional("note", failure.note);
+  a.optional("avoid", failure.avoid);
+  a.optional("probe", failure.probe);
+  a.optional("bug", failure.bug);
+  a.optional("evidence", failure.evidence);
 }
 
 void fields(auto& a, Section& section) {
@@ -74,14 +82,15 @@ void fields(auto& a, Baseline& baseline) {
 void fields(auto& a, Deviation& deviation) {
   fields(a, static_cast<KnownFailure&>(deviation));
   a.required("checks", deviation.checks);
-  a.optional("avoid", deviation.avoid);
+  a.optional("devices", deviation.devices);
+  a.optional("from", deviation.from);
+  a.optional("to", deviation.to);
 }
 
 void fields(auto& a, DriverFile& driver) {
   a.derived("format", kBaselineFormat);
   a.required("platform", driver.platform);
-  a.required("versions", driver.versions);
-  a.optional("devices", driver.devices);
+  a.required("releases", driver.releases, Range::not_empty);
   a.required("deviations", driver.deviations);
 }
 
@@ -96,6 +105,14 @@ File parse(std::string_view text, const std::string& origin) {
   return file;
 }
 
+/// What sequences are to make of an entry is checked here, or a slip of the pen would fail them as if the driver had.
+void check_sequences_of(const KnownFailure& failure) {
+  sequence::check_feature_names({failure.avoid.begin(), failure.avoid.end()});
+  if (failure.probe.empty()) return;
+  const std::string objection = objection_to(sequence::from_text(failure.probe), sequence::any_device());
+  if (!objection.empty()) throw Error("its probe is no valid sequence: " + objection);
+}
+
 /// What a reviewer looks for comes first: these keys, then other plain values, then the tables, then the long list.
 std::vector<std::string> keys_in_reading_order(const Json& object) {
   constexpr std::array kFirst{"format",         "key",    "name",  "value", "unit",
@@ -108,13 +125,15 @@ std::vector<std::string> keys_in_reading_order(const Json& object) {
   return keys;
 }
 
-/// An entry, which is an object of plain values in a table, takes one line. All else takes a line a member.
+/// An entry of a table, which is a known failure or an object of plain values, takes one line. All else takes a line a
+/// member.
 void print(std::string& text, const Json& json, std::size_t depth) {
   if (!json.is_structured() || json.empty()) {
     text += model::to_line(json);
     return;
   }
-  const bool one_line = depth > 0 && json.is_object() && std::ranges::none_of(json, &Json::is_structured);
+  const bool is_entry = json.contains("reason") && json["reason"].is_string();
+  const bool one_line = depth > 0 && json.is_object() && (is_entry || std::ranges::none_of(json, &Json::is_structured));
   const std::string indent = one_line ? "" : "\n" + std::string(2 * depth + 2, ' ');
   const std::vector<std::string> keys = json.is_object() ? keys_in_reading_order(json) : std::vector<std::string>();
   text += json.is_object() ? '{' : '[';
@@ -122,7 +141,8 @@ void print(std::string& text, const Json& json, std::size_t depth) {
     if (index > 0) text += one_line ? ", " : ",";
     text += indent;
     if (json.is_object()) text += model::to_line(keys[index]) + ": ";
-    print(text, json.is_object() ? json[keys[index]] : json[index], depth + 1);
+    const Json& member = json.is_object() ? json[keys[index]] : json[index];
+    one_line ? void(text += model::to_line(member)) : print(text, member, depth + 1);
   }
   if (!one_line) text += indent.substr(0, indent.size() - 2);
   text += json.is_object() ? '}' : ']';
@@ -130,7 +150,17 @@ void print(std::string& text, const Json& json, std::size_t depth) {
 
 }  // namespace
 
-Baseline parse_baseline(std::string_view text, const std::string& origin) { return parse<Baseline>(text, origin); }
+Baseline parse_baseline(std::string_view text, const std::string& origin) {
+  auto baseline = parse<Baseline>(text, origin);
+  for (const auto& [id, failure] : baseline.known_failures) {
+    try {
+      check_sequences_of(failure);
+    } catch (const Error& error) {
+      throw Error(fmt::format("{}: the known failure {}: {}", origin, model::clean_line(id), error.what()));
+    }
+  }
+  return baseline;
+}
 
 DriverFile parse_driver_file(std::string_view text, const std::string& origin) {
   return parse<DriverFile>(text, origin);

@@ -9,6 +9,7 @@
 #include "check/mismatch.hpp"
 #include "check/running.hpp"
 #include "device/errors.hpp"
+#include "model/failure.hpp"
 
 namespace clgate::check {
 namespace {
@@ -17,15 +18,16 @@ testing::AssertionResult wrong_data(Comparison comparison) {
   comparison.stream = seed();
   comparison.rounds = patterns_taken();
   const Mismatch mismatch = diagnose(comparison);
-  return violation(mismatch.signature, mismatch.detail);
+  return violation(mismatch.signature, mismatch.detail, model::kWrongData);
 }
 
 }  // namespace
 
-testing::AssertionResult violation(const std::string& signature, const std::string& detail) {
+testing::AssertionResult violation(const std::string& signature, const std::string& detail, const std::string& topic) {
   static std::mutex several_threads;
   const std::scoped_lock lock(several_threads);
-  Running::current().check.violation = {signature, detail};
+  Running::current().check.violation = {
+      .outcome = model::Outcome::violated, .detail = detail, .signature = signature, .topic = topic};
   return testing::AssertionFailure() << detail;
 }
 
@@ -46,22 +48,38 @@ testing::AssertionResult holds(device::ConstBytes actual, device::ConstBytes exp
       {.actual = actual, .expected = expected, .changed_begin = range.offset, .changed_end = range.end()});
 }
 
-testing::AssertionResult fails_with(cl_int expected, const std::function<void()>& call) {
+testing::AssertionResult fails_with(const Invalid& invalid, const std::function<void()>& call) {
+  const std::string expected = device::error_name(invalid.error);
   try {
     call();
   } catch (const cl::Error& error) {
-    if (error.err() == expected) return testing::AssertionSuccess();
+    if (error.err() == invalid.error || error.err() == invalid.other_error) return testing::AssertionSuccess();
     const std::string name = device::error_name(error.err());
-    return violation("refused with " + name,
-                     fmt::format("{} returned {}, not {}", error.what(), name, device::error_name(expected)));
+    return violation(model::kRefusedWith + name,
+                     fmt::format("for {}, {} returned {}, not {}", invalid.what, error.what(), name, expected),
+                     invalid.what);
   }
-  return violation("not refused", fmt::format("the call succeeded, and must return {}", device::error_name(expected)));
+  Running::current().check.took_invalid_call = true;
+  return violation(model::kNotRefused,
+                   fmt::format("for {}, the call succeeded, and must return {}", invalid.what, expected), invalid.what);
+}
+
+testing::AssertionResult fails_or_ends_worker(const Invalid& invalid, const std::function<void()>& call) {
+  testing::AssertionResult refused = fails_with(invalid, call);
+  const Running& running = Running::current();
+  if (running.check.took_invalid_call && running.check.violation && running.report_now) {
+    conclude_with(*running.check.violation);
+    running.report_now();
+  }
+  return refused;
 }
 
 void insist(const testing::AssertionResult& result, const std::string& context) {
   if (result) return;
-  const auto& latest = Running::current().check.violation;
-  fail(latest ? latest->signature : "assertion", fmt::format("{}: {}", context, result.message()));
+  Stop stop =
+      Running::current().check.violation.value_or(Stop{.outcome = model::Outcome::violated, .signature = "assertion"});
+  stop.detail = fmt::format("{}: {}", context, result.message());
+  throw Stop(stop);
 }
 
 }  // namespace clgate::check

@@ -5,7 +5,6 @@
 
 #include <cstdlib>
 
-#include "baseline/store.hpp"
 #include "check/fixture.hpp"
 #include "check/running.hpp"
 #include "gate/arguments.hpp"
@@ -24,7 +23,7 @@ namespace {
 using model::ExitStatus;
 using model::Verdict;
 
-gate::Job job_for_one_device(gate::Workers& workers, const model::Options& options) {
+gate::Job job_for_one_device(gate::Workers& workers, const model::Options& options, gate::Baselines& stored) {
   const gate::Discovery discovery = discover(workers, options);
   if (const auto missing = missing_devices(discovery, options.devices)) throw Error(*missing);
   const std::vector<model::DeviceInfo> devices = gate::select_devices(discovery.devices, options.devices);
@@ -33,7 +32,8 @@ gate::Job job_for_one_device(gate::Workers& workers, const model::Options& optio
     for (const model::DeviceInfo& device : devices) choices += "\n  " + device.selector;
     throw Error("this program tests one device; set CLGATE_DEVICE to one of:" + choices);
   }
-  return gate::job_for(options, devices.front(), discovery.devices);
+  stored = gate::load_baselines(options, devices, discovery.devices);
+  return gate::job_for(options, devices.front(), discovery.devices, stored);
 }
 
 void assert_verdict(const model::Judgement& judgement) {
@@ -60,18 +60,19 @@ ExitStatus run_tests(int argc, char** argv) {
   }
 
   gate::Workers workers;
-  const gate::Job job = job_for_one_device(workers, options);
+  gate::Baselines stored;
+  const gate::Job job = job_for_one_device(workers, options, stored);
   for (const auto& [name, value] : workers.environment_for(job.device.library))
     ::setenv(name.c_str(), value.c_str(), 1);
   gate::Progress progress;
   const auto locks = lock_devices({job.device, job.peer.value_or(job.device)}, progress);
-  const judge::Judge judge(baseline::load(options.baselines, job.device.key), baseline::deviations_of(job.device),
-                           gate::host_class_of(options), options);
-  std::erase_if(entries, [&](const Entry& entry) { return judge.reason_to_skip(entry.info.id) != nullptr; });
+  const judge::Judge judge(stored.at(job.device.key), job.device, gate::host_class_of(options), options);
+  std::erase_if(entries, [&](const Entry& entry) { return judge.known().reason_to_skip(entry.info.id) != nullptr; });
 
   const auto is_rate = [](const Entry& entry) { return entry.info.kind == model::Kind::rate; };
   const judge::Policy one_process = judge::final_policy(stats::critical_value(std::ranges::count_if(entries, is_rate)));
   model::DeviceResult result{job.device};
+  if (const auto problem = gate::unexpected_driver(options, job.device)) result.problems.push_back(*problem);
   register_tests(entries, [&](const model::CheckInfo& check, const model::Observation& observation) {
     // GoogleTest wants each verdict at once, so each rate is judged alone.
     model::DeviceResult alone{.device = job.device, .checks = {{check, observation}}};
@@ -86,6 +87,7 @@ ExitStatus run_tests(int argc, char** argv) {
   for (const model::Problem& problem : result.problems) os::print(stderr, problem.message + '\n');
   model::Tally tally;
   tally.add(result, options.strict);
+  for (const model::Doubt& doubt : tally.doubts()) os::print(stderr, doubt.text + '\n');
   return tally.status();
 }
 

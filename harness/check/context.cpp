@@ -5,6 +5,8 @@
 #include "check/running.hpp"
 #include "device/discovery.hpp"
 #include "host/memory_counters.hpp"
+#include "model/text.hpp"
+#include "os/limits.hpp"
 #include "os/system.hpp"
 
 namespace clgate::check {
@@ -12,13 +14,15 @@ namespace {
 
 using model::Outcome;
 
+constexpr std::size_t kLongestDetail = 2000;
+
 Running* running = nullptr;
 
 void require_free(std::uint64_t needed, std::uint64_t free, const char* where) {
   constexpr std::uint64_t kReserve = 128_MiB;
   if (needed > 0 && needed + kReserve > free) {
-    inconclusive(fmt::format("too little free {} memory\nit needs {} MiB, and {} MiB is free", where,
-                             (needed + kReserve) >> 20, free >> 20));
+    hindered(fmt::format("too little free {}\nit needs {} MiB, and {} MiB is free", where, (needed + kReserve) >> 20,
+                         free >> 20));
   }
 }
 
@@ -36,6 +40,17 @@ Running::~Running() {
 }
 
 Running& Running::current() { return *running; }
+
+void conclude_with(const Stop& stop) {
+  model::Observation& observation = running->check.observation;
+  if (observation.outcome != Outcome::completed) return;
+  observation.outcome = stop.outcome;
+  observation.detail = model::clean_text(stop.detail.substr(0, kLongestDetail));
+  observation.signature = stop.signature;
+  observation.suspect = stop.suspect;
+  observation.external = stop.external;
+  observation.topic = stop.topic;
+}
 
 const gate::Job& job() { return running->job; }
 
@@ -63,6 +78,10 @@ void require(bool supported, const std::string& reason) {
   if (!supported) throw Stop{Outcome::unsupported, reason};
 }
 
+void require_of_host(bool given, const std::string& reason) {
+  if (!given) throw Stop{.outcome = Outcome::unsupported, .detail = reason, .external = true};
+}
+
 std::optional<std::uint64_t> free_device_memory() {
   if (job().device.unified_memory) return std::nullopt;
   const auto free = host::free_device_memory(job().device.pci_address);
@@ -78,16 +97,26 @@ void require_memory(std::uint64_t largest_buffer, std::uint64_t on_device, std::
              "CL_DEVICE_MAX_MEM_ALLOC_SIZE is {} and CL_DEVICE_GLOBAL_MEM_SIZE is {}; neither may be under 1 MiB",
              capabilities.largest_buffer, capabilities.global_memory));
   }
-  require(largest_buffer <= capabilities.largest_buffer && on_device <= capabilities.global_memory,
-          "the size is beyond the device's limits");
+  // The limits of a device that shares the host's memory follow how much of that there is.
+  (job().device.unified_memory ? require_of_host : require)(
+      largest_buffer <= capabilities.largest_buffer && on_device <= capabilities.global_memory,
+      "the size is beyond the device's limits");
   // Looking costs more than a small check does.
   if (on_device + on_host < 16_MiB) return;
-  if (const auto free = free_device_memory()) require_free(on_device, *free, "device");
+  if (const auto free = free_device_memory()) require_free(on_device, *free, "device memory");
   const bool own_memory = !job().device.unified_memory && !job().device.pci_address.empty();
-  require_free(on_host + (own_memory ? 0 : on_device), os::available_memory(), "host");
+  require_free(on_host + (own_memory ? 0 : on_device), os::available_memory(), "host memory");
+  if (const auto left = os::address_space_left())
+    require_free(on_host + on_device, *left, "address space, under the limit of ulimit -v or -d");
 }
 
 void inconclusive(const std::string& reason) { throw Stop{Outcome::inconclusive, reason}; }
+
+void hindered(const std::string& reason) {
+  throw Stop{.outcome = Outcome::inconclusive, .detail = reason, .external = true};
+}
+
+void doubt(const std::string& reason) { running->check.doubt = reason; }
 
 void fail(const std::string& signature, const std::string& detail) { throw Stop{Outcome::violated, detail, signature}; }
 

@@ -33,6 +33,9 @@ std::uint32_t patterns_taken();
 /// Skips the check, with the reason, unless the device has what it needs.
 void require(bool supported, const std::string& reason);
 
+/// The same for what an option or the host must provide, whose lack is never a change of the driver.
+void require_of_host(bool given, const std::string& reason);
+
 /// Skips if one buffer cannot be `largest_buffer` bytes. Inconclusive if the totals are not free; on a device that
 /// shares the host's memory, both come out of the host's.
 void require_memory(std::uint64_t largest_buffer, std::uint64_t on_device, std::uint64_t on_host);
@@ -41,6 +44,12 @@ void require_memory(std::uint64_t largest_buffer, std::uint64_t on_device, std::
 std::optional<std::uint64_t> free_device_memory();
 
 [[noreturn]] void inconclusive(const std::string& reason);
+
+/// The same, where an option or the host is the cause.
+[[noreturn]] void hindered(const std::string& reason);
+
+/// The check goes on and may still fail, but is inconclusive if it does not.
+void doubt(const std::string& reason);
 
 /// Fails the check and ends it, for helpers that cannot return an assertion. See violation() for the signature.
 [[noreturn]] void fail(const std::string& signature, const std::string& detail);

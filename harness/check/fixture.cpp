@@ -18,18 +18,6 @@ namespace {
 
 using model::Outcome;
 
-constexpr std::size_t kLongestDetail = 2000;
-
-/// The first reason to stop is the one that is reported.
-void conclude_with(const Stop& stop) {
-  model::Observation& observation = Running::current().check.observation;
-  if (observation.outcome != Outcome::completed) return;
-  observation.outcome = stop.outcome;
-  observation.detail = model::clean_text(stop.detail.substr(0, kLongestDetail));
-  observation.signature = stop.signature;
-  observation.suspect = stop.suspect;
-}
-
 /// Turns the assertions that fail in a body into its observation. Only the judge fails the GoogleTest, since a
 /// failure may be a known one.
 class AssertionCatcher : public testing::ScopedFakeTestPartResultReporter {
@@ -41,15 +29,20 @@ class AssertionCatcher : public testing::ScopedFakeTestPartResultReporter {
     const std::string message = result.message();
     const auto& ours = Running::current().check.violation;
     if (!ours || message.find(ours->detail) == std::string::npos) {
-      conclude_with({Outcome::violated, message, "assertion"});
+      // Where threads fail together, the latest violation is another's, and about the same thing.
+      conclude_with({.outcome = Outcome::violated,
+                     .detail = message,
+                     .signature = "assertion",
+                     .topic = ours ? ours->topic : ""});
       return;
     }
     constexpr std::string_view kEndOfBoilerplate = "Expected: true";
     const std::size_t end = message.rfind(kEndOfBoilerplate);
     const std::string context =
         end == std::string::npos ? "" : model::clean_line(message.substr(end + kEndOfBoilerplate.size()));
-    conclude_with({Outcome::violated, context.empty() ? ours->detail : fmt::format("{}: {}", context, ours->detail),
-                   ours->signature});
+    Stop stop = *ours;
+    if (!context.empty()) stop.detail.insert(0, context + ": ");
+    conclude_with(stop);
   }
 };
 
@@ -62,7 +55,7 @@ Stop stop_for(const cl::Error& error) {
   }
   const bool out_of_memory = error.err() == CL_MEM_OBJECT_ALLOCATION_FAILURE || error.err() == CL_OUT_OF_RESOURCES;
   if (out_of_memory && Running::current().session && free_device_memory().value_or(1_GiB) < 128_MiB) {
-    return {Outcome::inconclusive, "too little free device memory\n" + detail};
+    return {.outcome = Outcome::inconclusive, .detail = "too little free device memory\n" + detail, .external = true};
   }
   return {Outcome::violated, detail, signature};
 }
@@ -99,6 +92,7 @@ model::Observation observe(const Entry& entry) {
     if (running.session) running.session->queue().finish();
     if (running.pair_session) running.pair_session->queue().finish();
   });
+  if (!running.check.doubt.empty()) conclude_with({Outcome::inconclusive, running.check.doubt});
   const model::Observation& observation = running.check.observation;
   if ((entry.info.kind == model::Kind::trait && !observation.trait) ||
       (entry.info.kind == model::Kind::rate && !observation.measurement)) {

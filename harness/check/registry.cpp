@@ -28,7 +28,7 @@ model::CheckInfo info_of(const Family& family, const std::string& family_id, con
           .profile = label.profile,
           .purpose = family.purpose,
           .rule = family.details.rule,
-          .since = family.details.since,
+          .since = label.since,
           .per_host = family.details.timed || family.kind == model::Kind::rate,
           .needs_peer = family.details.needs_peer,
           .exhausts_memory = family.details.exhausts_memory};

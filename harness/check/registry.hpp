@@ -12,11 +12,10 @@ namespace clgate::check {
 
 /// What a check may declare besides its purpose and its cases.
 struct Details {
-  const char* rule = "";  ///< the section of the specification that a contract rests on
+  const char* rule = "";  ///< the section of the specification that a contract rests on; none if it is good sense
   bool timed = false;     ///< a trait that depends on the host; every rate does
   bool needs_peer = false;
   bool exhausts_memory = false;
-  const char* since = "1.0.0";  ///< a check added later names its version, so that older baselines need not have it
 };
 
 /// One case of a check, ready to run.

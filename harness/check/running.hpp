@@ -18,13 +18,12 @@ struct Stop {
   std::string detail;
   std::string signature;
   bool suspect = false;
+  bool external = false;
+  std::string topic;
 };
 
-/// The latest failed assertion of ours, until GoogleTest reports it.
-struct Violation {
-  std::string signature;
-  std::string detail;
-};
+/// Makes this the outcome of the check in progress, unless it has one: the first reason to stop is the one reported.
+void conclude_with(const Stop& stop);
 
 /// What the checks of one worker share. There is one at a time.
 struct Running {
@@ -37,6 +36,7 @@ struct Running {
 
   gate::Job job;
   std::function<void(const gate::Message&)> send;
+  std::function<void()> report_now;  ///< in a worker: reports the check in progress, and ends the process if it must
   std::optional<device::Session> session;
   std::optional<device::Session> pair_session;
   std::vector<std::function<void()>> clean_ups;  ///< for what suites keep between checks; run before the sessions go
@@ -46,8 +46,10 @@ struct Running {
     model::Observation observation;
     std::uint32_t seed = 0;
     std::uint32_t patterns_taken = 0;
-    std::optional<Violation> violation;
+    std::optional<Stop> violation;  ///< the latest failed assertion of ours, until GoogleTest reports it
+    std::string doubt;              ///< why it cannot pass, though it may still fail
     bool call_failed = false;
+    bool took_invalid_call = false;
   } check;
 };
 

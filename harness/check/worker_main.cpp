@@ -32,7 +32,8 @@ void list_checks() {
   std::vector<gate::Listing> listings;
   const Family* previous = nullptr;
   for (const Entry& entry : catalogue([](const std::string&) { return true; })) {
-    if (std::exchange(previous, entry.family) != entry.family) listings.push_back({entry.info});
+    if (std::exchange(previous, entry.family) != entry.family || listings.back().shared.since != entry.info.since)
+      listings.push_back({entry.info});
     listings.back().ids.push_back(entry.info.id);
     listings.back().profiles.push_back(entry.info.profile);
   }
@@ -58,9 +59,14 @@ std::vector<Entry> entries_of_job() {
   return entries;
 }
 
-void report(const model::CheckInfo&, const model::Observation& observation) {
-  send({.finished = observation});
+void report() {
   const Running& running = Running::current();
+  const model::Observation& observation = running.check.observation;
+  send({.finished = observation, .calls = device::take_calls()});
+  if (running.check.took_invalid_call) {
+    send({.retired = true});
+    std::_Exit(EXIT_SUCCESS);
+  }
   const bool in_doubt = running.check.call_failed || observation.outcome == model::Outcome::broken;
   if (in_doubt && !(running.session && responds(*running.session))) {
     send({.device_lost = true});
@@ -71,7 +77,8 @@ void report(const model::CheckInfo&, const model::Observation& observation) {
 void run_checks() {
   host::run_near(job().device.pci_address);
   const std::vector<Entry> entries = entries_of_job();
-  register_tests(entries, report);
+  Running::current().report_now = report;
+  register_tests(entries, [](const auto&...) { report(); });
   testing::InitGoogleTest();
   testing::TestEventListeners& listeners = testing::UnitTest::GetInstance()->listeners();
   delete listeners.Release(listeners.default_result_printer());

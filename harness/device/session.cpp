@@ -5,6 +5,18 @@
 namespace clgate::device {
 namespace {
 
+/// The bindings would report a failure to get the log, as from a driver with no compiler, in place of the build's.
+void build(const cl::Program& program, const cl::Device& device, const std::string& options) {
+  const cl_int status = clBuildProgram(program(), 0, nullptr, options.c_str(), nullptr, nullptr);
+  if (status == CL_SUCCESS) return;
+  std::string log(std::size_t{1} << 20, '\0');
+  clGetProgramBuildInfo(program(), device(), CL_PROGRAM_BUILD_LOG, log.size() - 1, log.data(), nullptr);
+  throw cl::BuildError(status, "clBuildProgram", {{device, log.substr(0, log.find('\0'))}});
+}
+
+}  // namespace
+namespace {
+
 const char* kernel_source(const std::string& file) {
   static const std::map<std::string, const char*> sources{
 #include "kernel_sources.inc"
@@ -25,7 +37,7 @@ cl::Kernel Session::kernel(const std::string& file, const char* name, const std:
   cl::Program& program = programs_[{file, options}];
   if (program() == nullptr) {
     const cl::Program built(context_, kernel_source(file));
-    built.build(devices_, ("-cl-std=CL1.2 " + options).c_str());
+    build(built, devices_.front(), "-cl-std=CL1.2 " + options);
     program = built;
   }
   return {program, name};

@@ -21,10 +21,11 @@ Timing time_command(const std::function<void(cl::Event*)>& enqueue) {
   cl::Event event;
   const os::Stopwatch stopwatch;
   enqueue(&event);
+  const double call = stopwatch.seconds();
   event.wait();
   const double wall = stopwatch.seconds();
   return {wall, span_of(event, CL_PROFILING_COMMAND_START, CL_PROFILING_COMMAND_END),
-          span_of(event, CL_PROFILING_COMMAND_SUBMIT, CL_PROFILING_COMMAND_START)};
+          span_of(event, CL_PROFILING_COMMAND_SUBMIT, CL_PROFILING_COMMAND_START), call};
 }
 
 }  // namespace clgate::device

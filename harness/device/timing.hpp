@@ -12,6 +12,7 @@ struct Timing {
   double wall = 0;
   std::optional<double> event;        ///< START to END
   std::optional<double> start_delay;  ///< SUBMIT to START
+  double call = 0;                    ///< the part of `wall` before the enqueue returned
 };
 
 /// Times `enqueue`, which fills in the event, up to the end of a wait on that event. The queue should be idle.

@@ -1,11 +1,18 @@
 #pragma once
 
+#include <set>
+#include <string>
+
 #include "gate/call_board.hpp"
 
 namespace clgate::device {
 
 /// Where calls are shown. A worker points it at the board that it shares with its parent.
 extern gate::CallBoard* call_board;
+
+/// Takes note of a call, and gives the commands, and the calls that make sub-buffers and images, since it last did.
+void note_call(const char* name);
+std::set<std::string> take_calls();
 
 /// A function that is shown on the call board while it runs.
 template <class Result, class... Arguments>
@@ -14,6 +21,7 @@ struct Traced {
     struct Leave {
       ~Leave() { call_board->leave(); }
     };
+    note_call(name);
     call_board->enter(name);
     const Leave on_return;
     return function(arguments...);

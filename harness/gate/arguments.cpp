@@ -82,6 +82,17 @@ void add_seed_option(CommandLine& line, Options& options, const std::string& hel
   line.option("seed", "N", help, [&](const std::string& text) { options.seed = to_whole<std::uint64_t>(text); });
 }
 
+void add_no_built_in_option(CommandLine& line, Options& options) {
+  line.flag("no-built-in", "let the built-in lists of driver bugs excuse nothing; what they skip or avoid stays out",
+            options.no_built_in);
+}
+
+void add_known_failure_options(CommandLine& line, Options& options) {
+  add_no_built_in_option(line, options);
+  line.flag("retry-avoided", "also run what known failures skip or avoid, which may take the device down",
+            options.retry_avoided);
+}
+
 void add_selection(CommandLine& line, Options& options) {
   add_device_options(line, options);
   add_filter_options(line, options);
@@ -89,6 +100,7 @@ void add_selection(CommandLine& line, Options& options) {
               [&](const std::string& text) { options.bus_limit = to_positive(text, "gb/s"); });
   add_seed_option(line, options, "seed of the test data and of generated sequences (default: 1)");
   line.flag("exhaust-memory", "also run the checks that fill the device's memory", options.exhaust_memory);
+  add_known_failure_options(line, options);
 }
 
 void add_baselines_option(CommandLine& line, Options& options) {

@@ -17,6 +17,10 @@ void add_driver_options(CommandLine& line, model::Options& options);
 void add_device_options(CommandLine& line, model::Options& options);
 void add_filter_options(CommandLine& line, model::Options& options);
 void add_seed_option(CommandLine& line, model::Options& options, const std::string& help);
+void add_no_built_in_option(CommandLine& line, model::Options& options);
+
+/// That one, and --retry-avoided.
+void add_known_failure_options(CommandLine& line, model::Options& options);
 
 /// All of the above.
 void add_selection(CommandLine& line, model::Options& options);

@@ -55,19 +55,21 @@ std::size_t Bench::run_worker(const std::vector<std::string>& ids, std::vector<S
     }
     for (const auto& [name, value] : message.facts) facts[name] = value;
     if (message.finished && finished < ids.size())
-      seen.push_back({ids[finished++], std::move(*message.finished), stopwatch.seconds()});
+      seen.push_back({ids[finished++], std::move(*message.finished), stopwatch.seconds(), std::move(message.calls)});
   };
   const WorkerEnd end = workers_.run(job_, on_message, patience_);
 
   if (end.fate == Fate::stopped || (end.is_clean() && finished == ids.size())) return ids.size();
+  if (end.retired && finished > 0) return finished;
   if (end.lost_device && finished > 0) {
-    probe(ids[finished - 1]);
+    seen.back().observation.lost_device = true;
+    check_health(seen.back());
     return finished;
   }
   model::Observation failure = observation_of(end);
   if (finished == ids.size()) {
     // A known one must not hide another. Else once is enough, and a hang there would cost every worker its deadline.
-    const bool is_known = judge_.excuse_for(std::string(model::kExitCheck), failure) != nullptr;
+    const bool is_known = judge_.known().excuse_for(std::string(model::kExitCheck), failure).has_value();
     if (!exit_failure_ || (!is_known && patience_.waits_for_exit)) exit_failure_ = failure;
     if (!is_known || end.fate == Fate::hung) patience_.waits_for_exit = false;
     return finished;
@@ -76,29 +78,31 @@ std::size_t Bench::run_worker(const std::vector<std::string>& ids, std::vector<S
   failure.facts = facts;
   seen.push_back({ids[finished], failure, stopwatch.seconds()});
   const std::string news = fmt::format("{}: {}", ids[finished], failure.signature);
-  judge_.excuse_for(ids[finished], failure) != nullptr ? progress_.log(news) : progress_.say(news);
+  judge_.known().excuse_for(ids[finished], failure) ? progress_.log(news) : progress_.say(news);
   if (end.fate == Fate::hung) count_hang(seen.back(), end);
   // A crash in a worker's first check may be the device's doing; the same crash again needs no second probe.
   if (end.fate == Fate::hung || (finished == 0 && probed_crashes_.insert(failure.signature).second))
-    probe(ids[finished]);
+    check_health(seen.back());
   return finished + 1;
 }
 
 void Bench::count_hang(const Seen& hung, const WorkerEnd& end) {
-  if (judge_.excuse_for(hung.id, hung.observation) != nullptr) return;
+  if (judge_.known().excuse_for(hung.id, hung.observation)) return;
   if (!end.call.empty()) patience_.hung_calls.insert(end.call);
   ++hangs_by_family_[std::string(model::family_of(hung.id))];
   if (++hangs_ == kMostHangs)
     give_up("Run.Hangs", fmt::format("the run on this device was stopped after {} hangs", kMostHangs));
 }
 
-void Bench::probe(const std::string& after) {
+void Bench::check_health(Seen& after) {
   Job job{.task = Task::probe, .options = job_.options, .device = job_.device};
   job.options.timeout_seconds = std::min(job.options.timeout_seconds, kLongestProbeSeconds);
   const WorkerEnd end = workers_.run(job, [](Message&) {});
   if (end.was_done || end.fate == Fate::stopped) return;
+  if (!end.obstacle.empty()) throw Error("the device cannot be used: " + observation_of(end).detail);
+  after.observation.lost_device = true;
   give_up("Run.DeviceHealth",
-          fmt::format("the device is gone: after {}, a health probe in a fresh process failed too\n{}", after,
+          fmt::format("the device is gone: after {}, a health probe in a fresh process failed too\n{}", after.id,
                       observation_of(end).detail));
 }
 

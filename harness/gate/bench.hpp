@@ -18,6 +18,7 @@ struct Seen {
   std::string id;
   model::Observation observation;
   double seconds = 0;
+  std::set<std::string> calls;
 };
 
 /// Runs checks on one device, whatever its driver does: a crash or a hang costs one check, and a new worker takes the
@@ -43,7 +44,7 @@ class Bench {
   /// Runs one worker, and returns how many of `ids` it dealt with.
   std::size_t run_worker(const std::vector<std::string>& ids, std::vector<Seen>& seen);
   void count_hang(const Seen& hung, const WorkerEnd& end);
-  void probe(const std::string& after);
+  void check_health(Seen& after);
   void give_up(const std::string& id, const std::string& message);
 
   Workers& workers_;

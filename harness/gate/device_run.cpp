@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "gate/culprits.hpp"
 #include "judge/summary.hpp"
+#include "model/failure.hpp"
 #include "model/measurement.hpp"
 #include "model/text.hpp"
 #include "os/stopwatch.hpp"
@@ -30,10 +32,6 @@ constexpr int kMostAttempts = 12;
 constexpr int kMostRetriesOfOneCheck = 2;
 constexpr int kMostRetries = 12;
 
-bool has_failed(const Observation& observation) {
-  return observation.outcome == Outcome::violated || observation.outcome == Outcome::broken;
-}
-
 struct Slot {
   const CheckInfo* info;
   std::optional<Observation> observation;
@@ -55,8 +53,8 @@ class DeviceRun {
     for (const CheckInfo& check : checks) {
       index_[check.id] = slots_.size();
       slots_.push_back({&check});
-      if (judge.reason_to_skip(check.id) != nullptr)
-        slots_.back().observation = {.outcome = Outcome::inconclusive, .detail = "not run"};
+      if (const baseline::KnownFailure* skipped = judge.known().reason_to_skip(check.id))
+        slots_.back().observation = model::not_run(skipped->reason);
     }
   }
 
@@ -82,11 +80,13 @@ class DeviceRun {
     retry_failures();
   }
 
-  void report(model::DeviceResult& result) {
+  void report(model::DeviceResult& result, const std::function<void()>& follow_up) {
     take_exit_failure();
     add_checks(result, [](const CheckInfo&) { return true; });
-    judge_.judge(result, policy_);
     const std::size_t not_run = slots_.size() - result.checks.size();
+    follow_up();
+    name_bugs(result);
+    judge_.judge(result, policy_);
     if (auto trouble = bench_.trouble()) {
       trouble->message += "\nnot run: " + model::count_of(not_run, "check", "checks");
       result.problems.push_back(*trouble);
@@ -103,6 +103,17 @@ class DeviceRun {
       if (const auto* link = baseline::find_in(slot.observation->facts, model::kLinkFact))
         result.device.link = model::parse_link(*link);
     }
+  }
+
+  void name_bugs(model::DeviceResult& result) const {
+    std::vector<model::CheckResult*> failures;
+    std::vector<std::string> passed;
+    for (model::CheckResult& check : result.checks) {
+      const std::string& id = check.info.id;
+      if (has_failed(check.observation) && !judge_.known().entry_for(id, check.observation)) failures.push_back(&check);
+      if (check.observation.outcome == Outcome::completed && calls_.contains(id)) passed.push_back(id);
+    }
+    name_culprits(failures, passed, calls_);
   }
 
   /// An update needs rates from calm processes, and traits from enough of them to show whether they are stable.
@@ -141,6 +152,7 @@ class DeviceRun {
     for (Seen& seen : bench_.run(ids)) {
       Slot& slot = slots_[index_.at(seen.id)];
       slot.seconds += seen.seconds;
+      if (!seen.calls.empty()) calls_[seen.id] = std::move(seen.calls);
       slot.observation ? merge(*slot.observation, std::move(seen.observation))
                        : void(slot.observation = std::move(seen.observation));
     }
@@ -172,7 +184,8 @@ class DeviceRun {
       if (!slot.observation || !has_failed(*slot.observation)) continue;
       Observation& failure = *slot.observation;
       const std::string& id = slot.info->id;
-      if (failure.suspect || failure.signature.starts_with("hang") || judge_.excuse_for(id, failure) != nullptr)
+      if (failure.suspect || failure.external || failure.lost_device || is_hang(failure) ||
+          judge_.known().excuse_for(id, failure))
         continue;
       if (++retries_by_family[model::family_of(id)] > kMostRetriesOfOneCheck || ++retries > kMostRetries) continue;
       for (const Seen& again : bench_.run({id})) {
@@ -191,7 +204,7 @@ class DeviceRun {
     if (!index_.contains(exit_check.id)) slots_.push_back({&exit_check});
     Slot& slot = index_.contains(exit_check.id) ? slots_[index_.at(exit_check.id)] : slots_.back();
     const bool has_own_failure = slot.observation && has_failed(*slot.observation) &&
-                                 judge_.excuse_for(exit_check.id, *slot.observation) == nullptr;
+                                 !judge_.known().excuse_for(exit_check.id, *slot.observation);
     if (!has_own_failure) slot.observation = bench_.exit_failure();
   }
 
@@ -204,6 +217,7 @@ class DeviceRun {
   judge::Policy policy_;
   std::vector<Slot> slots_;
   std::map<std::string, std::size_t> index_;
+  CallsOfChecks calls_;
   int rounds_ = 0;
 };
 
@@ -229,10 +243,11 @@ void merge(Observation& into, Observation more) {
 }
 
 void run_checks(model::DeviceResult& result, const std::vector<CheckInfo>& checks, const model::Options& options,
-                Purpose purpose, const judge::Judge& judge, Bench& bench, Progress& progress) {
+                Purpose purpose, const judge::Judge& judge, Bench& bench, Progress& progress,
+                const std::function<void()>& follow_up) {
   DeviceRun run(result.device, checks, options, purpose, judge, bench, progress);
   run.observe();
-  run.report(result);
+  run.report(result, follow_up);
 }
 
 }  // namespace clgate::gate

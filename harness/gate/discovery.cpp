@@ -8,6 +8,7 @@
 #include "gate/drivers.hpp"
 #include "model/text.hpp"
 #include "os/error.hpp"
+#include "os/limits.hpp"
 
 namespace clgate::gate {
 namespace {
@@ -30,6 +31,10 @@ void ask_driver(Workers& workers, const model::Options& options, const std::stri
   const WorkerEnd end =
       workers.run({.task = Task::discover, .options = options, .device = {.library = library}}, on_message, patience);
   if (end.fate == Fate::stopped) return;
+  if (!end.was_done && !end.obstacle.empty()) {
+    throw Error(fmt::format("the driver {} could not list its devices: {}", model::clean_line(library),
+                            observation_of(end).detail));
+  }
   if (!end.was_done) {
     discovery.problems.push_back({"Run.Discovery", model::Verdict::error,
                                   fmt::format("the driver {} broke while listing its devices: {}",
@@ -37,6 +42,14 @@ void ask_driver(Workers& workers, const model::Options& options, const std::stri
   } else if (found.empty() && !end.is_clean()) {
     discovery.notes.push_back(
         model::clean_line(fmt::format("with the driver {}, {}", library, observation_of(end).detail)));
+  }
+  if (found.empty() && end.was_done) {
+    const std::string limit = os::tight_limit(0);
+    if (discovery.obstacle.empty()) discovery.obstacle = limit.empty() ? os::unwritable_cache() : limit;
+    if (!discovery.obstacle.empty()) {
+      discovery.notes.push_back(model::clean_line(
+          fmt::format("the driver {} offers no device, perhaps because {}", library, discovery.obstacle)));
+    }
   }
   const auto is_listed = [&](const DeviceInfo& earlier) {
     return is_same_file(earlier.library, found.front().library);
@@ -122,6 +135,8 @@ std::optional<std::string> missing_devices(const Discovery& discovery, const std
     lines = {
         "no OpenCL device was found, and a driver broke while listing its own. Repair it, or name another with --icd "
         "LIBRARY"};
+  } else if (discovery.devices.empty() && !discovery.obstacle.empty()) {
+    lines = {"no OpenCL device was found, though a driver is installed"};
   } else if (discovery.devices.empty()) {
     lines = {
         "no OpenCL device was found. Install a driver (on Debian, pocl-opencl-icd runs on the CPU), or name one with "

@@ -13,6 +13,7 @@ struct Discovery {
   std::vector<model::DeviceInfo> devices;
   std::vector<std::string> notes;
   std::vector<model::Problem> problems;  ///< drivers that crashed or hung
+  std::string obstacle;                  ///< what in the environment may have kept a driver from offering a device
 };
 
 /// Asks each installed driver, or only --icd, in a worker of its own, so that a broken one hides no other.

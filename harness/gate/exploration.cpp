@@ -65,9 +65,9 @@ class Search {
     return true;
   }
 
-  CheckResult judged(const CheckInfo& info, const model::Observation& observation) const {
-    CheckResult check{info, observation, turn_.judge.judge(info, observation, {}).judgement};
-    if (is_red(check.judgement.verdict)) check.rerun = rerun_command(job_.options, job_.device.selector, info.id);
+  CheckResult judged(CheckResult check) const {
+    check.judgement = turn_.judge.judge(check.info, check.observation, {}).judgement;
+    if (is_red(check.judgement.verdict)) check.rerun = rerun_command(job_.options, job_.device.selector, check.info.id);
     return check;
   }
 
@@ -82,11 +82,13 @@ class Search {
       }
       return;
     }
-    CheckResult check = judged(info, seen.observation);
-    check.seconds = model::round_to_digits(seen.seconds, 3);
+    CheckResult check{
+        .info = info, .observation = seen.observation, .seconds = model::round_to_digits(seen.seconds, 3)};
+    const bool is_new = turn_.reproducers.explain(check, job_);
+    check = judged(std::move(check));
     const bool is_failure = is_red(check.judgement.verdict);
     failed_cases_ += is_failure ? 1 : 0;
-    if (!turn_.reproducers.explain(check, job_)) return;
+    if (!is_new) return;
     if (check.reproducer.empty() && !causes_.insert(check.judgement.cause).second) return;
     if (is_failure) {
       ++distinct_failures_;
@@ -101,7 +103,7 @@ class Search {
   /// One is reported, and a known one does not hide another.
   void take_exit_failure(const model::Observation& failure) {
     if (exit_ && is_red(exit_->judgement.verdict)) return;
-    exit_ = judged(model::exit_check(), failure);
+    exit_ = judged({model::exit_check(), failure});
   }
 
   void add_passes() {
@@ -149,7 +151,7 @@ class Search {
 
 model::HostRun explore_host(Workers& workers, const model::Options& options, double minutes, const os::Path& out) {
   model::Options all_cases = options;
-  all_cases.filter = kSequenceSuite;
+  all_cases.filter = model::kSequenceSuite;
   all_cases.profile = model::Profile::deep;
   Progress progress;
   return run_host(workers, progress, all_cases, Purpose::gate, out,

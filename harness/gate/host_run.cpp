@@ -9,6 +9,7 @@
 #include "gate/catalogue.hpp"
 #include "gate/device_lock.hpp"
 #include "gate/discovery.hpp"
+#include "gate/probes.hpp"
 #include "gate/reproducers.hpp"
 #include "model/text.hpp"
 #include "model/version.hpp"
@@ -69,11 +70,36 @@ std::string host_class_of(const model::Options& options) {
   return options.host_class.empty() ? baseline::default_host_class() : options.host_class;
 }
 
-Job job_for(const model::Options& options, const DeviceInfo& device, const std::vector<DeviceInfo>& all_devices) {
-  Job job{.task = Task::check, .options = options, .device = device, .peer = peer_of(all_devices, device)};
-  for (const baseline::Deviation& deviation : baseline::deviations_of(device)) {
-    job.avoid.insert(job.avoid.end(), deviation.avoid.begin(), deviation.avoid.end());
+Baselines load_baselines(const model::Options& options, const std::vector<DeviceInfo>& devices,
+                         const std::vector<DeviceInfo>& all_devices) {
+  Baselines stored;
+  for (const DeviceInfo& device : devices) {
+    for (const std::string& key : {device.key, peer_of(all_devices, device).value_or(device).key}) {
+      if (!stored.contains(key)) stored[key] = baseline::load(options.baselines, key);
+    }
   }
+  return stored;
+}
+
+std::optional<model::Problem> unexpected_driver(const model::Options& options, const DeviceInfo& device) {
+  if (options.expect_driver.empty() || model::matches_glob(options.expect_driver, device.driver_version))
+    return std::nullopt;
+  return model::Problem{"Run.ExpectedDriver", Verdict::fail,
+                        fmt::format("the driver is {}, and --expect-driver is {}", device.driver_version,
+                                    model::shell_word(options.expect_driver))};
+}
+
+Job job_for(const model::Options& options, const DeviceInfo& device, const std::vector<DeviceInfo>& all_devices,
+            const Baselines& stored) {
+  const auto avoided_on = [&](const DeviceInfo& one) {
+    return judge::KnownFailures(stored.contains(one.key) ? stored.at(one.key) : std::nullopt, one, options).avoided();
+  };
+  Job job{.task = Task::check,
+          .options = options,
+          .device = device,
+          .peer = peer_of(all_devices, device),
+          .avoid = avoided_on(device)};
+  if (job.peer) job.peer_avoid = avoided_on(*job.peer);
   return job;
 }
 
@@ -82,6 +108,7 @@ model::HostRun run_host(Workers& workers, Progress& progress, const model::Optio
   const os::Stopwatch stopwatch;
   Reproducers reproducers(workers, progress, out);
   model::HostRun run = new_run(options);
+  run.options.out = out;
   std::vector<model::CheckInfo> checks = select_checks(read_catalogue(workers), options);
   if (purpose == Purpose::describe) {
     std::erase_if(
@@ -93,14 +120,13 @@ model::HostRun run_host(Workers& workers, Progress& progress, const model::Optio
       os::stop_signal() == 0 ? devices_for(run, discovery) : std::vector<DeviceInfo>();
 
   // Every baseline is read first, so that a bad file stops the run before it has cost anything.
-  std::map<std::string, std::optional<baseline::Baseline>> stored;
-  for (const DeviceInfo& device : devices) {
-    stored[device.key] = purpose != Purpose::describe ? baseline::load(options.baselines, device.key) : std::nullopt;
-  }
+  Baselines stored = purpose == Purpose::describe ? Baselines() : load_baselines(options, devices, discovery.devices);
+  const bool runs_sequences = std::ranges::any_of(
+      checks, [](const model::CheckInfo& check) { return model::suite_of(check.id) == model::kSequenceSuite; });
 
   for (const DeviceInfo& device : devices) {
     if (os::stop_signal() != 0) break;
-    const Job job = job_for(options, device, discovery.devices);
+    const Job job = job_for(options, device, discovery.devices, stored);
     std::vector<DeviceInfo> in_use{device};
     if (job.peer && std::ranges::any_of(checks, &model::CheckInfo::needs_peer)) in_use.push_back(*job.peer);
     const std::vector<os::Lock> locks = lock_devices(in_use, progress);
@@ -110,19 +136,18 @@ model::HostRun run_host(Workers& workers, Progress& progress, const model::Optio
 
     model::DeviceResult& result = run.devices.emplace_back(model::DeviceResult{device, host_class_of(options)});
     if (stored[device.key]) result.baseline = baseline::path_of(options.baselines, device.key);
-    if (!options.expect_driver.empty() && !model::matches_glob(options.expect_driver, device.driver_version)) {
-      result.problems.push_back({"Run.ExpectedDriver", Verdict::fail,
-                                 fmt::format("the driver is {}, and --expect-driver is {}", device.driver_version,
-                                             model::shell_word(options.expect_driver))});
-    }
-    const judge::Judge judge(stored[device.key], baseline::deviations_of(device), result.host_class, options);
+    if (const auto problem = unexpected_driver(options, device)) result.problems.push_back(*problem);
+    const judge::Judge judge(stored[device.key], device, result.host_class, options);
     if (instead) {
       instead({result, job, checks, judge, progress, reproducers});
       continue;
     }
     Bench bench(workers, job, judge, progress);
-    run_checks(result, checks, options, purpose, judge, bench, progress);
-    reproducers.explain(result, job);
+    run_checks(result, checks, options, purpose, judge, bench, progress, [&] {
+      reproducers.explain(result, job);
+      if (runs_sequences && bench.can_go_on())
+        std::ranges::move(run_probes(workers, job, judge.known()), std::back_inserter(result.checks));
+    });
     judge.conclude(result, run.kernel);
   }
 

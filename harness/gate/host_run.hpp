@@ -33,8 +33,18 @@ struct DeviceTurn {
 model::HostRun run_host(Workers& workers, Progress& progress, const model::Options& options, Purpose purpose,
                         const os::Path& out = {}, const std::function<void(const DeviceTurn&)>& instead = {});
 
+/// By device key; nothing for a device that has none.
+using Baselines = std::map<std::string, std::optional<baseline::Baseline>>;
+
+/// Those of these devices and of their peers. Throws Error for a bad file.
+Baselines load_baselines(const model::Options& options, const std::vector<model::DeviceInfo>& devices,
+                         const std::vector<model::DeviceInfo>& all_devices);
+
+/// The problem of a device whose driver is not the one that the options expect.
+std::optional<model::Problem> unexpected_driver(const model::Options& options, const model::DeviceInfo& device);
+
 /// The job for a device's workers, less its checks.
 Job job_for(const model::Options& options, const model::DeviceInfo& device,
-            const std::vector<model::DeviceInfo>& all_devices);
+            const std::vector<model::DeviceInfo>& all_devices, const Baselines& stored);
 
 }  // namespace clgate::gate

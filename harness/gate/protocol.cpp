@@ -12,6 +12,7 @@ void fields(auto& a, Job& job) {
   a.optional("peer", job.peer);
   a.optional("checks", job.checks);
   a.optional("avoid", job.avoid);
+  a.optional("peer_avoid", job.peer_avoid);
   a.optional("inputs", job.inputs);
 }
 
@@ -28,6 +29,8 @@ void fields(auto& a, Message& message) {
   a.optional("started", message.started);
   a.optional("facts", message.facts);
   a.optional("finished", message.finished);
+  a.optional("calls", message.calls);
+  a.optional("retired", message.retired);
   a.optional("device_lost", message.device_lost);
   a.optional("done", message.done);
 }

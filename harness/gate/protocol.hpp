@@ -5,6 +5,7 @@
 #include <array>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,7 +33,8 @@ struct Job {
   model::DeviceInfo device;  ///< for discovery, only `library` is set
   std::optional<model::DeviceInfo> peer;
   std::vector<std::string> checks;
-  std::vector<std::string> avoid;             ///< features that a listed deviation keeps out of generated sequences
+  std::set<std::string> avoid;  ///< features that a known failure keeps out of generated sequences
+  std::set<std::string> peer_avoid;
   std::map<std::string, std::string> inputs;  ///< for the checks that ask for them
 };
 
@@ -45,7 +47,7 @@ struct Listing {
   bool operator==(const Listing&) const = default;
 };
 
-/// One line of a worker's stream. Exactly one member is set.
+/// One line of a worker's stream. Exactly one member is set, but that `calls` comes with `finished`.
 struct Message {
   std::optional<Listing> listed;
   std::optional<model::DeviceInfo> found;
@@ -53,8 +55,10 @@ struct Message {
   std::string started;                       ///< a check's id
   std::map<std::string, std::string> facts;  ///< of the check in progress, sent early so that they outlive a crash
   std::optional<model::Observation> finished;
-  bool device_lost = false;  ///< the device no longer works in this process, which therefore stops
-  bool done = false;         ///< only the exit is left
+  std::set<std::string> calls;  ///< the OpenCL functions that the check used
+  bool retired = false;         ///< the driver took an invalid call, so this process stops before that can do harm
+  bool device_lost = false;     ///< the device no longer works in this process, which therefore stops
+  bool done = false;            ///< only the exit is left
 
   bool operator==(const Message&) const = default;
 };

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "gate/sequence_job.hpp"
+#include "model/failure.hpp"
 #include "model/text.hpp"
 #include "os/signals.hpp"
 #include "os/stopwatch.hpp"
@@ -31,11 +32,6 @@ std::string steps_text(const Shrunk& shrunk, const sequence::Capabilities& capab
       model::join(steps_of(shrunk.sequence, capabilities), "\n  "), shrunk.failure, signature_of(shrunk.sequence));
 }
 
-void add_to_message(model::CheckResult& check, const std::string& text) {
-  // The observation gets it too, since results can be judged again.
-  for (std::string* message : {&check.observation.detail, &check.judgement.message}) message->append("\n").append(text);
-}
-
 }  // namespace
 
 Reproducers::Reproducers(Workers& workers, Progress& progress, os::Path out)
@@ -48,41 +44,39 @@ Reproducers::Reproducers(Workers& workers, Progress& progress, os::Path out)
 
 void Reproducers::explain(model::DeviceResult& result, const Job& job) {
   const os::Stopwatch stopwatch;
-  for (model::CheckResult& check : result.checks) {
-    if (stopwatch.seconds() < kShrinksForOneDevice * seconds_for_one_shrink(job)) {
-      explain(check, job);
-    } else if (check.observation.facts.erase(kPositionFact) > 0) {
-      add_to_message(check, "not shrunk, for lack of time; its rerun line shrinks it");
-    }
-  }
+  for (model::CheckResult& check : result.checks)
+    explain(check, job, stopwatch.seconds() < kShrinksForOneDevice * seconds_for_one_shrink(job));
 }
 
-bool Reproducers::explain(model::CheckResult& check, const Job& job) {
-  const auto fact = check.observation.facts.extract(kPositionFact);
-  if (fact.empty() || out_.empty() || !is_red(check.judgement.verdict) || os::stop_signal() != 0) return true;
+bool Reproducers::explain(model::CheckResult& check, const Job& job, bool may_shrink) {
+  model::Observation& seen = check.observation;
+  const auto fact = seen.facts.extract(kPositionFact);
+  if (fact.empty() || !has_failed(seen) || seen.external || os::stop_signal() != 0) return true;
   const Position position = parse_position(fact.mapped(), job);
   const sequence::Sequence failing = generate(job.options.seed, position.index, position.capabilities);
-  const std::string symptom = symptom_of(check.observation);
+  const std::string symptom = symptom_of(seen);
 
   const std::size_t found_before = found_.size();
   const Found* found = find(job, symptom, failing);
+  if (found == nullptr && !may_shrink) {
+    seen.detail += "\nnot shrunk, for lack of time; its rerun line shrinks it";
+    return true;
+  }
   if (found == nullptr) {
     progress_.say(fmt::format("  {}: shrinking sequence {} of seed {} ({})", check.info.id, position.index,
                               job.options.seed, symptom));
     Job replay = job;
     replay.checks = {check.info.id};
-    const Shrunk shrunk = shrink_in_workers(workers_, replay, failing, position.capabilities, check.observation,
-                                            seconds_for_one_shrink(job));
+    const Shrunk shrunk =
+        shrink_in_workers(workers_, replay, failing, position.capabilities, seen, seconds_for_one_shrink(job));
     if (os::stop_signal() != 0) return true;
     found = shrunk.repeats ? find(job, symptom, shrunk.sequence) : find_unrepeatable(job, symptom);
     if (found == nullptr) found = &write(job, symptom, shrunk, position.capabilities);
   }
   const bool is_new = found_.size() > found_before;
-  add_to_message(check, is_new ? found->steps : "it looks like an earlier failure, which was " + found->steps);
+  seen.detail += fmt::format("\n{}{}", is_new ? "" : "it looks like an earlier failure, which was ", found->steps);
+  seen.shrunk = found->shrunk.identity;
   check.reproducer = found->file;
-  // Reports fold the results of one cause into one, and must keep distinct failures apart.
-  if (found->shrunk.repeats)
-    check.judgement.cause = fmt::format("{} ({})", symptom, signature_of(found->shrunk.sequence));
   return is_new;
 }
 
@@ -108,8 +102,8 @@ const Reproducers::Found& Reproducers::write(const Job& job, const std::string& 
                                              const sequence::Capabilities& capabilities) {
   sequence::Sighting sighting{job.device.platform, {job.device.name}, shrunk.failure};
   if (job.peer) sighting.devices.push_back(job.peer->name);
-  const std::string file = fmt::format("reproducer-{}.c", found_.size() + 1);
-  os::write_file(out_ / file, reproducer_of(shrunk.sequence, capabilities, sighting));
+  const std::string file = out_.empty() ? "" : fmt::format("reproducer-{}.c", found_.size() + 1);
+  if (!file.empty()) os::write_file(out_ / file, reproducer_of(shrunk.sequence, capabilities, sighting));
   return found_.emplace_back(Found{job.device.selector, symptom, shrunk, steps_text(shrunk, capabilities), file});
 }
 

@@ -12,11 +12,12 @@ namespace clgate::gate {
 /// Turns the failures of the Sequence suite into short lists of steps and C files, once for each distinct failure.
 class Reproducers {
  public:
-  /// Removes those of earlier runs from `out`. If that is empty, nothing is shrunk.
+  /// Removes those of earlier runs from `out`. If that is empty, no file is written.
   Reproducers(Workers& workers, Progress& progress, os::Path out);
 
-  /// Adds the steps and the file to a red result of a sequence. False if it repeats a failure of this device.
-  bool explain(model::CheckResult& check, const Job& job);
+  /// Adds the steps and the file to a failed sequence, before it is judged. False if it repeats a failure of this
+  /// device. Unless `may_shrink`, it can only be found to be an earlier one.
+  bool explain(model::CheckResult& check, const Job& job, bool may_shrink = true);
 
   /// The same for every check, within a minute or so.
   void explain(model::DeviceResult& result, const Job& job);

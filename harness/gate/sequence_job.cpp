@@ -5,17 +5,13 @@
 #include <chrono>
 #include <sstream>
 
-#include "baseline/deviations.hpp"
-
 namespace clgate::gate {
 
 std::set<std::string> left_out_for(const Job& job, int devices) {
-  std::set<std::string> left_out(job.avoid.begin(), job.avoid.end());
+  std::set<std::string> left_out = job.avoid;
   // Its clFlush runs the whole queue, which is legal, and so waits for a user event that is set only afterwards.
   if (job.device.platform == kSimulator) left_out.insert("user-event");
-  if (devices < 2 || !job.peer) return left_out;
-  for (const baseline::Deviation& deviation : baseline::deviations_of(*job.peer))
-    left_out.insert(deviation.avoid.begin(), deviation.avoid.end());
+  if (devices > 1) left_out.insert(job.peer_avoid.begin(), job.peer_avoid.end());
   return left_out;
 }
 

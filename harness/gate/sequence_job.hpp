@@ -11,7 +11,7 @@
 
 namespace clgate::gate {
 
-inline constexpr const char* kSequenceSuite = "Sequence";
+inline constexpr const char* kSequenceRule = "Memory Model";
 inline constexpr const char* kSimulator = "Oclgrind";  ///< its platform name
 
 /// An input: a sequence in its text form, which a case runs in place of its own.

@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "gate/sequence_job.hpp"
+#include "model/failure.hpp"
 #include "os/signals.hpp"
 #include "os/stopwatch.hpp"
+#include "sequence/describe.hpp"
 #include "sequence/shrinker.hpp"
 #include "sequence/text.hpp"
 
@@ -51,15 +53,12 @@ class Replayer {
     job_.options.timeout_seconds = std::min(timeout_, seconds + 2 * start_seconds_);
     const os::Stopwatch stopwatch;
     bool began = false;
-    std::optional<Observation> seen;
-    const WorkerEnd end = workers_.run(job_, [&](Message& message) {
+    const Observation seen = run_alone(workers_, job_, [&](const Message& message) {
       if (message.facts.contains(kPositionFact) && !std::exchange(began, true))
         start_seconds_ = std::max(start_seconds_, stopwatch.seconds());
-      if (message.finished) seen = std::move(message.finished);
     });
-    if (!seen) seen = observation_of(end);
-    last_failure_ = seen->outcome == model::Outcome::completed ? "" : first_line(seen->detail);
-    return began && symptom_of(*seen) == symptom_ ? seen : std::nullopt;
+    last_failure_ = seen.outcome == model::Outcome::completed ? "" : first_line(seen.detail);
+    return began && symptom_of(seen) == symptom_ ? std::optional(seen) : std::nullopt;
   }
 
   Workers& workers_;
@@ -70,11 +69,38 @@ class Replayer {
   double start_seconds_ = 0;  ///< the longest that a worker took to load the driver and build the kernels
 };
 
+/// The first suspect without which the job's case passes. If none will do, a second bug is in the way.
+std::string feature_to_avoid(Workers& workers, const Job& job, const std::vector<std::string>& suspects) {
+  constexpr std::size_t kMostTried = 3;
+  for (std::size_t index = 0; suspects.size() > 1 && index < std::min(suspects.size(), kMostTried); ++index) {
+    Job without = job;
+    without.avoid.insert(suspects[index]);
+    without.inputs.clear();
+    if (run_alone(workers, without).outcome == model::Outcome::completed) return suspects[index];
+  }
+  return suspects.front();
+}
+
+std::optional<model::ShrunkFailure> identity_of(Workers& workers, const Job& job, Replayer& replayer,
+                                                const Sequence& shrunk, const Observation& failure) {
+  const std::vector<std::string> suspects = suspects_in(shrunk);
+  if (suspects.empty()) return std::nullopt;
+  model::ShrunkFailure identity{signature_of(shrunk), suspects.front(), to_text(shrunk)};
+  if (failure.lost_device || is_hang(failure)) return identity;  // it is tried no more often than it must be
+  for (int tries = 0; tries < kTries; ++tries) identity.is_intermittent |= !replayer.fails(shrunk);
+  identity.avoid = feature_to_avoid(workers, job, suspects);
+  return identity;
+}
+
 }  // namespace
 
-std::string symptom_of(const Observation& failure) {
-  if (failure.outcome != model::Outcome::broken) return failure.signature;
-  return failure.signature.substr(0, std::min(failure.signature.find(" in "), failure.signature.find(" outside ")));
+Observation run_alone(Workers& workers, const Job& job, const std::function<void(const Message&)>& on_message) {
+  std::optional<Observation> seen;
+  const WorkerEnd end = workers.run(job, [&](Message& message) {
+    if (on_message) on_message(message);
+    if (message.finished) seen = std::move(message.finished);
+  });
+  return seen ? *seen : observation_of(end);
 }
 
 Shrunk shrink_in_workers(Workers& workers, const Job& job, const Sequence& failing,
@@ -90,8 +116,11 @@ Shrunk shrink_in_workers(Workers& workers, const Job& job, const Sequence& faili
   const bool cut_short = Clock::now() >= deadline;
 
   // A short deadline can take a slow sequence for a hang, and a race can grow rare.
-  if (const auto shown = replayer.confirm(smallest)) return {smallest, first_line(shown->detail), true, cut_short};
-  return {failing, first_line(alone->detail), true, true};
+  const std::optional<Observation> shown = replayer.confirm(smallest);
+  Shrunk shrunk = shown ? Shrunk{smallest, first_line(shown->detail), true, cut_short}
+                        : Shrunk{failing, first_line(alone->detail), true, true};
+  shrunk.identity = identity_of(workers, job, replayer, shrunk.sequence, failure);
+  return shrunk;
 }
 
 }  // namespace clgate::gate

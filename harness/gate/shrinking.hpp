@@ -8,15 +8,17 @@
 
 namespace clgate::gate {
 
-/// The signature, less the place of a crash or a hang: that moves as commands go.
-std::string symptom_of(const model::Observation& failure);
+/// What the job's one check sees in a fresh worker.
+model::Observation run_alone(Workers& workers, const Job& job,
+                             const std::function<void(const Message&)>& on_message = {});
 
 struct Shrunk {
   sequence::Sequence sequence;
-  std::string failure;     ///< one line on what goes wrong in it
-  bool repeats = false;    ///< it failed alone in a fresh process
-  bool cut_short = false;  ///< a simpler one may exist
-  std::string instead;     ///< if it neither repeats nor passes, one line on what happened
+  std::string failure;                           ///< one line on what goes wrong in it
+  bool repeats = false;                          ///< it failed alone in a fresh process
+  bool cut_short = false;                        ///< a simpler one may exist
+  std::string instead;                           ///< if it neither repeats nor passes, one line on what happened
+  std::optional<model::ShrunkFailure> identity;  ///< if it repeats, and some feature of it can be left out
 };
 
 /// Looks for a simpler sequence with the same symptom, for about `seconds`. Each attempt has a fresh worker, which is

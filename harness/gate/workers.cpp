@@ -3,10 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <csignal>
 
 #include "gate/call_board.hpp"
+#include "model/failure.hpp"
 #include "model/text.hpp"
 #include "os/error.hpp"
+#include "os/limits.hpp"
 #include "os/pages.hpp"
 #include "os/signals.hpp"
 #include "os/stopwatch.hpp"
@@ -29,6 +32,22 @@ std::uint64_t memory_limit(const model::Options& options) {
   const std::uint64_t available = os::available_memory();
   return options.exhaust_memory || options.profile == model::Profile::deep ? available
                                                                            : std::min(available, kOrdinaryLimit);
+}
+
+void lay_on_environment(model::Observation& failure, const std::string& obstacle) {
+  if (obstacle.empty()) return;
+  failure.external = true;
+  failure.detail.insert(0, obstacle + '\n');
+}
+
+/// What may have denied a check the memory, thread or file for lack of which it failed.
+std::string obstacle_to(const model::Observation& seen, std::uint64_t address_space) {
+  const bool is_of_build = model::failed_call_of(seen) == "clBuildProgram";
+  const bool may_lack_something =
+      is_of_build || seen.outcome == model::Outcome::broken ||
+      model::matches_filter("*CL_OUT_OF_*:*_ALLOCATION_FAILURE:*_NOT_AVAILABLE", seen.signature);
+  const std::string limit = may_lack_something ? os::tight_limit(address_space) : "";
+  return limit.empty() && is_of_build ? os::unwritable_cache() : limit;
 }
 
 /// One worker, from its start to its end.
@@ -76,11 +95,22 @@ class Watch {
     if (reader_.is_damaged()) end_.fate = Fate::garbled;
     if (os::stop_signal() != 0 && !end_.is_clean()) end_.fate = Fate::stopped;
     end_.output = model::trim(model::clean_text(end_.output));
+    if (!end_.is_clean()) end_.obstacle = obstacle_to_worker();
     return end_;
   }
 
  private:
   const CallBoard& board() const { return *reinterpret_cast<const CallBoard*>(board_pages_.bytes().data()); }
+
+  std::string obstacle_to_worker() const {
+    constexpr std::uint64_t kLittleMemory = std::uint64_t{1} << 30;
+    if (end_.fate == Fate::runaway && memory_limit_ < kLittleMemory)
+      return fmt::format("only {} MiB of host memory is free", memory_limit_ >> 20);
+    if (end_.fate != Fate::ended) return "";
+    if (end_.ending.signal == SIGKILL) return "the worker was killed from outside, as when the host runs out of memory";
+    if (end_.ending.signal == SIGXCPU) return "the limit on processor time (ulimit -t) was reached";
+    return os::tight_limit(address_space_);
+  }
 
   void count_time() {
     const double gap = std::min(std::exchange(since_look_, {}).seconds(), kLongestGapSeconds);
@@ -95,10 +125,13 @@ class Watch {
 
   bool read_stream() {
     const std::string bytes = stream_.read_some();
+    address_space_ = std::max(address_space_, os::address_space(child_->pid()));
     for (Message& message : reader_.feed(bytes)) {
       if (message.facts.empty()) since_message_ = 0;
       end_.was_done = end_.was_done || message.done;
       end_.lost_device = end_.lost_device || message.device_lost;
+      end_.retired = end_.retired || message.retired;
+      if (message.finished) lay_on_environment(*message.finished, obstacle_to(*message.finished, address_space_));
       on_message_(message);
     }
     return !bytes.empty() && !reader_.is_damaged();
@@ -119,6 +152,7 @@ class Watch {
   const Patience& patience_;
   double timeout_;
   std::uint64_t memory_limit_;
+  std::uint64_t address_space_ = 0;  ///< the most that the worker was seen to have
   os::Pipe stream_;
   os::Pipe output_;
   os::Descriptor board_file_ = os::memory_file(std::string(sizeof(CallBoard), '\0'));
@@ -157,7 +191,9 @@ model::Observation observation_of(const WorkerEnd& end) {
   std::string detail = fmt::format("the worker {} {}", words, place);
   if (end.call.empty() && !end.was_done && !end.last_call.empty()) detail += "; the last was " + end.last_call;
   if (!end.output.empty()) detail += "\nthe end of its output:\n" + end.output;
-  return {.outcome = model::Outcome::broken, .detail = detail, .signature = fmt::format("{} {}", signature, place)};
+  model::Observation failure{model::Outcome::broken, detail, fmt::format("{} {}", signature, place)};
+  lay_on_environment(failure, end.obstacle);
+  return failure;
 }
 
 Workers::Workers() : Workers(os::own_executable().parent_path() / "clgate-suites") {}

@@ -25,7 +25,9 @@ struct WorkerEnd {
   os::Ending ending;
   bool was_done = false;  ///< it had finished its job, and only the exit was left
   bool lost_device = false;
-  std::string call;  ///< the OpenCL call in progress
+  bool retired = false;
+  std::string obstacle;  ///< what in the environment, and not in the driver, may have ended it
+  std::string call;      ///< the OpenCL call in progress
   std::string last_call;
   std::string output;  ///< the end of what it and the driver printed
   double waited_seconds = 0;

@@ -124,6 +124,11 @@ LinkReport current_link(const std::string& pci_address, const os::Path& root, co
   return find_link(pci_address, root, card, Moment::current);
 }
 
+bool is_slot_in_sight(const std::string& pci_address, const os::Path& root) {
+  const std::vector<PciFunction> path = PciFunction(pci_address, root).path_to_host();
+  return path.size() > 1 && !has_emulated_bridges(path, root);
+}
+
 std::string complete_pci_address(int bus, int device, int function, const os::Path& root) {
   // AMD's query gives signed bytes.
   const std::string tail = fmt::format(":{:02x}:{:02x}.{:x}", bus & 0xff, device & 0xff, function & 0xff);

@@ -25,6 +25,9 @@ LinkReport best_link(const std::string& pci_address, const os::Path& root, const
 LinkReport current_link(const std::string& pci_address, const os::Path& root = "/");
 LinkReport current_link(const std::string& pci_address, const os::Path& root, const NvmlCard* card);
 
+/// Whether the port that the card is plugged in can be seen. A virtual machine often shows none, or a made-up one.
+bool is_slot_in_sight(const std::string& pci_address, const os::Path& root = "/");
+
 /// The address of the one function with these numbers, in whatever domain; empty if none or several match.
 std::string complete_pci_address(int bus, int device, int function, const os::Path& root = "/");
 

@@ -49,18 +49,27 @@ void prefer_stored_spreads(baseline::Recording& host, const std::vector<Source>&
   }
 }
 
-Baseline baseline_from(const std::vector<Source>& sources) {
+Baseline baseline_from(const std::vector<Source>& sources, bool no_built_in) {
   Baseline baseline =
-      update({}, sources, {.accept_failures = "it failed in the old results too", .host_class = kOneClass}).baseline;
-  for (auto& [id, failure] : baseline.known_failures) failure.flaky = true;  // a fix is no regression
+      update(
+          {}, sources,
+          {.accept_failures = "it failed in the old results too", .host_class = kOneClass, .no_built_in = no_built_in})
+          .baseline;
+  // However few checks the old run chose, it could not have those of a later clgate.
+  baseline.complete_for = baseline.hosts[kOneClass].complete_for = sources.front().run->version;
   for (baseline::Recording* recording : recordings_of(baseline.hosts[kOneClass]))
     prefer_stored_spreads(*recording, sources);
   return baseline;
 }
 
+/// What a run made of its own baseline has no bearing here. What it missed, such as the expected driver, has.
+bool is_of_judging(const model::Problem& problem) {
+  return problem.id == model::kMissingBaseline || problem.id.starts_with("Compare.");
+}
+
 void judge_again(DeviceResult& device, const HostRun& run, const std::optional<Baseline>& baseline,
                  double critical_value) {
-  const Judge judge(baseline, baseline::deviations_of(device.device), kOneClass, run.options);
+  const Judge judge(baseline, device.device, kOneClass, run.options);
   std::size_t missing = 0;
   if (baseline) {
     std::set<std::string_view> present;
@@ -77,10 +86,23 @@ void judge_again(DeviceResult& device, const HostRun& run, const std::optional<B
   judge.judge(device, final_policy(critical_value));
   device.baseline = baseline ? "the old results" : "";
   device.changes.clear();
-  // Only what broke is carried over. What the run's own options expected has no bearing here.
-  std::erase_if(device.problems, [](const model::Problem& problem) { return problem.verdict != Verdict::error; });
+  std::erase_if(device.problems, is_of_judging);
   judge.conclude(device, run.kernel);
-  std::erase_if(device.problems, [](const model::Problem& problem) { return problem.id == kMissingBaseline; });
+  // A fix is no regression.
+  for (model::CheckResult& check : device.checks) {
+    if (check.judgement.cause != model::kCauseFixed) continue;
+    check.judgement.verdict = Verdict::pass;
+    check.judgement.message = "it failed in the old results, and now passes";
+    check.rerun.clear();
+  }
+  const auto is_unmatched = [](const model::CheckResult& check) {
+    return check.judgement.cause == model::kCauseNoBaseline;
+  };
+  if (std::erase_if(device.problems, is_of_judging) > 0 && std::ranges::any_of(device.checks, is_unmatched)) {
+    device.problems.push_back(
+        {"Compare.Cards", Verdict::fail,
+         "the card is not in the old results, so its traits and rates were compared with nothing"});
+  }
   if (missing == 0) return;
   device.problems.push_back(
       {"Compare.Checks", run.options.strict ? Verdict::fail : Verdict::skip,
@@ -127,7 +149,8 @@ model::Results compare(const model::Results& old_results, model::Results new_res
     run.options.strict = options.strict;
     run.options.tolerance_percent = options.tolerance_percent;
     run.options.overhead_tolerance_percent = options.overhead_tolerance_percent;
-    std::erase_if(run.problems, [](const model::Problem& problem) { return problem.verdict != Verdict::error; });
+    run.options.no_built_in = options.no_built_in;
+    std::erase_if(run.problems, is_of_judging);
     for (DeviceResult& device : run.devices) {
       const auto card = old_cards.find(card_of(run, device));
       const bool paired = card != old_cards.end() && card->second.front().device->device.key == device.device.key;
@@ -135,7 +158,8 @@ model::Results compare(const model::Results& old_results, model::Results new_res
       if (!paired)
         run.notes.push_back(
             fmt::format("{} ({}) is not in the old results", device.device.name, device.device.selector));
-      judge_again(device, run, paired ? std::optional(baseline_from(card->second)) : std::nullopt, critical_value);
+      judge_again(device, run, paired ? std::optional(baseline_from(card->second, options.no_built_in)) : std::nullopt,
+                  critical_value);
       if (paired) note_if_cut_short(device, card->second, options.strict);
     }
   }

@@ -4,12 +4,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "judge/hosts.hpp"
 #include "judge/phrases.hpp"
 #include "judge/rates.hpp"
 #include "judge/summary.hpp"
 #include "model/cliffs.hpp"
+#include "model/failure.hpp"
 #include "model/measurement.hpp"
 #include "model/text.hpp"
 #include "model/version.hpp"
@@ -18,7 +20,6 @@ namespace clgate::judge {
 namespace {
 
 using baseline::Baseline;
-using baseline::Deviation;
 using baseline::find_in;
 using baseline::HostClass;
 using baseline::KnownFailure;
@@ -27,14 +28,13 @@ using baseline::StoredRate;
 using baseline::StoredTrait;
 using model::CheckInfo;
 using model::Judgement;
+using model::kCauseEvidenceLost;
 using model::Observation;
 using model::Outcome;
 using model::Verdict;
 
 /// Processes that measure a rate with no baseline, and that must agree on a changed trait or a suspect limit.
 constexpr std::size_t kAgreeingProcesses = 3;
-
-constexpr const char* kCauseEvidenceLost = "a recorded trait has lost its evidence";
 
 bool lacks_processes(std::size_t processes, const Policy& policy) {
   return processes < std::min(kAgreeingProcesses, policy.most);
@@ -44,6 +44,14 @@ std::string first_line(const std::string& text) { return text.substr(0, text.fin
 
 std::string with_detail(const std::string& gist, const Observation& observation) {
   return observation.detail.empty() ? gist : fmt::format("{}\n{}", gist, observation.detail);
+}
+
+std::string rule_of(const CheckInfo& check, const Observation& failure) {
+  if (check.kind != model::Kind::contract || check.purpose.empty()) return "";
+  if (check.rule.empty())
+    return fmt::format("\nrule: {} (good sense; the OpenCL specification does not require it)", check.purpose);
+  if (failure.outcome == Outcome::broken) return "";
+  return fmt::format("\nrule: {} (OpenCL specification, \"{}\")", check.purpose, check.rule);
 }
 
 bool is_decisive(const model::Trait& trait, const StoredTrait& stored) {
@@ -86,17 +94,29 @@ bool is_per_host(const CheckInfo& check, const model::Trait& trait) {
   return check.per_host || trait.rests_on_timing();
 }
 
-Judge::Judge(std::optional<Baseline> baseline, std::vector<Deviation> deviations, std::string host_class,
+bool is_newer_than(const CheckInfo& check, const Baseline& baseline, const Section& section) {
+  return (!section.complete_for.empty() && model::is_newer(check.since, section.complete_for)) ||
+         (check.kind == model::Kind::trait && baseline.ran.contains(check.id));
+}
+
+bool is_established(const Observation& failure) {
+  return !failure.external && (!failure.suspect || std::cmp_greater_equal(failure.processes, kAgreeingProcesses));
+}
+
+std::string bug_of(const Observation& failure) {
+  if (failure.topic.empty() && failure.shrunk)
+    return fmt::format("{} ({})", symptom_of(failure), failure.shrunk->features);
+  if (failure.topic.empty()) return failed_call_of(failure).empty() ? "" : failure.signature;
+  return is_about_refusal(failure) ? fmt::format("{}: {}", failure.topic, failure.signature) : failure.topic;
+}
+
+Judge::Judge(std::optional<Baseline> baseline, const model::DeviceInfo& device, std::string host_class,
              model::Options options)
     : baseline_(std::move(baseline)),
-      deviations_(std::move(deviations)),
+      known_(baseline_, device, options),
+      driver_version_(device.driver_version),
       host_class_(std::move(host_class)),
-      options_(std::move(options)) {
-  if (!baseline_) return;
-  for (const auto& [id, failure] : baseline_->known_failures) {
-    if (id.find_first_of("*?[") != std::string::npos) known_globs_.push_back(id);
-  }
-}
+      options_(std::move(options)) {}
 
 const HostClass* Judge::host() const { return baseline_ ? find_in(baseline_->hosts, host_class_) : nullptr; }
 
@@ -110,56 +130,58 @@ const StoredTrait* Judge::stored_trait(const std::string& id) const {
   return of_device != nullptr || host() == nullptr || options_.no_timing ? of_device : find_in(host()->traits, id);
 }
 
-std::vector<const KnownFailure*> Judge::listed_for(const std::string& id) const {
-  std::vector<const KnownFailure*> listed;
-  if (const KnownFailure* exact = baseline_ ? find_in(baseline_->known_failures, id) : nullptr) listed.push_back(exact);
-  const auto covers = [&](const std::string& glob) { return model::matches_glob(glob, id); };
-  for (const std::string& glob : known_globs_) {
-    if (covers(glob)) listed.push_back(&baseline_->known_failures.at(glob));
+Ruling Judge::judge_failure(const CheckInfo& check, const Observation& observation, const Policy& policy) const {
+  const bool wants_more = observation.suspect && lacks_processes(observation.processes, policy);
+  if (const auto excuse = known_.excuse_for(check.id, observation)) {
+    const std::string& reason = excuse->failure->reason;
+    return {{.verdict = Verdict::known,
+             .message = with_detail(reason, observation),
+             .cause = reason,
+             .bug = bug_of(*excuse->failure),
+             .inherited_from = excuse->is_built_in ? known_.inherited_from() : ""},
+            wants_more};
   }
-  for (const Deviation& deviation : deviations_) {
-    if (std::ranges::any_of(deviation.checks, covers)) listed.push_back(&deviation);
+  if (observation.external) return {{Verdict::inconclusive, observation.detail, first_line(observation.detail)}};
+  if (!is_established(observation)) {
+    const std::string cause = "a suspect was not confirmed in fresh processes";
+    return {{Verdict::inconclusive, with_detail(cause, observation), cause}, wants_more};
   }
-  return listed;
-}
 
-const KnownFailure* Judge::reason_to_skip(const std::string& id) const {
-  for (const KnownFailure* failure : listed_for(id)) {
-    if (failure->skip) return failure;
-  }
-  return nullptr;
-}
-
-const KnownFailure* Judge::excuse_for(const std::string& id, const Observation& observation) const {
-  if (observation.outcome != Outcome::violated && observation.outcome != Outcome::broken) return nullptr;
-  for (const KnownFailure* failure : listed_for(id)) {
-    if (model::matches_glob(failure->signature, observation.signature)) return failure;
-  }
-  return nullptr;
-}
-
-Judgement Judge::judge_failure(const CheckInfo& check, const Observation& observation) const {
-  if (const KnownFailure* excuse = excuse_for(check.id, observation)) {
-    return {Verdict::known, with_detail(excuse->reason, observation), excuse->reason};
-  }
-  const bool is_broken = observation.outcome == Outcome::broken;
-  Judgement judgement{is_broken ? Verdict::error : Verdict::fail, observation.detail, observation.signature};
-  if (observation.suspect && observation.processes > 1) judgement.message += '\n' + confirmed_by(observation.processes);
-  if (!is_broken && !check.rule.empty()) {
-    judgement.message += fmt::format("\nrule: {} (OpenCL specification, \"{}\")", check.purpose, check.rule);
-  }
-  if (const auto listed = listed_for(check.id); !listed.empty()) {
+  Judgement judgement{.verdict = observation.outcome == Outcome::broken ? Verdict::error : Verdict::fail,
+                      .message = observation.detail,
+                      .cause = observation.signature,
+                      .bug = bug_of(observation)};
+  if (observation.shrunk)
+    judgement.cause = fmt::format("{} ({})", symptom_of(observation), observation.shrunk->features);
+  if (observation.suspect) judgement.message += '\n' + confirmed_by(observation.processes);
+  judgement.message += rule_of(check, observation);
+  if (const auto entry = known_.entry_for(check.id, observation)) {
+    judgement.bug = bug_of(*entry->failure);
+    judgement.message += fmt::format("\nthe baseline saw it pass, though release {} is known for this bug: {}",
+                                     known_.inherited_from().empty() ? driver_version_ : known_.inherited_from(),
+                                     entry->failure->reason);
+  } else if (const auto listed = known_.listed_for(check.id); !listed.empty()) {
     judgement.message += fmt::format("\nit is a known failure, but with the signature \"{}\", and this is \"{}\"",
-                                     listed.front()->signature, observation.signature);
+                                     listed.front().failure->signature, observation.signature);
   }
-  return judgement;
+  return {judgement};
+}
+
+Judgement Judge::judge_not_run(const CheckInfo& check, const Observation& observation) const {
+  const KnownFailure* entry = known_.reason_to_skip(check.id);
+  const std::string reason = entry != nullptr ? entry->reason : observation.detail;
+  const std::string message = entry != nullptr ? model::not_run(reason).detail : reason;
+  if (known_.saw_pass(check.id) && baseline_ && baseline_->driver != driver_version_)
+    return {Verdict::inconclusive, message, "the baseline saw it pass, and on this driver it is not run"};
+  return {
+      .verdict = Verdict::known, .message = message, .cause = reason, .bug = entry != nullptr ? bug_of(*entry) : ""};
 }
 
 Judgement Judge::judge_absence(const CheckInfo& check, const Observation& observation) const {
   const StoredTrait* trait = stored_trait(check.id);
   if (observation.outcome == Outcome::inconclusive) {
     if (trait == nullptr) return {Verdict::inconclusive, observation.detail, first_line(observation.detail)};
-    return {options_.strict ? Verdict::fail : Verdict::inconclusive,
+    return {options_.strict && !observation.external ? Verdict::fail : Verdict::inconclusive,
             with_detail(
                 fmt::format("the baseline has \"{}\" by {}, and that evidence is lost", trait->value, trait->evidence),
                 observation),
@@ -168,20 +190,49 @@ Judgement Judge::judge_absence(const CheckInfo& check, const Observation& observ
   const bool used_to_run =
       trait != nullptr || has_stored_rate(check.id) || (baseline_ && baseline_->ran.contains(check.id));
   // Hosts with one card share the file of those with two. A vanished peer is for --expect-devices to find.
-  if (used_to_run && !check.needs_peer) {
-    return {Verdict::fail,
-            "the baseline saw this check run, and the device no longer supports it: " + observation.detail,
-            "no longer supported"};
+  if (!used_to_run || check.needs_peer) return {Verdict::skip, observation.detail, first_line(observation.detail)};
+  if (observation.external) {
+    return {Verdict::inconclusive, "the baseline saw this check run, and here it cannot: " + observation.detail,
+            first_line(observation.detail)};
   }
-  return {Verdict::skip, observation.detail, first_line(observation.detail)};
+  return {.verdict = Verdict::fail,
+          .message = "the baseline saw this check run, and the device no longer supports it: " + observation.detail,
+          .cause = model::kCauseUnsupported,
+          .bug = first_line(observation.detail)};
+}
+
+std::optional<Judgement> Judge::judge_fix(const CheckInfo& check, const Observation& observation) const {
+  const KnownFailure* listed = baseline_ ? find_in(baseline_->known_failures, check.id) : nullptr;
+  // A pass proves no fix if the check did without a feature, or is no longer the check that failed.
+  if (listed == nullptr || listed->flaky || !observation.left_out.empty() ||
+      is_newer_than(check, *baseline_, *baseline_))
+    return std::nullopt;
+  return Judgement{.verdict = Verdict::fail,
+                   .message = "it passes, but the baseline lists it as a known failure: " + listed->reason,
+                   .cause = model::kCauseFixed,
+                   .bug = bug_of(*listed)};
+}
+
+/// Where no slot is in sight, a check cannot tell a link that lost lanes from one that was wired with fewer.
+std::optional<Judgement> Judge::judge_link(const Observation& observation) const {
+  const std::string* seen = find_in(observation.facts, model::kLinkFact);
+  const std::optional<model::Link> link = seen == nullptr ? std::nullopt : model::parse_link(*seen);
+  if (!link || host() == nullptr) return std::nullopt;
+  for (const baseline::Recording* recording : recordings_of(*host())) {
+    if (model::parse_link(recording->link).value_or(*link).width <= link->width) return std::nullopt;
+  }
+  return Judgement{
+      Verdict::fail,
+      fmt::format("the link trained down in width: {} under load, and the baseline has {}", *seen, host()->link),
+      "the link trained down to " + *seen};
 }
 
 Judgement Judge::judge_unrecorded(const CheckInfo& check, bool per_host, const std::string& seen) const {
   // A missing file or host class is one problem of the device, and not a failure of each check.
   const Section* section = per_host ? static_cast<const Section*>(host()) : baseline_ ? &*baseline_ : nullptr;
-  const bool is_new =
-      section != nullptr && !section->complete_for.empty() && model::is_newer(check.since, section->complete_for);
-  if (options_.strict && section != nullptr && !is_new) {
+  // A check that failed had no value to record.
+  if (options_.strict && baseline_ && section != nullptr && !is_newer_than(check, *baseline_, *section) &&
+      !baseline_->known_failures.contains(check.id)) {
     return {Verdict::fail, "the baseline has no entry for it, which --strict requires; it gave " + seen,
             model::kCauseNoBaseline};
   }
@@ -198,7 +249,7 @@ Ruling Judge::judge_trait(const CheckInfo& check, const Observation& observation
 
   if (stored->evidence != trait.evidence) {
     return {
-        {options_.strict ? Verdict::fail : Verdict::inconclusive,
+        {Verdict::inconclusive,
          fmt::format("{} cannot be compared with the baseline's \"{}\" by {}", seen, stored->value, stored->evidence),
          kCauseEvidenceLost},
         may_repeat};
@@ -212,31 +263,27 @@ Ruling Judge::judge_trait(const CheckInfo& check, const Observation& observation
              with_detail(change + "; the margin is too small, or processes disagree", observation),
              "a trait is too close to call"}};
   }
-  return {{Verdict::fail, with_detail(change, observation), model::kCauseTraitChanged}, may_repeat};
+  return {{.verdict = Verdict::fail,
+           .message = with_detail(change, observation),
+           .cause = model::kCauseTraitChanged,
+           .bug = fmt::format("{}: {} -> {}", model::family_of(check.id), stored->value, trait.value)},
+          may_repeat};
 }
 
 Ruling Judge::judge(const CheckInfo& check, const Observation& observation, const Policy& policy) const {
-  if (const KnownFailure* skipped = reason_to_skip(check.id))
-    return {{Verdict::known, "not run: " + skipped->reason, skipped->reason}};
-  switch (observation.outcome) {
-    case Outcome::violated:
-    case Outcome::broken: {
-      const Judgement judgement = judge_failure(check, observation);
-      return {judgement, observation.suspect && lacks_processes(observation.processes, policy)};
-    }
-    case Outcome::unsupported:
-    case Outcome::inconclusive: {
-      // One disturbed reading is no loss of evidence.
-      const Judgement judgement = judge_absence(check, observation);
-      return {judgement, judgement.cause == kCauseEvidenceLost && lacks_processes(observation.processes, policy)};
-    }
-    case Outcome::completed: break;
+  if (was_not_run(observation)) return {judge_not_run(check, observation)};
+  if (has_failed(observation)) return judge_failure(check, observation, policy);
+  if (observation.outcome != Outcome::completed) {
+    // One disturbed process is no loss of evidence, and leaves no contract undecided.
+    const Judgement judgement = judge_absence(check, observation);
+    const bool may_be_disturbed =
+        judgement.cause == kCauseEvidenceLost ||
+        (check.kind == model::Kind::contract && observation.outcome == Outcome::inconclusive && !observation.external);
+    return {judgement, may_be_disturbed && lacks_processes(observation.processes, policy)};
   }
-  if (const KnownFailure* listed = baseline_ ? find_in(baseline_->known_failures, check.id) : nullptr;
-      listed != nullptr && !listed->flaky) {
-    return {{Verdict::fail, fmt::format("it passes, but the baseline lists it as a known failure: {}", listed->reason),
-             model::kCauseFixed}};
-  }
+  if (const auto fixed = judge_fix(check, observation)) return {*fixed};
+  if (const auto narrowed = check.kind == model::Kind::limit ? judge_link(observation) : std::nullopt)
+    return {*narrowed};
   if (check.kind == model::Kind::trait && observation.trait) return judge_trait(check, observation, policy);
   if (check.kind == model::Kind::rate && observation.measurement && !observation.measurement->samples.empty()) {
     return {judge_unrecorded(check, true, describe(*observation.measurement)),
@@ -309,11 +356,12 @@ void Judge::conclude(model::DeviceResult& result, const std::string& kernel) con
 
   if (!options_.strict) return;
   const auto needs_host = [](const model::CheckResult& check) {
-    return check.judgement.cause == model::kCauseNoBaseline && check.judgement.verdict == Verdict::skip;
+    return check.judgement.cause == model::kCauseNoBaseline && check.judgement.verdict == Verdict::skip &&
+           is_per_host(check.info, check.observation.trait.value_or(model::Trait()));
   };
   if (!baseline_ || (host() == nullptr && std::ranges::any_of(result.checks, needs_host))) {
     result.problems.push_back(
-        {kMissingBaseline, Verdict::fail,
+        {model::kMissingBaseline, Verdict::fail,
          fmt::format("--strict requires a baseline, and {} has none for {}{}\nrecord one: {}", options_.baselines,
                      result.device.key, baseline_ ? " on the host class " + host_class_ : "",
                      update_command(options_))});

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "baseline/baseline.hpp"
-#include "baseline/deviations.hpp"
+#include "judge/known_failures.hpp"
 #include "judge/policy.hpp"
 #include "model/results.hpp"
 
@@ -20,7 +20,7 @@ struct Ruling {
 /// Turns the observations of one device into verdicts. It reads no file and no clock.
 class Judge {
  public:
-  Judge(std::optional<baseline::Baseline> baseline, std::vector<baseline::Deviation> deviations, std::string host_class,
+  Judge(std::optional<baseline::Baseline> baseline, const model::DeviceInfo& device, std::string host_class,
         model::Options options);
 
   /// Judges every check of `result` anew, and its rates as curves. Returns the checks that another process could
@@ -33,41 +33,45 @@ class Judge {
   /// Whether an update should measure the rates of `result` in another process.
   bool lacks_calm_processes(const model::DeviceResult& result) const;
 
-  /// The listed failure that keeps a check from being run, or null.
-  const baseline::KnownFailure* reason_to_skip(const std::string& id) const;
-
-  /// The listed failure that this observation is, or null.
-  const baseline::KnownFailure* excuse_for(const std::string& id, const model::Observation& observation) const;
-
   /// Adds what concerns the device as a whole: cliffs, what changed since the baseline, and a baseline that is missing.
   void conclude(model::DeviceResult& result, const std::string& kernel) const;
 
-  const std::vector<baseline::Deviation>& deviations() const { return deviations_; }
+  const KnownFailures& known() const { return known_; }
 
  private:
-  std::vector<const baseline::KnownFailure*> listed_for(const std::string& id) const;
   const baseline::HostClass* host() const;
   bool has_stored_rate(const std::string& id) const;
   const baseline::StoredTrait* stored_trait(const std::string& id) const;
 
-  model::Judgement judge_failure(const model::CheckInfo& check, const model::Observation& observation) const;
+  Ruling judge_failure(const model::CheckInfo& check, const model::Observation& observation,
+                       const Policy& policy) const;
+  model::Judgement judge_not_run(const model::CheckInfo& check, const model::Observation& observation) const;
+  std::optional<model::Judgement> judge_fix(const model::CheckInfo& check, const model::Observation& observation) const;
+  std::optional<model::Judgement> judge_link(const model::Observation& observation) const;
   model::Judgement judge_absence(const model::CheckInfo& check, const model::Observation& observation) const;
   model::Judgement judge_unrecorded(const model::CheckInfo& check, bool per_host, const std::string& seen) const;
   Ruling judge_trait(const model::CheckInfo& check, const model::Observation& observation, const Policy& policy) const;
   void note_changes(model::DeviceResult& result, const std::string& kernel) const;
 
   std::optional<baseline::Baseline> baseline_;
-  std::vector<baseline::Deviation> deviations_;
+  KnownFailures known_;
+  std::string driver_version_;
   std::string host_class_;
   model::Options options_;
-  std::vector<std::string> known_globs_;
 };
-
-/// The id of the problem that a strict run has without a baseline.
-inline constexpr const char* kMissingBaseline = "Run.Baseline";
 
 /// The two answers of a trait that rests on timing must lie this far apart for it to gate.
 inline constexpr double kTraitMargin = 3;
+
+/// Whether clgate has added or changed the case since this section of the baseline was recorded. A contract that has
+/// become a trait is such a change.
+bool is_newer_than(const model::CheckInfo& check, const baseline::Baseline& baseline, const baseline::Section& section);
+
+/// Whether a failure is sure to be one: neither a suspect that too few processes saw, nor perhaps the environment's.
+bool is_established(const model::Observation& failure);
+
+/// The name by which failures of one bug are grouped; empty if nothing but the signature is known.
+std::string bug_of(const model::Observation& failure);
 
 /// Whether a trait is stored with its host class.
 bool is_per_host(const model::CheckInfo& check, const model::Trait& trait);

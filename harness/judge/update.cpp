@@ -7,6 +7,7 @@
 
 #include "judge/judge.hpp"
 #include "judge/recordings.hpp"
+#include "model/failure.hpp"
 #include "model/measurement.hpp"
 #include "model/text.hpp"
 #include "os/error.hpp"
@@ -52,7 +53,7 @@ bool is_unfiltered(const Source& source) {
 class Updater {
  public:
   Updater(const std::optional<Baseline>& old, const UpdateRequest& request)
-      : old_(old), request_(request), by_file_alone_(old, {}, "", {}), result_{old.value_or(Baseline())} {}
+      : old_(old), request_(request), result_{old.value_or(Baseline())} {}
 
   void take(const Source& source) {
     const model::DeviceInfo& device = source.device->device;
@@ -65,18 +66,21 @@ class Updater {
     baseline.driver = device.driver_version;
 
     classes_seen_.insert(host_class);
-    const Judge judge(old_, baseline::deviations_of(device), host_class, {});
+    const KnownFailures known(old_, device, {.no_built_in = request_.no_built_in});
     MeasuredRun measured{source};
     for (const CheckResult& check : source.device->checks) {
-      if (judge.reason_to_skip(check.info.id) != nullptr) continue;
-      switch (check.observation.outcome) {
-        case Outcome::completed: take_completed(check, measured, host_class); break;
-        case Outcome::violated:
-        case Outcome::broken: take_failure(check, judge.excuse_for(check.info.id, check.observation)); break;
-        case Outcome::unsupported:
-          if (!check.info.needs_peer) unsupported_.insert(check.info.id);  // another host may have the second card
-          break;
-        case Outcome::inconclusive: ++result_.inconclusive[gist_of(check.observation)]; break;
+      const model::Observation& seen = check.observation;
+      if (was_not_run(seen)) {
+        take_skip(check.info.id, known);
+      } else if (has_failed(seen)) {
+        take_failure(check, known.entry_for(check.info.id, seen));
+      } else if (seen.outcome == Outcome::completed) {
+        take_completed(check, measured, host_class);
+        take_precaution(check.info.id, known);
+      } else if (seen.outcome == Outcome::inconclusive) {
+        ++result_.inconclusive[gist_of(seen)];
+      } else if (!check.info.needs_peer && !seen.external) {  // another host may have what this one lacks
+        unsupported_.insert(check.info.id);
       }
     }
 
@@ -107,7 +111,8 @@ class Updater {
       }
     }
     settle_known_failures();
-    if (const std::size_t added = baseline.ran.size() - (old_ ? old_->ran.size() : 0); added > 0) {
+    const auto is_new = [&](const std::string& id) { return !old_ || !old_->ran.contains(id); };
+    if (const auto added = std::ranges::count_if(baseline.ran, is_new); added > 0) {
       say("+ {} seen to run", model::count_of(added, "contract or limit", "contracts and limits"));
     }
     for (const std::string& id : unsupported_) {
@@ -128,14 +133,43 @@ class Updater {
   void take_completed(const CheckResult& check, MeasuredRun& measured, const std::string& host_class) {
     const std::string& id = check.info.id;
     const model::Observation& seen = check.observation;
-    passed_.insert(id);
+    passed_[id] = !seen.left_out.empty()   ? "it passes with a feature left out, which proves no fix"
+                  : is_revised(check.info) ? "clgate has changed the check"
+                                           : "it now passes";
     if (check.info.kind == model::Kind::trait && seen.trait) {
+      result_.baseline.ran.erase(id);  // if it used to be a contract
       take_trait(id, {*seen.trait, measured.source.run->host, seen.processes},
                  is_per_host(check.info, *seen.trait) ? hosts_[host_class] : device_);
     } else if (check.info.kind == model::Kind::rate && seen.measurement) {
       measured.measurements[id] = *seen.measurement;
-    } else {
+    } else if (!model::is_probe(id)) {
       result_.baseline.ran.insert(id);
+    }
+  }
+
+  bool is_revised(const model::CheckInfo& check) const { return old_ && is_newer_than(check, *old_, *old_); }
+
+  void list(const std::string& id, KnownFailure failure) {
+    KnownFailure& entry = result_.baseline.known_failures[id];
+    if (!entry.note.empty()) failure.note = entry.note;
+    if (entry == failure) return;
+    entry = std::move(failure);
+    result_.additions["known failures"].push_back(model::clean_line(
+        fmt::format("+ known failure {}: {}{}", id, entry.reason,
+                    entry.avoid.empty() ? "" : "; sequences leave out " + model::join_in_prose(entry.avoid))));
+  }
+
+  void take_skip(const std::string& id, const KnownFailures& known) {
+    const auto is_stored = [](const Listing& listing) { return !listing.is_built_in && listing.failure->skip; };
+    const KnownFailure* reason = known.reason_to_skip(id);
+    if (reason != nullptr && std::ranges::none_of(known.listed_for(id), is_stored)) list(id, *reason);
+  }
+
+  /// A race that did not show this time is still to be avoided.
+  void take_precaution(const std::string& id, const KnownFailures& known) {
+    for (const auto& [failure, is_built_in] : known.listed_for(id)) {
+      if (!is_built_in) return;
+      if (failure->flaky && !failure->avoid.empty()) list(id, *failure);
     }
   }
 
@@ -153,31 +187,67 @@ class Updater {
     entry->second.processes += seen.processes;
   }
 
-  void take_failure(const CheckResult& check, const KnownFailure* excuse) {
+  void take_failure(const CheckResult& check, const std::optional<Listing>& listed) {
     const std::string& id = check.info.id;
     const model::Observation& seen = check.observation;
+    if (!listed && !is_established(seen)) {
+      ++result_.inconclusive[gist_of(seen)];
+      return;
+    }
     failed_.insert(id);
-    if (excuse == nullptr && request_.accept_failures.empty()) {
+    if (!listed && request_.accept_failures.empty()) {
       result_.refused.push_back(fmt::format("{}: {}", model::clean_line(id), gist_of(seen)));
       return;
     }
-    if (check.info.kind == model::Kind::contract || check.info.kind == model::Kind::limit)
+    if (seen.shrunk) return take_sequence_failure(check, *seen.shrunk, listed);
+    if ((check.info.kind == model::Kind::contract || check.info.kind == model::Kind::limit) && !model::is_probe(id))
       result_.baseline.ran.insert(id);
-    if (by_file_alone_.excuse_for(id, seen) != nullptr) return;
+    if (listed && !listed->is_built_in) return;
 
-    KnownFailure& entry = result_.baseline.known_failures[id];
-    const std::string note = entry.note;
-    entry = excuse != nullptr ? *excuse
-                              : KnownFailure{request_.accept_failures, seen.signature, check.info.rule,
-                                             seen.facts.contains(model::kRepeatFact)};
-    if (!note.empty()) entry.note = note;
-    result_.additions["known failures"].push_back(
-        model::clean_line(fmt::format("+ known failure {}: {}", id, entry.reason)));
+    KnownFailure entry = listed ? *listed->failure : accepted(check);
+    if (const KnownFailure* before = find_in(result_.baseline.known_failures, id); before != nullptr && !listed) {
+      // It fails in a new way, and sequences are no safer for that.
+      entry.avoid = before->avoid;
+      entry.probe = before->probe;
+    }
+    list(id, std::move(entry));
+  }
+
+  /// What takes the device down is not run again.
+  KnownFailure accepted(const CheckResult& check) const {
+    const model::Observation& seen = check.observation;
+    const std::string bug = bug_of(seen);
+    return {.reason = request_.accept_failures,
+            .signature = seen.signature,
+            .rule = check.info.rule,
+            .flaky = seen.facts.contains(model::kRepeatFact),
+            .skip = seen.lost_device,
+            .bug = bug.empty() ? fmt::format("{} in {}", seen.signature, model::family_of(check.info.id)) : bug};
+  }
+
+  /// It is listed as one bug, under the id of its probe, and the case that met it stays free to meet others.
+  void take_sequence_failure(const CheckResult& check, const model::ShrunkFailure& shrunk,
+                             const std::optional<Listing>& listed) {
+    if (listed && !listed->failure->avoid.empty()) return;
+    const model::Observation& seen = check.observation;
+    KnownFailure entry = accepted(check);
+    if (listed) {
+      entry.reason = listed->failure->reason;
+      entry.note = listed->failure->note;
+    }
+    if (seen.outcome == Outcome::broken) entry.signature = symptom_of(seen) + " *";
+    entry.flaky = shrunk.is_intermittent;
+    entry.skip = entry.skip || is_hang(seen);  // a probe that hangs may leave the device hung
+    entry.avoid = {shrunk.avoid};
+    entry.probe = shrunk.commands;
+    if (result_.baseline.known_failures.erase(check.info.id) > 0)
+      say("- known failure {}: it is now told by its features", check.info.id);
+    list(fmt::format("{}/{}", model::kProbeFamily, shrunk.avoid), std::move(entry));
   }
 
   void settle_known_failures() {
     auto& known = result_.baseline.known_failures;
-    for (const std::string& id : passed_) {
+    for (const auto& [id, why] : passed_) {
       KnownFailure* entry = find_in(known, id);
       if (entry == nullptr || entry->flaky) continue;
       if (failed_.contains(id)) {
@@ -185,7 +255,7 @@ class Updater {
         say("~ known failure {}: flaky, since it passed in some results", id);
       } else {
         known.erase(id);
-        say("- known failure {}: it now passes", id);
+        say("- known failure {}: {}", id, why);
       }
     }
   }
@@ -228,12 +298,11 @@ class Updater {
 
   const std::optional<Baseline>& old_;
   const UpdateRequest& request_;
-  Judge by_file_alone_;
   Update result_;
   Pool device_;
   std::map<std::string, Pool> hosts_;
   std::set<std::string> classes_seen_;
-  std::set<std::string> passed_;
+  std::map<std::string, const char*> passed_;  ///< with the words for dropping its known failure
   std::set<std::string> failed_;
   std::set<std::string> unsupported_;
 };
@@ -247,16 +316,9 @@ Update update(const std::optional<Baseline>& old, const std::vector<Source>& sou
 }
 
 std::vector<std::string> entries_without_check(const Baseline& baseline, const std::set<std::string>& existing) {
-  std::set<std::string> ids = baseline.ran;
-  const auto add_keys = [&](const auto& table) {
-    for (const auto& entry : table) ids.insert(entry.first);
-  };
-  add_keys(baseline.traits);
-  for (const auto& [name, host] : baseline.hosts) {
-    add_keys(host.traits);
-    for (const baseline::Recording* recording : recordings_of(host)) add_keys(recording->rates);
-  }
+  std::set<std::string> ids = checks_seen_by(baseline);
   for (const auto& entry : baseline.known_failures) {
+    if (!entry.second.probe.empty()) continue;
     const auto covers = [&](const std::string& id) { return model::matches_glob(entry.first, id); };
     if (!existing.contains(entry.first) && std::ranges::none_of(existing, covers)) ids.insert(entry.first);
   }

@@ -22,6 +22,7 @@ struct UpdateRequest {
   std::optional<std::set<std::string>> existing;  ///< if set, entries for any other check are dropped
   bool filtered = false;                          ///< only some of the sources' checks were taken
   bool host_changed = false;                      ///< a host that is slower than it was is so for good
+  bool no_built_in = false;                       ///< a failure that is only listed there needs accepting too
 };
 
 struct Update {

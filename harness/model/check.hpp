@@ -21,8 +21,8 @@ struct CheckInfo {
   Kind kind = Kind::contract;
   Profile profile = Profile::standard;  ///< the smallest profile that runs it
   std::string purpose;
-  std::string rule;              ///< the section of the specification, for a contract
-  std::string since;             ///< the first version of clgate that had it
+  std::string rule;              ///< the section of the specification; a contract with none rests on good sense
+  std::string since;             ///< the first version of clgate that had this case as it is
   bool per_host = false;         ///< stored per host class, and so left out by --no-timing
   bool needs_peer = false;       ///< uses a second device of the platform
   bool exhausts_memory = false;  ///< runs only with --exhaust-memory
@@ -40,5 +40,14 @@ constexpr std::string_view family_of(std::string_view id) { return id.substr(0, 
 constexpr std::string_view case_of(std::string_view id) {
   return id.substr(std::min(family_of(id).size() + 1, id.size()));
 }
+
+/// The suite of random sequences, and its first cases on one and on two devices, which can also replay a given one.
+inline constexpr const char* kSequenceSuite = "Sequence";
+inline constexpr const char* kFirstSequences = "Sequence.MatchesModel/0To63";
+inline constexpr const char* kFirstSequencesOnTwoDevices = "Sequence.MatchesModelOnTwoDevices/0To63";
+
+/// A probe is a check that a baseline adds: it replays an accepted failure of a sequence, whenever that suite runs.
+inline constexpr std::string_view kProbeFamily = "Sequence.KnownBug";
+constexpr bool is_probe(std::string_view id) { return family_of(id) == kProbeFamily; }
 
 }  // namespace clgate::model

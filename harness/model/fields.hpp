@@ -52,6 +52,13 @@ void fields(auto& a, Trait& trait) {
   a.optional("unanimous", trait.unanimous, Range::any, true);
 }
 
+void fields(auto& a, ShrunkFailure& shrunk) {
+  a.required("features", shrunk.features);
+  a.required("avoid", shrunk.avoid);
+  a.required("commands", shrunk.commands);
+  a.optional("intermittent", shrunk.is_intermittent);
+}
+
 void fields(auto& a, Observation& observation) {
   a.required("outcome", observation.outcome);
   a.optional("detail", observation.detail);
@@ -61,6 +68,11 @@ void fields(auto& a, Observation& observation) {
   a.optional("trait", observation.trait);
   a.optional("measurement", observation.measurement);
   a.optional("facts", observation.facts);
+  a.optional("topic", observation.topic);
+  a.optional("external", observation.external);
+  a.optional("lost_device", observation.lost_device);
+  a.optional("left_out", observation.left_out);
+  a.optional("shrunk", observation.shrunk);
 }
 
 void fields(auto& a, Link& link) {
@@ -103,6 +115,8 @@ void fields(auto& a, Options& options) {
   a.optional("bus_limit", options.bus_limit, Range::positive);
   a.required("seed", options.seed);
   a.optional("exhaust_memory", options.exhaust_memory);
+  a.optional("no_built_in", options.no_built_in);
+  a.optional("retry_avoided", options.retry_avoided);
   a.required("baselines", options.baselines);
   a.optional("strict", options.strict);
   a.optional("tolerance_percent", options.tolerance_percent, Range::percent);
@@ -110,6 +124,7 @@ void fields(auto& a, Options& options) {
   a.optional("host_class", options.host_class);
   a.optional("expect_devices", options.expect_devices);
   a.optional("expect_driver", options.expect_driver);
+  a.optional("out", options.out);
 }
 
 void fields(auto& a, Comparison& comparison) {
@@ -128,6 +143,8 @@ void fields(auto& a, CheckResult& check) {
   a.optional("message", check.judgement.message);
   a.optional("cause", check.judgement.cause);
   a.optional("comparison", check.judgement.comparison);
+  a.optional("bug", check.judgement.bug);
+  a.optional("inherited_from", check.judgement.inherited_from);
   a.required("seconds", check.seconds, Range::not_negative);
   a.optional("rerun", check.rerun);
   a.optional("reproducer", check.reproducer);

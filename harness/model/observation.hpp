@@ -62,6 +62,16 @@ constexpr auto names_of(Outcome) {
   return std::array{"completed", "violated", "unsupported", "inconclusive", "broken"};
 }
 
+/// The few commands that a failed random sequence shrank to.
+struct ShrunkFailure {
+  std::string features;          ///< what they are made of: "create; fill+on-sub-buffer; read; sub-buffer"
+  std::string avoid;             ///< the part to leave out of sequences, so that they get past this bug
+  std::string commands;          ///< in their text form
+  bool is_intermittent = false;  ///< they do not fail every time
+
+  bool operator==(const ShrunkFailure&) const = default;
+};
+
 /// What a check saw, before any judging.
 struct Observation {
   Outcome outcome = Outcome::completed;
@@ -72,6 +82,11 @@ struct Observation {
   std::optional<Trait> trait;
   std::optional<Measurement> measurement;
   std::map<std::string, std::string> facts;  ///< side findings, such as "throttling"
+  std::string topic;         ///< what a failure is about, such as "an empty map"; those of one topic are one bug
+  bool external = false;     ///< an option, the host or our environment may be the cause, as `detail` says first
+  bool lost_device = false;  ///< the device stopped working
+  std::vector<std::string> left_out;  ///< features that generated sequences did without
+  std::optional<ShrunkFailure> shrunk;
 
   bool operator==(const Observation&) const = default;
 };

@@ -24,6 +24,8 @@ std::string shared_arguments(const Options& options) {
   add(options.bus_limit.has_value(), "bus-limit", options.bus_limit.value_or(0));
   add(options.seed != defaults.seed, "seed", options.seed);
   if (options.exhaust_memory) text += " --exhaust-memory";
+  if (options.no_built_in) text += " --no-built-in";
+  if (options.retry_avoided) text += " --retry-avoided";
   add(options.baselines != defaults.baselines, "baselines", options.baselines);
   add(!options.host_class.empty(), "host-class", options.host_class);
   return text;
@@ -50,12 +52,22 @@ std::string run_command(const Options& options) {
 
 std::string update_command(const Options& options) { return "clgate baseline update" + shared_arguments(options); }
 
+std::string accept_command(const Options& options, bool with_failures) {
+  const std::string command =
+      options.out.empty()
+          ? update_command(options)
+          : fmt::format("{} --from {}",
+                        update_command({.no_built_in = options.no_built_in, .baselines = options.baselines}),
+                        shell_word(options.out));
+  return with_failures ? command + " --accept-failures REASON" : command;
+}
+
 std::string rerun_command(Options options, const std::string& selector, const std::string& checks) {
   options.devices = {selector};
   options.expect_devices.reset();  // it counts the selected devices, and this selects one
   // An exit is judged after whichever checks ran, so the same ones must run again.
   if (checks != kExitCheck) {
-    options.filter = checks;
+    options.filter = is_probe(checks) ? kFirstSequences : checks;
     options.exclude.clear();
   }
   return run_command(options);

@@ -21,6 +21,8 @@ struct Options {
   std::optional<double> bus_limit;
   std::uint64_t seed = 1;
   bool exhaust_memory = false;
+  bool no_built_in = false;
+  bool retry_avoided = false;
 
   std::string baselines = "baselines";
   bool strict = false;
@@ -29,6 +31,8 @@ struct Options {
   std::string host_class;
   std::optional<int> expect_devices;
   std::string expect_driver;
+
+  std::string out;  ///< the folder that the results were written to
 
   bool operator==(const Options&) const = default;
 };
@@ -42,6 +46,9 @@ bool selects(const Options& options, const CheckInfo& check);
 /// "clgate <subcommand> ..." for a shell, with each option that is not a default and that the subcommand takes.
 std::string run_command(const Options& options);
 std::string update_command(const Options& options);
+
+/// The command that takes the results of a run into its baseline, with its failures if `with_failures`.
+std::string accept_command(const Options& options, bool with_failures);
 
 /// The command that runs one check, or those of a filter, again on one card.
 std::string rerun_command(Options options, const std::string& selector, const std::string& checks);

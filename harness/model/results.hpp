@@ -36,6 +36,8 @@ struct Judgement {
   std::string message;  ///< says why, the gist on its first line; may be empty for a pass
   std::string cause;    ///< for anything but a plain pass: the reason, free of figures, by which results are grouped
   std::optional<Comparison> comparison;
+  std::string bug;             ///< names the one bug, fix or change that this result is part of, if that can be told
+  std::string inherited_from;  ///< the older release whose list excuses it, if the driver's own is not listed
 
   bool operator==(const Judgement&) const = default;
 };
@@ -46,6 +48,8 @@ inline constexpr const char* kCauseSlower = "slower than the baseline";
 inline constexpr const char* kCauseFaster = "faster than the baseline";
 inline constexpr const char* kCauseCreeping = "small losses have added up";
 inline constexpr const char* kCauseTraitChanged = "trait changed";
+inline constexpr const char* kCauseUnsupported = "no longer supported";
+inline constexpr const char* kCauseEvidenceLost = "a recorded trait has lost its evidence";
 inline constexpr const char* kCauseFixed = "a known failure now passes";
 inline constexpr const char* kCauseNoisy = "too noisy";
 inline constexpr const char* kCauseOtherHost = "another host";
@@ -110,6 +114,9 @@ struct Problem {
 
   bool operator==(const Problem&) const = default;
 };
+
+/// The id of the problem that a strict run has without a baseline.
+inline constexpr const char* kMissingBaseline = "Run.Baseline";
 
 struct DeviceResult {
   DeviceInfo device;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "model/doubts.hpp"
 #include "model/results.hpp"
 
 namespace clgate::model {
@@ -12,20 +13,11 @@ namespace clgate::model {
 enum class ExitStatus { passed = 0, failed = 1, could_not_run = 2, nothing_judged = 3 };
 constexpr auto names_of(ExitStatus) { return std::array{"passed", "failed", "could not run", "nothing judged"}; }
 
-/// A curve that could hide this much of a slowdown is inconclusive.
-inline constexpr double kBlindShare = 0.25;
-
 /// A skip says nothing, so that any other verdict is worse.
 bool is_worse(Verdict candidate, Verdict reference);
 
 /// Of two results for one curve, the worse is kept.
 void add_curve(std::vector<CurveResult>& curves, CurveResult part);
-
-/// Why a strict run cannot vouch for a device.
-struct Doubt {
-  std::string text;
-  std::string cause;  ///< that of the curves that could not be judged; empty if the doubt is not about curves
-};
 
 /// Counts verdicts, of checks and of problems, and applies the rules that hold for a whole run.
 class Tally {
@@ -39,13 +31,18 @@ class Tally {
 
   std::size_t count(Verdict verdict) const { return counts_.at(static_cast<std::size_t>(verdict)); }
 
+  /// All checks, and those that got an answer to their question.
+  std::size_t checks() const { return checks_; }
+  std::size_t judged() const { return judged_; }
+
   const std::vector<Doubt>& doubts() const { return doubts_; }
 
   ExitStatus status() const;
 
  private:
   std::array<std::size_t, names_of(Verdict{}).size()> counts_{};
-  std::size_t not_run_ = 0;  ///< known failures that are listed as not to be run
+  std::size_t checks_ = 0;
+  std::size_t judged_ = 0;
   std::vector<Doubt> doubts_;
 };
 

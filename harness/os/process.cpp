@@ -21,6 +21,11 @@ namespace {
 
 using namespace std::chrono_literals;
 
+[[noreturn]] void give_up(const Command& command) {
+  write_all(STDERR_FILENO, fmt::format("cannot run {}: {}\n", command.program.string(), std::strerror(errno)));
+  ::_exit(127);
+}
+
 /// Runs in the child of a single-threaded parent, which is why it may allocate.
 [[noreturn]] void become(const Command& command, pid_t parent) {
   ::setpgid(0, 0);
@@ -28,9 +33,12 @@ using namespace std::chrono_literals;
   if (::getppid() != parent) ::_exit(1);
 
   // Moved out of the way first, since a number that is wanted may be in use by another that is passed on.
-  constexpr int kOutOfTheWay = 64;
+  const int out_of_the_way = command.descriptors.empty() ? 0 : command.descriptors.rbegin()->first + 1;
   std::map<int, int> moved;
-  for (const auto& [theirs, ours] : command.descriptors) moved[theirs] = ::fcntl(ours, F_DUPFD_CLOEXEC, kOutOfTheWay);
+  for (const auto& [theirs, ours] : command.descriptors) {
+    moved[theirs] = ::fcntl(ours, F_DUPFD_CLOEXEC, out_of_the_way);
+    if (moved[theirs] < 0) give_up(command);
+  }
   for (const auto& [theirs, ours] : moved) ::dup2(ours, theirs);
 
   for (const auto& [name, value] : command.environment) {
@@ -40,8 +48,7 @@ using namespace std::chrono_literals;
   for (const std::string& argument : command.arguments) arguments.push_back(const_cast<char*>(argument.c_str()));
   arguments.push_back(nullptr);
   ::execv(arguments[0], arguments.data());
-  write_all(STDERR_FILENO, fmt::format("cannot run {}: {}\n", arguments[0], std::strerror(errno)));
-  ::_exit(127);
+  give_up(command);
 }
 
 /// The child dies with its parent, but what a driver forks from it does not. So this waits in the child's group, which

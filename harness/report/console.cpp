@@ -18,7 +18,7 @@ constexpr std::size_t kLinesOfGreenRemarks = 19;
 
 enum class Colour { red = 31, green = 32, yellow = 33 };
 
-std::string paint(const std::string& text, Colour colour, Style style) {
+std::string paint(const std::string& text, Colour colour, const Style& style) {
   return style.colour ? fmt::format("\x1b[1;{}m{}\x1b[0m", static_cast<int>(colour), text) : text;
 }
 
@@ -31,8 +31,10 @@ std::string one_line(std::string_view text) {
 
 std::string indented(const std::string& line) { return fmt::format("  {}\n", one_line(line)); }
 
-std::string render_failure(const Finding& finding, Style style) {
-  std::string text = fmt::format("{} {}\n", paint(finding.tag, Colour::red, style), one_line(finding.title));
+std::string render_failure(const Finding& finding, const Style& style) {
+  std::string text =
+      fmt::format("{} {}\n", paint(finding.tag, finding.tag == kFixedTag ? Colour::green : Colour::red, style),
+                  one_line(finding.title));
   for (const std::string& line : finding.lines) text += indented(line);
   if (!finding.reproducer.empty()) text += indented("reproducer: " + finding.reproducer);
   if (!finding.rerun.empty()) text += indented("rerun: " + finding.rerun);
@@ -64,8 +66,9 @@ Fitted render_table(const Section& table, std::size_t budget) {
   return rows;
 }
 
-std::string render(const Section& section, std::size_t budget, Style style) {
+std::string render(const Section& section, std::size_t budget, const Style& style) {
   if (section.empty()) return {};
+  if (section.is_folded && !style.verbose) return fmt::format("{} (--verbose lists them)\n\n", one_line(section.title));
   const bool failures = !section.findings.empty() && !section.findings.front().tag.empty();
   Fitted body;
   if (failures) {
@@ -85,20 +88,20 @@ Colour colour_of(model::ExitStatus status) {
 }
 
 /// Cuts the longest lists first. A section keeps its title and its first remark.
-std::string render_briefly(std::vector<Section> sections, std::size_t lines) {
+std::string render_briefly(std::vector<Section> sections, std::size_t lines, const Style& style) {
   std::vector<std::size_t> shown;
   shown.reserve(sections.size());
-  for (const Section& section : sections) shown.push_back(section.remarks.size());
+  for (const Section& section : sections) shown.push_back(section.is_folded ? 0 : section.remarks.size());
   while (std::accumulate(shown.begin(), shown.end(), sections.size()) > lines && std::ranges::max(shown) > 1)
     --*std::ranges::max_element(shown);
   std::string text;
   for (std::size_t index = 0; index < sections.size(); ++index) {
     Section& section = sections[index];
-    if (const std::size_t all = section.remarks.size(); shown[index] < all) {
+    if (const std::size_t all = section.remarks.size(); shown[index] < all && !section.is_folded) {
       section.title += fmt::format(" ({} of {} remarks; --verbose shows all)", shown[index], all);
       section.remarks.resize(shown[index]);
     }
-    text += render(section, kBudget / sections.size(), {});
+    text += render(section, kBudget / sections.size(), style);
     text.pop_back();
   }
   return text;
@@ -113,7 +116,7 @@ std::string render_rates(const model::DeviceResult& result) {
 
 }  // namespace
 
-std::string console_report(const Overview& overview, Style style) {
+std::string console_report(const Overview& overview, const Style& style) {
   const Outline outline = outline_of(overview);
   std::string text;
   if (style.verbose) {
@@ -123,18 +126,21 @@ std::string console_report(const Overview& overview, Style style) {
   if (!style.verbose && overview.score().status == model::ExitStatus::passed) {
     // Each card had a line when its checks began.
     text = render_briefly(outline.sections,
-                          kLinesOfGreenRemarks - std::min(kLinesOfGreenRemarks, overview.cards().size()));
+                          kLinesOfGreenRemarks - std::min(kLinesOfGreenRemarks, overview.cards().size()), style);
   } else {
     text += share_out(outline.sections, kBudget,
                       [&](const Section& section, std::size_t budget) { return render(section, budget, style); });
   }
-  text += fmt::format("{}: {} {}\n", paint(outline.verdict, colour_of(overview.score().status), style), outline.counts,
-                      one_line(outline.scope));
-  for (const Command& command : outline.next) text += fmt::format("{}:\n{}", command.purpose, indented(command.text));
-  return text;
+  if (!style.folder.empty()) text += fmt::format("Reports are in {}\n", one_line(style.folder));
+  const std::string verdict =
+      fmt::format("{}: {} {}\n", paint(outline.verdict, colour_of(overview.score().status), style), outline.counts,
+                  one_line(outline.scope));
+  std::string next;
+  for (const Command& command : outline.next) next += fmt::format("{}:\n{}", command.purpose, indented(command.text));
+  return text + (overview.score().status == model::ExitStatus::failed ? verdict + next : next + verdict);
 }
 
-std::string console_report(const model::Results& results, Style style) {
+std::string console_report(const model::Results& results, const Style& style) {
   return console_report(Overview(results), style);
 }
 

@@ -29,7 +29,9 @@ std::size_t weight_of(const CheckResult& check) {
 }
 
 CheckResult check_of(const Mark& mark) {
-  CheckResult check{.info = *mark.info, .judgement = {.verdict = mark.verdict, .cause = *mark.cause}};
+  CheckResult check{.info = *mark.info,
+                    .observation = {.outcome = mark.outcome, .signature = *mark.signature, .external = mark.external},
+                    .judgement = {.verdict = mark.verdict, .cause = *mark.cause}};
   if (mark.bytes > 0) check.observation.measurement = {.bytes = mark.bytes, .overhead = mark.overhead};
   if (mark.rate > 0)
     check.observation.measurement = {.bytes = mark.bytes, .overhead = mark.overhead, .samples = {{.value = mark.rate}}};
@@ -42,7 +44,11 @@ Mark Glossary::mark(const CheckResult& check) {
   const Verdict verdict = check.judgement.verdict;
   const bool plain_pass = verdict == Verdict::pass && check.judgement.cause.empty();
   Mark mark{&checks_.try_emplace(check.info.id, check.info).first->second,
-            &*causes_.insert(plain_pass ? "" : cause_of(check)).first, verdict};
+            &*texts_.insert(plain_pass ? "" : cause_of(check)).first,
+            &*texts_.insert(gist_of(check.observation.signature)).first,
+            verdict,
+            check.observation.outcome,
+            check.observation.external};
   const auto& measurement = check.observation.measurement;
   if (!measurement) return mark;
   mark.bytes = measurement->bytes;
@@ -98,7 +104,8 @@ void CardDigest::thin(Retention retention) {
   if (!retention.everything) {
     std::size_t red = 0;
     std::erase_if(kept_, [&](const auto& entry) {
-      return !is_red(entry.second.judgement.verdict) || ++red > retention.red_checks;
+      const model::Judgement& judgement = entry.second.judgement;
+      return !(is_red(judgement.verdict) || judgement.cause == model::kCauseFixed) || ++red > retention.red_checks;
     });
     for (auto& [place, check] : kept_) {
       check.judgement.message = clip(check.judgement.message, kLongestMessage);

@@ -17,7 +17,10 @@ namespace clgate::report {
 struct Mark {
   const model::CheckInfo* info = nullptr;
   const std::string* cause = nullptr;
+  const std::string* signature = nullptr;
   model::Verdict verdict = model::Verdict::pass;
+  model::Outcome outcome = model::Outcome::completed;
+  bool external = false;
   bool overhead = false;
   std::uint64_t bytes = 0;  ///< 0 if nothing was measured
   double rate = 0;          ///< in GB/s; 0 if it is not one that a fleet compares
@@ -30,7 +33,7 @@ class Glossary {
 
  private:
   std::unordered_map<std::string, model::CheckInfo> checks_;
-  std::set<std::string> causes_;
+  std::set<std::string> texts_;
 };
 
 /// Which checks are kept whole.

@@ -1,8 +1,10 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <tuple>
 
 #include "model/text.hpp"
+#include "report/blocks.hpp"
 #include "report/groups.hpp"
 #include "report/outline.hpp"
 #include "report/wording.hpp"
@@ -13,29 +15,18 @@ namespace {
 using model::CheckResult;
 using model::Verdict;
 
-/// Up to this many cases of one cause, and cards with one failure, are each shown in full.
+/// Up to this many cards with one failure are each shown in full.
 constexpr std::size_t kShownInFull = 3;
-
-/// From this many cases on, a cause is shown once even if it spans several checks.
-constexpr std::size_t kWidespread = 7;
 
 struct Occurrence {
   std::string place;
-  std::vector<Finding> findings;
+  Finding finding;
 };
 
-/// By verdict, what failed, and the cause.
-using Occurrences = Groups<std::tuple<Verdict, std::string, std::string>, std::vector<Occurrence>>;
+/// By what is concerned, what failed, and the cause.
+using Occurrences = Groups<std::tuple<Concern, std::string, std::string>, std::vector<Occurrence>>;
 
 std::string tag_of(Verdict verdict) { return verdict == Verdict::error ? "ERROR" : "FAIL"; }
-
-const model::Story* story_of(const Card& card, const CheckResult& check) {
-  if (check.judgement.cause != model::kCauseSlower) return nullptr;
-  for (const model::Story& story : card.result.stories) {
-    if (std::ranges::count(story.checks, check.info.id) > 0) return &story;
-  }
-  return nullptr;
-}
 
 std::string since_the_baseline(const Card& card) {
   const std::vector<std::string>& changes = card.result.changes;
@@ -47,13 +38,16 @@ Finding in_full(const Card& card, const CheckResult& check) {
           explain(card, check), check.rerun, check.reproducer};
 }
 
-Finding one_for_all(const Card& card, const Checks& cases) {
+Finding one_for_all(const Card& card, const Block& block) {
+  const Checks& cases = block.checks;
   Finding finding = in_full(card, *cases.front());
-  finding.others.assign(cases.begin() + 1, cases.end());
-  const std::string cause = cause_of(*cases.front());
-  const auto left_out = card.totals.left_out.find({cases.front()->judgement.verdict, cause});
+  if (block.concern == Concern::changed) finding.tag = "CHANGED";
+  const auto left_out = card.totals.left_out.find({cases.front()->judgement.verdict, cause_of(*cases.front())});
   const std::size_t unlisted = left_out == card.totals.left_out.end() ? 0 : left_out->second;
-  finding.lines.push_back(fmt::format("{} cases fail for this cause: {}", cases.size() + unlisted, cause));
+  if (cases.size() + unlisted == 1) return finding;
+
+  finding.others.assign(cases.begin() + 1, cases.end());
+  finding.lines.push_back(fmt::format("{} cases fail for this cause: {}", cases.size() + unlisted, block.name));
   if (unlisted > 0) return finding;  // what the listed ones share says nothing about the rest
 
   if (const auto shared = shared_parameters(cases); !shared.empty()) {
@@ -70,24 +64,26 @@ Finding one_for_all(const Card& card, const Checks& cases) {
   return finding;
 }
 
-std::vector<Finding> findings_of(const Card& card, const Checks& cases) {
-  if (cases.size() > kShownInFull) return {one_for_all(card, cases)};
-  std::vector<Finding> findings;
-  findings.reserve(cases.size());
-  for (const CheckResult* check : cases) findings.push_back(in_full(card, *check));
-  return findings;
+Finding fix_of(const Card& card, const Block& block) {
+  const CheckResult& first = *block.checks.front();
+  const std::string where = block.checks.size() == 1 ? clip(first.info.id, 400)
+                                                     : fmt::format("{} checks in {}", block.checks.size(),
+                                                                   list_some(families_of(block.checks), 8));
+  Finding finding{kFixedTag, fmt::format("on {}: {}", card.label, block.name), {where}};
+  if (const std::string gist = gist_of(message_of(first)); !gist.ends_with(block.name)) finding.lines.push_back(gist);
+  return finding;
 }
 
-Finding finding_of(const Card& card, const model::Story& story) {
+Finding finding_of(const Card& card, const Block& block) {
+  if (block.concern == Concern::fixed) return fix_of(card, block);
+  if (block.story == nullptr) return one_for_all(card, block);
+  const model::Story& story = *block.story;
   Finding finding{tag_of(Verdict::fail),
                   fmt::format("{} on {}: {}", clip(story.subject, 400), card.label, clip(story.headline, 400)),
                   lines_of(model::join(story.lines, "\n")), story.rerun};
-  for (const CheckResult& check : card.result.checks) {
-    if (story_of(card, check) != &story) continue;
-    if (story.checks.size() == 1) finding = in_full(card, check);
-    if (story.checks.size() > 1) finding.others.push_back(&check);
-  }
+  if (story.checks.size() == 1 && !block.checks.empty()) finding = in_full(card, *block.checks.front());
   if (story.checks.size() > 1) {
+    finding.others = block.checks;
     finding.lines.push_back(since_the_baseline(card));
     finding.lines.push_back(fmt::format("{} checks fail for this cause", story.checks.size()));
   }
@@ -97,22 +93,9 @@ Finding finding_of(const Card& card, const model::Story& story) {
 }
 
 void add_checks(const Card& card, Occurrences& occurrences) {
-  for (const model::Story& story : card.result.stories)
-    occurrences[{Verdict::fail, story.subject, model::kCauseSlower}].push_back({card.label, {finding_of(card, story)}});
-  Groups<std::pair<Verdict, std::string>, Checks> by_cause;
-  for (const CheckResult& check : card.result.checks) {
-    if (is_red(check.judgement.verdict) && story_of(card, check) == nullptr)
-      by_cause[{check.judgement.verdict, cause_of(check)}].push_back(&check);
-  }
-  for (const auto& [cause, cases] : by_cause) {
-    Groups<std::string, Checks> by_family;
-    for (const CheckResult* check : cases) {
-      by_family[std::string(cases.size() >= kWidespread ? "" : model::family_of(check->info.id))].push_back(check);
-    }
-    for (const auto& [family, members] : by_family) {
-      occurrences[{cause.first, members.front()->info.id, cause.second}].push_back(
-          {card.label, findings_of(card, members)});
-    }
+  for (const Block& block : blocks_of(card.result)) {
+    const std::string first = block.story == nullptr ? block.checks.front()->info.id : "";
+    occurrences[{block.concern, first, block.name}].push_back({card.label, finding_of(card, block)});
   }
 }
 
@@ -122,7 +105,7 @@ void add_problems(const std::vector<model::Problem>& problems, const std::string
     if (!is_red(problem.verdict) && !unreadable) continue;
     const Finding finding{tag_of(unreadable ? Verdict::error : problem.verdict),
                           clip(problem.id, 400) + (place.empty() ? "" : " on " + place), lines_of(problem.message)};
-    occurrences[{problem.verdict, problem.id, problem.message}].push_back({place, {finding}});
+    occurrences[{Concern::problem, problem.id, problem.message}].push_back({place, finding});
   }
 }
 
@@ -144,14 +127,14 @@ void fold(std::vector<Occurrence>& occurrences) {
   places.reserve(occurrences.size());
   for (std::size_t index = 1; index < occurrences.size(); ++index) places.push_back(occurrences[index].place);
   occurrences.resize(1);
-  occurrences.front().findings.front().lines.push_back("also on: " + list_some(places, 20));
+  occurrences.front().finding.lines.push_back("also on: " + list_some(places, 20));
 }
 
 }  // namespace
 
 std::vector<std::string> explain(const Card& card, const CheckResult& check) {
   std::vector<std::string> lines = lines_of(message_of(check).empty() ? check.judgement.cause : message_of(check));
-  const model::Story* story = story_of(card, check);
+  const model::Story* story = story_of(card.result, check);
   if (story != nullptr && story->checks.size() > 1) {
     std::vector<std::string> told =
         lines_of(fmt::format("{}: {}\n{}", story->subject, story->headline, model::join(story->lines, "\n")));
@@ -170,7 +153,7 @@ std::vector<std::string> explain(const Card& card, const CheckResult& check) {
     if (name != model::kRepeatFact) facts.push_back(fmt::format("{}: {}", name, value));
   }
   if (!facts.empty()) lines.push_back("also seen: " + list_some(facts, 8));
-  if (story != nullptr || !card.result.changes.empty()) lines.push_back(since_the_baseline(card));
+  if (story != nullptr) lines.push_back(since_the_baseline(card));
   return lines;
 }
 
@@ -184,13 +167,14 @@ Section failures_of(const Overview& overview) {
     add_checks(*card, all);
   }
 
+  std::vector sorted(all.begin(), all.end());
+  std::ranges::stable_sort(sorted, {}, [](const auto& entry) { return std::get<Concern>(entry.first); });
   Section section{.title = "Failures"};
-  for (auto& [cause, occurrences] : all) {
+  for (auto& [cause, occurrences] : sorted) {
     fold(occurrences);
-    for (Occurrence& occurrence : occurrences) {
-      std::ranges::move(occurrence.findings, std::back_inserter(section.findings));
-    }
+    for (Occurrence& occurrence : occurrences) section.findings.push_back(std::move(occurrence.finding));
   }
+  if (std::ranges::count(section.findings, kFixedTag, &Finding::tag) > 0) section.title = "Failures and fixes";
   for (const auto& [card, outliers] : overview.outliers()) section.findings.push_back(outlier_finding(outliers));
   return section;
 }

@@ -26,6 +26,8 @@ h2{border-bottom:1px solid #d0d7de;margin-top:32px;font-size:21px}
 article{border-left:4px solid #cf222e;padding-left:14px;margin:18px 0}
 article h3{font-size:15px;margin:0}
 article strong{color:#cf222e}
+article.fixed{border-color:#1a7f37}
+article.fixed strong{color:#1a7f37}
 pre{background:#f6f8fa;padding:8px 12px;margin:6px 0;border-radius:6px;white-space:pre-wrap;font-size:13px}
 pre,h3,li,td{overflow-wrap:anywhere}
 table{border-collapse:collapse;border:0;font-size:13px;font-variant-numeric:tabular-nums}
@@ -98,9 +100,9 @@ std::string render_finding(const Finding& finding) {
   std::string lines;
   for (const std::string& line : finding.lines) lines += escape_html(line) + '\n';
   if (finding.tag.empty()) return fmt::format("<dl><dt>{}</dt><dd>{}</dd></dl>\n", escape_html(finding.title), lines);
-  return fmt::format("<article><h3><strong>{}</strong> {}</h3><pre>{}</pre>{}{}{}</article>\n", finding.tag,
-                     escape_html(finding.title), lines, render_curves(finding),
-                     how_to_repeat(finding.rerun, finding.reproducer), render_others(finding));
+  return fmt::format("<article{}><h3><strong>{}</strong> {}</h3><pre>{}</pre>{}{}{}</article>\n",
+                     finding.tag == kFixedTag ? " class=\"fixed\"" : "", finding.tag, escape_html(finding.title), lines,
+                     render_curves(finding), how_to_repeat(finding.rerun, finding.reproducer), render_others(finding));
 }
 
 std::string render_row(const Row& row, std::string_view cell) {
@@ -127,6 +129,10 @@ std::string render_body(const Section& section, std::size_t budget) {
 
 std::string render(const Section& section, std::size_t budget, std::string_view heading) {
   if (section.empty()) return {};
+  if (section.is_folded) {
+    return fmt::format("<details><summary>{}</summary>{}</details>\n", escape_html(section.title),
+                       render_body(section, budget));
+  }
   return fmt::format("<{0}>{1}</{0}>\n{2}", heading, escape_html(section.title), render_body(section, budget));
 }
 

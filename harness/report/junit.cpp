@@ -5,6 +5,7 @@
 #include <tinyxml2.h>
 
 #include "model/text.hpp"
+#include "report/blocks.hpp"
 #include "report/formats.hpp"
 #include "report/groups.hpp"
 #include "report/outline.hpp"
@@ -62,6 +63,8 @@ Case case_of(const Card& card, const model::CheckResult& check) {
   Case test{check.info.id, check.judgement.verdict, {}, output_of(check), check.seconds};
   if (is_red(test.verdict)) {
     test.reason = explain(card, check);
+    if (check.judgement.cause == model::kCauseFixed)
+      test.reason.insert(test.reason.begin(), "fixed: " + gist_of(check.judgement.bug));
     if (!check.reproducer.empty()) test.reason.push_back("reproducer: " + check.reproducer);
     if (!check.rerun.empty()) test.reason.push_back("rerun: " + check.rerun);
   } else if (test.verdict != Verdict::pass) {
@@ -87,6 +90,11 @@ Case left_out_case(const Card& card) {
 std::vector<Case> cases_of(const Card& card) {
   std::vector<Case> cases;
   cases.reserve(card.result.problems.size() + card.result.checks.size());
+  // The checks carry the verdicts. This only opens the card's suites with what they add up to.
+  if (std::vector<std::string> lines{balance_of(card.result)}; !lines.front().empty()) {
+    lines.insert(lines.end(), card.result.changes.begin(), card.result.changes.end());
+    cases.push_back({.id = "Run.SinceBaseline", .output = clip(model::join(lines, "\n"), 2000)});
+  }
   for (const model::Problem& problem : card.result.problems) cases.push_back(case_of(problem));
   for (const model::CheckResult& check : card.result.checks) cases.push_back(case_of(card, check));
   if (!card.doubts.empty()) cases.push_back({"Run.Conclusive", Verdict::error, card.doubts});

@@ -60,7 +60,9 @@ std::string render_row(const Row& row) {
 }
 
 std::string render(const Section& section, std::size_t budget) {
-  std::string text = fmt::format("### {}\n\n", section.title);
+  std::string text = section.is_folded
+                         ? fmt::format("{}\n\n<details><summary>Each of them</summary>\n\n", escape(section.title))
+                         : fmt::format("### {}\n\n", section.title);
   Fitted body;
   if (!section.findings.empty()) {
     body = fit(section.findings, budget, render_finding);
@@ -75,7 +77,7 @@ std::string render(const Section& section, std::size_t budget) {
   }
   text += body.text + (body.text.ends_with("\n\n") ? "" : "\n");
   if (body.left_out > 0) text += fmt::format("... and {} more in report.html and results.json.\n\n", body.left_out);
-  return text;
+  return section.is_folded ? text + "</details>\n\n" : text;
 }
 
 }  // namespace

@@ -4,7 +4,9 @@
 
 #include <set>
 
+#include "model/failure.hpp"
 #include "model/text.hpp"
+#include "report/blocks.hpp"
 #include "report/groups.hpp"
 #include "report/wording.hpp"
 
@@ -87,14 +89,40 @@ void add_causes(const Overview& overview, Verdict verdict, Section& section, std
   }
 }
 
-Section causes_of(const Overview& overview, Verdict verdict, std::string title) {
+Section causes_of(const Overview& overview, Verdict verdict, std::string title, std::string_view ignored = {}) {
   Section section{.title = std::move(title)};
-  add_causes(overview, verdict, section);
+  add_causes(overview, verdict, section, ignored);
+  return section;
+}
+
+/// "Excused: 11 known failures, for 4 reasons"
+Section excused_of(const Overview& overview) {
+  Section section = causes_of(overview, Verdict::known, "");
+  section.title = fmt::format(
+      "Excused: {}, for {}", model::count_of(overview.score().count(Verdict::known), "known failure", "known failures"),
+      model::count_of(section.remarks.size(), "reason", "reasons"));
+  section.is_folded = true;
+  std::set<std::string> releases;
+  std::size_t inherited = 0;
+  std::size_t not_run = 0;
+  for (const Card* card : overview.cards()) {
+    for (const CheckResult& check : card->result.checks) {
+      not_run += check.judgement.verdict == Verdict::known && was_not_run(check.observation) ? 1 : 0;
+      if (check.judgement.inherited_from.empty()) continue;
+      releases.insert(check.judgement.inherited_from);
+      ++inherited;
+    }
+  }
+  if (not_run > 0) section.title += fmt::format("; {} not run", not_run);
+  if (inherited > 0) {
+    section.title += fmt::format("; {} by the list of release {}, since the driver's own is not listed", inherited,
+                                 list_some({releases.begin(), releases.end()}, 3));
+  }
   return section;
 }
 
 Section doubts_of(const Overview& overview) {
-  Section section{.title = "A strict run cannot vouch for"};
+  Section section{.title = "The run cannot vouch for"};
   for (const Card* card : overview.cards()) std::ranges::copy(card->doubts, std::back_inserter(section.remarks));
   return section;
 }
@@ -103,8 +131,9 @@ Section changes_of(const Overview& overview) {
   Remarks remarks(overview.cards().size());
   for (const Card* card : overview.cards()) {
     for (const std::string& change : card->result.changes) remarks.add(change, card->label);
+    if (const std::string balance = balance_of(card->result); !balance.empty()) remarks.add(balance, card->label);
   }
-  Section section{.title = "Changed since the baseline"};
+  Section section{.title = "Since the baseline"};
   remarks.append_to(section);
   return section;
 }
@@ -178,21 +207,39 @@ Section hosts_of(const Overview& overview) {
   return section;
 }
 
+/// Nothing if no check is red, or if the run itself went wrong: a baseline would take in the wrong driver, or too
+/// little.
+std::optional<Command> acceptance_for(const Host& host) {
+  const auto went_wrong = [](const model::Problem& problem) {
+    return is_red(problem.verdict) && problem.id != model::kMissingBaseline;
+  };
+  if (std::ranges::any_of(host.run.problems, went_wrong)) return std::nullopt;
+  bool has_changes = false;
+  bool has_failures = false;
+  for (const Card& card : host.cards) {
+    if (std::ranges::any_of(card.result.problems, went_wrong)) return std::nullopt;
+    for (const CheckResult& check : card.result.checks) {
+      if (!is_red(check.judgement.verdict)) continue;
+      has_changes = has_changes || check.judgement.cause != model::kCauseNoBaseline;
+      has_failures = has_failures || has_failed(check.observation);
+    }
+  }
+  if (!has_changes) return std::nullopt;
+  return Command{has_failures ? "To accept it, with your reason" : "If the change is intended, accept it",
+                 accept_command(host.run.options, has_failures)};
+}
+
 std::optional<Command> next_for(const Host& host) {
-  std::set<std::string> red_causes;
+  if (auto acceptance = acceptance_for(host)) return acceptance;
   std::set<std::string> causes;
   for (const Card& card : host.cards) {
-    for (const CheckResult& check : card.result.checks) {
-      causes.insert(check.judgement.cause);
-      if (is_red(check.judgement.verdict)) red_causes.insert(check.judgement.cause);
-    }
+    for (const CheckResult& check : card.result.checks) causes.insert(check.judgement.cause);
     for (const auto& [kind, count] : card.totals.left_out) causes.insert(kind.second);
+    if (std::ranges::count(card.result.problems, model::kMissingBaseline, &model::Problem::id) > 0)
+      causes.insert(model::kCauseNoBaseline);
   }
   const std::string update = model::update_command(host.run.options);
   if (causes.contains(model::kCauseNoBaseline)) return Command{"To record a baseline", update};
-  for (const char* cause : {model::kCauseSlower, model::kCauseTraitChanged, model::kCauseFixed}) {
-    if (red_causes.contains(cause)) return Command{"If the change is intended, accept it", update};
-  }
   const std::string verdict = host.score.verdict();
   if (verdict == model::kCauseOtherHost) return Command{"If this host is healthy, add it to the baseline", update};
   if (verdict == model::kCauseNoisy || verdict == model::kCauseHostMoved)
@@ -248,14 +295,13 @@ Outline outline_of(const Overview& overview) {
   if (!overview.outliers().empty()) {
     outline.counts += ", " + model::count_of(overview.outliers().size(), "outlier", "outliers");
   }
-  outline.sections = {failures_of(overview),
-                      doubts_of(overview),
-                      hosts_of(overview),
-                      changes_of(overview),
-                      causes_of(overview, Verdict::known, "Excused"),
-                      causes_of(overview, Verdict::pass, "Passed, but worth a look"),
-                      notes_of(overview),
-                      unchecked_of(overview)};
+  if (const Score& score = overview.score(); score.checks > 0)
+    outline.counts += fmt::format("; judged {} of {}", score.judged, model::count_of(score.checks, "check", "checks"));
+  outline.sections = {
+      changes_of(overview), failures_of(overview),
+      doubts_of(overview),  hosts_of(overview),
+      excused_of(overview), causes_of(overview, Verdict::pass, "Passed, but worth a look", model::kCauseFixed),
+      notes_of(overview),   unchecked_of(overview)};
   std::erase_if(outline.sections, [](const Section& section) { return section.empty(); });
   outline.next = next_of(overview);
   return outline;

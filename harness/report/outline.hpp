@@ -11,6 +11,8 @@
 
 namespace clgate::report {
 
+inline constexpr const char* kFixedTag = "FIXED";
+
 struct Finding {
   std::string tag;  ///< such as "FAIL"; empty for something that is not wrong
   std::string title;
@@ -31,6 +33,7 @@ struct Section {
   std::vector<std::string> remarks;
   Row columns;
   std::vector<Row> rows;
+  bool is_folded = false;  ///< the title is enough, unless the reader asks for more
 
   bool empty() const { return findings.empty() && remarks.empty() && rows.empty(); }
 };
@@ -42,7 +45,7 @@ struct Command {
 
 struct Outline {
   std::string verdict;  ///< "FAILED"
-  std::string counts;   ///< "12 passed, 1 failed"
+  std::string counts;   ///< "12 passed, 1 failed, 2 skipped; judged 13 of 15 checks"
   std::string scope;    ///< "on NVIDIA H100 (driver 550.54), in 12 s"
   std::vector<Section> sections;
   std::vector<Command> next;

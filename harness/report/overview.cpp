@@ -35,12 +35,16 @@ void Score::add(const model::Tally& tally) {
   for (std::size_t index = 0; index < counts.size(); ++index) {
     counts.at(index) += tally.count(static_cast<model::Verdict>(index));
   }
+  checks += tally.checks();
+  judged += tally.judged();
   add(tally.status());
 }
 
 void Score::add(const Score& part) {
   doubts.insert(part.doubts.begin(), part.doubts.end());
   for (std::size_t index = 0; index < counts.size(); ++index) counts.at(index) += part.counts.at(index);
+  checks += part.checks;
+  judged += part.judged;
   add(part.status);
 }
 

@@ -28,6 +28,8 @@ struct Score {
   std::array<std::size_t, names_of(model::Verdict{}).size()> counts{};
   model::ExitStatus status = model::ExitStatus::nothing_judged;
   std::set<std::string> doubts;  ///< the causes of model::Doubt
+  std::size_t checks = 0;
+  std::size_t judged = 0;
 
   void add(const model::Tally& tally);
   void add(const Score& part);

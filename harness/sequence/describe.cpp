@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "model/text.hpp"
 #include "sequence/rules.hpp"
@@ -91,6 +92,12 @@ std::vector<Features> features_of_each(const Sequence& sequence) {
   return all;
 }
 
+/// "fill+on-sub-buffer"
+std::string part_name(Op op, Features features) {
+  features.erase(model::name_of(op));
+  return fmt::format("{}{}{}", model::name_of(op), features.empty() ? "" : "+", fmt::join(features, "+"));
+}
+
 }  // namespace
 
 Flags flags_of(const Command& command) {
@@ -139,13 +146,32 @@ std::vector<std::string> steps_of(const Sequence& sequence, const Capabilities& 
 std::string signature_of(const Sequence& sequence) {
   const std::vector<Features> all = features_of_each(sequence);
   std::set<std::string> parts;
-  for (std::size_t index = 0; index < all.size(); ++index) {
-    const std::string_view op = model::name_of(sequence.commands[index].op);
-    Features features = all[index];
-    features.erase(op);
-    parts.insert(fmt::format("{}{}{}", op, features.empty() ? "" : "+", fmt::join(features, "+")));
-  }
+  for (std::size_t index = 0; index < all.size(); ++index)
+    parts.insert(part_name(sequence.commands[index].op, all[index]));
   return fmt::format("{}", fmt::join(parts, "; "));
+}
+
+std::vector<std::string> suspects_in(const Sequence& shrunk) {
+  std::vector<Features> all = features_of_each(shrunk);
+  std::multimap<std::pair<int, std::size_t>, std::string, std::greater<>> ranked;
+  for (std::size_t index = all.size(); index-- > 0;) {
+    const Op op = shrunk.commands[index].op;
+    Features& features = all[index];
+    // The smallest figures bring these two about, whether or not the bug needs them.
+    features.erase("default-pitch");
+    features.erase("padding-past-end");
+    const bool is_plain = features.size() == 1;
+    if (is_plain && (op == Op::create || op == Op::unmap)) continue;  // no sequence can do without
+    // Shrinking puts plain reads and writes in place of other commands, so any other that is left is needed.
+    const bool is_stand_in = op == Op::read || op == Op::write;
+    const int rank = is_plain && is_stand_in ? 0 : !is_enqueued(op) ? 1 : is_plain ? 2 : 3;
+    ranked.emplace(std::pair(rank, features.size()), part_name(op, features));
+  }
+  std::vector<std::string> suspects;
+  for (const auto& [rank, name] : ranked) {
+    if (std::ranges::count(suspects, name) == 0) suspects.push_back(name);
+  }
+  return suspects;
 }
 
 bool has_parts_of(const Sequence& sequence, const Sequence& shrunk) {

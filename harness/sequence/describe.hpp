@@ -17,6 +17,9 @@ std::vector<std::string> steps_of(const Sequence& sequence, const Capabilities& 
 /// Each part can be left out by that name.
 std::string signature_of(const Sequence& sequence);
 
+/// What could be left out so that sequences get past the failure of this shrunk one, the likeliest first.
+std::vector<std::string> suspects_in(const Sequence& shrunk);
+
 /// Whether `sequence` has, for each command of `shrunk`, one with all of its features: it may then fail for the same
 /// reason. Plain reads and writes do not count, since shrinking puts them in place of other commands.
 bool has_parts_of(const Sequence& sequence, const Sequence& shrunk);

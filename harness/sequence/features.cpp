@@ -16,6 +16,7 @@ auto flags_of(const Command& command, const Queue& queue) {
   return std::array{
       std::pair{"unaligned-host", command.misalignment != 0},
       std::pair{"default-pitch", is_rect(command.op) && (has_default(command.at) || has_default(command.other))},
+      std::pair{"wide-pattern", command.period > 8},
       std::pair{"large", command.size * command.rows * command.slices >= Size{1} << 20},
       std::pair{"non-blocking", command.non_blocking},
       std::pair{"event", command.event},

@@ -39,7 +39,7 @@ std::string figures(const model::Ceiling& ceiling, const Speed& speed) {
 
 model::Ceiling ceiling_at(std::size_t size) {
   if (job().device.ceiling) return *job().device.ceiling;
-  require(job().device.unified_memory, job().device.no_ceiling_reason + "; --bus-limit gives a ceiling");
+  require_of_host(job().device.unified_memory, job().device.no_ceiling_reason + "; --bus-limit gives a ceiling");
   const int cores = os::usable_cores();
   return {kHeadroom * cores * host_copy_rate(size),
           fmt::format("{} times the host's best copy rate of {}, on {}", kHeadroom, text_of(host_copy_rate(size)),
@@ -63,6 +63,7 @@ Speed best_speed(std::size_t size, const std::function<Crossing()>& transfer) {
                                                   text_of(wall), crossing.arrived.message()));
     }
     best.wall = std::max(best.wall, wall);
+    best.call = std::max(best.call, rate_of(size, crossing.timing.call));
     if (crossing.timing.event)
       best.event = std::max(best.event.value_or(0), rate_of(size, *crossing.timing.event + tick));
   }

@@ -13,6 +13,7 @@ namespace clgate::suites {
 struct Speed {
   double wall = 0;
   std::optional<double> event;
+  double call = 0;  ///< if the time until the enqueue returned had been all
 };
 
 /// One timed transfer, and whether its bytes were right afterwards.

@@ -10,14 +10,15 @@
 namespace clgate::suites {
 
 /// A user event that holds commands back, and is always set in the end: by open(), at the end of its scope, or by a
-/// watchdog thread. A driver may block the caller of an enqueue or a flush until then, and that is no fault.
+/// watchdog thread. A driver may block the caller of an enqueue or a flush until then. That is no fault, but the check
+/// has then seen nothing held back, and cannot pass.
 /// Declare it after whatever waits for its commands on destruction.
 class Gate {
  public:
   Gate();
 
-  /// The watchdog opens it after this time: for a check that blocks on purpose.
-  explicit Gate(std::chrono::milliseconds delay);
+  /// The watchdog opens it after this time.
+  explicit Gate(std::chrono::milliseconds patience);
 
   Gate(const Gate&) = delete;
   Gate& operator=(const Gate&) = delete;
@@ -33,13 +34,22 @@ class Gate {
 
   void open();
 
+  /// Opens it from another thread: for a check that is about to block on purpose.
+  void open_in(std::chrono::milliseconds delay);
+
  private:
+  void set();
+
   Events list_;
   std::atomic<bool> open_ = false;
-  bool watches_for_blocking_ = false;
   std::promise<void> dismissed_;
   std::thread watchdog_;
+  std::thread opener_;
 };
+
+/// Whether the command that `enqueue` puts behind the given wait list is refused. It is never let run, since an invalid
+/// one could write beyond its buffer or fault the device. It must not block.
+testing::AssertionResult is_refused_unrun(const Invalid& invalid, const std::function<void(const Events*)>& enqueue);
 
 /// Gives a command that wrongly ignores a gate the time to run. No verdict of "pass" depends on its length.
 void let_commands_run(const cl::CommandQueue& queue);

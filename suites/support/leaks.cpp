@@ -40,6 +40,8 @@ std::int64_t first_stretch(const Round& round, const host::MemoryCounter& best) 
 
 void insist_memory_levels_off(const Round& round) {
   std::vector<host::MemoryCounter> growing = usage_counters();
+  const bool sees_device = growing.front().on_device || job().device.unified_memory;
+  if (!sees_device) note_fact("leaks", "checked in host memory only, since no counter shows the device's");
   growing.push_back({"the heap", false, [] { return static_cast<std::int64_t>(os::heap_in_use()); }});
   const std::int64_t first = first_stretch(round, growing.front());
 
@@ -60,8 +62,9 @@ void insist_memory_levels_off(const Round& round) {
       }
     }
     if (growing.empty()) {
-      return remark(
-          fmt::format("memory grew by less than {} KiB a round over {} rounds", allowed / rounds >> 10, rounds));
+      return remark(fmt::format("{}memory grew by less than {} KiB a round over {} rounds{}",
+                                sees_device ? "" : "host ", allowed / rounds >> 10, rounds,
+                                sees_device ? "" : "; the device's memory was not checked"));
     }
     // The next stretch would lose twice as much again.
     require_memory(0, 0, 2 * rounds * growth_per_round);

@@ -26,7 +26,7 @@ std::vector<std::int64_t> read_usage(const std::vector<host::MemoryCounter>& cou
   readings.reserve(counters.size());
   for (const host::MemoryCounter& counter : counters) {
     const auto bytes = counter.used_bytes();
-    if (!bytes) inconclusive(counter.name + " has stopped answering");
+    if (!bytes) hindered(counter.name + " has stopped answering");
     readings.push_back(*bytes);
   }
   return readings;

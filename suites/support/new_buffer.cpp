@@ -77,7 +77,7 @@ double seconds_of(const std::function<void()>& step) {
 
 /// A dear first use shows that memory was taken then. A cheap one shows nothing: allocating may be cheap too.
 void record_allocation_by_timing(Session& owner, Placement placement, FirstUse use) {
-  if (job().options.no_timing) inconclusive("no memory counter saw the buffer, and --no-timing rules out the clock");
+  if (job().options.no_timing) hindered("no memory counter saw the buffer, and --no-timing rules out the clock");
   const double ratio = first_use_ratio(owner, placement, use);
   if (ratio < 2) {
     inconclusive(
@@ -161,7 +161,7 @@ WatchedBuffer watch_new_buffer(Session& owner, Placement placement, FirstUse use
     if (steady && (best.grew_at || in_place || missed)) return watched;
     if (!best.grew_at && !missed) missed = std::move(watched.buffer);
   }
-  inconclusive("the memory counters keep moving for other reasons");
+  hindered("the memory counters keep moving for other reasons");
 }
 
 bool may_need_no_memory(Placement placement, const WatchedBuffer& watched) {

@@ -25,7 +25,10 @@ constexpr auto names_of(RangeCommand) {
                     "CopyFrom", "CopyTo", "CopyRectFrom", "CopyRectTo", "Map"};
 }
 
-/// Runs it on the worker's queue. The other side of a transfer or a copy is always large enough.
-void run_on(RangeCommand command, const cl::Buffer& buffer, Range range);
+inline constexpr Invalid kBeyondEnd{"a range beyond the end of its buffer", CL_INVALID_VALUE};
+
+/// Whether the worker's queue refuses it. The other side of a transfer or a copy is always large enough.
+testing::AssertionResult is_refused(const Invalid& invalid, RangeCommand command, const cl::Buffer& buffer,
+                                    Range range);
 
 }  // namespace clgate::suites

@@ -68,7 +68,8 @@ TEST_F(Usage, VariablesStandInForOptionsAndYieldToThem) {
                                                                  .filter = "Link.SpeedAndWidth",
                                                                  .seed = 9,
                                                                  .exhaust_memory = true,
-                                                                 .tolerance_percent = 10}));
+                                                                 .tolerance_percent = 10,
+                                                                 .out = "there"}));
   EXPECT_TRUE(ends(clgate("run", {.variables = {{"CLGATE_STRICT", "maybe"}}}), 2, {"CLGATE_STRICT maybe"}));
 }
 
@@ -170,7 +171,7 @@ TEST_F(Baselines, KnownFailureExcusesOnlyItself) {
   EXPECT_THAT(stored().known_failures, IsEmpty());
   EXPECT_TRUE(ends(clgate("baseline update --accept-failures 'vendor bug 12'" + only, lost), 0));
 
-  EXPECT_TRUE(ends(clgate("run --strict" + only, lost), 0, {"vendor bug 12"}));
+  EXPECT_TRUE(ends(clgate("run --strict --verbose" + only, lost), 0, {"vendor bug 12"}));
   EXPECT_EQ(check(kUnmap).judgement.verdict, Verdict::known);
   EXPECT_TRUE(ends(clgate("run" + only, {"abort"}), 1, {"known failure, but with the signature"}));
   EXPECT_TRUE(ends(clgate("run" + only), 1, {"it passes, but the baseline lists it"}));
@@ -182,13 +183,15 @@ TEST_F(Baselines, SkippedKnownFailureIsNotRun) {
   baseline::Baseline listed{.key = kKey, .known_failures = {{kSmall, {.reason = "takes the host down", .skip = true}}}};
   fs::create_directory(path("baselines"));
   baseline::save(path("baselines"), listed);
-  EXPECT_TRUE(ends(clgate("run" + kBoth, {"crash:max=1K"}), 0, {"takes the host down"}));
+  EXPECT_TRUE(ends(clgate("run" + kBoth, {"crash:max=1K"}), 0, {"1 not run", "judged 1 of 2"}));
+  EXPECT_EQ(check(kSmall).judgement.cause, "takes the host down");
+  EXPECT_TRUE(ends(clgate("run --retry-avoided" + kBoth), 1, {"FIXED", "takes the host down"}));
 }
 
 class Faults : public CommandTest {
  protected:
   void expect_caught(const std::string& faults, const std::string& id, std::vector<std::string> phrases) {
-    phrases.insert(phrases.end(), {"FAIL " + id + " on ", "rerun: clgate run --device " + kKey + " --filter " + id});
+    phrases.insert(phrases.end(), {" " + id + " on ", "rerun: clgate run --device " + kKey + " --filter " + id});
     EXPECT_TRUE(ends(clgate("run --filter " + id, {faults}), 1, phrases));
     EXPECT_EQ(check(id).judgement.verdict, Verdict::fail);
   }
@@ -198,7 +201,7 @@ TEST_F(Faults, EagerAllocationAfterAnUpgrade) {
   ASSERT_TRUE(ends(clgate("baseline update --filter " + kMoment), 0));
   EXPECT_TRUE(ends(validate("baseline-2", kBaselineFile), 0));
   EXPECT_TRUE(ends(clgate("run --strict --filter " + kMoment), 0));
-  expect_caught("eager-allocation+driver-version", kMoment, {"eager, baseline lazy", "-> 99.0-test"});
+  expect_caught("eager-allocation+driver-version", kMoment, {"CHANGED", "eager, baseline lazy", "-> 99.0-test"});
 }
 
 TEST_F(Faults, StaleMap) {

@@ -47,6 +47,15 @@ class Links : public FakeMachine {
   FakeCard card;
 };
 
+TEST_F(Links, ASlotIsInSightOnlyBehindARealBridge) {
+  plug({{kNvidia, kGen4, 16}});
+  EXPECT_FALSE(is_slot_in_sight(kGpu, root()));
+  plug({{"0x1b36", kGen4, 16}, {kNvidia, kGen4, 16}});
+  EXPECT_FALSE(is_slot_in_sight(kGpu, root()));
+  plug({{kIntel, kGen4, 16}, {kNvidia, kGen4, 16}});
+  EXPECT_TRUE(is_slot_in_sight(kGpu, root()));
+}
+
 TEST_F(Links, IdleLinkDoesNotLowerTheCeiling) {
   plug({{kIntel, kGen4, 16, kGen1, 8}, {kNvidia, kGen4, 16, kGen1, 8}});
   EXPECT_EQ(best(), "Gen4 x16 from sysfs");

@@ -24,6 +24,17 @@ TEST(LinkShortfall, NamesWhatTrainedDown) {
 
 TEST(LinkShortfall, MoreSpeedDoesNotExcuseLostLanes) { EXPECT_EQ(link_shortfall({6, 8}, kBest), "width"); }
 
+TEST(LinkToExpect, FewerLanesAreMissedOnlyInAVisibleSlotOrBesideATwin) {
+  const auto shortfall = [](const Link& actual, bool is_slot_in_sight, std::optional<Link> twin = {}) {
+    return link_shortfall(actual, link_to_expect(actual, kBest, is_slot_in_sight, twin));
+  };
+  EXPECT_EQ(shortfall({5, 8}, true), "width");
+  EXPECT_EQ(shortfall({5, 8}, false), "");
+  EXPECT_EQ(shortfall({5, 8}, false, Link{1, 8}), "");
+  EXPECT_EQ(shortfall({5, 8}, false, Link{1, 16}), "width");
+  EXPECT_EQ(shortfall({3, 8}, false), "speed");
+}
+
 TEST(FastestLink, WaitsForAnIdleLinkToWakeAndThenStops) {
   std::size_t taken = 0;
   EXPECT_EQ(fastest_of({Link{1, 16}, std::nullopt, kBest, Link{1, 16}}, taken), kBest);

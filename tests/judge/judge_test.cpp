@@ -105,7 +105,10 @@ TEST(JudgeTrait, ComparesOnlyOnTheSameEvidence) {
   CheckResult other = trait("eager");
   other.observation.trait->evidence = "process RSS";
   EXPECT_EQ(verdict(baseline, other), Verdict::inconclusive);
-  EXPECT_EQ(verdict(baseline, other, {.strict = true}), Verdict::fail);
+  other.judgement = ruling(baseline, other, {.strict = true}).judgement;
+  model::Results results = results_of({other, trait("lazy"), trait("lazy")});
+  results.runs[0].options.strict = true;
+  EXPECT_EQ(model::Tally(results).status(), model::ExitStatus::could_not_run);
 }
 
 TEST(JudgeTrait, OnTimingGatesOnlyWithAMarginAndAnAgreedBaseline) {

@@ -87,7 +87,7 @@ TEST_F(Fleet, PartsOfOneRunBecomeOneRun) {
   ASSERT_EQ(merged.runs[0].devices.size(), 2U);
   EXPECT_EQ(merged.runs[0].notes.size(), 1U);
   EXPECT_EQ(merged.runs[0].options.filter, "*");
-  EXPECT_THAT(console, HasSubstr("FAILED: 4 passed, 1 failed, 1 error on"));
+  EXPECT_THAT(console, HasSubstr("FAILED: 4 passed, 1 failed, 1 error; judged 5 of 5 checks on"));
 }
 
 TEST_F(Fleet, WholeRunRulesApplyToTheWholeRun) {

@@ -70,14 +70,16 @@ Results stale_maps(int families, int cases) {
 TEST(Console, ShowsAFailureWithItsReasonChangesAndCommands) {
   EXPECT_THAT(
       console_report(slow_read(), {}),
-      AllOf(StartsWith("FAIL Transfer.RateHolds/read_64MiB on Acme GPU 9\n  50% slower\n  confirmed\n"
-                       "  since the baseline: link Gen5 x16 -> Gen4 x16\n  rerun: clgate run --filter 'a  b'\n"),
+      AllOf(StartsWith("Since the baseline:\n  link Gen5 x16 -> Gen4 x16\n  broke 1 thing, fixed 0, changed 0\n\n"
+                       "FAIL Transfer.RateHolds/read_64MiB on Acme GPU 9\n  50% slower\n  confirmed\n"
+                       "  rerun: clgate run --filter 'a  b'\n"),
             HasSubstr("FAILED: 1 passed, 1 failed"), testing::EndsWith("accept it:\n  clgate baseline update\n")));
 }
 
 TEST(Console, AGreenRunIsOneLineAndColourIsOptional) {
   const Results results = samples::results({contract("A.B")});
-  EXPECT_EQ(console_report(results, {}), "PASSED: 1 passed on Acme GPU 9 (driver 550.54), in 12.0 s\n");
+  EXPECT_EQ(console_report(results, {}),
+            "PASSED: 1 passed; judged 1 of 1 check on Acme GPU 9 (driver 550.54), in 12.0 s\n");
   EXPECT_THAT(console_report(results, {.colour = true}), StartsWith("\x1b[1;32mPASSED\x1b[0m"));
 }
 
@@ -125,8 +127,8 @@ TEST(Console, ShowsOneCauseOnce) {
   EXPECT_EQ(occurrences(text, "FAIL "), 1U);
   EXPECT_THAT(text,
               AllOf(HasSubstr("200 cases fail for this cause: stale data"), HasSubstr("all of them have: Pinned\n")));
-  EXPECT_EQ(occurrences(console_report(stale_maps(1, 3), {}), "rerun: "), 3U);
-  EXPECT_EQ(occurrences(console_report(stale_maps(2, 2), {}), "rerun: "), 4U);
+  EXPECT_EQ(occurrences(console_report(stale_maps(1, 3), {}), "rerun: "), 1U);
+  EXPECT_EQ(occurrences(console_report(stale_maps(2, 2), {}), "rerun: "), 2U);
   EXPECT_THAT(console_report(stale_maps(2, 4), {}), HasSubstr("they are in: Visibility.Map0, Visibility.Map1\n"));
 }
 
@@ -139,7 +141,10 @@ TEST(Console, SaysWhatWasExcusedNotedAndNotChecked) {
   results.runs[0].options.no_timing = results.runs[0].options.strict = true;
   results.runs[0].notes = {"waited for the device"};
   card_of(results).checks[0].observation.facts["throttling"] = "power cap";
-  const std::string text = console_report(results, {});
+  EXPECT_THAT(console_report(results, {}), AllOf(HasSubstr("Excused: 1 known failure"), Not(HasSubstr("vendor bug"))));
+  EXPECT_THAT(html_report(Overview(results)), HasSubstr("<details><summary>Excused: 1 known failure"));
+  const std::string text = console_report(results, {.verbose = true});
+  EXPECT_THAT(text, testing::EndsWith("judged 2 of 6 checks on Acme GPU 9 (driver 550.54), in 12.0 s\n"));
   for (const char* part : {"1 known failure: vendor bug 12; A.Old", "2 skipped: no SVM (A.Svm)", "A.Fast: 30% faster",
                            "--no-timing left out", "waited for the device", "throttling: power cap",
                            "Acme GPU 9: 1 contract or limit is inconclusive", "COULD NOT RUN",
@@ -198,9 +203,9 @@ TEST(JUnit, MapsVerdictsProblemsAndDoubts) {
   results.runs[0].options.strict = true;
   results.runs[0].problems = {{"Run.ExpectedDevices", Verdict::fail, "one is gone"}};
   EXPECT_THAT(junit_cases(results),
-              ElementsAre("clgate.Run|Run.ExpectedDevices|failure", "X 1_5.A|A.P|passed", "X 1_5.A|A.F|failure",
-                          "X 1_5.A|A.E|error", "X 1_5.A|A.K|skipped", "X 1_5.A|A.S|skipped", "X 1_5.B|B.I|skipped",
-                          "X 1_5.Run|Run.Conclusive|error"));
+              ElementsAre("clgate.Run|Run.ExpectedDevices|failure", "X 1_5.Run|Run.SinceBaseline|passed",
+                          "X 1_5.Run|Run.Conclusive|error", "X 1_5.A|A.P|passed", "X 1_5.A|A.F|failure",
+                          "X 1_5.A|A.E|error", "X 1_5.A|A.K|skipped", "X 1_5.A|A.S|skipped", "X 1_5.B|B.I|skipped"));
 }
 
 TEST(JUnit, NamesAreUniqueAcrossIdenticalCardsHostsAndProblems) {
@@ -240,7 +245,7 @@ TEST(Reports, AnyTextStaysText) {
                                     markdown_report(overview), html_report(overview)}) {
     EXPECT_EQ(report, model::clean_text(report));
   }
-  EXPECT_EQ(junit_cases(results).size(), 4U);
+  EXPECT_EQ(junit_cases(results).size(), 5U);
   EXPECT_THAT(junit_report(overview), Not(HasSubstr("<script")));
   EXPECT_THAT(html_report(overview), AllOf(Not(HasSubstr("<script")), HasSubstr("href=\"./javascript%3Ago%28%29\"")));
   EXPECT_THAT(markdown_report(overview),

@@ -73,13 +73,14 @@ struct Command {
   bool blocking = false;
   Memory source;  // of a copy
   size_t source_offset = 0;
-  std::vector<Memory> others;  // a kernel's arguments, or the objects of a migration
-  Corner corner;               // in `buffer`
-  Corner far_corner;           // in host memory, or in `source`
-  Triple region{};             // also a kernel's global size
-  size_t group_size = 0;       // of a kernel, in the first dimension
-  std::string pattern;         // of a fill
-  size_t withheld = 0;         // bytes at the end of a map or unmap that discrete memory does not move
+  std::vector<Memory> others;    // a kernel's arguments, or the objects of a migration
+  const cl_mem* list = nullptr;  // of a migration, in the caller's memory
+  Corner corner;                 // in `buffer`
+  Corner far_corner;             // in host memory, or in `source`
+  Triple region{};               // also a kernel's global size
+  size_t group_size = 0;         // of a kernel, in the first dimension
+  std::string pattern;           // of a fill
+  size_t withheld = 0;           // bytes at the end of a map or unmap that discrete memory does not move
 
   std::vector<cl_event> waits;
   bool wants_event = false;

@@ -50,7 +50,8 @@ struct Describe {
     if (bytes != nullptr) c.pattern.assign(static_cast<const char*>(bytes), size);
     return *this;
   }
-  Describe& among(std::vector<Memory> objects) {
+  Describe& among(std::vector<Memory> objects, const cl_mem* list = nullptr) {
+    c.list = list;
     c.others = std::move(objects);
     if (!c.others.empty()) c.buffer = *std::ranges::max_element(c.others, {}, &Memory::size);
     return range(0, c.buffer.size);
@@ -183,7 +184,7 @@ void intercept_kernels_and_order(cl_icd_dispatch& table) {
     std::vector<Memory> objects(handles == nullptr ? 0 : count);
     std::transform(handles, handles + objects.size(), objects.begin(), memory_of);
     return DESCRIBE(kMigrate, MigrateMemObjects, MIGRATE_MEM_OBJECTS, queue)
-        .among(objects)
+        .among(objects, handles)
         .flags(flags)
         .submit(CALL(MigrateMemObjects, count, handles, c.flags), events...);
   };

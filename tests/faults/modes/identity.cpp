@@ -60,6 +60,8 @@ Family identity_modes() {
           {"no-images", "The device does not support images", kDeviceInfo | kOther, "",
            [](const Command& c) { return c.param == CL_DEVICE_IMAGE_SUPPORT || c.name.starts_with("clCreateImage"); },
            hide_images},
+          {"no-compiler", "No program can be built", kOther, "call=clBuildProgram", always,
+           fail_with<CL_COMPILER_NOT_AVAILABLE>},
           {"no-memory", "The device's largest buffer has no bytes", kDeviceInfo, "", asks<CL_DEVICE_MAX_MEM_ALLOC_SIZE>,
            [](Command& c, const Mode&) { answer(c, cl_ulong{0}); }},
           {"driver-version", "The driver reports another version", kDeviceInfo, "text=99.0-test",

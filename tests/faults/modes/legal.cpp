@@ -1,4 +1,5 @@
 // Choices that the specification leaves to the driver. Every contract must still pass.
+#include <atomic>
 #include <set>
 #include <thread>
 
@@ -107,6 +108,23 @@ bool first_use(const Command& c) { return c.buffer.size != 0 && !c.buffer.used; 
 
 void stall(Command&, const Mode& mode) { std::this_thread::sleep_for(std::chrono::milliseconds(mode.count("ms"))); }
 
+// As a driver does that keeps the caller's pointer. The test makes sure that the list lasts.
+void read_list_late(Command& c, const Mode&) {
+  static std::atomic<const volatile cl_mem*> list;
+  const volatile cl_mem* earlier = list.exchange(c.waits.empty() ? nullptr : c.list);
+  if (earlier != nullptr && c.op == kFinish) {
+    [[maybe_unused]] cl_mem first = *earlier;
+  }
+}
+
+void move_other_memory(Command& c, const Mode&) {
+  constexpr size_t kBytes = 16 << 20;
+  auto& pool = immortal<Pool>();
+  const std::lock_guard lock(pool.mutex);
+  if (c.op == kCreate && c.size > kBytes) pool.blocks.clear();
+  if (c.op == kFinish && pool.blocks.empty()) pool.blocks.push_back(resident_memory(kBytes));
+}
+
 bool needs_opencl_2(std::string_view name) {
   constexpr std::array kParts{"SVM",       "WithProperties", "Pipe",     "WithIL",           "CloneKernel",
                               "HostTimer", "SubGroup",       "ExecInfo", "ContextDestructor"};
@@ -165,6 +183,13 @@ Family legal_modes() {
              return std::ranges::any_of(c.others, [](const Memory& m) { return m.last_writer == kUnmap; });
            },
            pace, kTimed},
+          {"map-copies-in-call", "A large map or unmap spends the time of its copy inside the call", kMap | kUnmap,
+           "min=16M,ms=20", always, stall},
+          {"late-migration-list", "A migration that has to wait reads the caller's list after the call",
+           kMigrate | kFinish, "", always, read_list_late},
+          {"restless-memory",
+           "Other memory of the process goes when a large buffer is created, and is back after a wait",
+           kCreate | kFinish, "", always, move_other_memory},
           {"serial-queues", "Commands of different queues take as long as if they never overlapped", kEnqueues, "",
            always, [](Command& c, const Mode&) { c.duration.exclusive = true; }, kTimed},
           {"opencl-1.2", "Reports OpenCL 1.2, and aborts on any later function", kAnyCall, "", always, be_opencl_1_2},

@@ -30,5 +30,5 @@ expect() {
 }
 
 expect green/report.html "first=clgate: PASSED styled=true plots=25 stroked=true failures=0"
-expect red/report.html "first=clgate: FAILED styled=true plots=25 stroked=true failures=3"
-expect red/jenkins.html "first=clgate: FAILED styled=false plots=25 stroked=true failures=3"
+expect red/report.html "first=clgate: FAILED styled=true plots=25 stroked=true failures=2"
+expect red/jenkins.html "first=clgate: FAILED styled=false plots=25 stroked=true failures=2"

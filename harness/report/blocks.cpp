@@ -1,0 +1,75 @@
+#include "report/blocks.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "model/failure.hpp"
+#include "model/text.hpp"
+#include "report/groups.hpp"
+
+namespace clgate::report {
+namespace {
+
+using model::CheckResult;
+
+/// Failures whose bug is not known go by their check. From this many on, one cause is one bug even across checks.
+constexpr std::size_t kWidespread = 7;
+
+std::optional<Concern> concern_of(const CheckResult& check) {
+  const std::string& cause = check.judgement.cause;
+  if (cause == model::kCauseFixed) return Concern::fixed;
+  if (!is_red(check.judgement.verdict)) return std::nullopt;
+  if (cause == model::kCauseTraitChanged || cause == model::kCauseUnsupported || cause == model::kCauseEvidenceLost)
+    return Concern::changed;
+  if (cause == model::kCauseNoBaseline) return Concern::unrecorded;
+  return is_about_refusal(check.observation) ? Concern::error_code : Concern::broke;
+}
+
+}  // namespace
+
+const model::Story* story_of(const model::DeviceResult& result, const CheckResult& check) {
+  if (check.judgement.cause != model::kCauseSlower) return nullptr;
+  for (const model::Story& story : result.stories) {
+    if (std::ranges::count(story.checks, check.info.id) > 0) return &story;
+  }
+  return nullptr;
+}
+
+std::vector<Block> blocks_of(const model::DeviceResult& result) {
+  std::vector<Block> blocks;
+  blocks.reserve(result.stories.size());
+  for (const model::Story& story : result.stories) blocks.push_back({Concern::slower, story.subject, {}, &story});
+  Groups<std::pair<Concern, std::string>, Checks> by_name;
+  for (const CheckResult& check : result.checks) {
+    if (const model::Story* story = story_of(result, check)) {
+      blocks[story - result.stories.data()].checks.push_back(&check);
+    } else if (const auto concern = concern_of(check)) {
+      by_name[{*concern, check.judgement.bug.empty() ? cause_of(check) : gist_of(check.judgement.bug)}].push_back(
+          &check);
+    }
+  }
+  for (const auto& [key, checks] : by_name) {
+    const bool is_one =
+        !checks.front()->judgement.bug.empty() || (checks.size() >= kWidespread && key.first != Concern::error_code);
+    Groups<std::string_view, Checks> parts;
+    for (const CheckResult* check : checks) parts[is_one ? "" : model::family_of(check->info.id)].push_back(check);
+    for (const auto& [family, members] : parts) blocks.push_back({key.first, key.second, members});
+  }
+  return blocks;
+}
+
+std::string balance_of(const model::DeviceResult& result) {
+  if (result.baseline.empty()) return "";
+  const std::vector<Block> blocks = blocks_of(result);
+  const auto count = [&](Concern concern) { return std::ranges::count(blocks, concern, &Block::concern); };
+  const std::size_t broke = count(Concern::broke) + count(Concern::slower) + count(Concern::error_code);
+  const auto is_upgrade = [](const std::string& change) { return change.starts_with("driver "); };
+  if (broke + count(Concern::fixed) + count(Concern::changed) == 0 && std::ranges::none_of(result.changes, is_upgrade))
+    return "";
+  return fmt::format("broke {}, fixed {}, changed {}", model::count_of(broke, "thing", "things"), count(Concern::fixed),
+                     count(Concern::changed));
+}
+
+}  // namespace clgate::report

@@ -1,0 +1,242 @@
+// Who outranks whom, what proves a fix, and what a green run must have checked.
+
+#include <gmock/gmock.h>
+
+#include "baseline/format.hpp"
+#include "judge/compare.hpp"
+#include "judge/judge.hpp"
+#include "judge/update.hpp"
+#include "model/failure.hpp"
+#include "model/status.hpp"
+#include "os/error.hpp"
+#include "os/files.hpp"
+#include "sequence/features.hpp"
+#include "support/samples.hpp"
+
+namespace clgate::judge {
+namespace {
+
+using baseline::Baseline;
+using model::CheckResult;
+using model::ExitStatus;
+using model::Outcome;
+using model::Verdict;
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+const std::string kImage = "Image.WriterChangesRegion/Kernel_2D";
+const std::string kNoBuild = "clBuildProgram returned CL_BUILD_PROGRAM_FAILURE";
+const std::string kRace = "Regression.ParentOutlivesBusySubBuffer";
+const std::string kFarFill = "Capacity.FarOffsets/Fill_2GiB";
+
+model::DeviceInfo pocl(const std::string& version) {
+  return {
+      .key = "portable-computing-language_cpu", .platform = "Portable Computing Language", .driver_version = version};
+}
+
+model::DeviceInfo nvidia(const std::string& version) { return {.platform = "NVIDIA CUDA", .driver_version = version}; }
+
+CheckResult passes(const std::string& id) { return {{.id = id}}; }
+
+CheckResult fails(const std::string& id, const std::string& signature, Outcome outcome = Outcome::violated) {
+  return {{.id = id}, {.outcome = outcome, .detail = "detail", .signature = signature}};
+}
+
+CheckResult sequence_fails(const std::string& features, const std::string& avoid) {
+  CheckResult check = fails(model::kFirstSequences, "wrong bytes");
+  check.observation.shrunk = {features, avoid, "queue; create id=1 size=1"};
+  return check;
+}
+
+model::HostRun run_of(const model::DeviceInfo& device, std::vector<CheckResult> checks) {
+  return samples::run("node1", {{.device = device, .host_class = "host", .checks = std::move(checks)}});
+}
+
+Baseline recorded(const model::DeviceInfo& device, std::vector<CheckResult> checks, const std::string& reason = "",
+                  const std::optional<Baseline>& old = {}) {
+  const model::HostRun run = run_of(device, std::move(checks));
+  return update(old, {{&run, run.devices.data()}}, {.accept_failures = reason}).baseline;
+}
+
+model::Judgement judged(const std::optional<Baseline>& baseline, const model::DeviceInfo& device,
+                        const CheckResult& check, const model::Options& options = {}) {
+  return Judge(baseline, device, "host", options).judge(check.info, check.observation, {}).judgement;
+}
+
+ExitStatus compared(std::vector<CheckResult> before, std::vector<CheckResult> after, bool strict = true) {
+  return model::Tally(compare({{run_of({}, std::move(before))}}, {{run_of({}, std::move(after))}}, {.strict = strict},
+                              Pairing::by_host))
+      .status();
+}
+
+TEST(BuiltInLists, AreOrderedAndEachEntryHasARuleAndAProgram) {
+  for (const baseline::DriverFile& driver : baseline::built_in_drivers()) {
+    for (const std::string& release : driver.releases)
+      EXPECT_EQ(baseline::list_for({.platform = driver.platform, .driver_version = release}).inherited_from, "")
+          << release;
+    for (const baseline::Deviation& deviation : driver.deviations) {
+      SCOPED_TRACE(deviation.reason);
+      EXPECT_NE(deviation.rule, "");
+      const std::string program = deviation.evidence.substr(0, deviation.evidence.find(' '));
+      EXPECT_TRUE(is_regular_file(os::Path(CLGATE_SOURCE_DIR "/baselines/drivers/evidence") / program));
+      EXPECT_NO_THROW(sequence::check_feature_names({deviation.avoid.begin(), deviation.avoid.end()}));
+      for (const std::string& end : {deviation.from, deviation.to})
+        EXPECT_TRUE(end.empty() || std::ranges::count(driver.releases, end) == 1) << end;
+    }
+  }
+}
+
+TEST(BuiltInLists, AReleaseThatIsNotListedTakesTheNearestOlderOne) {
+  const auto inherited = [](const char* version) { return baseline::list_for(pocl(version)).inherited_from; };
+  EXPECT_EQ(inherited("3.1+debian"), "");
+  EXPECT_EQ(inherited("3.10"), "3.1");
+  EXPECT_EQ(inherited("6.5-pre main-0-g1234"), "6.0");
+  EXPECT_EQ(inherited("git"), "7.1");
+  EXPECT_THAT(baseline::list_for(pocl("2.0")).failures, IsEmpty());
+  EXPECT_EQ(judged({}, pocl("7.2"), fails(kImage, kNoBuild)).inherited_from, "7.1");
+  EXPECT_EQ(judged({}, pocl("6.5"), fails(kImage, kNoBuild)).verdict, Verdict::fail);
+}
+
+TEST(BuiltInLists, WhatIsDangerousComesFromBothNeighboursAndOnlyOneOptionLiftsIt) {
+  EXPECT_THAT(KnownFailures({}, pocl("6.5"), {}).avoided(),
+              ElementsAre("copy-rect+on-sub-buffer", "release+on-sub-buffer"));
+  EXPECT_THAT(KnownFailures({}, pocl("7.1"), {}).avoided(), ElementsAre("release+on-sub-buffer"));
+  for (const char* version : {"535.1", "580.9", "590.1"}) {
+    EXPECT_NE(KnownFailures({}, nvidia(version), {.no_built_in = true}).reason_to_skip(kFarFill), nullptr);
+    EXPECT_THAT(KnownFailures({}, nvidia(version), {.no_built_in = true}).avoided(), Contains("migrate+to-host"));
+    EXPECT_EQ(KnownFailures({}, nvidia(version), {.retry_avoided = true}).reason_to_skip(kFarFill), nullptr);
+    EXPECT_THAT(KnownFailures({}, nvidia(version), {.retry_avoided = true}).avoided(), IsEmpty());
+  }
+}
+
+TEST(Precedence, WhatTheBaselineSawPassIsRedThoughTheReleaseIsKnownForIt) {
+  const CheckResult broken = fails(kImage, kNoBuild);
+  EXPECT_EQ(judged({}, pocl("7.1"), broken).verdict, Verdict::known);
+  EXPECT_EQ(judged({}, pocl("7.1"), broken, {.no_built_in = true}).verdict, Verdict::fail);
+  EXPECT_EQ(judged(recorded(pocl("6.0"), {passes("A.B")}), pocl("7.1"), broken).verdict, Verdict::known);
+
+  const Baseline before = recorded(pocl("6.0"), {passes(kImage)});
+  EXPECT_EQ(judged(before, pocl("7.1"), broken).verdict, Verdict::fail);
+  EXPECT_THAT(judged(before, pocl("7.1"), broken).message, HasSubstr("though release 7.1 is known for this bug"));
+  EXPECT_EQ(judged(recorded(pocl("7.1"), {broken}, "", before), pocl("7.1"), broken).verdict, Verdict::known);
+}
+
+TEST(Precedence, ARaceIsExcusedOnlyIfTheBaselinesReleaseHadItToo) {
+  const CheckResult lost = fails(kRace, "SIGABRT in clEnqueueReadBuffer", Outcome::broken);
+  EXPECT_EQ(judged(Baseline{.driver = "7.1", .ran = {kRace}}, pocl("7.1"), lost).verdict, Verdict::known);
+  EXPECT_EQ(judged(Baseline{.driver = "6.0", .ran = {kRace}}, pocl("7.1"), lost).verdict, Verdict::error);
+}
+
+TEST(Update, CopiesWhatIsSkippedOrAvoided) {
+  const Baseline skipping = recorded(nvidia("580.1"), {{{.id = kFarFill}, model::not_run("why")}});
+  EXPECT_NE(KnownFailures(skipping, {}, {}).reason_to_skip(kFarFill), nullptr);
+  const Baseline avoiding = recorded(pocl("7.1"), {passes(kRace)});
+  EXPECT_THAT(KnownFailures(avoiding, {}, {}).avoided(), ElementsAre("release+on-sub-buffer"));
+  EXPECT_EQ(baseline::parse_baseline(to_text(avoiding), "file"), avoiding);
+}
+
+TEST(Update, NeverRunsAgainWhatTookTheDeviceDown) {
+  CheckResult check = fails("A.B", "clFinish returned CL_OUT_OF_RESOURCES");
+  CheckResult sequence = sequence_fails("create; fill; read", "fill");
+  check.observation.lost_device = sequence.observation.lost_device = true;
+  const KnownFailures known(recorded({}, {check, sequence}, "why"), {}, {});
+  EXPECT_NE(known.reason_to_skip("A.B"), nullptr);
+  EXPECT_NE(known.reason_to_skip("Sequence.KnownBug/fill"), nullptr);
+  EXPECT_THAT(known.avoided(true), ElementsAre("fill"));
+}
+
+TEST(Sequences, AKnownFailureIsToldByItsFeaturesAndSymptom) {
+  const Baseline baseline = recorded({}, {sequence_fails("create; fill; read", "fill")}, "why");
+  EXPECT_EQ(judged(baseline, {}, sequence_fails("create; fill+event; read", "fill+event")).verdict, Verdict::known);
+  EXPECT_EQ(judged(baseline, {}, sequence_fails("copy; create; read", "copy")).verdict, Verdict::fail);
+  CheckResult other_symptom = sequence_fails("create; fill; read", "fill");
+  other_symptom.observation.signature = "ran too early";
+  EXPECT_EQ(judged(baseline, {}, other_symptom).verdict, Verdict::fail);
+}
+
+TEST(Sequences, AnEntryForAWholeCaseBecomesOneBugAndAPassWithoutAFeatureIsNoFix) {
+  const Baseline old{.known_failures = {{model::kFirstSequences, {"mine", "wrong bytes"}}}};
+  CheckResult partial = passes(model::kFirstSequences);
+  EXPECT_EQ(judged(old, {}, partial).cause, model::kCauseFixed);
+  partial.observation.left_out = {"fill"};
+  EXPECT_EQ(judged(old, {}, partial).verdict, Verdict::pass);
+
+  const Baseline renewed = recorded({}, {sequence_fails("create; fill; read", "fill")}, "", old);
+  ASSERT_THAT(renewed.known_failures, ElementsAre(testing::Key("Sequence.KnownBug/fill")));
+  EXPECT_EQ(renewed.known_failures.begin()->second.reason, "mine");
+}
+
+TEST(Sequences, AMistypedFeatureOrProbeIsRefusedWithTheFile) {
+  for (const auto& [entry, words] : {std::pair{baseline::KnownFailure{.avoid = {"fil"}}, "no feature 'fil'"},
+                                     {{.probe = "queue; read id=1 buffer=7 size=1"}, "no such buffer"}}) {
+    const std::string text = to_text(Baseline{.key = "k", .known_failures = {{"A.B", entry}}});
+    EXPECT_THAT([&] { baseline::parse_baseline(text, "file"); }, testing::ThrowsMessage<Error>(HasSubstr(words)));
+  }
+}
+
+TEST(Fixes, AreNotClaimedForACheckThatWasNotRunOrThatClgateChanged) {
+  const Baseline baseline{{.complete_for = "1.0.0"}, "key", "", "", {{"A.B", {"why", "SIGSEGV*"}}}, {"A.B"}};
+  EXPECT_EQ(judged(baseline, {}, {{.id = "A.B"}, model::not_run("why")}).verdict, Verdict::known);
+  EXPECT_EQ(judged(baseline, {}, {{.id = "A.B", .since = "1.1.0"}}).verdict, Verdict::pass);
+  EXPECT_EQ(judged(baseline, {}, samples::trait("A.B", "no", ""), {.strict = true}).verdict, Verdict::skip);
+  EXPECT_THAT(recorded({}, {samples::trait("A.B", "no", "")}, "", baseline).ran, IsEmpty());
+}
+
+TEST(Suspects, FailOnlyOnceFreshProcessesAgree) {
+  CheckResult check = fails("A.B", "impossible");
+  check.observation.suspect = true;
+  EXPECT_EQ(judged({}, {}, check).verdict, Verdict::inconclusive);
+  EXPECT_THAT(recorded({}, {check}, "why").known_failures, IsEmpty());
+  check.observation.processes = 3;
+  EXPECT_EQ(judged({}, {}, check).verdict, Verdict::fail);
+}
+
+TEST(Link, LanesAreMissingIfEveryHostOfTheBaselineHadMore) {
+  CheckResult check{{.id = "Link.TrainsFully", .kind = model::Kind::limit}, {.facts = {{model::kLinkFact, "Gen4 x8"}}}};
+  Baseline baseline;
+  EXPECT_EQ(judged(baseline, {}, check).verdict, Verdict::pass);
+  baseline.hosts["host"].link = "Gen4 x16";
+  EXPECT_EQ(judged(baseline, {}, check).verdict, Verdict::fail);
+  baseline.hosts["host"].other_hosts = {{.link = "Gen4 x8"}};
+  EXPECT_EQ(judged(baseline, {}, check).verdict, Verdict::pass);
+}
+
+TEST(GreenMeansChecked, NotIfOneFailureStoppedASuiteOnBothSides) {
+  const auto status = [](const std::string& signature, Outcome outcome, const char* second) {
+    const std::vector checks{fails("A.B/1", signature, outcome), fails(second, signature, outcome), passes("C.D")};
+    return compared(checks, checks);
+  };
+  EXPECT_EQ(status(kNoBuild, Outcome::violated, "A.B/2"), ExitStatus::could_not_run);
+  EXPECT_EQ(status("SIGSEGV in clCreateBuffer", Outcome::broken, "A.Other"), ExitStatus::could_not_run);
+  EXPECT_EQ(status("SIGSEGV in clCreateBuffer", Outcome::broken, "A.B/2"), ExitStatus::passed);
+  EXPECT_EQ(status("not refused", Outcome::violated, "A.Other"), ExitStatus::passed);
+  EXPECT_EQ(compared({fails("A.B", kNoBuild)}, {fails("A.B", kNoBuild)}, false), ExitStatus::nothing_judged);
+}
+
+TEST(GreenMeansChecked, NotIfSequencesEndedEarlyOrNearlyAllIsKnownToFail) {
+  const std::vector early{sequence_fails("create; fill; read", "fill"), passes("C.D")};
+  EXPECT_EQ(compared(early, early), ExitStatus::could_not_run);
+  const std::vector stale{fails("A.A", "stale"), fails("B.B", "stale"), fails("C.C", "stale"), fails("D.D", "stale")};
+  EXPECT_EQ(compared(stale, stale), ExitStatus::could_not_run);
+  EXPECT_EQ(compared(stale, stale, false), ExitStatus::passed);
+}
+
+TEST(GreenMeansChecked, NotIfAnUpgradeTurnsAPassIntoACheckThatIsNotRun) {
+  const CheckResult skipped{{.id = kFarFill}, model::not_run("why")};
+  EXPECT_EQ(judged(Baseline{.driver = "535.1", .ran = {kFarFill}}, nvidia("580.1"), skipped).verdict,
+            Verdict::inconclusive);
+  EXPECT_EQ(judged(Baseline{.driver = "535.1"}, nvidia("580.1"), skipped).verdict, Verdict::known);
+}
+
+TEST(GreenMeansChecked, NotIfACardWasComparedWithNothing) {
+  model::HostRun after = run_of({.key = "old"}, {passes("A.B")});
+  const model::Results before{{after}};
+  after.devices.push_back({.device = {.key = "new", .selector = "new"}, .checks = {samples::trait("A.T", "yes", "")}});
+  EXPECT_EQ(model::Tally(compare(before, {{after}}, {}, Pairing::by_host)).status(), ExitStatus::passed);
+  EXPECT_EQ(model::Tally(compare(before, {{after}}, {.strict = true}, Pairing::by_host)).status(), ExitStatus::failed);
+}
+
+}  // namespace
+}  // namespace clgate::judge
