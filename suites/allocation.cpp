@@ -18,7 +18,7 @@ CLGATE_TRAIT(Allocation, ReleaseReturnsMemory, "Whether a buffer's memory comes 
   const WatchedBuffer watched = watch_new_buffer(session(), placement, FirstUse::kernel);
   const Sighting* const witness = watched.witness();
   if (witness == nullptr) {
-    if (!may_need_no_memory(placement, watched)) inconclusive("no memory counter saw the buffer");
+    if (!may_need_no_memory(placement, watched)) end_unseen();
     return record({"none taken", watched.evidence(), "the buffer takes no memory that could come back"});
   }
 

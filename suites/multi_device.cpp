@@ -171,7 +171,7 @@ CLGATE_TRAIT(MultiDevice, Residence, "Where a buffer lives once a kernel has use
   const WatchedBuffer watched = watch_new_buffer(session(), placement, FirstUse::kernel);
   const Sighting* const witness = watched.witness();
   if (witness == nullptr) {
-    if (!may_need_no_memory(placement, watched)) inconclusive("no memory counter saw the buffer");
+    if (!may_need_no_memory(placement, watched)) end_unseen();
     return record({"application", watched.evidence(), "the buffer lives in the application's own memory"});
   }
 

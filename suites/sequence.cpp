@@ -76,6 +76,8 @@ void run_slice(const Slice& slice, Session& on) {
   // Two of the largest buffers, and host memory for the commands on them.
   const std::uint64_t largest = position.capabilities.largest_buffer;
   require_memory(largest, 2 * largest, 6 * largest);
+  const auto& left_out = position.capabilities.left_out;
+  std::ranges::for_each(left_out, leave_out);
   const bool is_timed = inputs.contains(gate::kStopAtInput);
   const std::uint64_t seed = job().options.seed;
   std::size_t commands = 0;
@@ -90,9 +92,8 @@ void run_slice(const Slice& slice, Session& on) {
                 });
   }
 
-  const auto& left_out = position.capabilities.left_out;
-  Running::current().check.observation.left_out.assign(left_out.begin(), left_out.end());
-  if (!saw_bytes && !is_timed) hindered("so much is left out that no sequence brings a byte to the host");
+  if (!saw_bytes && position.index > slice.first)
+    hindered("so much is left out that no sequence brings a byte to the host");
   remark(fmt::format("{} commands in {} sequences of seed {}{}{}", commands, position.index - slice.first, seed,
                      left_out.empty() ? "" : "; left out for this driver: ", fmt::join(left_out, ", ")));
   if (!is_timed) return;

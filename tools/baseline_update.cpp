@@ -57,14 +57,15 @@ std::vector<model::HostRun> selected_runs(const std::vector<std::string>& paths,
   return runs;
 }
 
-/// Prints the problems that left checks out, and says whether there were any.
+/// Prints what went wrong with the runs, and says whether any of it left checks out.
 bool print_errors(const std::vector<model::HostRun>& runs) {
   bool any = false;
   const auto print = [&](const std::vector<model::Problem>& problems) {
     for (const model::Problem& problem : problems) {
-      if (problem.verdict != model::Verdict::error) continue;
-      os::print(stdout, model::clean_text(fmt::format("ERROR {}: {}\n", problem.id, problem.message)));
-      any = true;
+      if (!is_red(problem.verdict) || problem.id == model::kMissingBaseline) continue;
+      os::print(stdout, model::clean_text(fmt::format("{} {}: {}\n", model::upper_case(name_of(problem.verdict)),
+                                                      problem.id, problem.message)));
+      any = any || problem.verdict == model::Verdict::error;
     }
   };
   for (const model::HostRun& run : runs) {
@@ -178,7 +179,7 @@ ExitStatus baseline_update(const Arguments& arguments) {
   if (prune) request.existing = gate::ids_of(catalogue);
   request.host_class = options.host_class;
   request.no_built_in = options.no_built_in;
-  request.filtered = options.filter != model::Options().filter || !options.exclude.empty();
+  request.filtered = !selects_every_suite(options);
 
   gate::Progress progress(verbose);
   const std::vector<model::HostRun> runs =

@@ -132,6 +132,8 @@ void remark(const std::string& detail) {
   if (running->check.observation.outcome == Outcome::completed) running->check.observation.detail = detail;
 }
 
+void leave_out(const std::string& what) { running->check.observation.left_out.push_back(what); }
+
 void note_fact(const std::string& name, const std::string& value) {
   running->check.observation.facts[name] = value;
   running->send({.facts = {{name, value}}});

@@ -63,6 +63,9 @@ void record(model::Measurement measurement);
 /// A line for people about a check that passes, such as the figures behind it.
 void remark(const std::string& detail);
 
+/// Something that the check had to do without. Its pass then proves no known failure fixed.
+void leave_out(const std::string& what);
+
 /// A side finding. It reaches the parent at once, and so outlives a crash.
 void note_fact(const std::string& name, const std::string& value);
 

@@ -28,6 +28,7 @@ std::set<std::string> take_calls() {
   for (std::atomic<const char*>& place : called) {
     const char* there = place.exchange(nullptr, std::memory_order_relaxed);
     const std::string_view name = there == nullptr ? "" : there;
+    if (name == "clEnqueueMarkerWithWaitList") continue;  // checks use it to tidy up, whatever they ask
     if (name.starts_with("clEnqueue") || name == "clCreateSubBuffer" || name == "clCreateImage") names.emplace(name);
   }
   return names;

@@ -53,6 +53,7 @@ bool Reproducers::explain(model::CheckResult& check, const Job& job, bool may_sh
   const auto fact = seen.facts.extract(kPositionFact);
   if (fact.empty() || !has_failed(seen) || seen.external || os::stop_signal() != 0) return true;
   const Position position = parse_position(fact.mapped(), job);
+  seen.left_out.assign(position.capabilities.left_out.begin(), position.capabilities.left_out.end());
   const sequence::Sequence failing = generate(job.options.seed, position.index, position.capabilities);
   const std::string symptom = symptom_of(seen);
 

@@ -71,7 +71,7 @@ class Replayer {
 
 /// The first suspect without which the job's case passes. If none will do, a second bug is in the way.
 std::string feature_to_avoid(Workers& workers, const Job& job, const std::vector<std::string>& suspects) {
-  constexpr std::size_t kMostTried = 3;
+  constexpr std::size_t kMostTried = 4;
   for (std::size_t index = 0; suspects.size() > 1 && index < std::min(suspects.size(), kMostTried); ++index) {
     Job without = job;
     without.avoid.insert(suspects[index]);

@@ -23,6 +23,10 @@ constexpr std::chrono::milliseconds kWatchInterval{100};
 constexpr double kLongestExitSeconds = 15;
 constexpr double kRepeatedHangSeconds = 3;
 
+/// What a sound driver may take, on a busy host.
+constexpr double kSlowCheckSeconds = 2;
+constexpr double kSlowBuildSeconds = 20;
+
 /// A longer gap between two looks at the worker means that the job was suspended, which is no fault of the driver's.
 constexpr double kLongestGapSeconds = 0.5;
 
@@ -106,6 +110,9 @@ class Watch {
     constexpr std::uint64_t kLittleMemory = std::uint64_t{1} << 30;
     if (end_.fate == Fate::runaway && memory_limit_ < kLittleMemory)
       return fmt::format("only {} MiB of host memory is free", memory_limit_ >> 20);
+    const double least_timeout = end_.call == "clBuildProgram" ? kSlowBuildSeconds : kSlowCheckSeconds;
+    if (end_.fate == Fate::hung && timeout_ < least_timeout)
+      return fmt::format("--timeout {} may be too short for a sound driver", timeout_);
     if (end_.fate != Fate::ended) return "";
     if (end_.ending.signal == SIGKILL) return "the worker was killed from outside, as when the host runs out of memory";
     if (end_.ending.signal == SIGXCPU) return "the limit on processor time (ulimit -t) was reached";
@@ -217,6 +224,8 @@ WorkerEnd Workers::run(const Job& job, const std::function<void(Message&)>& on_m
   // Test runners set these for their own GoogleTest programs; in a worker they would drop or repeat checks.
   for (const std::string& name : os::environment_names("GTEST_")) command.environment[name] = "";
   command.environment["TESTBRIDGE_TEST_ONLY"] = "";
+  // A Slurm prolog has none, and PoCL needs it to find its linker.
+  if (!os::environment("PATH")) command.environment["PATH"] = "/usr/bin:/bin";
   return Watch(std::move(command), job, on_message, patience).to_the_end();
 }
 

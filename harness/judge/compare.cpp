@@ -7,6 +7,7 @@
 #include "judge/judge.hpp"
 #include "judge/summary.hpp"
 #include "judge/update.hpp"
+#include "model/failure.hpp"
 #include "model/text.hpp"
 #include "stats/critical_value.hpp"
 
@@ -67,13 +68,36 @@ bool is_of_judging(const model::Problem& problem) {
   return problem.id == model::kMissingBaseline || problem.id.starts_with("Compare.");
 }
 
+/// A fix is no regression.
+void pass_as_fixed(model::CheckResult& check, const std::string& bug) {
+  check.judgement = {
+      .message = "it failed in the old results, and now passes", .cause = model::kCauseFixed, .bug = bug};
+  check.rerun.clear();
+}
+
+/// A comparison has no probes, but the very same sequences passing show a fix as well.
+void find_fixed_sequences(DeviceResult& device, const HostRun& run, const Source& old) {
+  if (old.run->options.seed != run.options.seed) return;
+  for (const model::CheckResult& before : old.device->checks) {
+    const model::Observation& failure = before.observation;
+    if (!failure.shrunk || failure.shrunk->is_intermittent) continue;
+    for (model::CheckResult& check : device.checks) {
+      if (check.info.id == before.info.id && check.judgement.verdict == Verdict::pass &&
+          check.observation.left_out == failure.left_out)
+        pass_as_fixed(check, bug_of(failure));
+    }
+  }
+}
+
 void judge_again(DeviceResult& device, const HostRun& run, const std::optional<Baseline>& baseline,
                  double critical_value) {
   const Judge judge(baseline, device.device, kOneClass, run.options);
   std::size_t missing = 0;
   if (baseline) {
     std::set<std::string_view> present;
-    for (const model::CheckResult& check : device.checks) present.insert(check.info.id);
+    for (const model::CheckResult& check : device.checks) {
+      if (!was_not_run(check.observation) || !judge.known().saw_pass(check.info.id)) present.insert(check.info.id);
+    }
     const auto count_missing = [&](const auto& table) {
       for (const auto& entry : table) missing += present.contains(entry.first) ? 0 : 1;
     };
@@ -84,16 +108,12 @@ void judge_again(DeviceResult& device, const HostRun& run, const std::optional<B
     for (const std::string& id : baseline->ran) missing += present.contains(id) || id == model::kExitCheck ? 0 : 1;
   }
   judge.judge(device, final_policy(critical_value));
-  device.baseline = baseline ? "the old results" : "";
+  device.baseline = baseline ? model::kOldResults : "";
   device.changes.clear();
   std::erase_if(device.problems, is_of_judging);
   judge.conclude(device, run.kernel);
-  // A fix is no regression.
   for (model::CheckResult& check : device.checks) {
-    if (check.judgement.cause != model::kCauseFixed) continue;
-    check.judgement.verdict = Verdict::pass;
-    check.judgement.message = "it failed in the old results, and now passes";
-    check.rerun.clear();
+    if (check.judgement.cause == model::kCauseFixed) pass_as_fixed(check, check.judgement.bug);
   }
   const auto is_unmatched = [](const model::CheckResult& check) {
     return check.judgement.cause == model::kCauseNoBaseline;
@@ -110,15 +130,17 @@ void judge_again(DeviceResult& device, const HostRun& run, const std::optional<B
                    model::count_of(missing, "check of the old results is", "checks of the old results are"))});
 }
 
-/// What the old run did not get to has been compared with nothing.
+/// What the old run did not get to, or did with the wrong driver, has been compared with nothing.
 void note_if_cut_short(DeviceResult& device, const std::vector<Source>& old, bool strict) {
   for (const Source& source : old) {
     for (const auto* problems : {&source.device->problems, &source.run->problems}) {
-      const auto error = std::ranges::find(*problems, Verdict::error, &model::Problem::verdict);
+      const auto error = std::ranges::find_if(
+          *problems, [](const model::Problem& problem) { return is_red(problem.verdict) && !is_of_judging(problem); });
       if (error == problems->end()) continue;
-      device.problems.push_back({"Compare.OldRun", strict ? Verdict::fail : Verdict::skip,
-                                 fmt::format("the old results may be incomplete, since they have the error {}: {}",
-                                             error->id, error->message)});
+      device.problems.push_back(
+          {"Compare.OldRun", strict ? Verdict::fail : Verdict::skip,
+           fmt::format("the old results may be incomplete or of the wrong driver, since they have the problem {}: {}",
+                       error->id, error->message)});
       return;
     }
   }
@@ -160,7 +182,9 @@ model::Results compare(const model::Results& old_results, model::Results new_res
             fmt::format("{} ({}) is not in the old results", device.device.name, device.device.selector));
       judge_again(device, run, paired ? std::optional(baseline_from(card->second, options.no_built_in)) : std::nullopt,
                   critical_value);
-      if (paired) note_if_cut_short(device, card->second, options.strict);
+      if (!paired) continue;
+      note_if_cut_short(device, card->second, options.strict);
+      find_fixed_sequences(device, run, card->second.front());
     }
   }
 

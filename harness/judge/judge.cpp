@@ -10,7 +10,6 @@
 #include "judge/phrases.hpp"
 #include "judge/rates.hpp"
 #include "judge/summary.hpp"
-#include "model/cliffs.hpp"
 #include "model/failure.hpp"
 #include "model/measurement.hpp"
 #include "model/text.hpp"
@@ -24,7 +23,6 @@ using baseline::find_in;
 using baseline::HostClass;
 using baseline::KnownFailure;
 using baseline::Section;
-using baseline::StoredRate;
 using baseline::StoredTrait;
 using model::CheckInfo;
 using model::Judgement;
@@ -60,34 +58,6 @@ bool is_decisive(const model::Trait& trait, const StoredTrait& stored) {
          std::abs(std::log(model::geometric_mean(trait.ratios) / *stored.ratio)) >= std::log(kTraitMargin);
 }
 
-/// A fall that the baseline's curve lacks, and that is the driver's, is named in the slow rate at its foot, and in
-/// its story.
-void name_new_cliffs(model::DeviceResult& result, const StoredRates& rates) {
-  std::map<std::string, model::CheckResult*> by_id;
-  for (model::CheckResult& check : result.checks) by_id[check.info.id] = &check;
-  for (const auto& [series, curve] : model::curves_of(result.checks)) {
-    std::vector<model::CurvePoint> before;
-    for (const model::CurvePoint& point : curve) {
-      if (const StoredRate* stored = find_in(rates, point.check)) {
-        before.push_back({point.check, point.bytes,
-                          convert(stored->value, stored->unit, model::Unit::gigabytes_per_second, point.bytes)});
-      }
-    }
-    const std::vector<model::Cliff> old_cliffs = find_cliffs(series, before);
-    for (const model::Cliff& cliff : find_cliffs(series, curve)) {
-      if (cliff.kind != model::CliffKind::driver ||
-          std::ranges::count(old_cliffs, cliff.to_bytes, &model::Cliff::to_bytes) > 0)
-        continue;
-      const std::string& foot = std::ranges::find(curve, cliff.to_bytes, &model::CurvePoint::bytes)->check;
-      for (model::Story& story : result.stories) {
-        if (std::ranges::count(story.checks, foot) == 0) continue;
-        story.lines.push_back("a new cliff in " + describe(cliff));
-        by_id.at(foot)->judgement.message += '\n' + story.lines.back();
-      }
-    }
-  }
-}
-
 }  // namespace
 
 bool is_per_host(const CheckInfo& check, const model::Trait& trait) {
@@ -97,6 +67,21 @@ bool is_per_host(const CheckInfo& check, const model::Trait& trait) {
 bool is_newer_than(const CheckInfo& check, const Baseline& baseline, const Section& section) {
   return (!section.complete_for.empty() && model::is_newer(check.since, section.complete_for)) ||
          (check.kind == model::Kind::trait && baseline.ran.contains(check.id));
+}
+
+std::string narrowed_link(const Observation& observation, const HostClass& host) {
+  const std::string* seen = find_in(observation.facts, model::kLinkFact);
+  const std::optional<model::Link> link = seen == nullptr ? std::nullopt : model::parse_link(*seen);
+  if (!link) return "";
+  for (const baseline::Recording* recording : recordings_of(host)) {
+    if (model::parse_link(recording->link).value_or(*link).width <= link->width) return "";
+  }
+  return *seen;
+}
+
+bool could_show_failure(const CheckInfo& check, const Observation& pass, const model::Options& options) {
+  // An exit can fail after any check.
+  return pass.left_out.empty() && (check.id != model::kExitCheck || selects_every_suite(options));
 }
 
 bool is_established(const Observation& failure) {
@@ -203,8 +188,7 @@ Judgement Judge::judge_absence(const CheckInfo& check, const Observation& observ
 
 std::optional<Judgement> Judge::judge_fix(const CheckInfo& check, const Observation& observation) const {
   const KnownFailure* listed = baseline_ ? find_in(baseline_->known_failures, check.id) : nullptr;
-  // A pass proves no fix if the check did without a feature, or is no longer the check that failed.
-  if (listed == nullptr || listed->flaky || !observation.left_out.empty() ||
+  if (listed == nullptr || listed->flaky || !could_show_failure(check, observation, options_) ||
       is_newer_than(check, *baseline_, *baseline_))
     return std::nullopt;
   return Judgement{.verdict = Verdict::fail,
@@ -213,18 +197,13 @@ std::optional<Judgement> Judge::judge_fix(const CheckInfo& check, const Observat
                    .bug = bug_of(*listed)};
 }
 
-/// Where no slot is in sight, a check cannot tell a link that lost lanes from one that was wired with fewer.
 std::optional<Judgement> Judge::judge_link(const Observation& observation) const {
-  const std::string* seen = find_in(observation.facts, model::kLinkFact);
-  const std::optional<model::Link> link = seen == nullptr ? std::nullopt : model::parse_link(*seen);
-  if (!link || host() == nullptr) return std::nullopt;
-  for (const baseline::Recording* recording : recordings_of(*host())) {
-    if (model::parse_link(recording->link).value_or(*link).width <= link->width) return std::nullopt;
-  }
+  const std::string link = host() == nullptr ? "" : narrowed_link(observation, *host());
+  if (link.empty()) return std::nullopt;
   return Judgement{
       Verdict::fail,
-      fmt::format("the link trained down in width: {} under load, and the baseline has {}", *seen, host()->link),
-      "the link trained down to " + *seen};
+      fmt::format("the link trained down in width: {} under load, and the baseline has {}", link, host()->link),
+      "the link trained down to " + link};
 }
 
 Judgement Judge::judge_unrecorded(const CheckInfo& check, bool per_host, const std::string& seen) const {
@@ -276,10 +255,9 @@ Ruling Judge::judge(const CheckInfo& check, const Observation& observation, cons
   if (observation.outcome != Outcome::completed) {
     // One disturbed process is no loss of evidence, and leaves no contract undecided.
     const Judgement judgement = judge_absence(check, observation);
-    const bool may_be_disturbed =
-        judgement.cause == kCauseEvidenceLost ||
-        (check.kind == model::Kind::contract && observation.outcome == Outcome::inconclusive && !observation.external);
-    return {judgement, may_be_disturbed && lacks_processes(observation.processes, policy)};
+    if (judgement.cause == kCauseEvidenceLost) return {judgement, lacks_processes(observation.processes, policy)};
+    const bool is_undecided = check.kind == model::Kind::contract && observation.outcome == Outcome::inconclusive;
+    return {judgement, is_undecided && !observation.external && observation.processes == 1};
   }
   if (const auto fixed = judge_fix(check, observation)) return {*fixed};
   if (const auto narrowed = check.kind == model::Kind::limit ? judge_link(observation) : std::nullopt)
@@ -320,52 +298,6 @@ bool Judge::lacks_calm_processes(const model::DeviceResult& result) const {
   const std::set<std::size_t> disturbed = disturbed_processes(
       measurements, host() != nullptr ? earlier_rates_of(result.device, measurements, *host()) : StoredRates());
   return processes < std::min(kFewestForSpread + disturbed.size(), kMostProcessesOfUpdate);
-}
-
-void Judge::note_changes(model::DeviceResult& result, const std::string& kernel) const {
-  const auto note_change = [&](const char* what, const std::string& before, const std::string& now) {
-    if (!before.empty() && !now.empty() && before != now)
-      result.changes.push_back(fmt::format("{} {} -> {}", what, before, now));
-  };
-  if (baseline_) note_change("driver", baseline_->driver, result.device.driver_version);
-  if (host() == nullptr || options_.no_timing) return;
-
-  const Measurements measurements = rates_in(result);
-  const Reference reference = reference_for(result.device, measurements, *host());
-  const baseline::Recording& recording = *reference.recording;
-  if (result.changes.empty())
-    note_change("driver of this host class's rates", recording.driver, result.device.driver_version);
-  note_change("link", recording.link, result.device.link ? describe(*result.device.link) : "");
-  note_change("kernel", recording.kernel, kernel);
-  if (reference.is_of_other_cards) {
-    result.changes.push_back(fmt::format(
-        "the baseline never saw this card ({}), so its rates are set against another host's", result.device.uuid));
-  }
-  if (are_of_release_1_0(recording.rates, measurements)) {
-    result.changes.emplace_back(
-        "clgate 1.0.0 measured the baseline's rates, some of them lower than today's method does, which can hide a "
-        "loss; 'clgate baseline update' renews them");
-  }
-}
-
-void Judge::conclude(model::DeviceResult& result, const std::string& kernel) const {
-  result.cliffs = find_cliffs(result.checks);
-  note_changes(result, kernel);
-  if (!result.stories.empty())
-    name_new_cliffs(result, reference_for(result.device, rates_in(result), *host()).recording->rates);
-
-  if (!options_.strict) return;
-  const auto needs_host = [](const model::CheckResult& check) {
-    return check.judgement.cause == model::kCauseNoBaseline && check.judgement.verdict == Verdict::skip &&
-           is_per_host(check.info, check.observation.trait.value_or(model::Trait()));
-  };
-  if (!baseline_ || (host() == nullptr && std::ranges::any_of(result.checks, needs_host))) {
-    result.problems.push_back(
-        {model::kMissingBaseline, Verdict::fail,
-         fmt::format("--strict requires a baseline, and {} has none for {}{}\nrecord one: {}", options_.baselines,
-                     result.device.key, baseline_ ? " on the host class " + host_class_ : "",
-                     update_command(options_))});
-  }
 }
 
 }  // namespace clgate::judge

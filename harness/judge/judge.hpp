@@ -67,6 +67,13 @@ inline constexpr double kTraitMargin = 3;
 /// become a trait is such a change.
 bool is_newer_than(const model::CheckInfo& check, const baseline::Baseline& baseline, const baseline::Section& section);
 
+/// The link that a check saw, if every host of the class had more lanes; else empty. Where no slot is in sight, the
+/// check itself cannot tell a link that lost lanes from one that was wired with fewer.
+std::string narrowed_link(const model::Observation& observation, const baseline::HostClass& host);
+
+/// Whether a check that passed did all that it takes to meet its known failure.
+bool could_show_failure(const model::CheckInfo& check, const model::Observation& pass, const model::Options& options);
+
 /// Whether a failure is sure to be one: neither a suspect that too few processes saw, nor perhaps the environment's.
 bool is_established(const model::Observation& failure);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "judge/acceptance.hpp"
 #include "judge/judge.hpp"
 #include "judge/recordings.hpp"
 #include "model/failure.hpp"
@@ -45,8 +46,8 @@ std::string gist_of(const model::Observation& observation) {
 bool is_unfiltered(const Source& source) {
   const model::Options& options = source.run->options;
   const auto cut_short = [](const model::Problem& problem) { return problem.verdict == model::Verdict::error; };
-  return options.filter == model::Options().filter && options.exclude.empty() &&
-         options.profile >= model::Profile::standard && std::ranges::none_of(source.run->problems, cut_short) &&
+  return selects_every_suite(options) && options.profile >= model::Profile::standard &&
+         std::ranges::none_of(source.run->problems, cut_short) &&
          std::ranges::none_of(source.device->problems, cut_short);
 }
 
@@ -79,13 +80,17 @@ class Updater {
         take_precaution(check.info.id, known);
       } else if (seen.outcome == Outcome::inconclusive) {
         ++result_.inconclusive[gist_of(seen)];
+        if (is_red(check.judgement.verdict)) gone_[check.info.id] = "it has lost its evidence";
       } else if (!check.info.needs_peer && !seen.external) {  // another host may have what this one lacks
-        unsupported_.insert(check.info.id);
+        gone_[check.info.id] = "the device no longer supports it";
       }
     }
 
     const bool complete = is_unfiltered(source) && !request_.filtered;
     if (complete) baseline.complete_for = source.run->version;
+    if (measured.measurements.empty()) {
+      for (const CheckResult& check : source.device->checks) take_link(check.observation, host_class);
+    }
     if (!measured.measurements.empty()) hosts_[host_class].runs.push_back(std::move(measured));
     if (!hosts_.contains(host_class)) return;
     HostClass& host = baseline.hosts[host_class];
@@ -115,8 +120,8 @@ class Updater {
     if (const auto added = std::ranges::count_if(baseline.ran, is_new); added > 0) {
       say("+ {} seen to run", model::count_of(added, "contract or limit", "contracts and limits"));
     }
-    for (const std::string& id : unsupported_) {
-      if (!passed_.contains(id) && !failed_.contains(id)) drop(id, "the device no longer supports it");
+    for (const auto& [id, why] : gone_) {
+      if (!passed_.contains(id) && !failed_.contains(id)) drop(id, why);
     }
     if (request_.existing) {
       for (const std::string& id : entries_without_check(baseline, *request_.existing)) drop(id, "no such check");
@@ -133,9 +138,8 @@ class Updater {
   void take_completed(const CheckResult& check, MeasuredRun& measured, const std::string& host_class) {
     const std::string& id = check.info.id;
     const model::Observation& seen = check.observation;
-    passed_[id] = !seen.left_out.empty()   ? "it passes with a feature left out, which proves no fix"
-                  : is_revised(check.info) ? "clgate has changed the check"
-                                           : "it now passes";
+    passed_.insert(id);
+    if (const char* why = reason_to_drop_failure(check, measured.source.run->options)) unlisted_[id] = why;
     if (check.info.kind == model::Kind::trait && seen.trait) {
       result_.baseline.ran.erase(id);  // if it used to be a contract
       take_trait(id, {*seen.trait, measured.source.run->host, seen.processes},
@@ -147,7 +151,25 @@ class Updater {
     }
   }
 
-  bool is_revised(const model::CheckInfo& check) const { return old_ && is_newer_than(check, *old_, *old_); }
+  /// Null if this pass leaves a known failure of the check standing.
+  const char* reason_to_drop_failure(const CheckResult& pass, const model::Options& options) const {
+    const KnownFailure* entry = old_ ? find_in(old_->known_failures, pass.info.id) : nullptr;
+    if (!old_ || entry == nullptr) return nullptr;
+    if (is_newer_than(pass.info, *old_, *old_)) return "clgate has changed the check";
+    if (could_show_failure(pass.info, pass.observation, options)) return "it now passes";
+    // An entry for a whole case of sequences guards against nothing, and would excuse the next bug.
+    const bool is_blanket = model::suite_of(pass.info.id) == model::kSequenceSuite && entry->avoid.empty();
+    return is_blanket ? "it passes with a feature left out, which proves no fix" : nullptr;
+  }
+
+  /// An update with rates stores the link beside them.
+  void take_link(const model::Observation& seen, const std::string& host_class) {
+    HostClass* host = find_in(result_.baseline.hosts, host_class);
+    const std::string link = host == nullptr ? "" : narrowed_link(seen, *host);
+    if (host == nullptr || link.empty()) return;
+    say("~ link {} -> {}", host->link, link);
+    host->link = link;
+  }
 
   void list(const std::string& id, KnownFailure failure) {
     KnownFailure& entry = result_.baseline.known_failures[id];
@@ -204,7 +226,7 @@ class Updater {
       result_.baseline.ran.insert(id);
     if (listed && !listed->is_built_in) return;
 
-    KnownFailure entry = listed ? *listed->failure : accepted(check);
+    KnownFailure entry = listed ? *listed->failure : accepted(check, request_.accept_failures);
     if (const KnownFailure* before = find_in(result_.baseline.known_failures, id); before != nullptr && !listed) {
       // It fails in a new way, and sequences are no safer for that.
       entry.avoid = before->avoid;
@@ -213,33 +235,12 @@ class Updater {
     list(id, std::move(entry));
   }
 
-  /// What takes the device down is not run again.
-  KnownFailure accepted(const CheckResult& check) const {
-    const model::Observation& seen = check.observation;
-    const std::string bug = bug_of(seen);
-    return {.reason = request_.accept_failures,
-            .signature = seen.signature,
-            .rule = check.info.rule,
-            .flaky = seen.facts.contains(model::kRepeatFact),
-            .skip = seen.lost_device,
-            .bug = bug.empty() ? fmt::format("{} in {}", seen.signature, model::family_of(check.info.id)) : bug};
-  }
-
   /// It is listed as one bug, under the id of its probe, and the case that met it stays free to meet others.
   void take_sequence_failure(const CheckResult& check, const model::ShrunkFailure& shrunk,
                              const std::optional<Listing>& listed) {
     if (listed && !listed->failure->avoid.empty()) return;
-    const model::Observation& seen = check.observation;
-    KnownFailure entry = accepted(check);
-    if (listed) {
-      entry.reason = listed->failure->reason;
-      entry.note = listed->failure->note;
-    }
-    if (seen.outcome == Outcome::broken) entry.signature = symptom_of(seen) + " *";
-    entry.flaky = shrunk.is_intermittent;
-    entry.skip = entry.skip || is_hang(seen);  // a probe that hangs may leave the device hung
-    entry.avoid = {shrunk.avoid};
-    entry.probe = shrunk.commands;
+    KnownFailure entry = accepted(check, listed ? listed->failure->reason : request_.accept_failures);
+    if (listed) entry.note = listed->failure->note;
     if (result_.baseline.known_failures.erase(check.info.id) > 0)
       say("- known failure {}: it is now told by its features", check.info.id);
     list(fmt::format("{}/{}", model::kProbeFamily, shrunk.avoid), std::move(entry));
@@ -247,15 +248,15 @@ class Updater {
 
   void settle_known_failures() {
     auto& known = result_.baseline.known_failures;
-    for (const auto& [id, why] : passed_) {
+    for (const std::string& id : passed_) {
       KnownFailure* entry = find_in(known, id);
       if (entry == nullptr || entry->flaky) continue;
       if (failed_.contains(id)) {
         entry->flaky = true;
         say("~ known failure {}: flaky, since it passed in some results", id);
-      } else {
+      } else if (unlisted_.contains(id)) {
         known.erase(id);
-        say("- known failure {}: {}", id, why);
+        say("- known failure {}: {}", id, unlisted_.at(id));
       }
     }
   }
@@ -289,7 +290,7 @@ class Updater {
     Baseline& baseline = result_.baseline;
     std::size_t dropped = baseline.ran.erase(id) + baseline.traits.erase(id) + baseline.known_failures.erase(id);
     for (auto& [host_class, host] : baseline.hosts) {
-      if (unsupported_.contains(id) && !classes_seen_.contains(host_class)) continue;
+      if (gone_.contains(id) && !classes_seen_.contains(host_class)) continue;
       dropped += host.traits.erase(id);
       for (baseline::Recording* recording : recordings_of(host)) dropped += recording->rates.erase(id);
     }
@@ -302,9 +303,10 @@ class Updater {
   Pool device_;
   std::map<std::string, Pool> hosts_;
   std::set<std::string> classes_seen_;
-  std::map<std::string, const char*> passed_;  ///< with the words for dropping its known failure
+  std::set<std::string> passed_;
+  std::map<std::string, const char*> unlisted_;  ///< known failures that a pass has outdated, and why
   std::set<std::string> failed_;
-  std::set<std::string> unsupported_;
+  std::map<std::string, const char*> gone_;  ///< checks that have nothing to record any more, and why
 };
 
 }  // namespace

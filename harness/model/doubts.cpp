@@ -92,12 +92,17 @@ std::optional<Doubt> doubt_about_traits(const Checks& checks) {
 /// No check asks about these calls, and all need them. A case of random sequences ends at its first failure.
 bool stops_before_the_question(const CheckResult& check) {
   const std::string call = failed_call_of(check.observation);
-  return matches_filter("clBuildProgram:clCreateContext:clCreateCommandQueue*:clCreateProgram*:clCreateKernel", call) ||
+  return matches_filter(
+             "clBuildProgram:clCreateContext:clCreateCommandQueue*:clCreateProgram*:clCreateKernel:clSetKernelArg",
+             call) ||
          (suite_of(check.info.id) == kSequenceSuite && !is_probe(check.info.id));
 }
 
-/// One known failure that ends most checks of a suite before their questions, or at the same call whatever they ask.
+/// One known failure that ends most checks of a suite before their questions, or at the same call whatever they ask,
+/// or that leaves nothing else to go by.
 std::optional<Doubt> doubt_about_shared_failure(const Checks& checks) {
+  const bool has_pass =
+      std::ranges::any_of(checks, [](const auto& check) { return check.judgement.verdict == Verdict::pass; });
   std::map<std::string_view, std::size_t> applicable;
   std::map<std::pair<std::string_view, std::string_view>, std::vector<const CheckResult*>> stopped;
   for (const CheckResult& check : checks) {
@@ -111,7 +116,7 @@ std::optional<Doubt> doubt_about_shared_failure(const Checks& checks) {
   for (const auto& [key, cases] : stopped) {
     const auto& [suite, signature] = key;
     const bool spans_checks = family_of(cases.front()->info.id) != family_of(cases.back()->info.id);
-    if (2 * cases.size() <= applicable[suite] || (was_judged(*cases.front()) && !spans_checks)) continue;
+    if (2 * cases.size() <= applicable[suite] || (was_judged(*cases.front()) && !spans_checks && has_pass)) continue;
     return Doubt{fmt::format("a known failure stopped {} of the {} checks of {}: {}", cases.size(), applicable[suite],
                              suite, signature)};
   }

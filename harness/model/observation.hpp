@@ -85,7 +85,7 @@ struct Observation {
   std::string topic;         ///< what a failure is about, such as "an empty map"; those of one topic are one bug
   bool external = false;     ///< an option, the host or our environment may be the cause, as `detail` says first
   bool lost_device = false;  ///< the device stopped working
-  std::vector<std::string> left_out;  ///< features that generated sequences did without
+  std::vector<std::string> left_out;  ///< what it did without, such as features of generated sequences
   std::optional<ShrunkFailure> shrunk;
 
   bool operator==(const Observation&) const = default;

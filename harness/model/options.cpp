@@ -39,6 +39,10 @@ bool selects(const Options& options, const CheckInfo& check) {
          !matches_filter(options.exclude, check.id);
 }
 
+bool selects_every_suite(const Options& options) {
+  return options.filter == Options().filter && options.exclude.empty();
+}
+
 std::string run_command(const Options& options) {
   std::string text = "clgate run" + shared_arguments(options);
   if (options.strict) text += " --strict";

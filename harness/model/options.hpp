@@ -43,6 +43,9 @@ inline constexpr double kDefaultOverheadTolerancePercent = 50;
 /// Whether the filter, the profile and the other options take in this check.
 bool selects(const Options& options, const CheckInfo& check);
 
+/// Whether neither --filter nor --exclude leaves anything out.
+bool selects_every_suite(const Options& options);
+
 /// "clgate <subcommand> ..." for a shell, with each option that is not a default and that the subcommand takes.
 std::string run_command(const Options& options);
 std::string update_command(const Options& options);

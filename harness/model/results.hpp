@@ -115,6 +115,9 @@ struct Problem {
   bool operator==(const Problem&) const = default;
 };
 
+/// The `baseline` of a device in a comparison.
+inline constexpr const char* kOldResults = "the old results";
+
 /// The id of the problem that a strict run has without a baseline.
 inline constexpr const char* kMissingBaseline = "Run.Baseline";
 

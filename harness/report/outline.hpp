@@ -53,6 +53,9 @@ struct Outline {
 
 Outline outline_of(const Overview& overview);
 
+/// One command for each purpose: the hosts of a fleet are run alike.
+std::vector<Command> next_of(const Overview& overview);
+
 /// Problems, red checks and outliers, each cause once.
 Section failures_of(const Overview& overview);
 

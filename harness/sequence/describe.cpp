@@ -166,6 +166,9 @@ std::vector<std::string> suspects_in(const Sequence& shrunk) {
     const bool is_stand_in = op == Op::read || op == Op::write;
     const int rank = is_plain && is_stand_in ? 0 : !is_enqueued(op) ? 1 : is_plain ? 2 : 3;
     ranked.emplace(std::pair(rank, features.size()), part_name(op, features));
+    // Any map that writes can stand in for another, so the bug may not need this one.
+    if (op == Op::map && features.erase(model::name_of(shrunk.commands[index].mode)) > 0)
+      ranked.emplace(std::pair(rank, features.size()), part_name(op, features));
   }
   std::vector<std::string> suspects;
   for (const auto& [rank, name] : ranked) {

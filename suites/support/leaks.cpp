@@ -40,8 +40,11 @@ std::int64_t first_stretch(const Round& round, const host::MemoryCounter& best) 
 
 void insist_memory_levels_off(const Round& round) {
   std::vector<host::MemoryCounter> growing = usage_counters();
-  const bool sees_device = growing.front().on_device || job().device.unified_memory;
-  if (!sees_device) note_fact("leaks", "checked in host memory only, since no counter shows the device's");
+  const bool sees_device = has_device_counter();
+  if (!sees_device) {
+    leave_out("the device's memory");
+    note_fact("leaks", "checked in host memory only, since no counter shows the device's");
+  }
   growing.push_back({"the heap", false, [] { return static_cast<std::int64_t>(os::heap_in_use()); }});
   const std::int64_t first = first_stretch(round, growing.front());
 

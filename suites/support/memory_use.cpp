@@ -20,6 +20,14 @@ std::vector<host::MemoryCounter> usage_counters() {
   return counters;
 }
 
+bool has_device_counter() { return job().device.unified_memory || usage_counters().front().on_device; }
+
+void end_unseen(const std::string& more) {
+  const std::string reason = "no memory counter saw the buffer" + more;
+  if (has_device_counter()) inconclusive(reason);
+  hindered(reason + "\nthis host has no counter of the device's memory");
+}
+
 std::vector<std::int64_t> read_usage(const std::vector<host::MemoryCounter>& counters) {
   os::trim_heap();
   std::vector<std::int64_t> readings;

@@ -16,6 +16,12 @@ namespace clgate::suites {
 /// The best counter of the device's memory, where there is one, and then the process's resident set.
 std::vector<host::MemoryCounter> usage_counters();
 
+/// Whether one of them shows the memory that the device uses.
+bool has_device_counter();
+
+/// Ends the check as inconclusive, since no counter saw a buffer.
+[[noreturn]] void end_unseen(const std::string& more = "");
+
 /// One reading of each counter. Inconclusive if one has stopped answering.
 std::vector<std::int64_t> read_usage(const std::vector<host::MemoryCounter>& counters);
 

@@ -80,10 +80,8 @@ void record_allocation_by_timing(Session& owner, Placement placement, FirstUse u
   if (job().options.no_timing) hindered("no memory counter saw the buffer, and --no-timing rules out the clock");
   const double ratio = first_use_ratio(owner, placement, use);
   if (ratio < 2) {
-    inconclusive(
-        fmt::format("no memory counter saw the buffer, and timing cannot tell\na first use takes {} times as "
-                    "long as a later one",
-                    model::format_number(ratio)));
+    end_unseen(fmt::format(", and timing cannot tell\na first use takes {} times as long as a later one",
+                           model::format_number(ratio)));
   }
   record({.value = "lazy",
           .evidence = "timing",

@@ -52,11 +52,18 @@ TEST_F(Upgrades, AnAcceptedSequenceFailureHidesNoOtherAndItsFixIsSeen) {
   EXPECT_THAT(stored().known_failures, IsEmpty());
 }
 
+TEST_F(Upgrades, ABugOfEveryWritingMapIsAcceptedAtOnce) {
+  const std::string run = "run --timeout 900" + kSequences;
+  ASSERT_TRUE(ends(accept(clgate(run, {"lost-unmap"})), 0));
+  EXPECT_TRUE(ends(clgate(run, {"lost-unmap"}), 0));
+}
+
 TEST_F(Upgrades, SequencesWithNothingLeftToLookAtDoNotPass) {
   std::filesystem::create_directory(path("baselines"));
   baseline::save(path("baselines"),
                  {.key = kKey, .known_failures = {{"A.B", {.reason = "why", .signature = "*", .avoid = {"create"}}}}});
   EXPECT_TRUE(ends(clgate("run --strict" + kSequences), 2, {"so much is left out"}));
+  EXPECT_TRUE(ends(clgate("explore --minutes 0.05 --seed 1"), 3));
 }
 
 TEST_F(Upgrades, TheReportHasOneBlockForEachBugAndWrongDataFirst) {
@@ -84,7 +91,9 @@ TEST_F(Upgrades, AFixedCrashIsNoRegression) {
   ASSERT_TRUE(ends(clgate("run --out crashing" + only, {"crash:call=clEnqueueFillBuffer"}), 1));
   ASSERT_TRUE(ends(clgate("run --out fixed" + only), 0));
   EXPECT_TRUE(ends(clgate("compare --strict crashing fixed"), 0, {"FIXED", "SIGSEGV in clEnqueueFillBuffer"}));
-  EXPECT_TRUE(ends(clgate("compare --strict fixed crashing"), 1));
+  const Finished broke = clgate("compare --strict fixed crashing");
+  EXPECT_TRUE(ends(broke, 1));
+  EXPECT_THAT(broke.out, Not(HasSubstr("--accept-failures")));
 }
 
 using Green = CommandTest;
@@ -93,6 +102,7 @@ TEST_F(Green, NotForAnUpgradeThatDidNotTake) {
   ASSERT_TRUE(ends(clgate("run --out before" + kOnlySmall), 0));
   ASSERT_TRUE(ends(clgate("run --expect-driver '3.2*' --out after" + kOnlySmall), 1));
   EXPECT_TRUE(ends(clgate("compare before after"), 1, {"--expect-driver"}));
+  EXPECT_TRUE(ends(clgate("compare --strict after before"), 1, {"Compare.OldRun"}));
   EXPECT_TRUE(ends(clgate("report after --out merged"), 1, {"--expect-driver"}));
   EXPECT_TRUE(
       ends(shell("CLGATE_EXPECT_DRIVER='3.2*' clgate-suites --gtest_filter=" + kSmall), 1, {"--expect-driver"}));
@@ -151,6 +161,14 @@ TEST_F(Blame, NotForAHomeThatCannotBeWritten) {
       "run" + kOnlySmall, {.variables = {{"HOME", path("file/home")}, {"POCL_CACHE_DIR", ""}, {"XDG_CACHE_HOME", ""}}});
   EXPECT_TRUE(ends(run, 2, {"set HOME to a folder that can be written"}));
   EXPECT_THAT(run.err, Not(HasSubstr("Install a driver")));
+}
+
+TEST_F(Blame, NotForAMissingPath) {
+  EXPECT_TRUE(ends(shell("POCL_CACHE_DIR=$PWD/cold env -u PATH \"$(command -v clgate)\" run" + kOnlySmall), 0));
+}
+
+TEST_F(Blame, NotForATimeoutThatABuildOutlasts) {
+  EXPECT_TRUE(ends(clgate("run --timeout 5" + kOnlySmall, {"hang:call=clBuildProgram"}), 2, {"--timeout 5 may be"}));
 }
 
 TEST_F(Blame, NotForALimitOnOpenFiles) {

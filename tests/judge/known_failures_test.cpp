@@ -168,6 +168,44 @@ TEST(Sequences, AnEntryForAWholeCaseBecomesOneBugAndAPassWithoutAFeatureIsNoFix)
   EXPECT_EQ(renewed.known_failures.begin()->second.reason, "mine");
 }
 
+TEST(Fixes, AreNotShownByAPassThatDidLess) {
+  const Baseline old{
+      .known_failures = {{model::kFirstSequences, {.reason = "mine", .signature = "*", .avoid = {"fill"}}},
+                         {"Lifetime.QueuesLevelOff", {"leak", "memory keeps growing"}}}};
+  std::vector checks{passes(model::kFirstSequences), passes("Lifetime.QueuesLevelOff")};
+  for (CheckResult& check : checks) {
+    check.observation.left_out = {"something"};
+    EXPECT_EQ(judged(old, {}, check).verdict, Verdict::pass);
+  }
+  EXPECT_EQ(recorded({}, checks, "", old).known_failures, old.known_failures);
+
+  const CheckResult exit{model::exit_check()};
+  const Baseline bad_exit{.known_failures = {{exit.info.id, {"why", "SIGSEGV at process exit"}}}};
+  EXPECT_EQ(judged(bad_exit, {}, exit, {.filter = "Process"}).verdict, Verdict::pass);
+  EXPECT_EQ(judged(bad_exit, {}, exit).cause, model::kCauseFixed);
+}
+
+TEST(Fixes, OfASequenceShowInAComparisonOfTheSameSequences) {
+  const auto cause_after = [](const std::vector<std::string>& left_out) {
+    CheckResult check = passes(model::kFirstSequences);
+    check.observation.left_out = left_out;
+    const model::Results results = compare({{run_of({}, {sequence_fails("create; fill; read", "fill")})}},
+                                           {{run_of({}, {check})}}, {}, Pairing::by_host);
+    return results.runs.at(0).devices.at(0).checks.at(0).judgement.cause;
+  };
+  EXPECT_EQ(cause_after({}), model::kCauseFixed);
+  EXPECT_EQ(cause_after({"fill"}), "");
+}
+
+TEST(Update, AcceptsTheLossOfATraitsEvidenceOnlyFromARedResult) {
+  CheckResult check = samples::trait("A.T", "lazy", "");
+  const Baseline before = recorded({}, {check});
+  check.observation = {.outcome = Outcome::inconclusive};
+  EXPECT_EQ(recorded({}, {check}, "", before).traits, before.traits);
+  check.judgement = judged(before, {}, check, {.strict = true});
+  EXPECT_THAT(recorded({}, {check}, "", before).traits, IsEmpty());
+}
+
 TEST(Sequences, AMistypedFeatureOrProbeIsRefusedWithTheFile) {
   for (const auto& [entry, words] : {std::pair{baseline::KnownFailure{.avoid = {"fil"}}, "no feature 'fil'"},
                                      {{.probe = "queue; read id=1 buffer=7 size=1"}, "no such buffer"}}) {
@@ -199,6 +237,7 @@ TEST(Link, LanesAreMissingIfEveryHostOfTheBaselineHadMore) {
   EXPECT_EQ(judged(baseline, {}, check).verdict, Verdict::pass);
   baseline.hosts["host"].link = "Gen4 x16";
   EXPECT_EQ(judged(baseline, {}, check).verdict, Verdict::fail);
+  EXPECT_EQ(judged(recorded({}, {check}, "", baseline), {}, check).verdict, Verdict::pass);
   baseline.hosts["host"].other_hosts = {{.link = "Gen4 x8"}};
   EXPECT_EQ(judged(baseline, {}, check).verdict, Verdict::pass);
 }
@@ -212,6 +251,8 @@ TEST(GreenMeansChecked, NotIfOneFailureStoppedASuiteOnBothSides) {
   EXPECT_EQ(status("SIGSEGV in clCreateBuffer", Outcome::broken, "A.Other"), ExitStatus::could_not_run);
   EXPECT_EQ(status("SIGSEGV in clCreateBuffer", Outcome::broken, "A.B/2"), ExitStatus::passed);
   EXPECT_EQ(status("not refused", Outcome::violated, "A.Other"), ExitStatus::passed);
+  const std::vector alone{fails("A.B", "SIGSEGV in clFinish", Outcome::broken)};
+  EXPECT_EQ(compared(alone, alone), ExitStatus::could_not_run);
   EXPECT_EQ(compared({fails("A.B", kNoBuild)}, {fails("A.B", kNoBuild)}, false), ExitStatus::nothing_judged);
 }
 
@@ -228,6 +269,8 @@ TEST(GreenMeansChecked, NotIfAnUpgradeTurnsAPassIntoACheckThatIsNotRun) {
   EXPECT_EQ(judged(Baseline{.driver = "535.1", .ran = {kFarFill}}, nvidia("580.1"), skipped).verdict,
             Verdict::inconclusive);
   EXPECT_EQ(judged(Baseline{.driver = "535.1"}, nvidia("580.1"), skipped).verdict, Verdict::known);
+  EXPECT_EQ(compared({passes("A.B"), passes(kFarFill)}, {passes("A.B"), skipped}), ExitStatus::failed);
+  EXPECT_EQ(compared({passes("A.B"), skipped}, {passes("A.B"), skipped}), ExitStatus::passed);
 }
 
 TEST(GreenMeansChecked, NotIfACardWasComparedWithNothing) {

@@ -1,0 +1,70 @@
+// The command with which a report ends.
+
+#include <set>
+
+#include "model/failure.hpp"
+#include "report/outline.hpp"
+
+namespace clgate::report {
+namespace {
+
+using model::CheckResult;
+using model::ExitStatus;
+
+/// Nothing if no check is red, in a comparison, and if the run itself went wrong: a baseline would then take in the
+/// wrong driver, or too little.
+std::optional<Command> acceptance_for(const Host& host) {
+  const auto went_wrong = [](const model::Problem& problem) {
+    return is_red(problem.verdict) && problem.id != model::kMissingBaseline;
+  };
+  if (std::ranges::any_of(host.run.problems, went_wrong)) return std::nullopt;
+  bool has_changes = false;
+  bool has_failures = false;
+  for (const Card& card : host.cards) {
+    if (card.result.baseline == model::kOldResults || std::ranges::any_of(card.result.problems, went_wrong))
+      return std::nullopt;
+    for (const CheckResult& check : card.result.checks) {
+      if (!is_red(check.judgement.verdict)) continue;
+      has_changes = has_changes || check.judgement.cause != model::kCauseNoBaseline;
+      has_failures = has_failures || has_failed(check.observation);
+    }
+  }
+  if (!has_changes) return std::nullopt;
+  return Command{has_failures ? "To accept it, with your reason" : "If the change is intended, accept it",
+                 accept_command(host.run.options, has_failures)};
+}
+
+std::optional<Command> next_for(const Host& host) {
+  if (auto acceptance = acceptance_for(host)) return acceptance;
+  std::set<std::string> causes;
+  for (const Card& card : host.cards) {
+    for (const CheckResult& check : card.result.checks) causes.insert(check.judgement.cause);
+    for (const auto& [kind, count] : card.totals.left_out) causes.insert(kind.second);
+    if (std::ranges::count(card.result.problems, model::kMissingBaseline, &model::Problem::id) > 0)
+      causes.insert(model::kCauseNoBaseline);
+  }
+  const std::string update = model::update_command(host.run.options);
+  if (causes.contains(model::kCauseNoBaseline)) return Command{"To record a baseline", update};
+  const std::string verdict = host.score.verdict();
+  if (verdict == model::kCauseOtherHost) return Command{"If this host is healthy, add it to the baseline", update};
+  if (verdict == model::kCauseNoisy || verdict == model::kCauseHostMoved)
+    return Command{"When the host is quiet, run again", model::run_command(host.run.options)};
+  if (host.score.status == ExitStatus::failed || host.score.status == ExitStatus::could_not_run) {
+    return Command{"When the cause is mended, run again", model::run_command(host.run.options)};
+  }
+  if (causes.contains(model::kCauseFaster)) return Command{"To hold the driver to its new speed", update};
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<Command> next_of(const Overview& overview) {
+  std::vector<Command> commands;
+  for (const Host& host : overview.hosts()) {
+    const auto command = host.run.started.empty() ? std::nullopt : next_for(host);
+    if (command && std::ranges::count(commands, command->purpose, &Command::purpose) == 0) commands.push_back(*command);
+  }
+  return commands;
+}
+
+}  // namespace clgate::report
