@@ -96,6 +96,19 @@ TEST_F(Upgrades, AFixedCrashIsNoRegression) {
   EXPECT_THAT(broke.out, Not(HasSubstr("--accept-failures")));
 }
 
+TEST_F(Upgrades, EachCaseHasItsOwnFirstVersion) {
+  const std::string family = "SubBuffer.InvalidRegionIsRefused";
+  ASSERT_TRUE(ends(clgate("run --filter " + family), 0));
+  EXPECT_EQ(check(family + "/Empty").info.since, "1.1.0");
+  EXPECT_EQ(check(family + "/BeyondEnd").info.since, "1.0.0");
+}
+
+TEST_F(Upgrades, OfClgateLeaveTheReferenceBaselineOfItsFirstReleaseGreen) {
+  EXPECT_TRUE(ends(clgate("run --strict --no-timing --filter Regression:SubBuffer.InvalidRegionIsRefused:Mapping "
+                          "--baselines '" CLGATE_SOURCE_DIR "/baselines/reference/pocl-3.1'"),
+                   0, {"no baseline; Regression.MigrationCopiesItsList"}));
+}
+
 using Green = CommandTest;
 
 TEST_F(Green, NotForAnUpgradeThatDidNotTake) {

@@ -78,7 +78,8 @@ TEST_F(AlonePacedRates, ASlowCurveIsOneStoryAndItsRerunIsRedToo) {
   const Finished red = run("slow-pinned-read:percent=25");
 
   EXPECT_THAT(failed(), ElementsAre("Readback.RateHolds/Pinned_1MiB", "Readback.RateHolds/Pinned_4MiB")) << red;
-  EXPECT_THAT(red.out, ContainsRegex("^FAIL Readback, pinned memory on .*: [0-9]+% slower at every size from 1 MiB"));
+  EXPECT_THAT(red.out, ContainsRegex(
+                           "changed 0\n\nFAIL Readback, pinned memory on .*: [0-9]+% slower at every size from 1 MiB"));
   EXPECT_THAT(red.out, ContainsRegex("Within tolerance: .*Upload"));
   ASSERT_EQ(sandbox.device().stories.size(), 1U);
   EXPECT_EQ(sandbox.shell(sandbox.device().stories[0].rerun, {"pace:rate=0.3+slow-pinned-read:percent=25"}).status, 1);
