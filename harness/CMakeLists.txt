@@ -21,7 +21,7 @@ function(clgate_embed name include_name glob)
 endfunction()
 
 # Each folder depends only on folders before it.
-foreach(folder os model stats sequence baseline judge report gate host device check)
+foreach(folder os model stats sequence protocol baseline judge fleet report runner host device check memory)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

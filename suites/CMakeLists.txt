@@ -1,4 +1,4 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_executable(clgate-suites ${sources})
-target_include_directories(clgate-suites PRIVATE .)
-target_link_libraries(clgate-suites PRIVATE clgate_check)
+add_library(clgate_suites OBJECT ${sources})
+target_include_directories(clgate_suites PRIVATE .)
+target_link_libraries(clgate_suites PUBLIC clgate_check)

@@ -4,7 +4,7 @@
 
 #include "check/check.hpp"
 #include "check/running.hpp"
-#include "gate/sequence_job.hpp"
+#include "protocol/sequence_job.hpp"
 #include "sequence/generator.hpp"
 #include "sequence/rules.hpp"
 #include "sequence/text.hpp"
@@ -36,9 +36,9 @@ sequence::Capabilities capabilities_of(const Session& on) {
   sequence::Capabilities common{.devices = devices,
                                 .sub_buffer_alignment = 1,
                                 .out_of_order = true,
-                                .left_out = gate::left_out_for(job(), devices)};
+                                .left_out = protocol::left_out_for(job(), devices)};
   // A simulator interprets each work-item. It is known by name, since timing it would make the sequences vary.
-  if (job().device.platform == gate::kSimulator) common.largest_buffer = 4_KiB;
+  if (job().device.platform == protocol::kSimulator) common.largest_buffer = 4_KiB;
   for (const cl::Device& device : on.devices()) {
     const Capabilities has(device);
     common.sub_buffer_alignment = std::max<std::uint64_t>(common.sub_buffer_alignment, has.sub_buffer_alignment);
@@ -49,25 +49,25 @@ sequence::Capabilities capabilities_of(const Session& on) {
 }
 
 /// `label` begins the message of a failure.
-void expect_model_holds(const sequence::Sequence& commands, const gate::Position& position, Session& on,
+void expect_model_holds(const sequence::Sequence& commands, const protocol::Position& position, Session& on,
                         const std::string& label) {
   const sequence::Plan plan = plan_of(commands, position.capabilities);
   prepare(commands, on);
   // This restarts the deadline, so that a case that is only slow, on a busy host, is not taken for a hang.
   Running::current().send({.note = "next sequence"});
   // The parent needs the position if this process dies, but a check that passes has no use for it.
-  Running::current().send({.facts = {{gate::kPositionFact, to_text(position)}}});
+  Running::current().send({.facts = {{protocol::kPositionFact, to_text(position)}}});
   if (const auto failure = follow(plan, on)) {
-    note_fact(gate::kPositionFact, to_text(position));
+    note_fact(protocol::kPositionFact, to_text(position));
     fail(failure->symptom, label + failure->message);
   }
 }
 
 void run_slice(const Slice& slice, Session& on) {
   const auto& inputs = job().inputs;
-  gate::Position position{slice.first, capabilities_of(on)};
-  if (inputs.contains(gate::kReplayInput)) {
-    const sequence::Sequence given = sequence::from_text(inputs.at(gate::kReplayInput));
+  protocol::Position position{slice.first, capabilities_of(on)};
+  if (inputs.contains(protocol::kReplayInput)) {
+    const sequence::Sequence given = sequence::from_text(inputs.at(protocol::kReplayInput));
     const std::string objection = objection_to(given, position.capabilities);
     require(objection.empty(), "the device cannot run this sequence: " + objection);
     return expect_model_holds(given, position, on, "");
@@ -78,12 +78,12 @@ void run_slice(const Slice& slice, Session& on) {
   require_memory(largest, 2 * largest, 6 * largest);
   const auto& left_out = position.capabilities.left_out;
   std::ranges::for_each(left_out, leave_out);
-  const bool is_timed = inputs.contains(gate::kStopAtInput);
-  const std::uint64_t seed = job().options.seed;
+  const bool is_timed = inputs.contains(protocol::kStopAtInput);
+  const std::uint64_t seed = job().seed();
   std::size_t commands = 0;
   bool saw_bytes = false;
   for (; position.index < slice.first + kSliceLength; ++position.index) {
-    if (is_timed && gate::steady_seconds() > std::stod(inputs.at(gate::kStopAtInput))) break;
+    if (is_timed && protocol::steady_seconds() > std::stod(inputs.at(protocol::kStopAtInput))) break;
     const sequence::Sequence generated = generate(seed, position.index, position.capabilities);
     expect_model_holds(generated, position, on, fmt::format("sequence {} of seed {}: ", position.index, seed));
     commands += generated.commands.size();
@@ -97,18 +97,18 @@ void run_slice(const Slice& slice, Session& on) {
   remark(fmt::format("{} commands in {} sequences of seed {}{}{}", commands, position.index - slice.first, seed,
                      left_out.empty() ? "" : "; left out for this driver: ", fmt::join(left_out, ", ")));
   if (!is_timed) return;
-  note_fact(gate::kSequencesFact, std::to_string(position.index - slice.first));
-  note_fact(gate::kCommandsFact, std::to_string(commands));
+  note_fact(protocol::kSequencesFact, std::to_string(position.index - slice.first));
+  note_fact(protocol::kCommandsFact, std::to_string(commands));
 }
 
 CLGATE_CONTRACT(Sequence, MatchesModel, "Random sequences of valid commands deliver the bytes that a host model gives",
-                slices(1, 4, 128), .rule = gate::kSequenceRule) {
+                slices(1, 4, 128), .rule = protocol::kSequenceRule) {
   run_slice(std::get<0>(GetParam()), session());
 }
 
 CLGATE_CONTRACT(Sequence, MatchesModelOnTwoDevices,
                 "Random sequences over two devices deliver the bytes that a host model gives", slices(0, 1, 32),
-                .rule = gate::kSequenceRule, .needs_peer = true) {
+                .rule = protocol::kSequenceRule, .needs_peer = true) {
   run_slice(std::get<0>(GetParam()), pair_session());
 }
 

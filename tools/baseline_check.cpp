@@ -2,8 +2,8 @@
 
 #include "baseline/store.hpp"
 #include "commands.hpp"
-#include "gate/arguments.hpp"
-#include "gate/catalogue.hpp"
+#include "options/arguments.hpp"
+#include "runner/catalogue.hpp"
 #include "judge/update.hpp"
 #include "model/text.hpp"
 #include "os/error.hpp"
@@ -14,15 +14,15 @@ namespace clgate::tools {
 
 ExitStatus baseline_check(const Arguments& arguments) {
   model::Options options;
-  gate::CommandLine line("clgate baseline check [OPTION]...",
+  tools::CommandLine line("clgate baseline check [OPTION]...",
                          "Reads each baseline file, with no driver. It exits 2 if one is not valid, and 1 if one has\n"
                          "entries for checks that do not exist.");
   add_baselines_option(line, options);
   if (!line.parse(arguments)) return ExitStatus::passed;
 
   os::catch_stop_signals();  // or a closed pipe would leave the workers' folder behind
-  gate::Workers workers;
-  const std::set<std::string> existing = gate::ids_of(read_catalogue(workers));
+  runner::Workers workers;
+  const std::set<std::string> existing = runner::ids_of(read_catalogue(workers));
   ExitStatus status = ExitStatus::passed;
   for (const os::Path& file : baseline::files_of(options.baselines)) {
     try {

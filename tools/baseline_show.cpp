@@ -2,7 +2,7 @@
 
 #include "baseline/store.hpp"
 #include "commands.hpp"
-#include "gate/arguments.hpp"
+#include "options/arguments.hpp"
 #include "model/text.hpp"
 #include "os/terminal.hpp"
 
@@ -74,7 +74,7 @@ std::string baseline_text(const os::Path& file, const baseline::Baseline& stored
 
 ExitStatus baseline_show(const Arguments& arguments) {
   model::Options options;
-  gate::CommandLine line("clgate baseline show [OPTION]...",
+  tools::CommandLine line("clgate baseline show [OPTION]...",
                          "Shows the known failures, traits and rates in each baseline. It touches no driver.");
   add_baselines_option(line, options);
   if (!line.parse(arguments)) return ExitStatus::passed;

@@ -4,10 +4,10 @@
 
 #include "baseline/store.hpp"
 #include "commands.hpp"
-#include "gate/arguments.hpp"
-#include "gate/catalogue.hpp"
-#include "gate/discovery.hpp"
-#include "gate/host_run.hpp"
+#include "options/arguments.hpp"
+#include "runner/catalogue.hpp"
+#include "runner/discovery.hpp"
+#include "runner/host_run.hpp"
 #include "judge/update.hpp"
 #include "model/results_file.hpp"
 #include "model/text.hpp"
@@ -26,7 +26,7 @@ constexpr std::size_t kMostRefusalsShown = 20;
 constexpr std::size_t kMostAdditionsShown = 4;
 
 void validate_selectors(const std::vector<model::HostRun>& runs, const std::vector<std::string>& selectors) {
-  gate::Discovery recorded;
+  runner::Discovery recorded;
   std::set<std::pair<std::string, std::string>> seen;  // a fleet repeats each many times
   for (const model::HostRun& run : runs) {
     for (const model::DeviceResult& result : run.devices) {
@@ -48,7 +48,7 @@ std::vector<model::HostRun> selected_runs(const std::vector<std::string>& paths,
       std::erase_if(device.checks, [&](const model::CheckResult& check) { return !selects(options, check.info); });
     }
     std::erase_if(run.devices, [&](const model::DeviceResult& device) {
-      return device.checks.empty() || gate::select_devices({device.device}, options.devices).empty();
+      return device.checks.empty() || runner::select_devices({device.device}, options.devices).empty();
     });
   }
   if (std::ranges::all_of(runs, [](const model::HostRun& run) { return run.devices.empty(); })) {
@@ -156,7 +156,7 @@ ExitStatus baseline_update(const Arguments& arguments) {
   bool dry_run = false;
   bool prune = false;
   bool verbose = false;
-  gate::CommandLine line("clgate baseline update [OPTION]...",
+  tools::CommandLine line("clgate baseline update [OPTION]...",
                          "Measures each device in several fresh processes and stores its traits and rates. It prints\n"
                          "what changes, and keeps what it did not measure, your tolerances and your notes.");
   add_selection(line, options);
@@ -173,17 +173,17 @@ ExitStatus baseline_update(const Arguments& arguments) {
 
   os::catch_stop_signals();
   if (!dry_run) os::prepare_folder(options.baselines);
-  gate::Workers workers;
+  runner::Workers workers;
   const std::vector<model::CheckInfo> catalogue = read_catalogue(workers);
-  gate::validate_filters(catalogue, options);
-  if (prune) request.existing = gate::ids_of(catalogue);
+  runner::validate_filters(catalogue, options);
+  if (prune) request.existing = runner::ids_of(catalogue);
   request.host_class = options.host_class;
   request.no_built_in = options.no_built_in;
   request.filtered = !selects_every_suite(options);
 
-  gate::Progress progress(verbose);
+  runner::Progress progress(verbose);
   const std::vector<model::HostRun> runs =
-      from.empty() ? std::vector{run_host(workers, progress, options, gate::Purpose::record)}
+      from.empty() ? std::vector{run_host(workers, progress, options, runner::Purpose::record)}
                    : selected_runs(from, options);
   progress.clear();
   const bool all_recorded = apply(runs, options.baselines, request, dry_run, verbose);

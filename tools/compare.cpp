@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "commands.hpp"
-#include "gate/arguments.hpp"
+#include "options/arguments.hpp"
 #include "model/results_file.hpp"
 #include "os/error.hpp"
 #include "output.hpp"
@@ -30,7 +30,7 @@ ExitStatus compare(const Arguments& arguments) {
   std::vector<std::string> paths;
   std::string out;
   bool verbose = false;
-  gate::CommandLine line(
+  tools::CommandLine line(
       "clgate compare OLD NEW [OPTION]...",
       "Judges the NEW results with the OLD ones as their baseline, and exits 1 on a regression. Each\n"
       "is a results.json, or a folder of them; folders are paired by host and PCI address.");

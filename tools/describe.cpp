@@ -1,6 +1,6 @@
 #include "commands.hpp"
-#include "gate/arguments.hpp"
-#include "gate/host_run.hpp"
+#include "options/arguments.hpp"
+#include "runner/host_run.hpp"
 #include "os/terminal.hpp"
 #include "output.hpp"
 
@@ -9,7 +9,7 @@ namespace clgate::tools {
 ExitStatus describe(const Arguments& arguments) {
   model::Options options;
   std::string out;
-  gate::CommandLine line("clgate describe [OPTION]...",
+  tools::CommandLine line("clgate describe [OPTION]...",
                          "Shows how each device handles memory: its traits in plain words, rate against size on both\n"
                          "clocks, and its cliffs. It needs no baseline, and runs no contract or limit.");
   add_selection(line, options);
@@ -17,9 +17,9 @@ ExitStatus describe(const Arguments& arguments) {
   if (!line.parse(arguments)) return ExitStatus::passed;
 
   const auto work = [&] {
-    gate::Workers workers;
-    gate::Progress progress;
-    return model::Results{{run_host(workers, progress, options, gate::Purpose::describe)}};
+    runner::Workers workers;
+    runner::Progress progress;
+    return model::Results{{run_host(workers, progress, options, runner::Purpose::describe)}};
   };
   const auto show = [](const model::Results& results, const std::string& folder) {
     os::print(stdout, report::describe_report(results));

@@ -2,9 +2,9 @@
 
 #include "baseline/store.hpp"
 #include "commands.hpp"
-#include "gate/arguments.hpp"
-#include "gate/discovery.hpp"
-#include "gate/host_run.hpp"
+#include "options/arguments.hpp"
+#include "runner/discovery.hpp"
+#include "runner/host_run.hpp"
 #include "model/fields.hpp"
 #include "os/error.hpp"
 #include "os/signals.hpp"
@@ -58,7 +58,7 @@ std::string to_text(const Listed& listed) {
 ExitStatus devices(const Arguments& arguments) {
   model::Options options;
   bool json = false;
-  gate::CommandLine line("clgate devices [OPTION]...",
+  tools::CommandLine line("clgate devices [OPTION]...",
                          "Shows each device with its key, driver, link, ceiling and whether it has a baseline.");
   line.flag("json", "print JSON", json);
   add_device_options(line, options);
@@ -67,8 +67,8 @@ ExitStatus devices(const Arguments& arguments) {
   if (!line.parse(arguments)) return ExitStatus::passed;
 
   os::catch_stop_signals();  // or a closed pipe would leave the workers' folder behind
-  gate::Workers workers;
-  const gate::Discovery discovery = discover(workers, options);
+  runner::Workers workers;
+  const runner::Discovery discovery = discover(workers, options);
   os::throw_if_stopped();
   for (const model::Problem& problem : discovery.problems)
     os::print(stderr, fmt::format("error: {}\n", problem.message));
@@ -76,9 +76,9 @@ ExitStatus devices(const Arguments& arguments) {
   for (const std::string& note : discovery.notes) os::print(stderr, fmt::format("note: {}\n", note));
 
   std::vector<Listed> all;
-  for (const model::DeviceInfo& device : gate::select_devices(discovery.devices, options.devices)) {
+  for (const model::DeviceInfo& device : runner::select_devices(discovery.devices, options.devices)) {
     const auto stored = baseline::load(options.baselines, device.key);
-    const std::string host_class = gate::host_class_of(options);
+    const std::string host_class = runner::host_class_of(options);
     all.push_back({device, host_class, baseline::path_of(options.baselines, device.key), stored.has_value(),
                    stored && stored->hosts.contains(host_class)});
     if (!json) os::print_answer(to_text(all.back()));

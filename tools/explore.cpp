@@ -1,8 +1,8 @@
 #include <random>
 
 #include "commands.hpp"
-#include "gate/arguments.hpp"
-#include "gate/exploration.hpp"
+#include "options/arguments.hpp"
+#include "runner/exploration.hpp"
 #include "output.hpp"
 
 namespace clgate::tools {
@@ -11,12 +11,12 @@ ExitStatus explore(const Arguments& arguments) {
   model::Options options{.seed = std::random_device()()};
   std::string out = kDefaultOut;
   double minutes = 1;
-  gate::CommandLine line("clgate explore [OPTION]...",
+  tools::CommandLine line("clgate explore [OPTION]...",
                          "Runs random sequences of valid memory commands, seed after seed. Each distinct failure is\n"
                          "shrunk to a few steps, and written into --out as a C program.");
   add_device_options(line, options);
   line.option("minutes", "N", "how long to search on each device (default: 1)",
-              [&](const std::string& text) { minutes = gate::to_positive_number(text); });
+              [&](const std::string& text) { minutes = tools::to_positive_number(text); });
   add_seed_option(line, options, "the first seed (default: a random one)");
   add_known_failure_options(line, options);
   add_baselines_option(line, options);
@@ -24,7 +24,7 @@ ExitStatus explore(const Arguments& arguments) {
   if (!line.parse(arguments)) return ExitStatus::passed;
 
   const auto work = [&] {
-    gate::Workers workers;
+    runner::Workers workers;
     return model::Results{{explore_host(workers, options, minutes, out)}};
   };
   return run_into(out, options, work, show_verdicts());

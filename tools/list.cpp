@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "commands.hpp"
-#include "gate/arguments.hpp"
-#include "gate/catalogue.hpp"
+#include "options/arguments.hpp"
+#include "runner/catalogue.hpp"
 #include "model/fields.hpp"
 #include "os/signals.hpp"
 #include "os/terminal.hpp"
@@ -14,7 +14,7 @@ namespace clgate::tools {
 ExitStatus list(const Arguments& arguments) {
   model::Options options{.profile = model::Profile::deep, .exhaust_memory = true};
   bool json = false;
-  gate::CommandLine line("clgate list [OPTION]...",
+  tools::CommandLine line("clgate list [OPTION]...",
                          "Shows each check with its kind, the smallest profile that runs it, and its purpose. It\n"
                          "touches no driver.");
   add_filter_options(line, options);
@@ -22,8 +22,8 @@ ExitStatus list(const Arguments& arguments) {
   if (!line.parse(arguments)) return ExitStatus::passed;
 
   os::catch_stop_signals();  // or a closed pipe would leave the workers' folder behind
-  gate::Workers workers;
-  const std::vector<model::CheckInfo> checks = gate::select_checks(read_catalogue(workers), options);
+  runner::Workers workers;
+  const std::vector<model::CheckInfo> checks = runner::select_checks(read_catalogue(workers), options);
   if (json) {
     os::print_answer(model::to_line({{"checks", model::encode(checks)}}) + '\n');
     return ExitStatus::passed;

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "gate/host_run.hpp"
+#include "runner/host_run.hpp"
 #include "os/error.hpp"
 #include "os/files.hpp"
 #include "os/lock.hpp"
@@ -33,12 +33,12 @@ std::optional<os::Lock> take_over(const os::Path& out) {
 
 }  // namespace
 
-void add_out_option(gate::CommandLine& line, std::string& out, const std::string& default_text) {
+void add_out_option(tools::CommandLine& line, std::string& out, const std::string& default_text) {
   line.text("out", "DIR",
             fmt::format("the folder for results.json, junit.xml, summary.md and report.html ({})", default_text), out);
 }
 
-void add_verbose_option(gate::CommandLine& line, bool& verbose) {
+void add_verbose_option(tools::CommandLine& line, bool& verbose) {
   line.flag("verbose", "print each step, every remark and the tables of rates", verbose);
 }
 
@@ -51,14 +51,14 @@ model::ExitStatus run_into(const std::string& out, const model::Options& options
   };
   os::catch_stop_signals();
   const std::optional<os::Lock> lock = out.empty() ? std::nullopt : take_over(out);
-  write({{gate::unfinished_run(
+  write({{runner::unfinished_run(
       options, "the run has not finished: it is still going, it was killed, or its reports could not be written")}});
 
   model::Results results;
   try {
     results = work();
   } catch (const std::exception& error) {
-    write({{gate::unfinished_run(options, fmt::format("clgate could not run: {}", error.what()))}});
+    write({{runner::unfinished_run(options, fmt::format("clgate could not run: {}", error.what()))}});
     throw;
   }
   try {

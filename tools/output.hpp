@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "gate/command_line.hpp"
+#include "options/command_line.hpp"
 #include "model/results.hpp"
 #include "model/status.hpp"
 #include "report/console.hpp"
@@ -12,9 +12,9 @@ namespace clgate::tools {
 
 inline constexpr const char* kDefaultOut = "clgate-results";
 
-void add_out_option(gate::CommandLine& line, std::string& out, const std::string& default_text);
+void add_out_option(tools::CommandLine& line, std::string& out, const std::string& default_text);
 
-void add_verbose_option(gate::CommandLine& line, bool& verbose);
+void add_verbose_option(tools::CommandLine& line, bool& verbose);
 
 report::Style console_style(bool verbose = false);
 

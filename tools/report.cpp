@@ -11,7 +11,7 @@ ExitStatus report(const Arguments& arguments) {
   std::string out;
   std::string expect_hosts;
   bool verbose = false;
-  gate::CommandLine line(
+  tools::CommandLine line(
       "clgate report RESULTS... --out DIR [OPTION]...",
       "Merges results files, or folders of them, into one set of reports, with a table of hosts and\n"
       "the cards that are slower than their peers. It touches no driver.");

@@ -1,6 +1,6 @@
 #include "commands.hpp"
-#include "gate/arguments.hpp"
-#include "gate/host_run.hpp"
+#include "options/arguments.hpp"
+#include "runner/host_run.hpp"
 #include "output.hpp"
 
 namespace clgate::tools {
@@ -9,7 +9,7 @@ ExitStatus run(const Arguments& arguments) {
   model::Options options;
   std::string out = kDefaultOut;
   bool verbose = false;
-  gate::CommandLine line("clgate run [OPTION]...",
+  tools::CommandLine line("clgate run [OPTION]...",
                          "Runs the checks on each device, and judges them against the OpenCL specification, physical\n"
                          "limits and the device's baseline.");
   add_selection(line, options);
@@ -19,9 +19,9 @@ ExitStatus run(const Arguments& arguments) {
   if (!line.parse(arguments)) return ExitStatus::passed;
 
   const auto work = [&] {
-    gate::Workers workers;
-    gate::Progress progress(verbose);
-    return model::Results{{run_host(workers, progress, options, gate::Purpose::gate, out)}};
+    runner::Workers workers;
+    runner::Progress progress(verbose);
+    return model::Results{{run_host(workers, progress, options, runner::Purpose::gate, out)}};
   };
   return run_into(out, options, work, show_verdicts(verbose));
 }

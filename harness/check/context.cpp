@@ -28,7 +28,7 @@ void require_free(std::uint64_t needed, std::uint64_t free, const char* where) {
 
 }  // namespace
 
-Running::Running(gate::Job given, std::function<void(const gate::Message&)> sender)
+Running::Running(protocol::Job given, std::function<void(const protocol::Message&)> sender)
     : job(std::move(given)), send(std::move(sender)) {
   running = this;
 }
@@ -52,7 +52,7 @@ void conclude_with(const Stop& stop) {
   observation.topic = stop.topic;
 }
 
-const gate::Job& job() { return running->job; }
+const protocol::Job& job() { return running->job; }
 
 device::Session& session() {
   if (!running->session) running->session.emplace(std::vector{device::find_device(job().device)});

@@ -8,13 +8,13 @@
 
 #include "device/pattern.hpp"
 #include "device/session.hpp"
-#include "gate/protocol.hpp"
+#include "protocol/messages.hpp"
 #include "model/observation.hpp"
 
 namespace clgate::check {
 
 /// The device (job().device), the options and whatever else the parent gave this worker.
-const gate::Job& job();
+const protocol::Job& job();
 
 /// One context and queue, shared by the checks of a worker. The queue is finished after each check.
 device::Session& session();

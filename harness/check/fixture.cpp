@@ -82,7 +82,7 @@ std::uint32_t seed_for(const std::string& id, std::uint64_t run_seed) {
 
 model::Observation observe(const Entry& entry) {
   Running& running = Running::current();
-  running.check = {.seed = seed_for(entry.info.id, running.job.options.seed)};
+  running.check = {.seed = seed_for(entry.info.id, running.job.seed())};
   running.send({.started = entry.info.id});
   {
     const AssertionCatcher catcher;

@@ -8,7 +8,7 @@
 
 #include "check/registry.hpp"
 #include "device/session.hpp"
-#include "gate/protocol.hpp"
+#include "protocol/messages.hpp"
 
 namespace clgate::check {
 
@@ -27,15 +27,15 @@ void conclude_with(const Stop& stop);
 
 /// What the checks of one worker share. There is one at a time.
 struct Running {
-  Running(gate::Job given, std::function<void(const gate::Message&)> sender);
+  Running(protocol::Job given, std::function<void(const protocol::Message&)> sender);
   Running(const Running&) = delete;
   Running& operator=(const Running&) = delete;
   ~Running();
 
   static Running& current();
 
-  gate::Job job;
-  std::function<void(const gate::Message&)> send;
+  protocol::Job job;
+  std::function<void(const protocol::Message&)> send;
   std::function<void()> report_now;  ///< in a worker: reports the check in progress, and ends the process if it must
   std::optional<device::Session> session;
   std::optional<device::Session> pair_session;

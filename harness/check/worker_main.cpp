@@ -22,14 +22,14 @@
 namespace clgate::check {
 namespace {
 
-void send(const gate::Message& message) {
-  if (os::write_all(gate::kStreamDescriptor, to_text(message))) return;
+void send(const protocol::Message& message) {
+  if (os::write_all(protocol::kStreamDescriptor, to_text(message))) return;
   os::print(stderr, "the result stream cannot be written: has the driver closed descriptors that are not its own?\n");
   std::_Exit(EXIT_FAILURE);
 }
 
 void list_checks() {
-  std::vector<gate::Listing> listings;
+  std::vector<protocol::Listing> listings;
   const Family* previous = nullptr;
   for (const Entry& entry : catalogue([](const std::string&) { return true; })) {
     if (std::exchange(previous, entry.family) != entry.family || listings.back().shared.since != entry.info.since)
@@ -37,7 +37,7 @@ void list_checks() {
     listings.back().ids.push_back(entry.info.id);
     listings.back().profiles.push_back(entry.info.profile);
   }
-  for (gate::Listing& listing : listings) send({.listed = std::move(listing)});
+  for (protocol::Listing& listing : listings) send({.listed = std::move(listing)});
 }
 
 void discover_devices() {
@@ -87,10 +87,10 @@ void run_checks() {
 
 void do_job() {
   switch (job().task) {
-    case gate::Task::list: return list_checks();
-    case gate::Task::discover: return discover_devices();
-    case gate::Task::check: return run_checks();
-    case gate::Task::probe: return probe(session());
+    case protocol::Task::list: return list_checks();
+    case protocol::Task::discover: return discover_devices();
+    case protocol::Task::check: return run_checks();
+    case protocol::Task::probe: return probe(session());
   }
 }
 
@@ -98,12 +98,12 @@ void do_job() {
 
 int worker_main() {
   // Never unmapped: the driver may be called until the very end of the process.
-  static auto* const board = new os::Pages(os::Pages::shared(gate::kBoardDescriptor, sizeof(gate::CallBoard)));
-  device::call_board = reinterpret_cast<gate::CallBoard*>(board->bytes().data());
-  os::keep_from_children(gate::kStreamDescriptor);
+  static auto* const board = new os::Pages(os::Pages::shared(protocol::kBoardDescriptor, sizeof(protocol::CallBoard)));
+  device::call_board = reinterpret_cast<protocol::CallBoard*>(board->bytes().data());
+  os::keep_from_children(protocol::kStreamDescriptor);
   os::volunteer_for_oom_kill();
   try {
-    const Running running(gate::parse_job(os::read_file(fmt::format("/proc/self/fd/{}", gate::kJobDescriptor))), send);
+    const Running running(protocol::parse_job(os::read_file(fmt::format("/proc/self/fd/{}", protocol::kJobDescriptor))), send);
     do_job();
     send({.done = true});
     return EXIT_SUCCESS;

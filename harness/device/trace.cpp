@@ -6,14 +6,14 @@
 namespace clgate::device {
 namespace {
 
-gate::CallBoard unread_board;
+protocol::CallBoard unread_board;
 
 /// The names are literals, each of which has the first free place. A lock here would order the threads of a check.
 std::array<std::atomic<const char*>, 256> called;
 
 }  // namespace
 
-gate::CallBoard* call_board = &unread_board;
+protocol::CallBoard* call_board = &unread_board;
 
 void note_call(const char* name) {
   for (std::atomic<const char*>& place : called) {

@@ -3,12 +3,12 @@
 #include <set>
 #include <string>
 
-#include "gate/call_board.hpp"
+#include "protocol/call_board.hpp"
 
 namespace clgate::device {
 
 /// Where calls are shown. A worker points it at the board that it shares with its parent.
-extern gate::CallBoard* call_board;
+extern protocol::CallBoard* call_board;
 
 /// Takes note of a call, and gives the commands, and the calls that make sub-buffers and images, since it last did.
 void note_call(const char* name);

@@ -63,6 +63,8 @@ void fields(auto& a, Observation& observation) {
   a.required("outcome", observation.outcome);
   a.optional("detail", observation.detail);
   a.optional("signature", observation.signature);
+  a.optional("symptom", observation.symptom);
+  a.optional("call", observation.call);
   a.optional("suspect", observation.suspect);
   a.optional("processes", observation.processes, Range::positive, 1);
   a.optional("trait", observation.trait);

@@ -62,6 +62,16 @@ constexpr auto names_of(Outcome) {
   return std::array{"completed", "violated", "unsupported", "inconclusive", "broken"};
 }
 
+/// How a check failed, as far as clgate acts on it. The signature tells failures of one kind apart.
+enum class Symptom {
+  none,           ///< it did not fail, or the driver gave a wrong result
+  wrong_refusal,  ///< an invalid call was taken, or gave the wrong error
+  failed_call,    ///< a valid call returned an error
+  crash,          ///< the worker ended by itself, or had to be ended for another reason than its deadline
+  hang,
+};
+constexpr auto names_of(Symptom) { return std::array{"none", "wrong refusal", "failed call", "crash", "hang"}; }
+
 /// The few commands that a failed random sequence shrank to.
 struct ShrunkFailure {
   std::string features;          ///< what they are made of: "create; fill+on-sub-buffer; read; sub-buffer"
@@ -87,6 +97,8 @@ struct Observation {
   bool lost_device = false;  ///< the device stopped working
   std::vector<std::string> left_out;  ///< what it did without, such as features of generated sequences
   std::optional<ShrunkFailure> shrunk;
+  Symptom symptom = Symptom::none;
+  std::string call;  ///< the OpenCL function that crashed, hung, or failed although it was valid
 
   bool operator==(const Observation&) const = default;
 };

@@ -210,7 +210,7 @@ class Writer {
   std::string text_;
 };
 
-std::string heading(const Sequence& sequence, const Capabilities& capabilities, const Sighting& sighting) {
+std::string heading(const Sequence& sequence, const Capabilities& capabilities, const Occurrence& occurrence) {
   return fmt::format(R"(/* An OpenCL memory fault, found by clgate on {}:
  *   {}
  *
@@ -221,7 +221,7 @@ std::string heading(const Sequence& sequence, const Capabilities& capabilities, 
  * Exit status: 1 if the fault shows, 0 if not, 2 without the device. The steps are in main(), at the end.
  */
 )",
-                     c_comment(model::join(sighting.devices, " and ")), c_comment(sighting.failure),
+                     c_comment(model::join(occurrence.devices, " and ")), c_comment(occurrence.failure),
                      fmt::join(steps_of(sequence, capabilities), "\n *   "));
 }
 
@@ -235,9 +235,9 @@ std::string kernels(const Sequence& sequence) {
 
 }  // namespace
 
-std::string reproducer_of(const Sequence& sequence, const Capabilities& capabilities, const Sighting& sighting) {
+std::string reproducer_of(const Sequence& sequence, const Capabilities& capabilities, const Occurrence& occurrence) {
   const Plan plan = plan_of(sequence, capabilities);
-  std::vector<std::string> names = sighting.devices;
+  std::vector<std::string> names = occurrence.devices;
   // A peer in the context can matter even if no queue is on it.
   names.resize(std::max(device_count(plan.queues), std::min<std::size_t>(capabilities.devices, names.size())));
   for (std::size_t index = 0; index < names.size(); ++index) {
@@ -253,8 +253,8 @@ int main(int argc, char **argv) {{
   return 0;
 }}
 )",
-                     heading(sequence, capabilities, sighting), reproducer_support(), kernels(sequence),
-                     fmt::join(names, ", "), c_string(sighting.platform), names.size(), Writer(plan).body(sequence));
+                     heading(sequence, capabilities, occurrence), reproducer_support(), kernels(sequence),
+                     fmt::join(names, ", "), c_string(occurrence.platform), names.size(), Writer(plan).body(sequence));
 }
 
 }  // namespace clgate::sequence

@@ -77,7 +77,7 @@ double seconds_of(const std::function<void()>& step) {
 
 /// A dear first use shows that memory was taken then. A cheap one shows nothing: allocating may be cheap too.
 void record_allocation_by_timing(Session& owner, Placement placement, FirstUse use) {
-  if (job().options.no_timing) hindered("no memory counter saw the buffer, and --no-timing rules out the clock");
+  if (!job().may_time()) hindered("no memory counter saw the buffer, and --no-timing rules out the clock");
   const double ratio = first_use_ratio(owner, placement, use);
   if (ratio < 2) {
     end_unseen(fmt::format(", and timing cannot tell\na first use takes {} times as long as a later one",

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "baseline/format.hpp"
-#include "gate/protocol.hpp"
+#include "protocol/messages.hpp"
 #include "model/fields.hpp"
 #include "model/results_file.hpp"
 #include "os/error.hpp"
@@ -159,8 +159,8 @@ TEST(Properties, ResultsReadBackAsWritten) {
   });
 }
 
-std::vector<gate::Message> any_messages() {
-  const gate::Listing listing{any<model::CheckInfo>(), {any_text()}, {any<model::Profile>()}};
+std::vector<protocol::Message> any_messages() {
+  const protocol::Listing listing{any<model::CheckInfo>(), {any_text()}, {any<model::Profile>()}};
   return {{.listed = listing},
           {.found = any<model::DeviceInfo>()},
           {.started = "Suite.Check/" + any_text()},
@@ -171,14 +171,14 @@ std::vector<gate::Message> any_messages() {
 
 TEST(Properties, StreamCutAtAnyByteGivesWholeMessagesOnlyAndLosesNone) {
   expect_property([] {
-    const std::vector<gate::Message> sent = any_messages();
+    const std::vector<protocol::Message> sent = any_messages();
     std::string stream;
-    for (const gate::Message& message : sent) stream += to_text(message);
+    for (const protocol::Message& message : sent) stream += to_text(message);
 
     // Pieces of one byte make every cut; longer ones also hold the end of one message and the start of the next.
     for (const int piece : {1, 2 + below(static_cast<int>(stream.size()))}) {
-      gate::MessageReader reader;
-      std::vector<gate::Message> received;
+      protocol::MessageReader reader;
+      std::vector<protocol::Message> received;
       std::size_t whole = 0;
       for (std::size_t at = 0; at < stream.size(); at += piece) {
         const std::string_view bytes = std::string_view(stream).substr(at, piece);
@@ -193,16 +193,16 @@ TEST(Properties, StreamCutAtAnyByteGivesWholeMessagesOnlyAndLosesNone) {
 
 TEST(Properties, NothingAfterAMessageThatWasCutShortIsBelieved) {
   expect_property([] {
-    const std::string line = to_text(gate::Message{.finished = any<model::Observation>()});
+    const std::string line = to_text(protocol::Message{.finished = any<model::Observation>()});
     const std::string start = line.substr(0, 1 + below(static_cast<int>(line.size()) - 2));
-    gate::MessageReader reader;
+    protocol::MessageReader reader;
     RC_ASSERT(reader.feed(line + start + line + line).size() == 1U);
     RC_ASSERT(reader.is_damaged());
   });
 }
 
 TEST(Stream, EndlessLineIsDamage) {
-  gate::MessageReader reader;
+  protocol::MessageReader reader;
   EXPECT_TRUE(reader.feed(std::string(std::size_t{5} << 20, ' ') + "{}\n").empty());
   EXPECT_TRUE(reader.is_damaged());
 }

@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
-#include "gate/call_board.hpp"
-#include "gate/device_run.hpp"
-#include "gate/discovery.hpp"
+#include "protocol/call_board.hpp"
+#include "runner/device_run.hpp"
+#include "runner/discovery.hpp"
 
 namespace clgate::gate {
 namespace {

@@ -1,0 +1,1 @@
+clgate_library(protocol clgate_sequence)

@@ -1,0 +1,75 @@
+#include "protocol/messages.hpp"
+
+#include "model/fields.hpp"
+#include "os/error.hpp"
+
+namespace clgate::protocol {
+
+void fields(auto& a, Job& job) {
+  a.required("task", job.task);
+  a.required("options", job.options);
+  a.required("device", job.device);
+  a.optional("peer", job.peer);
+  a.optional("checks", job.checks);
+  a.optional("avoid", job.avoid);
+  a.optional("peer_avoid", job.peer_avoid);
+  a.optional("inputs", job.inputs);
+}
+
+void fields(auto& a, Listing& listing) {
+  a.required("shared", listing.shared);
+  a.required("ids", listing.ids);
+  a.required("profiles", listing.profiles);
+}
+
+void fields(auto& a, Message& message) {
+  a.optional("listed", message.listed);
+  a.optional("found", message.found);
+  a.optional("note", message.note);
+  a.optional("started", message.started);
+  a.optional("facts", message.facts);
+  a.optional("finished", message.finished);
+  a.optional("calls", message.calls);
+  a.optional("retired", message.retired);
+  a.optional("device_lost", message.device_lost);
+  a.optional("done", message.done);
+}
+
+namespace {
+
+constexpr std::size_t kLongestLine = std::size_t{4} << 20;
+
+template <class T>
+T parse(std::string_view text) {
+  T value;
+  const model::Document document(text, "worker stream", model::UnknownKeys::rejected);
+  model::decode(document.root(), value);
+  return value;
+}
+
+}  // namespace
+
+std::string to_text(const Job& job) { return model::to_line(model::encode(job)); }
+
+Job parse_job(std::string_view text) { return parse<Job>(text); }
+
+std::string to_text(const Message& message) { return model::to_line(model::encode(message)) + '\n'; }
+
+std::vector<Message> MessageReader::feed(std::string_view bytes) {
+  std::vector<Message> messages;
+  while (!damaged_) {
+    const std::size_t end = bytes.find('\n');
+    line_ += bytes.substr(0, end);
+    damaged_ = line_.size() > kLongestLine;
+    if (damaged_ || end == std::string_view::npos) break;
+    bytes.remove_prefix(end + 1);
+    try {
+      messages.push_back(parse<Message>(std::exchange(line_, {})));
+    } catch (const Error&) {
+      damaged_ = true;
+    }
+  }
+  return messages;
+}
+
+}  // namespace clgate::protocol

@@ -1,0 +1,86 @@
+#pragma once
+
+// What the parent and a worker say to each other. Both come from one build, so none of this is API.
+
+#include <array>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/check.hpp"
+#include "model/device.hpp"
+#include "model/observation.hpp"
+#include "model/options.hpp"
+
+namespace clgate::protocol {
+
+/// A worker is started with this argument, and finds its job, its stream and its call board on these descriptors.
+/// Standard output and error belong to the driver.
+inline constexpr std::string_view kWorkerFlag = "--clgate-worker";
+inline constexpr int kJobDescriptor = 3;
+inline constexpr int kStreamDescriptor = 4;
+inline constexpr int kBoardDescriptor = 5;
+
+enum class Task { list, discover, probe, check };
+constexpr auto names_of(Task) { return std::array{"list", "discover", "probe", "check"}; }
+
+struct Job {
+  Task task = Task::list;
+  model::Options options;
+  std::uint64_t seed() const { return options.seed; }
+  bool may_time() const { return !options.no_timing; }
+  model::DeviceInfo device;  ///< for discovery, only `library` is set
+  std::optional<model::DeviceInfo> peer;
+  std::vector<std::string> checks;
+  std::set<std::string> avoid;  ///< features that a known failure keeps out of generated sequences
+  std::set<std::string> peer_avoid;
+  std::map<std::string, std::string> inputs;  ///< for the checks that ask for them
+};
+
+/// The cases of one check. The catalogue is long, so what they share is sent once.
+struct Listing {
+  model::CheckInfo shared;
+  std::vector<std::string> ids;
+  std::vector<model::Profile> profiles;  ///< one for each id
+
+  bool operator==(const Listing&) const = default;
+};
+
+/// One line of a worker's stream. Exactly one member is set, but that `calls` comes with `finished`.
+struct Message {
+  std::optional<Listing> listed;
+  std::optional<model::DeviceInfo> found;
+  std::string note;
+  std::string started;                       ///< a check's id
+  std::map<std::string, std::string> facts;  ///< of the check in progress, sent early so that they outlive a crash
+  std::optional<model::Observation> finished;
+  std::set<std::string> calls;  ///< the OpenCL functions that the check used
+  bool retired = false;         ///< the driver took an invalid call, so this process stops before that can do harm
+  bool device_lost = false;     ///< the device no longer works in this process, which therefore stops
+  bool done = false;            ///< only the exit is left
+
+  bool operator==(const Message&) const = default;
+};
+
+std::string to_text(const Job& job);
+Job parse_job(std::string_view text);
+
+std::string to_text(const Message& message);
+
+/// Takes a stream in pieces cut anywhere, and gives each message once its line is whole.
+class MessageReader {
+ public:
+  std::vector<Message> feed(std::string_view bytes);
+
+  /// Something that is no message was met. Nothing after it is believed.
+  bool is_damaged() const { return damaged_; }
+
+ private:
+  std::string line_;
+  bool damaged_ = false;
+};
+
+}  // namespace clgate::protocol

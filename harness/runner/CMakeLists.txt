@@ -1,0 +1,1 @@
+clgate_library(runner clgate_judge clgate_protocol)

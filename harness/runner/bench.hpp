@@ -1,0 +1,63 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "runner/progress.hpp"
+#include "runner/workers.hpp"
+#include "judge/judge.hpp"
+#include "model/results.hpp"
+
+namespace clgate::runner {
+
+struct Seen {
+  std::string id;
+  model::Observation observation;
+  double seconds = 0;
+  std::set<std::string> calls;
+};
+
+/// Runs checks on one device, whatever its driver does: a crash or a hang costs one check, and a new worker takes the
+/// rest. It gives up on a device that is gone, and on checks that keep hanging.
+class Bench {
+ public:
+  /// `job` has all but the checks. A hang that `judge` excuses counts against nothing.
+  Bench(Workers& workers, Job job, const judge::Judge& judge, Progress& progress);
+
+  /// What each check saw, less those that could not be run.
+  std::vector<Seen> run(std::vector<std::string> ids);
+
+  /// False once the device is given up on, or we are told to stop.
+  bool can_go_on() const;
+
+  /// Why checks were left out, if they were.
+  const std::optional<model::Problem>& trouble() const { return trouble_; }
+
+  /// The first crash or hang after a worker's last check.
+  const std::optional<model::Observation>& exit_failure() const { return exit_failure_; }
+
+ private:
+  /// Runs one worker, and returns how many of `ids` it dealt with.
+  std::size_t run_worker(const std::vector<std::string>& ids, std::vector<Seen>& seen);
+  void count_hang(const Seen& hung, const WorkerEnd& end);
+  void check_health(Seen& after);
+  void give_up(const std::string& id, const std::string& message);
+
+  Workers& workers_;
+  Job job_;
+  const judge::Judge& judge_;
+  Progress& progress_;
+  Patience patience_{.waits_for_exit = true};
+  std::map<std::string, int, std::less<>> hangs_by_family_;
+  std::set<std::string> probed_crashes_;
+  int hangs_ = 0;
+  bool given_up_ = false;
+  std::optional<model::Problem> trouble_;
+  std::optional<model::Observation> exit_failure_;
+};
+
+}  // namespace clgate::runner

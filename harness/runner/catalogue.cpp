@@ -1,0 +1,86 @@
+#include "runner/catalogue.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "model/text.hpp"
+#include "os/error.hpp"
+#include "os/signals.hpp"
+
+namespace clgate::runner {
+namespace {
+
+using model::CheckInfo;
+
+constexpr std::size_t kMostChoices = 40;
+
+/// The cases of the check that `glob` names, else the checks of its suite, else the suites.
+std::string choices_near(const std::vector<CheckInfo>& catalogue, const std::string& glob) {
+  std::array<std::set<std::string_view>, 3> levels;
+  for (const CheckInfo& check : catalogue) {
+    if (model::family_of(check.id) == model::family_of(glob)) levels[0].insert(check.id);
+    if (model::suite_of(check.id) == model::suite_of(glob)) levels[1].insert(model::family_of(check.id));
+    levels[2].insert(model::suite_of(check.id));
+  }
+  const auto& choices = !levels[0].empty() ? levels[0] : !levels[1].empty() ? levels[1] : levels[2];
+  const auto last = std::next(choices.begin(), static_cast<std::ptrdiff_t>(std::min(choices.size(), kMostChoices)));
+  return fmt::format("{}{}", fmt::join(choices.begin(), last, ", "), last == choices.end() ? "" : ", ...");
+}
+
+/// Why the other options leave out a check that the filter names.
+std::string obstacle_to(const CheckInfo& check, const model::Options& options) {
+  if (check.exhausts_memory && !options.exhaust_memory) return "needs --exhaust-memory";
+  if (check.profile > options.profile) return fmt::format("needs --profile {}", name_of(check.profile));
+  return check.per_host && options.no_timing ? "is left out by --no-timing" : "is left out by --exclude";
+}
+
+}  // namespace
+
+std::vector<CheckInfo> read_catalogue(Workers& workers) {
+  std::vector<CheckInfo> catalogue;
+  const WorkerEnd end = workers.run({.task = Task::list}, [&](Message& message) {
+    if (!message.listed) return;
+    for (std::size_t index = 0; index < message.listed->ids.size(); ++index) {
+      CheckInfo& check = catalogue.emplace_back(message.listed->shared);
+      check.id = message.listed->ids[index];
+      check.profile = message.listed->profiles.at(index);
+    }
+  });
+  if (end.fate == Fate::stopped) os::throw_if_stopped();
+  if (!end.was_done) throw Error("cannot list the checks: " + observation_of(end).detail);
+  return catalogue;
+}
+
+std::set<std::string> ids_of(const std::vector<CheckInfo>& checks) {
+  std::set<std::string> ids;
+  for (const CheckInfo& check : checks) ids.insert(check.id);
+  return ids;
+}
+
+void validate_filters(const std::vector<CheckInfo>& catalogue, const model::Options& options) {
+  for (const auto& [flag, filter] : {std::pair("--filter", options.filter), std::pair("--exclude", options.exclude)}) {
+    for (const std::string& glob : model::globs_of(filter)) {
+      if (std::ranges::any_of(catalogue, [&](const CheckInfo& check) { return model::matches_filter(glob, check.id); }))
+        continue;
+      throw Error(fmt::format("{} {} matches no check. Choose from: {}\n'clgate list' shows every check", flag,
+                              model::shell_word(glob), choices_near(catalogue, glob)));
+    }
+  }
+}
+
+std::vector<CheckInfo> select_checks(const std::vector<CheckInfo>& catalogue, const model::Options& options) {
+  validate_filters(catalogue, options);
+  std::vector<CheckInfo> selected;
+  std::ranges::copy_if(catalogue, std::back_inserter(selected),
+                       [&](const CheckInfo& check) { return selects(options, check); });
+  if (!selected.empty()) return selected;
+  const auto named = std::ranges::find_if(
+      catalogue, [&](const CheckInfo& check) { return model::matches_filter(options.filter, check.id); });
+  throw Error(named == catalogue.end()
+                  ? "--filter is empty"
+                  : fmt::format("no check is selected: {} {}", named->id, obstacle_to(*named, options)));
+}
+
+}  // namespace clgate::runner

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "runner/workers.hpp"
+#include "model/check.hpp"
+#include "model/options.hpp"
+
+namespace clgate::runner {
+
+/// Every check, from a worker that calls no driver.
+std::vector<model::CheckInfo> read_catalogue(Workers& workers);
+
+std::set<std::string> ids_of(const std::vector<model::CheckInfo>& checks);
+
+/// Throws Error, naming the choices, for a glob of the filter or the exclusion that matches no check at all.
+void validate_filters(const std::vector<model::CheckInfo>& catalogue, const model::Options& options);
+
+/// The same, and also if the options leave no check.
+std::vector<model::CheckInfo> select_checks(const std::vector<model::CheckInfo>& catalogue,
+                                            const model::Options& options);
+
+}  // namespace clgate::runner

@@ -1,0 +1,253 @@
+#include "runner/device_run.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "runner/culprits.hpp"
+#include "judge/summary.hpp"
+#include "model/failure.hpp"
+#include "model/measurement.hpp"
+#include "model/text.hpp"
+#include "os/stopwatch.hpp"
+#include "stats/critical_value.hpp"
+
+namespace clgate::runner {
+namespace {
+
+using model::CheckInfo;
+using model::Kind;
+using model::Observation;
+using model::Outcome;
+
+constexpr std::size_t kBaselineProcessesForTraits = 3;
+
+/// From this size up, getting a rate's memory takes longer than timing it.
+constexpr std::uint64_t kDearToSetUp = 16 << 20;
+
+/// However processes disagree, a check is run no more often than this.
+constexpr int kMostAttempts = 12;
+
+/// A fault that fails hundreds of cases needs no second look at each.
+constexpr int kMostRetriesOfOneCheck = 2;
+constexpr int kMostRetries = 12;
+
+struct Slot {
+  const CheckInfo* info;
+  std::optional<Observation> observation;
+  double seconds = 0;
+  int attempts = 0;
+};
+
+class DeviceRun {
+ public:
+  DeviceRun(model::DeviceInfo device, const std::vector<CheckInfo>& checks, const model::Options& options,
+            Purpose purpose, const judge::Judge& judge, Bench& bench, Progress& progress)
+      : device_(std::move(device)),
+        options_(options),
+        purpose_(purpose),
+        judge_(judge),
+        bench_(bench),
+        progress_(progress) {
+    policy_.critical_value = stats::critical_value(std::ranges::count(checks, Kind::rate, &CheckInfo::kind));
+    for (const CheckInfo& check : checks) {
+      index_[check.id] = slots_.size();
+      slots_.push_back({&check});
+      if (const baseline::KnownFailure* skipped = judge.known().reason_to_skip(check.id))
+        slots_.back().observation = model::not_run(skipped->reason);
+    }
+  }
+
+  /// Each suite has a worker of its own, and all timed checks share one a round. Rounds alternate with the suites, so
+  /// that the processes which confirm a rate are spread over the run and do not share one busy moment.
+  void observe() {
+    std::vector<std::string_view> suites;
+    for (const Slot& slot : slots_) {
+      const std::string_view suite = model::suite_of(slot.info->id);
+      if (!slot.info->per_host && std::ranges::count(suites, suite) == 0) suites.push_back(suite);
+    }
+    for (std::size_t index = 0; index < suites.size(); ++index) {
+      if (index % 2 == 0) run_round();
+      const auto in_suite = [&](const CheckInfo& check) {
+        return !check.per_host && model::suite_of(check.id) == suites[index];
+      };
+      for (bool first = true; run(wanted(in_suite), fmt::format("{}{}", suites[index], first ? "" : ", again"));
+           first = false) {
+      }
+    }
+    while (run_round()) {
+    }
+    retry_failures();
+  }
+
+  void report(model::DeviceResult& result, const std::function<void()>& follow_up) {
+    take_exit_failure();
+    add_checks(result, [](const CheckInfo&) { return true; });
+    const std::size_t not_run = slots_.size() - result.checks.size();
+    follow_up();
+    name_bugs(result);
+    judge_.judge(result, policy_);
+    if (auto trouble = bench_.trouble()) {
+      trouble->message += "\nnot run: " + model::count_of(not_run, "check", "checks");
+      result.problems.push_back(*trouble);
+    }
+  }
+
+ private:
+  using Belongs = std::function<bool(const CheckInfo&)>;
+
+  void add_checks(model::DeviceResult& result, const Belongs& belongs) const {
+    for (const Slot& slot : slots_) {
+      if (!slot.observation || !belongs(*slot.info)) continue;
+      result.checks.push_back({*slot.info, *slot.observation, {}, model::round_to_digits(slot.seconds, 3)});
+      if (const auto* link = baseline::find_in(slot.observation->facts, model::kLinkFact))
+        result.device.link = model::parse_link(*link);
+    }
+  }
+
+  void name_bugs(model::DeviceResult& result) const {
+    std::vector<model::CheckResult*> failures;
+    std::vector<std::string> passed;
+    for (model::CheckResult& check : result.checks) {
+      const std::string& id = check.info.id;
+      if (has_failed(check.observation) && !judge_.known().entry_for(id, check.observation)) failures.push_back(&check);
+      if (check.observation.outcome == Outcome::completed && calls_.contains(id)) passed.push_back(id);
+    }
+    name_culprits(failures, passed, calls_);
+  }
+
+  /// An update needs rates from calm processes, and traits from enough of them to show whether they are stable.
+  static bool is_still_to_record(const Slot& slot, const Observation& seen, bool lacks_calm_processes) {
+    if (slot.info->kind == Kind::rate) return lacks_calm_processes;
+    if (!seen.trait) return false;
+    return std::cmp_less(seen.processes,
+                         seen.trait->rests_on_timing() ? judge::kFewestForSpread : kBaselineProcessesForTraits);
+  }
+
+  std::vector<std::string> wanted(const Belongs& belongs) const {
+    model::DeviceResult so_far{device_};
+    add_checks(so_far, belongs);
+    const std::set<std::string> unsettled = judge_.judge(so_far, policy_);
+    const bool records = purpose_ == Purpose::record;
+    const bool lacks_calm_processes = records && judge_.lacks_calm_processes(so_far);
+    const auto wants_more = [&](const Slot& slot) {
+      if (!slot.observation) return slot.attempts == 0;
+      if (slot.attempts >= kMostAttempts) return false;
+      return records && slot.observation->outcome == Outcome::completed
+                 ? is_still_to_record(slot, *slot.observation, lacks_calm_processes)
+                 : unsettled.contains(slot.info->id);
+    };
+    std::vector<std::string> ids;
+    for (const Slot& slot : slots_) {
+      if (belongs(*slot.info) && wants_more(slot)) ids.push_back(slot.info->id);
+    }
+    return ids;
+  }
+
+  /// False if there was nothing to run.
+  bool run(const std::vector<std::string>& ids, const std::string& label) {
+    if (ids.empty() || !bench_.can_go_on()) return false;
+    const os::Stopwatch stopwatch;
+    for (const std::string& id : ids) ++slots_[index_.at(id)].attempts;
+    for (Seen& seen : bench_.run(ids)) {
+      Slot& slot = slots_[index_.at(seen.id)];
+      slot.seconds += seen.seconds;
+      if (!seen.calls.empty()) calls_[seen.id] = std::move(seen.calls);
+      slot.observation ? merge(*slot.observation, std::move(seen.observation))
+                       : void(slot.observation = std::move(seen.observation));
+    }
+    progress_.log(fmt::format("  {}: {} in {:.1f} s", label, model::count_of(ids.size(), "check", "checks"),
+                              stopwatch.seconds()));
+    return true;
+  }
+
+  /// The size of a large rate that has been measured before, and else 0.
+  std::uint64_t large_size_of(const std::string& id) const {
+    const std::optional<Observation>& seen = slots_[index_.at(id)].observation;
+    return seen && seen->measurement && seen->measurement->bytes >= kDearToSetUp ? seen->measurement->bytes : 0;
+  }
+
+  /// Large rates of one size run together, and so share their memory. Every other round runs backwards, so that warming
+  /// up or down favours no size.
+  bool run_round() {
+    std::vector<std::string> ids = wanted([](const CheckInfo& check) { return check.per_host; });
+    std::ranges::stable_sort(ids, {}, [&](const std::string& id) { return large_size_of(id); });
+    if (rounds_ % 2 == 1) std::ranges::reverse(ids);
+    return !ids.empty() && run(ids, fmt::format("timing, process {}", ++rounds_));
+  }
+
+  /// A failure that does not repeat alone is still a failure, and is marked.
+  void retry_failures() {
+    std::map<std::string_view, int> retries_by_family;
+    int retries = 0;
+    for (Slot& slot : slots_) {
+      if (!slot.observation || !has_failed(*slot.observation)) continue;
+      Observation& failure = *slot.observation;
+      const std::string& id = slot.info->id;
+      if (failure.suspect || failure.external || failure.lost_device || is_hang(failure) ||
+          judge_.known().excuse_for(id, failure))
+        continue;
+      if (++retries_by_family[model::family_of(id)] > kMostRetriesOfOneCheck || ++retries > kMostRetries) continue;
+      for (const Seen& again : bench_.run({id})) {
+        if (again.observation.outcome != Outcome::completed) continue;
+        failure.facts[model::kRepeatFact] = "no: intermittent or order-dependent";
+        failure.detail += fmt::format("\nintermittent or order-dependent: alone in a fresh process it passed (seed {})",
+                                      options_.seed);
+      }
+    }
+  }
+
+  /// An exit is judged apart from the checks, and its failure is reported even if its check was not selected.
+  void take_exit_failure() {
+    if (!bench_.exit_failure()) return;
+    static const CheckInfo exit_check = model::exit_check();
+    if (!index_.contains(exit_check.id)) slots_.push_back({&exit_check});
+    Slot& slot = index_.contains(exit_check.id) ? slots_[index_.at(exit_check.id)] : slots_.back();
+    const bool has_own_failure = slot.observation && has_failed(*slot.observation) &&
+                                 !judge_.known().excuse_for(exit_check.id, *slot.observation);
+    if (!has_own_failure) slot.observation = bench_.exit_failure();
+  }
+
+  model::DeviceInfo device_;
+  const model::Options& options_;
+  Purpose purpose_;
+  const judge::Judge& judge_;
+  Bench& bench_;
+  Progress& progress_;
+  judge::Policy policy_;
+  std::vector<Slot> slots_;
+  std::map<std::string, std::size_t> index_;
+  CallsOfChecks calls_;
+  int rounds_ = 0;
+};
+
+}  // namespace
+
+void merge(Observation& into, Observation more) {
+  const bool both_suspect = into.suspect && more.suspect;
+  const bool was_in_doubt = into.suspect || into.outcome == Outcome::inconclusive;
+  if (!both_suspect && (has_failed(more) || (was_in_doubt && more.outcome == Outcome::completed))) {
+    into = std::move(more);
+    return;
+  }
+  if (into.outcome != more.outcome) return;  // a process that could not tell confirms nothing
+  ++into.processes;
+  if (into.outcome != Outcome::completed) return;
+  if (into.measurement && more.measurement) pool(*into.measurement, *more.measurement);
+  if (into.trait && more.trait) {
+    // Counters outrank the timing that a disturbed process fell back on.
+    const bool is_better = into.trait->rests_on_timing() && !more.trait->rests_on_timing();
+    is_better ? void(into.trait = more.trait) : pool(*into.trait, *more.trait);
+  }
+  into.facts.merge(more.facts);
+}
+
+void run_checks(model::DeviceResult& result, const std::vector<CheckInfo>& checks, const model::Options& options,
+                Purpose purpose, const judge::Judge& judge, Bench& bench, Progress& progress,
+                const std::function<void()>& follow_up) {
+  DeviceRun run(result.device, checks, options, purpose, judge, bench, progress);
+  run.observe();
+  run.report(result, follow_up);
+}
+
+}  // namespace clgate::runner

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <vector>
+
+#include "runner/bench.hpp"
+#include "runner/progress.hpp"
+#include "judge/judge.hpp"
+#include "model/results.hpp"
+
+namespace clgate::runner {
+
+enum class Purpose {
+  gate,      ///< sample each check until its verdict is clear
+  record,    ///< sample rates and traits for a baseline
+  describe,  ///< only rates and traits, and no baseline is read
+};
+
+/// Folds what another process saw into what was seen before.
+void merge(model::Observation& into, model::Observation more);
+
+/// Runs, confirms and judges the checks on the device of `result`, and fills in its checks and problems. `follow_up`
+/// may add to what was observed, before it is judged.
+void run_checks(model::DeviceResult& result, const std::vector<model::CheckInfo>& checks, const model::Options& options,
+                Purpose purpose, const judge::Judge& judge, Bench& bench, Progress& progress,
+                const std::function<void()>& follow_up);
+
+}  // namespace clgate::runner

@@ -1,0 +1,66 @@
+#include "runner/drivers.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "model/text.hpp"
+#include "os/error.hpp"
+#include "os/files.hpp"
+#include "os/system.hpp"
+
+namespace clgate::runner {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kSystemVendors = "/etc/OpenCL/vendors";
+
+std::vector<std::string> libraries_at(os::Path location, std::vector<std::string>& notes) {
+  if (location.extension() == ".icd" && !location.has_parent_path() && !fs::exists(location)) {
+    location = kSystemVendors / location;
+  }
+  if (!fs::is_directory(location) && location.extension() != ".icd") {
+    if (fs::exists(location)) return {fs::absolute(location).lexically_normal()};
+    if (location.has_parent_path()) return {};
+    return {location};  // a name for the dynamic linker to look up
+  }
+  std::vector<std::string> libraries;
+  for (const os::Path& file : fs::is_directory(location) ? os::files_in(location, ".icd") : std::vector{location}) {
+    try {
+      const std::vector<std::string> lines = model::split(os::read_file(file), "\r\n");
+      if (!lines.empty()) libraries.emplace_back(model::trim(lines.front()));
+    } catch (const Error& error) {
+      notes.push_back(model::clean_line(error.what()));  // such as a link that a removed driver left behind
+    }
+  }
+  return libraries;
+}
+
+}  // namespace
+
+std::string vendors_location() {
+  return os::environment("OCL_ICD_VENDORS").value_or(os::environment("OPENCL_VENDOR_PATH").value_or(kSystemVendors));
+}
+
+std::vector<std::string> driver_libraries(const std::string& icd, std::vector<std::string>& notes) {
+  std::vector<std::string> listed = libraries_at(icd.empty() ? vendors_location() : icd, notes);
+  if (!icd.empty() && listed.empty()) throw Error(fmt::format("--icd {}: there is no driver library there", icd));
+  // Loaders differ on OCL_ICD_FILENAMES, and images set it for everyone, so an explicit choice of vendors outranks it.
+  if (const auto more = os::environment("OCL_ICD_FILENAMES"); more && icd.empty()) {
+    if (os::environment("OCL_ICD_VENDORS")) {
+      notes.push_back(
+          model::clean_line(fmt::format("OCL_ICD_VENDORS is set, so OCL_ICD_FILENAMES ({}) is not used", *more)));
+    } else {
+      std::ranges::copy(model::split(*more, ":"), std::back_inserter(listed));
+    }
+  }
+
+  std::vector<std::string> libraries;
+  for (const std::string& library : listed) {
+    if (!library.empty() && std::ranges::count(libraries, library) == 0) libraries.push_back(library);
+  }
+  return libraries;
+}
+
+}  // namespace clgate::runner

@@ -1,0 +1,161 @@
+#include "runner/exploration.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "runner/catalogue.hpp"
+#include "runner/host_run.hpp"
+#include "runner/reproducers.hpp"
+#include "protocol/sequence_job.hpp"
+#include "model/text.hpp"
+#include "os/stopwatch.hpp"
+
+namespace clgate::runner {
+namespace {
+
+using model::CheckInfo;
+using model::CheckResult;
+using model::Outcome;
+
+/// Enough to make a worker's start a small part of its time.
+constexpr std::size_t kCasesOfOneWorker = 8;
+constexpr double kSecondsBetweenLogLines = 10;
+
+struct Count {
+  std::uint64_t sequences = 0;
+  std::uint64_t commands = 0;
+  double seconds = 0;
+};
+
+class Search {
+ public:
+  Search(const DeviceTurn& turn, Workers& workers, double minutes)
+      : turn_(turn), workers_(workers), job_(turn.job), seconds_(60 * minutes) {
+    job_.inputs[kStopAtInput] = fmt::format("{}", steady_seconds() + seconds_);
+  }
+
+  void run(std::vector<CheckInfo> checks) {
+    // Cases of one and of two devices take turns, so that a short search has both.
+    std::ranges::stable_sort(checks, {}, [](const CheckInfo& check) {
+      return std::pair(model::case_of(check.id).size(), model::case_of(check.id));
+    });
+    if (!job_.peer) std::erase_if(checks, [](const CheckInfo& check) { return check.needs_peer; });
+    if (!left_out_.empty())
+      turn_.progress.say(fmt::format("  left out for this driver: {}", fmt::join(left_out_, ", ")));
+    while (run_seed(checks)) ++job_.options.seed;
+    turn_.progress.say(status());
+    add_passes();
+    if (exit_) turn_.result.checks.push_back(*exit_);
+  }
+
+ private:
+  /// False when the search is over.
+  bool run_seed(const std::vector<CheckInfo>& checks) {
+    Bench bench(workers_, job_, turn_.judge, turn_.progress);
+    for (std::size_t first = 0; first < checks.size(); first += kCasesOfOneWorker) {
+      std::vector<std::string> ids(std::min(kCasesOfOneWorker, checks.size() - first));
+      for (std::size_t index = 0; index < ids.size(); ++index) ids[index] = checks[first + index].id;
+      for (const Seen& seen : bench.run(ids)) take(*std::ranges::find(checks, seen.id, &CheckInfo::id), seen);
+      if (bench.exit_failure()) take_exit_failure(*bench.exit_failure());
+      if (bench.trouble()) turn_.result.problems.push_back(*bench.trouble());
+      if (bench.trouble() || !bench.can_go_on() || stopwatch_.seconds() >= seconds_) return false;
+      show_progress();
+    }
+    return true;
+  }
+
+  CheckResult judged(CheckResult check) const {
+    check.judgement = turn_.judge.judge(check.info, check.observation, {}).judgement;
+    if (is_red(check.judgement.verdict)) check.rerun = rerun_command(job_.options, job_.device.selector, check.info.id);
+    return check;
+  }
+
+  void take(const CheckInfo& info, const Seen& seen) {
+    const std::string family(model::family_of(info.id));
+    if (seen.observation.outcome == Outcome::completed) {
+      auto& [first, count] = passed_.try_emplace(family, info, Count{}).first->second;
+      for (Count* sum : {&count, &total_}) {
+        sum->sequences += std::stoull(seen.observation.facts.at(kSequencesFact));
+        sum->commands += std::stoull(seen.observation.facts.at(kCommandsFact));
+        sum->seconds += seen.seconds;
+      }
+      return;
+    }
+    CheckResult check{
+        .info = info, .observation = seen.observation, .seconds = model::round_to_digits(seen.seconds, 3)};
+    const bool is_new = turn_.reproducers.explain(check, job_);
+    check = judged(std::move(check));
+    const bool is_failure = is_red(check.judgement.verdict);
+    failed_cases_ += is_failure ? 1 : 0;
+    if (!is_new) return;
+    if (check.reproducer.empty() && !causes_.insert(check.judgement.cause).second) return;
+    if (is_failure) {
+      ++distinct_failures_;
+      turn_.progress.say(fmt::format("  found: {}", check.judgement.cause));
+    }
+    // One case can fail under several seeds, and results have each id once.
+    if (std::ranges::any_of(turn_.result.checks, [&](const CheckResult& other) { return other.info.id == info.id; }))
+      check.info.id += fmt::format("_Seed{}", job_.options.seed);
+    turn_.result.checks.push_back(std::move(check));
+  }
+
+  /// One is reported, and a known one does not hide another.
+  void take_exit_failure(const model::Observation& failure) {
+    if (exit_ && is_red(exit_->judgement.verdict)) return;
+    exit_ = judged({model::exit_check(), failure});
+  }
+
+  void add_passes() {
+    for (auto& [family, passed] : passed_) {
+      auto& [info, count] = passed;
+      if (count.sequences == 0) continue;
+      info.id = family;
+      const std::string detail = fmt::format("{} commands in {} sequences of seeds {} to {} matched the model{}{}",
+                                             count.commands, count.sequences, turn_.job.options.seed, job_.options.seed,
+                                             left_out_.empty() ? "" : "; left out: ", fmt::join(left_out_, ", "));
+      turn_.result.checks.push_back(
+          {info, {.detail = detail}, {.message = detail}, model::round_to_digits(count.seconds, 3)});
+    }
+  }
+
+  std::string status() const {
+    return fmt::format("  {:.0f} of {:.0f} s, seed {}: {} sequences, {} commands, {} in {}", stopwatch_.seconds(),
+                       seconds_, job_.options.seed, total_.sequences, total_.commands,
+                       model::count_of(distinct_failures_, "distinct failure", "distinct failures"),
+                       model::count_of(failed_cases_, "failed case", "failed cases"));
+  }
+
+  void show_progress() {
+    if (since_log_.seconds() < kSecondsBetweenLogLines) return;
+    since_log_ = {};
+    turn_.progress.say(status());
+  }
+
+  const DeviceTurn& turn_;
+  Workers& workers_;
+  Job job_;
+  double seconds_;
+  std::set<std::string> left_out_ = left_out_for(job_, 1);
+  os::Stopwatch stopwatch_;
+  os::Stopwatch since_log_;
+  std::map<std::string, std::pair<CheckInfo, Count>> passed_;  ///< by family
+  std::set<std::string> causes_;                               ///< of the results that have no reproducer
+  std::optional<CheckResult> exit_;
+  Count total_;
+  std::size_t failed_cases_ = 0;
+  std::size_t distinct_failures_ = 0;
+};
+
+}  // namespace
+
+model::HostRun explore_host(Workers& workers, const model::Options& options, double minutes, const os::Path& out) {
+  model::Options all_cases = options;
+  all_cases.filter = model::kSequenceSuite;
+  all_cases.profile = model::Profile::deep;
+  Progress progress;
+  return run_host(workers, progress, all_cases, Purpose::gate, out,
+                  [&](const DeviceTurn& turn) { Search(turn, workers, minutes).run(turn.checks); });
+}
+
+}  // namespace clgate::runner

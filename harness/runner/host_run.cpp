@@ -1,0 +1,163 @@
+#include "runner/host_run.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "baseline/key.hpp"
+#include "baseline/store.hpp"
+#include "runner/catalogue.hpp"
+#include "runner/device_lock.hpp"
+#include "runner/discovery.hpp"
+#include "runner/probes.hpp"
+#include "runner/reproducers.hpp"
+#include "model/text.hpp"
+#include "model/version.hpp"
+#include "os/error.hpp"
+#include "os/signals.hpp"
+#include "os/stopwatch.hpp"
+#include "os/system.hpp"
+
+namespace clgate::runner {
+namespace {
+
+using model::DeviceInfo;
+using model::Verdict;
+
+model::HostRun new_run(const model::Options& options) {
+  return {.host = model::clean_line(os::host_name()),
+          .kernel = os::kernel_release(),
+          .version = std::string(model::version()),
+          .started = os::utc_now(),
+          .options = options};
+}
+
+/// Takes in what discovery has to say, and returns the devices to test.
+std::vector<DeviceInfo> devices_for(model::HostRun& run, const Discovery& discovery) {
+  const model::Options& options = run.options;
+  std::vector<DeviceInfo> devices = select_devices(discovery.devices, options.devices);
+  const std::optional<std::string> missing = missing_devices(discovery, options.devices);
+  run.notes = discovery.notes;
+
+  // A broken driver may hide a device that was asked for, unless each was asked for by name and found.
+  const auto is_type = [](const std::string& selector) {
+    return model::from_name<model::DeviceType>(model::lower_case(selector)).has_value();
+  };
+  const bool matters = missing || options.devices.empty() || std::ranges::any_of(options.devices, is_type);
+  for (const model::Problem& problem : discovery.problems) {
+    matters ? run.problems.push_back(problem) : run.notes.push_back(problem.message);
+  }
+  if (options.expect_devices && std::cmp_less(devices.size(), *options.expect_devices)) {
+    run.problems.push_back(
+        {"Run.ExpectedDevices", Verdict::fail,
+         fmt::format("a card has vanished: --expect-devices is {}, and {} found", *options.expect_devices,
+                     model::count_of(devices.size(), "device was", "devices were"))});
+  }
+  if (missing && run.problems.empty()) throw Error(*missing);
+  if (missing) run.problems.push_back({"Run.Devices", Verdict::error, *missing});
+  return devices;
+}
+
+}  // namespace
+
+model::HostRun unfinished_run(const model::Options& options, const std::string& message) {
+  model::HostRun run = new_run(options);
+  run.problems.push_back({kUnfinished, Verdict::error, message});
+  return run;
+}
+
+std::string host_class_of(const model::Options& options) {
+  return options.host_class.empty() ? baseline::default_host_class() : options.host_class;
+}
+
+Baselines load_baselines(const model::Options& options, const std::vector<DeviceInfo>& devices,
+                         const std::vector<DeviceInfo>& all_devices) {
+  Baselines stored;
+  for (const DeviceInfo& device : devices) {
+    for (const std::string& key : {device.key, peer_of(all_devices, device).value_or(device).key}) {
+      if (!stored.contains(key)) stored[key] = baseline::load(options.baselines, key);
+    }
+  }
+  return stored;
+}
+
+std::optional<model::Problem> unexpected_driver(const model::Options& options, const DeviceInfo& device) {
+  if (options.expect_driver.empty() || model::matches_glob(options.expect_driver, device.driver_version))
+    return std::nullopt;
+  return model::Problem{"Run.ExpectedDriver", Verdict::fail,
+                        fmt::format("the driver is {}, and --expect-driver is {}", device.driver_version,
+                                    model::shell_word(options.expect_driver))};
+}
+
+Job job_for(const model::Options& options, const DeviceInfo& device, const std::vector<DeviceInfo>& all_devices,
+            const Baselines& stored) {
+  const auto avoided_on = [&](const DeviceInfo& one) {
+    return judge::KnownFailures(stored.contains(one.key) ? stored.at(one.key) : std::nullopt, one, options).avoided();
+  };
+  Job job{.task = Task::check,
+          .options = options,
+          .device = device,
+          .peer = peer_of(all_devices, device),
+          .avoid = avoided_on(device)};
+  if (job.peer) job.peer_avoid = avoided_on(*job.peer);
+  return job;
+}
+
+model::HostRun run_host(Workers& workers, Progress& progress, const model::Options& options, Purpose purpose,
+                        const os::Path& out, const std::function<void(const DeviceTurn&)>& instead) {
+  const os::Stopwatch stopwatch;
+  Reproducers reproducers(workers, progress, out);
+  model::HostRun run = new_run(options);
+  run.options.out = out;
+  std::vector<model::CheckInfo> checks = select_checks(read_catalogue(workers), options);
+  if (purpose == Purpose::describe) {
+    std::erase_if(
+        checks, [](const auto& check) { return check.kind != model::Kind::trait && check.kind != model::Kind::rate; });
+    if (checks.empty()) throw Error("no trait or rate is selected; 'clgate run' runs contracts and limits");
+  }
+  const Discovery discovery = discover(workers, options);
+  const std::vector<DeviceInfo> devices =
+      os::stop_signal() == 0 ? devices_for(run, discovery) : std::vector<DeviceInfo>();
+
+  // Every baseline is read first, so that a bad file stops the run before it has cost anything.
+  Baselines stored = purpose == Purpose::describe ? Baselines() : load_baselines(options, devices, discovery.devices);
+  const bool runs_sequences = std::ranges::any_of(
+      checks, [](const model::CheckInfo& check) { return model::suite_of(check.id) == model::kSequenceSuite; });
+
+  for (const DeviceInfo& device : devices) {
+    if (os::stop_signal() != 0) break;
+    const Job job = job_for(options, device, discovery.devices, stored);
+    std::vector<DeviceInfo> in_use{device};
+    if (job.peer && std::ranges::any_of(checks, &model::CheckInfo::needs_peer)) in_use.push_back(*job.peer);
+    const std::vector<os::Lock> locks = lock_devices(in_use, progress);
+    if (os::stop_signal() != 0) break;
+    progress.say(fmt::format("{} ({}, driver {}): {}", device.name, device.selector, device.driver_version,
+                             model::count_of(checks.size(), "check", "checks")));
+
+    model::DeviceResult& result = run.devices.emplace_back(model::DeviceResult{device, host_class_of(options)});
+    if (stored[device.key]) result.baseline = baseline::path_of(options.baselines, device.key);
+    if (const auto problem = unexpected_driver(options, device)) result.problems.push_back(*problem);
+    const judge::Judge judge(stored[device.key], device, result.host_class, options);
+    if (instead) {
+      instead({result, job, checks, judge, progress, reproducers});
+      continue;
+    }
+    Bench bench(workers, job, judge, progress);
+    run_checks(result, checks, options, purpose, judge, bench, progress, [&] {
+      reproducers.explain(result, job);
+      if (runs_sequences && bench.can_go_on())
+        std::ranges::move(run_probes(workers, job, judge.known()), std::back_inserter(result.checks));
+    });
+    judge.conclude(result, run.kernel);
+  }
+
+  if (os::stop_signal() != 0) {
+    run.problems.push_back({kUnfinished, Verdict::error,
+                            fmt::format("the run was stopped by {}; only the checks that had finished are reported",
+                                        os::signal_name(os::stop_signal()))});
+  }
+  run.seconds = model::round_to_digits(stopwatch.seconds(), 4);
+  return run;
+}
+
+}  // namespace clgate::runner

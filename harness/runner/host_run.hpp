@@ -1,0 +1,50 @@
+#pragma once
+
+#include <string>
+
+#include "runner/device_run.hpp"
+#include "runner/workers.hpp"
+#include "model/results.hpp"
+
+namespace clgate::runner {
+
+inline constexpr const char* kUnfinished = "Run.Finished";
+
+/// A run on this host that has not finished, with this as its one problem.
+model::HostRun unfinished_run(const model::Options& options, const std::string& message);
+
+/// The host class that the options name, or else this machine's.
+std::string host_class_of(const model::Options& options);
+
+class Reproducers;
+
+/// One device of a run, locked and ready for its checks.
+struct DeviceTurn {
+  model::DeviceResult& result;
+  const Job& job;
+  const std::vector<model::CheckInfo>& checks;
+  const judge::Judge& judge;
+  Progress& progress;
+  Reproducers& reproducers;
+};
+
+/// Runs the selected checks on each selected device, or lets `instead` do so. Reproducers go into `out`, if it is
+/// given. Throws Error if it cannot start.
+model::HostRun run_host(Workers& workers, Progress& progress, const model::Options& options, Purpose purpose,
+                        const os::Path& out = {}, const std::function<void(const DeviceTurn&)>& instead = {});
+
+/// By device key; nothing for a device that has none.
+using Baselines = std::map<std::string, std::optional<baseline::Baseline>>;
+
+/// Those of these devices and of their peers. Throws Error for a bad file.
+Baselines load_baselines(const model::Options& options, const std::vector<model::DeviceInfo>& devices,
+                         const std::vector<model::DeviceInfo>& all_devices);
+
+/// The problem of a device whose driver is not the one that the options expect.
+std::optional<model::Problem> unexpected_driver(const model::Options& options, const model::DeviceInfo& device);
+
+/// The job for a device's workers, less its checks.
+Job job_for(const model::Options& options, const model::DeviceInfo& device,
+            const std::vector<model::DeviceInfo>& all_devices, const Baselines& stored);
+
+}  // namespace clgate::runner

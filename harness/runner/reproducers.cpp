@@ -1,0 +1,111 @@
+#include "runner/reproducers.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "protocol/sequence_job.hpp"
+#include "model/failure.hpp"
+#include "model/text.hpp"
+#include "os/signals.hpp"
+#include "os/stopwatch.hpp"
+#include "sequence/describe.hpp"
+#include "sequence/generator.hpp"
+#include "sequence/reproducer.hpp"
+
+namespace clgate::runner {
+namespace {
+
+constexpr double kShrinksForOneDevice = 3;
+
+/// A longer --timeout says that the driver or the host is slow.
+double seconds_for_one_shrink(const Job& job) { return std::max(20.0, job.options.timeout_seconds / 3); }
+
+std::string steps_text(const Shrunk& shrunk, const sequence::Capabilities& capabilities) {
+  const std::string count = model::count_of(shrunk.sequence.commands.size(), "command", "commands");
+  if (!shrunk.instead.empty())
+    return fmt::format("not shrunk: alone in a fresh process, its {} failed in another way: {}", count, shrunk.instead);
+  if (!shrunk.repeats)
+    return fmt::format("not shrunk: alone in a fresh process, its {} passed, so the reproducer may pass too", count);
+  return fmt::format(
+      "shrunk to {}{}:\n  {}\nthen: {}\nfeatures: {}", count, shrunk.cut_short ? ", perhaps not the fewest" : "",
+      model::join(steps_of(shrunk.sequence, capabilities), "\n  "), shrunk.failure, signature_of(shrunk.sequence));
+}
+
+}  // namespace
+
+Reproducers::Reproducers(Workers& workers, Progress& progress, os::Path out)
+    : workers_(workers), progress_(progress), out_(std::move(out)) {
+  if (out_.empty()) return;
+  for (const os::Path& file : os::files_in(out_, ".c")) {
+    if (model::matches_glob("reproducer-[0-9]*.c", file.filename())) remove(file);
+  }
+}
+
+void Reproducers::explain(model::DeviceResult& result, const Job& job) {
+  const os::Stopwatch stopwatch;
+  for (model::CheckResult& check : result.checks)
+    explain(check, job, stopwatch.seconds() < kShrinksForOneDevice * seconds_for_one_shrink(job));
+}
+
+bool Reproducers::explain(model::CheckResult& check, const Job& job, bool may_shrink) {
+  model::Observation& seen = check.observation;
+  const auto fact = seen.facts.extract(kPositionFact);
+  if (fact.empty() || !has_failed(seen) || seen.external || os::stop_signal() != 0) return true;
+  const Position position = parse_position(fact.mapped(), job);
+  seen.left_out.assign(position.capabilities.left_out.begin(), position.capabilities.left_out.end());
+  const sequence::Sequence failing = generate(job.options.seed, position.index, position.capabilities);
+  const std::string symptom = symptom_of(seen);
+
+  const std::size_t found_before = found_.size();
+  const Found* found = find(job, symptom, failing);
+  if (found == nullptr && !may_shrink) {
+    seen.detail += "\nnot shrunk, for lack of time; its rerun line shrinks it";
+    return true;
+  }
+  if (found == nullptr) {
+    progress_.say(fmt::format("  {}: shrinking sequence {} of seed {} ({})", check.info.id, position.index,
+                              job.options.seed, symptom));
+    Job replay = job;
+    replay.checks = {check.info.id};
+    const Shrunk shrunk =
+        shrink_in_workers(workers_, replay, failing, position.capabilities, seen, seconds_for_one_shrink(job));
+    if (os::stop_signal() != 0) return true;
+    found = shrunk.repeats ? find(job, symptom, shrunk.sequence) : find_unrepeatable(job, symptom);
+    if (found == nullptr) found = &write(job, symptom, shrunk, position.capabilities);
+  }
+  const bool is_new = found_.size() > found_before;
+  seen.detail += fmt::format("\n{}{}", is_new ? "" : "it looks like an earlier failure, which was ", found->steps);
+  seen.shrunk = found->shrunk.identity;
+  check.reproducer = found->file;
+  return is_new;
+}
+
+const Reproducers::Found* Reproducers::find(const Job& job, const std::string& symptom,
+                                            const sequence::Sequence& failing) const {
+  for (const Found& found : found_) {
+    if (found.selector == job.device.selector && found.symptom == symptom &&
+        has_parts_of(failing, found.shrunk.sequence))
+      return &found;
+  }
+  return nullptr;
+}
+
+/// With no steps to tell them apart, failures that do not repeat are one if their symptom is.
+const Reproducers::Found* Reproducers::find_unrepeatable(const Job& job, const std::string& symptom) const {
+  for (const Found& found : found_) {
+    if (found.selector == job.device.selector && found.symptom == symptom && !found.shrunk.repeats) return &found;
+  }
+  return nullptr;
+}
+
+const Reproducers::Found& Reproducers::write(const Job& job, const std::string& symptom, const Shrunk& shrunk,
+                                             const sequence::Capabilities& capabilities) {
+  sequence::Occurrence occurrence{job.device.platform, {job.device.name}, shrunk.failure};
+  if (job.peer) occurrence.devices.push_back(job.peer->name);
+  const std::string file = out_.empty() ? "" : fmt::format("reproducer-{}.c", found_.size() + 1);
+  if (!file.empty()) os::write_file(out_ / file, reproducer_of(shrunk.sequence, capabilities, occurrence));
+  return found_.emplace_back(Found{job.device.selector, symptom, shrunk, steps_text(shrunk, capabilities), file});
+}
+
+}  // namespace clgate::runner

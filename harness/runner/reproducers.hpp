@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "runner/progress.hpp"
+#include "runner/shrinking.hpp"
+#include "model/results.hpp"
+
+namespace clgate::runner {
+
+/// Turns the failures of the Sequence suite into short lists of steps and C files, once for each distinct failure.
+class Reproducers {
+ public:
+  /// Removes those of earlier runs from `out`. If that is empty, no file is written.
+  Reproducers(Workers& workers, Progress& progress, os::Path out);
+
+  /// Adds the steps and the file to a failed sequence, before it is judged. False if it repeats a failure of this
+  /// device. Unless `may_shrink`, it can only be found to be an earlier one.
+  bool explain(model::CheckResult& check, const Job& job, bool may_shrink = true);
+
+  /// The same for every check, within a minute or so.
+  void explain(model::DeviceResult& result, const Job& job);
+
+ private:
+  struct Found {
+    std::string selector;
+    std::string symptom;
+    Shrunk shrunk;
+    std::string steps;
+    std::string file;
+  };
+
+  const Found* find(const Job& job, const std::string& symptom, const sequence::Sequence& failing) const;
+  const Found* find_unrepeatable(const Job& job, const std::string& symptom) const;
+  const Found& write(const Job& job, const std::string& symptom, const Shrunk& shrunk,
+                     const sequence::Capabilities& capabilities);
+
+  Workers& workers_;
+  Progress& progress_;
+  os::Path out_;
+  std::vector<Found> found_;
+};
+
+}  // namespace clgate::runner

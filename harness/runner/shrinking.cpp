@@ -1,0 +1,126 @@
+#include "runner/shrinking.hpp"
+
+#include <algorithm>
+
+#include "protocol/sequence_job.hpp"
+#include "model/failure.hpp"
+#include "os/signals.hpp"
+#include "os/stopwatch.hpp"
+#include "sequence/describe.hpp"
+#include "sequence/shrinker.hpp"
+#include "sequence/text.hpp"
+
+namespace clgate::runner {
+namespace {
+
+using model::Observation;
+using sequence::Sequence;
+
+/// A sequence takes milliseconds, or a second if its buffers are the largest.
+constexpr double kReplaySeconds = 5;
+constexpr double kHangSeconds = 0.5;
+
+/// How often a sequence must pass before its failure counts as one that does not repeat.
+constexpr int kTries = 3;
+
+std::string first_line(const std::string& text) { return text.substr(0, text.find('\n')); }
+
+class Replayer {
+ public:
+  Replayer(Workers& workers, Job job, std::string symptom)
+      : workers_(workers), job_(std::move(job)), symptom_(std::move(symptom)), timeout_(job_.options.timeout_seconds) {}
+
+  /// How the sequence failed, if it did so with the symptom.
+  std::optional<Observation> confirm(const Sequence& sequence) {
+    for (int tries = 0; tries < kTries; ++tries) {
+      if (auto failure = replay(sequence, kReplaySeconds)) return failure;
+    }
+    return std::nullopt;
+  }
+
+  /// Every step towards a smaller hang costs a whole deadline, so that is kept short.
+  bool fails(const Sequence& sequence) {
+    return replay(sequence, symptom_ == "hang" ? kHangSeconds : kReplaySeconds).has_value();
+  }
+
+  /// How the last replay ended, unless it passed.
+  const std::string& last_failure() const { return last_failure_; }
+
+ private:
+  std::optional<Observation> replay(const Sequence& sequence, double seconds) {
+    if (os::stop_signal() != 0) return std::nullopt;
+    job_.inputs = {{kReplayInput, to_text(sequence)}};
+    job_.options.timeout_seconds = std::min(timeout_, seconds + 2 * start_seconds_);
+    const os::Stopwatch stopwatch;
+    bool began = false;
+    const Observation seen = run_alone(workers_, job_, [&](const Message& message) {
+      if (message.facts.contains(kPositionFact) && !std::exchange(began, true))
+        start_seconds_ = std::max(start_seconds_, stopwatch.seconds());
+    });
+    last_failure_ = seen.outcome == model::Outcome::completed ? "" : first_line(seen.detail);
+    return began && symptom_of(seen) == symptom_ ? std::optional(seen) : std::nullopt;
+  }
+
+  Workers& workers_;
+  Job job_;
+  std::string symptom_;
+  std::string last_failure_;
+  double timeout_;
+  double start_seconds_ = 0;  ///< the longest that a worker took to load the driver and build the kernels
+};
+
+/// The first suspect without which the job's case passes. If none will do, a second bug is in the way.
+std::string feature_to_avoid(Workers& workers, const Job& job, const std::vector<std::string>& suspects) {
+  constexpr std::size_t kMostTried = 4;
+  for (std::size_t index = 0; suspects.size() > 1 && index < std::min(suspects.size(), kMostTried); ++index) {
+    Job without = job;
+    without.avoid.insert(suspects[index]);
+    without.inputs.clear();
+    if (run_alone(workers, without).outcome == model::Outcome::completed) return suspects[index];
+  }
+  return suspects.front();
+}
+
+std::optional<model::ShrunkFailure> identity_of(Workers& workers, const Job& job, Replayer& replayer,
+                                                const Sequence& shrunk, const Observation& failure) {
+  const std::vector<std::string> suspects = suspects_in(shrunk);
+  if (suspects.empty()) return std::nullopt;
+  model::ShrunkFailure identity{signature_of(shrunk), suspects.front(), to_text(shrunk)};
+  if (failure.lost_device || is_hang(failure)) return identity;  // it is tried no more often than it must be
+  for (int tries = 0; tries < kTries; ++tries) identity.is_intermittent |= !replayer.fails(shrunk);
+  identity.avoid = feature_to_avoid(workers, job, suspects);
+  return identity;
+}
+
+}  // namespace
+
+Observation run_alone(Workers& workers, const Job& job, const std::function<void(const Message&)>& on_message) {
+  std::optional<Observation> seen;
+  const WorkerEnd end = workers.run(job, [&](Message& message) {
+    if (on_message) on_message(message);
+    if (message.finished) seen = std::move(message.finished);
+  });
+  return seen ? *seen : observation_of(end);
+}
+
+Shrunk shrink_in_workers(Workers& workers, const Job& job, const Sequence& failing,
+                         const sequence::Capabilities& capabilities, const Observation& failure, double seconds) {
+  Replayer replayer(workers, job, symptom_of(failure));
+  const std::optional<Observation> alone = replayer.confirm(failing);
+  if (!alone) return {.sequence = failing, .failure = first_line(failure.detail), .instead = replayer.last_failure()};
+
+  using Clock = std::chrono::steady_clock;
+  const auto deadline = Clock::now() + std::chrono::ceil<Clock::duration>(std::chrono::duration<double>(seconds));
+  const Sequence smallest = shrink(
+      failing, capabilities, [&](const Sequence& candidate) { return replayer.fails(candidate); }, deadline);
+  const bool cut_short = Clock::now() >= deadline;
+
+  // A short deadline can take a slow sequence for a hang, and a race can grow rare.
+  const std::optional<Observation> shown = replayer.confirm(smallest);
+  Shrunk shrunk = shown ? Shrunk{smallest, first_line(shown->detail), true, cut_short}
+                        : Shrunk{failing, first_line(alone->detail), true, true};
+  shrunk.identity = identity_of(workers, job, replayer, shrunk.sequence, failure);
+  return shrunk;
+}
+
+}  // namespace clgate::runner

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <set>
+#include <string>
+
+#include "protocol/messages.hpp"
+#include "os/files.hpp"
+#include "os/process.hpp"
+
+namespace clgate::runner {
+
+enum class Fate {
+  ended,    ///< by itself: see `ending`
+  hung,     ///< killed at its deadline
+  runaway,  ///< killed for its memory
+  garbled,  ///< killed because its stream made no sense
+  stopped,  ///< killed because we were told to stop
+};
+
+struct WorkerEnd {
+  Fate fate = Fate::ended;
+  os::Ending ending;
+  bool was_done = false;  ///< it had finished its job, and only the exit was left
+  bool lost_device = false;
+  bool retired = false;
+  std::string obstacle;  ///< what in the environment, and not in the driver, may have ended it
+  std::string call;      ///< the OpenCL call in progress
+  std::string last_call;
+  std::string output;  ///< the end of what it and the driver printed
+  double waited_seconds = 0;
+  std::uint64_t memory = 0;
+
+  bool is_clean() const { return fate == Fate::ended && was_done && ending.is_clean(); }
+};
+
+/// The crash or hang as an observation: what happened, in which call, and the end of the driver's output.
+model::Observation observation_of(const WorkerEnd& end);
+
+struct Patience {
+  bool waits_for_exit = false;       ///< else the worker is killed once it is done
+  std::set<std::string> hung_calls;  ///< calls that have hung before get a short deadline
+};
+
+/// Starts workers, one at a time, each of which sees a single driver.
+class Workers {
+ public:
+  /// `program` is clgate-suites, which by default lies beside this executable.
+  Workers();
+  explicit Workers(os::Path program);
+
+  /// Each message restarts the deadline of job.options.timeout_seconds, except facts. `on_message` may change
+  /// `patience`.
+  WorkerEnd run(const Job& job, const std::function<void(Message&)>& on_message, const Patience& patience = {});
+
+  /// The changes to the environment that make any ICD loader load this driver and no other.
+  std::map<std::string, std::string> environment_for(const std::string& library);
+
+ private:
+  os::Path program_;
+  os::TemporaryFolder vendors_;
+};
+
+}  // namespace clgate::runner

@@ -1,8 +1,0 @@
-#include "check/bare_main.hpp"
-#include "check/worker_main.hpp"
-#include "gate/protocol.hpp"
-
-int main(int argc, char** argv) {
-  using namespace clgate;
-  return argc == 2 && argv[1] == gate::kWorkerFlag ? check::worker_main() : check::bare_main(argc, argv);
-}

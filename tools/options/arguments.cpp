@@ -1,0 +1,135 @@
+#include "options/arguments.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <cmath>
+#include <utility>
+
+#include "model/text.hpp"
+#include "os/error.hpp"
+
+namespace clgate::tools {
+namespace {
+
+using model::Options;
+
+/// The number that is all of `text`, but for blanks and an optional unit.
+template <class Number>
+std::optional<Number> to_number(const std::string& text, std::string_view unit = "") {
+  const std::string word = model::lower_case(model::trim(text));
+  Number number{};
+  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
+  const std::string_view rest = model::trim(end);
+  if (error != std::errc{} || !std::isfinite(static_cast<double>(number)) || !(rest.empty() || rest == unit))
+    return std::nullopt;
+  return number;
+}
+
+double to_positive(const std::string& text, std::string_view unit) {
+  const auto number = to_number<double>(text, unit);
+  if (!number || *number <= 0) throw Error("expected a number above 0, such as 8 or 0.5");
+  return *number;
+}
+
+template <class Whole>
+Whole to_whole(const std::string& text) {
+  const auto number = to_number<Whole>(text);
+  if (!number || std::cmp_less(*number, 0)) throw Error("expected a whole number of 0 or more");
+  return *number;
+}
+
+model::Profile to_profile(const std::string& text) {
+  const auto profile = model::from_name<model::Profile>(model::lower_case(model::trim(text)));
+  if (!profile) throw Error(fmt::format("the profiles are {}", fmt::join(names_of(model::Profile{}), ", ")));
+  return *profile;
+}
+
+}  // namespace
+
+double to_positive_number(const std::string& text) { return to_positive(text, ""); }
+
+double to_percent(const std::string& text) {
+  const auto number = to_number<double>(text, "%");
+  if (!number || *number < 0 || *number >= 100)
+    throw Error("expected a percentage from 0 to below 100, such as 10, 10% or 7.5");
+  return *number;
+}
+
+void add_driver_options(CommandLine& line, Options& options) {
+  line.text("icd", "LIBRARY", "use this driver library, and no installed one", options.icd);
+  line.option("timeout", "SECONDS", "deadline for each check, and for each driver's discovery (default: 60)",
+              [&](const std::string& text) { options.timeout_seconds = to_positive(text, "s"); });
+}
+
+void add_device_options(CommandLine& line, Options& options) {
+  line.list("device", "SEL",
+            "a device key, a PCI address, gpu, cpu, or part of a name; may be repeated (default: every device)",
+            options.devices);
+  add_driver_options(line, options);
+}
+
+void add_filter_options(CommandLine& line, Options& options) {
+  line.text("filter", "GLOB", "only checks whose id matches; part several globs with ':'", options.filter);
+  line.text("exclude", "GLOB", "leave out checks whose id matches", options.exclude);
+  line.option("profile", "NAME", fmt::format("quick, standard or deep (default: {})", name_of(options.profile)),
+              [&](const std::string& text) { options.profile = to_profile(text); });
+  line.flag("no-timing", "leave out all that is stored per host class: rates, and traits that rest on timing",
+            options.no_timing);
+}
+
+void add_seed_option(CommandLine& line, Options& options, const std::string& help) {
+  line.option("seed", "N", help, [&](const std::string& text) { options.seed = to_whole<std::uint64_t>(text); });
+}
+
+void add_no_built_in_option(CommandLine& line, Options& options) {
+  line.flag("no-built-in", "let the built-in lists of driver bugs excuse nothing; what they skip or avoid stays out",
+            options.no_built_in);
+}
+
+void add_known_failure_options(CommandLine& line, Options& options) {
+  add_no_built_in_option(line, options);
+  line.flag("retry-avoided", "also run what known failures skip or avoid, which may take the device down",
+            options.retry_avoided);
+}
+
+void add_selection(CommandLine& line, Options& options) {
+  add_device_options(line, options);
+  add_filter_options(line, options);
+  line.option("bus-limit", "GB_PER_S", "the ceiling of the bus, in place of the one that is detected",
+              [&](const std::string& text) { options.bus_limit = to_positive(text, "gb/s"); });
+  add_seed_option(line, options, "seed of the test data and of generated sequences (default: 1)");
+  line.flag("exhaust-memory", "also run the checks that fill the device's memory", options.exhaust_memory);
+  add_known_failure_options(line, options);
+}
+
+void add_baselines_option(CommandLine& line, Options& options) {
+  line.text("baselines", "DIR", "the folder of baselines (default: baselines)", options.baselines);
+}
+
+void add_host_class_option(CommandLine& line, Options& options) {
+  line.text("host-class", "NAME",
+            "the name under which rates are stored (default: from the CPU model and its usable cores)",
+            options.host_class);
+}
+
+void add_tolerance_options(CommandLine& line, Options& options) {
+  line.option("tolerance", "PERCENT", "a bandwidth may be this much slower (default: the baseline's own, else 10)",
+              [&](const std::string& text) { options.tolerance_percent = to_percent(text); });
+  line.option("overhead-tolerance", "PERCENT",
+              "short commands may be this much slower (default: the baseline's own, else 50: twice as long)",
+              [&](const std::string& text) { options.overhead_tolerance_percent = to_percent(text); });
+}
+
+void add_judging(CommandLine& line, Options& options) {
+  add_baselines_option(line, options);
+  add_host_class_option(line, options);
+  add_tolerance_options(line, options);
+  line.flag("strict", "green must mean checked: a missing baseline fails, and too much that is inconclusive exits 2",
+            options.strict);
+  line.option("expect-devices", "N", "fail if fewer devices are selected",
+              [&](const std::string& text) { options.expect_devices = to_whole<int>(text); });
+  line.text("expect-driver", "GLOB", "fail if a device's driver version does not match", options.expect_driver);
+}
+
+}  // namespace clgate::tools

@@ -1,0 +1,105 @@
+#include "worker/bare_main.hpp"
+
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+
+#include "check/fixture.hpp"
+#include "check/running.hpp"
+#include "options/arguments.hpp"
+#include "runner/device_lock.hpp"
+#include "runner/discovery.hpp"
+#include "runner/host_run.hpp"
+#include "judge/judge.hpp"
+#include "model/status.hpp"
+#include "os/error.hpp"
+#include "os/terminal.hpp"
+#include "stats/critical_value.hpp"
+
+namespace clgate::check {
+namespace {
+
+using model::ExitStatus;
+using model::Verdict;
+
+protocol::Job job_for_one_device(runner::Workers& workers, const model::Options& options, runner::Baselines& stored) {
+  const runner::Discovery discovery = discover(workers, options);
+  if (const auto missing = missing_devices(discovery, options.devices)) throw Error(*missing);
+  const std::vector<model::DeviceInfo> devices = runner::select_devices(discovery.devices, options.devices);
+  if (devices.size() > 1) {
+    std::string choices;
+    for (const model::DeviceInfo& device : devices) choices += "\n  " + device.selector;
+    throw Error("this program tests one device; set CLGATE_DEVICE to one of:" + choices);
+  }
+  stored = runner::load_baselines(options, devices, discovery.devices);
+  return runner::job_for(options, devices.front(), discovery.devices, stored);
+}
+
+void assert_verdict(const model::Judgement& judgement) {
+  if (is_red(judgement.verdict)) GTEST_FAIL() << judgement.message;
+  if (judgement.verdict != Verdict::pass) GTEST_SKIP() << name_of(judgement.verdict) << ": " << judgement.message;
+}
+
+ExitStatus run_tests(int argc, char** argv) {
+  model::Options options;
+  tools::CommandLine line("clgate-suites", "");
+  add_selection(line, options);
+  add_judging(line, options);
+  line.parse({});
+  const bool wants_help = argc > 1 && std::string_view(argv[1]) == "--help";
+  testing::InitGoogleTest(&argc, argv);
+  if (argc > 1 && !wants_help)
+    throw Error(fmt::format("unknown argument {}; clgate's options come from CLGATE_* variables here", argv[1]));
+
+  std::vector<Entry> entries = catalogue([](const std::string&) { return true; });
+  std::erase_if(entries, [&](const Entry& entry) { return !selects(options, entry.info); });
+  if (GTEST_FLAG_GET(list_tests) || wants_help) {
+    register_tests(entries, {});
+    return RUN_ALL_TESTS() == 0 ? ExitStatus::passed : ExitStatus::failed;
+  }
+
+  runner::Workers workers;
+  runner::Baselines stored;
+  const protocol::Job job = job_for_one_device(workers, options, stored);
+  for (const auto& [name, value] : workers.environment_for(job.device.library))
+    ::setenv(name.c_str(), value.c_str(), 1);
+  runner::Progress progress;
+  const auto locks = lock_devices({job.device, job.peer.value_or(job.device)}, progress);
+  const judge::Judge judge(stored.at(job.device.key), job.device, runner::host_class_of(options), options);
+  std::erase_if(entries, [&](const Entry& entry) { return judge.known().reason_to_skip(entry.info.id) != nullptr; });
+
+  const auto is_rate = [](const Entry& entry) { return entry.info.kind == model::Kind::rate; };
+  const judge::Policy one_process = judge::final_policy(stats::critical_value(std::ranges::count_if(entries, is_rate)));
+  model::DeviceResult result{job.device};
+  if (const auto problem = runner::unexpected_driver(options, job.device)) result.problems.push_back(*problem);
+  register_tests(entries, [&](const model::CheckInfo& check, const model::Observation& observation) {
+    // GoogleTest wants each verdict at once, so each rate is judged alone.
+    model::DeviceResult alone{.device = job.device, .checks = {{check, observation}}};
+    judge.judge(alone, one_process);
+    result.checks.push_back(alone.checks.front());
+    assert_verdict(result.checks.back().judgement);
+  });
+  const Running running(job, [](const protocol::Message&) {});
+  if (RUN_ALL_TESTS() != 0) return ExitStatus::failed;
+
+  judge.conclude(result, "");
+  for (const model::Problem& problem : result.problems) os::print(stderr, problem.message + '\n');
+  model::Tally tally;
+  tally.add(result, options.strict);
+  for (const model::Doubt& doubt : tally.doubts()) os::print(stderr, doubt.text + '\n');
+  return tally.status();
+}
+
+}  // namespace
+
+int bare_main(int argc, char** argv) {
+  try {
+    return static_cast<int>(run_tests(argc, argv));
+  } catch (const std::exception& error) {
+    os::print(stderr, fmt::format("clgate-suites: {}\n", error.what()));
+    return static_cast<int>(ExitStatus::could_not_run);
+  }
+}
+
+}  // namespace clgate::check
