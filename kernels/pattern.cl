@@ -1,4 +1,4 @@
-// The device's side of harness/device/pattern.hpp. Each work-item takes one aligned block of 64 bytes,
+// The device's side of harness/model/pattern.hpp. Each work-item takes one aligned block of 64 bytes,
 // or the part of it that lies in [begin, end).
 
 #define BLOCK 64

@@ -1,8 +1,8 @@
 // Writes the first `size` bytes of pattern `seed`.
 kernel void sequence_stamp(global uchar* target, uint offset, uint size, uint seed) {
   const uint i = get_global_id(0);
-  uint word = (i / 4 + seed * 0x9e3779b9u) * 0x85ebca6bu;
-  word ^= word >> 15;
+  const uint counter = i / 4 * 0x9e3779b1u + seed / 128 * 0x85ebca6bu;
+  const uint word = ((counter ^ (counter >> 15)) | 0x01010101u) ^ (seed % 128 * 0x02020202u);
   if (i < size) target[offset + i] = (uchar)(word >> (i % 4 * 8));
 }
 

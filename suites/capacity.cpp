@@ -1,73 +1,64 @@
 // Very large buffers, and what happens when memory runs out.
 
-#include <algorithm>
-
-#include "check/check.hpp"
+#include "memory/suite.hpp"
 #include "device/errors.hpp"
 #include "os/system.hpp"
-#include "support/simulator.hpp"
 
 namespace clgate::suites {
 namespace {
 
-constexpr const char* kTransferRule = "Reading, Writing and Copying Buffer Objects";
 constexpr std::array kBoundaries{2_GiB, 4_GiB};
 
 /// Only the pages that a check writes are ever touched.
 Buffer buffer_reaching_past(std::size_t boundary) {
   const std::size_t size = boundary + 1_MiB;
   require_memory(size, size, job().device.unified_memory ? 0 : size);  // a map may shadow all of it
-  return create_buffer(session(), Placement::device, size, {});
+  return {Placement::device, size, kUnused};
 }
 
-enum class FarAccess { write, read, copy_to, copy_from, fill, map };
-constexpr auto names_of(FarAccess) { return std::array{"Write", "Read", "CopyTo", "CopyFrom", "Fill", "Map"}; }
+std::vector<RangeUse> far_uses() {
+  std::vector<RangeUse> uses = RangeUse::all();
+  std::erase_if(uses, [](const RangeUse& use) { return row_of(use.command).rectangular; });
+  return uses;
+}
 
 /// What a kernel finds in the range, brought to the host without naming a large offset in any other command.
 std::vector<std::byte> gathered(const Buffer& buffer, Range range) {
-  const Buffer copy = make_buffer(Placement::device, range.size);
-  launch(queue(), session().kernel_with("access", "gather", buffer, cl_ulong{range.offset}, cl_ulong{range.size}, copy),
-         range.size);
-  return read_back(copy, copy.whole());
+  const Buffer copy(Placement::device, range.size);
+  launch_of("access", "gather", range.size, buffer, cl_ulong{range.offset}, cl_ulong{range.size}, copy).enqueue();
+  return read_back(copy);
 }
 
 /// Moves new data to or from the range. A kernel stands on the other side, so that two wrong offsets cannot cancel.
-testing::AssertionResult reaches(FarAccess access, const Buffer& buffer, Range range) {
+Finding reaches(const RangeUse& use, const Buffer& buffer, Range range) {
   const Pattern old = write_by_kernel(buffer, range);
-  const Pattern fresh = next_pattern();
-  const Buffer small = make_buffer(Placement::device, range.size, fresh);
-  std::vector<std::byte> bytes(range.size);
-  fresh.write(bytes);
-  switch (access) {
-    case FarAccess::read: return holds(read_back(buffer, range), old, range.offset);
-    case FarAccess::map: return holds(Mapping(queue(), buffer, CL_MAP_READ, range).bytes(), old, range.offset);
-    case FarAccess::copy_from:
-      queue().enqueueCopyBuffer(buffer, small, range.offset, 0, range.size);
-      return holds(read_back(small, small.whole()), old, range.offset);
-    case FarAccess::write: queue().enqueueWriteBuffer(buffer, CL_TRUE, range.offset, range.size, bytes.data()); break;
-    case FarAccess::copy_to: queue().enqueueCopyBuffer(small, buffer, 0, range.offset, range.size); break;
-    case FarAccess::fill:
-      std::ranges::fill(bytes, fresh.at(0));
-      queue().enqueueFillBuffer(buffer, fresh.at(0), range.offset, range.size);
-  }
-  return holds(gathered(buffer, range), bytes);
+  if (use.command == Command::map) return holds(Mapping(buffer, MapMode::read, range).bytes(), old, range.offset);
+  const Buffer small(Placement::device, range.size);
+  HostBlock host(small, small.whole());
+  if (use.command == Command::fill) model::tile(host.bytes(), 1);
+  host.lend_to(queue());
+
+  use.enqueue(buffer, range, small, host.bytes(), {.blocking = CL_TRUE});
+
+  if (use.writes) return holds(gathered(buffer, range), host.bytes());
+  return use.command == Command::copy ? holds(read_back(small), old, range.offset) : holds(host.bytes(), old, range.offset);
 }
 
 CLGATE_CONTRACT(Capacity, FarOffsets, "Commands reach the right bytes across and beyond 2 GiB and 4 GiB",
-                combine(every<FarAccess>(), kBoundaries).all_in(Profile::deep), .rule = kTransferRule) {
-  const auto [access, boundary] = GetParam();
+                combine(far_uses(), kBoundaries).all_in(Profile::deep), .rule = rules::kTransfers) {
+  const auto [use, boundary] = GetParam();
   const Buffer buffer = buffer_reaching_past(boundary);
   const Range start{0, 256_KiB};  // where an offset that wraps would land
   const Pattern at_start = write_by_kernel(buffer, start);
 
-  ASSERT_TRUE(reaches(access, buffer, {boundary - 32_KiB, 64_KiB})) << "across the boundary";
-  ASSERT_TRUE(reaches(access, buffer, {boundary + 64_KiB, 64_KiB})) << "beyond the boundary";
+  assert_that(reaches(use, buffer, {boundary - 32_KiB, 64_KiB}), "across the boundary");
+  assert_that(reaches(use, buffer, {boundary + 64_KiB, 64_KiB}), "beyond the boundary");
 
-  EXPECT_TRUE(holds(read_back(buffer, start), at_start)) << "the start of the buffer";
+  assert_that(holds(read_back(buffer, start), at_start), "the start of the buffer");
 }
 
 CLGATE_CONTRACT(Capacity, HugeFill, "A fill of more than 2 GiB or 4 GiB reaches its end",
-                combine(kBoundaries).all_in(Profile::deep), .rule = "Filling Buffer Objects") {
+                combine(kBoundaries).all_in(Profile::deep), .rule = rules::kFilling) {
   const auto [boundary] = GetParam();
   require_hardware_speed();
   const Buffer buffer = buffer_reaching_past(boundary);
@@ -78,7 +69,7 @@ CLGATE_CONTRACT(Capacity, HugeFill, "A fill of more than 2 GiB or 4 GiB reaches 
 
   queue().enqueueFillBuffer(buffer, cl_ulong{0x5a5a5a5a5a5a5a5a}, 0, buffer.size);
 
-  for (const Range sample : samples) ASSERT_TRUE(holds(gathered(buffer, sample), expected)) << "from " << sample.offset;
+  for (const Range sample : samples) assert_that(holds(gathered(buffer, sample), expected), fmt::format("from {}", sample.offset));
 }
 
 struct Exhaustion {
@@ -97,10 +88,11 @@ bool means_out_of_memory(cl_int error) {
 Exhaustion exhaust_memory() {
   require_hardware_speed();
   Session own({session().device()});  // a context may be of no use once it has run out
+  const Using in_own(own);
   const Capabilities& limits = own.capabilities();
   const std::size_t size = std::min(limits.largest_buffer, limits.global_memory / 32) / 1_MiB * 1_MiB;
   const std::uint64_t keep_free = std::max<std::uint64_t>(os::available_memory() / 2, 512_MiB);
-  std::vector<std::pair<cl::Buffer, Pattern>> buffers;
+  std::vector<std::pair<Buffer, Pattern>> buffers;
   Exhaustion result;
   try {
     for (; result.held <= limits.global_memory + limits.global_memory / 8; result.held += size) {
@@ -110,12 +102,12 @@ Exhaustion exhaust_memory() {
             result.held >> 20, limits.global_memory >> 20));
       }
       const auto& [buffer, pattern] =
-          buffers.emplace_back(cl::Buffer(own.context(), CL_MEM_READ_WRITE, size), next_pattern());
+          buffers.emplace_back(Buffer(Placement::device, size, kUnused), next_pattern());
       cl::Event written;
-      pattern_writer(own, buffer, {0, size}, pattern).enqueue(own.queue(), nullptr, &written);
+      pattern_writer(buffer, {0, size}, pattern).enqueue(queue(), nullptr, &written);
       written.wait();
     }
-    if (!kernel_sees(own, buffers.front().first, {0, size}, buffers.front().second)) {
+    if (!kernel_sees(buffers.front().first, {0, size}, buffers.front().second)) {
       fail("wrong data", "the first buffer lost its data when more were used than fit");
     }
   } catch (const cl::Error& error) {

@@ -1,9 +1,6 @@
 // Which of two ways to do the same thing an application should choose.
 
-#include <algorithm>
-
-#include "os/stopwatch.hpp"
-#include "support/rig.hpp"
+#include "memory/suite.hpp"
 
 namespace clgate::suites {
 namespace {
@@ -23,18 +20,18 @@ double times_longer(const std::function<double()>& one, const std::function<doub
 
 struct Direction {
   const char* name;
-  Repeat (*timed)(Rig&, HostSide, cl_bool);
+  Repeat (*timed)(TimedMemory&, HostSide, cl_bool);
 };
 
 CLGATE_TRAIT(Choice, PinnedBeatsPageable, "Whether a transfer is clearly faster with pinned host memory",
              combine(std::array{Direction{"Read", timed_read}, Direction{"Write", timed_write}}), .timed = true) {
   const Direction direction = std::get<0>(GetParam());
-  Rigs rigs(kSize);
+  TimedMemoryPool pool(kSize);
   const auto with = [&](HostSide side) {
     return [&, side] {
-      Rig& rig = rigs.for_repeat(0);
-      rig.payload.reset();
-      return direction.timed(rig, side, CL_TRUE).timing.wall;
+      TimedMemory& memory = pool.for_repeat(0);
+      memory.payload.reset();
+      return direction.timed(memory, side, CL_TRUE).timing.wall;
     };
   };
 
@@ -46,7 +43,7 @@ CLGATE_TRAIT(Choice, PinnedBeatsPageable, "Whether a transfer is clearly faster 
 }
 
 void edit_by_map(const Buffer& buffer, Pattern pattern) {
-  Mapping view = map(buffer, CL_MAP_READ | CL_MAP_WRITE);
+  Mapping view(buffer, MapMode::read_write);
   pattern.write(view.bytes());
   view.unmap();
   queue().finish();
@@ -62,9 +59,9 @@ void edit_by_read_and_write(const Buffer& buffer, Pattern pattern, Bytes host) {
 /// Runs `timed` on each of the two ways to edit a buffer from the host, with new data.
 double read_and_write_over_map(
     const std::function<double(const Buffer&, Pattern, const std::function<void()>& edit)>& timed) {
-  Rigs rigs(kSize);
-  const Buffer& buffer = rigs.for_repeat(0).buffer();
-  const Bytes host = rigs.for_repeat(0).host(HostSide::pageable);
+  TimedMemoryPool pool(kSize);
+  const Buffer& buffer = pool.for_repeat(0).buffer();
+  const Bytes host = pool.for_repeat(0).host(HostSide::pageable);
   const auto editing = [&](bool by_map) {
     return [&, by_map] {
       const Pattern pattern = next_pattern();
@@ -80,10 +77,8 @@ CLGATE_TRAIT(Choice, MapBeatsReadAndWrite,
              "Whether map-edit-unmap is clearly faster than read-edit-write with pageable memory", combine(),
              .timed = true) {
   const double ratio = read_and_write_over_map([](const Buffer& buffer, Pattern pattern, const auto& edit) {
-    const os::Stopwatch stopwatch;
-    edit();
-    const double seconds = stopwatch.seconds();
-    insist_arrived(buffer, pattern);
+    const double seconds = seconds_of(edit);
+    assert_arrived(buffer, pattern);
     return seconds;
   });
 
@@ -95,9 +90,7 @@ CLGATE_TRAIT(Choice, KernelIsAsFastAfterUnmap, "Whether a kernel is about as fas
              combine(), .timed = true) {
   const double ratio = read_and_write_over_map([](const Buffer& buffer, Pattern pattern, const auto& edit) {
     edit();
-    const os::Stopwatch stopwatch;
-    insist_arrived(buffer, pattern);
-    return stopwatch.seconds();
+    return seconds_of([&] { assert_arrived(buffer, pattern); });
   });
 
   record_timed_trait(ratio, 0.5, "a kernel is about as fast after an unmap as after a write",

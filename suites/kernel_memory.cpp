@@ -1,16 +1,12 @@
 // How fast kernels reach memory. Every measured kernel leaves a result, and every result is checked.
 
-#include <algorithm>
 #include <cstring>
 #include <future>
 #include <numeric>
 
-#include "check/check.hpp"
+#include "memory/suite.hpp"
 #include "os/pages.hpp"
 #include "os/stopwatch.hpp"
-#include "support/memory_use.hpp"
-#include "support/rig.hpp"
-#include "support/simulator.hpp"
 
 namespace clgate::suites {
 namespace {
@@ -24,15 +20,9 @@ Timing time_launch(const Launch& launch) {
   return time_command([&](cl::Event* event) { launch.enqueue(queue(), nullptr, event); });
 }
 
-double shortest_of(int tries, const std::function<Timing()>& timed) {
-  double shortest = timed().wall;
-  while (--tries > 0) shortest = std::min(shortest, timed().wall);
-  return shortest;
-}
-
 std::vector<cl_uint> read_words(const Buffer& buffer) {
   std::vector<cl_uint> words(buffer.size / sizeof(cl_uint));
-  std::memcpy(words.data(), read_back(buffer, buffer.whole()).data(), buffer.size);
+  std::memcpy(words.data(), read_back(buffer).data(), buffer.size);
   return words;
 }
 
@@ -71,8 +61,8 @@ void record_memory_rate(Operation work, std::size_t size, const Counterpart& cou
 
 void write_on_host(Bytes /*source*/, Bytes target) {
   const Pattern pattern{seed()};
-  for (std::size_t at = 0; at < target.size(); at += device::kPatternBlock)
-    pattern.write(target.subspan(at, device::kPatternBlock), at);
+  for (std::size_t at = 0; at < target.size(); at += kPatternBlock)
+    pattern.write(target.subspan(at, kPatternBlock), at);
 }
 
 void copy_on_host(Bytes source, Bytes target) {
@@ -92,10 +82,10 @@ constexpr Walk kStrided{"Strided", 1_GiB, 1};
 class Summation {
  public:
   Summation(Placement placement, std::size_t size, Walk walk)
-      : data_(make_buffer(placement, size)),
+      : data_(placement, size),
         walk_(walk),
         items_(std::min(walk.most_items, size / kVector / kFewestLoads)),
-        sums_(create_buffer(session(), Placement::device, items_ * sizeof(cl_uint), {})) {
+        sums_(Placement::device, items_ * sizeof(cl_uint), kUnused) {
     const Pattern written = write_by_kernel(data_);
     std::vector<cl_uint> chunk(16_KiB);
     for (std::size_t position = 0; position < size; position += chunk.size() * sizeof(cl_uint)) {
@@ -133,8 +123,7 @@ class Summation {
   Timing timed(const char* kernel, cl_uint total) {
     const auto items = static_cast<cl_uint>(items_);
     const auto count = static_cast<cl_uint>(loads());
-    const Timing timing = time_launch(
-        {session().kernel_with("access", kernel, data_, items, count, walk_.lanes, ++salt_, sums_), items_});
+    const Timing timing = time_launch(launch_of("access", kernel, items_, data_, items, count, walk_.lanes, ++salt_, sums_));
     const std::vector<cl_uint> sums = read_words(sums_);
     if (std::accumulate(sums.begin(), sums.end(), cl_uint{0}) != total + items * salt_) {
       fail("wrong sum", "the kernel's sum of the buffer is wrong");
@@ -150,13 +139,13 @@ class Summation {
   cl_uint salt_ = 0;
 };
 
-void insist_written(const Buffer& buffer, Pattern pattern) {
-  if (!kernel_sees(session(), buffer, buffer.whole(), pattern)) fail("wrong data", "the kernel's output is wrong");
+void assert_written(const Buffer& buffer, Pattern pattern) {
+  if (!kernel_sees(buffer, buffer.whole(), pattern)) fail("wrong data", "the kernel's output is wrong");
 }
 
 /// The large size is beyond any GPU's cache.
 auto placement_cases() {
-  return combine(kPlacements, std::array{kSize, 256_MiB}).profiles([](Placement placement, std::size_t size) {
+  return combine(every<Placement>(), std::array{kSize, 256_MiB}).profiles([](Placement placement, std::size_t size) {
     const bool is_copied =
         (flags_of(placement) & CL_MEM_COPY_HOST_PTR) != 0;  // a read is enough to show where it lives
     return size == kSize && !is_copied ? Profile::standard : Profile::deep;
@@ -177,11 +166,11 @@ CLGATE_RATE(KernelMemory, Write, "How fast a kernel writes a buffer", placement_
   const auto [placement, size] = GetParam();
   require_hardware_speed();
   const auto steady = steady_cores(size);
-  const Buffer buffer = make_buffer(placement, size);
+  const Buffer buffer(placement, size);
   record_memory_rate(Operation::kernel_write, size, write_on_host, [&] {
     const Pattern written = next_pattern();
-    const Timing timing = time_launch(pattern_writer(session(), buffer, buffer.whole(), written));
-    insist_written(buffer, written);
+    const Timing timing = time_launch(pattern_writer(buffer, buffer.whole(), written));
+    assert_written(buffer, written);
     return timing;
   });
 }
@@ -190,12 +179,12 @@ CLGATE_RATE(KernelMemory, Copy, "How fast a kernel copies one buffer to another"
   const auto [placement, size] = GetParam();
   require_hardware_speed();
   const auto steady = steady_cores(size);
-  const Buffer source = make_buffer(placement, size);
-  const Buffer target = make_buffer(placement, size);
+  const Buffer source(placement, size);
+  const Buffer target(placement, size);
   record_memory_rate(Operation::kernel_copy, size, copy_on_host, [&] {
     const Pattern written = write_by_kernel(source);
-    const Timing timing = time_launch(range_copier(session(), source, target, source.whole()));
-    insist_written(target, written);
+    const Timing timing = time_launch(range_copier(source, target, source.whole()));
+    assert_written(target, written);
     return timing;
   });
 }
@@ -229,7 +218,7 @@ CLGATE_RATE(KernelMemory, PrivateArray,
   constexpr cl_uint kUpdates = 2048;
   require_hardware_speed();
   const std::size_t words = size / sizeof(cl_uint);
-  const Buffer sums = make_buffer(Placement::device, kItems * sizeof(cl_uint));
+  const Buffer sums(Placement::device, kItems * sizeof(cl_uint));
   cl::Kernel kernel = session().kernel("access", "churn_private", fmt::format("-DPRIVATE_WORDS={}", words));
   kernel.setArg(0, sums);
   kernel.setArg(1, kUpdates);
@@ -256,8 +245,8 @@ CLGATE_TRAIT(KernelMemory, UnusedLoadsAreRemoved, "Whether the compiler removes 
   // With few work-items the loads take far longer than the launch.
   Summation summation(Placement::device, kSize, {"OneGroup", kGroup, 1});
 
-  const double used = shortest_of(4, [&] { return summation.time_used(); });
-  const double unused = shortest_of(8, [&] { return summation.time_unused(); });
+  const double used = shortest_of(4, [&] { return summation.time_used().wall; });
+  const double unused = shortest_of(8, [&] { return summation.time_unused().wall; });
 
   record_timed_trait(used / unused, 3, "loads whose result is unused are removed, so a rate measured so is false",
                      "loads take their time even if their result is unused");
@@ -266,17 +255,17 @@ CLGATE_TRAIT(KernelMemory, UnusedLoadsAreRemoved, "Whether the compiler removes 
 /// The seconds of a first launch, and of the quickest of the next few.
 std::pair<double, double> first_and_later(const Launch& launch) {
   const double first = time_launch(launch).wall;
-  return {first, shortest_of(4, [&] { return time_launch(launch); })};
+  return {first, shortest_of(4, [&] { return time_launch(launch).wall; })};
 }
 
 /// A small buffer that a kernel has used, so that its own first use is not part of a launch's cost.
 Buffer used_page() {
-  Buffer buffer = create_buffer(session(), Placement::device, 4_KiB, {});
-  time_launch(page_marker(session(), buffer, buffer.size));
+  Buffer buffer(Placement::device, 4_KiB, kUnused);
+  time_launch(page_marker(buffer, buffer.size));
   return buffer;
 }
 
-void insist_marked(const Buffer& buffer, cl_uint mark) {
+void assert_marked(const Buffer& buffer, cl_uint mark) {
   if (read_words(buffer).front() != mark) fail("wrong data", "the kernel's output is wrong");
 }
 
@@ -286,9 +275,9 @@ CLGATE_TRAIT(KernelMemory, FirstLaunchCostsMore,
   const Buffer buffer = used_page();
 
   // No other check uses this program, so this is its first launch whatever ran before.
-  const auto [first, later] = first_and_later({session().kernel_with("first_launch", "store_mark", buffer, seed()), 1});
+  const auto [first, later] = first_and_later(launch_of("first_launch", "store_mark", 1, buffer, seed()));
 
-  insist_marked(buffer, seed());
+  assert_marked(buffer, seed());
   record_timed_trait(first / later, 2, "a kernel's first launch takes at least twice as long as a later one",
                      "a kernel's first launch costs about as much as a later one");
 }
@@ -297,7 +286,7 @@ CLGATE_TRAIT(KernelMemory, NewThreadCostsMore,
              "Whether the first launch from a new host thread takes much longer than a later one", combine(),
              .timed = true) {
   const Buffer buffer = used_page();
-  const Launch launch = page_marker(session(), buffer, buffer.size, seed());
+  const Launch launch = page_marker(buffer, buffer.size, seed());
   double first = std::numeric_limits<double>::max();
   double later = first;
 
@@ -307,7 +296,7 @@ CLGATE_TRAIT(KernelMemory, NewThreadCostsMore,
     later = std::min(later, own_later);
   }
 
-  insist_marked(buffer, seed());
+  assert_marked(buffer, seed());
   record_timed_trait(first / later, 5,
                      "the first launch from a new host thread takes at least five times as long as a later one",
                      "the first launch from a new host thread costs little more than a later one");

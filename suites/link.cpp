@@ -2,7 +2,7 @@
 
 #include "host/link.hpp"
 
-#include "check/check.hpp"
+#include "memory/suite.hpp"
 #include "host/gpu_state.hpp"
 #include "host/link_training.hpp"
 #include "os/stopwatch.hpp"
@@ -30,8 +30,8 @@ model::Link link_under_load() {
   constexpr int kMostReadings = 100;
   const model::DeviceInfo& card = job().device;
   (card.pci_address.empty() ? require : require_of_host)(card.link.has_value(), "no PCIe link to the device is known");
-  const Buffer buffer = make_buffer(Placement::device, 16_MiB);
-  const Mapping target = pinned_memory(session(), buffer.size);
+  const Buffer buffer(Placement::device, 16_MiB);
+  const Mapping target = pinned_memory(buffer.size);
 
   host::LinkReport latest;
   const auto link = host::fastest_link([&] { return (latest = read_while_busy(buffer, target.bytes())).link; },

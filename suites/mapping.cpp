@@ -2,59 +2,43 @@
 
 #include <deque>
 
-#include "support/gate.hpp"
-#include "support/routes.hpp"
-#include "support/rules.hpp"
-#include "support/scratch.hpp"
-#include "support/subsets.hpp"
+#include "memory/suite.hpp"
 
 namespace clgate::suites {
 namespace {
 
 constexpr std::size_t kSize = 12_KiB;
 
-enum class MapFlag { read, write, read_write, invalidate };
-constexpr auto names_of(MapFlag) { return std::array{"Read", "Write", "ReadWrite", "Invalidate"}; }
-
-cl_map_flags bits_of(MapFlag flag) {
-  constexpr std::array<cl_map_flags, 4> kBits{CL_MAP_READ, CL_MAP_WRITE, CL_MAP_READ | CL_MAP_WRITE,
-                                              CL_MAP_WRITE_INVALIDATE_REGION};
-  return kBits.at(static_cast<std::size_t>(flag));
-}
-
-void renew(const Tracked& tracked) { Write(Writer::kernel, tracked, tracked.whole()).submit(Sync::blocking); }
+void renew(const Buffer& buffer) { write_by(Command::kernel, buffer, buffer.whole()); }
 
 /// Writes new data to `part` of a buffer whose range from `start` is mapped.
-void write_through(const Mapping& view, std::size_t start, const Tracked& tracked, Range part) {
+void write_through(const Mapping& view, std::size_t start, const Buffer& buffer, Range part) {
   const Pattern pattern = next_pattern();
   pattern.write(view.bytes().subspan(part.offset - start, part.size), part.offset);
-  pattern.write(tracked.expected_in(part), part.offset);
+  buffer.expect(part, pattern);
 }
 
 CLGATE_CONTRACT(Mapping, KeepsWhatHostLeaves,
                 "A map shows the current data unless it invalidates, and only bytes that the host writes change",
-                combine(every<MapFlag>(), kMainPlacements, kMainSyncs, std::array{kSize, 1_MiB})
-                    .profiles([](MapFlag flag, Placement placement, Sync sync, std::size_t size) {
+                combine(every<MapMode>(), kMainPlacements, kMainSyncs, std::array{kSize, 1_MiB})
+                    .profiles([](MapMode flag, Placement placement, Sync sync, std::size_t size) {
                       return size == kSize ? Profile::standard : one_in(3, flag, placement, sync);
                     }),
                 .rule = rules::kMapping) {
   const auto [flag, placement, sync, size] = GetParam();
-  const Tracked tracked = track(placement, size);
-  const cl_map_flags bits = bits_of(flag);
-  for (const Range range : {Range{1021, size / 2 + 3}, tracked.whole(), Range{4_KiB, 4_KiB}, Range{size - 3, 3}}) {
-    renew(tracked);
+  const Buffer buffer(placement, size);
+  for (const Range range : {Range{1021, size / 2 + 3}, buffer.whole(), Range{4_KiB, 4_KiB}, Range{size - 3, 3}}) {
+    renew(buffer);
     std::optional<Mapping> view;
-    submit(sync, [&](const Call& call) {
-      view.emplace(queue(), tracked.buffer, bits, range, call.blocking, nullptr, call.event);
-    });
-    const bool invalidates = flag == MapFlag::invalidate;
-    if (!invalidates) insist(tracked.matches(view->bytes(), range), "the map of " + describe(range));
+    submit(sync, [&, mode = flag](const Call& call) { view.emplace(buffer, mode, range, call); });
+    const bool invalidates = flag == MapMode::invalidate;
+    if (!invalidates) assert_that(buffer.matches(view->bytes(), range), "the map of " + describe(range));
     const Range part = invalidates ? range : Range{range.offset + range.size / 3, range.size / 3};
-    if (flag != MapFlag::read) write_through(*view, range.offset, tracked, part);
+    if (flag != MapMode::read) write_through(*view, range.offset, buffer, part);
 
-    submit(sync, [&](const Call& call) { view->unmap(nullptr, call.event); });
+    submit(sync, [&](const Call& call) { view->unmap(call); });
 
-    ASSERT_TRUE(is_intact(tracked, Reader::kernel, range)) << "after the unmap of " << describe(range);
+    assert_that(is_intact(buffer, Command::kernel, range), fmt::format("after the unmap of {}", describe(range)));
   }
 }
 
@@ -71,61 +55,61 @@ constexpr std::array kOverlaps{
 CLGATE_CONTRACT(Mapping, ReadMapsMayOverlap, "Overlapping read maps all show the data, each until its own unmap",
                 combine(kOverlaps, kMainPlacements), .rule = rules::kMappedRegions) {
   const auto [ranges, placement] = GetParam();
-  const Tracked tracked = track(placement, kSize);
+  const Buffer buffer(placement, kSize);
   for (const bool first_goes_first : {true, false}) {
-    renew(tracked);
-    Mapping first(queue(), tracked.buffer, CL_MAP_READ, ranges.first);
-    Mapping second(queue(), tracked.buffer, CL_MAP_READ, ranges.second);
-    ASSERT_TRUE(tracked.matches(second.bytes(), ranges.second)) << "the second map";
-    ASSERT_TRUE(tracked.matches(first.bytes(), ranges.first)) << "the first map";
+    renew(buffer);
+    Mapping first(buffer, MapMode::read, ranges.first);
+    Mapping second(buffer, MapMode::read, ranges.second);
+    assert_that(buffer.matches(second.bytes(), ranges.second), "the second map");
+    assert_that(buffer.matches(first.bytes(), ranges.first), "the first map");
 
     (first_goes_first ? first : second).unmap();
     queue().finish();
 
     Mapping& left = first_goes_first ? second : first;
-    ASSERT_TRUE(tracked.matches(left.bytes(), first_goes_first ? ranges.second : ranges.first)) << "after one unmap";
+    assert_that(buffer.matches(left.bytes(), first_goes_first ? ranges.second : ranges.first), "after one unmap");
     left.unmap();
   }
 }
 
 CLGATE_CONTRACT(Mapping, AdjacentWriteMapsAllArrive, "Write maps that touch but do not overlap each deliver their data",
-                combine(std::array{MapFlag::write, MapFlag::read_write, MapFlag::invalidate}, kMainPlacements),
+                combine(std::array{MapMode::write, MapMode::read_write, MapMode::invalidate}, kMainPlacements),
                 .rule = rules::kUnmapping) {
   const auto [flag, placement] = GetParam();
-  const Tracked tracked = track(placement, kSize);
+  const Buffer buffer(placement, kSize);
   std::deque<Mapping> views;
   for (const Range range : {Range{1001, 3095}, Range{4_KiB, 7}, Range{3, 998}, Range{4_KiB + 7, 5000}}) {
-    write_through(views.emplace_back(queue(), tracked.buffer, bits_of(flag), range), range.offset, tracked, range);
+    write_through(views.emplace_back(buffer, flag, range), range.offset, buffer, range);
   }
 
   for (const std::size_t index : {1, 0, 3, 2}) views[index].unmap();
 
-  ASSERT_TRUE(is_intact(tracked, Reader::kernel));
+  assert_that(is_intact(buffer, Command::kernel));
 }
 
 CLGATE_CONTRACT(Mapping, OverlappingWriteMapIsRefused, "A write map that overlaps another is refused",
                 combine(kOverlaps), .rule = rules::kMappedRegions) {
   const auto [ranges] = GetParam();
-  const Buffer buffer = make_buffer(Placement::device, kSize);
-  const Mapping first(queue(), buffer, CL_MAP_WRITE, ranges.first);
+  const Buffer buffer(Placement::device, kSize);
+  const Mapping first(buffer, MapMode::write, ranges.first);
 
-  ASSERT_TRUE(fails_with({"overlapping write maps", CL_INVALID_OPERATION}, [&, second = ranges.second] {
-    const Mapping refused(queue(), buffer, CL_MAP_WRITE, second);
+  assert_that(fails_with({"overlapping write maps", CL_INVALID_OPERATION}, [&, second = ranges.second] {
+    const Mapping refused(buffer, MapMode::write, second);
   }));
 }
 
 CLGATE_CONTRACT(Mapping, ReadMappedBufferIsReadable, "Commands may read a buffer that is mapped for reading",
-                combine(every<Reader>(), kMainPlacements).profiles([](auto... values) { return one_in(3, values...); }),
+                combine(Reader::all(), kMainPlacements).one_in(3),
                 .rule = rules::kMappedRegions) {
   const auto [reader, placement] = GetParam();
-  const Tracked tracked = track(placement, kSize);
-  renew(tracked);
+  const Buffer buffer(placement, kSize);
+  renew(buffer);
   const Range range{1021, 5003};
-  const Mapping view(queue(), tracked.buffer, CL_MAP_READ, range);
+  const Mapping view(buffer, MapMode::read, range);
 
-  ASSERT_TRUE(is_intact(tracked, reader));
+  assert_that(is_intact(buffer, reader));
 
-  ASSERT_TRUE(tracked.matches(view.bytes(), range)) << "the map";
+  assert_that(buffer.matches(view.bytes(), range), "the map");
 }
 
 CLGATE_CONTRACT(Mapping, UserMemoryMayBeUnaligned,
@@ -133,37 +117,34 @@ CLGATE_CONTRACT(Mapping, UserMemoryMayBeUnaligned,
                 combine(numbered("PagePlus", {1, 4, 16, 64, 4095}), std::array{std::size_t{251}, 256_KiB + 2}),
                 .rule = rules::kMapping) {
   const auto [misalignment, size] = GetParam();
-  Tracked tracked = track({{}, size}, next_pattern());
-  const auto block = std::make_shared<HostBlock>(tracked.expected, HostPlace{.misalignment = misalignment.value});
-  tracked.buffer = {{session().context(), CL_MEM_USE_HOST_PTR, size, block->bytes().data()}, size};
-  keep_until_destroyed(tracked.buffer, block);
-  ASSERT_TRUE(is_intact(tracked, Reader::copy)) << "the first contents";
+  const Pattern contents = next_pattern();
+  const auto block = std::make_shared<HostBlock>(size, contents, HostPlace{.misalignment = misalignment.value});
+  Buffer buffer(Placement::use_host, size, {.contents = contents, .access = 0, .host = block->bytes()});
+  keep_until_destroyed(buffer, block);
+  assert_that(is_intact(buffer, Command::copy), "the first contents");
 
   // No kernel takes part: its pointers must be aligned.
-  for (const Writer writer : {Writer::write, Writer::fill, Writer::copy, Writer::map}) {
-    const Range range = writer == Writer::fill ? Range{3, size - 8} : tracked.whole();
-    ASSERT_TRUE(round_trip(tracked, writer, Reader::copy, range)) << word_for(writer);
+  for (const Writer& writer : Writers{Command::write, Command::fill, Command::copy, Command::unmap}) {
+    const Range range = writer.action() == Action::fill ? Range{3, size - 8} : buffer.whole();
+    assert_that(arrives(buffer, {writer, Command::copy}, range), writer.name);
 
-    const Mapping view(queue(), tracked.buffer, CL_MAP_READ, range);
-    const Bytes users = block->bytes().subspan(range.offset, range.size);
-    if (view.bytes().data() != users.data()) fail("another pointer", "the map did not return host_ptr plus the offset");
-    ASSERT_TRUE(tracked.matches(users, range)) << word_for(writer);
-    ASSERT_TRUE(block->guards_hold()) << word_for(writer);
+    assert_that(maps_user_memory(buffer, range), writer.name);
+    assert_that(block->guards_hold(), writer.name);
   }
 }
 
 CLGATE_CONTRACT(Mapping, ReadUpdatesUserMemory, "A read into a buffer's own USE_HOST_PTR memory does the work of a map",
                 combine(std::array{kSize, 1_MiB}), .rule = rules::kTransfers) {
   const auto [size] = GetParam();
-  const Tracked tracked = track(Placement::use_host, size);
-  for (const Range range : {tracked.whole(), Range{1021, size / 2}}) {
-    const Bytes users = tracked.buffer.host.subspan(range.offset, range.size);
-    renew(tracked);
+  const Buffer buffer(Placement::use_host, size);
+  for (const Range range : {buffer.whole(), Range{1021, size / 2}}) {
+    const Bytes users = buffer.host.subspan(range.offset, range.size);
+    renew(buffer);
     queue().finish();
 
-    queue().enqueueReadBuffer(tracked.buffer, CL_TRUE, range.offset, range.size, users.data());
+    queue().enqueueReadBuffer(buffer, CL_TRUE, range.offset, range.size, users.data());
 
-    ASSERT_TRUE(tracked.matches(users, range)) << describe(range);
+    assert_that(buffer.matches(users, range), describe(range));
   }
 }
 
@@ -180,21 +161,21 @@ constexpr std::array kBadMaps{BadMap{"InvalidateAndRead", CL_MAP_WRITE_INVALIDAT
 CLGATE_CONTRACT(Mapping, InvalidMapIsRefused, "A map with conflicting flags, or of no bytes, is refused",
                 combine(kBadMaps), .rule = rules::kMapping) {
   const BadMap bad = std::get<0>(GetParam());
-  const Buffer buffer = make_buffer(Placement::device, kSize);
+  const Buffer buffer(Placement::device, kSize);
 
   const Invalid invalid{bad.range.size == 0 ? "an empty map" : "a map with conflicting flags", CL_INVALID_VALUE};
-  ASSERT_TRUE(fails_with(invalid, [&] { const Mapping refused(queue(), buffer, bad.flags, bad.range); }));
+  assert_that(fails_with(invalid, [&] { queue().enqueueMapBuffer(buffer, CL_TRUE, bad.flags, bad.range.offset, bad.range.size); }));
 }
 
 CLGATE_CONTRACT(Mapping, ForeignUnmapIsRefused, "Unmapping a pointer that another buffer's map returned is refused",
                 combine(kMainPlacements), .rule = rules::kUnmapping) {
   const auto [placement] = GetParam();
-  const Buffer buffer = make_buffer(placement, kSize);
-  const Mapping own = map(buffer, CL_MAP_READ);
-  const Mapping foreign = map(make_buffer(placement, kSize), CL_MAP_READ);
+  const Buffer buffer(placement, kSize);
+  const Mapping own(buffer, MapMode::read);
+  const Mapping foreign(Buffer(placement, kSize), MapMode::read);
 
-  ASSERT_TRUE(is_refused_unrun({"an unmap of another buffer's pointer", CL_INVALID_VALUE}, [&](const Events* held) {
-    queue().enqueueUnmapMemObject(buffer, foreign.bytes().data(), held);
+  assert_that(is_refused_unrun({"an unmap of another buffer's pointer", CL_INVALID_VALUE}, [&](const Call& held) {
+    enqueue(Command::unmap, {.source = {.pointer = foreign.bytes().data()}, .target = buffer.at({})}, held);
   }));
 }
 

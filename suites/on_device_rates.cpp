@@ -2,7 +2,8 @@
 
 #include <cstring>
 
-#include "support/sweep.hpp"
+#include "memory/suite.hpp"
+#include "memory/sweep.hpp"
 
 namespace clgate::suites {
 namespace {
@@ -12,36 +13,36 @@ std::optional<double> beside(const std::function<double()>& timed) {
   return job().device.unified_memory ? std::optional(timed()) : std::nullopt;
 }
 
-Repeat timed_copy(Rig& rig) {
-  const Buffer& source = rig.buffer(0);
-  const Buffer& target = rig.buffer(1);
+Repeat timed_copy(TimedMemory& memory) {
+  const Buffer& source = memory.buffer(0);
+  const Buffer& target = memory.buffer(1);
   const Pattern written = next_pattern();  // it differs in every byte from what the last repeat left
   const auto host_seconds = beside([&] {
-    written.write(rig.pinned());
-    return time_host_copy(rig.spare(rig.pinned()), rig.pinned());
+    written.write(memory.pinned());
+    return time_host_copy(memory.spare(memory.pinned()), memory.pinned());
   });
-  pattern_writer(session(), source, source.whole(), written).enqueue(queue());
+  pattern_writer(source, source.whole(), written).enqueue();
   queue().finish();
 
   const Timing timing = time_command(
       [&](cl::Event* event) { queue().enqueueCopyBuffer(source, target, 0, 0, source.size, nullptr, event); });
 
-  insist_arrived(target, written);
+  assert_arrived(target, written);
   return {timing, host_seconds};
 }
 
-Repeat timed_fill(Rig& rig) {
-  const Buffer& target = rig.buffer();
+Repeat timed_fill(TimedMemory& memory) {
+  const Buffer& target = memory.buffer();
   std::array<std::byte, 16> unit{};
   next_pattern().write(unit);
-  const Bytes spare = rig.spare({});
+  const Bytes spare = memory.spare({});
   queue().finish();
   const auto host_seconds = beside([&] { return time_on_host([&] { std::memset(spare.data(), 1, spare.size()); }); });
 
   const Timing timing =
       time_command([&](cl::Event* event) { queue().enqueueFillBuffer(target, unit, 0, target.size, nullptr, event); });
 
-  insist_repeats(rig, unit);
+  assert_repeats(memory, unit);
   return {timing, host_seconds};
 }
 

@@ -2,10 +2,7 @@
 
 #include <set>
 
-#include "support/gate.hpp"
-#include "support/routes.hpp"
-#include "support/rules.hpp"
-#include "support/subsets.hpp"
+#include "memory/suite.hpp"
 
 namespace clgate::suites {
 namespace {
@@ -13,15 +10,14 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr const char* kEventRule = "Event Objects";
-constexpr const char* kOrderRule = "Out-of-Order Execution of Kernels and Memory Object Commands";
 constexpr std::size_t kSize = 8_KiB;
 constexpr Range kPart{260, 5000};
 
 /// A buffer that no command is still to write.
-Tracked settled_buffer(std::size_t size = kSize) {
-  Tracked tracked = track(Placement::device, size);
+Buffer settled_buffer(std::size_t size = kSize) {
+  Buffer buffer(Placement::device, size);
   drain(queue());
-  return tracked;
+  return buffer;
 }
 
 cl::Event complete_event() {
@@ -47,75 +43,75 @@ void enqueue_and_wait(Wait wait, auto& command) {
   if (wait == Wait::finish || wait == Wait::flush_finish) queue().finish();
   if (wait == Wait::later_read) {
     static cl_uint word;  // outlives a read that returns early
-    queue().enqueueReadBuffer(make_buffer(Placement::copy_host, sizeof word), CL_TRUE, 0, sizeof word, &word);
+    queue().enqueueReadBuffer(Buffer(Placement::copy_host, sizeof word), CL_TRUE, 0, sizeof word, &word);
   }
 }
 
-testing::AssertionResult waited_for(const Gate& gate) {
-  if (gate.is_open()) return testing::AssertionSuccess();
-  return violation("returned early", "the call returned while a user event still held back an earlier command");
+Finding waited_for(const UserEventBlock& block) {
+  if (block.is_open()) return {};
+  return {"returned early", "the call returned while a user event still held back an earlier command"};
 }
 
 auto wait_cases(const auto& commands) {
   return combine(commands, every<Wait>(), std::array{std::size_t{251}, 1_MiB})
-      .profiles([first = commands.front()](auto command, Wait wait, std::size_t size) {
+      .profiles([first = commands.front()](const auto& command, Wait wait, std::size_t size) {
         return command == first || wait == Wait::blocking ? Profile::standard : one_in(2, command, wait, size);
       });
 }
 
 CLGATE_CONTRACT(Ordering, ReadIsDoneOnReturn, "When a blocking call or a wait returns, the data is on the host",
-                wait_cases(std::array{Reader::read, Reader::read_rect, Reader::map}), .rule = "Flush and Finish") {
+                wait_cases(Readers{Command::read, Command::read_rect, Command::map}), .rule = "Flush and Finish") {
   const auto [reader, wait, size] = GetParam();
-  const Tracked tracked = settled_buffer(size);
-  Write earlier(Writer::kernel, tracked, tracked.whole());
-  Read read(reader, tracked, tracked.whole());
-  Gate gate;
-  earlier.enqueue({.wait = gate.list()});
+  const Buffer buffer = settled_buffer(size);
+  Write earlier(Command::kernel, buffer, buffer.whole());
+  Read read(reader, buffer, buffer.whole());
+  UserEventBlock block;
+  earlier.enqueue({.wait = block.list()});
 
-  gate.open_in(2ms);
+  block.open_in(2ms);
   enqueue_and_wait(wait, read);
 
-  ASSERT_TRUE(waited_for(gate));
-  ASSERT_TRUE(read.is_right());
+  assert_that(waited_for(block));
+  assert_that(read.is_right());
 }
 
 CLGATE_CONTRACT(Ordering, SourceIsFreeOnReturn, "When a blocking write or a wait returns, the source may be reused",
-                combine(std::array{Writer::write, Writer::write_rect}, kMainSyncs, std::array{std::size_t{251}, 1_MiB}),
+                combine(Writers{Command::write, Command::write_rect}, kMainSyncs, std::array{std::size_t{251}, 1_MiB}),
                 .rule = rules::kTransfers) {
   const auto [writer, sync, size] = GetParam();
-  const Tracked tracked = settled_buffer(size);
-  Write earlier(Writer::kernel, tracked, tracked.whole());
-  Write write(writer, tracked, tracked.whole());
-  Gate gate;
-  earlier.enqueue({.wait = gate.list()});
+  const Buffer buffer = settled_buffer(size);
+  Write earlier(Command::kernel, buffer, buffer.whole());
+  Write write(writer, buffer, buffer.whole());
+  UserEventBlock block;
+  earlier.enqueue({.wait = block.list()});
 
-  gate.open_in(2ms);
+  block.open_in(2ms);
   write.submit(sync);
 
-  ASSERT_TRUE(is_intact(tracked));
+  assert_that(is_intact(buffer));
 }
 
 CLGATE_CONTRACT(Ordering, BlockingWriteIsComplete, "A blocking write returns only when the command is complete",
-                combine(std::array{Writer::write, Writer::write_rect}, std::array{std::size_t{251}, 1_MiB}),
+                combine(Writers{Command::write, Command::write_rect}, std::array{std::size_t{251}, 1_MiB}),
                 .rule = rules::kTransfers) {
   const auto [writer, size] = GetParam();
   require(session().capabilities().version >= 300, "older specifications let a write return once it has its source");
-  const Tracked tracked = settled_buffer(size);
-  Write write(writer, tracked, tracked.whole());
-  Gate gate;
+  const Buffer buffer = settled_buffer(size);
+  Write write(writer, buffer, buffer.whole());
+  UserEventBlock block;
 
-  gate.open_in(5ms);
-  write.enqueue({.blocking = CL_TRUE, .wait = gate.list()});
+  block.open_in(5ms);
+  write.enqueue({.blocking = CL_TRUE, .wait = block.list()});
 
-  ASSERT_TRUE(waited_for(gate));
+  assert_that(waited_for(block));
 }
 
 /// Enqueues behind user events, sets all but one, and sees that the command waits for that one too.
-testing::AssertionResult waits_for_event(auto& command, std::size_t count, std::size_t held) {
-  Gate gate;
-  Gate others;
+Finding waits_for_event(auto& command, std::size_t count, std::size_t held) {
+  UserEventBlock block;
+  UserEventBlock others;
   Events list(count);
-  list[held] = gate.event();
+  list[held] = block.event();
   // One of the others is still unset at the enqueue, and the rest are complete by then.
   if (count > 1) list[(held + 1) % count] = others.event();
   for (std::size_t index = 2; index < count; ++index) {
@@ -126,11 +122,11 @@ testing::AssertionResult waits_for_event(auto& command, std::size_t count, std::
   others.open();
   let_commands_run(queue());
 
-  const bool early = event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() == CL_COMPLETE && !gate.is_open();
-  gate.open();
+  const bool early = event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() == CL_COMPLETE && !block.is_open();
+  block.open();
   event.wait();
-  if (!early) return testing::AssertionSuccess();
-  return violation("ran early", fmt::format("it completed while event {} of {} was not set", held + 1, count));
+  if (!early) return {};
+  return {"ran early", fmt::format("it completed while event {} of {} was not set", held + 1, count)};
 }
 
 /// The first, the middle and the last place of a wait list.
@@ -139,29 +135,29 @@ std::set<std::size_t> places_in(std::size_t count) { return {0, count / 2, count
 auto list_lengths() { return numbered("Events", {1, 2, 3, 33}); }
 
 CLGATE_CONTRACT(Ordering, WriterWaitsForList, "A command that writes waits for every event of its wait list",
-                combine(every<Writer>(), list_lengths()), .rule = kEventRule) {
+                combine(Writer::all(), list_lengths()), .rule = kEventRule) {
   const auto [writer, length] = GetParam();
-  const Tracked tracked = settled_buffer();
+  const Buffer buffer = settled_buffer();
   for (const std::size_t held : places_in(length.value)) {
-    Write write(writer, tracked, kPart);
+    Write write(writer, buffer, kPart);
 
-    ASSERT_TRUE(waits_for_event(write, length.value, held));
+    assert_that(waits_for_event(write, length.value, held));
 
-    ASSERT_TRUE(is_intact(tracked, Reader::read, kPart));
+    assert_that(is_intact(buffer, Command::read, kPart));
   }
 }
 
 CLGATE_CONTRACT(Ordering, ReaderWaitsForList, "A command that reads waits for every event of its wait list",
-                combine(every<Reader>(), list_lengths()), .rule = kEventRule) {
+                combine(Reader::all(), list_lengths()), .rule = kEventRule) {
   const auto [reader, length] = GetParam();
-  const Tracked tracked = settled_buffer();
+  const Buffer buffer = settled_buffer();
   for (const std::size_t held : places_in(length.value)) {
-    Write(Writer::kernel, tracked, kPart).submit(Sync::finish);
-    Read read(reader, tracked, kPart);
+    write_by(Command::kernel, buffer, kPart, Sync::finish);
+    Read read(reader, buffer, kPart);
 
-    ASSERT_TRUE(waits_for_event(read, length.value, held));
+    assert_that(waits_for_event(read, length.value, held));
 
-    ASSERT_TRUE(read.is_right());
+    assert_that(read.is_right());
   }
 }
 
@@ -182,76 +178,79 @@ cl::CommandQueue run_linked(Link link, auto& earlier, auto& later) {
   const Drained second(link == Link::in_order || is_out_of_order(link) ? cl::CommandQueue(first)
                                                                        : session().make_queue(0));
   const bool blocks = link == Link::two_queues_blocking;
-  Gate gate;
+  UserEventBlock block;
   Events between(1);
   const bool implied = link == Link::in_order || link == Link::barrier;
-  earlier.enqueue({first, CL_FALSE, gate.list(), implied || link == Link::marker ? nullptr : &between.front()});
+  earlier.enqueue({first, CL_FALSE, block.list(), implied || link == Link::marker ? nullptr : &between.front()});
   if (link == Link::marker) first.enqueueMarkerWithWaitList(nullptr, &between.front());
   if (link == Link::barrier) first.enqueueBarrierWithWaitList();
   if (first() != second()) first.flush();
   if (link == Link::two_queues_barrier) second.enqueueBarrierWithWaitList(&between);
 
-  if (blocks) gate.open_in(2ms);
+  if (blocks) block.open_in(2ms);
   later.enqueue({second, blocks, implied || link == Link::two_queues_barrier ? nullptr : &between});
 
   if (!blocks) {
     let_commands_run(second);
-    gate.open();
+    block.open();
   }
   return second;
 }
 
 CLGATE_CONTRACT(Ordering, ReadFollowsWrite, "A read sees an earlier write that a user event held back",
-                combine(every<Writer>(), every<Reader>(), every<Link>())
-                    .where([](Writer writer, Reader, Link link) { return !maps(writer) || !is_out_of_order(link); })
+                combine(Writer::all(), Reader::all(), every<Link>())
+                    .where([](const Writer& writer, const Reader&, Link link) { return writer.action() != Action::unmap || !is_out_of_order(link); })
                     .pairwise(),
-                .rule = kOrderRule) {
+                .rule = rules::kOutOfOrder) {
   const auto [writer, reader, link] = GetParam();
-  const Tracked tracked = settled_buffer();
-  Write write(writer, tracked, kPart);
+  const Buffer buffer = settled_buffer();
+  Write write(writer, buffer, kPart);
   std::optional<Drained> after_unmap;
-  Read read(reader, tracked, tracked.whole());
+  Read read(reader, buffer, buffer.whole());
 
   after_unmap.emplace(run_linked(link, write, read));
 
-  ASSERT_TRUE(read.is_right());
+  assert_that(read.is_right());
 }
 
 /// No command may use a buffer that is mapped for writing, so a later map cannot be prepared.
-constexpr std::array kLaterWriters{Writer::write, Writer::write_rect, Writer::fill,
-                                   Writer::copy,  Writer::copy_rect,  Writer::kernel};
+Writers later_writers() {
+  Writers writers = Writer::all();
+  std::erase_if(writers, [](const Writer& writer) { return writer.action() == Action::unmap; });
+  return writers;
+}
 
 CLGATE_CONTRACT(Ordering, WriteFollowsWrite, "A write replaces an earlier write that a user event held back",
-                combine(std::array{Writer::kernel, Writer::write, Writer::fill}, kLaterWriters, every<Link>())
-                    .profiles([](auto... values) { return one_in(3, values...); }),
-                .rule = kOrderRule) {
+                combine(Writers{Command::kernel, Command::write, Command::fill}, later_writers(), every<Link>())
+                    .one_in(3),
+                .rule = rules::kOutOfOrder) {
   const auto [earlier_writer, later_writer, link] = GetParam();
-  const Tracked tracked = settled_buffer();
-  Write earlier(earlier_writer, tracked, tracked.whole());
-  Write later(later_writer, tracked, kPart);
+  const Buffer buffer = settled_buffer();
+  Write earlier(earlier_writer, buffer, buffer.whole());
+  Write later(later_writer, buffer, kPart);
 
   run_linked(link, earlier, later);
 
-  ASSERT_TRUE(is_intact(tracked));
+  assert_that(is_intact(buffer));
 }
 
 CLGATE_CONTRACT(Ordering, WriteFollowsRead, "A read that a user event held back does not see a later write",
-                combine(std::array{Reader::read, Reader::read_rect, Reader::copy, Reader::kernel}, kLaterWriters,
+                combine(Readers{Command::read, Command::read_rect, Command::copy, Command::kernel}, later_writers(),
                         every<Link>())
-                    .profiles([](Reader reader, Writer writer, Link link) {
+                    .profiles([](const Reader& reader, const Writer& writer, Link link) {
                       return link == Link::in_order ? one_in(2, reader, writer) : one_in(12, reader, writer, link);
                     }),
-                .rule = kOrderRule) {
+                .rule = rules::kOutOfOrder) {
   const auto [reader, writer, link] = GetParam();
-  const Tracked tracked = settled_buffer();
-  const std::vector<std::byte> before(tracked.expected.begin(), tracked.expected.end());
-  Read read(reader, tracked, tracked.whole());
-  Write write(writer, tracked, kPart);
+  const Buffer buffer = settled_buffer();
+  const std::vector<std::byte> before(buffer.expected().begin(), buffer.expected().end());
+  Read read(reader, buffer, buffer.whole());
+  Write write(writer, buffer, kPart);
 
   run_linked(link, read, write);
 
-  ASSERT_TRUE(holds(read.bytes(), before));
-  ASSERT_TRUE(is_intact(tracked)) << "afterwards";
+  assert_that(holds(read.bytes(), before));
+  assert_that(is_intact(buffer), "afterwards");
 }
 
 // It overwrites the source of a pending write, which the specification leaves undefined. No answer is wrong.
@@ -259,19 +258,18 @@ CLGATE_TRAIT(Ordering, WriteTakesSourceEarly,
              "Whether a non-blocking write takes its source before its wait list fires (undefined behaviour)",
              combine(std::array{std::size_t{256}, 1_MiB})) {
   const auto [size] = GetParam();
-  const Tracked tracked = settled_buffer(size);
+  const Buffer buffer = settled_buffer(size);
   const Pattern at_enqueue = next_pattern();
-  HostBlock source(size, {});
-  at_enqueue.write(source.bytes());
-  Gate gate(2s);
-  queue().enqueueWriteBuffer(tracked.buffer, CL_FALSE, 0, size, source.lend_to(queue()), gate.list());
-  if (gate.is_open()) {
+  HostBlock source(size, at_enqueue);
+  UserEventBlock block(2s);
+  queue().enqueueWriteBuffer(buffer, CL_FALSE, 0, size, source.lend_to(queue()), block.list());
+  if (block.is_open()) {
     return record({.value = "blocks", .evidence = "data", .meaning = "a non-blocking write blocks on its wait list"});
   }
   next_pattern().write(source.bytes());
-  gate.open();
+  block.open();
 
-  const bool early = at_enqueue.matches(read_back(tracked.buffer, tracked.whole()));
+  const bool early = at_enqueue.matches(read_back(buffer, buffer.whole()));
 
   record({.value = early ? "early" : "late",
           .evidence = "data",

@@ -1,9 +1,8 @@
 // Transfers that are under way at the same time: from several host threads, and in a pipeline over several queues.
 
-#include <algorithm>
 #include <future>
 
-#include "support/calls.hpp"
+#include "memory/suite.hpp"
 
 namespace clgate::suites {
 namespace {
@@ -11,56 +10,54 @@ namespace {
 enum class Queues { own, shared };
 constexpr auto names_of(Queues) { return std::array{"OwnQueues", "SharedQueue"}; }
 
-enum class Access { transfer, map };
-constexpr auto names_of(Access) { return std::array{"WriteAndRead", "Maps"}; }
+enum class Way { transfer, map };
+constexpr auto names_of(Way) { return std::array{"WriteAndRead", "Maps"}; }
 
-/// Sends data through two buffers of its own, again and again. It uses nothing that the worker's checks share.
-testing::AssertionResult keep_busy(const cl::Context& context, const cl::CommandQueue& given, Access access,
-                                   std::size_t size, Pattern pattern) {
+/// Sends data through two buffers of its own, again and again. It changes nothing that the worker's checks share.
+Finding keep_busy(const cl::CommandQueue& given, Way way, std::size_t size, Pattern pattern) {
   std::vector<std::byte> source(size);
   std::vector<std::byte> target(size);
   const Drained queue(given);
   for (int round = 1; round <= 20; ++round, pattern.round += 4) {
-    const cl::Buffer first(context, CL_MEM_READ_WRITE, size);
-    const cl::Buffer second(context, CL_MEM_READ_WRITE, size);
-    if (access == Access::map) {
-      pattern.write(Mapping(queue, first, CL_MAP_WRITE_INVALIDATE_REGION, {0, size}).bytes());
+    const Buffer first(Placement::device, size, kUnused);
+    const Buffer second(Placement::device, size, kUnused);
+    if (way == Way::map) {
+      pattern.write(Mapping(first, MapMode::invalidate, {}, {queue, CL_TRUE}).bytes());
     } else {
       pattern.write(source);
       queue.enqueueWriteBuffer(first, CL_FALSE, 0, size, source.data());
     }
     queue.enqueueCopyBuffer(first, second, 0, 0, size);
-    if (access == Access::map) {
-      std::ranges::copy(Mapping(queue, second, CL_MAP_READ, {0, size}).bytes(), target.begin());
+    if (way == Way::map) {
+      std::ranges::copy(Mapping(second, MapMode::read, {}, {queue, CL_TRUE}).bytes(), target.begin());
     } else {
       queue.enqueueReadBuffer(second, CL_TRUE, 0, size, target.data());
     }
-    if (const testing::AssertionResult result = holds(target, pattern); !result) return result;
+    if (Finding found = holds(target, pattern); !found) return found;
   }
-  return testing::AssertionSuccess();
+  return {};
 }
 
 CLGATE_CONTRACT(Ordering, ThreadsKeepTheirData, "Host threads that transfer at the same time each get their own data",
-                combine(every<Queues>(), every<Access>(), std::array{std::size_t{251}, 256_KiB}),
+                combine(every<Queues>(), every<Way>(), std::array{std::size_t{251}, 256_KiB}),
                 .rule = "Multiple Host Threads") {
-  const auto [queues, access, size] = GetParam();
-  std::array<std::future<testing::AssertionResult>, 4> threads;
+  const auto [queues, way, size] = GetParam();
+  std::array<std::future<Finding>, 4> threads;
   for (auto& thread : threads) {
-    thread = std::async(std::launch::async, keep_busy, session().context(),
-                        queues == Queues::own ? session().make_queue() : queue(), access, size, next_pattern());
+    thread = std::async(std::launch::async, keep_busy, queues == Queues::own ? session().make_queue() : queue(), way, size, next_pattern());
   }
   for (const auto& thread : threads) thread.wait();
 
-  for (auto& thread : threads) ASSERT_TRUE(thread.get());
+  for (auto& thread : threads) assert_that(thread.get());
 }
 
 /// One half of a double-buffered pipeline: pinned memory, a kernel between two buffers, and pinned memory again.
 struct Lane {
   explicit Lane(std::size_t size)
-      : staged(pinned_memory(session(), size)),
-        returned(pinned_memory(session(), size)),
-        input(make_buffer(Placement::device, size)),
-        output(make_buffer(Placement::device, size)) {}
+      : staged(pinned_memory(size)),
+        returned(pinned_memory(size)),
+        input(Placement::device, size),
+        output(Placement::device, size) {}
 
   void send(Pattern data, Range next, const std::array<Drained, 3>& queues) {
     const auto& [up, compute, down] = queues;
@@ -70,13 +67,13 @@ struct Lane {
     Events computed(1);
     up.enqueueWriteBuffer(input, CL_FALSE, 0, chunk.size, staged.bytes().data(), nullptr, &uploaded.front());
     up.flush();
-    range_copier(session(), input, output, {0, chunk.size}).enqueue(compute, &uploaded, &computed.front());
+    range_copier(input, output, {0, chunk.size}).enqueue(compute, &uploaded, &computed.front());
     compute.flush();
     down.enqueueReadBuffer(output, CL_FALSE, 0, chunk.size, returned.bytes().data(), &computed, &done);
     down.flush();
   }
 
-  testing::AssertionResult receive(Pattern data) const {
+  Finding receive(Pattern data) const {
     if (chunk.size > 0) done.wait();
     return holds(returned.bytes().first(chunk.size), data, chunk.offset);
   }
@@ -91,7 +88,7 @@ struct Lane {
 
 CLGATE_CONTRACT(Ordering, StreamArrivesWhole,
                 "Data larger than the buffers streams whole through pinned staging buffers and three queues",
-                combine(std::array{4_KiB, 64_KiB + 4, 1_MiB}), .rule = "Accessing Mapped Regions of a Memory Object") {
+                combine(std::array{4_KiB, 64_KiB + 4, 1_MiB}), .rule = rules::kMappedRegions) {
   const auto [size] = GetParam();
   const std::size_t total = 12 * size + size / 3;
   std::array lanes{Lane(size), Lane(size)};
@@ -102,11 +99,11 @@ CLGATE_CONTRACT(Ordering, StreamArrivesWhole,
 
   for (std::size_t offset = 0; offset < total; offset += size) {
     Lane& lane = lanes.at(offset / size % 2);
-    ASSERT_TRUE(lane.receive(data));
+    assert_that(lane.receive(data));
     lane.send(data, {offset, std::min(size, total - offset)}, queues);
   }
 
-  for (const Lane& lane : lanes) ASSERT_TRUE(lane.receive(data));
+  for (const Lane& lane : lanes) assert_that(lane.receive(data));
 }
 
 }  // namespace

@@ -1,9 +1,8 @@
 // What the device does at the same time: a read and a write, or a transfer and a kernel.
 
-#include <algorithm>
-
 #include "os/stopwatch.hpp"
-#include "support/sweep.hpp"
+#include "memory/suite.hpp"
+#include "memory/sweep.hpp"
 
 namespace clgate::suites {
 namespace {
@@ -36,7 +35,7 @@ class TwoQueues {
   }
 
   double shortest(const std::vector<Enqueue>& commands) const {
-    return std::min({seconds(commands), seconds(commands), seconds(commands)});
+    return shortest_of(3, [&] { return seconds(commands); });
   }
 
  private:
@@ -46,29 +45,29 @@ class TwoQueues {
 /// A pinned read and a pinned write of new data, on buffers of their own.
 class BothWays {
  public:
-  explicit BothWays(Rig& rig) : rig_(rig), down_(write_by_kernel(rig.buffer(0))), up_(next_pattern()) {
-    rig.buffer(1);
-    rig.pinned(0);
-    up_.write(rig.pinned(1));
+  explicit BothWays(TimedMemory& memory) : memory_(memory), down_(write_by_kernel(memory.buffer(0))), up_(next_pattern()) {
+    memory.buffer(1);
+    memory.pinned(0);
+    up_.write(memory.pinned(1));
   }
 
   Enqueue read() const {
     return [this](const cl::CommandQueue& on, cl::Event* event) {
-      on.enqueueReadBuffer(rig_.buffer(0), CL_FALSE, 0, rig_.size(), rig_.pinned(0).data(), nullptr, event);
+      on.enqueueReadBuffer(memory_.buffer(0), CL_FALSE, 0, memory_.size(), memory_.pinned(0).data(), nullptr, event);
     };
   }
 
   Enqueue write() const {
     return [this](const cl::CommandQueue& on, cl::Event* event) {
-      on.enqueueWriteBuffer(rig_.buffer(1), CL_FALSE, 0, rig_.size(), rig_.pinned(1).data(), nullptr, event);
+      on.enqueueWriteBuffer(memory_.buffer(1), CL_FALSE, 0, memory_.size(), memory_.pinned(1).data(), nullptr, event);
     };
   }
 
-  void insist_read() const { insist(holds(rig_.pinned(0), down_), "the data did not arrive"); }
-  void insist_written() const { insist_arrived(rig_.buffer(1), up_); }
+  void assert_read() const { assert_that(holds(memory_.pinned(0), down_), kDidNotArrive); }
+  void assert_written() const { assert_arrived(memory_.buffer(1), up_); }
 
  private:
-  Rig& rig_;
+  TimedMemory& memory_;
   Pattern down_;
   Pattern up_;
 };
@@ -78,34 +77,34 @@ CLGATE_RATE(Overlap, BothWaysRateHolds, "A pinned read and write at once have th
               return size == kTraitSize ? Profile::standard : Profile::deep;
             })) {
   const auto [size] = GetParam();
-  Rigs rigs(size);
+  TimedMemoryPool pool(size);
   const TwoQueues queues;
   const auto timed = [&](int repeat) {
-    Rig& rig = rigs.for_repeat(repeat);
-    const BothWays both(rig);
+    TimedMemory& memory = pool.for_repeat(repeat);
+    const BothWays both(memory);
     queue().finish();
-    const double host_seconds = time_host_copies_at_once({rig.pinned(0), rig.spare(rig.pinned(0))},
-                                                         {rig.host(HostSide::pageable), rig.pinned(1)});
+    const double host_seconds = time_host_copies_at_once({memory.pinned(0), memory.spare(memory.pinned(0))},
+                                                         {memory.host(HostSide::pageable), memory.pinned(1)});
 
     const double seconds = queues.seconds({both.read(), both.write()});
 
-    both.insist_read();
-    both.insist_written();
+    both.assert_read();
+    both.assert_written();
     return Repeat{{seconds}, host_seconds};
   };
   record(measure({.bytes = 2 * size, .curve = {Operation::both_ways}, .host_bound = job().device.unified_memory}, timed,
-                 rigs.warm_ups()));
+                 pool.warm_ups()));
 }
 
 CLGATE_TRAIT(Overlap, BothWaysOverlap, "Whether a read and a write on two queues run at the same time", combine(),
              .timed = true) {
-  Rigs rigs(kTraitSize);
-  const BothWays both(rigs.for_repeat(0));
+  TimedMemoryPool pool(kTraitSize);
+  const BothWays both(pool.for_repeat(0));
 
   const double speed_up = TwoQueues().speed_up(both.read(), both.write());
 
-  both.insist_read();
-  both.insist_written();
+  both.assert_read();
+  both.assert_written();
   record_timed_trait(speed_up, kOverlapping, "a read and a write on two queues overlap",
                      "a read and a write on two queues gain little from running together");
 }
@@ -117,13 +116,13 @@ cl_uint spun_on_host(cl_uint value, cl_uint rounds) {
 
 CLGATE_TRAIT(Overlap, TransferOverlapsKernel,
              "Whether a pinned read runs at the same time as a kernel on another queue", combine(), .timed = true) {
-  Rigs rigs(kTraitSize);
-  const BothWays both(rigs.for_repeat(0));
-  const Buffer result = make_buffer(Placement::device, sizeof(cl_uint));
+  TimedMemoryPool pool(kTraitSize);
+  const BothWays both(pool.for_repeat(0));
+  const Buffer result(Placement::device, sizeof(cl_uint));
   const TwoQueues queues;
   cl_uint rounds = 50'000;
   const Enqueue spin = [&](const cl::CommandQueue& on, cl::Event* event) {
-    launch(on, session().kernel_with("spin", "spin", result, seed(), rounds), 1, nullptr, event);
+    launch_of("spin", "spin", 1, result, seed(), rounds).enqueue(on, nullptr, event);
   };
   // The kernel is made about as long as the read.
   rounds =
@@ -131,10 +130,9 @@ CLGATE_TRAIT(Overlap, TransferOverlapsKernel,
 
   const double speed_up = queues.speed_up(both.read(), spin);
 
-  both.insist_read();
+  both.assert_read();
   const cl_uint expected = spun_on_host(seed(), rounds);
-  EXPECT_TRUE(holds(read_back(result, result.whole()), std::as_bytes(std::span(&expected, 1))))
-      << "the kernel's result";
+  assert_that(holds(read_back(result), std::as_bytes(std::span(&expected, 1))), "the kernel's result");
   record_timed_trait(speed_up, kOverlapping, "a transfer overlaps a kernel on another queue",
                      "a transfer and a kernel on two queues gain little from running together");
 }

@@ -1,6 +1,6 @@
 // How a process that used the driver ends. The parent judges the exit.
 
-#include "check/check.hpp"
+#include "memory/suite.hpp"
 
 namespace clgate::suites {
 namespace {
@@ -9,17 +9,15 @@ CLGATE_CONTRACT(Process, ExitsCleanly, "A process can exit without releasing its
                 combine()) {
   // Never released, as in many applications.
   static auto* const left = new Session({session().device()});
-  static const auto* const buffer = new Buffer(create_buffer(*left, Placement::device, 64_KiB, {}));
-  const Pattern written = next_pattern();
-  std::vector<std::byte> bytes(buffer->size);
+  const Using in_left(*left);
+  static const auto* const buffer = new Buffer(Placement::device, 64_KiB, kUnused);
 
-  left->queue().enqueueWriteBuffer(*buffer, CL_TRUE, 0, bytes.size(), bytes.data());
-  pattern_writer(*left, *buffer, buffer->whole(), written).enqueue(left->queue());
-  left->queue().enqueueReadBuffer(*buffer, CL_TRUE, 0, bytes.size(), bytes.data());
-  EXPECT_TRUE(holds(Mapping(left->queue(), *buffer, CL_MAP_READ, buffer->whole()).bytes(), written));
-  left->queue().finish();
+  write_by(Command::write, *buffer, buffer->whole());
+  write_by_kernel(*buffer);
 
-  EXPECT_TRUE(holds(bytes, written));
+  assert_that(is_intact(*buffer));
+  assert_that(is_intact(*buffer, Command::map));
+  queue().finish();
 }
 
 }  // namespace

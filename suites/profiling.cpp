@@ -1,26 +1,25 @@
 // Whether the times that events report can be believed.
 
-#include "check/check.hpp"
-#include "support/command_kinds.hpp"
-#include "support/simulator.hpp"
+#include "memory/suite.hpp"
+#include "memory/sample_command.hpp"
 
 namespace clgate::suites {
 namespace {
 
 constexpr const char* kProfilingRule = "Profiling Operations on Memory Objects and Kernels";
 
-testing::AssertionResult stamps_in_order(const cl::Event& event) {
+Finding stamps_in_order(const cl::Event& event) {
   constexpr std::array kNames{"QUEUED", "SUBMIT", "START", "END"};
   const std::array stamps{
       event.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>(), event.getProfilingInfo<CL_PROFILING_COMMAND_SUBMIT>(),
       event.getProfilingInfo<CL_PROFILING_COMMAND_START>(), event.getProfilingInfo<CL_PROFILING_COMMAND_END>()};
-  if (stamps.back() == 0) return violation("no stamps", "END is zero");
+  if (stamps.back() == 0) return {"no stamps", "END is zero"};
   for (std::size_t later = 1; later < stamps.size(); ++later) {
     if (stamps[later] >= stamps[later - 1]) continue;
     const std::string signature = fmt::format("{} is before {}", kNames[later], kNames[later - 1]);
-    return violation(signature, fmt::format("{}, by {} ns", signature, stamps[later - 1] - stamps[later]));
+    return {signature, fmt::format("{}, by {} ns", signature, stamps[later - 1] - stamps[later])};
   }
-  return testing::AssertionSuccess();
+  return {};
 }
 
 std::string both_clocks(const Timing& timing) {
@@ -29,9 +28,9 @@ std::string both_clocks(const Timing& timing) {
 }
 
 CLGATE_CONTRACT(Profiling, StampsAreOrdered, "QUEUED, SUBMIT, START and END are in order, over hundreds of commands",
-                combine(every<CommandKind>()), .rule = kProfilingRule) {
+                combine(sampled_commands()), .rule = kProfilingRule) {
   const auto [kind] = GetParam();
-  SampleCommand command(kind, Placement::device, 4_KiB, queue());
+  SampleCommand command(kind, Placement::device, 4_KiB);
   Events events(256);
 
   // Most wait in line behind others, and some find the queue idle.
@@ -42,16 +41,16 @@ CLGATE_CONTRACT(Profiling, StampsAreOrdered, "QUEUED, SUBMIT, START and END are 
   queue().finish();
 
   for (std::size_t index = 0; index < events.size(); ++index) {
-    ASSERT_TRUE(stamps_in_order(events[index])) << "command " << index + 1 << " of " << events.size();
+    assert_that(stamps_in_order(events[index]), fmt::format("command {} of {}", index + 1, events.size()));
   }
 }
 
 CLGATE_CONTRACT(Profiling, EventWithinWallClock, "An event never reports more time than passed on the wall clock",
-                combine(every<CommandKind>()), .rule = kProfilingRule) {
+                combine(sampled_commands()), .rule = kProfilingRule) {
   const auto [kind] = GetParam();
   constexpr double kClockDrift = 1.05;
-  const double tick = static_cast<double>(session().device().getInfo<CL_DEVICE_PROFILING_TIMER_RESOLUTION>()) * 1e-9;
-  SampleCommand command(kind, Placement::device, 1_MiB, queue());
+  const double tick = session().capabilities().timer_tick;
+  SampleCommand command(kind, Placement::device, 1_MiB);
 
   for (int round = 0; round < 8; ++round) {
     queue().finish();
@@ -69,19 +68,16 @@ constexpr auto names_of(LongCommand) { return std::array{"Kernel", "PinnedRead",
 /// A command whose time grows with `scale`.
 std::function<void(cl::Event*)> long_command(LongCommand which, std::size_t scale) {
   if (which == LongCommand::kernel) {
-    const cl::Buffer result(session().context(), CL_MEM_WRITE_ONLY, sizeof(cl_uint));
-    const Launch spin{session().kernel_with("access", "spin", result, static_cast<cl_uint>(scale << 8)), 1};
+    const Buffer result(Placement::device, sizeof(cl_uint), {.access = CL_MEM_WRITE_ONLY, .unused = true});
+    const Launch spin = launch_of("access", "spin", 1, result, static_cast<cl_uint>(scale << 8));
     return [result, spin](cl::Event* event) { spin.enqueue(queue(), nullptr, event); };
   }
   require_hardware_speed();
-  const Buffer buffer = make_buffer(Placement::device, scale * 6_MiB);
-  const auto pinned = std::make_shared<Mapping>(pinned_memory(session(), buffer.size));
+  const Buffer buffer(Placement::device, scale * 6_MiB);
+  const auto pinned = std::make_shared<Mapping>(pinned_memory(buffer.size));
   return [=](cl::Event* event) {
-    std::byte* const host = pinned->bytes().data();
-    if (which == LongCommand::pinned_read)
-      queue().enqueueReadBuffer(buffer, CL_FALSE, 0, buffer.size, host, nullptr, event);
-    if (which == LongCommand::pinned_write)
-      queue().enqueueWriteBuffer(buffer, CL_FALSE, 0, buffer.size, host, nullptr, event);
+    const Operand end{buffer(), pinned->bytes().data()};
+    enqueue(which == LongCommand::pinned_read ? Command::read : Command::write, {end, end, buffer.shape}, {.event = event});
   };
 }
 

@@ -1,14 +1,14 @@
 // Driver bugs that random sequences found, each as the few steps that it shrank to.
 
+#include <gtest/gtest.h>
+
 #include <thread>
 #include <utility>
 
-#include "check/check.hpp"
+#include "memory/suite.hpp"
 #include "os/pages.hpp"
 #include "os/stopwatch.hpp"
 #include "os/watched_page.hpp"
-#include "support/calls.hpp"
-#include "support/gate.hpp"
 
 namespace clgate::suites {
 namespace {
@@ -16,51 +16,48 @@ namespace {
 constexpr std::size_t kSize = 256;
 constexpr int kFewRounds = 50;  // for a race that a driver loses most of the time
 
-cl::Buffer sub_buffer_of(cl::Buffer parent, Range range) {
-  const cl_buffer_region region{range.offset, range.size};
-  return parent.createSubBuffer(0, CL_BUFFER_CREATE_TYPE_REGION, &region);
+Launch stamp_on(const cl::Buffer& buffer) {
+  return launch_of("sequence", "sequence_stamp", kSize, buffer, cl_uint{0}, cl_uint{kSize}, cl_uint{1});
 }
 
 enum class Side { source, target };
 constexpr auto names_of(Side) { return std::array{"Source", "Target"}; }
 
 CLGATE_CONTRACT(Regression, RectCopyTakesSubBuffer, "A rectangular copy works from and into a sub-buffer",
-                combine(every<Side>()), .rule = "Reading, Writing and Copying Buffer Objects") {
+                combine(every<Side>()), .rule = rules::kTransfers) {
   const auto [side] = GetParam();
   const Pattern contents = next_pattern();
-  const Buffer from = make_buffer(Placement::copy_host, kSize, contents);
-  const Buffer to = make_buffer(Placement::copy_host, kSize);
-  const cl::Buffer part = sub_buffer_of(side == Side::source ? from : to, {0, kSize});
+  const Buffer from(Placement::copy_host, kSize, {contents});
+  const Buffer to(Placement::copy_host, kSize);
+  const Buffer part = (side == Side::source ? from : to).sub_buffer({0, kSize});
 
   queue().enqueueCopyBufferRect(side == Side::source ? part : from, side == Side::source ? to : part, {0, 0, 0},
                                 {0, 0, 0}, {kSize / 4, 4, 1}, 0, 0, 0, 0);
 
-  EXPECT_TRUE(holds(read_back(to, to.whole()), contents));
+  assert_that(holds(read_back(to), contents));
 }
 
-enum class RectCall { read, write, copy };
-constexpr auto names_of(RectCall) { return std::array{"Read", "Write", "Copy"}; }
+struct RectCall {
+  const char* name;
+  Command command;
+};
+constexpr std::array kRectCalls{RectCall{"Read", Command::read_rect}, RectCall{"Write", Command::write_rect}, RectCall{"Copy", Command::copy_rect}};
 
 CLGATE_CONTRACT(Regression, RectNeedsNoLastPadding, "A rectangle fits a buffer that ends with its last byte",
-                combine(every<RectCall>()), .rule = "Reading, Writing and Copying Buffer Objects") {
-  const auto [call] = GetParam();
-  constexpr std::array<std::size_t, 3> kOrigin{}, kRow{kSize, 1, 1};
-  constexpr std::size_t kPitch = 2 * kSize;
+                combine(kRectCalls), .rule = rules::kTransfers) {
+  const CommandInfo call = row_of(std::get<0>(GetParam()).command);
   const Pattern contents = next_pattern();
-  const Buffer from = make_buffer(Placement::copy_host, kSize, contents);
-  const Buffer to = make_buffer(Placement::copy_host, kSize);
+  const Buffer from(Placement::copy_host, kSize, {contents});
+  const Buffer to(Placement::copy_host, kSize);
   std::vector<std::byte> host(kSize);
+  if (call.source == Storage::host) contents.write(host);
+  const auto end_in = [&](Storage storage, const Buffer& buffer) {
+    return Operand{buffer(), host.data(), {.row_pitch = storage == Storage::buffer ? 2 * kSize : 0}};
+  };
 
-  if (call == RectCall::read) {
-    queue().enqueueReadBufferRect(from, CL_TRUE, kOrigin, kOrigin, kRow, kPitch, 0, 0, 0, host.data());
-  } else if (call == RectCall::write) {
-    contents.write(host);
-    queue().enqueueWriteBufferRect(to, CL_TRUE, kOrigin, kOrigin, kRow, kPitch, 0, 0, 0, host.data());
-  } else {
-    queue().enqueueCopyBufferRect(from, to, kOrigin, kOrigin, kRow, kPitch, 0, kPitch, 0);
-  }
+  enqueue(call.value, {end_in(call.source, from), end_in(call.target, to), from.shape}, {.blocking = CL_TRUE});
 
-  EXPECT_TRUE(holds(call == RectCall::read ? host : read_back(to, to.whole()), contents));
+  assert_that(holds(call.target == Storage::host ? host : read_back(to), contents));
 }
 
 CLGATE_CONTRACT(Regression, InvalidatingMapFollowsRead,
@@ -68,15 +65,15 @@ CLGATE_CONTRACT(Regression, InvalidatingMapFollowsRead,
                 .rule = "Execution Model") {
   for (int round = 0; round < kFewRounds; ++round) {
     const Pattern contents = next_pattern();
-    const Buffer buffer = make_buffer(Placement::use_host, kSize, contents);
+    const Buffer buffer(Placement::use_host, kSize, {contents});
     std::vector<std::byte> host(kSize);
     queue().enqueueReadBuffer(buffer, CL_FALSE, 0, kSize, host.data());
     cl::Event mapped;
-    const Mapping view(queue(), buffer, CL_MAP_WRITE_INVALIDATE_REGION, buffer.whole(), CL_FALSE, nullptr, &mapped);
+    const Mapping view(buffer, MapMode::invalidate, {}, {.event = &mapped});
 
     mapped.wait();
 
-    const bool has_arrived = holds(std::vector(host), contents);
+    const bool has_arrived = contents.matches(host);
     queue().finish();
     if (!has_arrived) fail("completed early", "the map was complete before the read had delivered its data");
   }
@@ -87,14 +84,14 @@ CLGATE_CONTRACT(Regression, InvalidatingMapFollowsRead,
 CLGATE_TRAIT(Regression, MigrationCopiesItsList, "Whether a migration is done with its list once the call returns",
              combine().since("1.1.0")) {
   const Pattern contents = next_pattern();
-  const Buffer buffer = make_buffer(Placement::device, kSize, contents);
+  const Buffer buffer(Placement::device, kSize, {contents});
   os::WatchedPage page;
   const auto* list = new (page.address()) cl_mem(buffer());
-  Gate gate;
-  Call{.wait = gate.list()}.make("clEnqueueMigrateMemObjects", clEnqueueMigrateMemObjects, 1, list, 0);
+  UserEventBlock block;
+  enqueue(Command::migrate, {.migrated = {list, 1}}, {.wait = block.list()});
 
   page.watch();
-  gate.open();
+  block.open();
   queue().finish();
 
   record({.value = page.was_touched() ? "no" : "yes",
@@ -103,20 +100,19 @@ CLGATE_TRAIT(Regression, MigrationCopiesItsList, "Whether a migration is done wi
               page.was_touched()
                   ? "a migration that has to wait reads the caller's list after the call, so the list must outlive it"
                   : "the list of a migration may be reused once the call returns"});
-  EXPECT_TRUE(holds(read_back(buffer, buffer.whole()), contents));
+  assert_that(holds(read_back(buffer), contents));
 }
 
 CLGATE_CONTRACT(Regression, SubBufferMigratesToHost, "A sub-buffer can be migrated to the host and then released",
-                combine(), .rule = "Migrating Memory Objects") {
-  const Pattern contents = next_pattern();
-  const Buffer parent = make_buffer(Placement::device, kSize, contents);
+                combine(), .rule = rules::kMigrating) {
+  const Buffer parent(Placement::device, kSize);
   {
-    const cl::Buffer part = sub_buffer_of(parent, parent.whole());
+    const Buffer part = parent.sub_buffer(parent.whole());
     queue().enqueueMigrateMemObjects({part}, CL_MIGRATE_MEM_OBJECT_HOST);
     queue().finish();
   }
 
-  EXPECT_TRUE(holds(read_back(parent, parent.whole()), contents));
+  assert_that(is_intact(parent));
 }
 
 enum class Made { before, after };
@@ -124,30 +120,30 @@ constexpr auto names_of(Made) { return std::array{"MadeBefore", "MadeAfter"}; }
 
 CLGATE_CONTRACT(Regression, SubBufferFollowsParentToHost,
                 "A sub-buffer still aliases a parent that was migrated to the host", combine(every<Made>()),
-                .rule = "Migrating Memory Objects") {
+                .rule = rules::kMigrating) {
   const auto [made] = GetParam();
-  const Buffer parent = make_buffer(Placement::copy_host, kSize);
-  cl::Buffer part;
+  const Buffer parent(Placement::copy_host, kSize);
+  Buffer part;
   std::vector<std::byte> host(kSize);
-  const auto write_and_read = [&](const cl::Buffer& written, const cl::Buffer& read) {
+  const auto write_and_read = [&](const Buffer& written, const Buffer& read) {
     const Pattern contents = next_pattern();
     contents.write(host);
     queue().enqueueWriteBuffer(written, CL_TRUE, 0, kSize, host.data());
-    return holds(read_back(read, parent.whole()), contents);
+    return holds(read_back(read), contents);
   };
   if (made == Made::before) {
-    part = sub_buffer_of(parent, parent.whole());
-    ASSERT_TRUE(write_and_read(part, parent));
+    part = parent.sub_buffer(parent.whole());
+    assert_that(write_and_read(part, parent));
   }
 
   queue().enqueueMigrateMemObjects({parent}, CL_MIGRATE_MEM_OBJECT_HOST);
   queue().finish();
 
-  if (made == Made::after) part = sub_buffer_of(parent, parent.whole());
-  ASSERT_TRUE(write_and_read(part, parent));
-  ASSERT_TRUE(write_and_read(parent, parent));
-  ASSERT_TRUE(write_and_read(part, part));
-  ASSERT_TRUE(write_and_read(parent, part));
+  if (made == Made::after) part = parent.sub_buffer(parent.whole());
+  assert_that(write_and_read(part, parent));
+  assert_that(write_and_read(parent, parent));
+  assert_that(write_and_read(part, part));
+  assert_that(write_and_read(parent, part));
 }
 
 CLGATE_CONTRACT(Regression, MigrationFollowsWrite,
@@ -155,7 +151,7 @@ CLGATE_CONTRACT(Regression, MigrationFollowsWrite,
                 .rule = "Execution Model") {
   const cl::CommandQueue other = session().make_queue(0);
   for (int round = 0; round < kFewRounds; ++round) {
-    const cl::Buffer buffer(session().context(), CL_MEM_READ_WRITE, kSize);
+    const Buffer buffer(Placement::device, kSize, kUnused);
     std::vector<std::byte> written(kSize), read(kSize);
     next_pattern().write(written);
     Events migrated(1);
@@ -171,36 +167,35 @@ CLGATE_CONTRACT(Regression, MigrationFollowsWrite,
 }
 
 CLGATE_CONTRACT(Regression, MapFollowsPendingUnmap, "A map shows what an unmap ahead of it in the queue delivers",
-                combine(), .rule = "Mapping Buffer Objects") {
-  const Buffer buffer = make_buffer(Placement::device, kSize, next_pattern());
+                combine(), .rule = rules::kMapping) {
+  const Buffer buffer(Placement::device, kSize);
   const Pattern contents = next_pattern();
-  Mapping half(queue(), buffer, CL_MAP_WRITE, {0, kSize / 2});
+  Mapping half(buffer, MapMode::write, Range{0, kSize / 2});
   contents.write(half.bytes());
-  Gate gate;
-  half.unmap(gate.list());
+  UserEventBlock block;
+  half.unmap({.wait = block.list()});
 
-  const Mapping whole(queue(), buffer, CL_MAP_READ, buffer.whole(), CL_FALSE);
-  gate.open();
+  const Mapping whole(buffer, MapMode::read, {}, {.blocking = CL_FALSE});
+  block.open();
   queue().finish();
 
-  EXPECT_TRUE(holds(whole.bytes().first(kSize / 2), contents));
+  assert_that(holds(whole.bytes().first(kSize / 2), contents));
 }
 
 CLGATE_CONTRACT(Regression, SiblingOutlivesBusySubBuffer,
                 "A sub-buffer can be released after an overlapping one that a kernel was still using", combine(),
-                .rule = "Retaining and Releasing Memory Objects") {
+                .rule = rules::kReleasing) {
   const cl::CommandQueue other = session().make_queue(0);
   for (int round = 0; round < kFewRounds; ++round) {
-    const Buffer parent = make_buffer(Placement::use_host, kSize);
-    const Buffer outside = make_buffer(Placement::copy_host, kSize);
-    cl::Buffer busy = sub_buffer_of(parent, parent.whole());
+    const Buffer parent(Placement::use_host, kSize);
+    const Buffer outside(Placement::copy_host, kSize);
+    cl::Buffer busy = parent.sub_buffer(parent.whole());
     other.enqueueCopyBuffer(parent, parent, 0, kSize - 1, 1);
-    cl::Buffer sibling = sub_buffer_of(parent, {0, kSize / 2});
+    cl::Buffer sibling = parent.sub_buffer({0, kSize / 2});
     other.finish();
     queue().enqueueCopyBuffer(sibling, outside, 0, 0, kSize / 2);
     queue().finish();
-    launch(other, session().kernel_with("sequence", "sequence_stamp", busy, cl_uint{0}, cl_uint{kSize}, cl_uint{1}),
-           kSize);
+    stamp_on(busy).enqueue(other);
 
     busy = cl::Buffer();
     other.finish();
@@ -211,28 +206,27 @@ CLGATE_CONTRACT(Regression, SiblingOutlivesBusySubBuffer,
 
 CLGATE_CONTRACT(Regression, SubBufferOfUnalignedMemoryIsUsable,
                 "A sub-buffer at origin 0 can be filled, however its parent's host pointer is aligned", combine(),
-                .rule = "Filling Buffer Objects") {
+                .rule = rules::kFilling) {
   // It outlives the buffer, which the driver may destroy late.
   static const os::Pages pages(4_KiB);
-  const cl::Buffer parent(session().context(), CL_MEM_USE_HOST_PTR, kSize, pages.bytes().data() + 1);
-  const cl::Buffer part = sub_buffer_of(parent, {0, kSize});
+  const Buffer parent(Placement::use_host, kSize, {.access = 0, .host = pages.bytes().subspan(1, kSize)});
+  const Buffer part = parent.sub_buffer({0, kSize});
 
   queue().enqueueFillBuffer(part, cl_uchar{0x5a}, 0, kSize);
 
-  EXPECT_TRUE(holds(read_back(parent, {0, kSize}), std::vector(kSize, std::byte{0x5a})));
+  assert_that(holds(read_back(parent), std::vector(kSize, std::byte{0x5a})));
 }
 
 CLGATE_CONTRACT(Regression, UserEventReleasesKernel, "Completing a user event returns, and lets a waiting kernel run",
                 combine(), .rule = "Event Objects") {
-  const Buffer buffer = make_buffer(Placement::device, kSize);
-  const cl::Kernel stamp =
-      session().kernel_with("sequence", "sequence_stamp", cl::Buffer(buffer), cl_uint{0}, cl_uint{kSize}, cl_uint{1});
-  cl::UserEvent gate(session().context());
-  const Events behind_gate{gate};
+  const Buffer buffer(Placement::device, kSize);
+  const Launch stamp = stamp_on(buffer);
+  cl::UserEvent block(session().context());
+  const Events held{block};
   cl::Event stamped;
-  launch(queue(), stamp, kSize, &behind_gate, &stamped);
+  stamp.enqueue(queue(), &held, &stamped);
 
-  gate.setStatus(CL_COMPLETE);
+  block.setStatus(CL_COMPLETE);
 
   stamped.wait();
   EXPECT_EQ(stamped.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>(), CL_COMPLETE);
@@ -240,14 +234,14 @@ CLGATE_CONTRACT(Regression, UserEventReleasesKernel, "Completing a user event re
 
 CLGATE_CONTRACT(Regression, FinishWaitsAfterFlush, "clFinish waits for commands that clFlush has already submitted",
                 combine(), .rule = "Flush and Finish") {
-  const Buffer buffer = make_buffer(Placement::copy_host, kSize);
-  cl::UserEvent gate(session().context());
-  const Events behind_gate{gate};
+  const Buffer buffer(Placement::copy_host, kSize);
+  cl::UserEvent block(session().context());
+  const Events held{block};
   cl::Event filled;
-  queue().enqueueFillBuffer(buffer, cl_uchar{1}, 0, kSize, &behind_gate, &filled);
+  queue().enqueueFillBuffer(buffer, cl_uchar{1}, 0, kSize, &held, &filled);
   std::jthread opener([&] {
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
-    clSetUserEventStatus(gate(), CL_COMPLETE);
+    clSetUserEventStatus(block(), CL_COMPLETE);
   });
 
   queue().flush();
@@ -260,39 +254,39 @@ CLGATE_CONTRACT(Regression, FinishWaitsAfterFlush, "clFinish waits for commands 
 
 CLGATE_CONTRACT(Regression, MigrationToHostKeepsContents,
                 "In a context of two devices, a buffer keeps its contents when it migrates to the host", combine(),
-                .rule = "Migrating Memory Objects", .needs_peer = true) {
-  const Session& pair = pair_session();
+                .rule = rules::kMigrating, .needs_peer = true) {
+  const Using both(pair_session());
   constexpr int kRounds = 100;
   std::vector<std::byte> bytes(kSize);
   for (int round = 0; round < kRounds; ++round) {
-    const cl::Buffer buffer(pair.context(), CL_MEM_READ_WRITE, kSize);
+    const Buffer buffer(Placement::device, kSize, kUnused);
     const Pattern written = next_pattern();
     written.write(bytes);
-    pair.queue().enqueueWriteBuffer(buffer, CL_TRUE, 0, kSize, bytes.data());
+    queue().enqueueWriteBuffer(buffer, CL_TRUE, 0, kSize, bytes.data());
     next_pattern().write(bytes);
 
-    pair.queue().enqueueMigrateMemObjects({buffer}, CL_MIGRATE_MEM_OBJECT_HOST);
+    queue().enqueueMigrateMemObjects({buffer}, CL_MIGRATE_MEM_OBJECT_HOST);
 
-    pair.queue().enqueueReadBuffer(buffer, CL_TRUE, 0, kSize, bytes.data());
+    queue().enqueueReadBuffer(buffer, CL_TRUE, 0, kSize, bytes.data());
     const bool delivered = written.matches(bytes);
-    pair.queue().finish();
+    queue().finish();
     if (!delivered) fail("contents lost", "after the migration, a blocking read did not give what was written");
   }
 }
 
 CLGATE_CONTRACT(Regression, ParentOutlivesBusySubBuffer,
                 "A parent can be read after the release of a sub-buffer that a command still uses", combine(),
-                .rule = "Retaining and Releasing Memory Objects") {
+                .rule = rules::kReleasing) {
   constexpr int kRounds = 2000;
   for (int round = 0; round < kRounds; ++round) {
-    const cl::Buffer parent(session().context(), CL_MEM_READ_WRITE, kSize);
+    const Buffer parent(Placement::device, kSize, kUnused);
     const auto value = static_cast<cl_uchar>(round);
-    queue().enqueueFillBuffer(sub_buffer_of(parent, {0, kSize}), value, 0, kSize);
+    queue().enqueueFillBuffer(parent.sub_buffer({0, kSize}), value, 0, kSize);
     // The read must meet the moment at which the fill ends and the sub-buffer is destroyed.
     for (const os::Stopwatch pause; pause.seconds() < 1e-7 * (round % 200);) {
     }
 
-    ASSERT_TRUE(holds(read_back(parent, {0, kSize}), std::vector(kSize, std::byte{value}))) << "round " << round;
+    assert_that(holds(read_back(parent), std::vector(kSize, std::byte{value})), fmt::format("round {}", round));
   }
 }
 

@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
-#include "check/check.hpp"
+#include "memory/suite.hpp"
 #include "check/running.hpp"
 #include "protocol/sequence_job.hpp"
 #include "sequence/generator.hpp"
 #include "sequence/rules.hpp"
 #include "sequence/text.hpp"
-#include "support/sequence_driver.hpp"
+#include "memory/sequence_driver.hpp"
 
 namespace clgate::suites {
 namespace {
@@ -49,28 +49,30 @@ sequence::Capabilities capabilities_of(const Session& on) {
 }
 
 /// `label` begins the message of a failure.
-void expect_model_holds(const sequence::Sequence& commands, const protocol::Position& position, Session& on,
+void expect_model_holds(const sequence::Sequence& commands, const protocol::Position& position,
                         const std::string& label) {
   const sequence::Plan plan = plan_of(commands, position.capabilities);
-  prepare(commands, on);
+  prepare(commands);
   // This restarts the deadline, so that a case that is only slow, on a busy host, is not taken for a hang.
   Running::current().send({.note = "next sequence"});
   // The parent needs the position if this process dies, but a check that passes has no use for it.
   Running::current().send({.facts = {{protocol::kPositionFact, to_text(position)}}});
-  if (const auto failure = follow(plan, on)) {
+  if (const auto failure = follow(plan)) {
     note_fact(protocol::kPositionFact, to_text(position));
-    fail(failure->symptom, label + failure->message);
+    const auto symptom = failure->call.empty() ? model::Symptom::none : model::Symptom::failed_call;
+    assert_that({.signature = failure->symptom, .detail = label + failure->message, .symptom = symptom, .call = failure->call});
   }
 }
 
 void run_slice(const Slice& slice, Session& on) {
+  const Using there(on);
   const auto& inputs = job().inputs;
   protocol::Position position{slice.first, capabilities_of(on)};
   if (inputs.contains(protocol::kReplayInput)) {
     const sequence::Sequence given = sequence::from_text(inputs.at(protocol::kReplayInput));
     const std::string objection = objection_to(given, position.capabilities);
     require(objection.empty(), "the device cannot run this sequence: " + objection);
-    return expect_model_holds(given, position, on, "");
+    return expect_model_holds(given, position, "");
   }
 
   // Two of the largest buffers, and host memory for the commands on them.
@@ -85,7 +87,7 @@ void run_slice(const Slice& slice, Session& on) {
   for (; position.index < slice.first + kSliceLength; ++position.index) {
     if (is_timed && protocol::steady_seconds() > std::stod(inputs.at(protocol::kStopAtInput))) break;
     const sequence::Sequence generated = generate(seed, position.index, position.capabilities);
-    expect_model_holds(generated, position, on, fmt::format("sequence {} of seed {}: ", position.index, seed));
+    expect_model_holds(generated, position, fmt::format("sequence {} of seed {}: ", position.index, seed));
     commands += generated.commands.size();
     saw_bytes = saw_bytes || std::ranges::any_of(generated.commands, [](const sequence::Command& command) {
                   return is_read(command.op) || command.op == sequence::Op::map;

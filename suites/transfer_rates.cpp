@@ -1,19 +1,16 @@
 // How fast data moves between the host and the device.
 
-#include "support/sweep.hpp"
+#include "memory/suite.hpp"
+#include "memory/sweep.hpp"
 
 namespace clgate::suites {
 namespace {
 
 auto readback_rates() {
-  TransferCases cases = transfer_cases(large_sizes());
-  for (std::size_t index = 0; index < cases.params.size(); ++index) {
-    const auto [side, size, wait] = cases.params[index];
-    const bool is_headline =
-        side <= HostSide::pageable && wait == Wait::blocking && profile_of_size(size) == Profile::standard;
-    if (is_headline) cases.labels[index].profile = Profile::quick;
-  }
-  return cases;
+  return transfer_cases(large_sizes()).profiles([](HostSide side, std::size_t size, Blocking blocking) {
+    const bool is_headline = side <= HostSide::pageable && blocking == Blocking::yes && profile_of_size(size) == Profile::standard;
+    return is_headline ? Profile::quick : profile_of_transfer(side, size, blocking);
+  });
 }
 
 CLGATE_RATE(Readback, LatencyHolds, "A small read takes no longer than it did", transfer_cases(small_sizes())) {

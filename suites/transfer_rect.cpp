@@ -1,9 +1,6 @@
 // Rectangular transfers, with default and padded pitches on either side.
 
-#include "support/box.hpp"
-#include "support/routes.hpp"
-#include "support/rules.hpp"
-#include "support/subsets.hpp"
+#include "memory/suite.hpp"
 
 namespace clgate::suites {
 namespace {
@@ -27,7 +24,7 @@ Layout layout_of(Pitches pitches, const Triple& region, std::size_t padding, std
   const bool rows = pitches == Pitches::rows || pitches == Pitches::both;
   const bool slices = pitches == Pitches::slices || pitches == Pitches::both;
   const std::size_t row_pitch = region[0] + (rows ? padding : 0);
-  return {{rows ? margin : 0, margin, margin == 0 ? 0U : 1U},
+  return {rows ? margin : 0, margin, margin == 0 ? 0U : 1U,
           rows ? row_pitch : 0,
           slices ? row_pitch * (region[1] + margin + 1) : 0};
 }
@@ -45,7 +42,7 @@ std::array<Sides, 2> rounds_of(Pitches source, Pitches target, const Triple& reg
 
 auto rect_cases() {
   const auto all = [](const auto& shapes) {
-    return combine(shapes, every<Pitches>(), every<Pitches>(), std::array{Sync::blocking, Sync::event});
+    return combine(shapes, every<Pitches>(), every<Pitches>(), kBlockingOrEvent);
   };
   return all(kSmallShapes)
       .profiles([](const Shape& shape, Pitches source, Pitches target, Sync sync) {
@@ -58,27 +55,25 @@ auto rect_cases() {
       }));
 }
 
-std::string describe(const Sides& sides) { return sides.to.origin == Triple{} ? "at the origin" : "with origins"; }
+std::string describe(const Sides& sides) { return sides.to.origin() == Triple{} ? "at the origin" : "with origins"; }
+
+void move_box(Command command, const Operand& source, const Operand& target, const Triple& region, Sync sync) {
+  submit(sync, [&](const Call& call) { enqueue(command, {source, target, region}, call); });
+}
 
 CLGATE_CONTRACT(Transfer, RectWriteArrives, "A rectangular write follows the origins and pitches of both sides",
                 rect_cases(), .rule = rules::kTransfers) {
   const auto [shape, source_pitches, target_pitches, sync] = GetParam();
   const Triple region = shape.region;
   for (const Sides& sides : rounds_of(source_pitches, target_pitches, region)) {
-    const Tracked target = track(Placement::device, sides.to.extent(region));
-    HostBlock source(sides.from.extent(region), {});
-    next_pattern().write(source.bytes());
-    copy_box(source.bytes(), sides.from, target.expected, sides.to, region);
+    const Buffer target(Placement::device, sides.to.extent(region));
+    HostBlock source(sides.from.extent(region), next_pattern());
+    copy_box(source.bytes(), sides.from, target.expected(), sides.to, region);
 
-    submit(sync, [&](const Call& call) {
-      const auto& [from, to] = sides;
-      queue().enqueueWriteBufferRect(target.buffer, call.blocking, to.origin, from.origin, region, to.row_pitch,
-                                     to.slice_pitch, from.row_pitch, from.slice_pitch, source.lend_to(queue()), nullptr,
-                                     call.event);
-    });
+    move_box(Command::write_rect, {nullptr, source.lend_to(queue()), sides.from}, {target(), nullptr, sides.to}, region, sync);
     source.reuse();
 
-    ASSERT_TRUE(is_intact(target, Reader::map)) << describe(sides);
+    assert_that(is_intact(target, Command::map), describe(sides));
   }
 }
 
@@ -88,53 +83,44 @@ CLGATE_CONTRACT(Transfer, RectReadArrives,
   const auto [shape, source_pitches, target_pitches, sync] = GetParam();
   const Triple region = shape.region;
   for (const Sides& sides : rounds_of(source_pitches, target_pitches, region)) {
-    const Tracked source = track(Placement::device, sides.from.extent(region));
-    const Tracked model = track({{}, sides.to.extent(region)}, next_pattern());
-    HostBlock target(model.expected, {});
-    copy_box(source.expected, sides.from, model.expected, sides.to, region);
+    const Buffer source(Placement::device, sides.from.extent(region));
+    HostBlock target(sides.to.extent(region), next_pattern());
+    std::vector<std::byte> expected(target.bytes().begin(), target.bytes().end());
+    copy_box(source.expected(), sides.from, expected, sides.to, region);
 
-    submit(sync, [&](const Call& call) {
-      const auto& [from, to] = sides;
-      queue().enqueueReadBufferRect(source.buffer, call.blocking, from.origin, to.origin, region, from.row_pitch,
-                                    from.slice_pitch, to.row_pitch, to.slice_pitch, target.lend_to(queue()), nullptr,
-                                    call.event);
-    });
+    move_box(Command::read_rect, {source(), nullptr, sides.from}, {nullptr, target.lend_to(queue()), sides.to}, region, sync);
 
-    ASSERT_TRUE(model.matches(target.bytes(), model.whole())) << describe(sides);
-    ASSERT_TRUE(target.guards_hold()) << describe(sides);
+    assert_that(holds(target.bytes(), expected), describe(sides));
+    assert_that(target.guards_hold(), describe(sides));
   }
 }
 
-void copy_rect(const Tracked& source, const Tracked& target, const Sides& sides, const Triple& region, Sync sync) {
-  copy_box(source.expected, sides.from, target.expected, sides.to, region);
-  submit(sync, [&](const Call& call) {
-    const auto& [from, to] = sides;
-    queue().enqueueCopyBufferRect(source.buffer, target.buffer, from.origin, to.origin, region, from.row_pitch,
-                                  from.slice_pitch, to.row_pitch, to.slice_pitch, nullptr, call.event);
-  });
+void copy_rect(const Buffer& source, const Buffer& target, const Sides& sides, const Triple& region, Sync sync) {
+  copy_box(source.expected(), sides.from, target.expected(), sides.to, region);
+  move_box(Command::copy_rect, {source(), nullptr, sides.from}, {target(), nullptr, sides.to}, region, sync);
 }
 
 CLGATE_CONTRACT(Transfer, RectCopyArrives, "A rectangular copy follows the origins and pitches of both sides",
                 rect_cases(), .rule = rules::kTransfers) {
   const auto [shape, source_pitches, target_pitches, sync] = GetParam();
   for (const Sides& sides : rounds_of(source_pitches, target_pitches, shape.region)) {
-    const Tracked source = track(Placement::device, sides.from.extent(shape.region));
-    const Tracked target = track(Placement::device, sides.to.extent(shape.region));
+    const Buffer source(Placement::device, sides.from.extent(shape.region));
+    const Buffer target(Placement::device, sides.to.extent(shape.region));
 
     copy_rect(source, target, sides, shape.region, sync);
 
-    ASSERT_TRUE(is_intact(target, Reader::map)) << describe(sides);
+    assert_that(is_intact(target, Command::map), describe(sides));
   }
 }
 
 CLGATE_CONTRACT(Transfer, RectCopiesWithinBuffer, "Boxes side by side in one buffer do not overlap, and can be copied",
                 combine(kMainPlacements), .rule = rules::kTransfers) {
   const auto [placement] = GetParam();
-  const Tracked tracked = track(placement, 4_KiB);
+  const Buffer buffer(placement, 4_KiB);
 
-  copy_rect(tracked, tracked, {{{1, 1, 0}, 64, 1_KiB}, {{32, 2, 0}, 64, 1_KiB}}, {29, 11, 3}, Sync::blocking);
+  copy_rect(buffer, buffer, {{1, 1, 0, 64, 1_KiB}, {32, 2, 0, 64, 1_KiB}}, {29, 11, 3}, Sync::blocking);
 
-  ASSERT_TRUE(is_intact(tracked));
+  assert_that(is_intact(buffer));
 }
 
 }  // namespace

@@ -1,112 +1,99 @@
 // When the host sees what a kernel wrote, and a kernel what the host wrote.
 
-#include "check/check.hpp"
-#include "os/pages.hpp"
+#include "memory/suite.hpp"
 
 namespace clgate::suites {
 namespace {
 
 constexpr int kRounds = 3;
-constexpr const char* kMappingRule = "Mapping Buffer Objects";
 
-enum class Part { whole, middle };
-constexpr auto names_of(Part) { return std::array{"Whole", "Partial"}; }
+enum class Extent { whole, middle };
+constexpr auto names_of(Extent) { return std::array{"Whole", "Partial"}; }
 
 /// A partial range starts and ends at odd offsets, and moves from round to round.
-Range range_of(Part part, const Buffer& buffer, int round) {
-  if (part == Part::whole) return buffer.whole();
+Range range_of(Extent part, const Buffer& buffer, int round) {
+  if (part == Extent::whole) return buffer.whole();
   return {(buffer.size / (4 + round)) | 1, (buffer.size / 2) & ~std::size_t{1}};
 }
 
 auto cases_for(const auto& placements) {
-  return combine(placements, every<Part>(), std::array{std::size_t{251}, 64_KiB, 1_MiB + 13}).all_in(Profile::quick);
+  return combine(placements, every<Extent>(), std::array{std::size_t{251}, 64_KiB, 1_MiB + 13}).all_in(Profile::quick);
 }
 
 CLGATE_CONTRACT(Visibility, MapShowsKernelWrites, "After a blocking map, the host sees what a kernel wrote",
-                cases_for(kPlacements), .rule = kMappingRule) {
+                cases_for(every<Placement>()), .rule = rules::kMapping) {
   const auto [placement, part, size] = GetParam();
-  const Buffer buffer = make_buffer(placement, size);
+  const Buffer buffer(placement, size);
   for (int round = 1; round <= kRounds; ++round) {
     const Range range = range_of(part, buffer, round);
     const Pattern written = write_by_kernel(buffer);
 
-    const Mapping view(queue(), buffer, CL_MAP_READ, range);
+    const Mapping view(buffer, MapMode::read, range);
 
-    ASSERT_TRUE(holds(view.bytes(), written, range.offset)) << "round " << round;
+    assert_that(holds(view.bytes(), written, range.offset), fmt::format("round {}", round));
   }
 }
 
 CLGATE_CONTRACT(Visibility, MapEventShowsKernelWrites,
-                "After a non-blocking map and its event, the host sees what a kernel wrote", cases_for(kPlacements),
-                .rule = kMappingRule) {
+                "After a non-blocking map and its event, the host sees what a kernel wrote", cases_for(every<Placement>()),
+                .rule = rules::kMapping) {
   const auto [placement, part, size] = GetParam();
-  const Buffer buffer = make_buffer(placement, size);
+  const Buffer buffer(placement, size);
   for (int round = 1; round <= kRounds; ++round) {
     const Range range = range_of(part, buffer, round);
     const Pattern written = write_by_kernel(buffer);
 
     cl::Event mapped;
-    const Mapping view(queue(), buffer, CL_MAP_READ, range, CL_FALSE, nullptr, &mapped);
+    const Mapping view(buffer, MapMode::read, range, {.event = &mapped});
     mapped.wait();
 
-    ASSERT_TRUE(holds(view.bytes(), written, range.offset)) << "round " << round;
+    assert_that(holds(view.bytes(), written, range.offset), fmt::format("round {}", round));
   }
 }
 
 CLGATE_CONTRACT(Visibility, UnmapShowsHostWrites, "After an unmap, a kernel sees what the host wrote",
-                cases_for(kPlacements), .rule = "Unmapping Mapped Memory Objects") {
+                cases_for(every<Placement>()), .rule = rules::kUnmapping) {
   const auto [placement, part, size] = GetParam();
-  const Pattern initial = next_pattern();
-  const Buffer buffer = make_buffer(placement, size, initial);
-  std::vector<std::byte> expected(size);
-  initial.write(expected);
+  const Buffer buffer(placement, size);
   for (int round = 1; round <= kRounds; ++round) {
     const Range range = range_of(part, buffer, round);
-    const Pattern written = next_pattern();
-    written.write(Bytes(expected).subspan(range.offset, range.size), range.offset);
 
-    Mapping view(queue(), buffer, CL_MAP_WRITE, range);
-    written.write(view.bytes(), range.offset);
-    view.unmap();
+    Write(Command::unmap, buffer, range).enqueue({});
 
-    ASSERT_TRUE(holds(read_by_kernel(buffer, buffer.whole()), expected, range)) << "round " << round;
+    assert_that(is_intact(buffer, Command::kernel, range), fmt::format("round {}", round));
   }
 }
 
 CLGATE_CONTRACT(Visibility, KernelSeesKernelWrites,
-                "A kernel sees what the kernel before it wrote, with no map between", cases_for(kPlacements),
-                .rule = "Out-of-Order Execution of Kernels and Memory Object Commands") {
+                "A kernel sees what the kernel before it wrote, with no map between", cases_for(every<Placement>()),
+                .rule = rules::kOutOfOrder) {
   const auto [placement, part, size] = GetParam();
-  const Buffer buffer = make_buffer(placement, size);
+  const Buffer buffer(placement, size);
   for (int round = 1; round <= kRounds; ++round) {
     const Range range = range_of(part, buffer, round);
 
-    const Pattern written = write_by_kernel(buffer, range);
+    write_by_kernel(buffer, range);
 
-    ASSERT_TRUE(holds(read_by_kernel(buffer, range), written, range.offset)) << "round " << round;
+    assert_that(shows(buffer, Command::kernel, range), fmt::format("round {}", round));
   }
 }
 
 CLGATE_CONTRACT(Visibility, MapUpdatesUserMemory, "For USE_HOST_PTR, a map returns the user's memory, made current",
-                cases_for(std::array{Placement::use_host}), .rule = kMappingRule) {
+                cases_for(std::array{Placement::use_host}), .rule = rules::kMapping) {
   const auto [placement, part, size] = GetParam();
-  const Buffer buffer = make_buffer(placement, size);
+  const Buffer buffer(placement, size);
   for (int round = 1; round <= kRounds; ++round) {
     const Range range = range_of(part, buffer, round);
-    const Bytes users = buffer.host.subspan(range.offset, range.size);
-    const Pattern written = write_by_kernel(buffer);
+    write_by_kernel(buffer);
 
-    const Mapping view(queue(), buffer, CL_MAP_READ, range);
-
-    if (view.bytes().data() != users.data()) fail("another pointer", "the map did not return host_ptr plus the offset");
-    ASSERT_TRUE(holds(users, written, range.offset)) << "round " << round;
+    assert_that(maps_user_memory(buffer, range), fmt::format("round {}", round));
   }
 }
 
 CLGATE_TRAIT(Visibility, WritesShowBeforeMap, "Whether a kernel's writes show in USE_HOST_PTR memory before any map",
              combine(std::array{64_KiB, 4_MiB}).all_in(Profile::quick)) {
   const auto [size] = GetParam();
-  const Buffer buffer = make_buffer(Placement::use_host, size);
+  const Buffer buffer(Placement::use_host, size);
   const Pattern written = write_by_kernel(buffer);
   queue().finish();
 
@@ -119,16 +106,11 @@ CLGATE_TRAIT(Visibility, WritesShowBeforeMap, "Whether a kernel's writes show in
 }
 
 CLGATE_TRAIT(Visibility, MapCopies, "Whether a map copies the data, or hands out the memory that kernels use",
-             combine(kPlacements).all_in(Profile::quick)) {
+             combine(every<Placement>()).all_in(Profile::quick)) {
   const auto [placement] = GetParam();
-  const Buffer buffer = make_buffer(placement, 4_MiB);
-  // A pointer must not be used after its unmap, so Linux is asked what lies at the address, which cannot fault.
-  const std::byte* const address = map(buffer, CL_MAP_READ).bytes().data();
-  const Pattern written = write_by_kernel(buffer);
-  queue().finish();
-  std::vector<std::byte> there(buffer.size);
+  const Buffer buffer(placement, 4_MiB);
 
-  const bool in_place = os::peek(address, there) && written.matches(there);
+  const bool in_place = maps_in_place(buffer, buffer.size);
 
   record({.value = in_place ? "zero-copy" : "copies",
           .evidence = "data",

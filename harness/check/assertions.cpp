@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <cstring>
-#include <mutex>
 
 #include "check/context.hpp"
 #include "check/mismatch.hpp"
@@ -14,72 +13,78 @@
 namespace clgate::check {
 namespace {
 
-testing::AssertionResult wrong_data(Comparison comparison) {
+Finding wrong_data(Comparison comparison) {
   comparison.stream = seed();
   comparison.rounds = patterns_taken();
   const Mismatch mismatch = diagnose(comparison);
-  return violation(mismatch.signature, mismatch.detail, model::kWrongData);
+  return {mismatch.signature, mismatch.detail, model::kWrongData};
 }
 
 }  // namespace
 
-testing::AssertionResult violation(const std::string& signature, const std::string& detail, const std::string& topic) {
-  static std::mutex several_threads;
-  const std::scoped_lock lock(several_threads);
-  Running::current().check.violation = {
-      .outcome = model::Outcome::violated, .detail = detail, .signature = signature, .topic = topic};
-  return testing::AssertionFailure() << detail;
+void assert_that(const Finding& finding, const std::string& context) {
+  if (finding) return;
+  Stop stop = stop_for(finding);
+  if (!context.empty()) stop.detail.insert(0, context + ": ");
+  throw Stop(stop);
 }
 
-testing::AssertionResult holds(device::ConstBytes actual, device::Pattern expected, std::size_t position) {
-  if (expected.matches(actual, position)) return testing::AssertionSuccess();
+Stop stop_for(const Finding& finding) {
+  return {.outcome = model::Outcome::violated,
+          .detail = finding.detail,
+          .signature = finding.signature,
+          .topic = finding.topic,
+          .symptom = finding.symptom,
+          .call = finding.call};
+}
+
+Finding holds(model::ConstBytes actual, model::Pattern expected, std::size_t position) {
+  if (expected.matches(actual, position)) return {};
   std::vector<std::byte> bytes(actual.size());
   expected.write(bytes, position);
   return wrong_data({.actual = actual, .expected = bytes, .position = position});
 }
 
-testing::AssertionResult holds(device::ConstBytes actual, device::ConstBytes expected,
-                               std::optional<device::Range> changed) {
+Finding holds(model::ConstBytes actual, model::ConstBytes expected,
+                               std::optional<model::Range> changed) {
   if (actual.size() != expected.size()) throw std::logic_error("holds() was given two sizes");
   if (actual.empty() || std::memcmp(actual.data(), expected.data(), actual.size()) == 0)
-    return testing::AssertionSuccess();
-  const device::Range range = changed.value_or(device::Range{0, actual.size()});
+    return {};
+  const model::Range range = changed.value_or(model::Range{0, actual.size()});
   return wrong_data(
       {.actual = actual, .expected = expected, .changed_begin = range.offset, .changed_end = range.end()});
 }
 
-testing::AssertionResult fails_with(const Invalid& invalid, const std::function<void()>& call) {
-  const std::string expected = device::error_name(invalid.error);
+Finding failed_call(const std::string& function, const std::string& result) {
+  const std::string signature = fmt::format("{} returned {}", function, result);
+  return {signature, "a valid call failed: " + signature, "", model::Symptom::failed_call, function};
+}
+
+Finding fails_with(const Invalid& invalid, const std::function<void()>& call) {
+  const auto wrong_refusal = [&](const std::string& signature, const std::string& what_happened) {
+    return Finding{signature,
+                   fmt::format("for {}, {} {}", invalid.what, what_happened, device::error_name(invalid.error)),
+                   invalid.what, model::Symptom::wrong_refusal};
+  };
   try {
     call();
   } catch (const cl::Error& error) {
-    if (error.err() == invalid.error || error.err() == invalid.other_error) return testing::AssertionSuccess();
+    if (error.err() == invalid.error || error.err() == invalid.other_error) return {};
     const std::string name = device::error_name(error.err());
-    return violation(model::kRefusedWith + name,
-                     fmt::format("for {}, {} returned {}, not {}", invalid.what, error.what(), name, expected),
-                     invalid.what);
+    return wrong_refusal(model::kRefusedWith + name, fmt::format("{} returned {}, not", error.what(), name));
   }
   Running::current().check.took_invalid_call = true;
-  return violation(model::kNotRefused,
-                   fmt::format("for {}, the call succeeded, and must return {}", invalid.what, expected), invalid.what);
+  return wrong_refusal(model::kNotRefused, "the call succeeded, and must return");
 }
 
-testing::AssertionResult fails_or_ends_worker(const Invalid& invalid, const std::function<void()>& call) {
-  testing::AssertionResult refused = fails_with(invalid, call);
+Finding fails_or_ends_worker(const Invalid& invalid, const std::function<void()>& call) {
+  Finding refused = fails_with(invalid, call);
   const Running& running = Running::current();
-  if (running.check.took_invalid_call && running.check.violation && running.report_now) {
-    conclude_with(*running.check.violation);
+  if (!refused && running.check.took_invalid_call && running.report_now) {
+    conclude_with(stop_for(refused));
     running.report_now();
   }
   return refused;
-}
-
-void insist(const testing::AssertionResult& result, const std::string& context) {
-  if (result) return;
-  Stop stop =
-      Running::current().check.violation.value_or(Stop{.outcome = model::Outcome::violated, .signature = "assertion"});
-  stop.detail = fmt::format("{}: {}", context, result.message());
-  throw Stop(stop);
 }
 
 }  // namespace clgate::check

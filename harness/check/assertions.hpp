@@ -1,42 +1,51 @@
 #pragma once
 
-#include <gtest/gtest.h>
-
 #include <functional>
+#include <optional>
 #include <string>
 
-#include "device/buffer.hpp"
-#include "device/pattern.hpp"
+#include "device/opencl.hpp"
+#include "model/layout.hpp"
+#include "model/observation.hpp"
+#include "model/pattern.hpp"
 
 namespace clgate::check {
 
-/// A failed assertion, for EXPECT_TRUE and ASSERT_TRUE. The signature says how the driver failed, with no figure that
-/// could vary: a known failure is matched on it. Text streamed into the macro is kept as context.
-testing::AssertionResult violation(const std::string& signature, const std::string& detail,
-                                   const std::string& topic = "");
+/// What a helper found when it looked at the driver's work. An empty one means that all is well.
+struct [[nodiscard]] Finding {
+  explicit operator bool() const { return signature.empty(); }
+
+  std::string signature;  ///< how the driver failed, with no figure that could vary: known failures are matched on it
+  std::string detail;
+  std::string topic;  ///< what the failure is about; checks that say the same are taken to show the same bug
+  model::Symptom symptom = model::Symptom::none;
+  std::string call;
+};
+
+/// Fails the check and ends it, unless all is well. `context`, such as "round 2", begins the message.
+void assert_that(const Finding& finding, const std::string& context = "");
 
 /// Whether `actual`, whose first byte stands at `position`, holds the pattern.
-testing::AssertionResult holds(device::ConstBytes actual, device::Pattern expected, std::size_t position = 0);
+Finding holds(model::ConstBytes actual, model::Pattern expected, std::size_t position = 0);
 
 /// The same against stored bytes. If the last command was to change only `changed`, damage elsewhere is named so.
-testing::AssertionResult holds(device::ConstBytes actual, device::ConstBytes expected,
-                               std::optional<device::Range> changed = {});
+Finding holds(model::ConstBytes actual, model::ConstBytes expected, std::optional<model::Range> changed = {});
+
+/// A valid call of `function` gave `result`, such as "CL_INVALID_VALUE".
+Finding failed_call(const std::string& function, const std::string& result);
 
 /// What is wrong with a call, and the errors that the specification allows for that.
 struct Invalid {
-  const char* what;  ///< such as "an empty map"; checks that say the same are taken to show the same bug
+  const char* what;  ///< such as "an empty map"; it becomes the topic
   cl_int error;
   std::optional<cl_int> other_error;
 };
 
 /// Whether `call` is refused with such an error. If it is taken, later checks get a fresh worker.
-testing::AssertionResult fails_with(const Invalid& invalid, const std::function<void()>& call);
+Finding fails_with(const Invalid& invalid, const std::function<void()>& call);
 
 /// The same for a call that enqueues a command which must never run, and which something holds back. If it is taken, a
 /// worker reports that and ends at once.
-testing::AssertionResult fails_or_ends_worker(const Invalid& invalid, const std::function<void()>& call);
-
-/// Ends the check if an assertion failed: for helpers, where ASSERT_TRUE would only return.
-void insist(const testing::AssertionResult& result, const std::string& context);
+Finding fails_or_ends_worker(const Invalid& invalid, const std::function<void()>& call);
 
 }  // namespace clgate::check

@@ -11,6 +11,13 @@ std::vector<std::size_t> doubling(std::size_t first, std::size_t last) {
   return sizes;
 }
 
+std::vector<Numbered> numbered(const char* prefix, std::initializer_list<std::size_t> numbers) {
+  std::vector<Numbered> axis;
+  axis.reserve(numbers.size());
+  for (const std::size_t number : numbers) axis.push_back({prefix + std::to_string(number), number});
+  return axis;
+}
+
 std::string CaseLabel::name() const {
   std::vector<std::string> spelled = words;
   std::erase(spelled, "");

@@ -22,17 +22,46 @@ constexpr std::size_t operator""_GiB(unsigned long long count) { return count <<
 /// `first`, twice that, and so on up to `last`.
 std::vector<std::size_t> doubling(std::size_t first, std::size_t last);
 
-/// A value's word in an id: a size ("64MiB", "4097B"), a named enumeration, or anything with a `name` member.
+/// A value's word in an id: a size ("64MiB", "4097B"), an enumeration, or anything with a `name` member.
 /// An empty word is left out, which is how a parameter added later keeps the ids of its default.
 template <class T>
 std::string word_for(const T& value) {
-  if constexpr (model::Named<T>) {
+  if constexpr (model::Tabled<T>) {
+    return row_of(value).word;
+  } else if constexpr (model::Named<T>) {
     return std::string(model::name_of(value));
   } else if constexpr (std::is_same_v<T, std::size_t>) {
     return model::format_bytes(value, "");
   } else {
     return std::string(value.name);
   }
+}
+
+/// A number that is not a size, as a word of an id.
+struct Numbered {
+  std::string name;
+  std::size_t value;
+};
+
+/// "At0", "At4" and so on, as an axis.
+std::vector<Numbered> numbered(const char* prefix, std::initializer_list<std::size_t> numbers);
+
+/// A value as a number: its place in its table or its list, or else itself.
+template <class T>
+std::size_t rank_of(const T& value) {
+  if constexpr (model::Tabled<T>) {
+    return place_in_table(value);
+  } else if constexpr (std::is_class_v<T>) {
+    return value.rank();
+  } else {
+    return static_cast<std::size_t>(value);
+  }
+}
+
+/// Standard for one case in `period`, and else deep: for those whose ranks add up to a multiple of it. If one axis has
+/// `period` values, every combination of the other axes is in `standard` once, which is more than all pairs.
+Profile one_in(std::size_t period, const auto&... values) {
+  return (rank_of(values) + ...) % period == 0 ? Profile::standard : Profile::deep;
 }
 
 struct CaseLabel {
@@ -72,6 +101,11 @@ struct Cases {
     for (std::size_t index = 0; index < params.size(); ++index)
       labels[index].profile = std::apply(choose, params[index]);
     return std::move(*this);
+  }
+
+  /// One case of each `period` in `standard`, by the ranks of all its values.
+  Cases one_in(std::size_t period) && {
+    return std::move(*this).profiles([period](const auto&... values) { return check::one_in(period, values...); });
   }
 
   Cases all_in(Profile profile) && {
@@ -121,11 +155,15 @@ Cases<typename Axes::value_type...> combine(const Axes&... axes) {
   return cases;
 }
 
-/// Every value of a named enumeration, as an axis.
-template <model::Named Enum>
+/// Every value of an enumeration, as an axis.
+template <class Enum>
 std::vector<Enum> every() {
-  std::vector<Enum> values(names_of(Enum{}).size());
-  for (std::size_t index = 0; index < values.size(); ++index) values[index] = static_cast<Enum>(index);
+  std::vector<Enum> values;
+  if constexpr (model::Tabled<Enum>) {
+    for (const auto& row : rows_of(Enum{})) values.push_back(row.value);
+  } else {
+    while (values.size() < names_of(Enum{}).size()) values.push_back(static_cast<Enum>(values.size()));
+  }
   return values;
 }
 

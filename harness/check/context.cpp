@@ -8,6 +8,7 @@
 #include "model/text.hpp"
 #include "os/limits.hpp"
 #include "os/system.hpp"
+#include "protocol/sequence_job.hpp"
 
 namespace clgate::check {
 namespace {
@@ -17,6 +18,7 @@ using model::Outcome;
 constexpr std::size_t kLongestDetail = 2000;
 
 Running* running = nullptr;
+const Using* innermost_using = nullptr;
 
 void require_free(std::uint64_t needed, std::uint64_t free, const char* where) {
   constexpr std::uint64_t kReserve = 128_MiB;
@@ -50,16 +52,26 @@ void conclude_with(const Stop& stop) {
   observation.suspect = stop.suspect;
   observation.external = stop.external;
   observation.topic = stop.topic;
+  observation.symptom = stop.symptom;
+  observation.call = stop.call;
 }
 
 const protocol::Job& job() { return running->job; }
 
 device::Session& session() {
+  if (innermost_using != nullptr) return innermost_using->session;
   if (!running->session) running->session.emplace(std::vector{device::find_device(job().device)});
   return *running->session;
 }
 
-const cl::CommandQueue& queue() { return session().queue(); }
+const cl::CommandQueue& queue() { return innermost_using != nullptr ? innermost_using->queue : session().queue(); }
+
+Using::Using(device::Session& other, cl::CommandQueue on)
+    : session(other), queue(std::move(on)), outer_(std::exchange(innermost_using, this)) {}
+
+Using::~Using() { innermost_using = outer_; }
+
+void at_end_of_worker(std::function<void()> clean_up) { running->clean_ups.push_back(std::move(clean_up)); }
 
 device::Session& pair_session() {
   require(job().peer.has_value(), "the platform has only one device");
@@ -70,7 +82,7 @@ device::Session& pair_session() {
 
 std::uint32_t seed() { return running->check.seed; }
 
-device::Pattern next_pattern() { return {seed(), running->check.patterns_taken++}; }
+model::Pattern next_pattern() { return {seed(), running->check.patterns_taken++}; }
 
 std::uint32_t patterns_taken() { return running->check.patterns_taken; }
 
@@ -80,6 +92,11 @@ void require(bool supported, const std::string& reason) {
 
 void require_of_host(bool given, const std::string& reason) {
   if (!given) throw Stop{.outcome = Outcome::unsupported, .detail = reason, .external = true};
+}
+
+// Known by name and not by its speed: a real driver that has become very slow must be measured, and fail.
+void require_hardware_speed() {
+  require(job().device.platform != protocol::kSimulator, "a simulator runs kernels too slowly for this size");
 }
 
 std::optional<std::uint64_t> free_device_memory() {

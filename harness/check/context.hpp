@@ -3,10 +3,11 @@
 // What the body of a check can ask for and report. One check runs at a time, so these are free functions.
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 
-#include "device/pattern.hpp"
+#include "model/pattern.hpp"
 #include "device/session.hpp"
 #include "protocol/messages.hpp"
 #include "model/observation.hpp"
@@ -23,11 +24,41 @@ const cl::CommandQueue& queue();
 /// A context of the device (index 0) and its peer (index 1), shared likewise. Skips the check if there is no peer.
 device::Session& pair_session();
 
+/// Makes session() and queue() another one until the end of its scope. Nothing is finished for it.
+class Using {
+ public:
+  explicit Using(device::Session& other) : Using(other, other.queue()) {}
+  Using(device::Session& other, cl::CommandQueue on);
+  Using(const Using&) = delete;
+  Using& operator=(const Using&) = delete;
+  ~Using();
+
+  device::Session& session;
+  const cl::CommandQueue queue;
+
+ private:
+  const Using* outer_;
+};
+
+/// Runs `clean_up` when the worker's checks are over, while its sessions still exist.
+void at_end_of_worker(std::function<void()> clean_up);
+
+/// The one `T` that the checks of a worker share, for what is too dear to make for each.
+template <class T>
+T& kept() {
+  static std::optional<T> instance;
+  if (!instance) {
+    instance.emplace();
+    at_end_of_worker([] { instance.reset(); });
+  }
+  return *instance;
+}
+
 /// From --seed and the id of the check.
 std::uint32_t seed();
 
 /// A pattern that differs in every byte from the 127 that this check took before it.
-device::Pattern next_pattern();
+model::Pattern next_pattern();
 std::uint32_t patterns_taken();
 
 /// Skips the check, with the reason, unless the device has what it needs.
@@ -40,6 +71,9 @@ void require_of_host(bool given, const std::string& reason);
 /// shares the host's memory, both come out of the host's.
 void require_memory(std::uint64_t largest_buffer, std::uint64_t on_device, std::uint64_t on_host);
 
+/// On a simulator, skips a check whose kernels cover megabytes.
+void require_hardware_speed();
+
 /// What NVML, the driver or sysfs says is free on a device with memory of its own.
 std::optional<std::uint64_t> free_device_memory();
 
@@ -51,7 +85,7 @@ std::optional<std::uint64_t> free_device_memory();
 /// The check goes on and may still fail, but is inconclusive if it does not.
 void doubt(const std::string& reason);
 
-/// Fails the check and ends it, for helpers that cannot return an assertion. See violation() for the signature.
+/// Fails the check and ends it. See Finding for the signature.
 [[noreturn]] void fail(const std::string& signature, const std::string& detail);
 
 /// The same, for a finding that rests on timing: it counts only if fresh processes repeat it.

@@ -11,53 +11,34 @@
 #include "check/context.hpp"
 #include "check/running.hpp"
 #include "device/errors.hpp"
-#include "model/text.hpp"
 
 namespace clgate::check {
 namespace {
 
 using model::Outcome;
 
-/// Turns the assertions that fail in a body into its observation. Only the judge fails the GoogleTest, since a
+/// Turns the GoogleTest assertions that fail in a body into its observation. Only the judge fails the GoogleTest, since a
 /// failure may be a known one.
 class AssertionCatcher : public testing::ScopedFakeTestPartResultReporter {
  public:
   AssertionCatcher() : ScopedFakeTestPartResultReporter(INTERCEPT_ALL_THREADS, nullptr) {}
 
   void ReportTestPartResult(const testing::TestPartResult& result) override {
-    if (!result.failed()) return;
-    const std::string message = result.message();
-    const auto& ours = Running::current().check.violation;
-    if (!ours || message.find(ours->detail) == std::string::npos) {
-      // Where threads fail together, the latest violation is another's, and about the same thing.
-      conclude_with({.outcome = Outcome::violated,
-                     .detail = message,
-                     .signature = "assertion",
-                     .topic = ours ? ours->topic : ""});
-      return;
-    }
-    constexpr std::string_view kEndOfBoilerplate = "Expected: true";
-    const std::size_t end = message.rfind(kEndOfBoilerplate);
-    const std::string context =
-        end == std::string::npos ? "" : model::clean_line(message.substr(end + kEndOfBoilerplate.size()));
-    Stop stop = *ours;
-    if (!context.empty()) stop.detail.insert(0, context + ": ");
-    conclude_with(stop);
+    if (result.failed()) conclude_with({Outcome::violated, result.message(), "assertion"});
   }
 };
 
-Stop stop_for(const cl::Error& error) {
+Stop stop_after(const cl::Error& error) {
   Running::current().check.call_failed = true;
-  const std::string signature = fmt::format("{} returned {}", error.what(), device::error_name(error.err()));
-  std::string detail = "a valid call failed: " + signature;
+  Finding failure = failed_call(error.what(), device::error_name(error.err()));
   if (const auto* build = dynamic_cast<const cl::BuildError*>(&error)) {
-    for (const auto& [device, log] : build->getBuildLog()) detail += '\n' + log;
+    for (const auto& [device, log] : build->getBuildLog()) failure.detail += '\n' + log;
   }
   const bool out_of_memory = error.err() == CL_MEM_OBJECT_ALLOCATION_FAILURE || error.err() == CL_OUT_OF_RESOURCES;
   if (out_of_memory && Running::current().session && free_device_memory().value_or(1_GiB) < 128_MiB) {
-    return {.outcome = Outcome::inconclusive, .detail = "too little free device memory\n" + detail, .external = true};
+    return {.outcome = Outcome::inconclusive, .detail = "too little free device memory\n" + failure.detail, .external = true};
   }
-  return {Outcome::violated, detail, signature};
+  return stop_for(failure);
 }
 
 void attempt(const std::function<void()>& step) {
@@ -66,7 +47,7 @@ void attempt(const std::function<void()>& step) {
   } catch (const Stop& stop) {
     conclude_with(stop);
   } catch (const cl::Error& error) {
-    conclude_with(stop_for(error));
+    conclude_with(stop_after(error));
   } catch (const std::exception& error) {
     conclude_with({Outcome::broken, fmt::format("the check could not run: {}", error.what()), "harness fault"});
   }

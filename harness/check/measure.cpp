@@ -84,6 +84,18 @@ model::Measurement measure(model::Measurement shape, const std::function<Repeat(
   return shape;
 }
 
+double seconds_of(const std::function<void()>& work) {
+  const os::Stopwatch stopwatch;
+  work();
+  return stopwatch.seconds();
+}
+
+double shortest_of(int tries, const std::function<double()>& timed) {
+  double shortest = timed();
+  while (--tries > 0) shortest = std::min(shortest, timed());
+  return shortest;
+}
+
 model::Unit unit_for(std::size_t bytes) {
   return bytes < model::kLargeTransfer ? model::Unit::microseconds : model::Unit::gigabytes_per_second;
 }

@@ -19,6 +19,11 @@ struct Repeat {
 /// adds this process's sample to `shape`. `repeat` is given 0, 1, 2 and so on. From 32 MiB up every repeat counts.
 model::Measurement measure(model::Measurement shape, const std::function<Repeat(int)>& repeat, int warm_ups = 1);
 
+double seconds_of(const std::function<void()>& work);
+
+/// Noise only adds time, so the shortest of a few tries is the truest.
+double shortest_of(int tries, const std::function<double()>& timed);
+
 /// A latency below 1 MiB, and a rate from there up.
 model::Unit unit_for(std::size_t bytes);
 

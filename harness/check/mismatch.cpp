@@ -9,7 +9,7 @@
 namespace clgate::check {
 namespace {
 
-using device::ConstBytes;
+using model::ConstBytes;
 
 constexpr std::size_t kWindow = 16;
 
@@ -48,7 +48,7 @@ Mismatch looks_of(const Comparison& comparison, std::size_t first) {
     return {"data did not arrive", "they are zeros, as in untouched memory"};
   }
   for (std::uint32_t round = comparison.rounds; round-- > 0 && comparison.rounds - round <= 128;) {
-    if (device::Pattern{comparison.stream, round}.matches(run, comparison.position + first) && run.size() > 1) {
+    if (model::Pattern{comparison.stream, round}.matches(run, comparison.position + first) && run.size() > 1) {
       return {"data did not arrive", "they are stale: a previous round's data, untouched"};
     }
   }

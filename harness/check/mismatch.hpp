@@ -4,14 +4,14 @@
 #include <limits>
 #include <string>
 
-#include "device/pattern.hpp"
+#include "model/pattern.hpp"
 
 namespace clgate::check {
 
 /// Bytes that are not what they should be, and what else they might be.
 struct Comparison {
-  device::ConstBytes actual;
-  device::ConstBytes expected;
+  model::ConstBytes actual;
+  model::ConstBytes expected;
   std::size_t position = 0;  ///< of the first byte, in its buffer and its pattern
   std::size_t changed_begin = 0;
   std::size_t changed_end = std::numeric_limits<std::size_t>::max();

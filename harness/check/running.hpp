@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "check/assertions.hpp"
 #include "check/registry.hpp"
 #include "device/session.hpp"
 #include "protocol/messages.hpp"
@@ -20,7 +21,11 @@ struct Stop {
   bool suspect = false;
   bool external = false;
   std::string topic;
+  model::Symptom symptom = model::Symptom::none;
+  std::string call;
 };
+
+Stop stop_for(const Finding& finding);
 
 /// Makes this the outcome of the check in progress, unless it has one: the first reason to stop is the one reported.
 void conclude_with(const Stop& stop);
@@ -46,7 +51,6 @@ struct Running {
     model::Observation observation;
     std::uint32_t seed = 0;
     std::uint32_t patterns_taken = 0;
-    std::optional<Stop> violation;  ///< the latest failed assertion of ours, until GoogleTest reports it
     std::string doubt;              ///< why it cannot pass, though it may still fail
     bool call_failed = false;
     bool took_invalid_call = false;

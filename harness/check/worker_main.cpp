@@ -12,7 +12,6 @@
 #include "check/running.hpp"
 #include "device/discovery.hpp"
 #include "device/errors.hpp"
-#include "device/pattern_kernels.hpp"
 #include "host/numa.hpp"
 #include "os/error.hpp"
 #include "os/pages.hpp"

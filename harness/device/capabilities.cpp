@@ -13,6 +13,7 @@ Capabilities::Capabilities(const cl::Device& device)
       global_memory(device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>()),
       largest_buffer(device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>()),
       sub_buffer_alignment(std::max(device.getInfo<CL_DEVICE_MEM_BASE_ADDR_ALIGN>() / 8, 1U)),
+      timer_tick(static_cast<double>(device.getInfo<CL_DEVICE_PROFILING_TIMER_RESOLUTION>()) * 1e-9),
       out_of_order((device.getInfo<CL_DEVICE_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0),
       images(device.getInfo<CL_DEVICE_IMAGE_SUPPORT>() != CL_FALSE) {
   int major = 1;

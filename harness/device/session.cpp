@@ -1,6 +1,6 @@
 #include "device/session.hpp"
 
-#include <algorithm>
+#include <array>
 
 namespace clgate::device {
 namespace {
@@ -13,9 +13,6 @@ void build(const cl::Program& program, const cl::Device& device, const std::stri
   clGetProgramBuildInfo(program(), device(), CL_PROGRAM_BUILD_LOG, log.size() - 1, log.data(), nullptr);
   throw cl::BuildError(status, "clBuildProgram", {{device, log.substr(0, log.find('\0'))}});
 }
-
-}  // namespace
-namespace {
 
 const char* kernel_source(const std::string& file) {
   static const std::map<std::string, const char*> sources{
@@ -43,12 +40,21 @@ cl::Kernel Session::kernel(const std::string& file, const char* name, const std:
   return {program, name};
 }
 
-void launch(const cl::CommandQueue& queue, const cl::Kernel& kernel, std::size_t items, const Events* wait,
-            cl::Event* event) {
-  constexpr std::size_t kGroup = 64;
-  const std::size_t group =
-      std::min(kGroup, kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(queue.getInfo<CL_QUEUE_DEVICE>()));
-  queue.enqueueNDRangeKernel(kernel, cl::NullRange, (items + group - 1) / group * group, group, wait, event);
+void probe(const Session& session) {
+  std::array<std::byte, 256> data{};
+  const cl::Buffer buffer(session.context(), CL_MEM_READ_WRITE, data.size());
+  session.queue().enqueueWriteBuffer(buffer, CL_TRUE, 0, data.size(), data.data());
+  session.queue().enqueueReadBuffer(buffer, CL_TRUE, 0, data.size(), data.data());
+  session.queue().finish();
+}
+
+bool responds(const Session& session) {
+  try {
+    probe(session);
+    return true;
+  } catch (const cl::Error&) {
+    return false;
+  }
 }
 
 }  // namespace clgate::device

@@ -30,15 +30,6 @@ class Session {
   /// A new object for a kernel of kernels/<file>.cl, which is built once for each set of options.
   cl::Kernel kernel(const std::string& file, const char* name, const std::string& options = "");
 
-  /// The same, with its arguments set.
-  template <class... Arguments>
-  cl::Kernel kernel_with(const std::string& file, const char* name, const Arguments&... arguments) {
-    cl::Kernel made = kernel(file, name);
-    cl_uint index = 0;
-    (made.setArg(index++, arguments), ...);
-    return made;
-  }
-
  private:
   std::vector<cl::Device> devices_;
   Capabilities capabilities_;
@@ -47,9 +38,10 @@ class Session {
   std::map<std::pair<std::string, std::string>, cl::Program> programs_;
 };
 
-/// Enqueues at least `items` work-items, so the kernel must guard its range. The group size is fixed because PoCL
-/// compiles a kernel anew for each one.
-void launch(const cl::CommandQueue& queue, const cl::Kernel& kernel, std::size_t items, const Events* wait = nullptr,
-            cl::Event* event = nullptr);
+/// Writes and reads a small buffer. Throws cl::Error.
+void probe(const Session& session);
+
+/// Whether probe() still succeeds.
+bool responds(const Session& session);
 
 }  // namespace clgate::device

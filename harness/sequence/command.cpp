@@ -8,7 +8,7 @@ bool blocks(const Command& command) { return can_block(command.op) && !command.n
 
 bool has_host_memory(const Command& command) {
   if (command.op != Op::create) return is_read(command.op) || is_write(command.op);
-  return command.placement != Placement::device && command.placement != Placement::alloc_host;
+  return takes_host_data(command.placement);
 }
 
 Command tidied(Command command) {
@@ -34,22 +34,6 @@ Command tidied(Command command) {
   keep_if(is_enqueued(op), &Command::queue, &Command::event, &Command::ordering, &Command::extra_waits);
   keep_if(is_enqueued(op) && !blocks(command), &Command::gated);
   return command;
-}
-
-Layout with_pitches(Layout layout, const Command& command) {
-  if (layout.row_pitch == 0) layout.row_pitch = command.size;
-  if (layout.slice_pitch == 0) layout.slice_pitch = layout.row_pitch * command.rows;
-  return layout;
-}
-
-Size row_start(const Layout& layout, const Command& command, Size index) {
-  const Layout full = with_pitches(layout, command);
-  return (full.slice + index / command.rows) * full.slice_pitch + (full.row + index % command.rows) * full.row_pitch +
-         full.offset;
-}
-
-Size end_of(const Layout& layout, const Command& command) {
-  return row_start(layout, command, command.rows * command.slices - 1) + command.size;
 }
 
 std::size_t device_count(const std::vector<Queue>& queues) {

@@ -2,19 +2,29 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
-#include "model/names.hpp"
+#include "model/command.hpp"
+#include "model/layout.hpp"
 
 namespace clgate::sequence {
+
+using model::Access;
+using model::HostMemory;
+using model::Layout;
+using model::MapMode;
+using model::Migration;
+using model::Placement;
 
 using Size = std::uint64_t;
 
 /// A command's number, from 1. It also names what the command makes: its buffer, mapping, host memory, event and data.
 using Id = std::uint32_t;
 
+/// A step of a sequence: a call that makes or releases a buffer, or a command of the table in model/command.hpp.
 enum class Op {
   create,
   sub_buffer,
@@ -38,43 +48,23 @@ constexpr auto names_of(Op) {
                     "stamp-kernel", "increment-kernel", "migrate"};
 }
 
-enum class Placement { device, copy_host, alloc_host, alloc_copy_host, use_host };
-constexpr auto names_of(Placement) {
-  return std::array{"device", "copy-host-ptr", "alloc-host-ptr", "alloc-copy-host-ptr", "use-host-ptr"};
+/// The op's row in the table of commands, if it is enqueued.
+constexpr std::optional<model::CommandInfo> info_of(Op op) {
+  using C = model::Command;
+  constexpr std::array kEnqueued{C::write, C::read, C::copy,  C::write_rect, C::read_rect, C::copy_rect,
+                                 C::fill,  C::map,  C::unmap, C::kernel,     C::kernel,    C::migrate};
+  if (op < Op::write) return std::nullopt;
+  return row_of(kEnqueued.at(static_cast<std::size_t>(op) - static_cast<std::size_t>(Op::write)));
 }
-
-enum class Access { any, read_only, write_only, host_read_only, host_write_only, host_no_access };
-constexpr auto names_of(Access) {
-  return std::array{"any", "read-only", "write-only", "host-read-only", "host-write-only", "host-no-access"};
-}
-
-/// Pinned memory is a mapped ALLOC_HOST_PTR buffer. Protected pages cannot be written, so they are only ever a source.
-enum class HostMemory { heap, pinned, protected_pages };
-constexpr auto names_of(HostMemory) { return std::array{"heap", "pinned-memory", "protected-memory"}; }
-
-enum class MapMode { read, write, read_write, invalidate };
-constexpr auto names_of(MapMode) { return std::array{"for-reading", "for-writing", "for-both", "invalidating"}; }
-
-enum class Migration { to_device, to_host, discarding };
-constexpr auto names_of(Migration) { return std::array{"to-device", "to-host", "discarding"}; }
 
 /// How a command is kept behind earlier ones that its queue does not order. Without their events it is by clFinish.
 enum class Ordering { finish, wait_list, host_wait };
 constexpr auto names_of(Ordering) { return std::array{"finish", "wait-list", "host-wait"}; }
 
-/// Where a box of bytes lies, as the rect calls say it. A plain range has only an offset.
-struct Layout {
-  Size offset = 0;
-  Size row = 0;
-  Size slice = 0;
-  Size row_pitch = 0;  ///< 0 is OpenCL's default, as for the next
-  Size slice_pitch = 0;
-
-  bool operator==(const Layout&) const = default;
-};
-
 /// One OpenCL call. Fields that mean nothing to its op keep their defaults.
 struct Command {
+  model::Triple box() const { return {size, rows, slices}; }
+
   Id id = 0;
   Op op = Op::create;
   Id buffer = 0;  ///< what it acts on: a sub-buffer's parent, a copy's target, and for unmap the map command
@@ -162,28 +152,20 @@ void for_each_field(Visit visit, Commands&... command) {
   visit("event", command.event...);
 }
 
-constexpr bool is_rect(Op op) { return op == Op::write_rect || op == Op::read_rect || op == Op::copy_rect; }
-constexpr bool is_read(Op op) { return op == Op::read || op == Op::read_rect; }
-constexpr bool is_write(Op op) { return op == Op::write || op == Op::write_rect; }
-constexpr bool is_kernel(Op op) { return op == Op::stamp || op == Op::increment; }
-constexpr bool has_source(Op op) { return op == Op::copy || op == Op::copy_rect || op == Op::increment; }
-constexpr bool can_block(Op op) { return is_read(op) || is_write(op) || op == Op::map; }
-constexpr bool is_enqueued(Op op) { return op != Op::create && op != Op::sub_buffer && op != Op::release; }
+constexpr bool is_enqueued(Op op) { return info_of(op).has_value(); }
+constexpr bool does(Op op, model::Action action) { return is_enqueued(op) && info_of(op)->action == action; }
+constexpr bool is_rect(Op op) { return is_enqueued(op) && info_of(op)->rectangular; }
+constexpr bool is_read(Op op) { return does(op, model::Action::read); }
+constexpr bool is_write(Op op) { return does(op, model::Action::write); }
+constexpr bool is_kernel(Op op) { return does(op, model::Action::kernel); }
+constexpr bool has_source(Op op) { return does(op, model::Action::copy) || op == Op::increment; }
+constexpr bool can_block(Op op) { return is_enqueued(op) && info_of(op)->can_block(); }
 
 bool blocks(const Command& command);
 bool has_host_memory(const Command& command);
 
 /// The command with every field that means nothing to it put back to its default.
 Command tidied(Command command);
-
-/// `layout` with default pitches spelled out for the command's box.
-Layout with_pitches(Layout layout, const Command& command);
-
-/// The offset of row `index` of the command's box, counting through all slices.
-Size row_start(const Layout& layout, const Command& command, Size index);
-
-/// The offset just past the box's last byte.
-Size end_of(const Layout& layout, const Command& command);
 
 /// How many devices the context needs.
 std::size_t device_count(const std::vector<Queue>& queues);

@@ -101,27 +101,10 @@ std::string part_name(Op op, Features features) {
 }  // namespace
 
 Flags flags_of(const Command& command) {
-  const auto pick = [](auto choice, std::initializer_list<Flags> flags) {
-    return flags.begin()[static_cast<int>(choice)];
-  };
-  const Flags none{"0", 0};
-  if (command.op == Op::map) {
-    const Flags read{"CL_MAP_READ", 1}, write{"CL_MAP_WRITE", 2};
-    return pick(command.mode, {read, write, read | write, {"CL_MAP_WRITE_INVALIDATE_REGION", 4}});
-  }
-  if (command.op == Op::migrate) {
-    return pick(command.migration,
-                {none, {"CL_MIGRATE_MEM_OBJECT_HOST", 1}, {"CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED", 2}});
-  }
-  if (command.op != Op::create) return Flags(none);
-  const Flags alloc{"CL_MEM_ALLOC_HOST_PTR", 16}, copy{"CL_MEM_COPY_HOST_PTR", 32};
-  return pick(command.placement, {none, copy, alloc, alloc | copy, {"CL_MEM_USE_HOST_PTR", 8}}) |
-         pick(command.access, {none,
-                               {"CL_MEM_READ_ONLY", 4},
-                               {"CL_MEM_WRITE_ONLY", 2},
-                               {"CL_MEM_HOST_READ_ONLY", 256},
-                               {"CL_MEM_HOST_WRITE_ONLY", 128},
-                               {"CL_MEM_HOST_NO_ACCESS", 512}});
+  const auto of = [](auto choice) { return Flags{row_of(choice).flags_text, row_of(choice).flags}; };
+  if (command.op == Op::map) return of(command.mode);
+  if (command.op == Op::migrate) return of(command.migration);
+  return command.op == Op::create ? of(command.placement) | of(command.access) : Flags{"0"};
 }
 
 std::string describe(const Call& call, const std::vector<Queue>& queues) {

@@ -10,9 +10,10 @@
 namespace clgate::sequence {
 
 /// An OpenCL call failed. The message names the call and the error, and has no figures that shrinking would change.
-class CallFailed : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
+struct CallFailed : std::runtime_error {
+  explicit CallFailed(const std::string& message, const char* name = "") : runtime_error(message), function(name) {}
+
+  const char* function;  ///< if it returned an error
 };
 
 /// The OpenCL calls of one plan. Each function may throw CallFailed, and the plan then stops short:
@@ -39,6 +40,7 @@ class Driver {
 struct Failure {
   std::string symptom;  ///< has no figures, such as "wrong bytes"; a shrunk sequence should keep it
   std::string message;  ///< names the command by its number
+  std::string call;  ///< the function that returned an error, if that is the failure
 };
 
 /// Follows the plan to its end, and returns the first thing that went wrong.

@@ -183,12 +183,12 @@ class Generator {
     for (int tries = 0; tries < 4; ++tries) {
       Layout layout;
       if (random_.chance(65)) layout.row_pitch = command.size + random_.pick<Size>({0, 1, 3, 16, command.size});
-      const Size row_pitch = with_pitches(layout, command).row_pitch;
+      const Size row_pitch = layout.with_pitches(command.box()).row_pitch;
       if (random_.chance(60)) layout.slice_pitch = row_pitch * (command.rows + random_.between(0, 2));
       layout.row = random_.pick<Size>({0, 0, 1, 2});
       layout.slice = random_.pick<Size>({0, 0, 1});
-      if (end_of(layout, command) > room) continue;
-      layout.offset = offset_within(std::min(room - end_of(layout, command), row_pitch));
+      if (layout.end_of(command.box()) > room) continue;
+      layout.offset = offset_within(std::min(room - layout.end_of(command.box()), row_pitch));
       return layout;
     }
     return {};

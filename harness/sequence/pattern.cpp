@@ -2,42 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cstring>
 
+#include "model/pattern.hpp"
+
 namespace clgate::sequence {
-namespace {
-
-// kernels/sequence.cl and reproducer_support.c hold the same formula.
-std::uint32_t word_of(Id seed, std::uint32_t index) {
-  const std::uint32_t word = (index + seed * 0x9e3779b9U) * 0x85ebca6bU;
-  return word ^ (word >> 15);
-}
-
-std::uint8_t byte_of(Id seed, Size index) {
-  return static_cast<std::uint8_t>(word_of(seed, static_cast<std::uint32_t>(index / 4)) >> (index % 4 * 8));
-}
-
-void store_stream(Id seed, Size start, Size size, std::uint8_t* target) {
-  Size done = 0;
-  for (; done < size && (start + done) % 4 != 0; ++done) target[done] = byte_of(seed, start + done);
-  if constexpr (std::endian::native == std::endian::little) {
-    for (auto index = static_cast<std::uint32_t>((start + done) / 4); done + 4 <= size; done += 4, ++index) {
-      const std::uint32_t word = word_of(seed, index);
-      std::memcpy(target + done, &word, sizeof word);
-    }
-  }
-  for (; done < size; ++done) target[done] = byte_of(seed, start + done);
-}
-
-void store_repeated(const Run& run, std::uint8_t* target) {
-  Size done = 0;
-  for (; done < std::min(run.size, run.period); ++done)
-    target[done] = byte_of(run.seed, (run.start + done) % run.period);
-  for (; done < run.size; done *= 2) std::memcpy(target + done, target, std::min(done, run.size - done));
-}
-
-}  // namespace
 
 Run part_of(Run run, Size offset, Size size) {
   run.start = run.period == 0 ? run.start + offset : (run.start + offset) % run.period;
@@ -46,10 +15,14 @@ Run part_of(Run run, Size offset, Size size) {
 }
 
 void store(const Run& run, std::uint8_t* target) {
+  // Two commands that are close to each other get patterns that differ in every byte.
+  const model::Pattern pattern{.stream = run.seed / 128 * 0x85ebca6bU, .round = run.seed};
+  const model::Bytes bytes{reinterpret_cast<std::byte*>(target), run.size};
   if (run.period == 0) {
-    store_stream(run.seed, run.start, run.size, target);
+    pattern.write(bytes, run.start);
   } else {
-    store_repeated(run, target);
+    for (Size i = 0; i < std::min(run.size, run.period); ++i) bytes[i] = pattern.at((run.start + i) % run.period);
+    model::tile(bytes, run.period);
   }
   if (run.added == 0) return;
   std::transform(target, target + run.size, target,

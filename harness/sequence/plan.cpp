@@ -22,11 +22,11 @@ struct Side {
 
 void transfer(const Command& command, const Side& from, const Side& to) {
   for (Size row = 0; row < command.rows * command.slices; ++row) {
-    std::vector<Run> runs = from.contents.get(from.origin + row_start(from.layout, command, row), command.size);
+    std::vector<Run> runs = from.contents.get(from.origin + from.layout.row_start(command.box(), row), command.size);
     if (command.op == Op::increment) {
       for (Run& run : runs) ++run.added;
     }
-    to.contents.put(to.origin + row_start(to.layout, command, row), runs);
+    to.contents.put(to.origin + to.layout.row_start(command.box(), row), runs);
   }
 }
 
@@ -62,7 +62,7 @@ class Model {
     } else {
       plan_.steps.emplace_back(Call{command, command.buffer, {}});
     }
-    if (frees_its_source(command)) store(command.id, 0, {end_of(command.other, command), command.id + kSpoiled});
+    if (frees_its_source(command)) store(command.id, 0, {command.other.end_of(command.box()), command.id + kSpoiled});
     rules_.record(command);
     last_id_ = command.id;
   }
@@ -79,7 +79,7 @@ class Model {
 
  private:
   static bool frees_its_source(const Command& command) {
-    if (!has_host_memory(command) || command.host == HostMemory::protected_pages) return false;
+    if (!has_host_memory(command) || command.host == HostMemory::read_only) return false;
     return command.op == Op::create ? command.placement != Placement::use_host
                                     : is_write(command.op) && blocks(command);
   }
@@ -87,10 +87,10 @@ class Model {
   void store(Id memory, Size offset, const Run& run) { plan_.steps.emplace_back(Store{memory, offset, run}); }
 
   void prepare_host_memory(const Command& command) {
-    const Size size = end_of(command.other, command);
+    const Size size = command.other.end_of(command.box());
     plan_.blocks.push_back({command.id, size, command.misalignment, command.host});
     store(command.id, 0, {size, command.id});
-    if (command.host == HostMemory::protected_pages) plan_.steps.emplace_back(Protect{command.id});
+    if (command.host == HostMemory::read_only) plan_.steps.emplace_back(Protect{command.id});
   }
 
   void create(const Command& command) {
@@ -125,7 +125,7 @@ class Model {
     if (is_read(command.op)) return read(command);
     if (command.op == Op::map) return map(command);
     if (is_write(command.op)) {
-      Contents host({end_of(command.other, command), command.id});
+      Contents host({command.other.end_of(command.box()), command.id});
       transfer(command, {host, 0, command.other}, side(command.buffer, command.at));
     } else if (has_source(command.op)) {
       transfer(command, side(command.source, command.other), side(command.buffer, command.at));
@@ -139,7 +139,7 @@ class Model {
   }
 
   std::vector<Step> read(const Command& command) {
-    const Size size = end_of(command.other, command);
+    const Size size = command.other.end_of(command.box());
     Contents host({size, command.id});
     transfer(command, side(command.buffer, command.at), {host, 0, command.other});
     std::vector<Step> checks;

@@ -169,8 +169,8 @@ class Writer {
 
   void enqueue(const Call& call) {
     const Command& command = call.command;
-    const auto emit = [&](std::string_view function, const std::string& arguments) {
-      line("CHECK(clEnqueue{}(queue{}, {}, {}));", function, command.queue, arguments, events(call));
+    const auto emit = [&](const std::string& arguments) {
+      line("CHECK({}(queue{}, {}, {}));", info_of(command.op)->function, command.queue, arguments, events(call));
     };
     const std::string target = fmt::format("buffer{}", call.buffer);
     const std::string blocking = fmt::format("{}, {}", target, blocks(command) ? "CL_TRUE" : "CL_FALSE");
@@ -179,28 +179,25 @@ class Writer {
     switch (command.op) {
       case Op::write:
       case Op::read:
-        return emit(is_read(command.op) ? "ReadBuffer" : "WriteBuffer",
-                    fmt::format("{}, {}, host{}", blocking, range, command.id));
+        return emit(fmt::format("{}, {}, host{}", blocking, range, command.id));
       case Op::write_rect:
       case Op::read_rect:
-        return emit(is_read(command.op) ? "ReadBufferRect" : "WriteBufferRect",
-                    fmt::format("{},{}, host{}", blocking, box(command, command.at, command.other), command.id));
-      case Op::copy: return emit("CopyBuffer", fmt::format("{}, {}, {}", pair, command.other.offset, range));
+        return emit(fmt::format("{},{}, host{}", blocking, box(command, command.at, command.other), command.id));
+      case Op::copy: return emit(fmt::format("{}, {}, {}", pair, command.other.offset, range));
       case Op::copy_rect:
-        return emit("CopyBufferRect", fmt::format("{},{}", pair, box(command, command.other, command.at)));
+        return emit(fmt::format("{},{}", pair, box(command, command.other, command.at)));
       case Op::fill:
-        return emit("FillBuffer", fmt::format("{0}, store((unsigned char[{1}]){{0}}, {1}, {2}), {1}, {3}", target,
+        return emit(fmt::format("{0}, store((unsigned char[{1}]){{0}}, {1}, {2}), {1}, {3}", target,
                                               command.period, command.id, range));
       case Op::map:
         create("unsigned char *mapped", command.id, "clEnqueueMapBuffer(queue{}, {}, {}, {}, {}", command.queue,
                blocking, flags_of(command).text, range, events(call));
         return;
-      case Op::unmap: return emit("UnmapMemObject", fmt::format("{}, mapped{}", target, command.buffer));
-      case Op::migrate: return emit("MigrateMemObjects", fmt::format("1, &{}, {}", target, flags_of(command).text));
+      case Op::unmap: return emit(fmt::format("{}, mapped{}", target, command.buffer));
+      case Op::migrate: return emit(fmt::format("1, &{}, {}", target, flags_of(command).text));
       default:
         set_arguments(command);
-        return emit("NDRangeKernel",
-                    fmt::format("{}, 1, NULL, (size_t[]){{{}}}, (size_t[]){{{}}}", kernel_name(command.op),
+        return emit(fmt::format("{}, 1, NULL, (size_t[]){{{}}}, (size_t[]){{{}}}", kernel_name(command.op),
                                 work_items_for(command.size), kWorkGroupSize));
     }
   }

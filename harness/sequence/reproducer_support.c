@@ -80,8 +80,8 @@ struct data {
 
 unsigned char byte_of(struct data data, size_t i) {
   const unsigned index = (unsigned)(data.period ? (data.start + i) % data.period : data.start + i);
-  unsigned word = (index / 4 + data.seed * 0x9e3779b9u) * 0x85ebca6bu;
-  word ^= word >> 15;
+  const unsigned counter = index / 4 * 0x9e3779b1u + data.seed / 128 * 0x85ebca6bu;
+  const unsigned word = ((counter ^ (counter >> 15)) | 0x01010101u) ^ (data.seed % 128 * 0x02020202u);
   return (unsigned char)((word >> (index % 4 * 8)) + data.added);
 }
 

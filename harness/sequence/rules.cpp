@@ -14,23 +14,21 @@ constexpr Size kMostRows = 1024;
 constexpr Id kLargestId = 100000;
 
 bool has_valid_pitches(const Layout& layout, const Command& command) {
-  const Layout full = with_pitches(layout, command);
+  const Layout full = layout.with_pitches(command.box());
   return full.row_pitch >= command.size && full.slice_pitch >= full.row_pitch * command.rows &&
          full.slice_pitch % full.row_pitch == 0 && full.row <= kMostRows && full.slice <= kMostRows;
 }
 
 /// Where the box would end if it took up whole rows, or whole slices.
 Size padded_end_of(const Layout& layout, const Command& command) {
-  const Layout full = with_pitches(layout, command);
+  const Layout full = layout.with_pitches(command.box());
   return std::max((full.row + command.rows) * full.row_pitch, (full.slice + command.slices) * full.slice_pitch);
 }
 
 bool is_allowed(Access access, const Command& command, bool writes) {
-  if (is_kernel(command.op)) return access != (writes ? Access::read_only : Access::write_only);
+  if (is_kernel(command.op)) return kernel_may(access, writes);
   if (!can_block(command.op)) return true;
-  const bool reads = !writes || command.mode == MapMode::read_write;
-  return access != Access::host_no_access && !(writes && access == Access::host_read_only) &&
-         !(reads && access == Access::host_write_only);
+  return host_may(access, writes) && (command.mode != MapMode::read_write || host_may(access, false));
 }
 
 }  // namespace
@@ -59,10 +57,10 @@ std::string_view Rules::to_form(const Command& command) const {
   if (command.size == 0 || command.rows == 0 || command.slices == 0) return "it is empty";
   if (!has_valid_pitches(command.at, command) || !has_valid_pitches(command.other, command))
     return "a pitch is invalid";
-  if (has_host_memory(command) && end_of(command.other, command) > capabilities_.largest_buffer) {
+  if (has_host_memory(command) && command.other.end_of(command.box()) > capabilities_.largest_buffer) {
     return "it needs too much host memory";
   }
-  if (command.host == HostMemory::protected_pages && is_read(command.op)) return "it writes to protected memory";
+  if (command.host == HostMemory::read_only && is_read(command.op)) return "it writes to protected memory";
   if (command.host != HostMemory::heap && command.placement == Placement::use_host) return "it needs ordinary memory";
   if (!std::has_single_bit(command.period) || command.period > 128 ||
       (command.size | command.at.offset) % command.period != 0) {
@@ -79,7 +77,7 @@ std::string_view Rules::to_operands(const Command& command) const {
     case Op::sub_buffer:
       if (extent(command.buffer).root != command.buffer) return "a sub-buffer cannot have sub-buffers";
       if (command.at.offset % capabilities_.sub_buffer_alignment != 0) return "the origin is misaligned";
-      return end_of(command.at, command) > extent(command.buffer).size ? "it is out of bounds" : "";
+      return command.at.end_of(command.box()) > extent(command.buffer).size ? "it is out of bounds" : "";
     case Op::map: return to_map(command);
     default:
       if (const auto objection = to_source(command); !objection.empty()) return objection;
@@ -88,7 +86,7 @@ std::string_view Rules::to_operands(const Command& command) const {
 }
 
 std::string_view Rules::to_use(const Command& command, Id buffer, const Layout& layout, bool writes) const {
-  if (end_of(layout, command) > extent(buffer).size) return "it is out of bounds";
+  if (layout.end_of(command.box()) > extent(buffer).size) return "it is out of bounds";
   if (!is_allowed(buffers_.at(buffer).access, command, writes)) return "the buffer's flags forbid it";
   return command.op != Op::map && is_mapped(buffer, !writes) ? "the buffer or a relative is mapped" : "";
 }
@@ -124,9 +122,9 @@ std::string_view Rules::to_unmap(const Command& command) const {
   const auto mapping = mappings_.find(command.buffer);
   if (mapping == mappings_.end()) return "there is no such mapping";
   const Command& map = mapping->second;
-  if (end_of(command.at, command) > map.size) return "it is out of bounds";
+  if (command.at.end_of(command.box()) > map.size) return "it is out of bounds";
   const bool stores_part = map.mode == MapMode::write || map.mode == MapMode::read_write;
-  return !stores_part && end_of(command.at, command) != 0 ? "the mapping's mode decides what is stored" : "";
+  return !stores_part && command.at.end_of(command.box()) != 0 ? "the mapping's mode decides what is stored" : "";
 }
 
 bool Rules::is_mapped(Id buffer, bool for_writing_only) const {

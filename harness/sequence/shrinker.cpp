@@ -183,8 +183,8 @@ class Shrinker {
       Command& command = candidate.commands[index];
       command.op = op;
       command.non_blocking = !blocks(old);
-      command.at = {row_start(old.at, old, 0)};
-      command.size = end_of(old.at, old) - command.at.offset;
+      command.at = {old.at.row_start(old.box(), 0)};
+      command.size = old.at.end_of(old.box()) - command.at.offset;
       if (attempt_repaired(std::move(candidate))) return;
     }
   }

@@ -9,7 +9,7 @@
 namespace clgate::check {
 namespace {
 
-using device::Pattern;
+using model::Pattern;
 using testing::HasSubstr;
 using Data = std::vector<std::byte>;
 

@@ -1,0 +1,1 @@
+clgate_library(memory clgate_check clgate_sequence)

@@ -1,0 +1,61 @@
+#pragma once
+
+// The OpenCL call behind each row of model/command.hpp, and the ways to learn that a command is done.
+
+#include <functional>
+
+#include "memory/kernels.hpp"
+
+namespace clgate::memory {
+
+/// One end of a command. The call takes the object or the pointer, whichever it needs.
+struct Operand {
+  cl_mem object = nullptr;
+  void* pointer = nullptr;  ///< to host memory or SVM; for an unmap, the source has what the map returned
+  Layout at;                ///< in an image, an origin in pixels; for a pointer, only what a box needs
+};
+
+struct Operands {
+  Operand source;
+  Operand target;
+  Triple size = {};
+  ConstBytes pattern;  ///< of a fill
+  cl_bitfield flags = 0;  ///< of a map or a migration
+  Launch launch;
+  std::span<const cl_mem> migrated;  ///< it must outlive the command, since NVIDIA's driver reads it late
+};
+
+/// The arguments that every enqueue has. A command that cannot block ignores `blocking`.
+struct Call {
+  const cl::CommandQueue& queue = check::queue();
+  cl_bool blocking = CL_FALSE;
+  const Events* wait = nullptr;
+  cl::Event* event = nullptr;
+};
+
+/// Makes the call, and throws cl::Error if it fails. A map returns its pointer, with the pitches of an image.
+Operand enqueue(Command command, const Operands& operands, const Call& call = {});
+
+/// Only `event` and `blocking_event` ask for an output event.
+enum class Sync { blocking, event, finish, blocking_event };
+constexpr auto names_of(Sync) { return std::array{"Blocking", "Event", "Finish", "BlockingWithEvent"}; }
+
+inline constexpr std::array kMainSyncs{Sync::blocking, Sync::event, Sync::finish};
+inline constexpr std::array kBlockingOrEvent{Sync::blocking, Sync::event};
+
+/// Has `issue` make a call on the current queue, and waits in that one way and no other.
+void submit(Sync sync, const std::function<void(const Call&)>& issue);
+
+/// Waits for a queue in two ways, so that memory may be freed even if the driver gets one wrong. Never throws.
+void drain(const cl::CommandQueue& queue) noexcept;
+
+/// Drains a queue at the end of its scope. Declare it after the host memory that the queue's commands use.
+class Drained : public cl::CommandQueue {
+ public:
+  explicit Drained(const cl::CommandQueue& queue = check::queue()) : cl::CommandQueue(queue) {}
+  Drained(const Drained&) = delete;
+  Drained& operator=(const Drained&) = delete;
+  ~Drained() { drain(*this); }
+};
+
+}  // namespace clgate::memory

@@ -1,0 +1,42 @@
+#pragma once
+
+// Kernels with their arguments set, in the current session.
+
+#include "memory/words.hpp"
+
+namespace clgate::memory {
+
+/// The bytes that one work-item of pattern_writer() and range_copier() takes.
+inline constexpr std::size_t kPatternBlock = 64;
+
+struct Launch {
+  /// Enqueues at least `items` work-items, so the kernel must guard its range.
+  void enqueue(const cl::CommandQueue& on = queue(), const Events* wait = nullptr, cl::Event* event = nullptr) const;
+
+  cl::Kernel kernel;
+  std::size_t items = 0;
+  std::size_t group = 0;  ///< if 0, 64 or what the kernel allows; never open, since PoCL compiles anew for each size
+  cl::Buffer owned;       ///< an argument that nothing else keeps until the enqueue
+};
+
+/// A kernel of kernels/<file>.cl.
+Launch launch_of(const char* file, const char* name, std::size_t items, const auto&... arguments) {
+  Launch launch{session().kernel(file, name), items};
+  cl_uint index = 0;
+  (launch.kernel.setArg(index++, arguments), ...);
+  return launch;
+}
+
+/// A pattern's position is the offset in the buffer.
+Launch pattern_writer(const cl::Buffer& buffer, Range range, Pattern pattern);
+
+/// Copies a range to the same place in `target`.
+Launch range_copier(const cl::Buffer& source, const cl::Buffer& target, Range range);
+
+/// Writes `mark` to the first word of each 4 KiB.
+Launch page_marker(const cl::Buffer& buffer, std::size_t size, cl_uint mark = 1);
+
+/// Whether a kernel finds `pattern` in the range. Blocks, and brings four bytes to the host.
+Finding kernel_sees(const cl::Buffer& buffer, Range range, Pattern pattern);
+
+}  // namespace clgate::memory

@@ -1,0 +1,81 @@
+#include "memory/leaks.hpp"
+
+#include <algorithm>
+
+#include "os/heap.hpp"
+#include "os/stopwatch.hpp"
+
+namespace clgate::memory {
+namespace {
+
+using Round = std::function<void(Destructors&)>;
+
+constexpr std::int64_t kLeakPerRound = 8_KiB;
+constexpr std::int64_t kCounterNoise = 256_KiB;
+constexpr int kStretches = 4;  ///< each twice as long as the one before
+
+void repeat(const Round& round, std::int64_t rounds) {
+  Destructors destructors;
+  for (std::int64_t done = 0; done < rounds; ++done) round(destructors);
+  destructors.all_run();
+}
+
+/// Warms up, and chooses fewer rounds where they are slow, as a context is on a GPU.
+std::int64_t first_stretch(const Round& round, const host::MemoryCounter& best) {
+  const double seconds = best.on_device ? 0.15 : 0.6;
+  const double most = best.on_device ? 64 : 40;  // a card's counter moves in steps of 2 MiB
+  Destructors destructors;
+  double quickest = seconds;
+  const os::Stopwatch warming;
+  for (int done = 0; done < 4 && (done < 2 || warming.seconds() < seconds / 2); ++done) {
+    quickest = std::min(quickest, seconds_of([&] { round(destructors); }));
+  }
+  destructors.all_run();
+  return static_cast<std::int64_t>(std::clamp(seconds / quickest, 2.0, most));
+}
+
+}  // namespace
+
+void assert_memory_levels_off(const Round& round) {
+  std::vector<host::MemoryCounter> growing = usage_counters();
+  const bool sees_device = has_device_counter();
+  if (!sees_device) {
+    leave_out("the device's memory");
+    note_fact("leaks", "checked in host memory only, since no counter shows the device's");
+  }
+  growing.push_back({"the heap", false, [] { return static_cast<std::int64_t>(os::heap_in_use()); }});
+  const std::int64_t first = first_stretch(round, growing.front());
+
+  std::int64_t growth_per_round = 0;
+  for (int stretch = 0; stretch < kStretches; ++stretch) {
+    const std::int64_t rounds = first << stretch;
+    const std::int64_t allowed = std::max(rounds * kLeakPerRound, kCounterNoise);
+    const std::vector<std::int64_t> before = read_usage(growing);
+    repeat(round, rounds);
+    const std::vector<std::int64_t> after = read_usage(growing);
+
+    for (std::size_t index = growing.size(); index-- > 0;) {
+      const std::int64_t growth = after[index] - before[index];
+      if (growth < allowed) {
+        growing.erase(growing.begin() + static_cast<std::ptrdiff_t>(index));
+      } else {
+        growth_per_round = growth / rounds;
+      }
+    }
+    if (growing.empty()) {
+      return remark(fmt::format("{}memory grew by less than {} KiB a round over {} rounds{}",
+                                sees_device ? "" : "host ", allowed / rounds >> 10, rounds,
+                                sees_device ? "" : "; the device's memory was not checked"));
+    }
+    // The next stretch would lose twice as much again.
+    require_memory(0, 0, 2 * rounds * growth_per_round);
+  }
+  const std::string detail =
+      fmt::format("memory never levels off: by {}, it still grows {} KiB a round after {} rounds", growing.front().name,
+                  growth_per_round >> 10, (first << kStretches) - first);
+  // A card's counter also sees other processes, so fresh workers must agree.
+  if (growing.back().on_device) suspect("memory keeps growing", detail);
+  fail("memory keeps growing", detail);
+}
+
+}  // namespace clgate::memory

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "memory/buffer.hpp"
+
+namespace clgate::memory {
+
+/// A map of a region, undone at unmap() or at the end of its scope. For memory that needs no map, a marker stands in
+/// for each of the two commands.
+class Mapping {
+ public:
+  Mapping(const Object& object, MapMode mode, std::optional<Region> region = {}, const Call& call = {.blocking = CL_TRUE});
+  Mapping(Mapping&& other) noexcept;
+  ~Mapping();
+
+  Bytes bytes() const { return bytes_; }
+
+  /// The pitches of an image's map.
+  const Layout& layout() const { return layout_; }
+
+  /// Only enqueues.
+  void unmap(const Call& call = {});
+
+ private:
+  cl::CommandQueue queue_;
+  cl::Memory object_;
+  std::optional<Command> unmap_;
+  Layout layout_;
+  Bytes bytes_;
+};
+
+/// Host memory that the driver may have pinned: an ALLOC_HOST_PTR buffer that stays mapped.
+Mapping pinned_memory(std::size_t size);
+
+}  // namespace clgate::memory

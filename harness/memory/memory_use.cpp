@@ -1,0 +1,73 @@
+#include "memory/memory_use.hpp"
+
+#include <thread>
+
+#include "os/heap.hpp"
+#include "os/stopwatch.hpp"
+
+namespace clgate::memory {
+
+std::vector<host::MemoryCounter> usage_counters() {
+  const Session& opened = session();
+  std::vector<host::MemoryCounter> counters = host::memory_counters(job().device.pci_address);
+  const auto amd_usage = [&opened]() -> std::optional<std::int64_t> {
+    const auto free = amd_free_memory(opened.device(), opened.capabilities());
+    return free ? std::optional(-static_cast<std::int64_t>(*free)) : std::nullopt;
+  };
+  // DRM's per-process figure may leave out what AMD's compute runtime allocates; the runtime's own figure does not.
+  if (amd_usage()) counters.insert(counters.begin(), {"AMD free-memory query", true, amd_usage});
+  if (counters.size() > 2) counters.erase(counters.begin() + 1, counters.end() - 1);
+  return counters;
+}
+
+bool has_device_counter() { return job().device.unified_memory || usage_counters().front().on_device; }
+
+void end_unseen(const std::string& more) {
+  const std::string reason = "no memory counter saw the buffer" + more;
+  if (has_device_counter()) inconclusive(reason);
+  hindered(reason + "\nthis host has no counter of the device's memory");
+}
+
+std::vector<std::int64_t> read_usage(const std::vector<host::MemoryCounter>& counters) {
+  os::trim_heap();
+  std::vector<std::int64_t> readings;
+  readings.reserve(counters.size());
+  for (const host::MemoryCounter& counter : counters) {
+    const auto bytes = counter.used_bytes();
+    if (!bytes) hindered(counter.name + " has stopped answering");
+    readings.push_back(*bytes);
+  }
+  return readings;
+}
+
+bool comes_true(const std::function<bool()>& condition, double seconds) {
+  const os::Stopwatch stopwatch;
+  for (std::chrono::microseconds pause(50); !condition(); pause += pause / 4) {
+    if (stopwatch.seconds() > seconds) return condition();
+    queue().finish();
+    std::this_thread::sleep_for(pause);
+  }
+  return true;
+}
+
+void Destructors::watch(cl::Memory object) {
+  using Share = std::shared_ptr<std::atomic<int>>;
+  const auto count_down = [](cl_mem, void* share) { --**std::unique_ptr<Share>(static_cast<Share*>(share)); };
+  ++*pending_;
+  object.setDestructorCallback(count_down, new Share(pending_));
+}
+
+bool Destructors::all_run() const {
+  static double seconds_allowed = 2;
+  const auto none_pending = [this] { return pending() == 0; };
+  if (comes_true(none_pending, 0.005)) return true;
+  // A driver may hold on to what its latest commands used until others take their place.
+  const cl::Buffer other(session().context(), CL_MEM_READ_WRITE, 4_KiB);
+  page_marker(other, 4_KiB).enqueue();
+  responds(session());
+  if (comes_true(none_pending, seconds_allowed)) return true;
+  seconds_allowed = 0.1;
+  return false;
+}
+
+}  // namespace clgate::memory

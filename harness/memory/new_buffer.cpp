@@ -1,0 +1,185 @@
+#include "memory/new_buffer.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "memory/mapping.hpp"
+#include "os/heap.hpp"
+
+namespace clgate::memory {
+namespace {
+
+constexpr auto kBytes = static_cast<std::int64_t>(NewBuffer::kSize);
+
+/// What writes and copies read from. Touching this much memory is dear, so the checks of a worker share it.
+struct Sources {
+  Sources() {
+    page_marker(buffer, buffer.size).enqueue();
+    queue().finish();
+  }
+
+  os::Pages memory{NewBuffer::kSize};
+  Buffer buffer{Placement::device, NewBuffer::kSize, kUnused};
+};
+
+const Sources& sources() { return kept<std::map<const Session*, Sources>>()[&session()]; }
+
+/// The first command of a kind may load code and set up staging memory, which is not the buffer's.
+void warm_up(Placement placement, Command use) {
+  require_memory(NewBuffer::kSize, 3 * NewBuffer::kSize, 3 * NewBuffer::kSize);
+  NewBuffer small(placement, use, 256_KiB);
+  small.create();
+  small.use();
+}
+
+bool has_grown(const CounterGrowth& growth) { return growth.grew_at.has_value(); }
+
+/// False if a counter moved by something that is neither nothing nor the buffer.
+bool follow(WatchedBuffer& watched) {
+  const std::vector<host::MemoryCounter> counters = usage_counters();
+  const std::vector<std::int64_t> before = read_usage(counters);
+  for (std::size_t index = 0; index < counters.size(); ++index) {
+    watched.growths.push_back({counters[index], before[index]});
+  }
+  std::vector<bool> disturbed(counters.size());
+  const auto look = [&](Step step) {
+    const std::vector<std::int64_t> now = read_usage(counters);
+    for (std::size_t index = 0; index < counters.size(); ++index) {
+      if (watched.growths[index].grew_at) continue;
+      const std::int64_t growth = now[index] - before[index];
+      if (growth >= kBytes * 3 / 4) {
+        watched.growths[index].grew_at = step;
+      } else if (std::abs(growth) > kBytes / 4) {
+        disturbed[index] = true;
+      }
+    }
+  };
+
+  watched.buffer->create();
+  look(Step::create);
+  watched.buffer->use();
+  look(Step::first_use);
+  if (!watched.growths.front().grew_at) {
+    watched.buffer->use_by_kernel();
+    look(Step::later_kernel);
+  }
+  return !disturbed.front() && (watched.growths.front().grew_at || !disturbed.back());
+}
+
+/// A dear first use shows that memory was taken then. A cheap one shows nothing: allocating may be cheap too.
+void record_allocation_by_timing(Placement placement, Command use) {
+  if (!job().may_time()) hindered("no memory counter saw the buffer, and --no-timing rules out the clock");
+  const double ratio = first_use_ratio(placement, use);
+  if (ratio < 2) {
+    end_unseen(fmt::format(", and timing cannot tell\na first use takes {} times as long as a later one",
+                           model::format_number(ratio)));
+  }
+  record({.value = "lazy",
+          .evidence = "timing",
+          .meaning = "the buffer seems to get its memory at first use, which takes much longer than a later one",
+          .ratios = {model::round_to_digits(ratio, 5)}});
+}
+
+}  // namespace
+
+NewBuffer::NewBuffer(Placement placement, Command use, std::size_t size)
+    : placement_(placement), use_(use), size_(size) {
+  sources();
+  if (placement == Placement::use_host) users_memory_ = std::make_unique<os::Pages>(size);
+}
+
+NewBuffer::~NewBuffer() {
+  try {
+    release();
+  } catch (const cl::Error&) {
+    // The check has its result, or is already ending with the error that broke the queue.
+  }
+  // Memory that the driver may still use is better lost than freed.
+  if (destructors_.pending() > 0) std::ignore = users_memory_.release();
+}
+
+void NewBuffer::create() {
+  const os::Pages& initial = users_memory_ ? *users_memory_ : sources().memory;
+  buffer_ = Buffer(placement_, size_, {.contents = Pattern{}, .unused = true, .host = initial.bytes()});
+  destructors_.watch(buffer_);
+}
+
+void NewBuffer::use_by(Command use) {
+  if (use == Command::map) {
+    Mapping view(buffer_, MapMode::write);
+    for (std::size_t page = 0; page < size_; page += 4_KiB) view.bytes()[page] = std::byte{1};
+    view.unmap();
+  } else {
+    const std::array<std::byte, 16> pattern{std::byte{1}};
+    enqueue(use, {.source = {sources().buffer(), sources().memory.bytes().data()}, .target = buffer_.at({}), .size = buffer_.shape, .pattern = pattern,
+                  .launch = use == Command::kernel ? page_marker(buffer_, size_) : Launch{}, .migrated = {&buffer_(), 1}}, {.blocking = CL_TRUE});
+  }
+  queue().finish();
+}
+
+void NewBuffer::release() {
+  if (buffer_() == nullptr) return;
+  buffer_ = Buffer();
+  queue().finish();
+  destructors_.all_run();
+}
+
+bool CounterGrowth::is_held() const { return read_usage({counter}).front() - before >= kBytes / 2; }
+
+bool WatchedBuffer::is_unseen() const {
+  const bool hidden_memory = !job().device.unified_memory && !job().device.pci_address.empty() && !growths.front().counter.on_device;
+  return std::ranges::none_of(growths, has_grown) && (placement != Placement::use_host || hidden_memory);
+}
+
+const CounterGrowth* WatchedBuffer::witness() const {
+  if (is_unseen()) end_unseen();
+  const auto found = std::ranges::find_if(growths, has_grown);
+  return found == growths.end() ? nullptr : &*found;
+}
+
+WatchedBuffer watch_new_buffer(Placement placement, Command use) {
+  constexpr int kAttempts = 5;
+  warm_up(placement, use);
+  // A buffer that the best counter missed may have come from the driver's cache. Held, it keeps the next one out.
+  std::unique_ptr<NewBuffer> missed;
+  for (int attempt = 0; attempt < kAttempts; ++attempt) {
+    WatchedBuffer watched{placement, std::make_unique<NewBuffer>(placement, use)};
+    const bool steady = follow(watched);
+    const CounterGrowth& best = watched.growths.front();
+    const bool in_place = placement == Placement::use_host && !best.counter.on_device;
+    if (steady && (best.grew_at || in_place || missed)) return watched;
+    if (!best.grew_at && !missed) missed = std::move(watched.buffer);
+  }
+  hindered("the memory counters keep moving for other reasons");
+}
+
+double first_use_ratio(Placement placement, Command use) {
+  warm_up(placement, use);
+  // Noise only adds time, so the shortest of each is the truest.
+  double first = std::numeric_limits<double>::max();
+  double later = first;
+  for (int round = 0; round < 2; ++round) {
+    os::trim_heap();
+    NewBuffer buffer(placement, use);
+    buffer.create();
+    first = std::min(first, seconds_of([&] { buffer.use(); }));
+    later = std::min(later, seconds_of([&] { buffer.use(); }));
+  }
+  return first / later;
+}
+
+void record_allocation(Placement placement, Command use) {
+  const WatchedBuffer watched = watch_new_buffer(placement, use);
+  if (watched.is_unseen()) return record_allocation_by_timing(placement, use);
+  const CounterGrowth* const witness = watched.witness();
+  if (witness == nullptr) return record({"none", watched.evidence(), "the buffer takes no memory beyond the application's own"});
+  constexpr std::array<std::pair<const char*, const char*>, 3> kWords{
+      {{"eager", "when it is created"}, {"lazy", "at first use"}, {"deferred", "later than this first use"}}};
+  const auto [value, when] = kWords.at(static_cast<std::size_t>(*witness->grew_at));
+  const bool off_device = witness != &watched.growths.front();
+  record({.value = fmt::format("{}{}", value, off_device ? ", on the host" : ""),
+          .evidence = watched.evidence(),
+          .meaning = fmt::format("the buffer gets {} {}", off_device ? "host memory" : "its memory", when)});
+}
+
+}  // namespace clgate::memory

@@ -1,0 +1,81 @@
+#pragma once
+
+// The early life of a buffer, as memory counters and the clock see it.
+
+#include <optional>
+
+#include "memory/buffer.hpp"
+#include "os/pages.hpp"
+#include "memory/memory_use.hpp"
+
+namespace clgate::memory {
+
+/// The commands that can be the first to use a buffer. The host writes to each page of a map.
+inline constexpr std::array kFirstUses{Command::write, Command::fill, Command::copy, Command::map, Command::kernel, Command::migrate};
+
+/// One buffer, with all else that it needs made beforehand, so that each step costs only what the driver spends on it.
+class NewBuffer {
+ public:
+  /// Too large for the C library or a driver to carve out of a block that it already has.
+  static constexpr std::size_t kSize = 32_MiB;
+
+  NewBuffer(Placement placement, Command use, std::size_t size = kSize);
+  NewBuffer(const NewBuffer&) = delete;
+  NewBuffer& operator=(const NewBuffer&) = delete;
+  ~NewBuffer();
+
+  // Each step has finished when it returns.
+  void create();
+  void use() { use_by(use_); }
+  void use_by_kernel() { use_by(Command::kernel); }
+  void release();
+
+ private:
+  void use_by(Command use);
+
+  Placement placement_;
+  Command use_;
+  std::size_t size_;
+  std::unique_ptr<os::Pages> users_memory_;
+  Buffer buffer_;
+  Destructors destructors_;
+};
+
+enum class Step { create, first_use, later_kernel };
+
+/// What one counter saw of a new buffer.
+struct CounterGrowth {
+  host::MemoryCounter counter;
+  std::int64_t before = 0;
+  std::optional<Step> grew_at;  ///< the step that added the buffer's size, if any did
+
+  /// Whether the buffer's size is still there.
+  bool is_held() const;
+};
+
+struct WatchedBuffer {
+  /// The first counter that grew. None means that the driver works in the application's memory: where it may also mean
+  /// that the counters are blind, the check ends as inconclusive.
+  const CounterGrowth* witness() const;
+
+  bool is_unseen() const;
+
+  /// The name of the best counter, whether it grew or not, so that a change of behaviour is not one of evidence.
+  const std::string& evidence() const { return growths.front().counter.name; }
+
+  Placement placement;
+  std::unique_ptr<NewBuffer> buffer;
+  std::vector<CounterGrowth> growths;  ///< in the order of usage_counters()
+};
+
+/// Creates a buffer and uses it; if the best counter has still not grown, a kernel uses it too.
+/// Inconclusive if something else keeps moving the counters.
+WatchedBuffer watch_new_buffer(Placement placement, Command use);
+
+/// How many times longer the first use of a buffer takes than a later one.
+double first_use_ratio(Placement placement, Command use);
+
+/// Records when a buffer gets its memory: by the counters, or failing those by the clock.
+void record_allocation(Placement placement, Command use);
+
+}  // namespace clgate::memory

@@ -1,0 +1,106 @@
+#include "memory/object.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "memory/scratch.hpp"
+
+namespace clgate::memory {
+
+struct Object::Contents {
+  /// A pattern that is still to be written, from `position` on.
+  struct Note {
+    Range range;
+    Pattern pattern;
+    std::size_t position = 0;
+  };
+
+  void write(const Note& note) const {
+    note.pattern.write({bytes.get() + note.range.offset, note.range.size}, note.position);
+  }
+
+  std::size_t size = 0;
+  std::shared_ptr<std::byte> bytes;
+  std::vector<Note> notes{{.range = {0, size}}};
+};
+
+std::string describe(const Region& region) {
+  const auto& [origin, size] = region;
+  if (size[1] * size[2] == 1 && origin[1] + origin[2] == 0) return fmt::format("{} bytes at {}", size[0], origin[0]);
+  return fmt::format("{}x{}x{} pixels at ({}, {}, {})", size[0], size[1], size[2], origin[0], origin[1], origin[2]);
+}
+
+Object::Object(Storage storage, const Triple& elements, std::size_t bytes_each)
+    : kind(storage), shape(elements), element_size(bytes_each), size(volume(elements) * bytes_each), contents_(std::make_shared<Contents>(Contents{size})) {}
+
+void Object::narrow_to(Range range) {
+  start_ += range.offset;
+  shape[0] = size = range.size;
+  if (!host.empty()) host = host.subspan(range.offset, range.size);
+}
+
+Layout Object::padded(const Triple& box) const {
+  const std::size_t row_pitch = (box[0] + 3) * element_size;
+  return {.row_pitch = row_pitch, .slice_pitch = shape[2] > 1 ? row_pitch * (box[1] + 2) : 0};
+}
+
+Layout Object::place_of(const Region& region) const {
+  const auto [offset, row, slice] = in_bytes(region.origin);
+  return Layout{offset, row, slice}.with_pitches(in_bytes(shape));
+}
+
+Bytes Object::expected() const {
+  if (!contents_->bytes) {
+    require_memory(0, contents_->size, 2 * contents_->size);  // and the other end of a transfer, wherever that is
+    contents_->bytes = scratch_memory(contents_->size);
+    for (const Contents::Note& note : contents_->notes) contents_->write(note);
+  }
+  return {contents_->bytes.get() + start_, size};
+}
+
+void Object::expect(const Region& region, Pattern pattern) const {
+  const Triple box = in_bytes(region.size);
+  if (volume(box) == contents_->size) contents_->notes.clear();
+  for (std::size_t row = 0; row < box[1] * box[2]; ++row) {
+    const Contents::Note note{{start_ + place_of(region).row_start(box, row), box[0]}, pattern, region.origin[0] + row * box[0]};
+    contents_->bytes ? contents_->write(note) : contents_->notes.push_back(note);
+  }
+}
+
+void Object::expect_filled(const Region& region, ConstBytes unit) const {
+  const Triple box = in_bytes(region.size);
+  for (std::size_t row = 0; row < box[1] * box[2]; ++row) {
+    const Bytes bytes = expected({place_of(region).row_start(box, row), box[0]});
+    std::ranges::copy(unit, bytes.begin());
+    model::tile(bytes, unit.size());
+  }
+}
+
+void Object::copy_expected(const Region& region, Bytes target, const Layout& layout) const {
+  copy_box(expected(), place_of(region), target, layout, in_bytes(region.size));
+}
+
+Finding Object::matches(ConstBytes actual, const Region& region, std::optional<Range> changed) const {
+  if (shape[1] * shape[2] > 1) {
+    std::vector<std::byte> rows(actual.size());
+    copy_expected(region, rows);
+    return holds(actual, rows);
+  }
+  // The last bytes first: they are the ones still on their way if a call has returned early.
+  const Range range{place_of(region).offset, actual.size()};
+  const std::size_t tail = std::min<std::size_t>(range.size, 64);
+  if (std::memcmp(actual.last(tail).data(), expected(range).last(tail).data(), tail) == 0 &&
+      std::memcmp(actual.data(), expected(range).data(), range.size) == 0) return {};
+  // Set in the whole object, so that the offsets in the message are the object's.
+  std::vector<std::byte> seen(expected().begin(), expected().end());
+  std::memcpy(&seen[range.offset], actual.data(), range.size);
+  const Finding found = holds(seen, expected(), changed);
+  return found ? Finding{"data did not arrive", "the bytes were wrong at first and right a moment later"} : found;
+}
+
+void keep_until_destroyed(cl::Memory& object, std::shared_ptr<void> memory) {
+  using Owner = std::shared_ptr<void>;
+  object.setDestructorCallback([](cl_mem, void* owner) { delete static_cast<Owner*>(owner); }, new Owner(std::move(memory)));
+}
+
+}  // namespace clgate::memory

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "model/memory.hpp"
+
+namespace clgate::model {
+
+/// An endless run of test data: a function of the position, so it is never stored, least of all in the memory under
+/// test. No byte is zero. Patterns of one stream whose rounds differ (modulo 128) differ in every byte.
+/// The kernels in pattern.cl and sequence.cl, and the reproducer of a sequence, compute the same.
+struct Pattern {
+  std::uint32_t stream = 0;
+  std::uint32_t round = 0;
+
+  std::byte at(std::uint64_t position) const;
+
+  /// The first byte of `target` or `actual` stands at `position`.
+  void write(Bytes target, std::uint64_t position = 0) const;
+  bool matches(ConstBytes actual, std::uint64_t position = 0) const;
+
+  /// What is XORed into each word.
+  std::uint32_t mask() const { return (round % 128) * 0x02020202U; }
+};
+
+}  // namespace clgate::model
