@@ -26,6 +26,15 @@ find_package(tinyxml2 REQUIRED)
 option(BUILD_TESTING "Build the harness's own tests" ON)
 enable_testing()
 
+option(CLGATE_UNITY_BUILD "Compile the sources of each folder as one" ON)
+
+# Most of a source's compile time goes to its headers, so a target's sources are compiled as one, and their file-local
+# names must differ. A source stays apart if it has compile options of its own, or the property
+# SKIP_UNITY_BUILD_INCLUSION.
+function(clgate_unity_build target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${CLGATE_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
+endfunction()
+
 add_subdirectory(harness)
 add_subdirectory(suites)
 add_subdirectory(tools)

@@ -2,6 +2,7 @@
 function(clgate_library name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_library(clgate_${name} STATIC ${sources})
+  clgate_unity_build(clgate_${name})
   target_include_directories(clgate_${name} PUBLIC ${PROJECT_SOURCE_DIR}/harness)
   target_link_libraries(clgate_${name} PUBLIC fmt::fmt ${ARGN})
 endfunction()

@@ -11,3 +11,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(clgate ${sources})
 target_link_libraries(clgate PRIVATE clgate_options clgate_runner clgate_report)
 add_dependencies(clgate clgate-suites)
+
+foreach(target clgate_options clgate-suites clgate)
+  clgate_unity_build(${target})
+endforeach()

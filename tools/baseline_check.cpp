@@ -2,21 +2,21 @@
 
 #include "baseline/store.hpp"
 #include "commands.hpp"
-#include "options/arguments.hpp"
-#include "runner/catalogue.hpp"
 #include "judge/update.hpp"
 #include "model/text.hpp"
+#include "options/arguments.hpp"
 #include "os/error.hpp"
 #include "os/signals.hpp"
 #include "os/terminal.hpp"
+#include "runner/catalogue.hpp"
 
 namespace clgate::tools {
 
 ExitStatus baseline_check(const Arguments& arguments) {
   model::Options options;
-  tools::CommandLine line("clgate baseline check [OPTION]...",
-                         "Reads each baseline file, with no driver. It exits 2 if one is not valid, and 1 if one has\n"
-                         "entries for checks that do not exist.");
+  CommandLine line("clgate baseline check [OPTION]...",
+                   "Reads each baseline file, with no driver. It exits 2 if one is not valid, and 1 if one has\n"
+                   "entries for checks that do not exist.");
   add_baselines_option(line, options);
   if (!line.parse(arguments)) return ExitStatus::passed;
 

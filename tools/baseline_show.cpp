@@ -2,8 +2,8 @@
 
 #include "baseline/store.hpp"
 #include "commands.hpp"
-#include "options/arguments.hpp"
 #include "model/text.hpp"
+#include "options/arguments.hpp"
 #include "os/terminal.hpp"
 
 namespace clgate::tools {
@@ -74,8 +74,8 @@ std::string baseline_text(const os::Path& file, const baseline::Baseline& stored
 
 ExitStatus baseline_show(const Arguments& arguments) {
   model::Options options;
-  tools::CommandLine line("clgate baseline show [OPTION]...",
-                         "Shows the known failures, traits and rates in each baseline. It touches no driver.");
+  CommandLine line("clgate baseline show [OPTION]...",
+                   "Shows the known failures, traits and rates in each baseline. It touches no driver.");
   add_baselines_option(line, options);
   if (!line.parse(arguments)) return ExitStatus::passed;
 

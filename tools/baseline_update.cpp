@@ -4,18 +4,18 @@
 
 #include "baseline/store.hpp"
 #include "commands.hpp"
-#include "options/arguments.hpp"
-#include "runner/catalogue.hpp"
-#include "runner/discovery.hpp"
-#include "runner/host_run.hpp"
 #include "judge/update.hpp"
 #include "model/results_file.hpp"
 #include "model/text.hpp"
+#include "options/arguments.hpp"
 #include "os/error.hpp"
 #include "os/lock.hpp"
 #include "os/signals.hpp"
 #include "os/terminal.hpp"
 #include "output.hpp"
+#include "runner/catalogue.hpp"
+#include "runner/discovery.hpp"
+#include "runner/host_run.hpp"
 
 namespace clgate::tools {
 namespace {
@@ -156,9 +156,9 @@ ExitStatus baseline_update(const Arguments& arguments) {
   bool dry_run = false;
   bool prune = false;
   bool verbose = false;
-  tools::CommandLine line("clgate baseline update [OPTION]...",
-                         "Measures each device in several fresh processes and stores its traits and rates. It prints\n"
-                         "what changes, and keeps what it did not measure, your tolerances and your notes.");
+  CommandLine line("clgate baseline update [OPTION]...",
+                   "Measures each device in several fresh processes and stores its traits and rates. It prints\n"
+                   "what changes, and keeps what it did not measure, your tolerances and your notes.");
   add_selection(line, options);
   add_baselines_option(line, options);
   add_host_class_option(line, options);

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "commands.hpp"
-#include "options/arguments.hpp"
 #include "model/results_file.hpp"
+#include "options/arguments.hpp"
 #include "os/error.hpp"
 #include "output.hpp"
 
@@ -30,10 +30,9 @@ ExitStatus compare(const Arguments& arguments) {
   std::vector<std::string> paths;
   std::string out;
   bool verbose = false;
-  tools::CommandLine line(
-      "clgate compare OLD NEW [OPTION]...",
-      "Judges the NEW results with the OLD ones as their baseline, and exits 1 on a regression. Each\n"
-      "is a results.json, or a folder of them; folders are paired by host and PCI address.");
+  CommandLine line("clgate compare OLD NEW [OPTION]...",
+                   "Judges the NEW results with the OLD ones as their baseline, and exits 1 on a regression. Each\n"
+                   "is a results.json, or a folder of them; folders are paired by host and PCI address.");
   line.operands(paths);
   add_tolerance_options(line, options);
   add_no_built_in_option(line, options);

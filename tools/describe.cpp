@@ -1,17 +1,17 @@
 #include "commands.hpp"
 #include "options/arguments.hpp"
-#include "runner/host_run.hpp"
 #include "os/terminal.hpp"
 #include "output.hpp"
+#include "runner/host_run.hpp"
 
 namespace clgate::tools {
 
 ExitStatus describe(const Arguments& arguments) {
   model::Options options;
   std::string out;
-  tools::CommandLine line("clgate describe [OPTION]...",
-                         "Shows how each device handles memory: its traits in plain words, rate against size on both\n"
-                         "clocks, and its cliffs. It needs no baseline, and runs no contract or limit.");
+  CommandLine line("clgate describe [OPTION]...",
+                   "Shows how each device handles memory: its traits in plain words, rate against size on both\n"
+                   "clocks, and its cliffs. It needs no baseline, and runs no contract or limit.");
   add_selection(line, options);
   add_out_option(line, out, "default: none");
   if (!line.parse(arguments)) return ExitStatus::passed;

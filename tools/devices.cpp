@@ -2,13 +2,13 @@
 
 #include "baseline/store.hpp"
 #include "commands.hpp"
-#include "options/arguments.hpp"
-#include "runner/discovery.hpp"
-#include "runner/host_run.hpp"
 #include "model/fields.hpp"
+#include "options/arguments.hpp"
 #include "os/error.hpp"
 #include "os/signals.hpp"
 #include "os/terminal.hpp"
+#include "runner/discovery.hpp"
+#include "runner/host_run.hpp"
 
 namespace clgate::tools {
 namespace {
@@ -58,8 +58,8 @@ std::string to_text(const Listed& listed) {
 ExitStatus devices(const Arguments& arguments) {
   model::Options options;
   bool json = false;
-  tools::CommandLine line("clgate devices [OPTION]...",
-                         "Shows each device with its key, driver, link, ceiling and whether it has a baseline.");
+  CommandLine line("clgate devices [OPTION]...",
+                   "Shows each device with its key, driver, link, ceiling and whether it has a baseline.");
   line.flag("json", "print JSON", json);
   add_device_options(line, options);
   add_baselines_option(line, options);

@@ -2,8 +2,8 @@
 
 #include "commands.hpp"
 #include "options/arguments.hpp"
-#include "runner/exploration.hpp"
 #include "output.hpp"
+#include "runner/exploration.hpp"
 
 namespace clgate::tools {
 
@@ -11,12 +11,12 @@ ExitStatus explore(const Arguments& arguments) {
   model::Options options{.seed = std::random_device()()};
   std::string out = kDefaultOut;
   double minutes = 1;
-  tools::CommandLine line("clgate explore [OPTION]...",
-                         "Runs random sequences of valid memory commands, seed after seed. Each distinct failure is\n"
-                         "shrunk to a few steps, and written into --out as a C program.");
+  CommandLine line("clgate explore [OPTION]...",
+                   "Runs random sequences of valid memory commands, seed after seed. Each distinct failure is\n"
+                   "shrunk to a few steps, and written into --out as a C program.");
   add_device_options(line, options);
   line.option("minutes", "N", "how long to search on each device (default: 1)",
-              [&](const std::string& text) { minutes = tools::to_positive_number(text); });
+              [&](const std::string& text) { minutes = to_positive_number(text); });
   add_seed_option(line, options, "the first seed (default: a random one)");
   add_known_failure_options(line, options);
   add_baselines_option(line, options);

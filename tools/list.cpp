@@ -3,20 +3,20 @@
 #include <algorithm>
 
 #include "commands.hpp"
-#include "options/arguments.hpp"
-#include "runner/catalogue.hpp"
 #include "model/fields.hpp"
+#include "options/arguments.hpp"
 #include "os/signals.hpp"
 #include "os/terminal.hpp"
+#include "runner/catalogue.hpp"
 
 namespace clgate::tools {
 
 ExitStatus list(const Arguments& arguments) {
   model::Options options{.profile = model::Profile::deep, .exhaust_memory = true};
   bool json = false;
-  tools::CommandLine line("clgate list [OPTION]...",
-                         "Shows each check with its kind, the smallest profile that runs it, and its purpose. It\n"
-                         "touches no driver.");
+  CommandLine line("clgate list [OPTION]...",
+                   "Shows each check with its kind, the smallest profile that runs it, and its purpose. It\n"
+                   "touches no driver.");
   add_filter_options(line, options);
   line.flag("json", "print JSON", json);
   if (!line.parse(arguments)) return ExitStatus::passed;

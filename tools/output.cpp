@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
-#include "runner/host_run.hpp"
 #include "os/error.hpp"
 #include "os/files.hpp"
 #include "os/lock.hpp"
 #include "os/signals.hpp"
 #include "os/terminal.hpp"
 #include "report/reports.hpp"
+#include "runner/host_run.hpp"
 
 namespace clgate::tools {
 namespace {
@@ -33,12 +33,12 @@ std::optional<os::Lock> take_over(const os::Path& out) {
 
 }  // namespace
 
-void add_out_option(tools::CommandLine& line, std::string& out, const std::string& default_text) {
+void add_out_option(CommandLine& line, std::string& out, const std::string& default_text) {
   line.text("out", "DIR",
             fmt::format("the folder for results.json, junit.xml, summary.md and report.html ({})", default_text), out);
 }
 
-void add_verbose_option(tools::CommandLine& line, bool& verbose) {
+void add_verbose_option(CommandLine& line, bool& verbose) {
   line.flag("verbose", "print each step, every remark and the tables of rates", verbose);
 }
 

@@ -3,18 +3,18 @@
 #include <functional>
 #include <string>
 
-#include "options/command_line.hpp"
 #include "model/results.hpp"
 #include "model/status.hpp"
+#include "options/command_line.hpp"
 #include "report/console.hpp"
 
 namespace clgate::tools {
 
 inline constexpr const char* kDefaultOut = "clgate-results";
 
-void add_out_option(tools::CommandLine& line, std::string& out, const std::string& default_text);
+void add_out_option(CommandLine& line, std::string& out, const std::string& default_text);
 
-void add_verbose_option(tools::CommandLine& line, bool& verbose);
+void add_verbose_option(CommandLine& line, bool& verbose);
 
 report::Style console_style(bool verbose = false);
 

@@ -11,10 +11,9 @@ ExitStatus report(const Arguments& arguments) {
   std::string out;
   std::string expect_hosts;
   bool verbose = false;
-  tools::CommandLine line(
-      "clgate report RESULTS... --out DIR [OPTION]...",
-      "Merges results files, or folders of them, into one set of reports, with a table of hosts and\n"
-      "the cards that are slower than their peers. It touches no driver.");
+  CommandLine line("clgate report RESULTS... --out DIR [OPTION]...",
+                   "Merges results files, or folders of them, into one set of reports, with a table of hosts and\n"
+                   "the cards that are slower than their peers. It touches no driver.");
   line.operands(inputs);
   add_out_option(line, out, "required");
   line.text("expect-hosts", "FILE", "host names, one a line; a host with no result fails", expect_hosts);

@@ -1,7 +1,7 @@
 #include "commands.hpp"
 #include "options/arguments.hpp"
-#include "runner/host_run.hpp"
 #include "output.hpp"
+#include "runner/host_run.hpp"
 
 namespace clgate::tools {
 
@@ -9,9 +9,9 @@ ExitStatus run(const Arguments& arguments) {
   model::Options options;
   std::string out = kDefaultOut;
   bool verbose = false;
-  tools::CommandLine line("clgate run [OPTION]...",
-                         "Runs the checks on each device, and judges them against the OpenCL specification, physical\n"
-                         "limits and the device's baseline.");
+  CommandLine line("clgate run [OPTION]...",
+                   "Runs the checks on each device, and judges them against the OpenCL specification, physical\n"
+                   "limits and the device's baseline.");
   add_selection(line, options);
   add_judging(line, options);
   add_out_option(line, out, "default: " + out);

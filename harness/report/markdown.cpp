@@ -9,7 +9,7 @@ namespace clgate::report {
 namespace {
 
 // With the verdict and the headings, these stay under 60,000 characters.
-constexpr std::size_t kSectionsBudget = 48'000;
+constexpr std::size_t kMarkdownBudget = 48'000;
 constexpr std::size_t kCommandsBudget = 4'000;
 
 /// Text that stays text: no markup, no HTML, and no link, mention or emoji that GitHub would make of it.
@@ -44,7 +44,7 @@ std::string code_block(const std::string& text) {
   return fmt::format("{0}text\n{1}\n{0}\n\n", std::string(longest + 1, '`'), clean);
 }
 
-std::string render_finding(const Finding& finding) {
+std::string finding_markdown(const Finding& finding) {
   std::string text = fmt::format("{} {}\n", finding.tag, finding.title);
   for (const std::string& line : finding.lines) text += fmt::format("  {}\n", line);
   text = clip(model::trim(text), 4000);
@@ -53,27 +53,27 @@ std::string render_finding(const Finding& finding) {
   return code_block(text);
 }
 
-std::string render_row(const Row& row) {
+std::string row_markdown(const Row& row) {
   std::string text = "|";
   for (const std::string& cell : row) text += fmt::format(" {} |", escape(cell));
   return text + '\n';
 }
 
-std::string render(const Section& section, std::size_t budget) {
+std::string section_markdown(const Section& section, std::size_t budget) {
   std::string text = section.is_folded
                          ? fmt::format("{}\n\n<details><summary>Each of them</summary>\n\n", escape(section.title))
                          : fmt::format("### {}\n\n", section.title);
   Fitted body;
   if (!section.findings.empty()) {
-    body = fit(section.findings, budget, render_finding);
+    body = fit(section.findings, budget, finding_markdown);
   } else if (section.rows.empty()) {
     body =
         fit(section.remarks, budget, [](const std::string& remark) { return fmt::format("- {}\n", escape(remark)); });
   } else {
-    text += render_row(section.columns) + '|';
+    text += row_markdown(section.columns) + '|';
     for (std::size_t column = 0; column < section.columns.size(); ++column) text += "---|";
     text += '\n';
-    body = fit(section.rows, budget, render_row);
+    body = fit(section.rows, budget, row_markdown);
   }
   text += body.text + (body.text.ends_with("\n\n") ? "" : "\n");
   if (body.left_out > 0) text += fmt::format("... and {} more in report.html and results.json.\n\n", body.left_out);
@@ -88,7 +88,7 @@ std::string markdown_report(const Overview& overview) {
     return fmt::format("{}:\n\n{}", command.purpose, code_block(command.text));
   });
   return fmt::format("## clgate: {}\n\n{} {}\n\n{}{}{}", outline.verdict, outline.counts,
-                     escape(clip(outline.scope, 600)), share_out(outline.sections, kSectionsBudget, render),
+                     escape(clip(outline.scope, 600)), share_out(outline.sections, kMarkdownBudget, section_markdown),
                      next.text.empty() ? "" : "### Next\n\n", next.text);
 }
 

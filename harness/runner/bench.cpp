@@ -18,7 +18,7 @@ constexpr double kLongestProbeSeconds = 20;
 
 }  // namespace
 
-Bench::Bench(Workers& workers, Job job, const judge::Judge& judge, Progress& progress)
+Bench::Bench(Workers& workers, protocol::Job job, const judge::Judge& judge, Progress& progress)
     : workers_(workers), job_(std::move(job)), judge_(judge), progress_(progress) {}
 
 bool Bench::can_go_on() const { return !given_up_ && os::stop_signal() == 0; }
@@ -45,7 +45,7 @@ std::size_t Bench::run_worker(const std::vector<std::string>& ids, std::vector<S
   std::size_t finished = 0;
   std::map<std::string, std::string> facts;
   os::Stopwatch stopwatch;
-  const auto on_message = [&](Message& message) {
+  const auto on_message = [&](protocol::Message& message) {
     if (!message.started.empty()) {
       if (finished == ids.size() || message.started != ids[finished])
         throw Error(fmt::format("a worker ran {} out of turn", model::clean_line(message.started)));
@@ -95,9 +95,9 @@ void Bench::count_hang(const Seen& hung, const WorkerEnd& end) {
 }
 
 void Bench::check_health(Seen& after) {
-  Job job{.task = Task::probe, .options = job_.options, .device = job_.device};
+  protocol::Job job{.task = protocol::Task::probe, .options = job_.options, .device = job_.device};
   job.options.timeout_seconds = std::min(job.options.timeout_seconds, kLongestProbeSeconds);
-  const WorkerEnd end = workers_.run(job, [](Message&) {});
+  const WorkerEnd end = workers_.run(job, [](protocol::Message&) {});
   if (end.was_done || end.fate == Fate::stopped) return;
   if (!end.obstacle.empty()) throw Error("the device cannot be used: " + observation_of(end).detail);
   after.observation.lost_device = true;

@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "runner/progress.hpp"
-#include "runner/workers.hpp"
 #include "judge/judge.hpp"
 #include "model/results.hpp"
+#include "runner/progress.hpp"
+#include "runner/workers.hpp"
 
 namespace clgate::runner {
 
@@ -26,7 +26,7 @@ struct Seen {
 class Bench {
  public:
   /// `job` has all but the checks. A hang that `judge` excuses counts against nothing.
-  Bench(Workers& workers, Job job, const judge::Judge& judge, Progress& progress);
+  Bench(Workers& workers, protocol::Job job, const judge::Judge& judge, Progress& progress);
 
   /// What each check saw, less those that could not be run.
   std::vector<Seen> run(std::vector<std::string> ids);
@@ -48,7 +48,7 @@ class Bench {
   void give_up(const std::string& id, const std::string& message);
 
   Workers& workers_;
-  Job job_;
+  protocol::Job job_;
   const judge::Judge& judge_;
   Progress& progress_;
   Patience patience_{.waits_for_exit = true};

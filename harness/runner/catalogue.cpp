@@ -30,7 +30,7 @@ std::string choices_near(const std::vector<CheckInfo>& catalogue, const std::str
 }
 
 /// Why the other options leave out a check that the filter names.
-std::string obstacle_to(const CheckInfo& check, const model::Options& options) {
+std::string why_left_out(const CheckInfo& check, const model::Options& options) {
   if (check.exhausts_memory && !options.exhaust_memory) return "needs --exhaust-memory";
   if (check.profile > options.profile) return fmt::format("needs --profile {}", name_of(check.profile));
   return check.per_host && options.no_timing ? "is left out by --no-timing" : "is left out by --exclude";
@@ -40,7 +40,7 @@ std::string obstacle_to(const CheckInfo& check, const model::Options& options) {
 
 std::vector<CheckInfo> read_catalogue(Workers& workers) {
   std::vector<CheckInfo> catalogue;
-  const WorkerEnd end = workers.run({.task = Task::list}, [&](Message& message) {
+  const WorkerEnd end = workers.run({.task = protocol::Task::list}, [&](protocol::Message& message) {
     if (!message.listed) return;
     for (std::size_t index = 0; index < message.listed->ids.size(); ++index) {
       CheckInfo& check = catalogue.emplace_back(message.listed->shared);
@@ -80,7 +80,7 @@ std::vector<CheckInfo> select_checks(const std::vector<CheckInfo>& catalogue, co
       catalogue, [&](const CheckInfo& check) { return model::matches_filter(options.filter, check.id); });
   throw Error(named == catalogue.end()
                   ? "--filter is empty"
-                  : fmt::format("no check is selected: {} {}", named->id, obstacle_to(*named, options)));
+                  : fmt::format("no check is selected: {} {}", named->id, why_left_out(*named, options)));
 }
 
 }  // namespace clgate::runner

@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "runner/workers.hpp"
 #include "model/check.hpp"
 #include "model/options.hpp"
+#include "runner/workers.hpp"
 
 namespace clgate::runner {
 

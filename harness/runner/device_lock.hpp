@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "runner/progress.hpp"
 #include "model/device.hpp"
 #include "os/lock.hpp"
+#include "runner/progress.hpp"
 
 namespace clgate::runner {
 

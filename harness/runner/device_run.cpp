@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
-#include "runner/culprits.hpp"
 #include "judge/summary.hpp"
 #include "model/failure.hpp"
 #include "model/measurement.hpp"
 #include "model/text.hpp"
 #include "os/stopwatch.hpp"
+#include "runner/culprits.hpp"
 #include "stats/critical_value.hpp"
 
 namespace clgate::runner {

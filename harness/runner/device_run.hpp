@@ -2,10 +2,10 @@
 
 #include <vector>
 
-#include "runner/bench.hpp"
-#include "runner/progress.hpp"
 #include "judge/judge.hpp"
 #include "model/results.hpp"
+#include "runner/bench.hpp"
+#include "runner/progress.hpp"
 
 namespace clgate::runner {
 

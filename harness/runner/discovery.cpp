@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "baseline/key.hpp"
-#include "runner/drivers.hpp"
 #include "model/text.hpp"
 #include "os/error.hpp"
 #include "os/limits.hpp"
+#include "runner/drivers.hpp"
 
 namespace clgate::runner {
 namespace {
@@ -23,13 +23,13 @@ bool is_same_file(const std::string& one, const std::string& other) {
 void ask_driver(Workers& workers, const model::Options& options, const std::string& library, Discovery& discovery) {
   std::vector<DeviceInfo> found;
   Patience patience{.waits_for_exit = true};
-  const auto on_message = [&](Message& message) {
+  const auto on_message = [&](protocol::Message& message) {
     if (message.found) found.push_back(*message.found);
     if (!message.note.empty()) discovery.notes.push_back(model::clean_line(message.note));
     patience.waits_for_exit = found.empty();  // the exit of a driver with devices is judged with their checks
   };
-  const WorkerEnd end =
-      workers.run({.task = Task::discover, .options = options, .device = {.library = library}}, on_message, patience);
+  const WorkerEnd end = workers.run(
+      {.task = protocol::Task::discover, .options = options, .device = {.library = library}}, on_message, patience);
   if (end.fate == Fate::stopped) return;
   if (!end.was_done && !end.obstacle.empty()) {
     throw Error(fmt::format("the driver {} could not list its devices: {}", model::clean_line(library),

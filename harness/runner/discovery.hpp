@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "runner/workers.hpp"
 #include "model/results.hpp"
+#include "runner/workers.hpp"
 
 namespace clgate::runner {
 

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
+#include "model/text.hpp"
+#include "os/stopwatch.hpp"
+#include "protocol/sequence_job.hpp"
 #include "runner/catalogue.hpp"
 #include "runner/host_run.hpp"
 #include "runner/reproducers.hpp"
-#include "protocol/sequence_job.hpp"
-#include "model/text.hpp"
-#include "os/stopwatch.hpp"
 
 namespace clgate::runner {
 namespace {
@@ -32,7 +32,7 @@ class Search {
  public:
   Search(const DeviceTurn& turn, Workers& workers, double minutes)
       : turn_(turn), workers_(workers), job_(turn.job), seconds_(60 * minutes) {
-    job_.inputs[kStopAtInput] = fmt::format("{}", steady_seconds() + seconds_);
+    job_.inputs[protocol::kStopAtInput] = fmt::format("{}", protocol::steady_seconds() + seconds_);
   }
 
   void run(std::vector<CheckInfo> checks) {
@@ -76,8 +76,8 @@ class Search {
     if (seen.observation.outcome == Outcome::completed) {
       auto& [first, count] = passed_.try_emplace(family, info, Count{}).first->second;
       for (Count* sum : {&count, &total_}) {
-        sum->sequences += std::stoull(seen.observation.facts.at(kSequencesFact));
-        sum->commands += std::stoull(seen.observation.facts.at(kCommandsFact));
+        sum->sequences += std::stoull(seen.observation.facts.at(protocol::kSequencesFact));
+        sum->commands += std::stoull(seen.observation.facts.at(protocol::kCommandsFact));
         sum->seconds += seen.seconds;
       }
       return;
@@ -134,7 +134,7 @@ class Search {
 
   const DeviceTurn& turn_;
   Workers& workers_;
-  Job job_;
+  protocol::Job job_;
   double seconds_;
   std::set<std::string> left_out_ = left_out_for(job_, 1);
   os::Stopwatch stopwatch_;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "runner/workers.hpp"
 #include "model/results.hpp"
+#include "runner/workers.hpp"
 
 namespace clgate::runner {
 

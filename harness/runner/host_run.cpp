@@ -6,17 +6,17 @@
 
 #include "baseline/key.hpp"
 #include "baseline/store.hpp"
-#include "runner/catalogue.hpp"
-#include "runner/device_lock.hpp"
-#include "runner/discovery.hpp"
-#include "runner/probes.hpp"
-#include "runner/reproducers.hpp"
 #include "model/text.hpp"
 #include "model/version.hpp"
 #include "os/error.hpp"
 #include "os/signals.hpp"
 #include "os/stopwatch.hpp"
 #include "os/system.hpp"
+#include "runner/catalogue.hpp"
+#include "runner/device_lock.hpp"
+#include "runner/discovery.hpp"
+#include "runner/probes.hpp"
+#include "runner/reproducers.hpp"
 
 namespace clgate::runner {
 namespace {
@@ -89,16 +89,16 @@ std::optional<model::Problem> unexpected_driver(const model::Options& options, c
                                     model::shell_word(options.expect_driver))};
 }
 
-Job job_for(const model::Options& options, const DeviceInfo& device, const std::vector<DeviceInfo>& all_devices,
-            const Baselines& stored) {
+protocol::Job job_for(const model::Options& options, const DeviceInfo& device,
+                      const std::vector<DeviceInfo>& all_devices, const Baselines& stored) {
   const auto avoided_on = [&](const DeviceInfo& one) {
     return judge::KnownFailures(stored.contains(one.key) ? stored.at(one.key) : std::nullopt, one, options).avoided();
   };
-  Job job{.task = Task::check,
-          .options = options,
-          .device = device,
-          .peer = peer_of(all_devices, device),
-          .avoid = avoided_on(device)};
+  protocol::Job job{.task = protocol::Task::check,
+                    .options = options,
+                    .device = device,
+                    .peer = peer_of(all_devices, device),
+                    .avoid = avoided_on(device)};
   if (job.peer) job.peer_avoid = avoided_on(*job.peer);
   return job;
 }
@@ -126,7 +126,7 @@ model::HostRun run_host(Workers& workers, Progress& progress, const model::Optio
 
   for (const DeviceInfo& device : devices) {
     if (os::stop_signal() != 0) break;
-    const Job job = job_for(options, device, discovery.devices, stored);
+    const protocol::Job job = job_for(options, device, discovery.devices, stored);
     std::vector<DeviceInfo> in_use{device};
     if (job.peer && std::ranges::any_of(checks, &model::CheckInfo::needs_peer)) in_use.push_back(*job.peer);
     const std::vector<os::Lock> locks = lock_devices(in_use, progress);

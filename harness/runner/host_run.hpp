@@ -2,9 +2,9 @@
 
 #include <string>
 
+#include "model/results.hpp"
 #include "runner/device_run.hpp"
 #include "runner/workers.hpp"
-#include "model/results.hpp"
 
 namespace clgate::runner {
 
@@ -21,7 +21,7 @@ class Reproducers;
 /// One device of a run, locked and ready for its checks.
 struct DeviceTurn {
   model::DeviceResult& result;
-  const Job& job;
+  const protocol::Job& job;
   const std::vector<model::CheckInfo>& checks;
   const judge::Judge& judge;
   Progress& progress;
@@ -44,7 +44,7 @@ Baselines load_baselines(const model::Options& options, const std::vector<model:
 std::optional<model::Problem> unexpected_driver(const model::Options& options, const model::DeviceInfo& device);
 
 /// The job for a device's workers, less its checks.
-Job job_for(const model::Options& options, const model::DeviceInfo& device,
-            const std::vector<model::DeviceInfo>& all_devices, const Baselines& stored);
+protocol::Job job_for(const model::Options& options, const model::DeviceInfo& device,
+                      const std::vector<model::DeviceInfo>& all_devices, const Baselines& stored);
 
 }  // namespace clgate::runner

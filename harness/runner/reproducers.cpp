@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "protocol/sequence_job.hpp"
 #include "model/failure.hpp"
 #include "model/text.hpp"
 #include "os/signals.hpp"
 #include "os/stopwatch.hpp"
+#include "protocol/sequence_job.hpp"
 #include "sequence/describe.hpp"
 #include "sequence/generator.hpp"
 #include "sequence/reproducer.hpp"
@@ -19,7 +19,7 @@ namespace {
 constexpr double kShrinksForOneDevice = 3;
 
 /// A longer --timeout says that the driver or the host is slow.
-double seconds_for_one_shrink(const Job& job) { return std::max(20.0, job.options.timeout_seconds / 3); }
+double seconds_for_one_shrink(const protocol::Job& job) { return std::max(20.0, job.options.timeout_seconds / 3); }
 
 std::string steps_text(const Shrunk& shrunk, const sequence::Capabilities& capabilities) {
   const std::string count = model::count_of(shrunk.sequence.commands.size(), "command", "commands");
@@ -42,17 +42,17 @@ Reproducers::Reproducers(Workers& workers, Progress& progress, os::Path out)
   }
 }
 
-void Reproducers::explain(model::DeviceResult& result, const Job& job) {
+void Reproducers::explain(model::DeviceResult& result, const protocol::Job& job) {
   const os::Stopwatch stopwatch;
   for (model::CheckResult& check : result.checks)
     explain(check, job, stopwatch.seconds() < kShrinksForOneDevice * seconds_for_one_shrink(job));
 }
 
-bool Reproducers::explain(model::CheckResult& check, const Job& job, bool may_shrink) {
+bool Reproducers::explain(model::CheckResult& check, const protocol::Job& job, bool may_shrink) {
   model::Observation& seen = check.observation;
-  const auto fact = seen.facts.extract(kPositionFact);
+  const auto fact = seen.facts.extract(protocol::kPositionFact);
   if (fact.empty() || !has_failed(seen) || seen.external || os::stop_signal() != 0) return true;
-  const Position position = parse_position(fact.mapped(), job);
+  const protocol::Position position = parse_position(fact.mapped(), job);
   seen.left_out.assign(position.capabilities.left_out.begin(), position.capabilities.left_out.end());
   const sequence::Sequence failing = generate(job.options.seed, position.index, position.capabilities);
   const std::string symptom = symptom_of(seen);
@@ -66,7 +66,7 @@ bool Reproducers::explain(model::CheckResult& check, const Job& job, bool may_sh
   if (found == nullptr) {
     progress_.say(fmt::format("  {}: shrinking sequence {} of seed {} ({})", check.info.id, position.index,
                               job.options.seed, symptom));
-    Job replay = job;
+    protocol::Job replay = job;
     replay.checks = {check.info.id};
     const Shrunk shrunk =
         shrink_in_workers(workers_, replay, failing, position.capabilities, seen, seconds_for_one_shrink(job));
@@ -81,7 +81,7 @@ bool Reproducers::explain(model::CheckResult& check, const Job& job, bool may_sh
   return is_new;
 }
 
-const Reproducers::Found* Reproducers::find(const Job& job, const std::string& symptom,
+const Reproducers::Found* Reproducers::find(const protocol::Job& job, const std::string& symptom,
                                             const sequence::Sequence& failing) const {
   for (const Found& found : found_) {
     if (found.selector == job.device.selector && found.symptom == symptom &&
@@ -92,14 +92,14 @@ const Reproducers::Found* Reproducers::find(const Job& job, const std::string& s
 }
 
 /// With no steps to tell them apart, failures that do not repeat are one if their symptom is.
-const Reproducers::Found* Reproducers::find_unrepeatable(const Job& job, const std::string& symptom) const {
+const Reproducers::Found* Reproducers::find_unrepeatable(const protocol::Job& job, const std::string& symptom) const {
   for (const Found& found : found_) {
     if (found.selector == job.device.selector && found.symptom == symptom && !found.shrunk.repeats) return &found;
   }
   return nullptr;
 }
 
-const Reproducers::Found& Reproducers::write(const Job& job, const std::string& symptom, const Shrunk& shrunk,
+const Reproducers::Found& Reproducers::write(const protocol::Job& job, const std::string& symptom, const Shrunk& shrunk,
                                              const sequence::Capabilities& capabilities) {
   sequence::Occurrence occurrence{job.device.platform, {job.device.name}, shrunk.failure};
   if (job.peer) occurrence.devices.push_back(job.peer->name);

@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
+#include "model/results.hpp"
 #include "runner/progress.hpp"
 #include "runner/shrinking.hpp"
-#include "model/results.hpp"
 
 namespace clgate::runner {
 
@@ -17,10 +17,10 @@ class Reproducers {
 
   /// Adds the steps and the file to a failed sequence, before it is judged. False if it repeats a failure of this
   /// device. Unless `may_shrink`, it can only be found to be an earlier one.
-  bool explain(model::CheckResult& check, const Job& job, bool may_shrink = true);
+  bool explain(model::CheckResult& check, const protocol::Job& job, bool may_shrink = true);
 
   /// The same for every check, within a minute or so.
-  void explain(model::DeviceResult& result, const Job& job);
+  void explain(model::DeviceResult& result, const protocol::Job& job);
 
  private:
   struct Found {
@@ -31,9 +31,9 @@ class Reproducers {
     std::string file;
   };
 
-  const Found* find(const Job& job, const std::string& symptom, const sequence::Sequence& failing) const;
-  const Found* find_unrepeatable(const Job& job, const std::string& symptom) const;
-  const Found& write(const Job& job, const std::string& symptom, const Shrunk& shrunk,
+  const Found* find(const protocol::Job& job, const std::string& symptom, const sequence::Sequence& failing) const;
+  const Found* find_unrepeatable(const protocol::Job& job, const std::string& symptom) const;
+  const Found& write(const protocol::Job& job, const std::string& symptom, const Shrunk& shrunk,
                      const sequence::Capabilities& capabilities);
 
   Workers& workers_;

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "protocol/sequence_job.hpp"
 #include "model/failure.hpp"
 #include "os/signals.hpp"
 #include "os/stopwatch.hpp"
+#include "protocol/sequence_job.hpp"
 #include "sequence/describe.hpp"
 #include "sequence/shrinker.hpp"
 #include "sequence/text.hpp"
@@ -27,7 +27,7 @@ std::string first_line(const std::string& text) { return text.substr(0, text.fin
 
 class Replayer {
  public:
-  Replayer(Workers& workers, Job job, std::string symptom)
+  Replayer(Workers& workers, protocol::Job job, std::string symptom)
       : workers_(workers), job_(std::move(job)), symptom_(std::move(symptom)), timeout_(job_.options.timeout_seconds) {}
 
   /// How the sequence failed, if it did so with the symptom.
@@ -49,12 +49,12 @@ class Replayer {
  private:
   std::optional<Observation> replay(const Sequence& sequence, double seconds) {
     if (os::stop_signal() != 0) return std::nullopt;
-    job_.inputs = {{kReplayInput, to_text(sequence)}};
+    job_.inputs = {{protocol::kReplayInput, to_text(sequence)}};
     job_.options.timeout_seconds = std::min(timeout_, seconds + 2 * start_seconds_);
     const os::Stopwatch stopwatch;
     bool began = false;
-    const Observation seen = run_alone(workers_, job_, [&](const Message& message) {
-      if (message.facts.contains(kPositionFact) && !std::exchange(began, true))
+    const Observation seen = run_alone(workers_, job_, [&](const protocol::Message& message) {
+      if (message.facts.contains(protocol::kPositionFact) && !std::exchange(began, true))
         start_seconds_ = std::max(start_seconds_, stopwatch.seconds());
     });
     last_failure_ = seen.outcome == model::Outcome::completed ? "" : first_line(seen.detail);
@@ -62,7 +62,7 @@ class Replayer {
   }
 
   Workers& workers_;
-  Job job_;
+  protocol::Job job_;
   std::string symptom_;
   std::string last_failure_;
   double timeout_;
@@ -70,10 +70,10 @@ class Replayer {
 };
 
 /// The first suspect without which the job's case passes. If none will do, a second bug is in the way.
-std::string feature_to_avoid(Workers& workers, const Job& job, const std::vector<std::string>& suspects) {
+std::string feature_to_avoid(Workers& workers, const protocol::Job& job, const std::vector<std::string>& suspects) {
   constexpr std::size_t kMostTried = 4;
   for (std::size_t index = 0; suspects.size() > 1 && index < std::min(suspects.size(), kMostTried); ++index) {
-    Job without = job;
+    protocol::Job without = job;
     without.avoid.insert(suspects[index]);
     without.inputs.clear();
     if (run_alone(workers, without).outcome == model::Outcome::completed) return suspects[index];
@@ -81,7 +81,7 @@ std::string feature_to_avoid(Workers& workers, const Job& job, const std::vector
   return suspects.front();
 }
 
-std::optional<model::ShrunkFailure> identity_of(Workers& workers, const Job& job, Replayer& replayer,
+std::optional<model::ShrunkFailure> identity_of(Workers& workers, const protocol::Job& job, Replayer& replayer,
                                                 const Sequence& shrunk, const Observation& failure) {
   const std::vector<std::string> suspects = suspects_in(shrunk);
   if (suspects.empty()) return std::nullopt;
@@ -94,16 +94,17 @@ std::optional<model::ShrunkFailure> identity_of(Workers& workers, const Job& job
 
 }  // namespace
 
-Observation run_alone(Workers& workers, const Job& job, const std::function<void(const Message&)>& on_message) {
+Observation run_alone(Workers& workers, const protocol::Job& job,
+                      const std::function<void(const protocol::Message&)>& on_message) {
   std::optional<Observation> seen;
-  const WorkerEnd end = workers.run(job, [&](Message& message) {
+  const WorkerEnd end = workers.run(job, [&](protocol::Message& message) {
     if (on_message) on_message(message);
     if (message.finished) seen = std::move(message.finished);
   });
   return seen ? *seen : observation_of(end);
 }
 
-Shrunk shrink_in_workers(Workers& workers, const Job& job, const Sequence& failing,
+Shrunk shrink_in_workers(Workers& workers, const protocol::Job& job, const Sequence& failing,
                          const sequence::Capabilities& capabilities, const Observation& failure, double seconds) {
   Replayer replayer(workers, job, symptom_of(failure));
   const std::optional<Observation> alone = replayer.confirm(failing);

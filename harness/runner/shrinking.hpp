@@ -2,15 +2,15 @@
 
 #include <string>
 
-#include "runner/workers.hpp"
 #include "model/observation.hpp"
+#include "runner/workers.hpp"
 #include "sequence/command.hpp"
 
 namespace clgate::runner {
 
 /// What the job's one check sees in a fresh worker.
-model::Observation run_alone(Workers& workers, const Job& job,
-                             const std::function<void(const Message&)>& on_message = {});
+model::Observation run_alone(Workers& workers, const protocol::Job& job,
+                             const std::function<void(const protocol::Message&)>& on_message = {});
 
 struct Shrunk {
   sequence::Sequence sequence;
@@ -23,7 +23,7 @@ struct Shrunk {
 
 /// Looks for a simpler sequence with the same symptom, for about `seconds`. Each attempt has a fresh worker, which is
 /// given `job` with its one check.
-Shrunk shrink_in_workers(Workers& workers, const Job& job, const sequence::Sequence& failing,
+Shrunk shrink_in_workers(Workers& workers, const protocol::Job& job, const sequence::Sequence& failing,
                          const sequence::Capabilities& capabilities, const model::Observation& failure, double seconds);
 
 }  // namespace clgate::runner

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <csignal>
 
-#include "protocol/call_board.hpp"
 #include "model/failure.hpp"
 #include "model/text.hpp"
 #include "os/error.hpp"
@@ -14,6 +13,7 @@
 #include "os/signals.hpp"
 #include "os/stopwatch.hpp"
 #include "os/system.hpp"
+#include "protocol/call_board.hpp"
 
 namespace clgate::runner {
 namespace {
@@ -57,7 +57,8 @@ std::string obstacle_to(const model::Observation& seen, std::uint64_t address_sp
 /// One worker, from its start to its end.
 class Watch {
  public:
-  Watch(os::Command command, const Job& job, const std::function<void(Message&)>& on_message, const Patience& patience)
+  Watch(os::Command command, const protocol::Job& job, const std::function<void(protocol::Message&)>& on_message,
+        const Patience& patience)
       : on_message_(on_message),
         patience_(patience),
         timeout_(job.options.timeout_seconds),
@@ -69,9 +70,9 @@ class Watch {
     command.descriptors = {{0, nothing.number()},
                            {1, output_end.number()},
                            {2, output_end.number()},
-                           {kJobDescriptor, job_file.number()},
-                           {kStreamDescriptor, stream_end.number()},
-                           {kBoardDescriptor, board_file_.number()}};
+                           {protocol::kJobDescriptor, job_file.number()},
+                           {protocol::kStreamDescriptor, stream_end.number()},
+                           {protocol::kBoardDescriptor, board_file_.number()}};
     child_.emplace(command);
   }
 
@@ -104,7 +105,9 @@ class Watch {
   }
 
  private:
-  const CallBoard& board() const { return *reinterpret_cast<const CallBoard*>(board_pages_.bytes().data()); }
+  const protocol::CallBoard& board() const {
+    return *reinterpret_cast<const protocol::CallBoard*>(board_pages_.bytes().data());
+  }
 
   std::string obstacle_to_worker() const {
     constexpr std::uint64_t kLittleMemory = std::uint64_t{1} << 30;
@@ -133,7 +136,7 @@ class Watch {
   bool read_stream() {
     const std::string bytes = stream_.read_some();
     address_space_ = std::max(address_space_, os::address_space(child_->pid()));
-    for (Message& message : reader_.feed(bytes)) {
+    for (protocol::Message& message : reader_.feed(bytes)) {
       if (message.facts.empty()) since_message_ = 0;
       end_.was_done = end_.was_done || message.done;
       end_.lost_device = end_.lost_device || message.device_lost;
@@ -155,17 +158,17 @@ class Watch {
     return end_.memory > memory_limit_ ? std::optional(Fate::runaway) : std::nullopt;
   }
 
-  const std::function<void(Message&)>& on_message_;
+  const std::function<void(protocol::Message&)>& on_message_;
   const Patience& patience_;
   double timeout_;
   std::uint64_t memory_limit_;
   std::uint64_t address_space_ = 0;  ///< the most that the worker was seen to have
   os::Pipe stream_;
   os::Pipe output_;
-  os::Descriptor board_file_ = os::memory_file(std::string(sizeof(CallBoard), '\0'));
-  os::Pages board_pages_ = os::Pages::shared(board_file_.number(), sizeof(CallBoard));
+  os::Descriptor board_file_ = os::memory_file(std::string(sizeof(protocol::CallBoard), '\0'));
+  os::Pages board_pages_ = os::Pages::shared(board_file_.number(), sizeof(protocol::CallBoard));
   std::optional<os::Child> child_;
-  MessageReader reader_;
+  protocol::MessageReader reader_;
   os::Stopwatch since_look_;
   double since_message_ = 0;
   double since_call_ = 0;
@@ -218,8 +221,9 @@ std::map<std::string, std::string> Workers::environment_for(const std::string& l
   return {{"OCL_ICD_VENDORS", vendors_.path().string() + '/'}, {"OCL_ICD_FILENAMES", ""}};
 }
 
-WorkerEnd Workers::run(const Job& job, const std::function<void(Message&)>& on_message, const Patience& patience) {
-  os::Command command{.program = program_, .arguments = {std::string(kWorkerFlag)}};
+WorkerEnd Workers::run(const protocol::Job& job, const std::function<void(protocol::Message&)>& on_message,
+                       const Patience& patience) {
+  os::Command command{.program = program_, .arguments = {std::string(protocol::kWorkerFlag)}};
   if (!job.device.library.empty()) command.environment = environment_for(job.device.library);
   // Test runners set these for their own GoogleTest programs; in a worker they would drop or repeat checks.
   for (const std::string& name : os::environment_names("GTEST_")) command.environment[name] = "";

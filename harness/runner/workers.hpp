@@ -6,9 +6,9 @@
 #include <set>
 #include <string>
 
-#include "protocol/messages.hpp"
 #include "os/files.hpp"
 #include "os/process.hpp"
+#include "protocol/messages.hpp"
 
 namespace clgate::runner {
 
@@ -53,7 +53,8 @@ class Workers {
 
   /// Each message restarts the deadline of job.options.timeout_seconds, except facts. `on_message` may change
   /// `patience`.
-  WorkerEnd run(const Job& job, const std::function<void(Message&)>& on_message, const Patience& patience = {});
+  WorkerEnd run(const protocol::Job& job, const std::function<void(protocol::Message&)>& on_message,
+                const Patience& patience = {});
 
   /// The changes to the environment that make any ICD loader load this driver and no other.
   std::map<std::string, std::string> environment_for(const std::string& library);

@@ -1,6 +1,7 @@
 # The layer reaches OpenCL only through the table that the loader hands it, so it links no OpenCL library.
 file(GLOB sources CONFIGURE_DEPENDS layer/*.cpp modes/*.cpp)
 add_library(clgate_fault_modes OBJECT ${sources})
+clgate_unity_build(clgate_fault_modes)
 target_compile_definitions(clgate_fault_modes PUBLIC CL_TARGET_OPENCL_VERSION=300)
 target_compile_options(clgate_fault_modes PUBLIC -O0 -Wno-ignored-attributes)
 target_include_directories(clgate_fault_modes PUBLIC ${PROJECT_SOURCE_DIR}/tests ${OpenCL_INCLUDE_DIRS})
@@ -21,4 +22,3 @@ set_target_properties(clgate_fault_modes PROPERTIES POSITION_INDEPENDENT_CODE ON
 set_target_properties(clgate-faults clgate-fault-list PROPERTIES
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
-target_precompile_headers(clgate_fault_modes PRIVATE layer/effects.hpp)

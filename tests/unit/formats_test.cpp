@@ -6,10 +6,10 @@
 #include <cmath>
 
 #include "baseline/format.hpp"
-#include "protocol/messages.hpp"
 #include "model/fields.hpp"
 #include "model/results_file.hpp"
 #include "os/error.hpp"
+#include "protocol/messages.hpp"
 
 namespace clgate {
 namespace {

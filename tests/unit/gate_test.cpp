@@ -4,7 +4,7 @@
 #include "runner/device_run.hpp"
 #include "runner/discovery.hpp"
 
-namespace clgate::gate {
+namespace clgate::runner {
 namespace {
 
 using model::DeviceInfo;
@@ -98,7 +98,7 @@ TEST(Selection, PeerIsOfTheSamePlatform) {
 }
 
 TEST(CallBoard, KnowsTheCallInProgressAndTheLast) {
-  CallBoard board;
+  protocol::CallBoard board;
   board.enter(std::string(100, 'x').c_str());
   board.leave();
   board.enter("clFinish");
@@ -109,4 +109,4 @@ TEST(CallBoard, KnowsTheCallInProgressAndTheLast) {
 }
 
 }  // namespace
-}  // namespace clgate::gate
+}  // namespace clgate::runner

@@ -4,8 +4,8 @@
 
 #include <string>
 
-#include "options/command_line.hpp"
 #include "model/options.hpp"
+#include "options/command_line.hpp"
 
 namespace clgate::tools {
 

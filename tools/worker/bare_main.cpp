@@ -7,14 +7,14 @@
 
 #include "check/fixture.hpp"
 #include "check/running.hpp"
+#include "judge/judge.hpp"
+#include "model/status.hpp"
 #include "options/arguments.hpp"
+#include "os/error.hpp"
+#include "os/terminal.hpp"
 #include "runner/device_lock.hpp"
 #include "runner/discovery.hpp"
 #include "runner/host_run.hpp"
-#include "judge/judge.hpp"
-#include "model/status.hpp"
-#include "os/error.hpp"
-#include "os/terminal.hpp"
 #include "stats/critical_value.hpp"
 
 namespace clgate::check {

@@ -1,6 +1,6 @@
-#include "worker/bare_main.hpp"
 #include "check/worker_main.hpp"
 #include "protocol/messages.hpp"
+#include "worker/bare_main.hpp"
 
 int main(int argc, char** argv) {
   using namespace clgate;

@@ -10,7 +10,7 @@ bool in_user_memory(const Command& c) { return buffer_has<CL_MEM_USE_HOST_PTR>(c
 bool pinned_and_non_blocking(const Command& c) { return non_blocking(c) && pinned(c); }
 bool off_main_thread(const Command&) { return gettid() != getpid(); }
 bool within_one_buffer(const Command& c) { return c.source.root == c.buffer.root; }
-bool first_use(const Command& c) { return !c.buffer.used; }
+bool is_unused(const Command& c) { return !c.buffer.used; }
 
 bool zero_pattern(const Command& c) { return c.pattern.find_first_not_of('\0') == std::string::npos; }
 bool starts_evenly(const Command& c) { return c.pattern.size() > 2 && c.pattern[0] == c.pattern[1]; }
@@ -44,7 +44,7 @@ Family paired_stale_data_faults() {
                drop, kDamagesData},
               {"host-to-host-copy-lost", "A copy from CL_MEM_ALLOC_HOST_PTR to CL_MEM_USE_HOST_PTR memory is lost",
                kCopy, "", between_host_placements, drop, kDamagesData},
-              {"first-fill-lost", "A fill is lost if it is the first command on its buffer", kFill, "", first_use, drop,
+              {"first-fill-lost", "A fill is lost if it is the first command on its buffer", kFill, "", is_unused, drop,
                kDamagesData},
               {"zero-fill-lost", "A fill with zeros is lost", kFill, "", zero_pattern, drop, kDamagesData},
               {"fill-taken-for-memset", "A fill whose pattern starts with two equal bytes repeats only the first",
