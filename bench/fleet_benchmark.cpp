@@ -8,7 +8,7 @@
 #include <random>
 
 #include "model/results_file.hpp"
-#include "report/fleet.hpp"
+#include "report/merged_reports.hpp"
 #include "support/samples.hpp"
 
 namespace {

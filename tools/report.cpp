@@ -2,7 +2,7 @@
 #include "os/error.hpp"
 #include "os/terminal.hpp"
 #include "output.hpp"
-#include "report/fleet.hpp"
+#include "report/merged_reports.hpp"
 
 namespace clgate::tools {
 

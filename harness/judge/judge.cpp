@@ -38,8 +38,6 @@ bool lacks_processes(std::size_t processes, const Policy& policy) {
   return processes < std::min(kAgreeingProcesses, policy.most);
 }
 
-std::string first_line(const std::string& text) { return text.substr(0, text.find('\n')); }
-
 std::string with_detail(const std::string& gist, const Observation& observation) {
   return observation.detail.empty() ? gist : fmt::format("{}\n{}", gist, observation.detail);
 }
@@ -126,7 +124,7 @@ Ruling Judge::judge_failure(const CheckInfo& check, const Observation& observati
              .inherited_from = excuse->is_built_in ? known_.inherited_from() : ""},
             wants_more};
   }
-  if (observation.external) return {{Verdict::inconclusive, observation.detail, first_line(observation.detail)}};
+  if (observation.external) return {{Verdict::inconclusive, observation.detail, model::first_line(observation.detail)}};
   if (!is_established(observation)) {
     const std::string cause = "a suspect was not confirmed in fresh processes";
     return {{Verdict::inconclusive, with_detail(cause, observation), cause}, wants_more};
@@ -165,7 +163,7 @@ Judgement Judge::judge_not_run(const CheckInfo& check, const Observation& observ
 Judgement Judge::judge_absence(const CheckInfo& check, const Observation& observation) const {
   const StoredTrait* trait = stored_trait(check.id);
   if (observation.outcome == Outcome::inconclusive) {
-    if (trait == nullptr) return {Verdict::inconclusive, observation.detail, first_line(observation.detail)};
+    if (trait == nullptr) return {Verdict::inconclusive, observation.detail, model::first_line(observation.detail)};
     return {options_.strict && !observation.external ? Verdict::fail : Verdict::inconclusive,
             with_detail(
                 fmt::format("the baseline has \"{}\" by {}, and that evidence is lost", trait->value, trait->evidence),
@@ -175,15 +173,16 @@ Judgement Judge::judge_absence(const CheckInfo& check, const Observation& observ
   const bool used_to_run =
       trait != nullptr || has_stored_rate(check.id) || (baseline_ && baseline_->ran.contains(check.id));
   // Hosts with one card share the file of those with two. A vanished peer is for --expect-devices to find.
-  if (!used_to_run || check.needs_peer) return {Verdict::skip, observation.detail, first_line(observation.detail)};
+  if (!used_to_run || check.needs_peer)
+    return {Verdict::skip, observation.detail, model::first_line(observation.detail)};
   if (observation.external) {
     return {Verdict::inconclusive, "the baseline saw this check run, and here it cannot: " + observation.detail,
-            first_line(observation.detail)};
+            model::first_line(observation.detail)};
   }
   return {.verdict = Verdict::fail,
           .message = "the baseline saw this check run, and the device no longer supports it: " + observation.detail,
           .cause = model::kCauseUnsupported,
-          .bug = first_line(observation.detail)};
+          .bug = model::first_line(observation.detail)};
 }
 
 std::optional<Judgement> Judge::judge_fix(const CheckInfo& check, const Observation& observation) const {

@@ -40,7 +40,7 @@ struct Pool {
 };
 
 std::string gist_of(const model::Observation& observation) {
-  return model::clean_line(observation.detail.substr(0, observation.detail.find('\n')));
+  return model::clean_line(model::first_line(observation.detail));
 }
 
 bool is_unfiltered(const Source& source) {

@@ -66,6 +66,12 @@ struct CheckResult {
   bool operator==(const CheckResult&) const = default;
 };
 
+/// What the judge said of a check, else what the check said itself.
+const std::string& message_of(const CheckResult& check);
+
+/// The reason by which results are grouped.
+std::string cause_of(const CheckResult& check);
+
 /// The verdict on one curve, or on the overhead of all commands. Shares are fractions of the baseline's speed.
 struct CurveResult {
   std::string name;

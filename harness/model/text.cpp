@@ -73,6 +73,16 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return fmt::format("{}", fmt::join(parts, separator));
 }
 
+std::string clip(std::string_view text, std::size_t limit) {
+  if (text.size() <= limit) return std::string(text);
+  while (limit > 0 && (static_cast<unsigned char>(text[limit]) & 0xc0) == 0x80) --limit;
+  return std::string(text.substr(0, limit)) + "...";
+}
+
+std::string first_line(std::string_view text) { return std::string(text.substr(0, text.find('\n'))); }
+
+std::string gist_of(std::string_view message) { return clip(first_line(trim(message)), 400); }
+
 std::string join_in_prose(std::vector<std::string> parts) {
   if (parts.size() < 2) return join(parts, "");
   const std::string last = std::move(parts.back());

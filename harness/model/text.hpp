@@ -21,6 +21,14 @@ std::string_view trim(std::string_view text);
 std::vector<std::string> split(std::string_view text, std::string_view separators);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 
+/// At most `limit` bytes and an ellipsis, cut between characters.
+std::string clip(std::string_view text, std::size_t limit);
+
+std::string first_line(std::string_view text);
+
+/// The first line of a message, at a length that a report can show.
+std::string gist_of(std::string_view message);
+
 /// "a, b and c"
 std::string join_in_prose(std::vector<std::string> parts);
 

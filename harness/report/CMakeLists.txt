@@ -1,1 +1,1 @@
-clgate_library(report clgate_model tinyxml2::tinyxml2 Threads::Threads)
+clgate_library(report clgate_fleet tinyxml2::tinyxml2)

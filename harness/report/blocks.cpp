@@ -6,8 +6,8 @@
 #include <optional>
 
 #include "model/failure.hpp"
+#include "model/groups.hpp"
 #include "model/text.hpp"
-#include "report/groups.hpp"
 
 namespace clgate::report {
 namespace {
@@ -41,7 +41,7 @@ std::vector<Block> blocks_of(const model::DeviceResult& result) {
   std::vector<Block> blocks;
   blocks.reserve(result.stories.size());
   for (const model::Story& story : result.stories) blocks.push_back({Concern::slower, story.subject, {}, &story});
-  Groups<std::pair<Concern, std::string>, Checks> by_name;
+  model::Groups<std::pair<Concern, std::string>, Checks> by_name;
   for (const CheckResult& check : result.checks) {
     if (const model::Story* story = story_of(result, check)) {
       blocks[story - result.stories.data()].checks.push_back(&check);
@@ -53,7 +53,7 @@ std::vector<Block> blocks_of(const model::DeviceResult& result) {
   for (const auto& [key, checks] : by_name) {
     const bool is_one =
         !checks.front()->judgement.bug.empty() || (checks.size() >= kWidespread && key.first != Concern::error_code);
-    Groups<std::string_view, Checks> parts;
+    model::Groups<std::string_view, Checks> parts;
     for (const CheckResult* check : checks) parts[is_one ? "" : model::family_of(check->info.id)].push_back(check);
     for (const auto& [family, members] : parts) blocks.push_back({key.first, key.second, members});
   }

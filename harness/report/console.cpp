@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "model/text.hpp"
-#include "report/portrait.hpp"
+#include "report/device_description.hpp"
 
 namespace clgate::report {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <tuple>
 
+#include "model/groups.hpp"
 #include "model/text.hpp"
 #include "report/blocks.hpp"
-#include "report/groups.hpp"
 #include "report/outline.hpp"
 #include "report/wording.hpp"
 
@@ -24,7 +24,7 @@ struct Occurrence {
 };
 
 /// By what is concerned, what failed, and the cause.
-using Occurrences = Groups<std::tuple<Concern, std::string, std::string>, std::vector<Occurrence>>;
+using Occurrences = model::Groups<std::tuple<Concern, std::string, std::string>, std::vector<Occurrence>>;
 
 std::string tag_of(Verdict verdict) { return verdict == Verdict::error ? "ERROR" : "FAIL"; }
 
@@ -101,7 +101,7 @@ void add_checks(const Card& card, Occurrences& occurrences) {
 
 void add_problems(const std::vector<model::Problem>& problems, const std::string& place, Occurrences& occurrences) {
   for (const model::Problem& problem : problems) {
-    const bool unreadable = problem.id == kReadableProblem;
+    const bool unreadable = problem.id == fleet::kReadableProblem;
     if (!is_red(problem.verdict) && !unreadable) continue;
     const Finding finding{tag_of(unreadable ? Verdict::error : problem.verdict),
                           clip(problem.id, 400) + (place.empty() ? "" : " on " + place), lines_of(problem.message)};

@@ -4,10 +4,10 @@
 #include <fmt/core.h>
 #include <tinyxml2.h>
 
+#include "model/groups.hpp"
 #include "model/text.hpp"
 #include "report/blocks.hpp"
 #include "report/formats.hpp"
-#include "report/groups.hpp"
 #include "report/outline.hpp"
 #include "report/wording.hpp"
 
@@ -74,7 +74,8 @@ Case case_of(const Card& card, const model::CheckResult& check) {
 }
 
 Case case_of(const model::Problem& problem) {
-  return {problem.id, problem.id == kReadableProblem ? Verdict::error : problem.verdict, lines_of(problem.message)};
+  return {problem.id, problem.id == fleet::kReadableProblem ? Verdict::error : problem.verdict,
+          lines_of(problem.message)};
 }
 
 /// Stands for the checks that a large fleet does not list.
@@ -116,7 +117,7 @@ std::string without_dots(const std::string& text) {
 }
 
 std::vector<Suite> suites_of(const Overview& overview) {
-  Groups<std::pair<std::string, std::string>, Suite> by_name;
+  model::Groups<std::pair<std::string, std::string>, Suite> by_name;
   const auto add = [&](const std::string& place, const model::HostRun* run, const Card* card, Case test) {
     const std::string name = without_dots(std::string(model::suite_of(test.id)));
     Suite& suite = by_name[{place, name}];

@@ -5,9 +5,9 @@
 #include <set>
 
 #include "model/failure.hpp"
+#include "model/groups.hpp"
 #include "model/text.hpp"
 #include "report/blocks.hpp"
-#include "report/groups.hpp"
 #include "report/wording.hpp"
 
 namespace clgate::report {
@@ -36,7 +36,7 @@ class Remarks {
 
  private:
   std::size_t places_;
-  Groups<std::string, std::vector<std::string>> groups_;
+  model::Groups<std::string, std::vector<std::string>> groups_;
 };
 
 /// The checks, on all cards, that have one verdict for one cause.
@@ -71,7 +71,7 @@ std::string describe(const Overview& overview, Verdict verdict, const std::strin
 
 /// A remark for each cause of this verdict. A plain pass has no cause and gets none.
 void add_causes(const Overview& overview, Verdict verdict, Section& section, std::string_view ignored = {}) {
-  Groups<std::string, Cases> by_cause;
+  model::Groups<std::string, Cases> by_cause;
   for (const Card* card : overview.cards()) {
     for (const CheckResult& check : card->result.checks) {
       if (check.judgement.verdict != verdict || (verdict == Verdict::pass && check.judgement.cause.empty())) continue;
@@ -140,7 +140,7 @@ Section changes_of(const Overview& overview) {
 
 /// One remark for each kind of side fact, however many checks reported it.
 void add_facts(const Card& card, Remarks& remarks) {
-  Groups<std::string, std::set<std::string>> facts;
+  model::Groups<std::string, std::set<std::string>> facts;
   for (const CheckResult& check : card.result.checks) {
     for (const auto& [name, value] : check.observation.facts) facts[name].insert(value);
   }
@@ -152,7 +152,7 @@ void add_facts(const Card& card, Remarks& remarks) {
 
 void add_mild_problems(const std::vector<model::Problem>& problems, const std::string& place, Remarks& remarks) {
   for (const model::Problem& problem : problems) {
-    if (is_red(problem.verdict) || problem.id == kReadableProblem) continue;
+    if (is_red(problem.verdict) || problem.id == fleet::kReadableProblem) continue;
     remarks.add(fmt::format("{} ({}): {}", problem.id, name_of(problem.verdict), gist_of(problem.message)), place);
   }
 }
@@ -175,7 +175,7 @@ Section notes_of(const Overview& overview) {
 }
 
 Row row_of(const Host& host) {
-  Groups<std::string, std::size_t> names;
+  model::Groups<std::string, std::size_t> names;
   std::set<std::string> drivers;
   for (const Card& card : host.cards) {
     ++names[card.result.device.name];
@@ -187,7 +187,7 @@ Row row_of(const Host& host) {
 
   const bool red = host.score.count(Verdict::fail) + host.score.count(Verdict::error) > 0;
   std::string verdict = host.score.status == ExitStatus::failed && !red ? "outlier" : host.score.verdict();
-  if (host.cards.empty() && std::ranges::count(host.run.problems, kReportedProblem, &model::Problem::id) > 0) {
+  if (host.cards.empty() && std::ranges::count(host.run.problems, fleet::kReportedProblem, &model::Problem::id) > 0) {
     verdict = "missing";
   }
   return {clip(host.run.host, 200), verdict, list_some(cards, 3), list_some({drivers.begin(), drivers.end()}, 3),

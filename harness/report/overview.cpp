@@ -21,9 +21,9 @@ std::string label_of(const model::HostRun& run, const model::DeviceInfo& device,
   return model::clean_line(label);
 }
 
-CardTotals totals_of(const model::HostRun& run, const model::DeviceResult& result, const Totals& totals) {
+fleet::CardTotals totals_of(const model::HostRun& run, const model::DeviceResult& result, const fleet::Totals& totals) {
   if (const auto known = totals.find(&result); known != totals.end()) return known->second;
-  CardTotals counted;
+  fleet::CardTotals counted;
   counted.tally.add(result, run.options.strict);
   return counted;
 }
@@ -73,10 +73,10 @@ std::string describe(const Score& score) {
 
 std::string describe(const model::Outlier& outlier) {
   return fmt::format("{}{:.0f}% slower than the median of its peers",
-                     outlier.check == kLinkOutlier ? "its link is " : "", 100 * (1 - outlier.ratio));
+                     outlier.check == fleet::kLinkOutlier ? "its link is " : "", 100 * (1 - outlier.ratio));
 }
 
-Overview::Overview(const model::Results& results, const Totals& totals)
+Overview::Overview(const model::Results& results, const fleet::Totals& totals)
     : results_(results),
       named_hosts_(std::ranges::count_if(results.runs, [](const auto& run) { return !run.host.empty(); })) {
   for (const model::Outlier& outlier : results.outliers) outliers_[{outlier.host, outlier.device}].push_back(&outlier);
@@ -91,11 +91,11 @@ Overview::Overview(const model::Results& results, const Totals& totals)
   }
 }
 
-void Overview::add_host(const model::HostRun& run, const Totals& totals, std::map<std::string, int>& labels) {
+void Overview::add_host(const model::HostRun& run, const fleet::Totals& totals, std::map<std::string, int>& labels) {
   Host host{.run = run};
   model::Tally problems;
   for (const model::Problem& problem : run.problems) {
-    if (problem.id == kReadableProblem) {
+    if (problem.id == fleet::kReadableProblem) {
       host.score.add(ExitStatus::could_not_run);
       host.score.doubts.insert("");
     } else {

@@ -5,23 +5,14 @@
 #include <map>
 #include <set>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
+#include "fleet/merged.hpp"
 #include "model/results.hpp"
 #include "model/status.hpp"
 
 namespace clgate::report {
-
-/// The id of an inconclusive problem that names a file which a merge could not read. Its run has no host.
-inline constexpr std::string_view kReadableProblem = "Fleet.ResultsReadable";
-
-/// The id of the problem of an expected host that sent no results.
-inline constexpr std::string_view kReportedProblem = "Fleet.HostReported";
-
-/// The `check` of an outlier whose link is slower than its peers'.
-inline constexpr std::string_view kLinkOutlier = "Fleet.LinkMatchesPeers";
 
 /// The counts and the status of a card, a host or a fleet.
 struct Score {
@@ -43,18 +34,11 @@ struct Score {
 /// "12 passed, 1 failed, 3 skipped"
 std::string describe(const Score& score);
 
-/// What a card's checks add up to. A large fleet keeps this in place of most of them.
-struct CardTotals {
-  model::Tally tally;
-  std::map<std::pair<model::Verdict, std::string>, std::size_t> left_out;  ///< by verdict and cause
-};
-using Totals = std::map<const model::DeviceResult*, CardTotals>;
-
 struct Card {
   const model::HostRun& run;
   const model::DeviceResult& result;
   std::string label;  ///< its name, and what else it takes to tell it from every other card in the report
-  CardTotals totals;
+  fleet::CardTotals totals;
   Score score;
   std::vector<std::string> doubts;
 };
@@ -69,7 +53,7 @@ struct Host {
 class Overview {
  public:
   /// A card that is not in `totals` has all of its checks, and they are counted here.
-  explicit Overview(const model::Results& results, const Totals& totals = {});
+  explicit Overview(const model::Results& results, const fleet::Totals& totals = {});
   Overview(const Overview&) = delete;
   Overview& operator=(const Overview&) = delete;
 
@@ -85,7 +69,7 @@ class Overview {
   const Outliers& outliers() const { return outliers_; }
 
  private:
-  void add_host(const model::HostRun& run, const Totals& totals, std::map<std::string, int>& labels);
+  void add_host(const model::HostRun& run, const fleet::Totals& totals, std::map<std::string, int>& labels);
 
   const model::Results& results_;
   std::vector<Host> hosts_;

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "report/portrait.hpp"
+#include "report/device_description.hpp"
 
 namespace clgate::report {
 

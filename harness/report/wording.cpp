@@ -10,17 +10,6 @@
 
 namespace clgate::report {
 
-std::string clip(std::string_view text, std::size_t limit) {
-  if (text.size() <= limit) return std::string(text);
-  while (limit > 0 && (static_cast<unsigned char>(text[limit]) & 0xc0) == 0x80) --limit;
-  return std::string(text.substr(0, limit)) + "...";
-}
-
-std::string gist_of(std::string_view message) {
-  message = model::trim(message);
-  return clip(message.substr(0, message.find('\n')), 400);
-}
-
 std::vector<std::string> lines_of(std::string_view message) {
   constexpr std::ptrdiff_t kEachEnd = 30;
   std::vector<std::string> lines = model::split(message, "\r\n");
@@ -39,14 +28,6 @@ std::string list_some(const std::vector<std::string>& names, std::size_t most) {
     text += clip(names[index], 200);
   }
   return names.size() > most ? fmt::format("{} and {} more", text, names.size() - most) : text;
-}
-
-const std::string& message_of(const model::CheckResult& check) {
-  return check.judgement.message.empty() ? check.observation.detail : check.judgement.message;
-}
-
-std::string cause_of(const model::CheckResult& check) {
-  return gist_of(check.judgement.cause.empty() ? message_of(check) : check.judgement.cause);
 }
 
 std::string figures_of(const model::CheckResult& check) {

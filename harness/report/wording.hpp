@@ -6,26 +6,18 @@
 #include <vector>
 
 #include "model/results.hpp"
+#include "model/text.hpp"
 
 namespace clgate::report {
 
-/// At most `limit` bytes and an ellipsis, cut between characters.
-std::string clip(std::string_view text, std::size_t limit);
-
-/// The first line of a message.
-std::string gist_of(std::string_view message);
+using model::clip;
+using model::gist_of;
 
 /// The lines of a message. Of a long one, the start and the end stay: a driver's last words are at the end.
 std::vector<std::string> lines_of(std::string_view message);
 
 /// "a, b, c and 4 more"
 std::string list_some(const std::vector<std::string>& names, std::size_t most);
-
-/// What the judge said of a check, else what the check said itself.
-const std::string& message_of(const model::CheckResult& check);
-
-/// The reason by which results are grouped.
-std::string cause_of(const model::CheckResult& check);
 
 /// "46.2 GB/s, by events 47.0 GB/s, baseline 46.0 GB/s"; empty if nothing was measured.
 std::string figures_of(const model::CheckResult& check);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/failure.hpp"
+#include "model/text.hpp"
 #include "os/signals.hpp"
 #include "os/stopwatch.hpp"
 #include "protocol/sequence_job.hpp"
@@ -22,8 +23,6 @@ constexpr double kHangSeconds = 0.5;
 
 /// How often a sequence must pass before its failure counts as one that does not repeat.
 constexpr int kTries = 3;
-
-std::string first_line(const std::string& text) { return text.substr(0, text.find('\n')); }
 
 class Replayer {
  public:
@@ -57,7 +56,7 @@ class Replayer {
       if (message.facts.contains(protocol::kPositionFact) && !std::exchange(began, true))
         start_seconds_ = std::max(start_seconds_, stopwatch.seconds());
     });
-    last_failure_ = seen.outcome == model::Outcome::completed ? "" : first_line(seen.detail);
+    last_failure_ = seen.outcome == model::Outcome::completed ? "" : model::first_line(seen.detail);
     return began && symptom_of(seen) == symptom_ ? std::optional(seen) : std::nullopt;
   }
 
@@ -108,7 +107,8 @@ Shrunk shrink_in_workers(Workers& workers, const protocol::Job& job, const Seque
                          const sequence::Capabilities& capabilities, const Observation& failure, double seconds) {
   Replayer replayer(workers, job, symptom_of(failure));
   const std::optional<Observation> alone = replayer.confirm(failing);
-  if (!alone) return {.sequence = failing, .failure = first_line(failure.detail), .instead = replayer.last_failure()};
+  if (!alone)
+    return {.sequence = failing, .failure = model::first_line(failure.detail), .instead = replayer.last_failure()};
 
   using Clock = std::chrono::steady_clock;
   const auto deadline = Clock::now() + std::chrono::ceil<Clock::duration>(std::chrono::duration<double>(seconds));
@@ -118,8 +118,8 @@ Shrunk shrink_in_workers(Workers& workers, const protocol::Job& job, const Seque
 
   // A short deadline can take a slow sequence for a hang, and a race can grow rare.
   const std::optional<Observation> shown = replayer.confirm(smallest);
-  Shrunk shrunk = shown ? Shrunk{smallest, first_line(shown->detail), true, cut_short}
-                        : Shrunk{failing, first_line(alone->detail), true, true};
+  Shrunk shrunk = shown ? Shrunk{smallest, model::first_line(shown->detail), true, cut_short}
+                        : Shrunk{failing, model::first_line(alone->detail), true, true};
   shrunk.identity = identity_of(workers, job, replayer, shrunk.sequence, failure);
   return shrunk;
 }

@@ -1,13 +1,12 @@
-#include "report/fleet.hpp"
-
 #include <gmock/gmock.h>
 
 #include <random>
 
+#include "fleet/merger.hpp"
 #include "model/results_file.hpp"
 #include "os/error.hpp"
 #include "report/formats.hpp"
-#include "report/merger.hpp"
+#include "report/merged_reports.hpp"
 #include "report/reports.hpp"
 #include "support/samples.hpp"
 
@@ -201,8 +200,8 @@ TEST_F(Fleet, AnOutlierFailsAFleetWithNoBaseline) {
   EXPECT_THAT(console, AllOf(HasSubstr("50% slower than the median"), HasSubstr("node1  outlier")));
 }
 
-Merged merge_cards(const std::vector<model::DeviceResult>& cards, std::size_t budget = kFleetBudget) {
-  Merger merger(budget);
+fleet::Merged merge_cards(const std::vector<model::DeviceResult>& cards, std::size_t budget = fleet::kFleetBudget) {
+  fleet::Merger merger(budget);
   for (std::size_t host = 0; host < cards.size(); ++host) {
     merger.add({.runs = {samples::run(std::to_string(host), {cards[host]})}});
   }
@@ -235,7 +234,7 @@ TEST(Outliers, ASlowerLinkIsOneButAFasterLinkMakesNone) {
   auto cards = cards_at({40, 40, 40});
   cards[1].device.link = {5, 8};
   EXPECT_THAT(merge_cards(cards).results.outliers,
-              ElementsAre(Outlier{"1", "0000:17:00.0", std::string(kLinkOutlier), 0.5}));
+              ElementsAre(Outlier{"1", "0000:17:00.0", std::string(fleet::kLinkOutlier), 0.5}));
   cards[1].device.link = {6, 16};
   EXPECT_EQ(outliers_among(cards), 0U);
 }
@@ -254,7 +253,7 @@ TEST(LargeFleet, KeepsWhatIsRedOrSlowAndCountsTheRest) {
     cards[0].checks.push_back(contract(fmt::format("A.B/{}", index), Verdict::fail, "stale"));
     cards[2].checks.push_back(contract(fmt::format("A.B/{}", index), Verdict::skip, "no SVM"));
   }
-  const Merged merged = merge_cards(cards, 5000);
+  const fleet::Merged merged = merge_cards(cards, 5000);
   const auto& runs = merged.results.runs;
   EXPECT_THAT(runs[0].devices[0].checks.size(), AllOf(testing::Gt(0U), testing::Lt(20U)));
   EXPECT_DOUBLE_EQ(runs[1].devices[0].checks.at(0).observation.measurement->samples.at(0).value, 10);

@@ -1,4 +1,4 @@
-#include "report/inputs.hpp"
+#include "fleet/host_list.hpp"
 
 #include <fmt/core.h>
 
@@ -6,27 +6,11 @@
 #include <map>
 #include <set>
 
-#include "model/results_file.hpp"
 #include "model/text.hpp"
 #include "os/error.hpp"
 
-namespace clgate::report {
+namespace clgate::fleet {
 namespace {
-
-using os::identity_of;
-
-/// What the mark of a merge holds. A run that replaces the merged results.json thus voids the mark.
-std::string fingerprint(const os::Path& out) {
-  return fmt::format("{:x}\n", std::hash<std::string>()(os::read_file(out / "results.json")));
-}
-
-bool is_derived(const os::Path& out) {
-  try {
-    return os::read_file(out / model::kMergeMark) == fingerprint(out);
-  } catch (const Error&) {
-    return false;
-  }
-}
 
 std::string normal_name(std::string_view host) {
   if (host.ends_with('.')) host.remove_suffix(1);
@@ -36,29 +20,6 @@ std::string normal_name(std::string_view host) {
 std::string short_name(const std::string& host) { return host.substr(0, host.find('.')); }
 
 }  // namespace
-
-Inputs find_inputs(const std::vector<os::Path>& paths, const os::Path& out) {
-  const os::Path output = identity_of(out / "results.json");
-  Inputs inputs;
-  std::set<os::Path> seen;
-  for (const os::Path& path : paths) {
-    for (const os::Path& file : model::find_results(path)) {
-      if (seen.insert(identity_of(file)).second) inputs.files.push_back(file);
-    }
-  }
-  const auto is_output = [&](const os::Path& file) { return identity_of(file) == output; };
-  inputs.includes_output = seen.contains(output);
-  if (inputs.includes_output && std::ranges::none_of(paths, is_output) && is_derived(out)) {
-    const bool asked_for = inputs.files.size() == 1 && std::ranges::any_of(paths, [&](const os::Path& path) {
-                             return is_output(path / "results.json");
-                           });
-    if (!asked_for) std::erase_if(inputs.files, is_output);
-    inputs.includes_output = asked_for;
-  }
-  return inputs;
-}
-
-void mark_as_derived(const os::Path& out) { os::write_file(out / model::kMergeMark, fingerprint(out)); }
 
 std::vector<std::string> read_host_list(const os::Path& file) {
   constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
@@ -101,4 +62,4 @@ std::vector<std::string> missing_hosts(const std::vector<std::string>& expected,
   return missing;
 }
 
-}  // namespace clgate::report
+}  // namespace clgate::fleet

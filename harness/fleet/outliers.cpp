@@ -1,12 +1,12 @@
-#include "report/outliers.hpp"
+#include "fleet/outliers.hpp"
 
 #include <algorithm>
 #include <cmath>
 
+#include "model/groups.hpp"
 #include "model/text.hpp"
-#include "report/groups.hpp"
 
-namespace clgate::report {
+namespace clgate::fleet {
 namespace {
 
 /// Of two cards, neither is the odd one.
@@ -43,18 +43,18 @@ double spread_of(const std::vector<Speed>& sorted) {
   return kMadToDeviation * median_without(distances, distances.size());
 }
 
-class Finder {
+class OutlierFinder {
  public:
-  explicit Finder(const std::vector<FleetCard>& cards) : cards_(cards), found_(cards.size()) {}
+  explicit OutlierFinder(const std::vector<FleetCard>& cards) : cards_(cards), found_(cards.size()) {}
 
   void compare(const std::vector<std::size_t>& peers) {
     std::vector<Speed> links;
-    Groups<const model::CheckInfo*, std::vector<Speed>> rates;
+    model::Groups<const model::CheckInfo*, std::vector<Speed>> rates;
     for (const std::size_t card : peers) {
       const CardDigest& digest = *cards_[card].digest;
       if (const auto& link = digest.card().device.link) links.push_back({capacity_of(*link), card});
-      for (const Mark& mark : digest.marks()) {
-        if (mark.rate > 0) rates[mark.info].push_back({mark.rate, card});
+      for (const CheckDigest& check : digest.digests()) {
+        if (check.rate > 0) rates[check.info].push_back({check.rate, card});
       }
     }
     std::ranges::sort(links, {}, &Speed::value);
@@ -110,9 +110,9 @@ std::vector<model::Outlier> find_outliers(const std::vector<FleetCard>& cards) {
     const model::DeviceResult& card = cards[index].digest->card();
     kinds[{card.device.key, card.host_class}].push_back(index);
   }
-  Finder finder(cards);
+  OutlierFinder finder(cards);
   for (const auto& [kind, peers] : kinds) finder.compare(peers);
   return finder.outliers();
 }
 
-}  // namespace clgate::report
+}  // namespace clgate::fleet

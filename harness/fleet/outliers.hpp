@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "report/digest.hpp"
+#include "fleet/digest.hpp"
 
-namespace clgate::report {
+namespace clgate::fleet {
 
 struct FleetCard {
   const std::string* host = nullptr;
@@ -16,4 +16,4 @@ struct FleetCard {
 /// of the cards and for each card the worst first.
 std::vector<model::Outlier> find_outliers(const std::vector<FleetCard>& cards);
 
-}  // namespace clgate::report
+}  // namespace clgate::fleet

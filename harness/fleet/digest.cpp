@@ -1,12 +1,12 @@
-#include "report/digest.hpp"
+#include "fleet/digest.hpp"
 
 #include <algorithm>
 #include <array>
 
 #include "model/measurement.hpp"
-#include "report/wording.hpp"
+#include "model/text.hpp"
 
-namespace clgate::report {
+namespace clgate::fleet {
 namespace {
 
 using model::CheckResult;
@@ -28,36 +28,38 @@ std::size_t weight_of(const CheckResult& check) {
   return weight + (seen.trait ? kKeys + seen.trait->meaning.size() : 0);
 }
 
-CheckResult check_of(const Mark& mark) {
-  CheckResult check{.info = *mark.info,
-                    .observation = {.outcome = mark.outcome, .signature = *mark.signature, .external = mark.external},
-                    .judgement = {.verdict = mark.verdict, .cause = *mark.cause}};
-  if (mark.bytes > 0) check.observation.measurement = {.bytes = mark.bytes, .overhead = mark.overhead};
-  if (mark.rate > 0)
-    check.observation.measurement = {.bytes = mark.bytes, .overhead = mark.overhead, .samples = {{.value = mark.rate}}};
+CheckResult check_of(const CheckDigest& digest) {
+  CheckResult check{
+      .info = *digest.info,
+      .observation = {.outcome = digest.outcome, .signature = *digest.signature, .external = digest.external},
+      .judgement = {.verdict = digest.verdict, .cause = *digest.cause}};
+  if (digest.bytes > 0) check.observation.measurement = {.bytes = digest.bytes, .overhead = digest.overhead};
+  if (digest.rate > 0)
+    check.observation.measurement = {
+        .bytes = digest.bytes, .overhead = digest.overhead, .samples = {{.value = digest.rate}}};
   return check;
 }
 
 }  // namespace
 
-Mark Glossary::mark(const CheckResult& check) {
+CheckDigest SharedTexts::digest_of(const CheckResult& check) {
   const Verdict verdict = check.judgement.verdict;
   const bool plain_pass = verdict == Verdict::pass && check.judgement.cause.empty();
-  Mark mark{&checks_.try_emplace(check.info.id, check.info).first->second,
-            &*texts_.insert(plain_pass ? "" : cause_of(check)).first,
-            &*texts_.insert(gist_of(check.observation.signature)).first,
-            verdict,
-            check.observation.outcome,
-            check.observation.external};
+  CheckDigest digest{&checks_.try_emplace(check.info.id, check.info).first->second,
+                     &*texts_.insert(plain_pass ? "" : cause_of(check)).first,
+                     &*texts_.insert(model::gist_of(check.observation.signature)).first,
+                     verdict,
+                     check.observation.outcome,
+                     check.observation.external};
   const auto& measurement = check.observation.measurement;
-  if (!measurement) return mark;
-  mark.bytes = measurement->bytes;
-  mark.overhead = measurement->overhead;
+  if (!measurement) return digest;
+  digest.bytes = measurement->bytes;
+  digest.overhead = measurement->overhead;
   const bool is_rate = check.info.kind == model::Kind::rate && measurement->unit == model::Unit::gigabytes_per_second;
-  if (is_rate && mark.bytes >= model::kLargeTransfer && check.observation.outcome == model::Outcome::completed) {
-    mark.rate = model::typical(*measurement).value;
+  if (is_rate && digest.bytes >= model::kLargeTransfer && check.observation.outcome == model::Outcome::completed) {
+    digest.rate = model::typical(*measurement).value;
   }
-  return mark;
+  return digest;
 }
 
 CardDigest::CardDigest(const model::DeviceResult& first)
@@ -69,7 +71,7 @@ bool CardDigest::is_of(const model::DeviceResult& result) const {
          result.host_class == card_.host_class;
 }
 
-void CardDigest::add(model::DeviceResult part, Glossary& glossary, Retention retention) {
+void CardDigest::add(model::DeviceResult part, SharedTexts& texts, Retention retention) {
   // Only the part that read the link under load may have seen that it trained down.
   const auto& link = part.device.link;
   if (link && (!card_.device.link || capacity_of(*link) < capacity_of(*card_.device.link))) card_.device.link = link;
@@ -87,14 +89,14 @@ void CardDigest::add(model::DeviceResult part, Glossary& glossary, Retention ret
   for (model::CurveResult& curve : part.curves) add_curve(card_.curves, std::move(curve));
 
   std::unordered_map<const model::CheckInfo*, std::size_t> places;
-  for (std::size_t place = 0; place < marks_.size(); ++place) places[marks_[place].info] = place;
-  if (marks_.empty()) marks_.reserve(part.checks.size());
+  for (std::size_t place = 0; place < digests_.size(); ++place) places[digests_[place].info] = place;
+  if (digests_.empty()) digests_.reserve(part.checks.size());
   for (CheckResult& check : part.checks) {
-    const Mark mark = glossary.mark(check);
-    const auto [entry, is_new] = places.try_emplace(mark.info, marks_.size());
-    if (is_new) marks_.push_back(mark);
-    if (!is_new && !is_worse(mark.verdict, marks_[entry->second].verdict)) continue;
-    marks_[entry->second] = mark;
+    const CheckDigest digest = texts.digest_of(check);
+    const auto [entry, is_new] = places.try_emplace(digest.info, digests_.size());
+    if (is_new) digests_.push_back(digest);
+    if (!is_new && !is_worse(digest.verdict, digests_[entry->second].verdict)) continue;
+    digests_[entry->second] = digest;
     kept_[entry->second] = std::move(check);
   }
   thin(retention);
@@ -108,10 +110,10 @@ void CardDigest::thin(Retention retention) {
       return !(is_red(judgement.verdict) || judgement.cause == model::kCauseFixed) || ++red > retention.red_checks;
     });
     for (auto& [place, check] : kept_) {
-      check.judgement.message = clip(check.judgement.message, kLongestMessage);
-      check.observation.detail = clip(check.observation.detail, kLongestMessage);
+      check.judgement.message = model::clip(check.judgement.message, kLongestMessage);
+      check.observation.detail = model::clip(check.observation.detail, kLongestMessage);
     }
-    for (model::Problem& problem : card_.problems) problem.message = clip(problem.message, kLongestMessage);
+    for (model::Problem& problem : card_.problems) problem.message = model::clip(problem.message, kLongestMessage);
     card_.cliffs.clear();
   }
   weight_ = 0;
@@ -119,17 +121,17 @@ void CardDigest::thin(Retention retention) {
 }
 
 void CardDigest::restore(const std::string& id) {
-  const auto found = std::ranges::find_if(marks_, [&](const Mark& mark) { return mark.info->id == id; });
-  if (found != marks_.end()) kept_.try_emplace(static_cast<std::size_t>(found - marks_.begin()), check_of(*found));
+  const auto found = std::ranges::find_if(digests_, [&](const CheckDigest& digest) { return digest.info->id == id; });
+  if (found != digests_.end()) kept_.try_emplace(static_cast<std::size_t>(found - digests_.begin()), check_of(*found));
 }
 
 CardTotals CardDigest::totals(bool strict) const {
   CardTotals totals;
   model::DeviceResult whole = card_;
-  whole.checks.reserve(marks_.size());
-  for (std::size_t place = 0; place < marks_.size(); ++place) {
-    whole.checks.push_back(check_of(marks_[place]));
-    if (!kept_.contains(place)) ++totals.left_out[{marks_[place].verdict, *marks_[place].cause}];
+  whole.checks.reserve(digests_.size());
+  for (std::size_t place = 0; place < digests_.size(); ++place) {
+    whole.checks.push_back(check_of(digests_[place]));
+    if (!kept_.contains(place)) ++totals.left_out[{digests_[place].verdict, *digests_[place].cause}];
   }
   totals.tally.add(whole, strict);
   return totals;
@@ -142,4 +144,4 @@ model::DeviceResult CardDigest::take() {
   return std::move(card_);
 }
 
-}  // namespace clgate::report
+}  // namespace clgate::fleet

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-namespace clgate::report {
+namespace clgate::model {
 
 /// A map that keeps its keys in the order in which they first came, which is the order of the run.
 template <class Key, class Value>
@@ -28,4 +28,4 @@ class Groups {
   std::vector<std::pair<Key, Value>> entries_;
 };
 
-}  // namespace clgate::report
+}  // namespace clgate::model

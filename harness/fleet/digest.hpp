@@ -9,12 +9,12 @@
 #include <unordered_map>
 #include <vector>
 
-#include "report/overview.hpp"
+#include "fleet/merged.hpp"
 
-namespace clgate::report {
+namespace clgate::fleet {
 
 /// What a merge remembers of every check, in a few words.
-struct Mark {
+struct CheckDigest {
   const model::CheckInfo* info = nullptr;
   const std::string* cause = nullptr;
   const std::string* signature = nullptr;
@@ -26,10 +26,10 @@ struct Mark {
   double rate = 0;          ///< in GB/s; 0 if it is not one that a fleet compares
 };
 
-/// Holds once the text that all cards have in common. Marks point into it.
-class Glossary {
+/// Holds once the text that all cards have in common. Digests point into it.
+class SharedTexts {
  public:
-  Mark mark(const model::CheckResult& check);
+  CheckDigest digest_of(const model::CheckResult& check);
 
  private:
   std::unordered_map<std::string, model::CheckInfo> checks_;
@@ -42,23 +42,23 @@ struct Retention {
   std::size_t red_checks = 0;  ///< otherwise: at most this many red ones a card
 };
 
-/// One card's results from any number of runs: a mark for each check, and those checks that are kept whole.
+/// One card's results from any number of runs: a digest of each check, and those checks that are kept whole.
 class CardDigest {
  public:
   explicit CardDigest(const model::DeviceResult& first);
 
   bool is_of(const model::DeviceResult& result) const;
   const model::DeviceResult& card() const { return card_; }
-  const std::vector<Mark>& marks() const { return marks_; }
+  const std::vector<CheckDigest>& digests() const { return digests_; }
 
   /// Of two results of one check, the worse counts.
-  void add(model::DeviceResult part, Glossary& glossary, Retention retention);
+  void add(model::DeviceResult part, SharedTexts& texts, Retention retention);
   void thin(Retention retention);
 
   /// About as many bytes as the kept checks take in a results file.
   std::size_t weight() const { return weight_; }
 
-  /// Brings back a dropped check, as far as its mark tells.
+  /// Brings back a dropped check, as far as its digest tells.
   void restore(const std::string& id);
 
   CardTotals totals(bool strict) const;
@@ -68,8 +68,8 @@ class CardDigest {
 
  private:
   model::DeviceResult card_;  ///< without checks
-  std::vector<Mark> marks_;
-  std::map<std::size_t, model::CheckResult> kept_;  ///< by the place of the mark
+  std::vector<CheckDigest> digests_;
+  std::map<std::size_t, model::CheckResult> kept_;  ///< by the place of the digest
   std::size_t weight_ = 0;
 };
 
@@ -82,4 +82,4 @@ void unite(std::vector<T>& into, const std::vector<T>& more) {
   }
 }
 
-}  // namespace clgate::report
+}  // namespace clgate::fleet

@@ -22,7 +22,7 @@ struct MergeOutcome {
   model::ExitStatus status = model::ExitStatus::could_not_run;
 };
 
-/// All of `clgate report`: merges the inputs into one run a host, finds the outliers, and writes the four reports.
+/// All of `clgate report`: merges the inputs, and writes the four reports.
 /// Throws Error if the list of hosts cannot be read or `out` cannot be written.
 MergeOutcome merge_reports(const MergeRequest& request);
 

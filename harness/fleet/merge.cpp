@@ -1,4 +1,4 @@
-#include "report/fleet.hpp"
+#include "fleet/merge.hpp"
 
 #include <fmt/core.h>
 
@@ -7,23 +7,21 @@
 #include <future>
 #include <limits>
 
+#include "fleet/host_list.hpp"
+#include "fleet/merger.hpp"
 #include "model/results_file.hpp"
 #include "os/error.hpp"
 #include "os/system.hpp"
-#include "report/formats.hpp"
-#include "report/inputs.hpp"
-#include "report/merger.hpp"
-#include "report/reports.hpp"
 
-namespace clgate::report {
+namespace clgate::fleet {
 namespace {
 
 namespace fs = std::filesystem;
 
 /// Hands out the files' results in order. Parsing is nearly all of a merge's time, so it runs ahead on other cores.
-class Reader {
+class ResultsReader {
  public:
-  explicit Reader(const std::vector<os::Path>& files) : files_(files) {}
+  explicit ResultsReader(const std::vector<os::Path>& files) : files_(files) {}
 
   /// Throws Error if this file cannot be read.
   model::Results next() {
@@ -82,37 +80,29 @@ model::Results problems_of_merge(const std::vector<std::string>& missing, const 
 
 }  // namespace
 
-MergeOutcome merge_reports(const MergeRequest& request) {
-  const Inputs inputs = find_inputs(request.inputs, request.out);
-  if (!inputs.includes_output) remove_reports(request.out);
-  const auto expected = request.expect_hosts ? read_host_list(*request.expect_hosts) : std::vector<std::string>();
-  os::prepare_folder(request.out);
+Merged merge_files(const std::vector<os::Path>& files, const std::vector<std::string>& expected_hosts,
+                   const os::Path& out) {
   std::vector<std::string> errors;
-  if (inputs.files.empty()) errors.emplace_back("there are no results to merge");
+  if (files.empty()) errors.emplace_back("there are no results to merge");
 
   // What one file could hold, one file can hold again.
-  Merger merger(inputs.files.size() == 1 ? std::numeric_limits<std::size_t>::max() : kFleetBudget);
-  Reader reader(inputs.files);
-  for (const os::Path& file : inputs.files) {
+  Merger merger(files.size() == 1 ? std::numeric_limits<std::size_t>::max() : kFleetBudget);
+  ResultsReader reader(files);
+  for (const os::Path& file : files) {
     try {
       model::Results results = reader.next();
-      relink_reproducers(results, file.parent_path(), request.out);
+      relink_reproducers(results, file.parent_path(), out);
       merger.add(std::move(results));
     } catch (const Error& error) {
       // It may be the only copy of a run, or from a later clgate.
-      if (std::error_code ignored; fs::equivalent(file, request.out / "results.json", ignored)) {
+      if (std::error_code ignored; fs::equivalent(file, out / "results.json", ignored)) {
         throw Error(fmt::format("{}; the merge would overwrite this file, so choose another --out", error.what()));
       }
       errors.emplace_back(error.what());
     }
   }
-  merger.add(problems_of_merge(missing_hosts(expected, merger.hosts()), errors));
-
-  const Merged merged = merger.finish();
-  const Overview overview(merged.results, merged.totals);
-  write_reports(request.out, overview);
-  if (!inputs.includes_output) mark_as_derived(request.out);
-  return {console_report(overview, request.style), overview.score().status};
+  merger.add(problems_of_merge(missing_hosts(expected_hosts, merger.hosts()), errors));
+  return merger.finish();
 }
 
-}  // namespace clgate::report
+}  // namespace clgate::fleet

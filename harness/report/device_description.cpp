@@ -1,12 +1,12 @@
-#include "report/portrait.hpp"
+#include "report/device_description.hpp"
 
 #include <fmt/core.h>
 
 #include <tuple>
 
+#include "model/groups.hpp"
 #include "model/measurement.hpp"
 #include "model/text.hpp"
-#include "report/groups.hpp"
 #include "report/wording.hpp"
 
 namespace clgate::report {
@@ -112,7 +112,7 @@ Section identity_of(const Card& card) {
 
 Section traits_of(const model::DeviceResult& result) {
   using Answer = std::tuple<std::string, std::string, std::string>;
-  Groups<std::string_view, Groups<Answer, Checks>> families;
+  model::Groups<std::string_view, model::Groups<Answer, Checks>> families;
   for (const CheckResult& check : result.checks) {
     if (const auto& trait = check.observation.trait) {
       families[model::family_of(check.info.id)][{trait->value, trait->evidence, trait->meaning}].push_back(&check);

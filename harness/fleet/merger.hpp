@@ -4,18 +4,13 @@
 #include <string>
 #include <vector>
 
-#include "report/digest.hpp"
-#include "report/groups.hpp"
+#include "fleet/digest.hpp"
+#include "model/groups.hpp"
 
-namespace clgate::report {
+namespace clgate::fleet {
 
 /// Checks that weigh more than this in all are too many for one results file, JUnit file or page.
 inline constexpr std::size_t kFleetBudget = std::size_t{20} << 20;
-
-struct Merged {
-  model::Results results;
-  Totals totals;  ///< points into `results`
-};
 
 /// Gathers results into one run a host and one entry a card, in bounded memory.
 class Merger {
@@ -43,9 +38,9 @@ class Merger {
   std::size_t budget_;
   std::size_t weight_ = 0;
   Retention retention_;
-  Glossary glossary_;
-  Groups<std::string, HostDigest> hosts_;
+  SharedTexts texts_;
+  model::Groups<std::string, HostDigest> hosts_;
   std::vector<model::Outlier> earlier_outliers_;
 };
 
-}  // namespace clgate::report
+}  // namespace clgate::fleet

@@ -1,13 +1,13 @@
-#include "report/merger.hpp"
+#include "fleet/merger.hpp"
 
 #include <algorithm>
 #include <set>
 #include <tuple>
 
+#include "fleet/outliers.hpp"
 #include "model/text.hpp"
-#include "report/outliers.hpp"
 
-namespace clgate::report {
+namespace clgate::fleet {
 namespace {
 
 constexpr std::size_t kMostRedChecks = 4096;
@@ -60,7 +60,7 @@ void Merger::add(model::HostRun run) {
     auto card = std::ranges::find_if(host.cards, [&](const CardDigest& known) { return known.is_of(part); });
     if (card == host.cards.end()) card = host.cards.emplace(card, part);
     weight_ -= card->weight();
-    card->add(std::move(part), glossary_, retention_);
+    card->add(std::move(part), texts_, retention_);
     weight_ += card->weight();
   }
   merge_into(host.run, std::move(run));
@@ -125,4 +125,4 @@ Merged Merger::finish() {
   return merged;
 }
 
-}  // namespace clgate::report
+}  // namespace clgate::fleet

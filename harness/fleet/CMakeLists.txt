@@ -1,0 +1,1 @@
+clgate_library(fleet clgate_model Threads::Threads)
