@@ -21,8 +21,10 @@ function(clgate_embed name include_name glob)
   target_include_directories(clgate_${name} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 endfunction()
 
-# Each folder depends only on folders before it.
-foreach(folder os model stats sequence protocol baseline judge fleet report runner host device check memory)
+# Each folder depends only on folders before it. tests/layers holds that.
+set(CLGATE_LAYERS os model stats sequence protocol baseline judge fleet report runner host device check memory)
+set(CLGATE_LAYERS ${CLGATE_LAYERS} PARENT_SCOPE)
+foreach(folder IN LISTS CLGATE_LAYERS)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()
