@@ -13,18 +13,18 @@
 namespace clgate::tools {
 
 ExitStatus baseline_check(const Arguments& arguments) {
-  model::Options options;
+  model::Judging judging;
   CommandLine line("clgate baseline check [OPTION]...",
                    "Reads each baseline file, with no driver. It exits 2 if one is not valid, and 1 if one has\n"
                    "entries for checks that do not exist.");
-  add_baselines_option(line, options);
+  add_baselines_option(line, judging);
   if (!line.parse(arguments)) return ExitStatus::passed;
 
   os::catch_stop_signals();  // or a closed pipe would leave the workers' folder behind
   runner::Workers workers;
   const std::set<std::string> existing = runner::ids_of(read_catalogue(workers));
   ExitStatus status = ExitStatus::passed;
-  for (const os::Path& file : baseline::files_of(options.baselines)) {
+  for (const os::Path& file : baseline::files_of(judging.baselines)) {
     try {
       const std::vector<std::string> strays = judge::entries_without_check(baseline::load_file(file), existing);
       for (const std::string& id : strays) {

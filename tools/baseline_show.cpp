@@ -73,13 +73,13 @@ std::string baseline_text(const os::Path& file, const baseline::Baseline& stored
 }  // namespace
 
 ExitStatus baseline_show(const Arguments& arguments) {
-  model::Options options;
+  model::Judging judging;
   CommandLine line("clgate baseline show [OPTION]...",
                    "Shows the known failures, traits and rates in each baseline. It touches no driver.");
-  add_baselines_option(line, options);
+  add_baselines_option(line, judging);
   if (!line.parse(arguments)) return ExitStatus::passed;
 
-  for (const os::Path& file : baseline::files_of(options.baselines)) {
+  for (const os::Path& file : baseline::files_of(judging.baselines)) {
     os::print_answer(model::clean_text(baseline_text(file, baseline::load_file(file))));
   }
   return ExitStatus::passed;

@@ -38,17 +38,17 @@ void validate_selectors(const std::vector<model::HostRun>& runs, const std::vect
 }
 
 /// The runs in the files, cut down to the selected devices and checks. The profile is the results' own.
-std::vector<model::HostRun> selected_runs(const std::vector<std::string>& paths, model::Options options) {
-  options.profile = model::Profile::deep;
-  options.exhaust_memory = true;
+std::vector<model::HostRun> selected_runs(const std::vector<std::string>& paths, model::Selection selection) {
+  selection.profile = model::Profile::deep;
+  selection.exhaust_memory = true;
   std::vector<model::HostRun> runs = model::read_runs({paths.begin(), paths.end()});
-  validate_selectors(runs, options.devices);
+  validate_selectors(runs, selection.devices);
   for (model::HostRun& run : runs) {
     for (model::DeviceResult& device : run.devices) {
-      std::erase_if(device.checks, [&](const model::CheckResult& check) { return !selects(options, check.info); });
+      std::erase_if(device.checks, [&](const model::CheckResult& check) { return !selects(selection, check.info); });
     }
     std::erase_if(run.devices, [&](const model::DeviceResult& device) {
-      return device.checks.empty() || runner::select_devices({device.device}, options.devices).empty();
+      return device.checks.empty() || runner::select_devices({device.device}, selection.devices).empty();
     });
   }
   if (std::ranges::all_of(runs, [](const model::HostRun& run) { return run.devices.empty(); })) {
@@ -159,9 +159,9 @@ ExitStatus baseline_update(const Arguments& arguments) {
   CommandLine line("clgate baseline update [OPTION]...",
                    "Measures each device in several fresh processes and stores its traits and rates. It prints\n"
                    "what changes, and keeps what it did not measure, your tolerances and your notes.");
-  add_selection(line, options);
-  add_baselines_option(line, options);
-  add_host_class_option(line, options);
+  add_run_options(line, options);
+  add_baselines_option(line, options.judging);
+  add_host_class_option(line, options.judging);
   line.list("from", "RESULTS", "take a results.json, or a folder of them, and use no driver; may be repeated", from);
   line.flag("dry-run", "print the changes and write nothing", dry_run);
   line.flag("prune", "drop entries for checks that no longer exist", prune);
@@ -172,21 +172,21 @@ ExitStatus baseline_update(const Arguments& arguments) {
   if (!line.parse(arguments)) return ExitStatus::passed;
 
   os::catch_stop_signals();
-  if (!dry_run) os::prepare_folder(options.baselines);
+  if (!dry_run) os::prepare_folder(options.judging.baselines);
   runner::Workers workers;
   const std::vector<model::CheckInfo> catalogue = read_catalogue(workers);
-  runner::validate_filters(catalogue, options);
+  runner::validate_filters(catalogue, options.selection);
   if (prune) request.existing = runner::ids_of(catalogue);
-  request.host_class = options.host_class;
-  request.no_built_in = options.no_built_in;
-  request.filtered = !selects_every_suite(options);
+  request.host_class = options.judging.host_class;
+  request.no_built_in = options.judging.no_built_in;
+  request.filtered = !selects_every_suite(options.selection);
 
   runner::Progress progress(verbose);
   const std::vector<model::HostRun> runs =
       from.empty() ? std::vector{run_host(workers, progress, options, runner::Purpose::record)}
-                   : selected_runs(from, options);
+                   : selected_runs(from, options.selection);
   progress.clear();
-  const bool all_recorded = apply(runs, options.baselines, request, dry_run, verbose);
+  const bool all_recorded = apply(runs, options.judging.baselines, request, dry_run, verbose);
   return print_errors(runs) || !all_recorded ? ExitStatus::failed : ExitStatus::passed;
 }
 

@@ -34,9 +34,9 @@ ExitStatus compare(const Arguments& arguments) {
                    "Judges the NEW results with the OLD ones as their baseline, and exits 1 on a regression. Each\n"
                    "is a results.json, or a folder of them; folders are paired by host and PCI address.");
   line.operands(paths);
-  add_tolerance_options(line, options);
-  add_no_built_in_option(line, options);
-  line.flag("strict", "what was not compared fails, and too much that is inconclusive exits 2", options.strict);
+  add_tolerance_options(line, options.judging);
+  add_no_built_in_option(line, options.judging);
+  line.flag("strict", "what was not compared fails, and too much that is inconclusive exits 2", options.judging.strict);
   add_out_option(line, out, "default: none");
   add_verbose_option(line, verbose);
   if (!line.parse(arguments)) return ExitStatus::passed;
@@ -51,7 +51,7 @@ ExitStatus compare(const Arguments& arguments) {
     }
     model::Results new_results{model::read_runs(new_files)};
     const bool folders = std::filesystem::is_directory(paths[0]) && std::filesystem::is_directory(paths[1]);
-    return judge::compare(old_results, std::move(new_results), options,
+    return judge::compare(old_results, std::move(new_results), options.judging,
                           folders ? judge::Pairing::by_host : judge::Pairing::by_device);
   };
   return run_into(out, options, work, show_verdicts(verbose));

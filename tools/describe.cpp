@@ -12,7 +12,7 @@ ExitStatus describe(const Arguments& arguments) {
   CommandLine line("clgate describe [OPTION]...",
                    "Shows how each device handles memory: its traits in plain words, rate against size on both\n"
                    "clocks, and its cliffs. It needs no baseline, and runs no contract or limit.");
-  add_selection(line, options);
+  add_run_options(line, options);
   add_out_option(line, out, "default: none");
   if (!line.parse(arguments)) return ExitStatus::passed;
 

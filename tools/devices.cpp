@@ -62,8 +62,8 @@ ExitStatus devices(const Arguments& arguments) {
                    "Shows each device with its key, driver, link, ceiling and whether it has a baseline.");
   line.flag("json", "print JSON", json);
   add_device_options(line, options);
-  add_baselines_option(line, options);
-  add_host_class_option(line, options);
+  add_baselines_option(line, options.judging);
+  add_host_class_option(line, options.judging);
   if (!line.parse(arguments)) return ExitStatus::passed;
 
   os::catch_stop_signals();  // or a closed pipe would leave the workers' folder behind
@@ -72,14 +72,14 @@ ExitStatus devices(const Arguments& arguments) {
   os::throw_if_stopped();
   for (const model::Problem& problem : discovery.problems)
     os::print(stderr, fmt::format("error: {}\n", problem.message));
-  if (const auto missing = missing_devices(discovery, options.devices)) throw Error(*missing);
+  if (const auto missing = missing_devices(discovery, options.selection.devices)) throw Error(*missing);
   for (const std::string& note : discovery.notes) os::print(stderr, fmt::format("note: {}\n", note));
 
   std::vector<Listed> all;
-  for (const model::DeviceInfo& device : runner::select_devices(discovery.devices, options.devices)) {
-    const auto stored = baseline::load(options.baselines, device.key);
-    const std::string host_class = runner::host_class_of(options);
-    all.push_back({device, host_class, baseline::path_of(options.baselines, device.key), stored.has_value(),
+  for (const model::DeviceInfo& device : runner::select_devices(discovery.devices, options.selection.devices)) {
+    const auto stored = baseline::load(options.judging.baselines, device.key);
+    const std::string host_class = runner::host_class_of(options.judging);
+    all.push_back({device, host_class, baseline::path_of(options.judging.baselines, device.key), stored.has_value(),
                    stored && stored->hosts.contains(host_class)});
     if (!json) os::print_answer(to_text(all.back()));
   }

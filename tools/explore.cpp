@@ -8,7 +8,7 @@
 namespace clgate::tools {
 
 ExitStatus explore(const Arguments& arguments) {
-  model::Options options{.seed = std::random_device()()};
+  model::Options options{.execution = {.seed = std::random_device()()}};
   std::string out = kDefaultOut;
   double minutes = 1;
   CommandLine line("clgate explore [OPTION]...",
@@ -17,9 +17,9 @@ ExitStatus explore(const Arguments& arguments) {
   add_device_options(line, options);
   line.option("minutes", "N", "how long to search on each device (default: 1)",
               [&](const std::string& text) { minutes = to_positive_number(text); });
-  add_seed_option(line, options, "the first seed (default: a random one)");
-  add_known_failure_options(line, options);
-  add_baselines_option(line, options);
+  add_seed_option(line, options.execution, "the first seed (default: a random one)");
+  add_known_failure_options(line, options.judging);
+  add_baselines_option(line, options.judging);
   add_out_option(line, out, "default: " + out);
   if (!line.parse(arguments)) return ExitStatus::passed;
 

@@ -12,18 +12,18 @@
 namespace clgate::tools {
 
 ExitStatus list(const Arguments& arguments) {
-  model::Options options{.profile = model::Profile::deep, .exhaust_memory = true};
+  model::Selection selection{.profile = model::Profile::deep, .exhaust_memory = true};
   bool json = false;
   CommandLine line("clgate list [OPTION]...",
                    "Shows each check with its kind, the smallest profile that runs it, and its purpose. It\n"
                    "touches no driver.");
-  add_filter_options(line, options);
+  add_filter_options(line, selection);
   line.flag("json", "print JSON", json);
   if (!line.parse(arguments)) return ExitStatus::passed;
 
   os::catch_stop_signals();  // or a closed pipe would leave the workers' folder behind
   runner::Workers workers;
-  const std::vector<model::CheckInfo> checks = runner::select_checks(read_catalogue(workers), options);
+  const std::vector<model::CheckInfo> checks = runner::select_checks(read_catalogue(workers), selection);
   if (json) {
     os::print_answer(model::to_line({{"checks", model::encode(checks)}}) + '\n');
     return ExitStatus::passed;

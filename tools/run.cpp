@@ -12,8 +12,8 @@ ExitStatus run(const Arguments& arguments) {
   CommandLine line("clgate run [OPTION]...",
                    "Runs the checks on each device, and judges them against the OpenCL specification, physical\n"
                    "limits and the device's baseline.");
-  add_selection(line, options);
-  add_judging(line, options);
+  add_run_options(line, options);
+  add_judging_options(line, options.judging);
   add_out_option(line, out, "default: " + out);
   add_verbose_option(line, verbose);
   if (!line.parse(arguments)) return ExitStatus::passed;

@@ -17,19 +17,18 @@ constexpr const char* kThinnedNote =
     "results.json has the rest";
 
 /// So that the command made of them runs what all the parts ran.
-void widen(model::Options& options, const model::Options& more) {
-  std::vector<std::string> globs = model::split(options.filter, ":, ");
+void widen(model::Selection& selection, const model::Selection& more) {
+  std::vector<std::string> globs = model::split(selection.filter, ":, ");
   unite(globs, model::split(more.filter, ":, "));
-  if (options.filter != more.filter)
-    options.filter = std::ranges::count(globs, "*") > 0 ? "*" : model::join(globs, ":");
-  if (options.devices.empty() || more.devices.empty()) {
-    options.devices.clear();
+  if (selection.filter != more.filter)
+    selection.filter = std::ranges::count(globs, "*") > 0 ? "*" : model::join(globs, ":");
+  if (selection.devices.empty() || more.devices.empty()) {
+    selection.devices.clear();
   } else {
-    unite(options.devices, more.devices);
+    unite(selection.devices, more.devices);
   }
-  options.profile = std::max(options.profile, more.profile);
-  options.strict = options.strict || more.strict;
-  options.no_timing = options.no_timing || more.no_timing;
+  selection.profile = std::max(selection.profile, more.profile);
+  selection.no_timing = selection.no_timing || more.no_timing;
 }
 
 /// A run that never started only carries a merge's problems.
@@ -41,7 +40,8 @@ void merge_into(model::HostRun& run, model::HostRun part) {
   } else if (is_real(part) == is_real(run)) {
     run.started = std::min(run.started, part.started);
     run.seconds += part.seconds;
-    widen(run.options, part.options);
+    widen(run.options.selection, part.options.selection);
+    run.options.judging.strict = run.options.judging.strict || part.options.judging.strict;
     unite(run.notes, part.notes);
     unite(run.problems, part.problems);
   }
@@ -118,7 +118,7 @@ Merged Merger::finish() {
       if (const auto slow = slowest.find({name, card.card().device.selector}); slow != slowest.end()) {
         card.restore(slow->second);
       }
-      CardTotals totals = card.totals(run.options.strict);
+      CardTotals totals = card.totals(run.options.judging.strict);
       merged.totals[&run.devices.emplace_back(card.take())] = std::move(totals);
     }
   }

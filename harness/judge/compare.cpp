@@ -77,7 +77,7 @@ void pass_as_fixed(model::CheckResult& check, const std::string& bug) {
 
 /// A comparison has no probes, but the very same sequences passing show a fix as well.
 void find_fixed_sequences(DeviceResult& device, const HostRun& run, const Source& old) {
-  if (old.run->options.seed != run.options.seed) return;
+  if (old.run->options.execution.seed != run.options.execution.seed) return;
   for (const model::CheckResult& before : old.device->checks) {
     const model::Observation& failure = before.observation;
     if (!failure.shrunk || failure.shrunk->is_intermittent) continue;
@@ -125,7 +125,7 @@ void judge_again(DeviceResult& device, const HostRun& run, const std::optional<B
   }
   if (missing == 0) return;
   device.problems.push_back(
-      {"Compare.Checks", run.options.strict ? Verdict::fail : Verdict::skip,
+      {"Compare.Checks", run.options.judging.strict ? Verdict::fail : Verdict::skip,
        fmt::format("{} not in the new ones",
                    model::count_of(missing, "check of the old results is", "checks of the old results are"))});
 }
@@ -152,7 +152,7 @@ bool is_one_host(const model::Results& results) {
 
 }  // namespace
 
-model::Results compare(const model::Results& old_results, model::Results new_results, const model::Options& options,
+model::Results compare(const model::Results& old_results, model::Results new_results, const model::Judging& judging,
                        Pairing pairing) {
   const bool by_host = pairing == Pairing::by_host || !is_one_host(old_results) || !is_one_host(new_results);
   const auto card_of = [&](const HostRun& run, const DeviceResult& device) {
@@ -168,10 +168,10 @@ model::Results compare(const model::Results& old_results, model::Results new_res
   const double critical_value = stats::critical_value(count_rates(new_results));
   Cards vanished = old_cards;
   for (HostRun& run : new_results.runs) {
-    run.options.strict = options.strict;
-    run.options.tolerance_percent = options.tolerance_percent;
-    run.options.overhead_tolerance_percent = options.overhead_tolerance_percent;
-    run.options.no_built_in = options.no_built_in;
+    run.options.judging.strict = judging.strict;
+    run.options.judging.tolerance_percent = judging.tolerance_percent;
+    run.options.judging.overhead_tolerance_percent = judging.overhead_tolerance_percent;
+    run.options.judging.no_built_in = judging.no_built_in;
     std::erase_if(run.problems, is_of_judging);
     for (DeviceResult& device : run.devices) {
       const auto card = old_cards.find(card_of(run, device));
@@ -180,10 +180,10 @@ model::Results compare(const model::Results& old_results, model::Results new_res
       if (!paired)
         run.notes.push_back(
             fmt::format("{} ({}) is not in the old results", device.device.name, device.device.selector));
-      judge_again(device, run, paired ? std::optional(baseline_from(card->second, options.no_built_in)) : std::nullopt,
+      judge_again(device, run, paired ? std::optional(baseline_from(card->second, judging.no_built_in)) : std::nullopt,
                   critical_value);
       if (!paired) continue;
-      note_if_cut_short(device, card->second, options.strict);
+      note_if_cut_short(device, card->second, judging.strict);
       find_fixed_sequences(device, run, card->second.front());
     }
   }

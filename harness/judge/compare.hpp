@@ -10,8 +10,8 @@ enum class Pairing {
 };
 
 /// The new results, judged again with the old ones as their baseline. A card that has vanished fails.
-/// Of the options, the tolerances, `strict` and `no_built_in` apply.
-model::Results compare(const model::Results& old_results, model::Results new_results, const model::Options& options,
+/// Of `judging`, the tolerances, `strict` and `no_built_in` apply.
+model::Results compare(const model::Results& old_results, model::Results new_results, const model::Judging& judging,
                        Pairing pairing);
 
 }  // namespace clgate::judge

@@ -9,6 +9,7 @@
 #include "judge/rates.hpp"
 #include "model/cliffs.hpp"
 #include "model/measurement.hpp"
+#include "model/shell_commands.hpp"
 
 namespace clgate::judge {
 namespace {
@@ -53,7 +54,7 @@ void Judge::note_changes(model::DeviceResult& result, const std::string& kernel)
       result.changes.push_back(fmt::format("{} {} -> {}", what, before, now));
   };
   if (baseline_) note_change("driver", baseline_->driver, result.device.driver_version);
-  if (host() == nullptr || options_.no_timing) return;
+  if (host() == nullptr || options_.selection.no_timing) return;
 
   const Measurements measurements = rates_in(result);
   const Reference reference = reference_for(result.device, measurements, *host());
@@ -79,7 +80,7 @@ void Judge::conclude(model::DeviceResult& result, const std::string& kernel) con
   if (!result.stories.empty())
     name_new_cliffs(result, reference_for(result.device, rates_in(result), *host()).recording->rates);
 
-  if (!options_.strict) return;
+  if (!options_.judging.strict) return;
   const auto needs_host = [](const model::CheckResult& check) {
     return check.judgement.cause == model::kCauseNoBaseline && check.judgement.verdict == Verdict::skip &&
            is_per_host(check.info, check.observation.trait.value_or(model::Trait()));
@@ -87,9 +88,9 @@ void Judge::conclude(model::DeviceResult& result, const std::string& kernel) con
   if (!baseline_ || (host() == nullptr && std::ranges::any_of(result.checks, needs_host))) {
     result.problems.push_back(
         {model::kMissingBaseline, Verdict::fail,
-         fmt::format("--strict requires a baseline, and {} has none for {}{}\nrecord one: {}", options_.baselines,
-                     result.device.key, baseline_ ? " on the host class " + host_class_ : "",
-                     update_command(options_))});
+         fmt::format("--strict requires a baseline, and {} has none for {}{}\nrecord one: {}",
+                     options_.judging.baselines, result.device.key,
+                     baseline_ ? " on the host class " + host_class_ : "", update_command(options_))});
   }
 }
 

@@ -12,6 +12,7 @@
 #include "judge/summary.hpp"
 #include "model/failure.hpp"
 #include "model/measurement.hpp"
+#include "model/shell_commands.hpp"
 #include "model/text.hpp"
 #include "model/version.hpp"
 
@@ -77,9 +78,9 @@ std::string narrowed_link(const Observation& observation, const HostClass& host)
   return *seen;
 }
 
-bool could_show_failure(const CheckInfo& check, const Observation& pass, const model::Options& options) {
+bool could_show_failure(const CheckInfo& check, const Observation& pass, const model::Selection& selection) {
   // An exit can fail after any check.
-  return pass.left_out.empty() && (check.id != model::kExitCheck || selects_every_suite(options));
+  return pass.left_out.empty() && (check.id != model::kExitCheck || selects_every_suite(selection));
 }
 
 bool is_established(const Observation& failure) {
@@ -96,7 +97,7 @@ std::string bug_of(const Observation& failure) {
 Judge::Judge(std::optional<Baseline> baseline, const model::DeviceInfo& device, std::string host_class,
              model::Options options)
     : baseline_(std::move(baseline)),
-      known_(baseline_, device, options),
+      known_(baseline_, device, options.judging),
       driver_version_(device.driver_version),
       host_class_(std::move(host_class)),
       options_(std::move(options)) {}
@@ -110,7 +111,8 @@ bool Judge::has_stored_rate(const std::string& id) const {
 
 const StoredTrait* Judge::stored_trait(const std::string& id) const {
   const StoredTrait* of_device = baseline_ ? find_in(baseline_->traits, id) : nullptr;
-  return of_device != nullptr || host() == nullptr || options_.no_timing ? of_device : find_in(host()->traits, id);
+  return of_device != nullptr || host() == nullptr || options_.selection.no_timing ? of_device
+                                                                                   : find_in(host()->traits, id);
 }
 
 Ruling Judge::judge_failure(const CheckInfo& check, const Observation& observation, const Policy& policy) const {
@@ -164,7 +166,7 @@ Judgement Judge::judge_absence(const CheckInfo& check, const Observation& observ
   const StoredTrait* trait = stored_trait(check.id);
   if (observation.outcome == Outcome::inconclusive) {
     if (trait == nullptr) return {Verdict::inconclusive, observation.detail, model::first_line(observation.detail)};
-    return {options_.strict && !observation.external ? Verdict::fail : Verdict::inconclusive,
+    return {options_.judging.strict && !observation.external ? Verdict::fail : Verdict::inconclusive,
             with_detail(
                 fmt::format("the baseline has \"{}\" by {}, and that evidence is lost", trait->value, trait->evidence),
                 observation),
@@ -187,7 +189,7 @@ Judgement Judge::judge_absence(const CheckInfo& check, const Observation& observ
 
 std::optional<Judgement> Judge::judge_fix(const CheckInfo& check, const Observation& observation) const {
   const KnownFailure* listed = baseline_ ? find_in(baseline_->known_failures, check.id) : nullptr;
-  if (listed == nullptr || listed->flaky || !could_show_failure(check, observation, options_) ||
+  if (listed == nullptr || listed->flaky || !could_show_failure(check, observation, options_.selection) ||
       is_newer_than(check, *baseline_, *baseline_))
     return std::nullopt;
   return Judgement{.verdict = Verdict::fail,
@@ -209,7 +211,7 @@ Judgement Judge::judge_unrecorded(const CheckInfo& check, bool per_host, const s
   // A missing file or host class is one problem of the device, and not a failure of each check.
   const Section* section = per_host ? static_cast<const Section*>(host()) : baseline_ ? &*baseline_ : nullptr;
   // A check that failed had no value to record.
-  if (options_.strict && baseline_ && section != nullptr && !is_newer_than(check, *baseline_, *section) &&
+  if (options_.judging.strict && baseline_ && section != nullptr && !is_newer_than(check, *baseline_, *section) &&
       !baseline_->known_failures.contains(check.id)) {
     return {Verdict::fail, "the baseline has no entry for it, which --strict requires; it gave " + seen,
             model::kCauseNoBaseline};

@@ -72,7 +72,8 @@ bool is_newer_than(const model::CheckInfo& check, const baseline::Baseline& base
 std::string narrowed_link(const model::Observation& observation, const baseline::HostClass& host);
 
 /// Whether a check that passed did all that it takes to meet its known failure.
-bool could_show_failure(const model::CheckInfo& check, const model::Observation& pass, const model::Options& options);
+bool could_show_failure(const model::CheckInfo& check, const model::Observation& pass,
+                        const model::Selection& selection);
 
 /// Whether a failure is sure to be one: neither a suspect that too few processes saw, nor perhaps the environment's.
 bool is_established(const model::Observation& failure);

@@ -47,9 +47,9 @@ std::set<std::string> checks_seen_by(const baseline::Baseline& baseline) {
 const std::string& bug_of(const KnownFailure& failure) { return failure.bug.empty() ? failure.reason : failure.bug; }
 
 KnownFailures::KnownFailures(const std::optional<baseline::Baseline>& baseline, const model::DeviceInfo& device,
-                             const model::Options& options)
-    : built_in_(baseline::list_for(device)), retries_avoided_(options.retry_avoided) {
-  if (options.no_built_in) built_in_.failures.clear();
+                             const model::Judging& judging)
+    : built_in_(baseline::list_for(device)), retries_avoided_(judging.retry_avoided) {
+  if (judging.no_built_in) built_in_.failures.clear();
   if (!baseline) return;
   stored_ = baseline->known_failures;
   for (const auto& [id, failure] : stored_) {

@@ -29,7 +29,7 @@ std::set<std::string> checks_seen_by(const baseline::Baseline& baseline);
 class KnownFailures {
  public:
   KnownFailures(const std::optional<baseline::Baseline>& baseline, const model::DeviceInfo& device,
-                const model::Options& options);
+                const model::Judging& judging);
 
   /// The entry that keeps a check from being run, or null.
   const baseline::KnownFailure* reason_to_skip(const std::string& id) const;

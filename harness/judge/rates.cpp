@@ -126,7 +126,7 @@ std::set<std::string> judge_rates(model::DeviceResult& result, const Measurement
   const Reference reference = reference_for(result.device, measurements, host);
   const bool slower_link = link_is_slower(result.device, *reference.recording);
   Compared compared = set_against(measurements, reference.recording->rates, {result.device, slower_link, policy.most});
-  set_tolerances(compared.points, options, host, file);
+  set_tolerances(compared.points, options.judging, host, file);
   const char* other_host = slower_link ? nullptr : other_host_cause(result.device, reference, compared);
   const Decisions decisions = decide(all_of(compared.points), policy, other_host != nullptr);
 

@@ -7,6 +7,7 @@
 
 #include "judge/phrases.hpp"
 #include "model/measurement.hpp"
+#include "model/shell_commands.hpp"
 #include "model/text.hpp"
 #include "stats/estimates.hpp"
 
@@ -117,7 +118,7 @@ class Teller {
         if (point != &example) story.checks.push_back(*point->id);
       }
     }
-    story.rerun = rerun_command(options, result_.device.selector, filter_for(options));
+    story.rerun = rerun_command(options, result_.device.selector, filter_for(options.selection));
     return story;
   }
 
@@ -195,13 +196,13 @@ class Teller {
   }
 
   /// The fewest globs that select the heading checks, and nothing that passed or that the run left out.
-  std::string filter_for(const model::Options& options) const {
+  std::string filter_for(const model::Selection& selection) const {
     const std::vector<std::string> ids = names_in(cause_.heading, [](const Point& point) { return *point.id; });
     const auto fits = [&](const std::string& start) {
       const auto is_stranger = [&](const model::CheckResult& check) {
         return check.info.id.starts_with(start) && std::ranges::count(ids, check.info.id) == 0;
       };
-      return options.exclude.empty() && model::matches_filter(options.filter, start + '*') &&
+      return selection.exclude.empty() && model::matches_filter(selection.filter, start + '*') &&
              std::ranges::none_of(result_.checks, is_stranger);
     };
     const auto glob_of = [&](const Point& point) {

@@ -44,9 +44,9 @@ std::string gist_of(const model::Observation& observation) {
 }
 
 bool is_unfiltered(const Source& source) {
-  const model::Options& options = source.run->options;
+  const model::Selection& selection = source.run->options.selection;
   const auto cut_short = [](const model::Problem& problem) { return problem.verdict == model::Verdict::error; };
-  return selects_every_suite(options) && options.profile >= model::Profile::standard &&
+  return selects_every_suite(selection) && selection.profile >= model::Profile::standard &&
          std::ranges::none_of(source.run->problems, cut_short) &&
          std::ranges::none_of(source.device->problems, cut_short);
 }
@@ -95,7 +95,7 @@ class Updater {
     if (!hosts_.contains(host_class)) return;
     HostClass& host = baseline.hosts[host_class];
     if (host.rates.empty()) describe_host(source, host);
-    if (complete && !source.run->options.no_timing) host.complete_for = source.run->version;
+    if (complete && !source.run->options.selection.no_timing) host.complete_for = source.run->version;
   }
 
   Update finish() {
@@ -139,7 +139,7 @@ class Updater {
     const std::string& id = check.info.id;
     const model::Observation& seen = check.observation;
     passed_.insert(id);
-    if (const char* why = reason_to_drop_failure(check, measured.source.run->options)) unlisted_[id] = why;
+    if (const char* why = reason_to_drop_failure(check, measured.source.run->options.selection)) unlisted_[id] = why;
     if (check.info.kind == model::Kind::trait && seen.trait) {
       result_.baseline.ran.erase(id);  // if it used to be a contract
       take_trait(id, {*seen.trait, measured.source.run->host, seen.processes},
@@ -152,11 +152,11 @@ class Updater {
   }
 
   /// Null if this pass leaves a known failure of the check standing.
-  const char* reason_to_drop_failure(const CheckResult& pass, const model::Options& options) const {
+  const char* reason_to_drop_failure(const CheckResult& pass, const model::Selection& selection) const {
     const KnownFailure* entry = old_ ? find_in(old_->known_failures, pass.info.id) : nullptr;
     if (!old_ || entry == nullptr) return nullptr;
     if (is_newer_than(pass.info, *old_, *old_)) return "clgate has changed the check";
-    if (could_show_failure(pass.info, pass.observation, options)) return "it now passes";
+    if (could_show_failure(pass.info, pass.observation, selection)) return "it now passes";
     // An entry for a whole case of sequences guards against nothing, and would excuse the next bug.
     const bool is_blanket = model::suite_of(pass.info.id) == model::kSequenceSuite && entry->avoid.empty();
     return is_blanket ? "it passes with a feature left out, which proves no fix" : nullptr;

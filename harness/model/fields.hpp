@@ -106,26 +106,38 @@ void fields(auto& a, DeviceInfo& device) {
   a.optional("device_index", device.device_index);
 }
 
+void fields(auto& a, Selection& selection) {
+  a.optional("devices", selection.devices);
+  a.optional("icd", selection.icd);
+  a.required("filter", selection.filter);
+  a.optional("exclude", selection.exclude);
+  a.required("profile", selection.profile);
+  a.optional("no_timing", selection.no_timing);
+  a.optional("exhaust_memory", selection.exhaust_memory);
+}
+
+void fields(auto& a, Execution& execution) {
+  a.required("timeout_seconds", execution.timeout_seconds, Range::positive);
+  a.optional("bus_limit", execution.bus_limit, Range::positive);
+  a.required("seed", execution.seed);
+}
+
+void fields(auto& a, Judging& judging) {
+  a.optional("no_built_in", judging.no_built_in);
+  a.optional("retry_avoided", judging.retry_avoided);
+  a.required("baselines", judging.baselines);
+  a.optional("strict", judging.strict);
+  a.optional("tolerance_percent", judging.tolerance_percent, Range::percent);
+  a.optional("overhead_tolerance_percent", judging.overhead_tolerance_percent, Range::percent);
+  a.optional("host_class", judging.host_class);
+  a.optional("expect_devices", judging.expect_devices);
+  a.optional("expect_driver", judging.expect_driver);
+}
+
 void fields(auto& a, Options& options) {
-  a.optional("devices", options.devices);
-  a.optional("icd", options.icd);
-  a.required("filter", options.filter);
-  a.optional("exclude", options.exclude);
-  a.required("profile", options.profile);
-  a.optional("no_timing", options.no_timing);
-  a.required("timeout_seconds", options.timeout_seconds, Range::positive);
-  a.optional("bus_limit", options.bus_limit, Range::positive);
-  a.required("seed", options.seed);
-  a.optional("exhaust_memory", options.exhaust_memory);
-  a.optional("no_built_in", options.no_built_in);
-  a.optional("retry_avoided", options.retry_avoided);
-  a.required("baselines", options.baselines);
-  a.optional("strict", options.strict);
-  a.optional("tolerance_percent", options.tolerance_percent, Range::percent);
-  a.optional("overhead_tolerance_percent", options.overhead_tolerance_percent, Range::percent);
-  a.optional("host_class", options.host_class);
-  a.optional("expect_devices", options.expect_devices);
-  a.optional("expect_driver", options.expect_driver);
+  fields(a, options.selection);
+  fields(a, options.execution);
+  fields(a, options.judging);
   a.optional("out", options.out);
 }
 

@@ -25,7 +25,7 @@ Tally::Tally(const Results& results) {
 
 void Tally::add(const HostRun& run) {
   for (const Problem& problem : run.problems) add(problem.verdict);
-  for (const DeviceResult& device : run.devices) add(device, run.options.strict);
+  for (const DeviceResult& device : run.devices) add(device, run.options.judging.strict);
 }
 
 void Tally::add(const DeviceResult& device, bool strict) {

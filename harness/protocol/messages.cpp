@@ -7,7 +7,8 @@ namespace clgate::protocol {
 
 void fields(auto& a, Job& job) {
   a.required("task", job.task);
-  a.required("options", job.options);
+  a.required("selection", job.selection);
+  a.required("execution", job.execution);
   a.required("device", job.device);
   a.optional("peer", job.peer);
   a.optional("checks", job.checks);

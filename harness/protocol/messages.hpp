@@ -29,15 +29,17 @@ constexpr auto names_of(Task) { return std::array{"list", "discover", "probe", "
 
 struct Job {
   Task task = Task::list;
-  model::Options options;
-  std::uint64_t seed() const { return options.seed; }
-  bool may_time() const { return !options.no_timing; }
+  model::Selection selection;
+  model::Execution execution;
   model::DeviceInfo device;  ///< for discovery, only `library` is set
   std::optional<model::DeviceInfo> peer;
   std::vector<std::string> checks;
   std::set<std::string> avoid;  ///< features that a known failure keeps out of generated sequences
   std::set<std::string> peer_avoid;
   std::map<std::string, std::string> inputs;  ///< for the checks that ask for them
+
+  std::uint64_t seed() const { return execution.seed; }
+  bool may_time() const { return !selection.no_timing; }
 };
 
 /// The cases of one check. The catalogue is long, so what they share is sent once.

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "model/failure.hpp"
+#include "model/shell_commands.hpp"
 #include "report/outline.hpp"
 
 namespace clgate::report {

@@ -227,7 +227,7 @@ Section unchecked_of(const Overview& overview, std::string_view ignored) {
   Section section{.title = "Not checked"};
   Remarks left_out(overview.named_hosts());
   for (const Host& host : overview.hosts()) {
-    if (!host.run.options.no_timing) continue;
+    if (!host.run.options.selection.no_timing) continue;
     left_out.add("--no-timing left out the rates and all else that is stored per host class", host.run.host);
   }
   left_out.append_to(section);

@@ -24,7 +24,7 @@ std::string label_of(const model::HostRun& run, const model::DeviceInfo& device,
 fleet::CardTotals totals_of(const model::HostRun& run, const model::DeviceResult& result, const fleet::Totals& totals) {
   if (const auto known = totals.find(&result); known != totals.end()) return known->second;
   fleet::CardTotals counted;
-  counted.tally.add(result, run.options.strict);
+  counted.tally.add(result, run.options.judging.strict);
   return counted;
 }
 

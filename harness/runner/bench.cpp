@@ -95,8 +95,9 @@ void Bench::count_hang(const Seen& hung, const WorkerEnd& end) {
 }
 
 void Bench::check_health(Seen& after) {
-  protocol::Job job{.task = protocol::Task::probe, .options = job_.options, .device = job_.device};
-  job.options.timeout_seconds = std::min(job.options.timeout_seconds, kLongestProbeSeconds);
+  protocol::Job job{
+      .task = protocol::Task::probe, .selection = job_.selection, .execution = job_.execution, .device = job_.device};
+  job.execution.timeout_seconds = std::min(job.execution.timeout_seconds, kLongestProbeSeconds);
   const WorkerEnd end = workers_.run(job, [](protocol::Message&) {});
   if (end.was_done || end.fate == Fate::stopped) return;
   if (!end.obstacle.empty()) throw Error("the device cannot be used: " + observation_of(end).detail);

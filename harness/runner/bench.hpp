@@ -31,6 +31,8 @@ class Bench {
   /// What each check saw, less those that could not be run.
   std::vector<Seen> run(std::vector<std::string> ids);
 
+  const protocol::Job& job() const { return job_; }
+
   /// False once the device is given up on, or we are told to stop.
   bool can_go_on() const;
 

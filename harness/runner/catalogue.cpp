@@ -30,10 +30,10 @@ std::string choices_near(const std::vector<CheckInfo>& catalogue, const std::str
 }
 
 /// Why the other options leave out a check that the filter names.
-std::string why_left_out(const CheckInfo& check, const model::Options& options) {
-  if (check.exhausts_memory && !options.exhaust_memory) return "needs --exhaust-memory";
-  if (check.profile > options.profile) return fmt::format("needs --profile {}", name_of(check.profile));
-  return check.per_host && options.no_timing ? "is left out by --no-timing" : "is left out by --exclude";
+std::string why_left_out(const CheckInfo& check, const model::Selection& selection) {
+  if (check.exhausts_memory && !selection.exhaust_memory) return "needs --exhaust-memory";
+  if (check.profile > selection.profile) return fmt::format("needs --profile {}", name_of(check.profile));
+  return check.per_host && selection.no_timing ? "is left out by --no-timing" : "is left out by --exclude";
 }
 
 }  // namespace
@@ -59,8 +59,9 @@ std::set<std::string> ids_of(const std::vector<CheckInfo>& checks) {
   return ids;
 }
 
-void validate_filters(const std::vector<CheckInfo>& catalogue, const model::Options& options) {
-  for (const auto& [flag, filter] : {std::pair("--filter", options.filter), std::pair("--exclude", options.exclude)}) {
+void validate_filters(const std::vector<CheckInfo>& catalogue, const model::Selection& selection) {
+  for (const auto& [flag, filter] :
+       {std::pair("--filter", selection.filter), std::pair("--exclude", selection.exclude)}) {
     for (const std::string& glob : model::globs_of(filter)) {
       if (std::ranges::any_of(catalogue, [&](const CheckInfo& check) { return model::matches_filter(glob, check.id); }))
         continue;
@@ -70,17 +71,17 @@ void validate_filters(const std::vector<CheckInfo>& catalogue, const model::Opti
   }
 }
 
-std::vector<CheckInfo> select_checks(const std::vector<CheckInfo>& catalogue, const model::Options& options) {
-  validate_filters(catalogue, options);
+std::vector<CheckInfo> select_checks(const std::vector<CheckInfo>& catalogue, const model::Selection& selection) {
+  validate_filters(catalogue, selection);
   std::vector<CheckInfo> selected;
   std::ranges::copy_if(catalogue, std::back_inserter(selected),
-                       [&](const CheckInfo& check) { return selects(options, check); });
+                       [&](const CheckInfo& check) { return selects(selection, check); });
   if (!selected.empty()) return selected;
   const auto named = std::ranges::find_if(
-      catalogue, [&](const CheckInfo& check) { return model::matches_filter(options.filter, check.id); });
+      catalogue, [&](const CheckInfo& check) { return model::matches_filter(selection.filter, check.id); });
   throw Error(named == catalogue.end()
                   ? "--filter is empty"
-                  : fmt::format("no check is selected: {} {}", named->id, why_left_out(*named, options)));
+                  : fmt::format("no check is selected: {} {}", named->id, why_left_out(*named, selection)));
 }
 
 }  // namespace clgate::runner

@@ -14,10 +14,10 @@ std::vector<model::CheckInfo> read_catalogue(Workers& workers);
 std::set<std::string> ids_of(const std::vector<model::CheckInfo>& checks);
 
 /// Throws Error, naming the choices, for a glob of the filter or the exclusion that matches no check at all.
-void validate_filters(const std::vector<model::CheckInfo>& catalogue, const model::Options& options);
+void validate_filters(const std::vector<model::CheckInfo>& catalogue, const model::Selection& selection);
 
 /// The same, and also if the options leave no check.
 std::vector<model::CheckInfo> select_checks(const std::vector<model::CheckInfo>& catalogue,
-                                            const model::Options& options);
+                                            const model::Selection& selection);
 
 }  // namespace clgate::runner

@@ -41,14 +41,9 @@ struct Slot {
 
 class DeviceRun {
  public:
-  DeviceRun(model::DeviceInfo device, const std::vector<CheckInfo>& checks, const model::Options& options,
-            Purpose purpose, const judge::Judge& judge, Bench& bench, Progress& progress)
-      : device_(std::move(device)),
-        options_(options),
-        purpose_(purpose),
-        judge_(judge),
-        bench_(bench),
-        progress_(progress) {
+  DeviceRun(model::DeviceInfo device, const std::vector<CheckInfo>& checks, Purpose purpose, const judge::Judge& judge,
+            Bench& bench, Progress& progress)
+      : device_(std::move(device)), purpose_(purpose), judge_(judge), bench_(bench), progress_(progress) {
     policy_.critical_value = stats::critical_value(std::ranges::count(checks, Kind::rate, &CheckInfo::kind));
     for (const CheckInfo& check : checks) {
       index_[check.id] = slots_.size();
@@ -192,7 +187,7 @@ class DeviceRun {
         if (again.observation.outcome != Outcome::completed) continue;
         failure.facts[model::kRepeatFact] = "no: intermittent or order-dependent";
         failure.detail += fmt::format("\nintermittent or order-dependent: alone in a fresh process it passed (seed {})",
-                                      options_.seed);
+                                      bench_.job().seed());
       }
     }
   }
@@ -209,7 +204,6 @@ class DeviceRun {
   }
 
   model::DeviceInfo device_;
-  const model::Options& options_;
   Purpose purpose_;
   const judge::Judge& judge_;
   Bench& bench_;
@@ -242,10 +236,9 @@ void merge(Observation& into, Observation more) {
   into.facts.merge(more.facts);
 }
 
-void run_checks(model::DeviceResult& result, const std::vector<CheckInfo>& checks, const model::Options& options,
-                Purpose purpose, const judge::Judge& judge, Bench& bench, Progress& progress,
-                const std::function<void()>& follow_up) {
-  DeviceRun run(result.device, checks, options, purpose, judge, bench, progress);
+void run_checks(model::DeviceResult& result, const std::vector<CheckInfo>& checks, Purpose purpose,
+                const judge::Judge& judge, Bench& bench, Progress& progress, const std::function<void()>& follow_up) {
+  DeviceRun run(result.device, checks, purpose, judge, bench, progress);
   run.observe();
   run.report(result, follow_up);
 }

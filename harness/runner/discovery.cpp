@@ -28,8 +28,11 @@ void ask_driver(Workers& workers, const model::Options& options, const std::stri
     if (!message.note.empty()) discovery.notes.push_back(model::clean_line(message.note));
     patience.waits_for_exit = found.empty();  // the exit of a driver with devices is judged with their checks
   };
-  const WorkerEnd end = workers.run(
-      {.task = protocol::Task::discover, .options = options, .device = {.library = library}}, on_message, patience);
+  const WorkerEnd end = workers.run({.task = protocol::Task::discover,
+                                     .selection = options.selection,
+                                     .execution = options.execution,
+                                     .device = {.library = library}},
+                                    on_message, patience);
   if (end.fate == Fate::stopped) return;
   if (!end.was_done && !end.obstacle.empty()) {
     throw Error(fmt::format("the driver {} could not list its devices: {}", model::clean_line(library),
@@ -70,13 +73,13 @@ bool is_address(const std::string& address, const std::string& selector) {
 
 Discovery discover(Workers& workers, const model::Options& options) {
   Discovery discovery;
-  for (const std::string& library : driver_libraries(options.icd, discovery.notes)) {
+  for (const std::string& library : driver_libraries(options.selection.icd, discovery.notes)) {
     ask_driver(workers, options, library, discovery);
   }
   label_devices(discovery.devices);
-  if (options.bus_limit) {
+  if (options.execution.bus_limit) {
     for (DeviceInfo& device : discovery.devices) {
-      device.ceiling = {*options.bus_limit, "--bus-limit"};
+      device.ceiling = {*options.execution.bus_limit, "--bus-limit"};
       device.no_ceiling_reason.clear();
     }
   }

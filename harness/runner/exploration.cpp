@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "model/shell_commands.hpp"
 #include "model/text.hpp"
 #include "os/stopwatch.hpp"
 #include "protocol/sequence_job.hpp"
@@ -43,7 +44,7 @@ class Search {
     if (!job_.peer) std::erase_if(checks, [](const CheckInfo& check) { return check.needs_peer; });
     if (!left_out_.empty())
       turn_.progress.say(fmt::format("  left out for this driver: {}", fmt::join(left_out_, ", ")));
-    while (run_seed(checks)) ++job_.options.seed;
+    while (run_seed(checks)) ++job_.execution.seed;
     turn_.progress.say(status());
     add_passes();
     if (exit_) turn_.result.checks.push_back(*exit_);
@@ -67,7 +68,10 @@ class Search {
 
   CheckResult judged(CheckResult check) const {
     check.judgement = turn_.judge.judge(check.info, check.observation, {}).judgement;
-    if (is_red(check.judgement.verdict)) check.rerun = rerun_command(job_.options, job_.device.selector, check.info.id);
+    if (!is_red(check.judgement.verdict)) return check;
+    model::Options with_this_seed = turn_.options;
+    with_this_seed.execution = job_.execution;
+    check.rerun = rerun_command(with_this_seed, job_.device.selector, check.info.id);
     return check;
   }
 
@@ -96,7 +100,7 @@ class Search {
     }
     // One case can fail under several seeds, and results have each id once.
     if (std::ranges::any_of(turn_.result.checks, [&](const CheckResult& other) { return other.info.id == info.id; }))
-      check.info.id += fmt::format("_Seed{}", job_.options.seed);
+      check.info.id += fmt::format("_Seed{}", job_.execution.seed);
     turn_.result.checks.push_back(std::move(check));
   }
 
@@ -111,9 +115,10 @@ class Search {
       auto& [info, count] = passed;
       if (count.sequences == 0) continue;
       info.id = family;
-      const std::string detail = fmt::format("{} commands in {} sequences of seeds {} to {} matched the model{}{}",
-                                             count.commands, count.sequences, turn_.job.options.seed, job_.options.seed,
-                                             left_out_.empty() ? "" : "; left out: ", fmt::join(left_out_, ", "));
+      const std::string detail =
+          fmt::format("{} commands in {} sequences of seeds {} to {} matched the model{}{}", count.commands,
+                      count.sequences, turn_.job.execution.seed, job_.execution.seed,
+                      left_out_.empty() ? "" : "; left out: ", fmt::join(left_out_, ", "));
       turn_.result.checks.push_back(
           {info, {.detail = detail}, {.message = detail}, model::round_to_digits(count.seconds, 3)});
     }
@@ -121,7 +126,7 @@ class Search {
 
   std::string status() const {
     return fmt::format("  {:.0f} of {:.0f} s, seed {}: {} sequences, {} commands, {} in {}", stopwatch_.seconds(),
-                       seconds_, job_.options.seed, total_.sequences, total_.commands,
+                       seconds_, job_.execution.seed, total_.sequences, total_.commands,
                        model::count_of(distinct_failures_, "distinct failure", "distinct failures"),
                        model::count_of(failed_cases_, "failed case", "failed cases"));
   }
@@ -151,8 +156,8 @@ class Search {
 
 model::HostRun explore_host(Workers& workers, const model::Options& options, double minutes, const os::Path& out) {
   model::Options all_cases = options;
-  all_cases.filter = model::kSequenceSuite;
-  all_cases.profile = model::Profile::deep;
+  all_cases.selection.filter = model::kSequenceSuite;
+  all_cases.selection.profile = model::Profile::deep;
   Progress progress;
   return run_host(workers, progress, all_cases, Purpose::gate, out,
                   [&](const DeviceTurn& turn) { Search(turn, workers, minutes).run(turn.checks); });

@@ -35,22 +35,23 @@ model::HostRun new_run(const model::Options& options) {
 /// Takes in what discovery has to say, and returns the devices to test.
 std::vector<DeviceInfo> devices_for(model::HostRun& run, const Discovery& discovery) {
   const model::Options& options = run.options;
-  std::vector<DeviceInfo> devices = select_devices(discovery.devices, options.devices);
-  const std::optional<std::string> missing = missing_devices(discovery, options.devices);
+  const std::vector<std::string>& selectors = options.selection.devices;
+  std::vector<DeviceInfo> devices = select_devices(discovery.devices, selectors);
+  const std::optional<std::string> missing = missing_devices(discovery, selectors);
   run.notes = discovery.notes;
 
   // A broken driver may hide a device that was asked for, unless each was asked for by name and found.
   const auto is_type = [](const std::string& selector) {
     return model::from_name<model::DeviceType>(model::lower_case(selector)).has_value();
   };
-  const bool matters = missing || options.devices.empty() || std::ranges::any_of(options.devices, is_type);
+  const bool matters = missing || selectors.empty() || std::ranges::any_of(selectors, is_type);
   for (const model::Problem& problem : discovery.problems) {
     matters ? run.problems.push_back(problem) : run.notes.push_back(problem.message);
   }
-  if (options.expect_devices && std::cmp_less(devices.size(), *options.expect_devices)) {
+  if (options.judging.expect_devices && std::cmp_less(devices.size(), *options.judging.expect_devices)) {
     run.problems.push_back(
         {"Run.ExpectedDevices", Verdict::fail,
-         fmt::format("a card has vanished: --expect-devices is {}, and {} found", *options.expect_devices,
+         fmt::format("a card has vanished: --expect-devices is {}, and {} found", *options.judging.expect_devices,
                      model::count_of(devices.size(), "device was", "devices were"))});
   }
   if (missing && run.problems.empty()) throw Error(*missing);
@@ -66,36 +67,38 @@ model::HostRun unfinished_run(const model::Options& options, const std::string& 
   return run;
 }
 
-std::string host_class_of(const model::Options& options) {
-  return options.host_class.empty() ? baseline::default_host_class() : options.host_class;
+std::string host_class_of(const model::Judging& judging) {
+  return judging.host_class.empty() ? baseline::default_host_class() : judging.host_class;
 }
 
-Baselines load_baselines(const model::Options& options, const std::vector<DeviceInfo>& devices,
+Baselines load_baselines(const model::Judging& judging, const std::vector<DeviceInfo>& devices,
                          const std::vector<DeviceInfo>& all_devices) {
   Baselines stored;
   for (const DeviceInfo& device : devices) {
     for (const std::string& key : {device.key, peer_of(all_devices, device).value_or(device).key}) {
-      if (!stored.contains(key)) stored[key] = baseline::load(options.baselines, key);
+      if (!stored.contains(key)) stored[key] = baseline::load(judging.baselines, key);
     }
   }
   return stored;
 }
 
-std::optional<model::Problem> unexpected_driver(const model::Options& options, const DeviceInfo& device) {
-  if (options.expect_driver.empty() || model::matches_glob(options.expect_driver, device.driver_version))
+std::optional<model::Problem> unexpected_driver(const model::Judging& judging, const DeviceInfo& device) {
+  if (judging.expect_driver.empty() || model::matches_glob(judging.expect_driver, device.driver_version))
     return std::nullopt;
   return model::Problem{"Run.ExpectedDriver", Verdict::fail,
                         fmt::format("the driver is {}, and --expect-driver is {}", device.driver_version,
-                                    model::shell_word(options.expect_driver))};
+                                    model::shell_word(judging.expect_driver))};
 }
 
 protocol::Job job_for(const model::Options& options, const DeviceInfo& device,
                       const std::vector<DeviceInfo>& all_devices, const Baselines& stored) {
   const auto avoided_on = [&](const DeviceInfo& one) {
-    return judge::KnownFailures(stored.contains(one.key) ? stored.at(one.key) : std::nullopt, one, options).avoided();
+    return judge::KnownFailures(stored.contains(one.key) ? stored.at(one.key) : std::nullopt, one, options.judging)
+        .avoided();
   };
   protocol::Job job{.task = protocol::Task::check,
-                    .options = options,
+                    .selection = options.selection,
+                    .execution = options.execution,
                     .device = device,
                     .peer = peer_of(all_devices, device),
                     .avoid = avoided_on(device)};
@@ -109,7 +112,7 @@ model::HostRun run_host(Workers& workers, Progress& progress, const model::Optio
   Reproducers reproducers(workers, progress, out);
   model::HostRun run = new_run(options);
   run.options.out = out;
-  std::vector<model::CheckInfo> checks = select_checks(read_catalogue(workers), options);
+  std::vector<model::CheckInfo> checks = select_checks(read_catalogue(workers), options.selection);
   if (purpose == Purpose::describe) {
     std::erase_if(
         checks, [](const auto& check) { return check.kind != model::Kind::trait && check.kind != model::Kind::rate; });
@@ -120,7 +123,8 @@ model::HostRun run_host(Workers& workers, Progress& progress, const model::Optio
       os::stop_signal() == 0 ? devices_for(run, discovery) : std::vector<DeviceInfo>();
 
   // Every baseline is read first, so that a bad file stops the run before it has cost anything.
-  Baselines stored = purpose == Purpose::describe ? Baselines() : load_baselines(options, devices, discovery.devices);
+  Baselines stored =
+      purpose == Purpose::describe ? Baselines() : load_baselines(options.judging, devices, discovery.devices);
   const bool runs_sequences = std::ranges::any_of(
       checks, [](const model::CheckInfo& check) { return model::suite_of(check.id) == model::kSequenceSuite; });
 
@@ -134,16 +138,16 @@ model::HostRun run_host(Workers& workers, Progress& progress, const model::Optio
     progress.say(fmt::format("{} ({}, driver {}): {}", device.name, device.selector, device.driver_version,
                              model::count_of(checks.size(), "check", "checks")));
 
-    model::DeviceResult& result = run.devices.emplace_back(model::DeviceResult{device, host_class_of(options)});
-    if (stored[device.key]) result.baseline = baseline::path_of(options.baselines, device.key);
-    if (const auto problem = unexpected_driver(options, device)) result.problems.push_back(*problem);
+    model::DeviceResult& result = run.devices.emplace_back(model::DeviceResult{device, host_class_of(options.judging)});
+    if (stored[device.key]) result.baseline = baseline::path_of(options.judging.baselines, device.key);
+    if (const auto problem = unexpected_driver(options.judging, device)) result.problems.push_back(*problem);
     const judge::Judge judge(stored[device.key], device, result.host_class, options);
     if (instead) {
-      instead({result, job, checks, judge, progress, reproducers});
+      instead({result, options, job, checks, judge, progress, reproducers});
       continue;
     }
     Bench bench(workers, job, judge, progress);
-    run_checks(result, checks, options, purpose, judge, bench, progress, [&] {
+    run_checks(result, checks, purpose, judge, bench, progress, [&] {
       reproducers.explain(result, job);
       if (runs_sequences && bench.can_go_on())
         std::ranges::move(run_probes(workers, job, judge.known()), std::back_inserter(result.checks));

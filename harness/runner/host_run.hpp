@@ -14,13 +14,14 @@ inline constexpr const char* kUnfinished = "Run.Finished";
 model::HostRun unfinished_run(const model::Options& options, const std::string& message);
 
 /// The host class that the options name, or else this machine's.
-std::string host_class_of(const model::Options& options);
+std::string host_class_of(const model::Judging& judging);
 
 class Reproducers;
 
 /// One device of a run, locked and ready for its checks.
 struct DeviceTurn {
   model::DeviceResult& result;
+  const model::Options& options;
   const protocol::Job& job;
   const std::vector<model::CheckInfo>& checks;
   const judge::Judge& judge;
@@ -37,11 +38,11 @@ model::HostRun run_host(Workers& workers, Progress& progress, const model::Optio
 using Baselines = std::map<std::string, std::optional<baseline::Baseline>>;
 
 /// Those of these devices and of their peers. Throws Error for a bad file.
-Baselines load_baselines(const model::Options& options, const std::vector<model::DeviceInfo>& devices,
+Baselines load_baselines(const model::Judging& judging, const std::vector<model::DeviceInfo>& devices,
                          const std::vector<model::DeviceInfo>& all_devices);
 
 /// The problem of a device whose driver is not the one that the options expect.
-std::optional<model::Problem> unexpected_driver(const model::Options& options, const model::DeviceInfo& device);
+std::optional<model::Problem> unexpected_driver(const model::Judging& judging, const model::DeviceInfo& device);
 
 /// The job for a device's workers, less its checks.
 protocol::Job job_for(const model::Options& options, const model::DeviceInfo& device,

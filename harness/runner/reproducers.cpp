@@ -19,7 +19,7 @@ namespace {
 constexpr double kShrinksForOneDevice = 3;
 
 /// A longer --timeout says that the driver or the host is slow.
-double seconds_for_one_shrink(const protocol::Job& job) { return std::max(20.0, job.options.timeout_seconds / 3); }
+double seconds_for_one_shrink(const protocol::Job& job) { return std::max(20.0, job.execution.timeout_seconds / 3); }
 
 std::string steps_text(const Shrunk& shrunk, const sequence::Capabilities& capabilities) {
   const std::string count = model::count_of(shrunk.sequence.commands.size(), "command", "commands");
@@ -54,7 +54,7 @@ bool Reproducers::explain(model::CheckResult& check, const protocol::Job& job, b
   if (fact.empty() || !has_failed(seen) || seen.external || os::stop_signal() != 0) return true;
   const protocol::Position position = parse_position(fact.mapped(), job);
   seen.left_out.assign(position.capabilities.left_out.begin(), position.capabilities.left_out.end());
-  const sequence::Sequence failing = generate(job.options.seed, position.index, position.capabilities);
+  const sequence::Sequence failing = generate(job.execution.seed, position.index, position.capabilities);
   const std::string symptom = symptom_of(seen);
 
   const std::size_t found_before = found_.size();
@@ -65,7 +65,7 @@ bool Reproducers::explain(model::CheckResult& check, const protocol::Job& job, b
   }
   if (found == nullptr) {
     progress_.say(fmt::format("  {}: shrinking sequence {} of seed {} ({})", check.info.id, position.index,
-                              job.options.seed, symptom));
+                              job.execution.seed, symptom));
     protocol::Job replay = job;
     replay.checks = {check.info.id};
     const Shrunk shrunk =

@@ -27,7 +27,10 @@ constexpr int kTries = 3;
 class Replayer {
  public:
   Replayer(Workers& workers, protocol::Job job, std::string symptom)
-      : workers_(workers), job_(std::move(job)), symptom_(std::move(symptom)), timeout_(job_.options.timeout_seconds) {}
+      : workers_(workers),
+        job_(std::move(job)),
+        symptom_(std::move(symptom)),
+        timeout_(job_.execution.timeout_seconds) {}
 
   /// How the sequence failed, if it did so with the symptom.
   std::optional<Observation> confirm(const Sequence& sequence) {
@@ -49,7 +52,7 @@ class Replayer {
   std::optional<Observation> replay(const Sequence& sequence, double seconds) {
     if (os::stop_signal() != 0) return std::nullopt;
     job_.inputs = {{protocol::kReplayInput, to_text(sequence)}};
-    job_.options.timeout_seconds = std::min(timeout_, seconds + 2 * start_seconds_);
+    job_.execution.timeout_seconds = std::min(timeout_, seconds + 2 * start_seconds_);
     const os::Stopwatch stopwatch;
     bool began = false;
     const Observation seen = run_alone(workers_, job_, [&](const protocol::Message& message) {

@@ -31,11 +31,11 @@ constexpr double kSlowBuildSeconds = 20;
 constexpr double kLongestGapSeconds = 0.5;
 
 /// Several times what any check needs, and low enough to leave the machine usable.
-std::uint64_t memory_limit(const model::Options& options) {
+std::uint64_t memory_limit(const model::Selection& selection) {
   constexpr std::uint64_t kOrdinaryLimit = std::uint64_t{4} << 30;
   const std::uint64_t available = os::available_memory();
-  return options.exhaust_memory || options.profile == model::Profile::deep ? available
-                                                                           : std::min(available, kOrdinaryLimit);
+  return selection.exhaust_memory || selection.profile == model::Profile::deep ? available
+                                                                               : std::min(available, kOrdinaryLimit);
 }
 
 void lay_on_environment(model::Observation& failure, const std::string& obstacle) {
@@ -61,8 +61,8 @@ class Watch {
         const Patience& patience)
       : on_message_(on_message),
         patience_(patience),
-        timeout_(job.options.timeout_seconds),
-        memory_limit_(memory_limit(job.options)) {
+        timeout_(job.execution.timeout_seconds),
+        memory_limit_(memory_limit(job.selection)) {
     const os::Descriptor nothing = os::memory_file({});
     const os::Descriptor job_file = os::memory_file(to_text(job));
     const os::Descriptor output_end = std::move(output_.writing);

@@ -51,7 +51,7 @@ class Workers {
   Workers();
   explicit Workers(os::Path program);
 
-  /// Each message restarts the deadline of job.options.timeout_seconds, except facts. `on_message` may change
+  /// Each message restarts the deadline of job.execution.timeout_seconds, except facts. `on_message` may change
   /// `patience`.
   WorkerEnd run(const protocol::Job& job, const std::function<void(protocol::Message&)>& on_message,
                 const Patience& patience = {});

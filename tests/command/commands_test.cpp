@@ -64,12 +64,12 @@ TEST_F(Usage, VariablesStandInForOptionsAndYieldToThem) {
                                       {"CLGATE_EXHAUST_MEMORY", "yes"},
                                       {"GTEST_FILTER", "Nothing"}}};
   EXPECT_TRUE(ends(clgate("run --seed 9 --tolerance 10%", setting), 3, {"NOTHING JUDGED"}));
-  EXPECT_EQ(results("there").runs.at(0).options, (model::Options{.devices = {"CPU", "portable"},
-                                                                 .filter = "Link.SpeedAndWidth",
-                                                                 .seed = 9,
-                                                                 .exhaust_memory = true,
-                                                                 .tolerance_percent = 10,
-                                                                 .out = "there"}));
+  EXPECT_EQ(results("there").runs.at(0).options,
+            (model::Options{
+                .selection = {.devices = {"CPU", "portable"}, .filter = "Link.SpeedAndWidth", .exhaust_memory = true},
+                .execution = {.seed = 9},
+                .judging = {.tolerance_percent = 10},
+                .out = "there"}));
   EXPECT_TRUE(ends(clgate("run", {.variables = {{"CLGATE_STRICT", "maybe"}}}), 2, {"CLGATE_STRICT maybe"}));
 }
 
@@ -119,7 +119,7 @@ TEST_F(Commands, RerunLineRunsTheSameFailureAgain) {
   EXPECT_TRUE(ends(shell(failed.rerun, lost), 1));
   EXPECT_THAT(device().checks, SizeIs(1));
   EXPECT_EQ(check(kUnmap).observation.detail, failed.observation.detail);
-  EXPECT_EQ(results().runs.at(0).options.baselines, "it's here");
+  EXPECT_EQ(results().runs.at(0).options.judging.baselines, "it's here");
 }
 
 TEST_F(Commands, ExpectationsCatchAVanishedCardAndAnUpgradeThatDidNotTake) {

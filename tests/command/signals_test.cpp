@@ -91,7 +91,7 @@ TEST_F(Signals, RunThatSharesTheFolderWaitsAndInheritsNoGreen) {
   first.wait_for_fault("hang");
   Started second = start("run --timeout 300 --seed 2" + kOnlySmall, {"hang"});
   second.wait_for_err("waiting for clgate-results: another clgate process is using it");
-  EXPECT_EQ(results().runs.at(0).options.seed, 1);
+  EXPECT_EQ(results().runs.at(0).options.execution.seed, 1);
 
   first.signal(SIGTERM);
   EXPECT_TRUE(ends(first.wait(), 1));
@@ -99,7 +99,7 @@ TEST_F(Signals, RunThatSharesTheFolderWaitsAndInheritsNoGreen) {
   second.signal(SIGKILL);
 
   EXPECT_EQ(second.wait().status, 128 + SIGKILL);
-  EXPECT_EQ(results().runs.at(0).options.seed, 2);
+  EXPECT_EQ(results().runs.at(0).options.execution.seed, 2);
   expect_red_reports();
 }
 

@@ -90,8 +90,8 @@ inline Update learn(const std::vector<model::DeviceResult>& cards, const std::op
 }
 
 inline model::DeviceResult judged(const baseline::Baseline& baseline, model::DeviceResult result,
-                                  const model::Options& options = {}) {
-  const Judge judge(baseline, {}, result.host_class, options);
+                                  const model::Judging& judging = {}) {
+  const Judge judge(baseline, {}, result.host_class, {.judging = judging});
   judge.judge(result, {});
   judge.conclude(result, "6.1.0");
   return result;

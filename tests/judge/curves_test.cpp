@@ -20,11 +20,11 @@ using testing::SizeIs;
 
 class Curves : public testing::Test {
  protected:
-  DeviceResult run(const Behaviour& behaviour, const model::Options& options = {}) const {
-    return judged(baseline, card(behaviour), options);
+  DeviceResult run(const Behaviour& behaviour, const model::Judging& judging = {}) const {
+    return judged(baseline, card(behaviour), judging);
   }
-  ExitStatus status(const Behaviour& behaviour, const model::Options& options = {}) const {
-    return strict_tally(run(behaviour, options)).status();
+  ExitStatus status(const Behaviour& behaviour, const model::Judging& judging = {}) const {
+    return strict_tally(run(behaviour, judging)).status();
   }
   baseline::HostClass& host() { return baseline.hosts.at("acme-16"); }
 

@@ -57,14 +57,14 @@ Baseline recorded(std::vector<CheckResult> checks) {
 
 StoredRate& only_rate(Baseline& baseline) { return baseline.hosts.at("acme-16").rates.begin()->second; }
 
-Ruling ruling(const Baseline& baseline, const CheckResult& check, const model::Options& options = {}) {
+Ruling ruling(const Baseline& baseline, const CheckResult& check, const model::Judging& judging = {}) {
   model::DeviceResult card = samples::card({check});
-  const bool wants_more = !Judge(baseline, {}, "acme-16", options).judge(card, {}).empty();
+  const bool wants_more = !Judge(baseline, {}, "acme-16", {.judging = judging}).judge(card, {}).empty();
   return {card.checks[0].judgement, wants_more};
 }
 
-Verdict verdict(const Baseline& baseline, const CheckResult& check, const model::Options& options = {}) {
-  return ruling(baseline, check, options).judgement.verdict;
+Verdict verdict(const Baseline& baseline, const CheckResult& check, const model::Judging& judging = {}) {
+  return ruling(baseline, check, judging).judgement.verdict;
 }
 
 TEST(JudgeRate, FailsOnlyOnceConfirmedAndSaysBy) {
@@ -107,7 +107,7 @@ TEST(JudgeTrait, ComparesOnlyOnTheSameEvidence) {
   EXPECT_EQ(verdict(baseline, other), Verdict::inconclusive);
   other.judgement = ruling(baseline, other, {.strict = true}).judgement;
   model::Results results = results_of({other, trait("lazy"), trait("lazy")});
-  results.runs[0].options.strict = true;
+  results.runs[0].options.judging.strict = true;
   EXPECT_EQ(model::Tally(results).status(), model::ExitStatus::could_not_run);
 }
 

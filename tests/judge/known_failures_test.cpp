@@ -114,7 +114,7 @@ TEST(BuiltInLists, WhatIsDangerousComesFromBothNeighboursAndOnlyOneOptionLiftsIt
 TEST(Precedence, WhatTheBaselineSawPassIsRedThoughTheReleaseIsKnownForIt) {
   const CheckResult broken = fails(kImage, kNoBuild);
   EXPECT_EQ(judged({}, pocl("7.1"), broken).verdict, Verdict::known);
-  EXPECT_EQ(judged({}, pocl("7.1"), broken, {.no_built_in = true}).verdict, Verdict::fail);
+  EXPECT_EQ(judged({}, pocl("7.1"), broken, {.judging = {.no_built_in = true}}).verdict, Verdict::fail);
   EXPECT_EQ(judged(recorded(pocl("6.0"), {passes("A.B")}), pocl("7.1"), broken).verdict, Verdict::known);
 
   const Baseline before = recorded(pocl("6.0"), {passes(kImage)});
@@ -181,7 +181,7 @@ TEST(Fixes, AreNotShownByAPassThatDidLess) {
 
   const CheckResult exit{model::exit_check()};
   const Baseline bad_exit{.known_failures = {{exit.info.id, {"why", "SIGSEGV at process exit"}}}};
-  EXPECT_EQ(judged(bad_exit, {}, exit, {.filter = "Process"}).verdict, Verdict::pass);
+  EXPECT_EQ(judged(bad_exit, {}, exit, {.selection = {.filter = "Process"}}).verdict, Verdict::pass);
   EXPECT_EQ(judged(bad_exit, {}, exit).cause, model::kCauseFixed);
 }
 
@@ -202,7 +202,7 @@ TEST(Update, AcceptsTheLossOfATraitsEvidenceOnlyFromARedResult) {
   const Baseline before = recorded({}, {check});
   check.observation = {.outcome = Outcome::inconclusive};
   EXPECT_EQ(recorded({}, {check}, "", before).traits, before.traits);
-  check.judgement = judged(before, {}, check, {.strict = true});
+  check.judgement = judged(before, {}, check, {.judging = {.strict = true}});
   EXPECT_THAT(recorded({}, {check}, "", before).traits, IsEmpty());
 }
 
@@ -218,7 +218,8 @@ TEST(Fixes, AreNotClaimedForACheckThatWasNotRunOrThatClgateChanged) {
   const Baseline baseline{{.complete_for = "1.0.0"}, "key", "", "", {{"A.B", {"why", "SIGSEGV*"}}}, {"A.B"}};
   EXPECT_EQ(judged(baseline, {}, {{.id = "A.B"}, model::not_run("why")}).verdict, Verdict::known);
   EXPECT_EQ(judged(baseline, {}, {{.id = "A.B", .since = "1.1.0"}}).verdict, Verdict::pass);
-  EXPECT_EQ(judged(baseline, {}, samples::trait("A.B", "no", ""), {.strict = true}).verdict, Verdict::skip);
+  EXPECT_EQ(judged(baseline, {}, samples::trait("A.B", "no", ""), {.judging = {.strict = true}}).verdict,
+            Verdict::skip);
   EXPECT_THAT(recorded({}, {samples::trait("A.B", "no", "")}, "", baseline).ran, IsEmpty());
 }
 

@@ -75,7 +75,7 @@ TEST_F(Fleet, OneInputGivenTwiceGivesTheReportsOfItsRun) {
 TEST_F(Fleet, PartsOfOneRunBecomeOneRun) {
   for (const auto& [suite, exit] : {std::pair{"A", Verdict::pass}, {"B", Verdict::error}, {"C", Verdict::pass}}) {
     auto part = samples::run("n", {card({contract(suite + std::string(".X")), contract("Process.Exits", exit)})});
-    part.options.filter = suite;
+    part.options.selection.filter = suite;
     part.notes = {"a note"};
     part.devices[0].problems = {{"Device.Baseline", Verdict::fail, "there is none"}};
     put(suite, part);
@@ -85,14 +85,14 @@ TEST_F(Fleet, PartsOfOneRunBecomeOneRun) {
   ASSERT_EQ(merged.runs.size(), 1U);
   ASSERT_EQ(merged.runs[0].devices.size(), 2U);
   EXPECT_EQ(merged.runs[0].notes.size(), 1U);
-  EXPECT_EQ(merged.runs[0].options.filter, "*");
+  EXPECT_EQ(merged.runs[0].options.selection.filter, "*");
   EXPECT_THAT(console, HasSubstr("FAILED: 4 passed, 1 failed, 1 error; judged 5 of 5 checks on"));
 }
 
 TEST_F(Fleet, WholeRunRulesApplyToTheWholeRun) {
   for (const int size : {1, 2, 4}) {
     auto part = samples::run("n", {card({samples::rate("read", size * kMiB, 5)})});
-    part.options.strict = true;
+    part.options.judging.strict = true;
     if (size != 2) part.devices[0].checks[0].judgement.verdict = Verdict::inconclusive;
     put(std::to_string(size), part);
     EXPECT_EQ(merge(), size == 2 ? ExitStatus::passed : ExitStatus::could_not_run) << size;

@@ -110,7 +110,7 @@ TEST(Reports, TellOneStoryForOneCause) {
 
 TEST(Reports, SayTooNoisyInThoseWords) {
   Results results = samples::results({contract("A.B")});
-  results.runs[0].options.strict = true;
+  results.runs[0].options.judging.strict = true;
   card_of(results).curves = {
       {"Readback", model::Curve{model::Operation::read}, Verdict::inconclusive, model::kCauseNoisy, "its cause"}};
   const Overview overview(results);
@@ -138,7 +138,7 @@ TEST(Console, SaysWhatWasExcusedNotedAndNotChecked) {
        contract("A.Svm/2", Verdict::skip, "no SVM"), contract("A.New", Verdict::skip, model::kCauseNoBaseline),
        contract("A.Big", Verdict::inconclusive, "too little memory"),
        contract("A.Fast", Verdict::pass, model::kCauseFaster, "30% faster")});
-  results.runs[0].options.no_timing = results.runs[0].options.strict = true;
+  results.runs[0].options.selection.no_timing = results.runs[0].options.judging.strict = true;
   results.runs[0].notes = {"waited for the device"};
   card_of(results).checks[0].observation.facts["throttling"] = "power cap";
   EXPECT_THAT(console_report(results, {}), AllOf(HasSubstr("Excused: 1 known failure"), Not(HasSubstr("vendor bug"))));
@@ -200,7 +200,7 @@ TEST(JUnit, MapsVerdictsProblemsAndDoubts) {
                         contract("A.K", Verdict::known, "c"), contract("A.S", Verdict::skip, "c"),
                         contract("B.I", Verdict::inconclusive, "c")});
   card_of(results).device.name = "X 1.5";
-  results.runs[0].options.strict = true;
+  results.runs[0].options.judging.strict = true;
   results.runs[0].problems = {{"Run.ExpectedDevices", Verdict::fail, "one is gone"}};
   EXPECT_THAT(junit_cases(results),
               ElementsAre("clgate.Run|Run.ExpectedDevices|failure", "X 1_5.Run|Run.SinceBaseline|passed",

@@ -12,7 +12,10 @@
 namespace clgate::tools {
 namespace {
 
+using model::Execution;
+using model::Judging;
 using model::Options;
+using model::Selection;
 
 /// The number that is all of `text`, but for blanks and an optional unit.
 template <class Number>
@@ -57,79 +60,79 @@ double to_percent(const std::string& text) {
 }
 
 void add_driver_options(CommandLine& line, Options& options) {
-  line.text("icd", "LIBRARY", "use this driver library, and no installed one", options.icd);
+  line.text("icd", "LIBRARY", "use this driver library, and no installed one", options.selection.icd);
   line.option("timeout", "SECONDS", "deadline for each check, and for each driver's discovery (default: 60)",
-              [&](const std::string& text) { options.timeout_seconds = to_positive(text, "s"); });
+              [&](const std::string& text) { options.execution.timeout_seconds = to_positive(text, "s"); });
 }
 
 void add_device_options(CommandLine& line, Options& options) {
   line.list("device", "SEL",
             "a device key, a PCI address, gpu, cpu, or part of a name; may be repeated (default: every device)",
-            options.devices);
+            options.selection.devices);
   add_driver_options(line, options);
 }
 
-void add_filter_options(CommandLine& line, Options& options) {
-  line.text("filter", "GLOB", "only checks whose id matches; part several globs with ':'", options.filter);
-  line.text("exclude", "GLOB", "leave out checks whose id matches", options.exclude);
-  line.option("profile", "NAME", fmt::format("quick, standard or deep (default: {})", name_of(options.profile)),
-              [&](const std::string& text) { options.profile = to_profile(text); });
+void add_filter_options(CommandLine& line, Selection& selection) {
+  line.text("filter", "GLOB", "only checks whose id matches; part several globs with ':'", selection.filter);
+  line.text("exclude", "GLOB", "leave out checks whose id matches", selection.exclude);
+  line.option("profile", "NAME", fmt::format("quick, standard or deep (default: {})", name_of(selection.profile)),
+              [&](const std::string& text) { selection.profile = to_profile(text); });
   line.flag("no-timing", "leave out all that is stored per host class: rates, and traits that rest on timing",
-            options.no_timing);
+            selection.no_timing);
 }
 
-void add_seed_option(CommandLine& line, Options& options, const std::string& help) {
-  line.option("seed", "N", help, [&](const std::string& text) { options.seed = to_whole<std::uint64_t>(text); });
+void add_seed_option(CommandLine& line, Execution& execution, const std::string& help) {
+  line.option("seed", "N", help, [&](const std::string& text) { execution.seed = to_whole<std::uint64_t>(text); });
 }
 
-void add_no_built_in_option(CommandLine& line, Options& options) {
+void add_no_built_in_option(CommandLine& line, Judging& judging) {
   line.flag("no-built-in", "let the built-in lists of driver bugs excuse nothing; what they skip or avoid stays out",
-            options.no_built_in);
+            judging.no_built_in);
 }
 
-void add_known_failure_options(CommandLine& line, Options& options) {
-  add_no_built_in_option(line, options);
+void add_known_failure_options(CommandLine& line, Judging& judging) {
+  add_no_built_in_option(line, judging);
   line.flag("retry-avoided", "also run what known failures skip or avoid, which may take the device down",
-            options.retry_avoided);
+            judging.retry_avoided);
 }
 
-void add_selection(CommandLine& line, Options& options) {
+void add_run_options(CommandLine& line, Options& options) {
   add_device_options(line, options);
-  add_filter_options(line, options);
+  add_filter_options(line, options.selection);
   line.option("bus-limit", "GB_PER_S", "the ceiling of the bus, in place of the one that is detected",
-              [&](const std::string& text) { options.bus_limit = to_positive(text, "gb/s"); });
-  add_seed_option(line, options, "seed of the test data and of generated sequences (default: 1)");
-  line.flag("exhaust-memory", "also run the checks that fill the device's memory", options.exhaust_memory);
-  add_known_failure_options(line, options);
+              [&](const std::string& text) { options.execution.bus_limit = to_positive(text, "gb/s"); });
+  add_seed_option(line, options.execution, "seed of the test data and of generated sequences (default: 1)");
+  line.flag("exhaust-memory", "also run the checks that fill the device's memory", options.selection.exhaust_memory);
+  add_known_failure_options(line, options.judging);
 }
 
-void add_baselines_option(CommandLine& line, Options& options) {
-  line.text("baselines", "DIR", "the folder of baselines (default: baselines)", options.baselines);
+void add_baselines_option(CommandLine& line, Judging& judging) {
+  line.text("baselines", "DIR", "the folder of baselines (default: baselines)", judging.baselines);
 }
 
-void add_host_class_option(CommandLine& line, Options& options) {
+void add_host_class_option(CommandLine& line, Judging& judging) {
   line.text("host-class", "NAME",
             "the name under which rates are stored (default: from the CPU model and its usable cores)",
-            options.host_class);
+            judging.host_class);
 }
 
-void add_tolerance_options(CommandLine& line, Options& options) {
+void add_tolerance_options(CommandLine& line, Judging& judging) {
   line.option("tolerance", "PERCENT", "a bandwidth may be this much slower (default: the baseline's own, else 10)",
-              [&](const std::string& text) { options.tolerance_percent = to_percent(text); });
+              [&](const std::string& text) { judging.tolerance_percent = to_percent(text); });
   line.option("overhead-tolerance", "PERCENT",
               "short commands may be this much slower (default: the baseline's own, else 50: twice as long)",
-              [&](const std::string& text) { options.overhead_tolerance_percent = to_percent(text); });
+              [&](const std::string& text) { judging.overhead_tolerance_percent = to_percent(text); });
 }
 
-void add_judging(CommandLine& line, Options& options) {
-  add_baselines_option(line, options);
-  add_host_class_option(line, options);
-  add_tolerance_options(line, options);
+void add_judging_options(CommandLine& line, Judging& judging) {
+  add_baselines_option(line, judging);
+  add_host_class_option(line, judging);
+  add_tolerance_options(line, judging);
   line.flag("strict", "green must mean checked: a missing baseline fails, and too much that is inconclusive exits 2",
-            options.strict);
+            judging.strict);
   line.option("expect-devices", "N", "fail if fewer devices are selected",
-              [&](const std::string& text) { options.expect_devices = to_whole<int>(text); });
-  line.text("expect-driver", "GLOB", "fail if a device's driver version does not match", options.expect_driver);
+              [&](const std::string& text) { judging.expect_devices = to_whole<int>(text); });
+  line.text("expect-driver", "GLOB", "fail if a device's driver version does not match", judging.expect_driver);
 }
 
 }  // namespace clgate::tools

@@ -15,21 +15,21 @@ double to_percent(const std::string& text);
 
 void add_driver_options(CommandLine& line, model::Options& options);
 void add_device_options(CommandLine& line, model::Options& options);
-void add_filter_options(CommandLine& line, model::Options& options);
-void add_seed_option(CommandLine& line, model::Options& options, const std::string& help);
-void add_no_built_in_option(CommandLine& line, model::Options& options);
+void add_filter_options(CommandLine& line, model::Selection& selection);
+void add_seed_option(CommandLine& line, model::Execution& execution, const std::string& help);
+void add_no_built_in_option(CommandLine& line, model::Judging& judging);
 
 /// That one, and --retry-avoided.
-void add_known_failure_options(CommandLine& line, model::Options& options);
+void add_known_failure_options(CommandLine& line, model::Judging& judging);
 
-/// All of the above.
-void add_selection(CommandLine& line, model::Options& options);
+/// All of the above, --bus-limit and --exhaust-memory: what any command that runs checks takes.
+void add_run_options(CommandLine& line, model::Options& options);
 
-void add_baselines_option(CommandLine& line, model::Options& options);
-void add_host_class_option(CommandLine& line, model::Options& options);
-void add_tolerance_options(CommandLine& line, model::Options& options);
+void add_baselines_option(CommandLine& line, model::Judging& judging);
+void add_host_class_option(CommandLine& line, model::Judging& judging);
+void add_tolerance_options(CommandLine& line, model::Judging& judging);
 
 /// The three above, --strict and the expectations.
-void add_judging(CommandLine& line, model::Options& options);
+void add_judging_options(CommandLine& line, model::Judging& judging);
 
 }  // namespace clgate::tools

@@ -25,14 +25,14 @@ using model::Verdict;
 
 protocol::Job job_for_one_device(runner::Workers& workers, const model::Options& options, runner::Baselines& stored) {
   const runner::Discovery discovery = discover(workers, options);
-  if (const auto missing = missing_devices(discovery, options.devices)) throw Error(*missing);
-  const std::vector<model::DeviceInfo> devices = runner::select_devices(discovery.devices, options.devices);
+  if (const auto missing = missing_devices(discovery, options.selection.devices)) throw Error(*missing);
+  const std::vector<model::DeviceInfo> devices = runner::select_devices(discovery.devices, options.selection.devices);
   if (devices.size() > 1) {
     std::string choices;
     for (const model::DeviceInfo& device : devices) choices += "\n  " + device.selector;
     throw Error("this program tests one device; set CLGATE_DEVICE to one of:" + choices);
   }
-  stored = runner::load_baselines(options, devices, discovery.devices);
+  stored = runner::load_baselines(options.judging, devices, discovery.devices);
   return runner::job_for(options, devices.front(), discovery.devices, stored);
 }
 
@@ -44,8 +44,8 @@ void assert_verdict(const model::Judgement& judgement) {
 ExitStatus run_tests(int argc, char** argv) {
   model::Options options;
   tools::CommandLine line("clgate-suites", "");
-  add_selection(line, options);
-  add_judging(line, options);
+  add_run_options(line, options);
+  add_judging_options(line, options.judging);
   line.parse({});
   const bool wants_help = argc > 1 && std::string_view(argv[1]) == "--help";
   testing::InitGoogleTest(&argc, argv);
@@ -53,7 +53,7 @@ ExitStatus run_tests(int argc, char** argv) {
     throw Error(fmt::format("unknown argument {}; clgate's options come from CLGATE_* variables here", argv[1]));
 
   std::vector<Entry> entries = catalogue([](const std::string&) { return true; });
-  std::erase_if(entries, [&](const Entry& entry) { return !selects(options, entry.info); });
+  std::erase_if(entries, [&](const Entry& entry) { return !selects(options.selection, entry.info); });
   if (GTEST_FLAG_GET(list_tests) || wants_help) {
     register_tests(entries, {});
     return RUN_ALL_TESTS() == 0 ? ExitStatus::passed : ExitStatus::failed;
@@ -66,13 +66,13 @@ ExitStatus run_tests(int argc, char** argv) {
     ::setenv(name.c_str(), value.c_str(), 1);
   runner::Progress progress;
   const auto locks = lock_devices({job.device, job.peer.value_or(job.device)}, progress);
-  const judge::Judge judge(stored.at(job.device.key), job.device, runner::host_class_of(options), options);
+  const judge::Judge judge(stored.at(job.device.key), job.device, runner::host_class_of(options.judging), options);
   std::erase_if(entries, [&](const Entry& entry) { return judge.known().reason_to_skip(entry.info.id) != nullptr; });
 
   const auto is_rate = [](const Entry& entry) { return entry.info.kind == model::Kind::rate; };
   const judge::Policy one_process = judge::final_policy(stats::critical_value(std::ranges::count_if(entries, is_rate)));
   model::DeviceResult result{job.device};
-  if (const auto problem = runner::unexpected_driver(options, job.device)) result.problems.push_back(*problem);
+  if (const auto problem = runner::unexpected_driver(options.judging, job.device)) result.problems.push_back(*problem);
   register_tests(entries, [&](const model::CheckInfo& check, const model::Observation& observation) {
     // GoogleTest wants each verdict at once, so each rate is judged alone.
     model::DeviceResult alone{.device = job.device, .checks = {{check, observation}}};
@@ -86,7 +86,7 @@ ExitStatus run_tests(int argc, char** argv) {
   judge.conclude(result, "");
   for (const model::Problem& problem : result.problems) os::print(stderr, problem.message + '\n');
   model::Tally tally;
-  tally.add(result, options.strict);
+  tally.add(result, options.judging.strict);
   for (const model::Doubt& doubt : tally.doubts()) os::print(stderr, doubt.text + '\n');
   return tally.status();
 }

@@ -1,0 +1,74 @@
+#include "model/shell_commands.hpp"
+
+#include <fmt/core.h>
+
+#include "model/text.hpp"
+
+namespace clgate::model {
+namespace {
+
+/// The options that `run` and `baseline update` share.
+std::string shared_arguments(const Options& options) {
+  const Selection& selection = options.selection;
+  const Execution& execution = options.execution;
+  const Judging& judging = options.judging;
+  const Options defaults;
+  std::string text;
+  const auto add = [&](bool given, std::string_view flag, const auto& value) {
+    if (given) text += fmt::format(" --{} {}", flag, shell_word(fmt::format("{}", value)));
+  };
+  for (const std::string& device : selection.devices) add(true, "device", device);
+  add(!selection.icd.empty(), "icd", selection.icd);
+  add(selection.filter != defaults.selection.filter, "filter", selection.filter);
+  add(!selection.exclude.empty(), "exclude", selection.exclude);
+  add(selection.profile != defaults.selection.profile, "profile", name_of(selection.profile));
+  if (selection.no_timing) text += " --no-timing";
+  add(execution.timeout_seconds != defaults.execution.timeout_seconds, "timeout", execution.timeout_seconds);
+  add(execution.bus_limit.has_value(), "bus-limit", execution.bus_limit.value_or(0));
+  add(execution.seed != defaults.execution.seed, "seed", execution.seed);
+  if (selection.exhaust_memory) text += " --exhaust-memory";
+  if (judging.no_built_in) text += " --no-built-in";
+  if (judging.retry_avoided) text += " --retry-avoided";
+  add(judging.baselines != defaults.judging.baselines, "baselines", judging.baselines);
+  add(!judging.host_class.empty(), "host-class", judging.host_class);
+  return text;
+}
+
+}  // namespace
+
+std::string run_command(const Options& options) {
+  const Judging& judging = options.judging;
+  std::string text = "clgate run" + shared_arguments(options);
+  if (judging.strict) text += " --strict";
+  if (judging.tolerance_percent) text += fmt::format(" --tolerance {}", *judging.tolerance_percent);
+  if (judging.overhead_tolerance_percent)
+    text += fmt::format(" --overhead-tolerance {}", *judging.overhead_tolerance_percent);
+  if (judging.expect_devices) text += fmt::format(" --expect-devices {}", *judging.expect_devices);
+  if (!judging.expect_driver.empty()) text += " --expect-driver " + shell_word(judging.expect_driver);
+  return text;
+}
+
+std::string update_command(const Options& options) { return "clgate baseline update" + shared_arguments(options); }
+
+std::string accept_command(const Options& options, bool with_failures) {
+  const std::string command =
+      options.out.empty() ? update_command(options)
+                          : fmt::format("{} --from {}",
+                                        update_command({.judging = {.baselines = options.judging.baselines,
+                                                                    .no_built_in = options.judging.no_built_in}}),
+                                        shell_word(options.out));
+  return with_failures ? command + " --accept-failures REASON" : command;
+}
+
+std::string rerun_command(Options options, const std::string& selector, const std::string& checks) {
+  options.selection.devices = {selector};
+  options.judging.expect_devices.reset();  // it counts the selected devices, and this selects one
+  // An exit is judged after whichever checks ran, so the same ones must run again.
+  if (checks != kExitCheck) {
+    options.selection.filter = is_probe(checks) ? kFirstSequences : checks;
+    options.selection.exclude.clear();
+  }
+  return run_command(options);
+}
+
+}  // namespace clgate::model

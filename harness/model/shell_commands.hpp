@@ -1,0 +1,21 @@
+#pragma once
+
+// The clgate commands that reports suggest.
+
+#include <string>
+
+#include "model/options.hpp"
+
+namespace clgate::model {
+
+/// "clgate <subcommand> ..." for a shell, with each option that is not a default and that the subcommand takes.
+std::string run_command(const Options& options);
+std::string update_command(const Options& options);
+
+/// The command that takes the results of a run into its baseline, with its failures if `with_failures`.
+std::string accept_command(const Options& options, bool with_failures);
+
+/// The command that runs one check, or those of a filter, again on one card.
+std::string rerun_command(Options options, const std::string& selector, const std::string& checks);
+
+}  // namespace clgate::model
