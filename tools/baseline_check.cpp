@@ -9,6 +9,7 @@
 #include "os/signals.hpp"
 #include "os/terminal.hpp"
 #include "runner/catalogue.hpp"
+#include "runner/worker_processes.hpp"
 
 namespace clgate::tools {
 
@@ -21,7 +22,7 @@ ExitStatus baseline_check(const Arguments& arguments) {
   if (!line.parse(arguments)) return ExitStatus::passed;
 
   os::catch_stop_signals();  // or a closed pipe would leave the workers' folder behind
-  runner::Workers workers;
+  runner::WorkerProcesses workers;
   const std::set<std::string> existing = runner::ids_of(read_catalogue(workers));
   ExitStatus status = ExitStatus::passed;
   for (const os::Path& file : baseline::files_of(judging.baselines)) {

@@ -16,6 +16,7 @@
 #include "runner/catalogue.hpp"
 #include "runner/discovery.hpp"
 #include "runner/host_run.hpp"
+#include "runner/worker_processes.hpp"
 
 namespace clgate::tools {
 namespace {
@@ -173,7 +174,7 @@ ExitStatus baseline_update(const Arguments& arguments) {
 
   os::catch_stop_signals();
   if (!dry_run) os::prepare_folder(options.judging.baselines);
-  runner::Workers workers;
+  runner::WorkerProcesses workers;
   const std::vector<model::CheckInfo> catalogue = read_catalogue(workers);
   runner::validate_filters(catalogue, options.selection);
   if (prune) request.existing = runner::ids_of(catalogue);

@@ -3,6 +3,7 @@
 #include "os/terminal.hpp"
 #include "output.hpp"
 #include "runner/host_run.hpp"
+#include "runner/worker_processes.hpp"
 
 namespace clgate::tools {
 
@@ -17,7 +18,7 @@ ExitStatus describe(const Arguments& arguments) {
   if (!line.parse(arguments)) return ExitStatus::passed;
 
   const auto work = [&] {
-    runner::Workers workers;
+    runner::WorkerProcesses workers;
     runner::Progress progress;
     return model::Results{{run_host(workers, progress, options, runner::Purpose::describe)}};
   };

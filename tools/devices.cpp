@@ -9,6 +9,7 @@
 #include "os/terminal.hpp"
 #include "runner/discovery.hpp"
 #include "runner/host_run.hpp"
+#include "runner/worker_processes.hpp"
 
 namespace clgate::tools {
 namespace {
@@ -67,7 +68,7 @@ ExitStatus devices(const Arguments& arguments) {
   if (!line.parse(arguments)) return ExitStatus::passed;
 
   os::catch_stop_signals();  // or a closed pipe would leave the workers' folder behind
-  runner::Workers workers;
+  runner::WorkerProcesses workers;
   const runner::Discovery discovery = discover(workers, options);
   os::throw_if_stopped();
   for (const model::Problem& problem : discovery.problems)

@@ -4,6 +4,7 @@
 #include "options/arguments.hpp"
 #include "output.hpp"
 #include "runner/exploration.hpp"
+#include "runner/worker_processes.hpp"
 
 namespace clgate::tools {
 
@@ -24,7 +25,7 @@ ExitStatus explore(const Arguments& arguments) {
   if (!line.parse(arguments)) return ExitStatus::passed;
 
   const auto work = [&] {
-    runner::Workers workers;
+    runner::WorkerProcesses workers;
     return model::Results{{explore_host(workers, options, minutes, out)}};
   };
   return run_into(out, options, work, show_verdicts());

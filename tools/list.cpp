@@ -8,6 +8,7 @@
 #include "os/signals.hpp"
 #include "os/terminal.hpp"
 #include "runner/catalogue.hpp"
+#include "runner/worker_processes.hpp"
 
 namespace clgate::tools {
 
@@ -22,7 +23,7 @@ ExitStatus list(const Arguments& arguments) {
   if (!line.parse(arguments)) return ExitStatus::passed;
 
   os::catch_stop_signals();  // or a closed pipe would leave the workers' folder behind
-  runner::Workers workers;
+  runner::WorkerProcesses workers;
   const std::vector<model::CheckInfo> checks = runner::select_checks(read_catalogue(workers), selection);
   if (json) {
     os::print_answer(model::to_line({{"checks", model::encode(checks)}}) + '\n');

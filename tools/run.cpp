@@ -2,6 +2,7 @@
 #include "options/arguments.hpp"
 #include "output.hpp"
 #include "runner/host_run.hpp"
+#include "runner/worker_processes.hpp"
 
 namespace clgate::tools {
 
@@ -19,7 +20,7 @@ ExitStatus run(const Arguments& arguments) {
   if (!line.parse(arguments)) return ExitStatus::passed;
 
   const auto work = [&] {
-    runner::Workers workers;
+    runner::WorkerProcesses workers;
     runner::Progress progress(verbose);
     return model::Results{{run_host(workers, progress, options, runner::Purpose::gate, out)}};
   };

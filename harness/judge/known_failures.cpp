@@ -61,8 +61,8 @@ KnownFailures::KnownFailures(const std::optional<baseline::Baseline>& baseline, 
   of_stored_release_ = baseline::list_for(before).failures;
 }
 
-std::vector<Listing> KnownFailures::listed_for(const std::string& id) const {
-  std::vector<Listing> listed;
+std::vector<ListedFailure> KnownFailures::listed_for(const std::string& id) const {
+  std::vector<ListedFailure> listed;
   if (const KnownFailure* exact = baseline::find_in(stored_, id)) listed.push_back({exact});
   for (const std::string& glob : stored_globs_) {
     if (model::matches_glob(glob, id)) listed.push_back({&stored_.at(glob)});
@@ -75,7 +75,7 @@ std::vector<Listing> KnownFailures::listed_for(const std::string& id) const {
 
 const KnownFailure* KnownFailures::reason_to_skip(const std::string& id) const {
   if (retries_avoided_) return nullptr;
-  for (const Listing& listing : listed_for(id)) {
+  for (const ListedFailure& listing : listed_for(id)) {
     if (listing.failure->skip) return listing.failure;
   }
   for (const Deviation& deviation : built_in_.precautions) {
@@ -103,30 +103,30 @@ std::map<std::string, const KnownFailure*> KnownFailures::probes() const {
   return found;
 }
 
-std::optional<Listing> KnownFailures::entry_by_features(const Observation& failure) const {
+std::optional<ListedFailure> KnownFailures::entry_by_features(const Observation& failure) const {
   const auto is_it = [&](const KnownFailure& known) {
     return failure.shrunk && has_signature(known, failure) && avoids_part_of(known, *failure.shrunk);
   };
   for (const auto& [id, known] : stored_) {
-    if (is_it(known)) return Listing{&known};
+    if (is_it(known)) return ListedFailure{&known};
   }
   for (const Deviation& deviation : built_in_.failures) {
-    if (is_it(deviation)) return Listing{&deviation, true};
+    if (is_it(deviation)) return ListedFailure{&deviation, true};
   }
   return std::nullopt;
 }
 
-std::optional<Listing> KnownFailures::entry_for(const std::string& id, const Observation& failure) const {
+std::optional<ListedFailure> KnownFailures::entry_for(const std::string& id, const Observation& failure) const {
   if (!has_failed(failure)) return std::nullopt;
   if (const auto by_features = entry_by_features(failure)) return by_features;
-  for (const Listing& listing : listed_for(id)) {
+  for (const ListedFailure& listing : listed_for(id)) {
     if (has_signature(*listing.failure, failure)) return listing;
   }
   return std::nullopt;
 }
 
-std::optional<Listing> KnownFailures::excuse_for(const std::string& id, const Observation& failure) const {
-  const std::optional<Listing> entry = entry_for(id, failure);
+std::optional<ListedFailure> KnownFailures::excuse_for(const std::string& id, const Observation& failure) const {
+  const std::optional<ListedFailure> entry = entry_for(id, failure);
   // Sequences that passed without a feature say nothing about it, and nor does one pass about a race.
   if (!entry || !entry->is_built_in || !saw_pass(id) || entry_by_features(failure)) return entry;
   const auto was_flaky = [&](const Deviation& deviation) {
@@ -136,7 +136,7 @@ std::optional<Listing> KnownFailures::excuse_for(const std::string& id, const Ob
 }
 
 bool KnownFailures::saw_pass(const std::string& id) const {
-  return seen_.contains(id) && std::ranges::all_of(listed_for(id), &Listing::is_built_in);
+  return seen_.contains(id) && std::ranges::all_of(listed_for(id), &ListedFailure::is_built_in);
 }
 
 }  // namespace clgate::judge

@@ -14,7 +14,7 @@
 namespace clgate::judge {
 
 /// A known failure, and who knows it.
-struct Listing {
+struct ListedFailure {
   const baseline::KnownFailure* failure = nullptr;
   bool is_built_in = false;
 };
@@ -41,13 +41,13 @@ class KnownFailures {
   std::map<std::string, const baseline::KnownFailure*> probes() const;
 
   /// Every entry for this id, the baseline's first.
-  std::vector<Listing> listed_for(const std::string& id) const;
+  std::vector<ListedFailure> listed_for(const std::string& id) const;
 
   /// The entry that this failure is, whether or not it may excuse it.
-  std::optional<Listing> entry_for(const std::string& id, const model::Observation& failure) const;
+  std::optional<ListedFailure> entry_for(const std::string& id, const model::Observation& failure) const;
 
   /// The same, unless the entry is a built-in one and the baseline saw the check pass.
-  std::optional<Listing> excuse_for(const std::string& id, const model::Observation& failure) const;
+  std::optional<ListedFailure> excuse_for(const std::string& id, const model::Observation& failure) const;
 
   /// Whether the baseline ran the check and has no known failure for it.
   bool saw_pass(const std::string& id) const;
@@ -56,7 +56,7 @@ class KnownFailures {
   const std::string& inherited_from() const { return built_in_.inherited_from; }
 
  private:
-  std::optional<Listing> entry_by_features(const model::Observation& failure) const;
+  std::optional<ListedFailure> entry_by_features(const model::Observation& failure) const;
 
   std::map<std::string, baseline::KnownFailure> stored_;
   std::vector<std::string> stored_globs_;

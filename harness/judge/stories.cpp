@@ -86,9 +86,9 @@ std::string operations_in(const Points& points) {
   return join_in_prose(names_in(points, [](const Point& point) { return title_of(operation_of(point)); }));
 }
 
-class Teller {
+class StoryWriter {
  public:
-  Teller(const Cause& cause, const Points& judged, const model::DeviceResult& result)
+  StoryWriter(const Cause& cause, const Points& judged, const model::DeviceResult& result)
       : cause_(cause), first_(*cause.heading.front()), loss_(loss_of(cause.heading)), result_(result) {
     // A story is told against the points that could have been in it.
     for (const Point* point : judged) {
@@ -233,7 +233,8 @@ std::vector<model::Story> tell_stories(const std::vector<Decision>& decisions, c
     if (decision.answer == Answer::slower) append(slower, decision.points);
   }
   std::vector<model::Story> stories;
-  for (const Cause& cause : causes_of(slower)) stories.push_back(Teller(cause, judged, result).tell(options, policy));
+  for (const Cause& cause : causes_of(slower))
+    stories.push_back(StoryWriter(cause, judged, result).tell(options, policy));
   return stories;
 }
 

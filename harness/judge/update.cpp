@@ -182,7 +182,7 @@ class Updater {
   }
 
   void take_skip(const std::string& id, const KnownFailures& known) {
-    const auto is_stored = [](const Listing& listing) { return !listing.is_built_in && listing.failure->skip; };
+    const auto is_stored = [](const ListedFailure& listing) { return !listing.is_built_in && listing.failure->skip; };
     const KnownFailure* reason = known.reason_to_skip(id);
     if (reason != nullptr && std::ranges::none_of(known.listed_for(id), is_stored)) list(id, *reason);
   }
@@ -209,7 +209,7 @@ class Updater {
     entry->second.processes += seen.processes;
   }
 
-  void take_failure(const CheckResult& check, const std::optional<Listing>& listed) {
+  void take_failure(const CheckResult& check, const std::optional<ListedFailure>& listed) {
     const std::string& id = check.info.id;
     const model::Observation& seen = check.observation;
     if (!listed && !is_established(seen)) {
@@ -237,7 +237,7 @@ class Updater {
 
   /// It is listed as one bug, under the id of its probe, and the case that met it stays free to meet others.
   void take_sequence_failure(const CheckResult& check, const model::ShrunkFailure& shrunk,
-                             const std::optional<Listing>& listed) {
+                             const std::optional<ListedFailure>& listed) {
     if (listed && !listed->failure->avoid.empty()) return;
     KnownFailure entry = accepted(check, listed ? listed->failure->reason : request_.accept_failures);
     if (listed) entry.note = listed->failure->note;

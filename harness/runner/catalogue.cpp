@@ -40,14 +40,15 @@ std::string why_left_out(const CheckInfo& check, const model::Selection& selecti
 
 std::vector<CheckInfo> read_catalogue(Workers& workers) {
   std::vector<CheckInfo> catalogue;
-  const WorkerEnd end = workers.run({.task = protocol::Task::list}, [&](protocol::Message& message) {
+  const auto on_message = [&](protocol::Message& message) {
     if (!message.listed) return;
     for (std::size_t index = 0; index < message.listed->ids.size(); ++index) {
       CheckInfo& check = catalogue.emplace_back(message.listed->shared);
       check.id = message.listed->ids[index];
       check.profile = message.listed->profiles.at(index);
     }
-  });
+  };
+  const WorkerEnd end = workers.run({.task = protocol::Task::list}, on_message, {});
   if (end.fate == Fate::stopped) os::throw_if_stopped();
   if (!end.was_done) throw Error("cannot list the checks: " + observation_of(end).detail);
   return catalogue;

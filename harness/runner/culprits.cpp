@@ -43,9 +43,9 @@ struct Culprit {
   }
 };
 
-class Spectrum {
+class CallStatistics {
  public:
-  Spectrum(const std::vector<std::string>& passed, const CallsOfChecks& calls) : calls_(calls) {
+  CallStatistics(const std::vector<std::string>& passed, const CallsOfChecks& calls) : calls_(calls) {
     for (const std::string& id : passed) {
       for (const std::string& call : calls.at(id)) ++passes_[call];
     }
@@ -125,9 +125,9 @@ void name_culprits(const Failures& failures, const std::vector<std::string>& pas
   }
   std::set<std::string> topics;
   if (passed.size() >= kFewestPasses && !by_symptom.empty()) {
-    const Spectrum spectrum(passed, calls);
+    const CallStatistics statistics(passed, calls);
     for (const auto& [symptom, alike] : by_symptom) {
-      for (const Culprit& culprit : spectrum.explain(alike)) {
+      for (const Culprit& culprit : statistics.explain(alike)) {
         const std::string& topic = *topics.insert(topic_of(symptom, culprit.call)).first;
         for (CheckResult* check : culprit.failures) check->observation.topic = topic;
       }

@@ -32,7 +32,7 @@ constexpr int kMostAttempts = 12;
 constexpr int kMostRetriesOfOneCheck = 2;
 constexpr int kMostRetries = 12;
 
-struct Slot {
+struct CheckState {
   const CheckInfo* info;
   std::optional<Observation> observation;
   double seconds = 0;
@@ -42,14 +42,14 @@ struct Slot {
 class DeviceRun {
  public:
   DeviceRun(model::DeviceInfo device, const std::vector<CheckInfo>& checks, Purpose purpose, const judge::Judge& judge,
-            Bench& bench, Progress& progress)
-      : device_(std::move(device)), purpose_(purpose), judge_(judge), bench_(bench), progress_(progress) {
+            Supervisor& supervisor, Progress& progress)
+      : device_(std::move(device)), purpose_(purpose), judge_(judge), supervisor_(supervisor), progress_(progress) {
     policy_.critical_value = stats::critical_value(std::ranges::count(checks, Kind::rate, &CheckInfo::kind));
     for (const CheckInfo& check : checks) {
-      index_[check.id] = slots_.size();
-      slots_.push_back({&check});
+      index_[check.id] = states_.size();
+      states_.push_back({&check});
       if (const baseline::KnownFailure* skipped = judge.known().reason_to_skip(check.id))
-        slots_.back().observation = model::not_run(skipped->reason);
+        states_.back().observation = model::not_run(skipped->reason);
     }
   }
 
@@ -57,9 +57,9 @@ class DeviceRun {
   /// that the processes which confirm a rate are spread over the run and do not share one busy moment.
   void observe() {
     std::vector<std::string_view> suites;
-    for (const Slot& slot : slots_) {
-      const std::string_view suite = model::suite_of(slot.info->id);
-      if (!slot.info->per_host && std::ranges::count(suites, suite) == 0) suites.push_back(suite);
+    for (const CheckState& state : states_) {
+      const std::string_view suite = model::suite_of(state.info->id);
+      if (!state.info->per_host && std::ranges::count(suites, suite) == 0) suites.push_back(suite);
     }
     for (std::size_t index = 0; index < suites.size(); ++index) {
       if (index % 2 == 0) run_round();
@@ -78,11 +78,11 @@ class DeviceRun {
   void report(model::DeviceResult& result, const std::function<void()>& follow_up) {
     take_exit_failure();
     add_checks(result, [](const CheckInfo&) { return true; });
-    const std::size_t not_run = slots_.size() - result.checks.size();
+    const std::size_t not_run = states_.size() - result.checks.size();
     follow_up();
     name_bugs(result);
     judge_.judge(result, policy_);
-    if (auto trouble = bench_.trouble()) {
+    if (auto trouble = supervisor_.trouble()) {
       trouble->message += "\nnot run: " + model::count_of(not_run, "check", "checks");
       result.problems.push_back(*trouble);
     }
@@ -92,10 +92,10 @@ class DeviceRun {
   using Belongs = std::function<bool(const CheckInfo&)>;
 
   void add_checks(model::DeviceResult& result, const Belongs& belongs) const {
-    for (const Slot& slot : slots_) {
-      if (!slot.observation || !belongs(*slot.info)) continue;
-      result.checks.push_back({*slot.info, *slot.observation, {}, model::round_to_digits(slot.seconds, 3)});
-      if (const auto* link = baseline::find_in(slot.observation->facts, model::kLinkFact))
+    for (const CheckState& state : states_) {
+      if (!state.observation || !belongs(*state.info)) continue;
+      result.checks.push_back({*state.info, *state.observation, {}, model::round_to_digits(state.seconds, 3)});
+      if (const auto* link = baseline::find_in(state.observation->facts, model::kLinkFact))
         result.device.link = model::parse_link(*link);
     }
   }
@@ -112,8 +112,8 @@ class DeviceRun {
   }
 
   /// An update needs rates from calm processes, and traits from enough of them to show whether they are stable.
-  static bool is_still_to_record(const Slot& slot, const Observation& seen, bool lacks_calm_processes) {
-    if (slot.info->kind == Kind::rate) return lacks_calm_processes;
+  static bool is_still_to_record(const CheckState& state, const Observation& seen, bool lacks_calm_processes) {
+    if (state.info->kind == Kind::rate) return lacks_calm_processes;
     if (!seen.trait) return false;
     return std::cmp_less(seen.processes,
                          seen.trait->rests_on_timing() ? judge::kFewestForSpread : kBaselineProcessesForTraits);
@@ -125,31 +125,31 @@ class DeviceRun {
     const std::set<std::string> unsettled = judge_.judge(so_far, policy_);
     const bool records = purpose_ == Purpose::record;
     const bool lacks_calm_processes = records && judge_.lacks_calm_processes(so_far);
-    const auto wants_more = [&](const Slot& slot) {
-      if (!slot.observation) return slot.attempts == 0;
-      if (slot.attempts >= kMostAttempts) return false;
-      return records && slot.observation->outcome == Outcome::completed
-                 ? is_still_to_record(slot, *slot.observation, lacks_calm_processes)
-                 : unsettled.contains(slot.info->id);
+    const auto wants_more = [&](const CheckState& state) {
+      if (!state.observation) return state.attempts == 0;
+      if (state.attempts >= kMostAttempts) return false;
+      return records && state.observation->outcome == Outcome::completed
+                 ? is_still_to_record(state, *state.observation, lacks_calm_processes)
+                 : unsettled.contains(state.info->id);
     };
     std::vector<std::string> ids;
-    for (const Slot& slot : slots_) {
-      if (belongs(*slot.info) && wants_more(slot)) ids.push_back(slot.info->id);
+    for (const CheckState& state : states_) {
+      if (belongs(*state.info) && wants_more(state)) ids.push_back(state.info->id);
     }
     return ids;
   }
 
   /// False if there was nothing to run.
   bool run(const std::vector<std::string>& ids, const std::string& label) {
-    if (ids.empty() || !bench_.can_go_on()) return false;
+    if (ids.empty() || !supervisor_.can_go_on()) return false;
     const os::Stopwatch stopwatch;
-    for (const std::string& id : ids) ++slots_[index_.at(id)].attempts;
-    for (Seen& seen : bench_.run(ids)) {
-      Slot& slot = slots_[index_.at(seen.id)];
-      slot.seconds += seen.seconds;
+    for (const std::string& id : ids) ++states_[index_.at(id)].attempts;
+    for (FinishedCheck& seen : supervisor_.run(ids)) {
+      CheckState& state = states_[index_.at(seen.id)];
+      state.seconds += seen.seconds;
       if (!seen.calls.empty()) calls_[seen.id] = std::move(seen.calls);
-      slot.observation ? merge(*slot.observation, std::move(seen.observation))
-                       : void(slot.observation = std::move(seen.observation));
+      state.observation ? merge(*state.observation, std::move(seen.observation))
+                        : void(state.observation = std::move(seen.observation));
     }
     progress_.log(fmt::format("  {}: {} in {:.1f} s", label, model::count_of(ids.size(), "check", "checks"),
                               stopwatch.seconds()));
@@ -158,7 +158,7 @@ class DeviceRun {
 
   /// The size of a large rate that has been measured before, and else 0.
   std::uint64_t large_size_of(const std::string& id) const {
-    const std::optional<Observation>& seen = slots_[index_.at(id)].observation;
+    const std::optional<Observation>& seen = states_[index_.at(id)].observation;
     return seen && seen->measurement && seen->measurement->bytes >= kDearToSetUp ? seen->measurement->bytes : 0;
   }
 
@@ -175,41 +175,41 @@ class DeviceRun {
   void retry_failures() {
     std::map<std::string_view, int> retries_by_family;
     int retries = 0;
-    for (Slot& slot : slots_) {
-      if (!slot.observation || !has_failed(*slot.observation)) continue;
-      Observation& failure = *slot.observation;
-      const std::string& id = slot.info->id;
+    for (CheckState& state : states_) {
+      if (!state.observation || !has_failed(*state.observation)) continue;
+      Observation& failure = *state.observation;
+      const std::string& id = state.info->id;
       if (failure.suspect || failure.external || failure.lost_device || is_hang(failure) ||
           judge_.known().excuse_for(id, failure))
         continue;
       if (++retries_by_family[model::family_of(id)] > kMostRetriesOfOneCheck || ++retries > kMostRetries) continue;
-      for (const Seen& again : bench_.run({id})) {
+      for (const FinishedCheck& again : supervisor_.run({id})) {
         if (again.observation.outcome != Outcome::completed) continue;
         failure.facts[model::kRepeatFact] = "no: intermittent or order-dependent";
         failure.detail += fmt::format("\nintermittent or order-dependent: alone in a fresh process it passed (seed {})",
-                                      bench_.job().seed());
+                                      supervisor_.job().seed());
       }
     }
   }
 
   /// An exit is judged apart from the checks, and its failure is reported even if its check was not selected.
   void take_exit_failure() {
-    if (!bench_.exit_failure()) return;
+    if (!supervisor_.exit_failure()) return;
     static const CheckInfo exit_check = model::exit_check();
-    if (!index_.contains(exit_check.id)) slots_.push_back({&exit_check});
-    Slot& slot = index_.contains(exit_check.id) ? slots_[index_.at(exit_check.id)] : slots_.back();
-    const bool has_own_failure = slot.observation && has_failed(*slot.observation) &&
-                                 !judge_.known().excuse_for(exit_check.id, *slot.observation);
-    if (!has_own_failure) slot.observation = bench_.exit_failure();
+    if (!index_.contains(exit_check.id)) states_.push_back({&exit_check});
+    CheckState& state = index_.contains(exit_check.id) ? states_[index_.at(exit_check.id)] : states_.back();
+    const bool has_own_failure = state.observation && has_failed(*state.observation) &&
+                                 !judge_.known().excuse_for(exit_check.id, *state.observation);
+    if (!has_own_failure) state.observation = supervisor_.exit_failure();
   }
 
   model::DeviceInfo device_;
   Purpose purpose_;
   const judge::Judge& judge_;
-  Bench& bench_;
+  Supervisor& supervisor_;
   Progress& progress_;
   judge::Policy policy_;
-  std::vector<Slot> slots_;
+  std::vector<CheckState> states_;
   std::map<std::string, std::size_t> index_;
   CallsOfChecks calls_;
   int rounds_ = 0;
@@ -237,8 +237,9 @@ void merge(Observation& into, Observation more) {
 }
 
 void run_checks(model::DeviceResult& result, const std::vector<CheckInfo>& checks, Purpose purpose,
-                const judge::Judge& judge, Bench& bench, Progress& progress, const std::function<void()>& follow_up) {
-  DeviceRun run(result.device, checks, purpose, judge, bench, progress);
+                const judge::Judge& judge, Supervisor& supervisor, Progress& progress,
+                const std::function<void()>& follow_up) {
+  DeviceRun run(result.device, checks, purpose, judge, supervisor, progress);
   run.observe();
   run.report(result, follow_up);
 }

@@ -4,8 +4,8 @@
 
 #include "judge/judge.hpp"
 #include "model/results.hpp"
-#include "runner/bench.hpp"
 #include "runner/progress.hpp"
+#include "runner/supervisor.hpp"
 
 namespace clgate::runner {
 
@@ -21,6 +21,7 @@ void merge(model::Observation& into, model::Observation more);
 /// Runs, confirms and judges the checks on the device of `result`, and fills in its checks and problems. `follow_up`
 /// may add to what was observed, before it is judged.
 void run_checks(model::DeviceResult& result, const std::vector<model::CheckInfo>& checks, Purpose purpose,
-                const judge::Judge& judge, Bench& bench, Progress& progress, const std::function<void()>& follow_up);
+                const judge::Judge& judge, Supervisor& supervisor, Progress& progress,
+                const std::function<void()>& follow_up);
 
 }  // namespace clgate::runner

@@ -22,17 +22,17 @@ bool is_same_file(const std::string& one, const std::string& other) {
 
 void ask_driver(Workers& workers, const model::Options& options, const std::string& library, Discovery& discovery) {
   std::vector<DeviceInfo> found;
-  Patience patience{.waits_for_exit = true};
+  Deadlines deadlines{.waits_for_exit = true};
   const auto on_message = [&](protocol::Message& message) {
     if (message.found) found.push_back(*message.found);
     if (!message.note.empty()) discovery.notes.push_back(model::clean_line(message.note));
-    patience.waits_for_exit = found.empty();  // the exit of a driver with devices is judged with their checks
+    deadlines.waits_for_exit = found.empty();  // the exit of a driver with devices is judged with their checks
   };
   const WorkerEnd end = workers.run({.task = protocol::Task::discover,
                                      .selection = options.selection,
                                      .execution = options.execution,
                                      .device = {.library = library}},
-                                    on_message, patience);
+                                    on_message, deadlines);
   if (end.fate == Fate::stopped) return;
   if (!end.was_done && !end.obstacle.empty()) {
     throw Error(fmt::format("the driver {} could not list its devices: {}", model::clean_line(library),

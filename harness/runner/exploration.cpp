@@ -31,8 +31,8 @@ struct Count {
 
 class Search {
  public:
-  Search(const DeviceTurn& turn, Workers& workers, double minutes)
-      : turn_(turn), workers_(workers), job_(turn.job), seconds_(60 * minutes) {
+  Search(const LockedDevice& locked, Workers& workers, double minutes)
+      : locked_(locked), workers_(workers), job_(locked.job), seconds_(60 * minutes) {
     job_.inputs[protocol::kStopAtInput] = fmt::format("{}", protocol::steady_seconds() + seconds_);
   }
 
@@ -43,39 +43,40 @@ class Search {
     });
     if (!job_.peer) std::erase_if(checks, [](const CheckInfo& check) { return check.needs_peer; });
     if (!left_out_.empty())
-      turn_.progress.say(fmt::format("  left out for this driver: {}", fmt::join(left_out_, ", ")));
+      locked_.progress.say(fmt::format("  left out for this driver: {}", fmt::join(left_out_, ", ")));
     while (run_seed(checks)) ++job_.execution.seed;
-    turn_.progress.say(status());
+    locked_.progress.say(status());
     add_passes();
-    if (exit_) turn_.result.checks.push_back(*exit_);
+    if (exit_) locked_.result.checks.push_back(*exit_);
   }
 
  private:
   /// False when the search is over.
   bool run_seed(const std::vector<CheckInfo>& checks) {
-    Bench bench(workers_, job_, turn_.judge, turn_.progress);
+    Supervisor supervisor(workers_, job_, locked_.judge, locked_.progress);
     for (std::size_t first = 0; first < checks.size(); first += kCasesOfOneWorker) {
       std::vector<std::string> ids(std::min(kCasesOfOneWorker, checks.size() - first));
       for (std::size_t index = 0; index < ids.size(); ++index) ids[index] = checks[first + index].id;
-      for (const Seen& seen : bench.run(ids)) take(*std::ranges::find(checks, seen.id, &CheckInfo::id), seen);
-      if (bench.exit_failure()) take_exit_failure(*bench.exit_failure());
-      if (bench.trouble()) turn_.result.problems.push_back(*bench.trouble());
-      if (bench.trouble() || !bench.can_go_on() || stopwatch_.seconds() >= seconds_) return false;
+      for (const FinishedCheck& seen : supervisor.run(ids))
+        take(*std::ranges::find(checks, seen.id, &CheckInfo::id), seen);
+      if (supervisor.exit_failure()) take_exit_failure(*supervisor.exit_failure());
+      if (supervisor.trouble()) locked_.result.problems.push_back(*supervisor.trouble());
+      if (supervisor.trouble() || !supervisor.can_go_on() || stopwatch_.seconds() >= seconds_) return false;
       show_progress();
     }
     return true;
   }
 
   CheckResult judged(CheckResult check) const {
-    check.judgement = turn_.judge.judge(check.info, check.observation, {}).judgement;
+    check.judgement = locked_.judge.judge(check.info, check.observation, {}).judgement;
     if (!is_red(check.judgement.verdict)) return check;
-    model::Options with_this_seed = turn_.options;
+    model::Options with_this_seed = locked_.options;
     with_this_seed.execution = job_.execution;
     check.rerun = rerun_command(with_this_seed, job_.device.selector, check.info.id);
     return check;
   }
 
-  void take(const CheckInfo& info, const Seen& seen) {
+  void take(const CheckInfo& info, const FinishedCheck& seen) {
     const std::string family(model::family_of(info.id));
     if (seen.observation.outcome == Outcome::completed) {
       auto& [first, count] = passed_.try_emplace(family, info, Count{}).first->second;
@@ -88,7 +89,7 @@ class Search {
     }
     CheckResult check{
         .info = info, .observation = seen.observation, .seconds = model::round_to_digits(seen.seconds, 3)};
-    const bool is_new = turn_.reproducers.explain(check, job_);
+    const bool is_new = locked_.reproducers.explain(check, job_);
     check = judged(std::move(check));
     const bool is_failure = is_red(check.judgement.verdict);
     failed_cases_ += is_failure ? 1 : 0;
@@ -96,12 +97,12 @@ class Search {
     if (check.reproducer.empty() && !causes_.insert(check.judgement.cause).second) return;
     if (is_failure) {
       ++distinct_failures_;
-      turn_.progress.say(fmt::format("  found: {}", check.judgement.cause));
+      locked_.progress.say(fmt::format("  found: {}", check.judgement.cause));
     }
     // One case can fail under several seeds, and results have each id once.
-    if (std::ranges::any_of(turn_.result.checks, [&](const CheckResult& other) { return other.info.id == info.id; }))
+    if (std::ranges::any_of(locked_.result.checks, [&](const CheckResult& other) { return other.info.id == info.id; }))
       check.info.id += fmt::format("_Seed{}", job_.execution.seed);
-    turn_.result.checks.push_back(std::move(check));
+    locked_.result.checks.push_back(std::move(check));
   }
 
   /// One is reported, and a known one does not hide another.
@@ -117,9 +118,9 @@ class Search {
       info.id = family;
       const std::string detail =
           fmt::format("{} commands in {} sequences of seeds {} to {} matched the model{}{}", count.commands,
-                      count.sequences, turn_.job.execution.seed, job_.execution.seed,
+                      count.sequences, locked_.job.execution.seed, job_.execution.seed,
                       left_out_.empty() ? "" : "; left out: ", fmt::join(left_out_, ", "));
-      turn_.result.checks.push_back(
+      locked_.result.checks.push_back(
           {info, {.detail = detail}, {.message = detail}, model::round_to_digits(count.seconds, 3)});
     }
   }
@@ -134,10 +135,10 @@ class Search {
   void show_progress() {
     if (since_log_.seconds() < kSecondsBetweenLogLines) return;
     since_log_ = {};
-    turn_.progress.say(status());
+    locked_.progress.say(status());
   }
 
-  const DeviceTurn& turn_;
+  const LockedDevice& locked_;
   Workers& workers_;
   protocol::Job job_;
   double seconds_;
@@ -160,7 +161,7 @@ model::HostRun explore_host(Workers& workers, const model::Options& options, dou
   all_cases.selection.profile = model::Profile::deep;
   Progress progress;
   return run_host(workers, progress, all_cases, Purpose::gate, out,
-                  [&](const DeviceTurn& turn) { Search(turn, workers, minutes).run(turn.checks); });
+                  [&](const LockedDevice& locked) { Search(locked, workers, minutes).run(locked.checks); });
 }
 
 }  // namespace clgate::runner

@@ -107,7 +107,7 @@ protocol::Job job_for(const model::Options& options, const DeviceInfo& device,
 }
 
 model::HostRun run_host(Workers& workers, Progress& progress, const model::Options& options, Purpose purpose,
-                        const os::Path& out, const std::function<void(const DeviceTurn&)>& instead) {
+                        const os::Path& out, const std::function<void(const LockedDevice&)>& instead) {
   const os::Stopwatch stopwatch;
   Reproducers reproducers(workers, progress, out);
   model::HostRun run = new_run(options);
@@ -146,10 +146,10 @@ model::HostRun run_host(Workers& workers, Progress& progress, const model::Optio
       instead({result, options, job, checks, judge, progress, reproducers});
       continue;
     }
-    Bench bench(workers, job, judge, progress);
-    run_checks(result, checks, purpose, judge, bench, progress, [&] {
+    Supervisor supervisor(workers, job, judge, progress);
+    run_checks(result, checks, purpose, judge, supervisor, progress, [&] {
       reproducers.explain(result, job);
-      if (runs_sequences && bench.can_go_on())
+      if (runs_sequences && supervisor.can_go_on())
         std::ranges::move(run_probes(workers, job, judge.known()), std::back_inserter(result.checks));
     });
     judge.conclude(result, run.kernel);

@@ -19,7 +19,7 @@ std::string host_class_of(const model::Judging& judging);
 class Reproducers;
 
 /// One device of a run, locked and ready for its checks.
-struct DeviceTurn {
+struct LockedDevice {
   model::DeviceResult& result;
   const model::Options& options;
   const protocol::Job& job;
@@ -32,7 +32,7 @@ struct DeviceTurn {
 /// Runs the selected checks on each selected device, or lets `instead` do so. Reproducers go into `out`, if it is
 /// given. Throws Error if it cannot start.
 model::HostRun run_host(Workers& workers, Progress& progress, const model::Options& options, Purpose purpose,
-                        const os::Path& out = {}, const std::function<void(const DeviceTurn&)>& instead = {});
+                        const os::Path& out = {}, const std::function<void(const LockedDevice&)>& instead = {});
 
 /// By device key; nothing for a device that has none.
 using Baselines = std::map<std::string, std::optional<baseline::Baseline>>;

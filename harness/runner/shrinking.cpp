@@ -99,10 +99,11 @@ std::optional<model::ShrunkFailure> identity_of(Workers& workers, const protocol
 Observation run_alone(Workers& workers, const protocol::Job& job,
                       const std::function<void(const protocol::Message&)>& on_message) {
   std::optional<Observation> seen;
-  const WorkerEnd end = workers.run(job, [&](protocol::Message& message) {
+  const auto take = [&](protocol::Message& message) {
     if (on_message) on_message(message);
     if (message.finished) seen = std::move(message.finished);
-  });
+  };
+  const WorkerEnd end = workers.run(job, take, {});
   return seen ? *seen : observation_of(end);
 }
 

@@ -2,11 +2,9 @@
 
 #include <cstdint>
 #include <functional>
-#include <map>
 #include <set>
 #include <string>
 
-#include "os/files.hpp"
 #include "os/process.hpp"
 #include "protocol/messages.hpp"
 
@@ -39,29 +37,25 @@ struct WorkerEnd {
 /// The crash or hang as an observation: what happened, in which call, and the end of the driver's output.
 model::Observation observation_of(const WorkerEnd& end);
 
-struct Patience {
+/// Marks a failure as perhaps not the driver's, unless `obstacle` is empty.
+void blame_environment(model::Observation& failure, const std::string& obstacle);
+
+/// When a worker is killed sooner than its job's timeout says.
+struct Deadlines {
   bool waits_for_exit = false;       ///< else the worker is killed once it is done
   std::set<std::string> hung_calls;  ///< calls that have hung before get a short deadline
 };
 
-/// Starts workers, one at a time, each of which sees a single driver.
+using OnMessage = std::function<void(protocol::Message&)>;
+
+/// Runs workers, one at a time, each of which sees a single driver.
 class Workers {
  public:
-  /// `program` is clgate-suites, which by default lies beside this executable.
-  Workers();
-  explicit Workers(os::Path program);
+  virtual ~Workers() = default;
 
-  /// Each message restarts the deadline of job.execution.timeout_seconds, except facts. `on_message` may change
-  /// `patience`.
-  WorkerEnd run(const protocol::Job& job, const std::function<void(protocol::Message&)>& on_message,
-                const Patience& patience = {});
-
-  /// The changes to the environment that make any ICD loader load this driver and no other.
-  std::map<std::string, std::string> environment_for(const std::string& library);
-
- private:
-  os::Path program_;
-  os::TemporaryFolder vendors_;
+  /// Returns when the worker has ended. Each message restarts the deadline of job.execution.timeout_seconds, except
+  /// facts. `on_message` may change `deadlines`.
+  virtual WorkerEnd run(const protocol::Job& job, const OnMessage& on_message, const Deadlines& deadlines) = 0;
 };
 
 }  // namespace clgate::runner

@@ -1,1 +1,1 @@
-clgate_test_program(unit-tests clgate_check clgate_runner rapidcheck)
+clgate_test_program(unit-tests clgate_check clgate_baseline rapidcheck)

@@ -1,6 +1,6 @@
 #pragma once
 
-// The options that several commands, and the bare GoogleTest program, share.
+// The options that several commands, and clgate-suites on its own, share.
 
 #include <string>
 

@@ -1,4 +1,4 @@
-#include "runner/bench.hpp"
+#include "runner/supervisor.hpp"
 
 #include <fmt/core.h>
 
@@ -18,13 +18,13 @@ constexpr double kLongestProbeSeconds = 20;
 
 }  // namespace
 
-Bench::Bench(Workers& workers, protocol::Job job, const judge::Judge& judge, Progress& progress)
+Supervisor::Supervisor(Workers& workers, protocol::Job job, const judge::Judge& judge, Progress& progress)
     : workers_(workers), job_(std::move(job)), judge_(judge), progress_(progress) {}
 
-bool Bench::can_go_on() const { return !given_up_ && os::stop_signal() == 0; }
+bool Supervisor::can_go_on() const { return !given_up_ && os::stop_signal() == 0; }
 
-std::vector<Seen> Bench::run(std::vector<std::string> ids) {
-  std::vector<Seen> seen;
+std::vector<FinishedCheck> Supervisor::run(std::vector<std::string> ids) {
+  std::vector<FinishedCheck> seen;
   while (can_go_on()) {
     const auto keeps_hanging = [&](const std::string& id) {
       const auto hangs = hangs_by_family_.find(model::family_of(id));
@@ -40,7 +40,7 @@ std::vector<Seen> Bench::run(std::vector<std::string> ids) {
   return seen;
 }
 
-std::size_t Bench::run_worker(const std::vector<std::string>& ids, std::vector<Seen>& seen) {
+std::size_t Supervisor::run_worker(const std::vector<std::string>& ids, std::vector<FinishedCheck>& seen) {
   job_.checks = ids;
   std::size_t finished = 0;
   std::map<std::string, std::string> facts;
@@ -57,7 +57,7 @@ std::size_t Bench::run_worker(const std::vector<std::string>& ids, std::vector<S
     if (message.finished && finished < ids.size())
       seen.push_back({ids[finished++], std::move(*message.finished), stopwatch.seconds(), std::move(message.calls)});
   };
-  const WorkerEnd end = workers_.run(job_, on_message, patience_);
+  const WorkerEnd end = workers_.run(job_, on_message, deadlines_);
 
   if (end.fate == Fate::stopped || (end.is_clean() && finished == ids.size())) return ids.size();
   if (end.retired && finished > 0) return finished;
@@ -70,8 +70,8 @@ std::size_t Bench::run_worker(const std::vector<std::string>& ids, std::vector<S
   if (finished == ids.size()) {
     // A known one must not hide another. Else once is enough, and a hang there would cost every worker its deadline.
     const bool is_known = judge_.known().excuse_for(std::string(model::kExitCheck), failure).has_value();
-    if (!exit_failure_ || (!is_known && patience_.waits_for_exit)) exit_failure_ = failure;
-    if (!is_known || end.fate == Fate::hung) patience_.waits_for_exit = false;
+    if (!exit_failure_ || (!is_known && deadlines_.waits_for_exit)) exit_failure_ = failure;
+    if (!is_known || end.fate == Fate::hung) deadlines_.waits_for_exit = false;
     return finished;
   }
 
@@ -86,19 +86,19 @@ std::size_t Bench::run_worker(const std::vector<std::string>& ids, std::vector<S
   return finished + 1;
 }
 
-void Bench::count_hang(const Seen& hung, const WorkerEnd& end) {
+void Supervisor::count_hang(const FinishedCheck& hung, const WorkerEnd& end) {
   if (judge_.known().excuse_for(hung.id, hung.observation)) return;
-  if (!end.call.empty()) patience_.hung_calls.insert(end.call);
+  if (!end.call.empty()) deadlines_.hung_calls.insert(end.call);
   ++hangs_by_family_[std::string(model::family_of(hung.id))];
   if (++hangs_ == kMostHangs)
     give_up("Run.Hangs", fmt::format("the run on this device was stopped after {} hangs", kMostHangs));
 }
 
-void Bench::check_health(Seen& after) {
+void Supervisor::check_health(FinishedCheck& after) {
   protocol::Job job{
       .task = protocol::Task::probe, .selection = job_.selection, .execution = job_.execution, .device = job_.device};
   job.execution.timeout_seconds = std::min(job.execution.timeout_seconds, kLongestProbeSeconds);
-  const WorkerEnd end = workers_.run(job, [](protocol::Message&) {});
+  const WorkerEnd end = workers_.run(job, [](protocol::Message&) {}, {});
   if (end.was_done || end.fate == Fate::stopped) return;
   if (!end.obstacle.empty()) throw Error("the device cannot be used: " + observation_of(end).detail);
   after.observation.lost_device = true;
@@ -107,7 +107,7 @@ void Bench::check_health(Seen& after) {
                       observation_of(end).detail));
 }
 
-void Bench::give_up(const std::string& id, const std::string& message) {
+void Supervisor::give_up(const std::string& id, const std::string& message) {
   given_up_ = true;
   trouble_ = {id, model::Verdict::error, message};
 }

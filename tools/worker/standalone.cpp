@@ -1,4 +1,4 @@
-#include "worker/bare_main.hpp"
+#include "worker/standalone.hpp"
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>
@@ -15,9 +15,10 @@
 #include "runner/device_lock.hpp"
 #include "runner/discovery.hpp"
 #include "runner/host_run.hpp"
+#include "runner/worker_processes.hpp"
 #include "stats/critical_value.hpp"
 
-namespace clgate::check {
+namespace clgate::tools {
 namespace {
 
 using model::ExitStatus;
@@ -43,7 +44,7 @@ void assert_verdict(const model::Judgement& judgement) {
 
 ExitStatus run_tests(int argc, char** argv) {
   model::Options options;
-  tools::CommandLine line("clgate-suites", "");
+  CommandLine line("clgate-suites", "");
   add_run_options(line, options);
   add_judging_options(line, options.judging);
   line.parse({});
@@ -52,14 +53,14 @@ ExitStatus run_tests(int argc, char** argv) {
   if (argc > 1 && !wants_help)
     throw Error(fmt::format("unknown argument {}; clgate's options come from CLGATE_* variables here", argv[1]));
 
-  std::vector<Entry> entries = catalogue([](const std::string&) { return true; });
-  std::erase_if(entries, [&](const Entry& entry) { return !selects(options.selection, entry.info); });
+  std::vector<check::Entry> entries = check::catalogue([](const std::string&) { return true; });
+  std::erase_if(entries, [&](const check::Entry& entry) { return !selects(options.selection, entry.info); });
   if (GTEST_FLAG_GET(list_tests) || wants_help) {
-    register_tests(entries, {});
+    check::register_tests(entries, {});
     return RUN_ALL_TESTS() == 0 ? ExitStatus::passed : ExitStatus::failed;
   }
 
-  runner::Workers workers;
+  runner::WorkerProcesses workers;
   runner::Baselines stored;
   const protocol::Job job = job_for_one_device(workers, options, stored);
   for (const auto& [name, value] : workers.environment_for(job.device.library))
@@ -67,20 +68,21 @@ ExitStatus run_tests(int argc, char** argv) {
   runner::Progress progress;
   const auto locks = lock_devices({job.device, job.peer.value_or(job.device)}, progress);
   const judge::Judge judge(stored.at(job.device.key), job.device, runner::host_class_of(options.judging), options);
-  std::erase_if(entries, [&](const Entry& entry) { return judge.known().reason_to_skip(entry.info.id) != nullptr; });
+  std::erase_if(entries,
+                [&](const check::Entry& entry) { return judge.known().reason_to_skip(entry.info.id) != nullptr; });
 
-  const auto is_rate = [](const Entry& entry) { return entry.info.kind == model::Kind::rate; };
+  const auto is_rate = [](const check::Entry& entry) { return entry.info.kind == model::Kind::rate; };
   const judge::Policy one_process = judge::final_policy(stats::critical_value(std::ranges::count_if(entries, is_rate)));
   model::DeviceResult result{job.device};
   if (const auto problem = runner::unexpected_driver(options.judging, job.device)) result.problems.push_back(*problem);
-  register_tests(entries, [&](const model::CheckInfo& check, const model::Observation& observation) {
+  check::register_tests(entries, [&](const model::CheckInfo& check, const model::Observation& observation) {
     // GoogleTest wants each verdict at once, so each rate is judged alone.
     model::DeviceResult alone{.device = job.device, .checks = {{check, observation}}};
     judge.judge(alone, one_process);
     result.checks.push_back(alone.checks.front());
     assert_verdict(result.checks.back().judgement);
   });
-  const Running running(job, [](const protocol::Message&) {});
+  const check::Running running(job, [](const protocol::Message&) {});
   if (RUN_ALL_TESTS() != 0) return ExitStatus::failed;
 
   judge.conclude(result, "");
@@ -93,7 +95,7 @@ ExitStatus run_tests(int argc, char** argv) {
 
 }  // namespace
 
-int bare_main(int argc, char** argv) {
+int standalone_main(int argc, char** argv) {
   try {
     return static_cast<int>(run_tests(argc, argv));
   } catch (const std::exception& error) {
@@ -102,4 +104,4 @@ int bare_main(int argc, char** argv) {
   }
 }
 
-}  // namespace clgate::check
+}  // namespace clgate::tools

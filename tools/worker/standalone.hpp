@@ -1,8 +1,8 @@
 #pragma once
 
-namespace clgate::check {
+namespace clgate::tools {
 
 /// Runs the checks as a plain GoogleTest program on one device, with options from CLGATE_* variables.
-int bare_main(int argc, char** argv);
+int standalone_main(int argc, char** argv);
 
-}  // namespace clgate::check
+}  // namespace clgate::tools

@@ -14,7 +14,7 @@
 
 namespace clgate::runner {
 
-struct Seen {
+struct FinishedCheck {
   std::string id;
   model::Observation observation;
   double seconds = 0;
@@ -23,13 +23,13 @@ struct Seen {
 
 /// Runs checks on one device, whatever its driver does: a crash or a hang costs one check, and a new worker takes the
 /// rest. It gives up on a device that is gone, and on checks that keep hanging.
-class Bench {
+class Supervisor {
  public:
   /// `job` has all but the checks. A hang that `judge` excuses counts against nothing.
-  Bench(Workers& workers, protocol::Job job, const judge::Judge& judge, Progress& progress);
+  Supervisor(Workers& workers, protocol::Job job, const judge::Judge& judge, Progress& progress);
 
   /// What each check saw, less those that could not be run.
-  std::vector<Seen> run(std::vector<std::string> ids);
+  std::vector<FinishedCheck> run(std::vector<std::string> ids);
 
   const protocol::Job& job() const { return job_; }
 
@@ -44,16 +44,16 @@ class Bench {
 
  private:
   /// Runs one worker, and returns how many of `ids` it dealt with.
-  std::size_t run_worker(const std::vector<std::string>& ids, std::vector<Seen>& seen);
-  void count_hang(const Seen& hung, const WorkerEnd& end);
-  void check_health(Seen& after);
+  std::size_t run_worker(const std::vector<std::string>& ids, std::vector<FinishedCheck>& seen);
+  void count_hang(const FinishedCheck& hung, const WorkerEnd& end);
+  void check_health(FinishedCheck& after);
   void give_up(const std::string& id, const std::string& message);
 
   Workers& workers_;
   protocol::Job job_;
   const judge::Judge& judge_;
   Progress& progress_;
-  Patience patience_{.waits_for_exit = true};
+  Deadlines deadlines_{.waits_for_exit = true};
   std::map<std::string, int, std::less<>> hangs_by_family_;
   std::set<std::string> probed_crashes_;
   int hangs_ = 0;

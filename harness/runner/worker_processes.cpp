@@ -1,0 +1,198 @@
+#include "runner/worker_processes.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "model/failure.hpp"
+#include "model/text.hpp"
+#include "os/error.hpp"
+#include "os/limits.hpp"
+#include "os/pages.hpp"
+#include "os/signals.hpp"
+#include "os/stopwatch.hpp"
+#include "os/system.hpp"
+#include "protocol/call_board.hpp"
+
+namespace clgate::runner {
+namespace {
+
+constexpr std::size_t kOutputKept = 1500;
+constexpr std::chrono::milliseconds kWatchInterval{100};
+constexpr double kLongestExitSeconds = 15;
+constexpr double kRepeatedHangSeconds = 3;
+
+/// What a sound driver may take, on a busy host.
+constexpr double kSlowCheckSeconds = 2;
+constexpr double kSlowBuildSeconds = 20;
+
+/// A longer gap between two looks at the worker means that the job was suspended, which is no fault of the driver's.
+constexpr double kLongestGapSeconds = 0.5;
+
+/// Several times what any check needs, and low enough to leave the machine usable.
+std::uint64_t memory_limit(const model::Selection& selection) {
+  constexpr std::uint64_t kOrdinaryLimit = std::uint64_t{4} << 30;
+  const std::uint64_t available = os::available_memory();
+  return selection.exhaust_memory || selection.profile == model::Profile::deep ? available
+                                                                               : std::min(available, kOrdinaryLimit);
+}
+
+/// What may have denied a check the memory, thread or file for lack of which it failed.
+std::string obstacle_to(const model::Observation& seen, std::uint64_t address_space) {
+  const bool is_of_build = model::failed_call_of(seen) == "clBuildProgram";
+  const bool may_lack_something =
+      is_of_build || seen.outcome == model::Outcome::broken ||
+      model::matches_filter("*CL_OUT_OF_*:*_ALLOCATION_FAILURE:*_NOT_AVAILABLE", seen.signature);
+  const std::string limit = may_lack_something ? os::tight_limit(address_space) : "";
+  return limit.empty() && is_of_build ? os::unwritable_cache() : limit;
+}
+
+/// One worker, from its start to its end.
+class WatchedWorker {
+ public:
+  WatchedWorker(os::Command command, const protocol::Job& job, const OnMessage& on_message, const Deadlines& deadlines)
+      : on_message_(on_message),
+        deadlines_(deadlines),
+        timeout_(job.execution.timeout_seconds),
+        memory_limit_(memory_limit(job.selection)) {
+    const os::Descriptor nothing = os::memory_file({});
+    const os::Descriptor job_file = os::memory_file(to_text(job));
+    const os::Descriptor output_end = std::move(output_.writing);
+    const os::Descriptor stream_end = std::move(stream_.writing);
+    command.descriptors = {{0, nothing.number()},
+                           {1, output_end.number()},
+                           {2, output_end.number()},
+                           {protocol::kJobDescriptor, job_file.number()},
+                           {protocol::kStreamDescriptor, stream_end.number()},
+                           {protocol::kBoardDescriptor, board_file_.number()}};
+    child_.emplace(command);
+  }
+
+  WorkerEnd to_the_end() {
+    std::optional<Fate> fate;
+    while (!fate) {
+      os::wait_for_input({&stream_, &output_}, kWatchInterval);
+      count_time();
+      read_output();
+      read_stream();
+      fate = child_->poll() ? Fate::ended : reason_to_kill();
+    }
+    end_.fate = *fate;
+    end_.waited_seconds = since_message_;
+    end_.call = model::clean_line(board().call());
+    end_.last_call = model::clean_line(board().last_call());
+    child_->kill();
+    const bool dismissed = end_.was_done && !deadlines_.waits_for_exit;
+    if (!dismissed) end_.ending = *child_->poll();
+    if (*fate == Fate::ended) {
+      read_output();
+      while (read_stream()) {
+      }
+    }
+    if (reader_.is_damaged()) end_.fate = Fate::garbled;
+    if (os::stop_signal() != 0 && !end_.is_clean()) end_.fate = Fate::stopped;
+    end_.output = model::trim(model::clean_text(end_.output));
+    if (!end_.is_clean()) end_.obstacle = obstacle_to_worker();
+    return end_;
+  }
+
+ private:
+  const protocol::CallBoard& board() const {
+    return *reinterpret_cast<const protocol::CallBoard*>(board_pages_.bytes().data());
+  }
+
+  std::string obstacle_to_worker() const {
+    constexpr std::uint64_t kLittleMemory = std::uint64_t{1} << 30;
+    if (end_.fate == Fate::runaway && memory_limit_ < kLittleMemory)
+      return fmt::format("only {} MiB of host memory is free", memory_limit_ >> 20);
+    const double least_timeout = end_.call == "clBuildProgram" ? kSlowBuildSeconds : kSlowCheckSeconds;
+    if (end_.fate == Fate::hung && timeout_ < least_timeout)
+      return fmt::format("--timeout {} may be too short for a sound driver", timeout_);
+    if (end_.fate != Fate::ended) return "";
+    if (end_.ending.signal == SIGKILL) return "the worker was killed from outside, as when the host runs out of memory";
+    if (end_.ending.signal == SIGXCPU) return "the limit on processor time (ulimit -t) was reached";
+    return os::tight_limit(address_space_);
+  }
+
+  void count_time() {
+    const double gap = std::min(std::exchange(since_look_, {}).seconds(), kLongestGapSeconds);
+    since_message_ += gap;
+    since_call_ += gap;
+  }
+
+  void read_output() {
+    end_.output += output_.read_some();
+    end_.output.erase(0, end_.output.size() - std::min(end_.output.size(), kOutputKept));
+  }
+
+  bool read_stream() {
+    const std::string bytes = stream_.read_some();
+    address_space_ = std::max(address_space_, os::address_space(child_->pid()));
+    for (protocol::Message& message : reader_.feed(bytes)) {
+      if (message.facts.empty()) since_message_ = 0;
+      end_.was_done = end_.was_done || message.done;
+      end_.lost_device = end_.lost_device || message.device_lost;
+      end_.retired = end_.retired || message.retired;
+      if (message.finished) blame_environment(*message.finished, obstacle_to(*message.finished, address_space_));
+      on_message_(message);
+    }
+    return !bytes.empty() && !reader_.is_damaged();
+  }
+
+  std::optional<Fate> reason_to_kill() {
+    if (os::stop_signal() != 0) return Fate::stopped;
+    if (reader_.is_damaged()) return Fate::garbled;
+    if (end_.was_done && !deadlines_.waits_for_exit) return Fate::ended;
+    if (since_message_ > (end_.was_done ? std::min(timeout_, kLongestExitSeconds) : timeout_)) return Fate::hung;
+    if (const std::uint32_t calls = board().calls(); std::exchange(calls_, calls) != calls) since_call_ = 0;
+    if (since_call_ > kRepeatedHangSeconds && deadlines_.hung_calls.contains(board().call())) return Fate::hung;
+    end_.memory = os::resident_memory(child_->pid());
+    return end_.memory > memory_limit_ ? std::optional(Fate::runaway) : std::nullopt;
+  }
+
+  const OnMessage& on_message_;
+  const Deadlines& deadlines_;
+  double timeout_;
+  std::uint64_t memory_limit_;
+  std::uint64_t address_space_ = 0;  ///< the most that the worker was seen to have
+  os::Pipe stream_;
+  os::Pipe output_;
+  os::Descriptor board_file_ = os::memory_file(std::string(sizeof(protocol::CallBoard), '\0'));
+  os::Pages board_pages_ = os::Pages::shared(board_file_.number(), sizeof(protocol::CallBoard));
+  std::optional<os::Child> child_;
+  protocol::MessageReader reader_;
+  os::Stopwatch since_look_;
+  double since_message_ = 0;
+  double since_call_ = 0;
+  std::uint32_t calls_ = 0;
+  WorkerEnd end_;
+};
+
+}  // namespace
+
+WorkerProcesses::WorkerProcesses() : program_(os::own_executable().parent_path() / "clgate-suites") {
+  if (!exists(program_))
+    throw Error(fmt::format("{} is missing; it must be built or installed beside clgate", program_.string()));
+}
+
+std::map<std::string, std::string> WorkerProcesses::environment_for(const std::string& library) {
+  // A folder is the only form that every loader takes.
+  const os::Path file = vendors_.path() / "driver.icd";
+  // Written once a driver, so that a disk which fills up during a run does not end it.
+  if (os::read_kernel_file(file) != library + '\n') os::write_file(file, library + '\n');
+  return {{"OCL_ICD_VENDORS", vendors_.path().string() + '/'}, {"OCL_ICD_FILENAMES", ""}};
+}
+
+WorkerEnd WorkerProcesses::run(const protocol::Job& job, const OnMessage& on_message, const Deadlines& deadlines) {
+  os::Command command{.program = program_, .arguments = {std::string(protocol::kWorkerFlag)}};
+  if (!job.device.library.empty()) command.environment = environment_for(job.device.library);
+  // Test runners set these for their own GoogleTest programs; in a worker they would drop or repeat checks.
+  for (const std::string& name : os::environment_names("GTEST_")) command.environment[name] = "";
+  command.environment["TESTBRIDGE_TEST_ONLY"] = "";
+  // A Slurm prolog has none, and PoCL needs it to find its linker.
+  if (!os::environment("PATH")) command.environment["PATH"] = "/usr/bin:/bin";
+  return WatchedWorker(std::move(command), job, on_message, deadlines).to_the_end();
+}
+
+}  // namespace clgate::runner

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "os/files.hpp"
+#include "runner/workers.hpp"
+
+namespace clgate::runner {
+
+/// Workers that are processes of clgate-suites, which lies beside this executable.
+class WorkerProcesses : public Workers {
+ public:
+  /// Throws Error if clgate-suites is missing.
+  WorkerProcesses();
+
+  WorkerEnd run(const protocol::Job& job, const OnMessage& on_message, const Deadlines& deadlines) override;
+
+  /// The changes to the environment that make any ICD loader load this driver and no other.
+  std::map<std::string, std::string> environment_for(const std::string& library);
+
+ private:
+  os::Path program_;
+  os::TemporaryFolder vendors_;
+};
+
+}  // namespace clgate::runner

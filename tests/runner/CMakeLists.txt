@@ -1,0 +1,1 @@
+clgate_test_program(runner-tests clgate_runner)
