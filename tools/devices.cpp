@@ -2,13 +2,14 @@
 
 #include "baseline/store.hpp"
 #include "commands.hpp"
-#include "options/arguments.hpp"
-#include "runner/discovery.hpp"
-#include "runner/host_run.hpp"
 #include "model/fields.hpp"
+#include "options/arguments.hpp"
 #include "os/error.hpp"
 #include "os/signals.hpp"
 #include "os/terminal.hpp"
+#include "runner/discovery.hpp"
+#include "runner/host_run.hpp"
+#include "runner/worker_processes.hpp"
 
 namespace clgate::tools {
 namespace {
@@ -58,28 +59,28 @@ std::string to_text(const Listed& listed) {
 ExitStatus devices(const Arguments& arguments) {
   model::Options options;
   bool json = false;
-  tools::CommandLine line("clgate devices [OPTION]...",
-                         "Shows each device with its key, driver, link, ceiling and whether it has a baseline.");
+  CommandLine line("clgate devices [OPTION]...",
+                   "Shows each device with its key, driver, link, ceiling and whether it has a baseline.");
   line.flag("json", "print JSON", json);
   add_device_options(line, options);
-  add_baselines_option(line, options);
-  add_host_class_option(line, options);
+  add_baselines_option(line, options.judging);
+  add_host_class_option(line, options.judging);
   if (!line.parse(arguments)) return ExitStatus::passed;
 
   os::catch_stop_signals();  // or a closed pipe would leave the workers' folder behind
-  runner::Workers workers;
+  runner::WorkerProcesses workers;
   const runner::Discovery discovery = discover(workers, options);
   os::throw_if_stopped();
   for (const model::Problem& problem : discovery.problems)
     os::print(stderr, fmt::format("error: {}\n", problem.message));
-  if (const auto missing = missing_devices(discovery, options.devices)) throw Error(*missing);
+  if (const auto missing = missing_devices(discovery, options.selection.devices)) throw Error(*missing);
   for (const std::string& note : discovery.notes) os::print(stderr, fmt::format("note: {}\n", note));
 
   std::vector<Listed> all;
-  for (const model::DeviceInfo& device : runner::select_devices(discovery.devices, options.devices)) {
-    const auto stored = baseline::load(options.baselines, device.key);
-    const std::string host_class = runner::host_class_of(options);
-    all.push_back({device, host_class, baseline::path_of(options.baselines, device.key), stored.has_value(),
+  for (const model::DeviceInfo& device : runner::select_devices(discovery.devices, options.selection.devices)) {
+    const auto stored = baseline::load(options.judging.baselines, device.key);
+    const std::string host_class = runner::host_class_of(options.judging);
+    all.push_back({device, host_class, baseline::path_of(options.judging.baselines, device.key), stored.has_value(),
                    stored && stored->hosts.contains(host_class)});
     if (!json) os::print_answer(to_text(all.back()));
   }

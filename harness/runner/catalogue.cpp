@@ -30,24 +30,25 @@ std::string choices_near(const std::vector<CheckInfo>& catalogue, const std::str
 }
 
 /// Why the other options leave out a check that the filter names.
-std::string obstacle_to(const CheckInfo& check, const model::Options& options) {
-  if (check.exhausts_memory && !options.exhaust_memory) return "needs --exhaust-memory";
-  if (check.profile > options.profile) return fmt::format("needs --profile {}", name_of(check.profile));
-  return check.per_host && options.no_timing ? "is left out by --no-timing" : "is left out by --exclude";
+std::string why_left_out(const CheckInfo& check, const model::Selection& selection) {
+  if (check.exhausts_memory && !selection.exhaust_memory) return "needs --exhaust-memory";
+  if (check.profile > selection.profile) return fmt::format("needs --profile {}", name_of(check.profile));
+  return check.per_host && selection.no_timing ? "is left out by --no-timing" : "is left out by --exclude";
 }
 
 }  // namespace
 
 std::vector<CheckInfo> read_catalogue(Workers& workers) {
   std::vector<CheckInfo> catalogue;
-  const WorkerEnd end = workers.run({.task = Task::list}, [&](Message& message) {
+  const auto on_message = [&](protocol::Message& message) {
     if (!message.listed) return;
     for (std::size_t index = 0; index < message.listed->ids.size(); ++index) {
       CheckInfo& check = catalogue.emplace_back(message.listed->shared);
       check.id = message.listed->ids[index];
       check.profile = message.listed->profiles.at(index);
     }
-  });
+  };
+  const WorkerEnd end = workers.run({.task = protocol::Task::list}, on_message, {});
   if (end.fate == Fate::stopped) os::throw_if_stopped();
   if (!end.was_done) throw Error("cannot list the checks: " + observation_of(end).detail);
   return catalogue;
@@ -59,8 +60,9 @@ std::set<std::string> ids_of(const std::vector<CheckInfo>& checks) {
   return ids;
 }
 
-void validate_filters(const std::vector<CheckInfo>& catalogue, const model::Options& options) {
-  for (const auto& [flag, filter] : {std::pair("--filter", options.filter), std::pair("--exclude", options.exclude)}) {
+void validate_filters(const std::vector<CheckInfo>& catalogue, const model::Selection& selection) {
+  for (const auto& [flag, filter] :
+       {std::pair("--filter", selection.filter), std::pair("--exclude", selection.exclude)}) {
     for (const std::string& glob : model::globs_of(filter)) {
       if (std::ranges::any_of(catalogue, [&](const CheckInfo& check) { return model::matches_filter(glob, check.id); }))
         continue;
@@ -70,17 +72,17 @@ void validate_filters(const std::vector<CheckInfo>& catalogue, const model::Opti
   }
 }
 
-std::vector<CheckInfo> select_checks(const std::vector<CheckInfo>& catalogue, const model::Options& options) {
-  validate_filters(catalogue, options);
+std::vector<CheckInfo> select_checks(const std::vector<CheckInfo>& catalogue, const model::Selection& selection) {
+  validate_filters(catalogue, selection);
   std::vector<CheckInfo> selected;
   std::ranges::copy_if(catalogue, std::back_inserter(selected),
-                       [&](const CheckInfo& check) { return selects(options, check); });
+                       [&](const CheckInfo& check) { return selects(selection, check); });
   if (!selected.empty()) return selected;
   const auto named = std::ranges::find_if(
-      catalogue, [&](const CheckInfo& check) { return model::matches_filter(options.filter, check.id); });
+      catalogue, [&](const CheckInfo& check) { return model::matches_filter(selection.filter, check.id); });
   throw Error(named == catalogue.end()
                   ? "--filter is empty"
-                  : fmt::format("no check is selected: {} {}", named->id, obstacle_to(*named, options)));
+                  : fmt::format("no check is selected: {} {}", named->id, why_left_out(*named, selection)));
 }
 
 }  // namespace clgate::runner

@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "baseline/key.hpp"
-#include "runner/drivers.hpp"
 #include "model/text.hpp"
 #include "os/error.hpp"
 #include "os/limits.hpp"
+#include "runner/drivers.hpp"
 
 namespace clgate::runner {
 namespace {
@@ -22,14 +22,17 @@ bool is_same_file(const std::string& one, const std::string& other) {
 
 void ask_driver(Workers& workers, const model::Options& options, const std::string& library, Discovery& discovery) {
   std::vector<DeviceInfo> found;
-  Patience patience{.waits_for_exit = true};
-  const auto on_message = [&](Message& message) {
+  Deadlines deadlines{.waits_for_exit = true};
+  const auto on_message = [&](protocol::Message& message) {
     if (message.found) found.push_back(*message.found);
     if (!message.note.empty()) discovery.notes.push_back(model::clean_line(message.note));
-    patience.waits_for_exit = found.empty();  // the exit of a driver with devices is judged with their checks
+    deadlines.waits_for_exit = found.empty();  // the exit of a driver with devices is judged with their checks
   };
-  const WorkerEnd end =
-      workers.run({.task = Task::discover, .options = options, .device = {.library = library}}, on_message, patience);
+  const WorkerEnd end = workers.run({.task = protocol::Task::discover,
+                                     .selection = options.selection,
+                                     .execution = options.execution,
+                                     .device = {.library = library}},
+                                    on_message, deadlines);
   if (end.fate == Fate::stopped) return;
   if (!end.was_done && !end.obstacle.empty()) {
     throw Error(fmt::format("the driver {} could not list its devices: {}", model::clean_line(library),
@@ -70,13 +73,13 @@ bool is_address(const std::string& address, const std::string& selector) {
 
 Discovery discover(Workers& workers, const model::Options& options) {
   Discovery discovery;
-  for (const std::string& library : driver_libraries(options.icd, discovery.notes)) {
+  for (const std::string& library : driver_libraries(options.selection.icd, discovery.notes)) {
     ask_driver(workers, options, library, discovery);
   }
   label_devices(discovery.devices);
-  if (options.bus_limit) {
+  if (options.execution.bus_limit) {
     for (DeviceInfo& device : discovery.devices) {
-      device.ceiling = {*options.bus_limit, "--bus-limit"};
+      device.ceiling = {*options.execution.bus_limit, "--bus-limit"};
       device.no_ceiling_reason.clear();
     }
   }
