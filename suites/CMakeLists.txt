@@ -1,4 +1,5 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+# Each suite is compiled by itself, so that a change to one is quick to try.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(clgate_suites OBJECT ${sources})
-target_include_directories(clgate_suites PRIVATE .)
-target_link_libraries(clgate_suites PUBLIC clgate_check)
+target_link_libraries(clgate_suites PUBLIC clgate_memory)
+target_precompile_headers(clgate_suites PRIVATE ${PROJECT_SOURCE_DIR}/harness/memory/suite.hpp)

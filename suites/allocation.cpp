@@ -1,7 +1,7 @@
 // When a buffer gets its memory, and whether it gives it back.
 
-#include "memory/suite.hpp"
 #include "memory/new_buffer.hpp"
+#include "memory/suite.hpp"
 
 namespace clgate::suites {
 namespace {
@@ -17,7 +17,8 @@ CLGATE_TRAIT(Allocation, ReleaseReturnsMemory, "Whether a buffer's memory comes 
   const auto [placement] = GetParam();
   const WatchedBuffer watched = watch_new_buffer(placement, Command::kernel);
   const CounterGrowth* const witness = watched.witness();
-  if (witness == nullptr) return record({"none taken", watched.evidence(), "the buffer takes no memory that could come back"});
+  if (witness == nullptr)
+    return record({"none taken", watched.evidence(), "the buffer takes no memory that could come back"});
 
   watched.buffer->release();
   const bool returned = comes_true([&] { return !witness->is_held(); }, 0.3);

@@ -1,7 +1,7 @@
 // No transfer that moves bytes is faster than the link or the memory allows.
 
-#include "memory/suite.hpp"
 #include "memory/ceiling.hpp"
+#include "memory/suite.hpp"
 
 namespace clgate::suites {
 namespace {
@@ -18,7 +18,8 @@ Buffer settled_buffer(Placement placement, std::size_t size) {
 
 Speed speed_of(Command call, const Buffer& buffer) {
   return best_speed(buffer.size, [&] {
-    TimedTransfer one = call == Command::map ? timed_map(buffer, CL_FALSE, {buffer.whole()}) : timed_unmap(buffer, MapMode::invalidate, {buffer.whole()});
+    TimedTransfer one = call == Command::map ? timed_map(buffer, CL_FALSE, {buffer.whole()})
+                                             : timed_unmap(buffer, MapMode::invalidate, {buffer.whole()});
     // A driver may make the copy inside the call. Its event is then short, and honestly so.
     if (one.timing.event) *one.timing.event += one.timing.call;
     return one;

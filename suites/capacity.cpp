@@ -1,7 +1,7 @@
 // Very large buffers, and what happens when memory runs out.
 
-#include "memory/suite.hpp"
 #include "device/errors.hpp"
+#include "memory/suite.hpp"
 #include "os/system.hpp"
 
 namespace clgate::suites {
@@ -41,7 +41,8 @@ Finding reaches(const RangeUse& use, const Buffer& buffer, Range range) {
   use.enqueue(buffer, range, small, host.bytes(), {.blocking = CL_TRUE});
 
   if (use.writes) return holds(gathered(buffer, range), host.bytes());
-  return use.command == Command::copy ? holds(read_back(small), old, range.offset) : holds(host.bytes(), old, range.offset);
+  return use.command == Command::copy ? holds(read_back(small), old, range.offset)
+                                      : holds(host.bytes(), old, range.offset);
 }
 
 CLGATE_CONTRACT(Capacity, FarOffsets, "Commands reach the right bytes across and beyond 2 GiB and 4 GiB",
@@ -69,7 +70,8 @@ CLGATE_CONTRACT(Capacity, HugeFill, "A fill of more than 2 GiB or 4 GiB reaches 
 
   queue().enqueueFillBuffer(buffer, cl_ulong{0x5a5a5a5a5a5a5a5a}, 0, buffer.size);
 
-  for (const Range sample : samples) assert_that(holds(gathered(buffer, sample), expected), fmt::format("from {}", sample.offset));
+  for (const Range sample : samples)
+    assert_that(holds(gathered(buffer, sample), expected), fmt::format("from {}", sample.offset));
 }
 
 struct Exhaustion {
@@ -101,8 +103,7 @@ Exhaustion exhaust_memory() {
             "no limit reached: too little free host memory to go on\n{} MiB of the device's {} MiB were in use",
             result.held >> 20, limits.global_memory >> 20));
       }
-      const auto& [buffer, pattern] =
-          buffers.emplace_back(Buffer(Placement::device, size, kUnused), next_pattern());
+      const auto& [buffer, pattern] = buffers.emplace_back(Buffer(Placement::device, size, kUnused), next_pattern());
       cl::Event written;
       pattern_writer(buffer, {0, size}, pattern).enqueue(queue(), nullptr, &written);
       written.wait();

@@ -10,7 +10,9 @@ constexpr Range kPart{132, 2000};
 
 CLGATE_CONTRACT(Flags, AccessGovernsWriters, "Only the host's own writes are refused, and only by host access flags",
                 combine(kAccessFlags, Writer::all(), kMainPlacements)
-                    .where([](Access access, const Writer& writer, Placement) { return writer.command != Command::kernel || kernel_may(access, true); })
+                    .where([](Access access, const Writer& writer, Placement) {
+                      return writer.command != Command::kernel || kernel_may(access, true);
+                    })
                     .one_in(3),
                 .rule = rules::kCreating) {
   const auto [access, writer, placement] = GetParam();
@@ -21,7 +23,9 @@ CLGATE_CONTRACT(Flags, AccessGovernsWriters, "Only the host's own writes are ref
 
 CLGATE_CONTRACT(Flags, AccessGovernsReaders, "Only the host's own reads are refused, and only by host access flags",
                 combine(kAccessFlags, Reader::all(), kMainPlacements)
-                    .where([](Access access, const Reader& reader, Placement) { return reader.command != Command::kernel || kernel_may(access, false); })
+                    .where([](Access access, const Reader& reader, Placement) {
+                      return reader.command != Command::kernel || kernel_may(access, false);
+                    })
                     .one_in(3),
                 .rule = rules::kCreating) {
   const auto [access, reader, placement] = GetParam();
@@ -137,19 +141,20 @@ CLGATE_CONTRACT(Flags, InvalidCommandIsRefused, "A null pointer, a bad pattern o
   const BadCall bad = std::get<0>(GetParam());
   const Buffer buffer(Placement::device, kSize);
   alignas(256) static constexpr std::array<std::byte, 256> kZeros{};
-  const Operands operands{{buffer(), nullptr, bad.from}, {buffer(), nullptr, bad.to}, bad.size, std::span(kZeros).first(bad.pattern_size)};
+  const Operands operands{
+      {buffer(), nullptr, bad.from}, {buffer(), nullptr, bad.to}, bad.size, std::span(kZeros).first(bad.pattern_size)};
   // These copies stay within their buffer however they are read, so they need not be held back. NVIDIA's driver looks
   // at a pitch only when it submits the command.
   const bool is_harmless = row_of(bad.command).action == Action::copy;
 
-  assert_that(is_refused_unrun(bad.invalid, [&](const Call& held) { enqueue(bad.command, operands, is_harmless ? Call{} : held); }));
+  assert_that(is_refused_unrun(bad.invalid,
+                               [&](const Call& held) { enqueue(bad.command, operands, is_harmless ? Call{} : held); }));
 
   assert_that(is_intact(buffer));
 }
 
 CLGATE_CONTRACT(Flags, QueriesDescribeBuffer, "A buffer reports the size, flags and host pointer that it was made with",
-                combine(every<Placement>(), kAccessFlags).one_in(3),
-                .rule = rules::kQueries) {
+                combine(every<Placement>(), kAccessFlags).one_in(3), .rule = rules::kQueries) {
   const auto [placement, access] = GetParam();
   const cl_mem_flags flags = with_kernel_access(access);
 

@@ -1,7 +1,7 @@
 // Pixels arrive whole and in the right place, by every route, with origins and pitches.
 
-#include "memory/suite.hpp"
 #include "memory/image.hpp"
+#include "memory/suite.hpp"
 
 namespace clgate::suites {
 namespace {
@@ -14,8 +14,7 @@ constexpr std::array kShapes{ImageShape{"2D37x19", CL_MEM_OBJECT_IMAGE2D, {37, 1
 constexpr std::array kLargeShapes{ImageShape{"2D1031x263", CL_MEM_OBJECT_IMAGE2D, {1031, 263, 1}},
                                   ImageShape{"3D128x64x33", CL_MEM_OBJECT_IMAGE3D, {128, 64, 33}}};
 
-constexpr std::array kFormats{kRgba8,
-                              PixelFormat{"Rgba32", {CL_RGBA, CL_UNSIGNED_INT32}, 4, 4},
+constexpr std::array kFormats{kRgba8, PixelFormat{"Rgba32", {CL_RGBA, CL_UNSIGNED_INT32}, 4, 4},
                               PixelFormat{"R8", {CL_R, CL_UNSIGNED_INT8}, 1, 1}};
 
 constexpr std::array kImagePlacements{Placement::device, Placement::alloc_host, Placement::use_host,
@@ -41,11 +40,12 @@ auto image_cases() {
         });
   };
   return all(kShapes, kFormats, kImagePlacements)
-      .profiles([](const Route& route, const ImageShape& shape, const PixelFormat& format, Placement placement, Sync sync) {
-        return std::max({one_in(3, route, shape.type, placement, format.size() / 3),
-                         one_in(2, route, shape.type, placement, sync),
-                         placement == Placement::alloc_host ? one_in(3, route, shape.type) : Profile::standard});
-      })
+      .profiles(
+          [](const Route& route, const ImageShape& shape, const PixelFormat& format, Placement placement, Sync sync) {
+            return std::max({one_in(3, route, shape.type, placement, format.size() / 3),
+                             one_in(2, route, shape.type, placement, sync),
+                             placement == Placement::alloc_host ? one_in(3, route, shape.type) : Profile::standard});
+          })
       .plus(all(kLargeShapes, std::array{kRgba8}, std::array{Placement::device})
                 .profiles([](const Route& route, const ImageShape& shape, const PixelFormat&, Placement, Sync sync) {
                   return std::max(one_in(2, route, shape.type), one_in(2, route.rank() / 2, sync));

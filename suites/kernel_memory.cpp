@@ -123,7 +123,8 @@ class Summation {
   Timing timed(const char* kernel, cl_uint total) {
     const auto items = static_cast<cl_uint>(items_);
     const auto count = static_cast<cl_uint>(loads());
-    const Timing timing = time_launch(launch_of("access", kernel, items_, data_, items, count, walk_.lanes, ++salt_, sums_));
+    const Timing timing =
+        time_launch(launch_of("access", kernel, items_, data_, items, count, walk_.lanes, ++salt_, sums_));
     const std::vector<cl_uint> sums = read_words(sums_);
     if (std::accumulate(sums.begin(), sums.end(), cl_uint{0}) != total + items * salt_) {
       fail("wrong sum", "the kernel's sum of the buffer is wrong");

@@ -1,9 +1,9 @@
 // Objects live as long as they are needed, and no longer.
 
-#include "memory/suite.hpp"
-#include "memory/sample_command.hpp"
 #include "memory/leaks.hpp"
 #include "memory/memory_use.hpp"
+#include "memory/sample_command.hpp"
+#include "memory/suite.hpp"
 
 namespace clgate::suites {
 namespace {
@@ -28,7 +28,7 @@ void enqueue_as(SampleCommand& command, const CallForm& form) {
 Finding all_destroyed(const Destructors& destructors) {
   if (destructors.all_run()) return {};
   return {"never destroyed", fmt::format("the destructor callback of {} did not run after the last release",
-                               model::count_of(destructors.pending(), "memory object", "memory objects"))};
+                                         model::count_of(destructors.pending(), "memory object", "memory objects"))};
 }
 
 Finding none_destroyed(const Destructors& destructors, int watched) {
@@ -58,8 +58,7 @@ CLGATE_CONTRACT(Lifetime, DestructorRuns, "A command keeps no reference to its m
 
 CLGATE_CONTRACT(Lifetime, CommandsLevelOff, "Memory stops growing when a command is repeated, in each form of its call",
                 combine(sampled_commands(), std::array{32_KiB})
-                    .plus(combine(std::array{Command::read, Command::write, Command::map},
-                                  std::array{1_MiB}))) {
+                    .plus(combine(std::array{Command::read, Command::write, Command::map}, std::array{1_MiB}))) {
   const Command kind = std::get<Command>(GetParam());
   const std::size_t size = std::get<std::size_t>(GetParam());
   std::optional<SampleCommand> command;
@@ -84,7 +83,8 @@ void write_to(const cl::Buffer& buffer, const cl::CommandQueue& on = queue()) {
 }
 
 CLGATE_CONTRACT(Lifetime, BuffersLevelOff,
-                "Memory stops growing when buffers and sub-buffers are made, used and released", combine(every<Placement>())) {
+                "Memory stops growing when buffers and sub-buffers are made, used and released",
+                combine(every<Placement>())) {
   const Placement placement = std::get<Placement>(GetParam());
   assert_memory_levels_off([&](Destructors& destructors) {
     const Buffer buffer(placement, 128_KiB, kUnused);
@@ -125,8 +125,12 @@ CLGATE_CONTRACT(Lifetime, ReleaseAfterEnqueue,
   {
     const Drained before_bytes_go;
     UserEventBlock block;
-    enqueue(kind, {.source = source.at({}), .target = {target(), bytes.data()}, .size = target.shape,
-                   .launch = kind == Command::kernel ? range_copier(source, target, target.whole()) : Launch{}}, {.wait = block.list()});
+    enqueue(kind,
+            {.source = source.at({}),
+             .target = {target(), bytes.data()},
+             .size = target.shape,
+             .launch = kind == Command::kernel ? range_copier(source, target, target.whole()) : Launch{}},
+            {.wait = block.list()});
     source = Buffer();
     const Finding lasted = none_destroyed(destructors, 1);
     if (!block.is_open()) assert_that(lasted);

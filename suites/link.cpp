@@ -2,9 +2,9 @@
 
 #include "host/link.hpp"
 
-#include "memory/suite.hpp"
 #include "host/gpu_state.hpp"
 #include "host/link_training.hpp"
+#include "memory/suite.hpp"
 #include "os/stopwatch.hpp"
 
 namespace clgate::suites {

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "memory/suite.hpp"
 #include "memory/ceiling.hpp"
+#include "memory/suite.hpp"
 #include "memory/sweep.hpp"
 
 namespace clgate::suites {
@@ -17,7 +17,8 @@ enum class Verified { all, edges };
 Timing timed(Operation operation, const Buffer& buffer, Verified verified) {
   const std::vector<Range> edges{{0, kEdge}, {buffer.size - kEdge, kEdge}};
   const std::vector<Range> ranges = verified == Verified::all ? std::vector{buffer.whole()} : edges;
-  const TimedTransfer one = operation == Operation::map ? timed_map(buffer, CL_TRUE, ranges) : timed_unmap(buffer, MapMode::write, ranges);
+  const TimedTransfer one =
+      operation == Operation::map ? timed_map(buffer, CL_TRUE, ranges) : timed_unmap(buffer, MapMode::write, ranges);
   assert_that(one.arrived, kDidNotArrive);
   return one.timing;
 }

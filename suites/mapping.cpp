@@ -93,14 +93,12 @@ CLGATE_CONTRACT(Mapping, OverlappingWriteMapIsRefused, "A write map that overlap
   const Buffer buffer(Placement::device, kSize);
   const Mapping first(buffer, MapMode::write, ranges.first);
 
-  assert_that(fails_with({"overlapping write maps", CL_INVALID_OPERATION}, [&, second = ranges.second] {
-    const Mapping refused(buffer, MapMode::write, second);
-  }));
+  assert_that(fails_with({"overlapping write maps", CL_INVALID_OPERATION},
+                         [&, second = ranges.second] { const Mapping refused(buffer, MapMode::write, second); }));
 }
 
 CLGATE_CONTRACT(Mapping, ReadMappedBufferIsReadable, "Commands may read a buffer that is mapped for reading",
-                combine(Reader::all(), kMainPlacements).one_in(3),
-                .rule = rules::kMappedRegions) {
+                combine(Reader::all(), kMainPlacements).one_in(3), .rule = rules::kMappedRegions) {
   const auto [reader, placement] = GetParam();
   const Buffer buffer(placement, kSize);
   renew(buffer);
@@ -164,7 +162,8 @@ CLGATE_CONTRACT(Mapping, InvalidMapIsRefused, "A map with conflicting flags, or 
   const Buffer buffer(Placement::device, kSize);
 
   const Invalid invalid{bad.range.size == 0 ? "an empty map" : "a map with conflicting flags", CL_INVALID_VALUE};
-  assert_that(fails_with(invalid, [&] { queue().enqueueMapBuffer(buffer, CL_TRUE, bad.flags, bad.range.offset, bad.range.size); }));
+  assert_that(fails_with(
+      invalid, [&] { queue().enqueueMapBuffer(buffer, CL_TRUE, bad.flags, bad.range.offset, bad.range.size); }));
 }
 
 CLGATE_CONTRACT(Mapping, ForeignUnmapIsRefused, "Unmapping a pointer that another buffer's map returned is refused",

@@ -1,7 +1,7 @@
 // Buffers belong to a context: the driver brings their data to whichever device needs it.
 
-#include "memory/suite.hpp"
 #include "memory/new_buffer.hpp"
+#include "memory/suite.hpp"
 
 namespace clgate::suites {
 namespace {
@@ -30,7 +30,8 @@ enum class Start { here, peer };
 constexpr auto names_of(Start) { return std::array{"ToPeer", "FromPeer"}; }
 
 CLGATE_CONTRACT(MultiDevice, BufferFollowsWriter, "Each device of a context sees what the other wrote last",
-                combine(Writers{Command::write, Command::fill, Command::copy, Command::unmap, Command::kernel}, every<Placement>(), every<Move>(), every<Start>())
+                combine(Writers{Command::write, Command::fill, Command::copy, Command::unmap, Command::kernel},
+                        every<Placement>(), every<Move>(), every<Start>())
                     .profiles([](const Writer&, Placement placement, Move move, Start start) {
                       // The plain buffer goes every way. Later rounds move the others in both directions too.
                       return placement == Placement::device || (move == Move::migrated) == (start == Start::peer)
@@ -86,7 +87,8 @@ CLGATE_CONTRACT(MultiDevice, MigrationKeepsData,
 
     for (const Buffer& buffer : buffers) {
       if (migration >= Migration::discarding) write_by_kernel(buffer);
-      assert_that(is_intact(buffer, round == 1 ? Command::kernel : Command::read), fmt::format("{} bytes, round {}", buffer.size, round));
+      assert_that(is_intact(buffer, round == 1 ? Command::kernel : Command::read),
+                  fmt::format("{} bytes, round {}", buffer.size, round));
       if (round == 1) write_by_kernel(buffer);
     }
   }
@@ -104,7 +106,8 @@ CLGATE_TRAIT(MultiDevice, Residence, "Where a buffer lives once a kernel has use
   const auto [placement] = GetParam();
   const WatchedBuffer watched = watch_new_buffer(placement, Command::kernel);
   const CounterGrowth* const witness = watched.witness();
-  if (witness == nullptr) return record({"application", watched.evidence(), "the buffer lives in the application's own memory"});
+  if (witness == nullptr)
+    return record({"application", watched.evidence(), "the buffer lives in the application's own memory"});
 
   const bool on_device = witness->counter.on_device;
   record({.value = on_device ? "device" : "host",
@@ -126,11 +129,14 @@ CLGATE_RATE(MultiDevice, MigrationRate, "How fast a buffer moves from one device
   const auto migrate = [&](int) {
     Pattern written;
     pair.on(1, [&] { written = write_by_kernel(buffer); });
-    const Timing timing = time_command([&](cl::Event* event) { queue().enqueueMigrateMemObjects({buffer}, 0, nullptr, event); });
+    const Timing timing =
+        time_command([&](cl::Event* event) { queue().enqueueMigrateMemObjects({buffer}, 0, nullptr, event); });
     if (!kernel_sees(buffer, buffer.whole(), written)) fail("wrong data", "the migration lost the buffer's data");
     return Repeat{timing};
   };
-  record(measure({.unit = shared ? model::Unit::microseconds : unit_for(size), .bytes = size, .curve = {Operation::migrate}}, migrate));
+  record(measure(
+      {.unit = shared ? model::Unit::microseconds : unit_for(size), .bytes = size, .curve = {Operation::migrate}},
+      migrate));
 }
 
 }  // namespace

@@ -199,7 +199,9 @@ cl::CommandQueue run_linked(Link link, auto& earlier, auto& later) {
 
 CLGATE_CONTRACT(Ordering, ReadFollowsWrite, "A read sees an earlier write that a user event held back",
                 combine(Writer::all(), Reader::all(), every<Link>())
-                    .where([](const Writer& writer, const Reader&, Link link) { return writer.action() != Action::unmap || !is_out_of_order(link); })
+                    .where([](const Writer& writer, const Reader&, Link link) {
+                      return writer.action() != Action::unmap || !is_out_of_order(link);
+                    })
                     .pairwise(),
                 .rule = rules::kOutOfOrder) {
   const auto [writer, reader, link] = GetParam();
@@ -220,10 +222,10 @@ Writers later_writers() {
   return writers;
 }
 
-CLGATE_CONTRACT(Ordering, WriteFollowsWrite, "A write replaces an earlier write that a user event held back",
-                combine(Writers{Command::kernel, Command::write, Command::fill}, later_writers(), every<Link>())
-                    .one_in(3),
-                .rule = rules::kOutOfOrder) {
+CLGATE_CONTRACT(
+    Ordering, WriteFollowsWrite, "A write replaces an earlier write that a user event held back",
+    combine(Writers{Command::kernel, Command::write, Command::fill}, later_writers(), every<Link>()).one_in(3),
+    .rule = rules::kOutOfOrder) {
   const auto [earlier_writer, later_writer, link] = GetParam();
   const Buffer buffer = settled_buffer();
   Write earlier(earlier_writer, buffer, buffer.whole());

@@ -44,7 +44,8 @@ CLGATE_CONTRACT(Ordering, ThreadsKeepTheirData, "Host threads that transfer at t
   const auto [queues, way, size] = GetParam();
   std::array<std::future<Finding>, 4> threads;
   for (auto& thread : threads) {
-    thread = std::async(std::launch::async, keep_busy, queues == Queues::own ? session().make_queue() : queue(), way, size, next_pattern());
+    thread = std::async(std::launch::async, keep_busy, queues == Queues::own ? session().make_queue() : queue(), way,
+                        size, next_pattern());
   }
   for (const auto& thread : threads) thread.wait();
 

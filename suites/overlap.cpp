@@ -1,8 +1,8 @@
 // What the device does at the same time: a read and a write, or a transfer and a kernel.
 
-#include "os/stopwatch.hpp"
 #include "memory/suite.hpp"
 #include "memory/sweep.hpp"
+#include "os/stopwatch.hpp"
 
 namespace clgate::suites {
 namespace {
@@ -45,7 +45,8 @@ class TwoQueues {
 /// A pinned read and a pinned write of new data, on buffers of their own.
 class BothWays {
  public:
-  explicit BothWays(TimedMemory& memory) : memory_(memory), down_(write_by_kernel(memory.buffer(0))), up_(next_pattern()) {
+  explicit BothWays(TimedMemory& memory)
+      : memory_(memory), down_(write_by_kernel(memory.buffer(0))), up_(next_pattern()) {
     memory.buffer(1);
     memory.pinned(0);
     up_.write(memory.pinned(1));

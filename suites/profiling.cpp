@@ -1,7 +1,7 @@
 // Whether the times that events report can be believed.
 
-#include "memory/suite.hpp"
 #include "memory/sample_command.hpp"
+#include "memory/suite.hpp"
 
 namespace clgate::suites {
 namespace {
@@ -77,7 +77,8 @@ std::function<void(cl::Event*)> long_command(LongCommand which, std::size_t scal
   const auto pinned = std::make_shared<Mapping>(pinned_memory(buffer.size));
   return [=](cl::Event* event) {
     const Operand end{buffer(), pinned->bytes().data()};
-    enqueue(which == LongCommand::pinned_read ? Command::read : Command::write, {end, end, buffer.shape}, {.event = event});
+    enqueue(which == LongCommand::pinned_read ? Command::read : Command::write, {end, end, buffer.shape},
+            {.event = event});
   };
 }
 

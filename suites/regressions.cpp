@@ -41,7 +41,8 @@ struct RectCall {
   const char* name;
   Command command;
 };
-constexpr std::array kRectCalls{RectCall{"Read", Command::read_rect}, RectCall{"Write", Command::write_rect}, RectCall{"Copy", Command::copy_rect}};
+constexpr std::array kRectCalls{RectCall{"Read", Command::read_rect}, RectCall{"Write", Command::write_rect},
+                                RectCall{"Copy", Command::copy_rect}};
 
 CLGATE_CONTRACT(Regression, RectNeedsNoLastPadding, "A rectangle fits a buffer that ends with its last byte",
                 combine(kRectCalls), .rule = rules::kTransfers) {

@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
-#include "memory/suite.hpp"
 #include "check/running.hpp"
+#include "memory/sequence_driver.hpp"
+#include "memory/suite.hpp"
 #include "protocol/sequence_job.hpp"
 #include "sequence/generator.hpp"
 #include "sequence/rules.hpp"
 #include "sequence/text.hpp"
-#include "memory/sequence_driver.hpp"
 
 namespace clgate::suites {
 namespace {
@@ -60,7 +60,8 @@ void expect_model_holds(const sequence::Sequence& commands, const protocol::Posi
   if (const auto failure = follow(plan)) {
     note_fact(protocol::kPositionFact, to_text(position));
     const auto symptom = failure->call.empty() ? model::Symptom::none : model::Symptom::failed_call;
-    assert_that({.signature = failure->symptom, .detail = label + failure->message, .symptom = symptom, .call = failure->call});
+    assert_that(
+        {.signature = failure->symptom, .detail = label + failure->message, .symptom = symptom, .call = failure->call});
   }
 }
 

@@ -33,7 +33,8 @@ CLGATE_CONTRACT(SubBuffer, WritesReachParent, "A write to a sub-buffer changes t
     for (const Range range : {sub.whole(), Range{132, size / 2}}) {
       write_by(writer, sub, range);
 
-      assert_that(is_intact(parent, Command::read, Range{place.offset + range.offset, range.size}), fmt::format("{} of a sub-buffer at {}", describe(range), place.offset));
+      assert_that(is_intact(parent, Command::read, Range{place.offset + range.offset, range.size}),
+                  fmt::format("{} of a sub-buffer at {}", describe(range), place.offset));
     }
   }
 }
@@ -53,7 +54,8 @@ CLGATE_CONTRACT(SubBuffer, ReadsShowParent, "A sub-buffer shows what was written
 
 CLGATE_CONTRACT(SubBuffer, SiblingsShareBytes, "Overlapping sub-buffers, used in turn, see each other's writes",
                 combine(round_trips(), kMainPlacements).profiles([](const RoundTrip& route, Placement placement) {
-                  const bool rectangular = route.writer.command == Command::copy_rect || route.reader.command == Command::copy_rect;
+                  const bool rectangular =
+                      route.writer.command == Command::copy_rect || route.reader.command == Command::copy_rect;
                   return rectangular ? Profile::deep : one_in(3, route.writer, placement);
                 }),
                 .rule = rules::kCreating) {
@@ -117,7 +119,8 @@ CLGATE_CONTRACT(SubBuffer, HostAccessIsEnforced, "A sub-buffer obeys its own hos
   for (const Reader& reader : Readers{Command::read, Command::read_rect, Command::map, Command::copy}) {
     assert_that(obeys(access, reader, sub), reader.name);
   }
-  for (const Writer& writer : Writers{Command::write, Command::write_rect, Command::unmap, Command::fill, Command::copy}) {
+  for (const Writer& writer :
+       Writers{Command::write, Command::write_rect, Command::unmap, Command::fill, Command::copy}) {
     assert_that(obeys(access, writer, sub, {4, 100}), writer.name);
   }
 }
@@ -174,8 +177,7 @@ CLGATE_CONTRACT(SubBuffer, InvalidRegionIsRefused, "An empty, overlong, misalign
 
 CLGATE_CONTRACT(SubBuffer, QueriesDescribeWindow,
                 "A sub-buffer reports its parent, origin, size, host pointer and inherited flags",
-                combine(every<Placement>(), kAccessFlags).one_in(3),
-                .rule = rules::kQueries) {
+                combine(every<Placement>(), kAccessFlags).one_in(3), .rule = rules::kQueries) {
   const auto [placement, access] = GetParam();
   const cl_mem_flags flags = with_kernel_access(access);
   const Buffer parent = make_parent(placement, flags);

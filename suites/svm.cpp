@@ -1,7 +1,7 @@
 // Shared virtual memory of each grain that the device has: copies, fills, maps and kernels.
 
-#include "memory/suite.hpp"
 #include "memory/svm.hpp"
+#include "memory/suite.hpp"
 
 namespace clgate::suites {
 namespace {

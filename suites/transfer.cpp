@@ -32,7 +32,8 @@ CLGATE_CONTRACT(Transfer, ShortRangesArrive, "Short ranges of any length arrive 
 /// Each route and size once. Any three neighbouring sizes bring every placement and every way to wait.
 Profile spread_over_sizes(const RoundTrip& route, Placement placement, Sync sync, std::size_t size) {
   const int power = std::countr_zero(size);
-  const bool said_by_others = (route.writer.variant == Variant::invalidating || route.writer.command == Command::kernel) && size > 4_MiB;
+  const bool said_by_others =
+      (route.writer.variant == Variant::invalidating || route.writer.command == Command::kernel) && size > 4_MiB;
   if (said_by_others) return Profile::deep;
   return std::max(one_in(3, route.writer, placement, power), one_in(3, route.reader, sync, power, power / 9));
 }
@@ -68,7 +69,9 @@ CLGATE_CONTRACT(Transfer, FarOffsetsArrive, "A short range arrives far into a bu
 auto host_cases(const auto& commands, HostMemory special) {
   return combine(commands, std::array{HostMemory::heap, HostMemory::stack, HostMemory::pinned, special},
                  kBlockingOrEvent, std::array{std::size_t{60}, 4_KiB, 128_KiB, 4_MiB})
-      .where([](const auto&, HostMemory kind, Sync, std::size_t size) { return kind != HostMemory::stack || size <= 128_KiB; })
+      .where([](const auto&, HostMemory kind, Sync, std::size_t size) {
+        return kind != HostMemory::stack || size <= 128_KiB;
+      })
       .profiles([first = commands.front()](const auto& command, HostMemory kind, Sync sync, std::size_t size) {
         if (command == first) return size < 4_MiB ? Profile::standard : one_in(2, kind, sync);
         return size == 4_KiB ? one_in(2, kind, sync) : Profile::deep;
@@ -93,7 +96,8 @@ CLGATE_CONTRACT(Transfer, WritesFromAnyMemory, "A write takes its data from any 
 
     write_by(writer, buffer, range, sync, {kind, misalignment, stack});
 
-    assert_that(is_intact(buffer, Command::map, range), fmt::format("{} bytes from a page plus {}", range.size, misalignment));
+    assert_that(is_intact(buffer, Command::map, range),
+                fmt::format("{} bytes from a page plus {}", range.size, misalignment));
   }
 }
 
@@ -107,7 +111,8 @@ CLGATE_CONTRACT(Transfer, ReadsToAnyMemory,
   for (const auto [misalignment, extra] : host_variations(size)) {
     write_by(Command::kernel, buffer, buffer.whole());
 
-    assert_that(shows(buffer, reader, {64, size + extra}, sync, {kind, misalignment, stack}), fmt::format("{} bytes to a page plus {}", size + extra, misalignment));
+    assert_that(shows(buffer, reader, {64, size + extra}, sync, {kind, misalignment, stack}),
+                fmt::format("{} bytes to a page plus {}", size + extra, misalignment));
   }
 }
 
@@ -225,7 +230,8 @@ CLGATE_CONTRACT(Transfer, NoCommandOfManyIsLost, "Each of a long run of commands
   }
   if (sync == Sync::finish) queue().finish();
 
-  for (std::size_t slot = 0; slot < count.value; ++slot) assert_that(reads[slot].is_right(), fmt::format("command {}", slot + 1));
+  for (std::size_t slot = 0; slot < count.value; ++slot)
+    assert_that(reads[slot].is_right(), fmt::format("command {}", slot + 1));
 }
 
 }  // namespace

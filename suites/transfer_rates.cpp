@@ -8,7 +8,8 @@ namespace {
 
 auto readback_rates() {
   return transfer_cases(large_sizes()).profiles([](HostSide side, std::size_t size, Blocking blocking) {
-    const bool is_headline = side <= HostSide::pageable && blocking == Blocking::yes && profile_of_size(size) == Profile::standard;
+    const bool is_headline =
+        side <= HostSide::pageable && blocking == Blocking::yes && profile_of_size(size) == Profile::standard;
     return is_headline ? Profile::quick : profile_of_transfer(side, size, blocking);
   });
 }

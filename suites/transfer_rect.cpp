@@ -24,8 +24,7 @@ Layout layout_of(Pitches pitches, const Triple& region, std::size_t padding, std
   const bool rows = pitches == Pitches::rows || pitches == Pitches::both;
   const bool slices = pitches == Pitches::slices || pitches == Pitches::both;
   const std::size_t row_pitch = region[0] + (rows ? padding : 0);
-  return {rows ? margin : 0, margin, margin == 0 ? 0U : 1U,
-          rows ? row_pitch : 0,
+  return {rows ? margin : 0, margin, margin == 0 ? 0U : 1U, rows ? row_pitch : 0,
           slices ? row_pitch * (region[1] + margin + 1) : 0};
 }
 
@@ -70,7 +69,8 @@ CLGATE_CONTRACT(Transfer, RectWriteArrives, "A rectangular write follows the ori
     HostBlock source(sides.from.extent(region), next_pattern());
     copy_box(source.bytes(), sides.from, target.expected(), sides.to, region);
 
-    move_box(Command::write_rect, {nullptr, source.lend_to(queue()), sides.from}, {target(), nullptr, sides.to}, region, sync);
+    move_box(Command::write_rect, {nullptr, source.lend_to(queue()), sides.from}, {target(), nullptr, sides.to}, region,
+             sync);
     source.reuse();
 
     assert_that(is_intact(target, Command::map), describe(sides));
@@ -88,7 +88,8 @@ CLGATE_CONTRACT(Transfer, RectReadArrives,
     std::vector<std::byte> expected(target.bytes().begin(), target.bytes().end());
     copy_box(source.expected(), sides.from, expected, sides.to, region);
 
-    move_box(Command::read_rect, {source(), nullptr, sides.from}, {nullptr, target.lend_to(queue()), sides.to}, region, sync);
+    move_box(Command::read_rect, {source(), nullptr, sides.from}, {nullptr, target.lend_to(queue()), sides.to}, region,
+             sync);
 
     assert_that(holds(target.bytes(), expected), describe(sides));
     assert_that(target.guards_hold(), describe(sides));

@@ -35,8 +35,8 @@ CLGATE_CONTRACT(Visibility, MapShowsKernelWrites, "After a blocking map, the hos
 }
 
 CLGATE_CONTRACT(Visibility, MapEventShowsKernelWrites,
-                "After a non-blocking map and its event, the host sees what a kernel wrote", cases_for(every<Placement>()),
-                .rule = rules::kMapping) {
+                "After a non-blocking map and its event, the host sees what a kernel wrote",
+                cases_for(every<Placement>()), .rule = rules::kMapping) {
   const auto [placement, part, size] = GetParam();
   const Buffer buffer(placement, size);
   for (int round = 1; round <= kRounds; ++round) {

@@ -45,11 +45,9 @@ Finding holds(model::ConstBytes actual, model::Pattern expected, std::size_t pos
   return wrong_data({.actual = actual, .expected = bytes, .position = position});
 }
 
-Finding holds(model::ConstBytes actual, model::ConstBytes expected,
-                               std::optional<model::Range> changed) {
+Finding holds(model::ConstBytes actual, model::ConstBytes expected, std::optional<model::Range> changed) {
   if (actual.size() != expected.size()) throw std::logic_error("holds() was given two sizes");
-  if (actual.empty() || std::memcmp(actual.data(), expected.data(), actual.size()) == 0)
-    return {};
+  if (actual.empty() || std::memcmp(actual.data(), expected.data(), actual.size()) == 0) return {};
   const model::Range range = changed.value_or(model::Range{0, actual.size()});
   return wrong_data(
       {.actual = actual, .expected = expected, .changed_begin = range.offset, .changed_end = range.end()});

@@ -7,10 +7,10 @@
 #include <optional>
 #include <string>
 
-#include "model/pattern.hpp"
 #include "device/session.hpp"
-#include "protocol/messages.hpp"
 #include "model/observation.hpp"
+#include "model/pattern.hpp"
+#include "protocol/messages.hpp"
 
 namespace clgate::check {
 

@@ -17,8 +17,8 @@ namespace {
 
 using model::Outcome;
 
-/// Turns the GoogleTest assertions that fail in a body into its observation. Only the judge fails the GoogleTest, since a
-/// failure may be a known one.
+/// Turns the GoogleTest assertions that fail in a body into its observation. Only the judge fails the GoogleTest, since
+/// a failure may be a known one.
 class AssertionCatcher : public testing::ScopedFakeTestPartResultReporter {
  public:
   AssertionCatcher() : ScopedFakeTestPartResultReporter(INTERCEPT_ALL_THREADS, nullptr) {}
@@ -36,7 +36,9 @@ Stop stop_after(const cl::Error& error) {
   }
   const bool out_of_memory = error.err() == CL_MEM_OBJECT_ALLOCATION_FAILURE || error.err() == CL_OUT_OF_RESOURCES;
   if (out_of_memory && Running::current().session && free_device_memory().value_or(1_GiB) < 128_MiB) {
-    return {.outcome = Outcome::inconclusive, .detail = "too little free device memory\n" + failure.detail, .external = true};
+    return {.outcome = Outcome::inconclusive,
+            .detail = "too little free device memory\n" + failure.detail,
+            .external = true};
   }
   return stop_for(failure);
 }

@@ -51,7 +51,7 @@ struct Running {
     model::Observation observation;
     std::uint32_t seed = 0;
     std::uint32_t patterns_taken = 0;
-    std::string doubt;              ///< why it cannot pass, though it may still fail
+    std::string doubt;  ///< why it cannot pass, though it may still fail
     bool call_failed = false;
     bool took_invalid_call = false;
   } check;

@@ -102,7 +102,8 @@ int worker_main() {
   os::keep_from_children(protocol::kStreamDescriptor);
   os::volunteer_for_oom_kill();
   try {
-    const Running running(protocol::parse_job(os::read_file(fmt::format("/proc/self/fd/{}", protocol::kJobDescriptor))), send);
+    const Running running(protocol::parse_job(os::read_file(fmt::format("/proc/self/fd/{}", protocol::kJobDescriptor))),
+                          send);
     do_job();
     send({.done = true});
     return EXIT_SUCCESS;

@@ -19,7 +19,7 @@ struct Capabilities {
   std::uint64_t global_memory = 0;
   std::uint64_t largest_buffer = 0;
   std::size_t sub_buffer_alignment = 0;  ///< in bytes
-  double timer_tick = 0;  ///< of the profiling timer, in seconds
+  double timer_tick = 0;                 ///< of the profiling timer, in seconds
   bool out_of_order = false;
   bool images = false;
   cl_device_svm_capabilities svm = 0;

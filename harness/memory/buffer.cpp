@@ -8,16 +8,20 @@
 
 namespace clgate::memory {
 
-Buffer::Buffer(Placement placement, std::size_t bytes, const BufferOptions& options) : Object(Storage::buffer, {bytes, 1, 1}) {
+Buffer::Buffer(Placement placement, std::size_t bytes, const BufferOptions& options)
+    : Object(Storage::buffer, {bytes, 1, 1}) {
   if (!options.unused) require_memory(size, size, size);
   const bool from_host = takes_host_data(placement);
-  const Pattern contents = options.contents ? *options.contents : options.unused && !from_host ? Pattern{} : next_pattern();
+  const Pattern contents = options.contents               ? *options.contents
+                           : options.unused && !from_host ? Pattern{}
+                                                          : next_pattern();
   expect(whole(), contents);
   const auto pages = from_host && options.host.empty() ? std::make_shared<os::Pages>(size) : nullptr;
   const Bytes given = pages ? pages->bytes() : options.host;
   if (pages) contents.write(given);
 
-  cl::Buffer::operator=({session().context(), options.access | flags_of(placement), size, from_host ? given.data() : nullptr});
+  cl::Buffer::operator=
+      ({session().context(), options.access | flags_of(placement), size, from_host ? given.data() : nullptr});
 
   if (placement == Placement::use_host) host = given;
   if (placement == Placement::use_host && pages) keep_until_destroyed(*this, pages);

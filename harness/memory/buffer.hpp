@@ -8,7 +8,7 @@ struct BufferOptions {
   std::optional<Pattern> contents;  ///< by default a new pattern
   cl_mem_flags access = CL_MEM_READ_WRITE;
   bool unused = false;  ///< no command is enqueued, so it is undefined unless it takes host data
-  Bytes host;  ///< the check's own memory for the host pointer, which holds `contents`
+  Bytes host;           ///< the check's own memory for the host pointer, which holds `contents`
 };
 inline constexpr BufferOptions kUnused{.unused = true};
 

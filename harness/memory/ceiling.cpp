@@ -64,7 +64,8 @@ Speed best_speed(std::size_t size, const std::function<TimedTransfer()>& transfe
     best.call = std::max(best.call, rate_of(size, one.timing.call));
     // An event may be short by a tick of the device's timer.
     if (one.timing.event)
-      best.event = std::max(best.event.value_or(0), rate_of(size, *one.timing.event + session().capabilities().timer_tick));
+      best.event =
+          std::max(best.event.value_or(0), rate_of(size, *one.timing.event + session().capabilities().timer_tick));
   }
   return best;
 }

@@ -27,16 +27,19 @@ Operand enqueue(Command command, const Operands& operands, const Call& call) {
     case Command::read: make(clEnqueueReadBuffer, from.object, blocking, from.at.offset, *box, to.pointer); break;
     case Command::write: make(clEnqueueWriteBuffer, to.object, blocking, to.at.offset, *box, from.pointer); break;
     case Command::read_rect:
-      make(clEnqueueReadBufferRect, from.object, blocking, from_origin.data(), to_origin.data(), box, from.at.row_pitch, from.at.slice_pitch, to.at.row_pitch, to.at.slice_pitch, to.pointer);
+      make(clEnqueueReadBufferRect, from.object, blocking, from_origin.data(), to_origin.data(), box, from.at.row_pitch,
+           from.at.slice_pitch, to.at.row_pitch, to.at.slice_pitch, to.pointer);
       break;
     case Command::write_rect:
-      make(clEnqueueWriteBufferRect, to.object, blocking, to_origin.data(), from_origin.data(), box, to.at.row_pitch, to.at.slice_pitch, from.at.row_pitch, from.at.slice_pitch, from.pointer);
+      make(clEnqueueWriteBufferRect, to.object, blocking, to_origin.data(), from_origin.data(), box, to.at.row_pitch,
+           to.at.slice_pitch, from.at.row_pitch, from.at.slice_pitch, from.pointer);
       break;
     case Command::fill: make(clEnqueueFillBuffer, to.object, pattern.data(), pattern.size(), to.at.offset, *box); break;
     case Command::map: map(clEnqueueMapBuffer, from.at.offset, *box); break;
     case Command::copy: make(clEnqueueCopyBuffer, from.object, to.object, from.at.offset, to.at.offset, *box); break;
     case Command::copy_rect:
-      make(clEnqueueCopyBufferRect, from.object, to.object, from_origin.data(), to_origin.data(), box, from.at.row_pitch, from.at.slice_pitch, to.at.row_pitch, to.at.slice_pitch);
+      make(clEnqueueCopyBufferRect, from.object, to.object, from_origin.data(), to_origin.data(), box,
+           from.at.row_pitch, from.at.slice_pitch, to.at.row_pitch, to.at.slice_pitch);
       break;
     case Command::unmap:
     case Command::unmap_image:
@@ -48,13 +51,16 @@ Operand enqueue(Command command, const Operands& operands, const Call& call) {
     case Command::image_kernel:
     case Command::svm_kernel: operands.launch.enqueue(call.queue, call.wait, call.event); return {};
     case Command::migrate:
-      make(clEnqueueMigrateMemObjects, static_cast<cl_uint>(operands.migrated.size()), operands.migrated.data(), operands.flags);
+      make(clEnqueueMigrateMemObjects, static_cast<cl_uint>(operands.migrated.size()), operands.migrated.data(),
+           operands.flags);
       break;
     case Command::read_image:
-      make(clEnqueueReadImage, from.object, blocking, from_origin.data(), box, to.at.row_pitch, to.at.slice_pitch, to.pointer);
+      make(clEnqueueReadImage, from.object, blocking, from_origin.data(), box, to.at.row_pitch, to.at.slice_pitch,
+           to.pointer);
       break;
     case Command::write_image:
-      make(clEnqueueWriteImage, to.object, blocking, to_origin.data(), box, from.at.row_pitch, from.at.slice_pitch, from.pointer);
+      make(clEnqueueWriteImage, to.object, blocking, to_origin.data(), box, from.at.row_pitch, from.at.slice_pitch,
+           from.pointer);
       break;
     case Command::fill_image: make(clEnqueueFillImage, to.object, pattern.data(), to_origin.data(), box); break;
     case Command::copy_image:
@@ -84,7 +90,7 @@ Operand enqueue(Command command, const Operands& operands, const Call& call) {
 void submit(Sync sync, const std::function<void(const Call&)>& issue) {
   cl::Event event;
   issue({.blocking = sync == Sync::blocking || sync == Sync::blocking_event,
-           .event = sync == Sync::event || sync == Sync::blocking_event ? &event : nullptr});
+         .event = sync == Sync::event || sync == Sync::blocking_event ? &event : nullptr});
   if (sync == Sync::event) event.wait();
   if (sync == Sync::finish) queue().finish();
 }

@@ -19,7 +19,7 @@ struct Operands {
   Operand source;
   Operand target;
   Triple size = {};
-  ConstBytes pattern;  ///< of a fill
+  ConstBytes pattern;     ///< of a fill
   cl_bitfield flags = 0;  ///< of a map or a migration
   Launch launch;
   std::span<const cl_mem> migrated;  ///< it must outlive the command, since NVIDIA's driver reads it late

@@ -33,7 +33,8 @@ HostBlock::~HostBlock() {
   if (borrower_() != nullptr) drain(borrower_);
 }
 
-HostBlock::HostBlock(std::size_t size, const HostPlace& place, const std::function<void(Bytes)>& fill) : kind_(place.kind) {
+HostBlock::HostBlock(std::size_t size, const HostPlace& place, const std::function<void(Bytes)>& fill)
+    : kind_(place.kind) {
   const std::size_t needed = kGuard + kPage + place.misalignment + size + kGuard;
   std::byte* start = nullptr;
   switch (kind_) {
@@ -75,8 +76,8 @@ Finding HostBlock::guards_hold() const {
     const auto first = std::ranges::find_if(guard, damaged);
     if (first == guard.end()) continue;
     return {"host bytes beyond the range changed",
-                     fmt::format("{} bytes beyond the {} bytes of host memory changed, the first at offset {}",
-                                 std::ranges::count_if(guard, damaged), bytes_.size(), &*first - bytes_.data())};
+            fmt::format("{} bytes beyond the {} bytes of host memory changed, the first at offset {}",
+                        std::ranges::count_if(guard, damaged), bytes_.size(), &*first - bytes_.data())};
   }
   return {};
 }

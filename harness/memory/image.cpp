@@ -14,7 +14,8 @@ void require_format(cl_mem_object_type type, const cl_image_format& wanted) {
   std::vector<cl::ImageFormat> formats;
   session().context().getSupportedImageFormats(CL_MEM_READ_WRITE, type, &formats);
   const auto is_wanted = [&](const cl_image_format& one) {
-    return one.image_channel_order == wanted.image_channel_order && one.image_channel_data_type == wanted.image_channel_data_type;
+    return one.image_channel_order == wanted.image_channel_order &&
+           one.image_channel_data_type == wanted.image_channel_data_type;
   };
   require(std::ranges::any_of(formats, is_wanted), "the device lacks the image format");
 }
@@ -31,8 +32,13 @@ Image::Image(const ImageShape& form, const PixelFormat& format, Placement placem
     expect(whole(), next_pattern());
     copy_expected(whole(), pages->bytes(), host_layout);
   }
-  const cl_image_desc description{type_, shape[0], shape[1], type_ == CL_MEM_OBJECT_IMAGE3D ? shape[2] : 0,
-                                  type_ == CL_MEM_OBJECT_IMAGE2D_ARRAY ? shape[2] : 0, host_layout.row_pitch, host_layout.slice_pitch};
+  const cl_image_desc description{type_,
+                                  shape[0],
+                                  shape[1],
+                                  type_ == CL_MEM_OBJECT_IMAGE3D ? shape[2] : 0,
+                                  type_ == CL_MEM_OBJECT_IMAGE2D_ARRAY ? shape[2] : 0,
+                                  host_layout.row_pitch,
+                                  host_layout.slice_pitch};
   cl_int status = CL_SUCCESS;
 
   object_ = clCreateImage(session().context()(), CL_MEM_READ_WRITE | flags_of(placement), &format.format, &description,
@@ -54,8 +60,9 @@ Part Image::partner_for(const Region& region) const {
 
 Launch Image::kernel(const char* name, const Region& region, const cl::Buffer& bytes) const {
   const auto word = [](std::size_t value) { return static_cast<cl_uint>(value); };
-  Launch launch = launch_of("image", name, volume(region.size), cl::Memory(*this), bytes, word(region.origin[0]), word(region.origin[1]),
-                   word(region.size[0]), word(volume(region.size)), format_.channels, format_.channel_size);
+  Launch launch = launch_of("image", name, volume(region.size), cl::Memory(*this), bytes, word(region.origin[0]),
+                            word(region.origin[1]), word(region.size[0]), word(volume(region.size)), format_.channels,
+                            format_.channel_size);
   launch.owned = bytes;
   return launch;
 }
@@ -65,7 +72,9 @@ Launch Image::pattern_kernel(const Region& region, Pattern pattern) const {
   return kernel("write_pixels", region, Buffer(Placement::copy_host, end, {pattern}));
 }
 
-Launch Image::copy_kernel(const Region& region, const cl::Buffer& target) const { return kernel("read_pixels", region, target); }
+Launch Image::copy_kernel(const Region& region, const cl::Buffer& target) const {
+  return kernel("read_pixels", region, target);
+}
 
 // A colour is four words, whatever the format.
 std::vector<std::byte> Image::fill_pattern(ConstBytes unit) const {

@@ -13,7 +13,9 @@ Launch over_range(const char* name, const cl::Buffer& buffer, Range range, const
 }  // namespace
 
 void Launch::enqueue(const cl::CommandQueue& on, const Events* wait, cl::Event* event) const {
-  const auto allowed = [&] { return kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(on.getInfo<CL_QUEUE_DEVICE>()); };
+  const auto allowed = [&] {
+    return kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(on.getInfo<CL_QUEUE_DEVICE>());
+  };
   const std::size_t size = group != 0 ? group : std::min<std::size_t>(64, allowed());
   on.enqueueNDRangeKernel(kernel, cl::NullRange, (items + size - 1) / size * size, size, wait, event);
 }

@@ -8,7 +8,8 @@ namespace clgate::memory {
 /// for each of the two commands.
 class Mapping {
  public:
-  Mapping(const Object& object, MapMode mode, std::optional<Region> region = {}, const Call& call = {.blocking = CL_TRUE});
+  Mapping(const Object& object, MapMode mode, std::optional<Region> region = {},
+          const Call& call = {.blocking = CL_TRUE});
   Mapping(Mapping&& other) noexcept;
   ~Mapping();
 

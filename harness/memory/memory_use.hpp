@@ -8,8 +8,8 @@
 #include <memory>
 #include <vector>
 
-#include "memory/kernels.hpp"
 #include "host/memory_counters.hpp"
+#include "memory/kernels.hpp"
 
 namespace clgate::memory {
 

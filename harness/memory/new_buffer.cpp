@@ -111,8 +111,14 @@ void NewBuffer::use_by(Command use) {
     view.unmap();
   } else {
     const std::array<std::byte, 16> pattern{std::byte{1}};
-    enqueue(use, {.source = {sources().buffer(), sources().memory.bytes().data()}, .target = buffer_.at({}), .size = buffer_.shape, .pattern = pattern,
-                  .launch = use == Command::kernel ? page_marker(buffer_, size_) : Launch{}, .migrated = {&buffer_(), 1}}, {.blocking = CL_TRUE});
+    enqueue(use,
+            {.source = {sources().buffer(), sources().memory.bytes().data()},
+             .target = buffer_.at({}),
+             .size = buffer_.shape,
+             .pattern = pattern,
+             .launch = use == Command::kernel ? page_marker(buffer_, size_) : Launch{},
+             .migrated = {&buffer_(), 1}},
+            {.blocking = CL_TRUE});
   }
   queue().finish();
 }
@@ -127,7 +133,8 @@ void NewBuffer::release() {
 bool CounterGrowth::is_held() const { return read_usage({counter}).front() - before >= kBytes / 2; }
 
 bool WatchedBuffer::is_unseen() const {
-  const bool hidden_memory = !job().device.unified_memory && !job().device.pci_address.empty() && !growths.front().counter.on_device;
+  const bool hidden_memory =
+      !job().device.unified_memory && !job().device.pci_address.empty() && !growths.front().counter.on_device;
   return std::ranges::none_of(growths, has_grown) && (placement != Placement::use_host || hidden_memory);
 }
 
@@ -172,7 +179,8 @@ void record_allocation(Placement placement, Command use) {
   const WatchedBuffer watched = watch_new_buffer(placement, use);
   if (watched.is_unseen()) return record_allocation_by_timing(placement, use);
   const CounterGrowth* const witness = watched.witness();
-  if (witness == nullptr) return record({"none", watched.evidence(), "the buffer takes no memory beyond the application's own"});
+  if (witness == nullptr)
+    return record({"none", watched.evidence(), "the buffer takes no memory beyond the application's own"});
   constexpr std::array<std::pair<const char*, const char*>, 3> kWords{
       {{"eager", "when it is created"}, {"lazy", "at first use"}, {"deferred", "later than this first use"}}};
   const auto [value, when] = kWords.at(static_cast<std::size_t>(*witness->grew_at));

@@ -5,13 +5,14 @@
 #include <optional>
 
 #include "memory/buffer.hpp"
-#include "os/pages.hpp"
 #include "memory/memory_use.hpp"
+#include "os/pages.hpp"
 
 namespace clgate::memory {
 
 /// The commands that can be the first to use a buffer. The host writes to each page of a map.
-inline constexpr std::array kFirstUses{Command::write, Command::fill, Command::copy, Command::map, Command::kernel, Command::migrate};
+inline constexpr std::array kFirstUses{Command::write, Command::fill,   Command::copy,
+                                       Command::map,   Command::kernel, Command::migrate};
 
 /// One buffer, with all else that it needs made beforehand, so that each step costs only what the driver spends on it.
 class NewBuffer {

@@ -31,7 +31,11 @@ std::string describe(const Region& region) {
 }
 
 Object::Object(Storage storage, const Triple& elements, std::size_t bytes_each)
-    : kind(storage), shape(elements), element_size(bytes_each), size(volume(elements) * bytes_each), contents_(std::make_shared<Contents>(Contents{size})) {}
+    : kind(storage),
+      shape(elements),
+      element_size(bytes_each),
+      size(volume(elements) * bytes_each),
+      contents_(std::make_shared<Contents>(Contents{size})) {}
 
 void Object::narrow_to(Range range) {
   start_ += range.offset;
@@ -62,7 +66,8 @@ void Object::expect(const Region& region, Pattern pattern) const {
   const Triple box = in_bytes(region.size);
   if (volume(box) == contents_->size) contents_->notes.clear();
   for (std::size_t row = 0; row < box[1] * box[2]; ++row) {
-    const Contents::Note note{{start_ + place_of(region).row_start(box, row), box[0]}, pattern, region.origin[0] + row * box[0]};
+    const Contents::Note note{
+        {start_ + place_of(region).row_start(box, row), box[0]}, pattern, region.origin[0] + row * box[0]};
     contents_->bytes ? contents_->write(note) : contents_->notes.push_back(note);
   }
 }
@@ -90,7 +95,8 @@ Finding Object::matches(ConstBytes actual, const Region& region, std::optional<R
   const Range range{place_of(region).offset, actual.size()};
   const std::size_t tail = std::min<std::size_t>(range.size, 64);
   if (std::memcmp(actual.last(tail).data(), expected(range).last(tail).data(), tail) == 0 &&
-      std::memcmp(actual.data(), expected(range).data(), range.size) == 0) return {};
+      std::memcmp(actual.data(), expected(range).data(), range.size) == 0)
+    return {};
   // Set in the whole object, so that the offsets in the message are the object's.
   std::vector<std::byte> seen(expected().begin(), expected().end());
   std::memcpy(&seen[range.offset], actual.data(), range.size);
@@ -100,7 +106,8 @@ Finding Object::matches(ConstBytes actual, const Region& region, std::optional<R
 
 void keep_until_destroyed(cl::Memory& object, std::shared_ptr<void> memory) {
   using Owner = std::shared_ptr<void>;
-  object.setDestructorCallback([](cl_mem, void* owner) { delete static_cast<Owner*>(owner); }, new Owner(std::move(memory)));
+  object.setDestructorCallback([](cl_mem, void* owner) { delete static_cast<Owner*>(owner); },
+                               new Owner(std::move(memory)));
 }
 
 }  // namespace clgate::memory

@@ -17,12 +17,14 @@ void assert_query(const cl::Memory& object, cl_mem_info query, const char* name,
   Value answer{};
   object.getInfo(query, &answer);
   using Shown = std::conditional_t<std::is_pointer_v<Value>, const void*, Value>;
-  if (answer != expected) fail(fmt::format("wrong {}", name), fmt::format("{} is {}, not {}", name, Shown{answer}, Shown{expected}));
+  if (answer != expected)
+    fail(fmt::format("wrong {}", name), fmt::format("{} is {}, not {}", name, Shown{answer}, Shown{expected}));
 }
 
 }  // namespace
 
-Finding shows(const Object& object, const Reader& reader, const Region& region, Sync sync, const HostPlace& place, std::optional<Range> changed) {
+Finding shows(const Object& object, const Reader& reader, const Region& region, Sync sync, const HostPlace& place,
+              std::optional<Range> changed) {
   Read read(reader, object, region, place);
   read.submit(sync);
   return read.is_right(changed);
@@ -34,8 +36,14 @@ Finding is_intact(const Object& object, const Reader& reader, std::optional<Rang
 
 std::vector<RoundTrip> round_trips() {
   using enum Command;
-  return {{write, map}, {fill, read}, {copy, kernel}, {unmap, copy}, {write_rect, copy_rect}, {copy_rect, read_rect},
-          {{unmap, Variant::invalidating}, read}, {kernel, map}};
+  return {{write, map},
+          {fill, read},
+          {copy, kernel},
+          {unmap, copy},
+          {write_rect, copy_rect},
+          {copy_rect, read_rect},
+          {{unmap, Variant::invalidating}, read},
+          {kernel, map}};
 }
 
 Finding arrives(const Buffer& buffer, const RoundTrip& trip, Range range, Sync sync, const HostPlace& place) {
@@ -57,7 +65,8 @@ Finding maps_user_memory(const Object& object, const Region& region) {
   std::vector<std::byte> rows(volume(object.in_bytes(region.size)));
   const Mapping view(object, MapMode::read, region);
   copy_box(object.host, place, rows, {}, object.in_bytes(region.size));
-  if (view.bytes().data() != &object.host[place.row_start(object.in_bytes(object.shape), 0)] || view.layout().row_pitch != place.row_pitch)
+  if (view.bytes().data() != &object.host[place.row_start(object.in_bytes(object.shape), 0)] ||
+      view.layout().row_pitch != place.row_pitch)
     return {"another pointer", "the map did not return the region's place in host_ptr"};
   return object.matches(rows, region);
 }
@@ -76,7 +85,8 @@ Finding obeys(Access access, const Writer& writer, const Buffer& buffer, Range r
     write_by(writer, buffer, range);
   } else {
     const std::vector<std::byte> before(buffer.expected().begin(), buffer.expected().end());
-    if (Finding refused = is_forbidden([&](Sync sync) { write_by(writer, buffer, range, sync); }); !refused) return refused;
+    if (Finding refused = is_forbidden([&](Sync sync) { write_by(writer, buffer, range, sync); }); !refused)
+      return refused;
     std::ranges::copy(before, buffer.expected().begin());
   }
   return is_intact(buffer, Command::copy, range);
@@ -115,8 +125,13 @@ std::vector<RangeUse> RangeUse::all() {
   return uses;
 }
 
-Operand RangeUse::enqueue(const cl::Buffer& buffer, Range range, const cl::Buffer& other, Bytes host, const Call& call) const {
-  Operands operands{{.object = buffer(), .at = {range.offset}}, {other(), host.data()}, {range.size, 1, 1}, host.first(1), CL_MAP_READ};
+Operand RangeUse::enqueue(const cl::Buffer& buffer, Range range, const cl::Buffer& other, Bytes host,
+                          const Call& call) const {
+  Operands operands{{.object = buffer(), .at = {range.offset}},
+                    {other(), host.data()},
+                    {range.size, 1, 1},
+                    host.first(1),
+                    CL_MAP_READ};
   if (writes) std::swap(operands.source, operands.target);
   return memory::enqueue(command, operands, call);
 }

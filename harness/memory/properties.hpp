@@ -7,7 +7,8 @@
 namespace clgate::memory {
 
 /// Whether the reader finds the expected bytes in the region.
-Finding shows(const Object& object, const Reader& reader, const Region& region, Sync sync = Sync::blocking, const HostPlace& place = {}, std::optional<Range> changed = {});
+Finding shows(const Object& object, const Reader& reader, const Region& region, Sync sync = Sync::blocking,
+              const HostPlace& place = {}, std::optional<Range> changed = {});
 
 /// The same for the whole object. If the last command was to change only `changed`, damage elsewhere is named so.
 Finding is_intact(const Object& object, const Reader& reader = Command::read, std::optional<Range> changed = {});
@@ -23,7 +24,8 @@ struct RoundTrip {
 std::vector<RoundTrip> round_trips();
 
 /// Writes new data to the range and reads it back. The rest of the buffer is then compared too.
-Finding arrives(const Buffer& buffer, const RoundTrip& trip, Range range, Sync sync = Sync::blocking, const HostPlace& place = {});
+Finding arrives(const Buffer& buffer, const RoundTrip& trip, Range range, Sync sync = Sync::blocking,
+                const HostPlace& place = {});
 
 /// Whether a map of a USE_HOST_PTR object returns the region's place in the application's memory, made current.
 Finding maps_user_memory(const Object& object, const Region& region);
@@ -32,7 +34,8 @@ Finding maps_user_memory(const Object& object, const Region& region);
 bool maps_in_place(const Buffer& buffer, std::size_t size);
 
 inline constexpr std::array kHostAccessFlags{Access::host_write_only, Access::host_read_only, Access::host_no_access};
-inline constexpr std::array kAccessFlags{Access::host_write_only, Access::host_read_only, Access::host_no_access, Access::write_only, Access::read_only};
+inline constexpr std::array kAccessFlags{Access::host_write_only, Access::host_read_only, Access::host_no_access,
+                                         Access::write_only, Access::read_only};
 
 /// Whether the command is refused if the access flag forbids it, and works if not.
 Finding obeys(Access access, const Writer& writer, const Buffer& buffer, Range range);

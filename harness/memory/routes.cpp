@@ -18,7 +18,8 @@ Part partner_of(const Object& object, const Region& region, const CommandInfo& c
 
 /// A plain blocking read or write between a partner and the host.
 void transfer(Action action, const Part& partner, HostBlock& block) {
-  Operands operands{{.pointer = block.lend_to(queue())}, partner.object->at(partner.region.origin), partner.region.size};
+  Operands operands{
+      {.pointer = block.lend_to(queue())}, partner.object->at(partner.region.origin), partner.region.size};
   if (action == Action::read) std::swap(operands.source, operands.target);
   enqueue(command_for(partner.object->kind, action), operands, {.blocking = CL_TRUE});
 }
@@ -27,7 +28,10 @@ void transfer(Action action, const Part& partner, HostBlock& block) {
 
 template <bool Writes>
 Route<Writes>::Route(Command by, Variant way)
-    : command(by), variant(way), name(fmt::format("{}{}{}", way == Variant::padded ? "Padded" : "", row_of(by).route_word, way == Variant::invalidating ? "Invalidate" : "")) {}
+    : command(by),
+      variant(way),
+      name(fmt::format("{}{}{}", way == Variant::padded ? "Padded" : "", row_of(by).route_word,
+                       way == Variant::invalidating ? "Invalidate" : "")) {}
 
 template <bool Writes>
 std::vector<Route<Writes>> Route<Writes>::all(Storage object) {
@@ -80,7 +84,8 @@ Write::Write(const Writer& writer, const Object& target, const Region& region, c
 }
 
 Write::Write(const Object& target, const Region& region, ConstBytes unit)
-    : command_(command_for(target.kind, Action::fill)), operands_{.target = target.at(region.origin), .size = region.size} {
+    : command_(command_for(target.kind, Action::fill)),
+      operands_{.target = target.at(region.origin), .size = region.size} {
   prepare_fill(target, region, unit);
 }
 
@@ -107,7 +112,10 @@ void Write::submit(Sync sync) {
 }
 
 Read::Read(const Reader& reader, const Object& source, const Region& region, const HostPlace& place)
-    : command_(reader.command), source_(source), region_(region), operands_{.source = source.at(region.origin), .size = region.size} {
+    : command_(reader.command),
+      source_(source),
+      region_(region),
+      operands_{.source = source.at(region.origin), .size = region.size} {
   source.expected();  // now, so that nothing delays the look at the bytes
   if (reader.action() == Action::map) return;
   if (reader.variant == Variant::padded) host_layout_ = source.padded(region.size);
@@ -115,7 +123,8 @@ Read::Read(const Reader& reader, const Object& source, const Region& region, con
   if (reader.uses_host()) return;
   partner_ = partner_of(source, region, row_of(command_));
   operands_.target = partner_->object->at(partner_->region.origin);
-  if (reader.action() == Action::kernel) operands_.launch = source.copy_kernel(region, cl::Buffer(operands_.target.object, true));
+  if (reader.action() == Action::kernel)
+    operands_.launch = source.copy_kernel(region, cl::Buffer(operands_.target.object, true));
 }
 
 void Read::enqueue(const Call& call) {

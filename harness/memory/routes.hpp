@@ -38,7 +38,8 @@ using Readers = std::vector<Reader>;
 class Write {
  public:
   /// `of_map` is how to wait for the map, if the writer needs one.
-  Write(const Writer& writer, const Object& target, const Region& region, const HostPlace& place = {}, Sync of_map = Sync::blocking);
+  Write(const Writer& writer, const Object& target, const Region& region, const HostPlace& place = {},
+        Sync of_map = Sync::blocking);
 
   /// A fill that repeats `unit`.
   Write(const Object& target, const Region& region, ConstBytes unit);
@@ -86,6 +87,7 @@ class Read {
 };
 
 /// Gives the region new data, and waits in that one way.
-void write_by(const Writer& writer, const Object& target, const Region& region, Sync sync = Sync::blocking, const HostPlace& place = {});
+void write_by(const Writer& writer, const Object& target, const Region& region, Sync sync = Sync::blocking,
+              const HostPlace& place = {});
 
 }  // namespace clgate::memory

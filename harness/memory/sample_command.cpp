@@ -19,7 +19,8 @@ std::unique_ptr<Object> sample_object(Storage kind, Placement placement, std::si
 std::vector<Command> sampled_commands() {
   std::vector<Command> commands = every<Command>();
   std::erase_if(commands, [](Command command) {
-    return row_of(command).object == Storage::svm || command == Command::unmap_image || command == Command::image_kernel;
+    return row_of(command).object == Storage::svm || command == Command::unmap_image ||
+           command == Command::image_kernel;
   });
   return commands;
 }
@@ -27,7 +28,8 @@ std::vector<Command> sampled_commands() {
 SampleCommand::SampleCommand(Command command, Placement placement, std::size_t size, cl::CommandQueue on)
     : info_(row_of(command)), queue_(std::move(on)), host_(size, std::byte{1}) {
   for (const Storage kind : {Storage::buffer, info_.object}) {
-    while (pairs_[kind].size() < 2) handles_.push_back(pairs_[kind].emplace_back(sample_object(kind, placement, size))->at({}).object);
+    while (pairs_[kind].size() < 2)
+      handles_.push_back(pairs_[kind].emplace_back(sample_object(kind, placement, size))->at({}).object);
   }
 }
 
@@ -54,7 +56,8 @@ void SampleCommand::enqueue(cl_bool blocking, cl::Event* event) {
                     .size = info_.rectangular ? Triple{kRowBytes, object.size / kRowBytes, 1} : object.shape,
                     .pattern = fill,
                     .migrated = handles_};
-  if (info_.action == Action::kernel) operands.launch = page_marker(cl::Buffer(operands.target.object, true), object.size);
+  if (info_.action == Action::kernel)
+    operands.launch = page_marker(cl::Buffer(operands.target.object, true), object.size);
   memory::enqueue(info_.value, operands, call);
 }
 

@@ -4,8 +4,8 @@
 #include <memory>
 #include <set>
 
-#include "memory/mapping.hpp"
 #include "device/errors.hpp"
+#include "memory/mapping.hpp"
 #include "os/pages.hpp"
 #include "sequence/describe.hpp"
 #include "sequence/sources.hpp"
@@ -16,7 +16,9 @@ namespace {
 using sequence::Id;
 using sequence::Op;
 
-cl::Kernel kernel_for(Op op) { return session().kernel("sequence", op == Op::stamp ? "sequence_stamp" : "sequence_increment"); }
+cl::Kernel kernel_for(Op op) {
+  return session().kernel("sequence", op == Op::stamp ? "sequence_stamp" : "sequence_increment");
+}
 
 /// Runs `step`, and words a failed call as the plan's executor wants it.
 auto checked(const auto& step) {
@@ -97,7 +99,8 @@ class OpenClDriver : public sequence::Driver {
     const Command& command = call.command;
     if (command.op == Op::create) {
       buffers_[command.id] = cl::Buffer(session().context(), flags_of(command).value, command.size, host);
-      if (command.placement == Placement::use_host) keep_until_destroyed(buffers_[command.id], std::prev(pages_.upper_bound(host))->second);
+      if (command.placement == Placement::use_host)
+        keep_until_destroyed(buffers_[command.id], std::prev(pages_.upper_bound(host))->second);
     } else if (command.op == Op::sub_buffer) {
       const cl_buffer_region region{command.at.offset, command.size};
       buffers_[command.id] = buffers_.at(call.buffer).createSubBuffer(0, CL_BUFFER_CREATE_TYPE_REGION, &region);
@@ -122,8 +125,10 @@ class OpenClDriver : public sequence::Driver {
                       .migrated = {&buffer, 1}};
     if (info.target == Storage::host) std::swap(operands.source, operands.target);
     if (info.action == Action::fill) operands.pattern = std::as_bytes(std::span(host, command.period));
-    if (info.action == Action::kernel) operands.launch = {kernel_with_arguments(command), command.size, sequence::kWorkGroupSize};
-    const memory::Call how{queues_.at(command.queue), blocks(command), &waits, command.event ? &events_[command.id] : nullptr};
+    if (info.action == Action::kernel)
+      operands.launch = {kernel_with_arguments(command), command.size, sequence::kWorkGroupSize};
+    const memory::Call how{queues_.at(command.queue), blocks(command), &waits,
+                           command.event ? &events_[command.id] : nullptr};
     return static_cast<std::uint8_t*>(enqueue(info.value, operands, how).pointer);
   }
 

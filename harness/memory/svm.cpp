@@ -7,7 +7,8 @@ namespace clgate::memory {
 Svm::Svm(Grain grain, std::size_t bytes) : Object(Storage::svm, {bytes, 1, 1}), grain_(grain) {
   constexpr std::array<cl_device_svm_capabilities, 3> kNeeded{
       CL_DEVICE_SVM_COARSE_GRAIN_BUFFER, CL_DEVICE_SVM_FINE_GRAIN_BUFFER, CL_DEVICE_SVM_FINE_GRAIN_SYSTEM};
-  require((session().capabilities().svm & kNeeded.at(rank_of(grain))) != 0, "the device has no shared virtual memory of this grain");
+  require((session().capabilities().svm & kNeeded.at(rank_of(grain))) != 0,
+          "the device has no shared virtual memory of this grain");
   needs_map = grain == Grain::coarse;
   const auto pages = grain == Grain::system ? std::make_shared<os::Pages>(size) : nullptr;
   const cl_svm_mem_flags flags = CL_MEM_READ_WRITE | (grain == Grain::fine ? CL_MEM_SVM_FINE_GRAIN_BUFFER : 0);

@@ -2,8 +2,8 @@
 
 #include <bit>
 
-#include "model/measurement.hpp"
 #include "memory/ceiling.hpp"
+#include "model/measurement.hpp"
 
 namespace clgate::memory {
 namespace {
@@ -45,7 +45,8 @@ void record_point(Operation operation, std::size_t size, const std::function<Rep
                          timed));
 }
 
-void record_transfer(Operation operation, const TransferCases::Param& param, Repeat (*timed)(TimedMemory&, HostSide, cl_bool)) {
+void record_transfer(Operation operation, const TransferCases::Param& param,
+                     Repeat (*timed)(TimedMemory&, HostSide, cl_bool)) {
   const HostSide side = std::get<HostSide>(param);
   const std::size_t size = std::get<std::size_t>(param);
   const cl_bool blocking = std::get<Blocking>(param) == Blocking::yes ? CL_TRUE : CL_FALSE;

@@ -29,6 +29,7 @@ TransferCases transfer_cases(const std::vector<std::size_t>& sizes);
 void record_point(Operation operation, std::size_t size, const std::function<Repeat(TimedMemory&)>& timed);
 
 /// Records one point of the series "<operation>, <host side>", unless it beats the device's ceiling.
-void record_transfer(Operation operation, const TransferCases::Param& param, Repeat (*timed)(TimedMemory&, HostSide, cl_bool));
+void record_transfer(Operation operation, const TransferCases::Param& param,
+                     Repeat (*timed)(TimedMemory&, HostSide, cl_bool));
 
 }  // namespace clgate::memory

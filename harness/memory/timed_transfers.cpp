@@ -16,7 +16,9 @@ constexpr int kCallsToWarmDriver = 2;
 }  // namespace
 
 Timing time_read(const Buffer& buffer, Range range, Bytes target, cl_bool blocking) {
-  return time_command([&](cl::Event* event) { queue().enqueueReadBuffer(buffer, blocking, range.offset, range.size, target.data(), nullptr, event); });
+  return time_command([&](cl::Event* event) {
+    queue().enqueueReadBuffer(buffer, blocking, range.offset, range.size, target.data(), nullptr, event);
+  });
 }
 
 Timing time_write(const Buffer& buffer, ConstBytes source, cl_bool blocking) {
@@ -72,7 +74,9 @@ TimedTransfer timed_map(const Buffer& buffer, cl_bool blocking, const std::vecto
   queue().finish();
   std::optional<Mapping> view;
 
-  TimedTransfer map{time_command([&](cl::Event* event) { view.emplace(buffer, MapMode::read, buffer.whole(), Call{.blocking = blocking, .event = event}); })};
+  TimedTransfer map{time_command([&](cl::Event* event) {
+    view.emplace(buffer, MapMode::read, buffer.whole(), Call{.blocking = blocking, .event = event});
+  })};
 
   for (const auto [offset, size] : ranges) {
     if (map.arrived) map.arrived = holds(view->bytes().subspan(offset, size), written, offset);

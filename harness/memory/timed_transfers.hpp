@@ -12,7 +12,8 @@ inline constexpr const char* kDidNotArrive = "the data did not arrive";
 Timing time_read(const Buffer& buffer, Range range, Bytes target, cl_bool blocking);
 Timing time_write(const Buffer& buffer, ConstBytes source, cl_bool blocking);
 
-/// Each moves the memory's payload, with a host copy of as many bytes beside it, and ends the check if it does not arrive.
+/// Each moves the memory's payload, with a host copy of as many bytes beside it, and ends the check if it does not
+/// arrive.
 Repeat timed_read(TimedMemory& memory, HostSide side, cl_bool blocking);
 Repeat timed_write(TimedMemory& memory, HostSide side, cl_bool blocking);
 

@@ -47,8 +47,8 @@ class UserEventBlock {
   std::thread opener_;
 };
 
-/// Whether the command that `issue` enqueues with the given call, which holds it back, is refused. It is never let run, since an invalid
-/// one could write beyond its buffer or fault the device. It must not block.
+/// Whether the command that `issue` enqueues with the given call, which holds it back, is refused. It is never let run,
+/// since an invalid one could write beyond its buffer or fault the device. It must not block.
 Finding is_refused_unrun(const Invalid& invalid, const std::function<void(const Call&)>& issue);
 
 /// Gives a command that wrongly ignores its wait list the time to run. No verdict of "pass" depends on its length.

@@ -40,7 +40,7 @@ class Driver {
 struct Failure {
   std::string symptom;  ///< has no figures, such as "wrong bytes"; a shrunk sequence should keep it
   std::string message;  ///< names the command by its number
-  std::string call;  ///< the function that returned an error, if that is the failure
+  std::string call;     ///< the function that returned an error, if that is the failure
 };
 
 /// Follows the plan to its end, and returns the first thing that went wrong.

@@ -178,17 +178,15 @@ class Writer {
     const std::string range = fmt::format("{}, {}", command.at.offset, command.size);
     switch (command.op) {
       case Op::write:
-      case Op::read:
-        return emit(fmt::format("{}, {}, host{}", blocking, range, command.id));
+      case Op::read: return emit(fmt::format("{}, {}, host{}", blocking, range, command.id));
       case Op::write_rect:
       case Op::read_rect:
         return emit(fmt::format("{},{}, host{}", blocking, box(command, command.at, command.other), command.id));
       case Op::copy: return emit(fmt::format("{}, {}, {}", pair, command.other.offset, range));
-      case Op::copy_rect:
-        return emit(fmt::format("{},{}", pair, box(command, command.other, command.at)));
+      case Op::copy_rect: return emit(fmt::format("{},{}", pair, box(command, command.other, command.at)));
       case Op::fill:
-        return emit(fmt::format("{0}, store((unsigned char[{1}]){{0}}, {1}, {2}), {1}, {3}", target,
-                                              command.period, command.id, range));
+        return emit(fmt::format("{0}, store((unsigned char[{1}]){{0}}, {1}, {2}), {1}, {3}", target, command.period,
+                                command.id, range));
       case Op::map:
         create("unsigned char *mapped", command.id, "clEnqueueMapBuffer(queue{}, {}, {}, {}, {}", command.queue,
                blocking, flags_of(command).text, range, events(call));
