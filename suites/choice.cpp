@@ -1,6 +1,7 @@
 // Which of two ways to do the same thing an application should choose.
 
 #include "memory/suite.hpp"
+#include "memory/timed_transfers.hpp"
 
 namespace clgate::suites {
 namespace {

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "memory/suite.hpp"
+#include "memory/timed_transfers.hpp"
 #include "os/pages.hpp"
 #include "os/stopwatch.hpp"
 

@@ -9,26 +9,26 @@
 namespace clgate::baseline {
 
 using model::Json;
-using model::Range;
+using model::Bounds;
 
 void fields(auto& a, StoredRate& rate) {
-  a.required("value", rate.value, Range::rate);
+  a.required("value", rate.value, Bounds::rate);
   a.required("unit", rate.unit);
-  a.required("spread", rate.spread, Range::not_negative);
-  a.required("processes", rate.processes, Range::positive);
-  a.optional("best", rate.best, Range::rate);
-  a.optional("host_copy", rate.host_copy, Range::rate);
+  a.required("spread", rate.spread, Bounds::not_negative);
+  a.required("processes", rate.processes, Bounds::positive);
+  a.optional("best", rate.best, Bounds::rate);
+  a.optional("host_copy", rate.host_copy, Bounds::rate);
   a.optional("host_mimics", rate.host_mimics);
-  a.optional("ratio_spread", rate.ratio_spread, Range::not_negative);
-  a.optional("drift", rate.drift, Range::not_negative);
-  a.optional("tolerance_percent", rate.tolerance_percent, Range::percent);
+  a.optional("ratio_spread", rate.ratio_spread, Bounds::not_negative);
+  a.optional("drift", rate.drift, Bounds::not_negative);
+  a.optional("tolerance_percent", rate.tolerance_percent, Bounds::percent);
   a.optional("note", rate.note);
 }
 
 void fields(auto& a, StoredTrait& trait) {
   a.required("value", trait.value);
   a.required("evidence", trait.evidence);
-  a.optional("ratio", trait.ratio, Range::positive);
+  a.optional("ratio", trait.ratio, Bounds::positive);
   a.optional("unstable", trait.unstable);
   a.optional("note", trait.note);
 }
@@ -49,8 +49,8 @@ void fields(auto& a, KnownFailure& failure) {
 void fields(auto& a, Section& section) {
   a.optional("complete_for", section.complete_for);
   a.optional("traits", section.traits);
-  a.optional("tolerance_percent", section.tolerance_percent, Range::percent);
-  a.optional("overhead_tolerance_percent", section.overhead_tolerance_percent, Range::percent);
+  a.optional("tolerance_percent", section.tolerance_percent, Bounds::percent);
+  a.optional("overhead_tolerance_percent", section.overhead_tolerance_percent, Bounds::percent);
   a.optional("note", section.note);
 }
 
@@ -90,7 +90,7 @@ void fields(auto& a, Deviation& deviation) {
 void fields(auto& a, DriverFile& driver) {
   a.derived("format", kBaselineFormat);
   a.required("platform", driver.platform);
-  a.required("releases", driver.releases, Range::not_empty);
+  a.required("releases", driver.releases, Bounds::not_empty);
   a.required("deviations", driver.deviations);
 }
 

@@ -20,10 +20,10 @@ void fields(auto& a, CheckInfo& check) {
 }
 
 void fields(auto& a, Sample& sample) {
-  a.required("value", sample.value, Range::rate);
-  a.optional("event_value", sample.event_value, Range::rate);
-  a.optional("host_ratio", sample.host_ratio, Range::rate);
-  a.optional("start_delay_us", sample.start_delay_us, Range::not_negative);
+  a.required("value", sample.value, Bounds::rate);
+  a.optional("event_value", sample.event_value, Bounds::rate);
+  a.optional("host_ratio", sample.host_ratio, Bounds::rate);
+  a.optional("start_delay_us", sample.start_delay_us, Bounds::not_negative);
 }
 
 void fields(auto& a, Curve& curve) {
@@ -34,22 +34,22 @@ void fields(auto& a, Curve& curve) {
 void fields(auto& a, Measurement& measurement) {
   a.required("unit", measurement.unit);
   a.derived("better", measurement.unit == Unit::microseconds ? "lower" : "higher");
-  a.required("bytes", measurement.bytes, Range::positive);
+  a.required("bytes", measurement.bytes, Bounds::positive);
   a.optional("curve", measurement.curve);
-  a.optional("blocking", measurement.blocking, Range::any, true);
+  a.optional("blocking", measurement.blocking, Bounds::any, true);
   a.optional("overhead", measurement.overhead);
   a.optional("series", measurement.series);
   a.optional("host_bound", measurement.host_bound);
   a.optional("host_mimics", measurement.host_mimics);
-  a.required("samples", measurement.samples, Range::not_empty);
+  a.required("samples", measurement.samples, Bounds::not_empty);
 }
 
 void fields(auto& a, Trait& trait) {
   a.required("value", trait.value);
   a.required("evidence", trait.evidence);
   a.optional("meaning", trait.meaning);
-  a.optional("ratios", trait.ratios, Range::positive);
-  a.optional("unanimous", trait.unanimous, Range::any, true);
+  a.optional("ratios", trait.ratios, Bounds::positive);
+  a.optional("unanimous", trait.unanimous, Bounds::any, true);
 }
 
 void fields(auto& a, ShrunkFailure& shrunk) {
@@ -66,7 +66,7 @@ void fields(auto& a, Observation& observation) {
   a.optional("symptom", observation.symptom);
   a.optional("call", observation.call);
   a.optional("suspect", observation.suspect);
-  a.optional("processes", observation.processes, Range::positive, 1);
+  a.optional("processes", observation.processes, Bounds::positive, 1);
   a.optional("trait", observation.trait);
   a.optional("measurement", observation.measurement);
   a.optional("facts", observation.facts);
@@ -78,12 +78,12 @@ void fields(auto& a, Observation& observation) {
 }
 
 void fields(auto& a, Link& link) {
-  a.required("generation", link.generation, Range::positive);
-  a.required("width", link.width, Range::positive);
+  a.required("generation", link.generation, Bounds::positive);
+  a.required("width", link.width, Bounds::positive);
 }
 
 void fields(auto& a, Ceiling& ceiling) {
-  a.required("gb_per_s", ceiling.gigabytes_per_second, Range::positive);
+  a.required("gb_per_s", ceiling.gigabytes_per_second, Bounds::positive);
   a.required("source", ceiling.source);
 }
 
@@ -117,8 +117,8 @@ void fields(auto& a, Selection& selection) {
 }
 
 void fields(auto& a, Execution& execution) {
-  a.required("timeout_seconds", execution.timeout_seconds, Range::positive);
-  a.optional("bus_limit", execution.bus_limit, Range::positive);
+  a.required("timeout_seconds", execution.timeout_seconds, Bounds::positive);
+  a.optional("bus_limit", execution.bus_limit, Bounds::positive);
   a.required("seed", execution.seed);
 }
 
@@ -127,8 +127,8 @@ void fields(auto& a, Judging& judging) {
   a.optional("retry_avoided", judging.retry_avoided);
   a.required("baselines", judging.baselines);
   a.optional("strict", judging.strict);
-  a.optional("tolerance_percent", judging.tolerance_percent, Range::percent);
-  a.optional("overhead_tolerance_percent", judging.overhead_tolerance_percent, Range::percent);
+  a.optional("tolerance_percent", judging.tolerance_percent, Bounds::percent);
+  a.optional("overhead_tolerance_percent", judging.overhead_tolerance_percent, Bounds::percent);
   a.optional("host_class", judging.host_class);
   a.optional("expect_devices", judging.expect_devices);
   a.optional("expect_driver", judging.expect_driver);
@@ -142,12 +142,12 @@ void fields(auto& a, Options& options) {
 }
 
 void fields(auto& a, Comparison& comparison) {
-  a.required("baseline", comparison.baseline, Range::positive);
+  a.required("baseline", comparison.baseline, Bounds::positive);
   a.required("slowdown", comparison.slowdown);
-  a.required("tolerance", comparison.tolerance, Range::not_negative);
-  a.required("detectable", comparison.detectable, Range::not_negative);
-  a.required("spread", comparison.spread, Range::not_negative);
-  a.optional("ratio_spread", comparison.ratio_spread, Range::not_negative);
+  a.required("tolerance", comparison.tolerance, Bounds::not_negative);
+  a.required("detectable", comparison.detectable, Bounds::not_negative);
+  a.required("spread", comparison.spread, Bounds::not_negative);
+  a.optional("ratio_spread", comparison.ratio_spread, Bounds::not_negative);
 }
 
 void fields(auto& a, CheckResult& check) {
@@ -159,7 +159,7 @@ void fields(auto& a, CheckResult& check) {
   a.optional("comparison", check.judgement.comparison);
   a.optional("bug", check.judgement.bug);
   a.optional("inherited_from", check.judgement.inherited_from);
-  a.required("seconds", check.seconds, Range::not_negative);
+  a.required("seconds", check.seconds, Bounds::not_negative);
   a.optional("rerun", check.rerun);
   a.optional("reproducer", check.reproducer);
 }
@@ -171,25 +171,25 @@ void fields(auto& a, CurveResult& result) {
   a.optional("cause", result.cause);
   a.optional("message", result.message);
   a.required("slowdown", result.slowdown);
-  a.required("tolerance", result.tolerance, Range::not_negative);
-  a.required("detectable", result.detectable, Range::not_negative);
+  a.required("tolerance", result.tolerance, Bounds::not_negative);
+  a.required("detectable", result.detectable, Bounds::not_negative);
 }
 
 void fields(auto& a, Story& story) {
   a.required("subject", story.subject);
   a.required("headline", story.headline);
   a.optional("lines", story.lines);
-  a.required("checks", story.checks, Range::not_empty);
+  a.required("checks", story.checks, Bounds::not_empty);
   a.optional("rerun", story.rerun);
 }
 
 void fields(auto& a, Cliff& cliff) {
   a.required("series", cliff.series);
   a.required("kind", cliff.kind);
-  a.required("from_bytes", cliff.from_bytes, Range::positive);
-  a.required("to_bytes", cliff.to_bytes, Range::positive);
-  a.required("from_gb_per_s", cliff.from_rate, Range::positive);
-  a.required("to_gb_per_s", cliff.to_rate, Range::positive);
+  a.required("from_bytes", cliff.from_bytes, Bounds::positive);
+  a.required("to_bytes", cliff.to_bytes, Bounds::positive);
+  a.required("from_gb_per_s", cliff.from_rate, Bounds::positive);
+  a.required("to_gb_per_s", cliff.to_rate, Bounds::positive);
 }
 
 void fields(auto& a, Problem& problem) {
@@ -215,7 +215,7 @@ void fields(auto& a, HostRun& run) {
   a.optional("kernel", run.kernel);
   a.required("version", run.version);
   a.required("started", run.started);
-  a.required("seconds", run.seconds, Range::not_negative);
+  a.required("seconds", run.seconds, Bounds::not_negative);
   a.required("options", run.options);
   a.optional("notes", run.notes);
   a.optional("problems", run.problems);
@@ -226,7 +226,7 @@ void fields(auto& a, Outlier& outlier) {
   a.required("host", outlier.host);
   a.required("device", outlier.device);
   a.required("check", outlier.check);
-  a.required("ratio", outlier.ratio, Range::not_negative);
+  a.required("ratio", outlier.ratio, Bounds::not_negative);
 }
 
 void fields(auto& a, Results& results) {

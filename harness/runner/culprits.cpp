@@ -9,6 +9,7 @@
 
 #include "model/failure.hpp"
 #include "model/text.hpp"
+#include "sequence/command.hpp"
 
 namespace clgate::runner {
 namespace {
@@ -84,19 +85,11 @@ class CallStatistics {
 
 /// The function behind a feature such as "fill+on-sub-buffer", if that is a command's own.
 std::string call_of(const std::string& feature) {
-  static const std::map<std::string, std::string> calls{{"sub-buffer", "clCreateSubBuffer"},
-                                                        {"write", "clEnqueueWriteBuffer"},
-                                                        {"read", "clEnqueueReadBuffer"},
-                                                        {"copy", "clEnqueueCopyBuffer"},
-                                                        {"write-rect", "clEnqueueWriteBufferRect"},
-                                                        {"read-rect", "clEnqueueReadBufferRect"},
-                                                        {"copy-rect", "clEnqueueCopyBufferRect"},
-                                                        {"fill", "clEnqueueFillBuffer"},
-                                                        {"map", "clEnqueueMapBuffer"},
-                                                        {"unmap", "clEnqueueMapBuffer"},
-                                                        {"migrate", "clEnqueueMigrateMemObjects"}};
-  const auto found = calls.find(feature.substr(0, feature.find('+')));
-  return found == calls.end() ? "" : found->second;
+  using sequence::Op;
+  const auto op = model::from_name<Op>(feature.substr(0, feature.find('+')));
+  if (op == Op::sub_buffer) return "clCreateSubBuffer";
+  if (!op || !is_enqueued(*op) || is_kernel(*op)) return "";
+  return info_of(op == Op::unmap ? Op::map : *op)->function;
 }
 
 /// A sequence joins the other checks that fail in its call, but two that shrank differently are two bugs.

@@ -15,7 +15,7 @@ namespace clgate {
 namespace {
 
 using model::kIs;
-using model::Range;
+using model::Bounds;
 
 void expect_property(auto property) {
   const rc::detail::TestParams params{.seed = 20240131, .maxSuccess = 100};
@@ -36,26 +36,26 @@ std::string any_text() {
   return text;
 }
 
-double any_number(Range range) {
+double any_number(Bounds bounds) {
   const double number = (1 + below(1 << 30)) / 7.0 * std::pow(10.0, below(40) - 25);
-  if (range == Range::percent) return std::fmod(number, 100);
-  if (range != Range::positive && range != Range::rate && below(4) == 0) return 0;
-  return range == Range::any && below(2) == 0 ? -number : number;
+  if (bounds == Bounds::percent) return std::fmod(number, 100);
+  if (bounds != Bounds::positive && bounds != Bounds::rate && below(4) == 0) return 0;
+  return bounds == Bounds::any && below(2) == 0 ? -number : number;
 }
 
 template <class T>
-T any(Range range = Range::any);
+T any(Bounds bounds = Bounds::any);
 
 /// Fills in a struct of the model by its list of fields, so that a new field is covered as soon as it is listed.
 struct Filler {
   template <class T>
-  void required(const char*, T& value, Range range = Range::any) {
-    value = any<T>(range);
+  void required(const char*, T& value, Bounds bounds = Bounds::any) {
+    value = any<T>(bounds);
   }
 
   template <class T>
-  void optional(const char* key, T& value, Range range = Range::any, const T& = {}) {
-    if (below(3) > 0) required(key, value, range);
+  void optional(const char* key, T& value, Bounds bounds = Bounds::any, const T& = {}) {
+    if (below(3) > 0) required(key, value, bounds);
   }
 
   void derived(const char*, const model::Json&) {}
@@ -63,21 +63,21 @@ struct Filler {
 
 // A baseline's list of fields is private to its format, so its members are named here once more.
 void fields(Filler&, baseline::StoredRate& rate) {
-  rate = {any<double>(Range::positive),
+  rate = {any<double>(Bounds::positive),
           any<model::Unit>(),
-          any<double>(Range::not_negative),
-          any<std::size_t>(Range::positive),
-          any<std::optional<double>>(Range::positive),
-          any<std::optional<double>>(Range::positive),
+          any<double>(Bounds::not_negative),
+          any<std::size_t>(Bounds::positive),
+          any<std::optional<double>>(Bounds::positive),
+          any<std::optional<double>>(Bounds::positive),
           any<bool>(),
-          any<double>(Range::not_negative),
-          any<double>(Range::not_negative),
-          any<std::optional<double>>(Range::percent),
+          any<double>(Bounds::not_negative),
+          any<double>(Bounds::not_negative),
+          any<std::optional<double>>(Bounds::percent),
           any_text()};
 }
 
 void fields(Filler&, baseline::StoredTrait& trait) {
-  trait = {any_text(), any_text(), any<std::optional<double>>(Range::positive), any<bool>(), any_text()};
+  trait = {any_text(), any_text(), any<std::optional<double>>(Bounds::positive), any<bool>(), any_text()};
 }
 
 void fields(Filler&, baseline::KnownFailure& failure) {
@@ -85,8 +85,8 @@ void fields(Filler&, baseline::KnownFailure& failure) {
 }
 
 void fields(Filler&, baseline::Section& section) {
-  section = {any_text(), any<decltype(section.traits)>(), any<std::optional<double>>(Range::percent),
-             any<std::optional<double>>(Range::percent), any_text()};
+  section = {any_text(), any<decltype(section.traits)>(), any<std::optional<double>>(Bounds::percent),
+             any<std::optional<double>>(Bounds::percent), any_text()};
 }
 
 void fields(Filler&, baseline::Recording& recording) {
@@ -108,25 +108,25 @@ void fields(Filler&, baseline::Baseline& file) {
 }
 
 template <class T>
-T any(Range range) {
+T any(Bounds bounds) {
   T value{};
   if constexpr (model::Named<T>) {
     value = static_cast<T>(below(names_of(T{}).size()));
   } else if constexpr (std::is_same_v<T, bool>) {
     value = below(2) == 1;
   } else if constexpr (std::is_integral_v<T>) {
-    value = below(2) == 0 ? std::numeric_limits<T>::max() - below(1000) : below(3) + (range == Range::positive ? 1 : 0);
+    value = below(2) == 0 ? std::numeric_limits<T>::max() - below(1000) : below(3) + (bounds == Bounds::positive ? 1 : 0);
   } else if constexpr (std::is_same_v<T, double>) {
-    value = any_number(range);
+    value = any_number(bounds);
   } else if constexpr (std::is_same_v<T, std::string>) {
     value = any_text();
   } else if constexpr (kIs<T, std::optional>) {
-    if (below(4) > 0) value = any<typename T::value_type>(range);
+    if (below(4) > 0) value = any<typename T::value_type>(bounds);
   } else if constexpr (kIs<T, std::map>) {
-    for (int left = below(3); left > 0; --left) value.emplace(any_text(), any<typename T::mapped_type>(range));
+    for (int left = below(3); left > 0; --left) value.emplace(any_text(), any<typename T::mapped_type>(bounds));
   } else if constexpr (kIs<T, std::vector> || kIs<T, std::set>) {
-    for (int left = below(3) + (range == Range::not_empty ? 1 : 0); left > 0; --left) {
-      value.insert(value.end(), any<typename T::value_type>(range));
+    for (int left = below(3) + (bounds == Bounds::not_empty ? 1 : 0); left > 0; --left) {
+      value.insert(value.end(), any<typename T::value_type>(bounds));
     }
   } else {
     Filler filler;
