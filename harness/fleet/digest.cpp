@@ -29,10 +29,12 @@ std::size_t weight_of(const CheckResult& check) {
 }
 
 CheckResult check_of(const CheckDigest& digest) {
-  CheckResult check{
-      .info = *digest.info,
-      .observation = {.outcome = digest.outcome, .signature = *digest.signature, .external = digest.external},
-      .judgement = {.verdict = digest.verdict, .cause = *digest.cause}};
+  CheckResult check{.info = *digest.info,
+                    .observation = {.outcome = digest.outcome,
+                                    .signature = *digest.signature,
+                                    .external = digest.external,
+                                    .call = *digest.call},
+                    .judgement = {.verdict = digest.verdict, .cause = *digest.cause}};
   if (digest.bytes > 0) check.observation.measurement = {.bytes = digest.bytes, .overhead = digest.overhead};
   if (digest.rate > 0)
     check.observation.measurement = {
@@ -48,6 +50,7 @@ CheckDigest SharedTexts::digest_of(const CheckResult& check) {
   CheckDigest digest{&checks_.try_emplace(check.info.id, check.info).first->second,
                      &*texts_.insert(plain_pass ? "" : cause_of(check)).first,
                      &*texts_.insert(model::gist_of(check.observation.signature)).first,
+                     &*texts_.insert(model::gist_of(check.observation.call)).first,
                      verdict,
                      check.observation.outcome,
                      check.observation.external};
@@ -77,6 +80,7 @@ void CardDigest::add(model::DeviceResult part, SharedTexts& texts, Retention ret
   if (link && (!card_.device.link || capacity_of(*link) < capacity_of(*card_.device.link))) card_.device.link = link;
   if (card_.baseline.empty()) card_.baseline = part.baseline;
   unite(card_.changes, part.changes);
+  card_.driver_changed = card_.driver_changed || part.driver_changed;
   unite(card_.problems, part.problems);
   unite(card_.cliffs, part.cliffs);
   for (model::Story& story : part.stories) {

@@ -18,6 +18,7 @@ struct CheckDigest {
   const model::CheckInfo* info = nullptr;
   const std::string* cause = nullptr;
   const std::string* signature = nullptr;
+  const std::string* call = nullptr;
   model::Verdict verdict = model::Verdict::pass;
   model::Outcome outcome = model::Outcome::completed;
   bool external = false;

@@ -19,9 +19,9 @@ baseline::KnownFailure accepted(const model::CheckResult& failed, const std::str
       .bug = bug.empty() ? fmt::format("{} in {}", seen.signature, model::family_of(failed.info.id)) : bug};
   if (!seen.shrunk) return entry;
 
-  if (seen.outcome == model::Outcome::broken) entry.signature = symptom_of(seen) + " *";
+  if (seen.outcome == model::Outcome::broken) entry.signature = signature_without_place(seen) + " *";
   entry.flaky = seen.shrunk->is_intermittent;
-  entry.skip = entry.skip || is_hang(seen);  // a probe that hangs may leave the device hung
+  entry.skip = entry.skip || seen.symptom == model::Symptom::hang;  // a probe that hangs may leave the device hung
   entry.avoid = {seen.shrunk->avoid};
   entry.probe = seen.shrunk->commands;
   return entry;

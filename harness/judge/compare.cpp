@@ -65,7 +65,7 @@ Baseline baseline_from(const std::vector<Source>& sources, bool no_built_in) {
 
 /// What a run made of its own baseline has no bearing here. What it missed, such as the expected driver, has.
 bool is_of_judging(const model::Problem& problem) {
-  return problem.id == model::kMissingBaseline || problem.id.starts_with("Compare.");
+  return problem.id == model::kMissingBaseline || model::suite_of(problem.id) == "Compare";
 }
 
 /// A fix is no regression.
@@ -96,7 +96,7 @@ void judge_again(DeviceResult& device, const HostRun& run, const std::optional<B
   if (baseline) {
     std::set<std::string_view> present;
     for (const model::CheckResult& check : device.checks) {
-      if (!was_not_run(check.observation) || !judge.known().saw_pass(check.info.id)) present.insert(check.info.id);
+      if (!check.observation.not_run || !judge.known().saw_pass(check.info.id)) present.insert(check.info.id);
     }
     const auto count_missing = [&](const auto& table) {
       for (const auto& entry : table) missing += present.contains(entry.first) ? 0 : 1;

@@ -50,17 +50,20 @@ void name_new_cliffs(model::DeviceResult& result, const StoredRates& rates) {
 
 void Judge::note_changes(model::DeviceResult& result, const std::string& kernel) const {
   const auto note_change = [&](const char* what, const std::string& before, const std::string& now) {
-    if (!before.empty() && !now.empty() && before != now)
-      result.changes.push_back(fmt::format("{} {} -> {}", what, before, now));
+    const bool differs = !before.empty() && !now.empty() && before != now;
+    if (differs) result.changes.push_back(fmt::format("{} {} -> {}", what, before, now));
+    return differs;
   };
-  if (baseline_) note_change("driver", baseline_->driver, result.device.driver_version);
+  result.driver_changed = baseline_ && note_change("driver", baseline_->driver, result.device.driver_version);
   if (host() == nullptr || options_.selection.no_timing) return;
 
   const Measurements measurements = rates_in(result);
   const Reference reference = reference_for(result.device, measurements, *host());
   const baseline::Recording& recording = *reference.recording;
-  if (result.changes.empty())
-    note_change("driver of this host class's rates", recording.driver, result.device.driver_version);
+  if (result.changes.empty()) {
+    result.driver_changed =
+        note_change("driver of this host class's rates", recording.driver, result.device.driver_version);
+  }
   note_change("link", recording.link, result.device.link ? describe(*result.device.link) : "");
   note_change("kernel", recording.kernel, kernel);
   if (reference.is_of_other_cards) {

@@ -89,9 +89,10 @@ bool is_established(const Observation& failure) {
 
 std::string bug_of(const Observation& failure) {
   if (failure.topic.empty() && failure.shrunk)
-    return fmt::format("{} ({})", symptom_of(failure), failure.shrunk->features);
-  if (failure.topic.empty()) return failed_call_of(failure).empty() ? "" : failure.signature;
-  return is_about_refusal(failure) ? fmt::format("{}: {}", failure.topic, failure.signature) : failure.topic;
+    return fmt::format("{} ({})", signature_without_place(failure), failure.shrunk->features);
+  if (failure.topic.empty()) return failure.call.empty() ? "" : failure.signature;
+  return failure.symptom == model::Symptom::wrong_refusal ? fmt::format("{}: {}", failure.topic, failure.signature)
+                                                          : failure.topic;
 }
 
 Judge::Judge(std::optional<Baseline> baseline, const model::DeviceInfo& device, std::string host_class,
@@ -137,7 +138,7 @@ Ruling Judge::judge_failure(const CheckInfo& check, const Observation& observati
                       .cause = observation.signature,
                       .bug = bug_of(observation)};
   if (observation.shrunk)
-    judgement.cause = fmt::format("{} ({})", symptom_of(observation), observation.shrunk->features);
+    judgement.cause = fmt::format("{} ({})", signature_without_place(observation), observation.shrunk->features);
   if (observation.suspect) judgement.message += '\n' + confirmed_by(observation.processes);
   judgement.message += rule_of(check, observation);
   if (const auto entry = known_.entry_for(check.id, observation)) {
@@ -251,7 +252,7 @@ Ruling Judge::judge_trait(const CheckInfo& check, const Observation& observation
 }
 
 Ruling Judge::judge(const CheckInfo& check, const Observation& observation, const Policy& policy) const {
-  if (was_not_run(observation)) return {judge_not_run(check, observation)};
+  if (observation.not_run) return {judge_not_run(check, observation)};
   if (has_failed(observation)) return judge_failure(check, observation, policy);
   if (observation.outcome != Outcome::completed) {
     // One disturbed process is no loss of evidence, and leaves no contract undecided.

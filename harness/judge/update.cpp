@@ -71,7 +71,7 @@ class Updater {
     MeasuredRun measured{source};
     for (const CheckResult& check : source.device->checks) {
       const model::Observation& seen = check.observation;
-      if (was_not_run(seen)) {
+      if (seen.not_run) {
         take_skip(check.info.id, known);
       } else if (has_failed(seen)) {
         take_failure(check, known.entry_for(check.info.id, seen));

@@ -91,10 +91,9 @@ std::optional<Doubt> doubt_about_traits(const Checks& checks) {
 
 /// No check asks about these calls, and all need them. A case of random sequences ends at its first failure.
 bool stops_before_the_question(const CheckResult& check) {
-  const std::string call = failed_call_of(check.observation);
   return matches_filter(
              "clBuildProgram:clCreateContext:clCreateCommandQueue*:clCreateProgram*:clCreateKernel:clSetKernelArg",
-             call) ||
+             check.observation.call) ||
          (suite_of(check.info.id) == kSequenceSuite && !is_probe(check.info.id));
 }
 
@@ -110,7 +109,7 @@ std::optional<Doubt> doubt_about_shared_failure(const Checks& checks) {
     const Observation& seen = check.observation;
     applicable[suite] += check.judgement.verdict == Verdict::skip ? 0 : 1;
     if (check.judgement.verdict != Verdict::known || !has_failed(seen)) continue;
-    if (seen.outcome == Outcome::broken || !failed_call_of(seen).empty() || !was_judged(check))
+    if (seen.outcome == Outcome::broken || !seen.call.empty() || !was_judged(check))
       stopped[{suite, seen.signature}].push_back(&check);
   }
   for (const auto& [key, cases] : stopped) {

@@ -1,7 +1,5 @@
 #pragma once
 
-// The kinds of failure that a signature tells apart.
-
 #include <string>
 
 #include "model/observation.hpp"
@@ -17,19 +15,10 @@ inline constexpr const char* kWrongData = "wrong data";
 
 bool has_failed(const Observation& observation);
 
-/// Only an error code is missing or wrong.
-bool is_about_refusal(const Observation& failure);
-
-bool is_hang(const Observation& failure);
-
-/// The OpenCL function that crashed, hung or failed although the call was valid; else empty.
-std::string failed_call_of(const Observation& failure);
-
 /// The signature, less the place of a crash or a hang: that moves as a sequence shrinks.
-std::string symptom_of(const Observation& failure);
+std::string signature_without_place(const Observation& failure);
 
 /// Stands for a check that a known failure keeps from being run.
 Observation not_run(const std::string& reason);
-bool was_not_run(const Observation& observation);
 
 }  // namespace clgate::model

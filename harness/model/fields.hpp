@@ -65,6 +65,7 @@ void fields(auto& a, Observation& observation) {
   a.optional("signature", observation.signature);
   a.optional("symptom", observation.symptom);
   a.optional("call", observation.call);
+  a.optional("not_run", observation.not_run);
   a.optional("suspect", observation.suspect);
   a.optional("processes", observation.processes, Range::positive, 1);
   a.optional("trait", observation.trait);
@@ -203,6 +204,7 @@ void fields(auto& a, DeviceResult& result) {
   a.required("host_class", result.host_class);
   a.optional("baseline", result.baseline);
   a.optional("changes", result.changes);
+  a.optional("driver_changed", result.driver_changed);
   a.optional("problems", result.problems);
   a.required("checks", result.checks);
   a.optional("cliffs", result.cliffs);

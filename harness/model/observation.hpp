@@ -98,7 +98,8 @@ struct Observation {
   std::vector<std::string> left_out;  ///< what it did without, such as features of generated sequences
   std::optional<ShrunkFailure> shrunk;
   Symptom symptom = Symptom::none;
-  std::string call;  ///< the OpenCL function that crashed, hung, or failed although it was valid
+  std::string call;      ///< the OpenCL function that crashed, hung, or failed although it was valid
+  bool not_run = false;  ///< a known failure kept the check from being run
 
   bool operator==(const Observation&) const = default;
 };

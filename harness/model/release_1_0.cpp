@@ -3,10 +3,31 @@
 #include <map>
 
 #include "model/check.hpp"
+#include "model/failure.hpp"
 #include "model/measurement.hpp"
 #include "model/text.hpp"
 
 namespace clgate::model {
+namespace {
+
+std::string call_named_in(const std::string& signature) {
+  for (const std::string& word : split(signature, " ")) {
+    if (matches_glob("cl[A-Z]*", word)) return word;
+  }
+  return "";
+}
+
+Symptom symptom_in(const Observation& failure) {
+  const std::string& signature = failure.signature;
+  if (signature == kNotRefused || signature.starts_with(kRefusedWith)) return Symptom::wrong_refusal;
+  if (failure.outcome != Outcome::broken) return failure.call.empty() ? Symptom::none : Symptom::failed_call;
+  const bool has_place = !failure.call.empty() || signature.ends_with(" outside any OpenCL call") ||
+                         signature.ends_with(" at process exit");
+  if (!has_place) return Symptom::none;  // a fault of the harness
+  return signature.starts_with("hang ") ? Symptom::hang : Symptom::crash;
+}
+
+}  // namespace
 
 void describe_from_id(std::string_view id, Measurement& measurement) {
   static const std::map<std::string_view, Operation> operations{
@@ -33,6 +54,19 @@ void describe_from_id(std::string_view id, Measurement& measurement) {
   measurement.curve = {found->second, from_name<HostSide>(name.substr(0, name.find('_')))};
   measurement.blocking = !name.ends_with("_NonBlocking");
   measurement.overhead = is_overhead(measurement, typical(measurement).value);
+}
+
+void describe_from_text(Observation& observation) {
+  if (observation.outcome == Outcome::inconclusive && observation.detail.starts_with("not run"))
+    observation.not_run = true;
+  if (!has_failed(observation) || observation.symptom != Symptom::none || !observation.call.empty()) return;
+  observation.call = call_named_in(observation.signature);
+  observation.symptom = symptom_in(observation);
+}
+
+void describe_from_text(DeviceResult& device) {
+  for (const std::string& change : device.changes) device.driver_changed |= change.starts_with("driver ");
+  for (CheckResult& check : device.checks) describe_from_text(check.observation);
 }
 
 }  // namespace clgate::model

@@ -137,6 +137,7 @@ struct DeviceResult {
   std::vector<Cliff> cliffs;
   std::vector<CurveResult> curves;
   std::vector<Story> stories;
+  bool driver_changed = false;  ///< the baseline, or its rates, are of another release
 
   bool operator==(const DeviceResult&) const = default;
 };

@@ -15,7 +15,8 @@ bool is_folder(const os::Path& path) {
   return is_directory(path, unreadable);
 }
 
-void describe_old_measurements(DeviceResult& device) {
+void complete_old_results(DeviceResult& device) {
+  describe_from_text(device);
   for (CheckResult& check : device.checks) {
     auto& measurement = check.observation.measurement;
     if (measurement && measurement->curve == Curve()) describe_from_id(check.info.id, *measurement);
@@ -29,7 +30,7 @@ Results parse_results(std::string_view text, const std::string& origin) {
   document.require_format(kResultsFormat, "results");
   Results results;
   decode(document.root(), results);
-  for (HostRun& run : results.runs) std::ranges::for_each(run.devices, describe_old_measurements);
+  for (HostRun& run : results.runs) std::ranges::for_each(run.devices, complete_old_results);
   return results;
 }
 

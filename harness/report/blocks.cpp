@@ -24,7 +24,7 @@ std::optional<Concern> concern_of(const CheckResult& check) {
   if (cause == model::kCauseTraitChanged || cause == model::kCauseUnsupported || cause == model::kCauseEvidenceLost)
     return Concern::changed;
   if (cause == model::kCauseNoBaseline) return Concern::unrecorded;
-  return is_about_refusal(check.observation) ? Concern::error_code : Concern::broke;
+  return check.observation.symptom == model::Symptom::wrong_refusal ? Concern::error_code : Concern::broke;
 }
 
 }  // namespace
@@ -65,9 +65,7 @@ std::string balance_of(const model::DeviceResult& result) {
   const std::vector<Block> blocks = blocks_of(result);
   const auto count = [&](Concern concern) { return std::ranges::count(blocks, concern, &Block::concern); };
   const std::size_t broke = count(Concern::broke) + count(Concern::slower) + count(Concern::error_code);
-  const auto is_upgrade = [](const std::string& change) { return change.starts_with("driver "); };
-  if (broke + count(Concern::fixed) + count(Concern::changed) == 0 && std::ranges::none_of(result.changes, is_upgrade))
-    return "";
+  if (broke + count(Concern::fixed) + count(Concern::changed) == 0 && !result.driver_changed) return "";
   return fmt::format("broke {}, fixed {}, changed {}", model::count_of(broke, "thing", "things"), count(Concern::fixed),
                      count(Concern::changed));
 }

@@ -107,7 +107,7 @@ Section excused_of(const Overview& overview) {
   std::size_t not_run = 0;
   for (const Card* card : overview.cards()) {
     for (const CheckResult& check : card->result.checks) {
-      not_run += check.judgement.verdict == Verdict::known && was_not_run(check.observation) ? 1 : 0;
+      not_run += check.judgement.verdict == Verdict::known && check.observation.not_run ? 1 : 0;
       if (check.judgement.inherited_from.empty()) continue;
       releases.insert(check.judgement.inherited_from);
       ++inherited;

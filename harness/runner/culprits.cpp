@@ -105,7 +105,7 @@ void name_sequences(const Failures& failures, const std::set<std::string>& topic
   for (CheckResult* check : failures) {
     model::Observation& seen = check->observation;
     if (!seen.shrunk) continue;
-    const bool names_call = !failed_call_of(seen).empty();
+    const bool names_call = !seen.call.empty();
     const std::string shared = names_call ? seen.signature : topic_of(model::kWrongData, call_of(seen.shrunk->avoid));
     const bool joins = (names_call || (seen.outcome == model::Outcome::violated && topics.contains(shared))) &&
                        first_to_join.try_emplace(shared, seen.shrunk->avoid).first->second == seen.shrunk->avoid;
@@ -119,8 +119,8 @@ void name_culprits(const Failures& failures, const std::vector<std::string>& pas
   std::map<std::string, Failures> by_symptom;
   for (CheckResult* check : failures) {
     const model::Observation& seen = check->observation;
-    if (seen.outcome == model::Outcome::violated && !is_about_refusal(seen) && failed_call_of(seen).empty() &&
-        model::suite_of(check->info.id) != model::kSequenceSuite && calls.contains(check->info.id))
+    if (seen.outcome == model::Outcome::violated && seen.symptom != model::Symptom::wrong_refusal &&
+        seen.call.empty() && model::suite_of(check->info.id) != model::kSequenceSuite && calls.contains(check->info.id))
       by_symptom[seen.topic.empty() ? seen.signature : std::exchange(check->observation.topic, "")].push_back(check);
   }
   std::set<std::string> topics;

@@ -179,7 +179,7 @@ class DeviceRun {
       if (!state.observation || !has_failed(*state.observation)) continue;
       Observation& failure = *state.observation;
       const std::string& id = state.info->id;
-      if (failure.suspect || failure.external || failure.lost_device || is_hang(failure) ||
+      if (failure.suspect || failure.external || failure.lost_device || failure.symptom == model::Symptom::hang ||
           judge_.known().excuse_for(id, failure))
         continue;
       if (++retries_by_family[model::family_of(id)] > kMostRetriesOfOneCheck || ++retries > kMostRetries) continue;

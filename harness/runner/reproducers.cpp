@@ -55,24 +55,24 @@ bool Reproducers::explain(model::CheckResult& check, const protocol::Job& job, b
   const protocol::Position position = parse_position(fact.mapped(), job);
   seen.left_out.assign(position.capabilities.left_out.begin(), position.capabilities.left_out.end());
   const sequence::Sequence failing = generate(job.execution.seed, position.index, position.capabilities);
-  const std::string symptom = symptom_of(seen);
+  const std::string signature = signature_without_place(seen);
 
   const std::size_t found_before = found_.size();
-  const Found* found = find(job, symptom, failing);
+  const Found* found = find(job, signature, failing);
   if (found == nullptr && !may_shrink) {
     seen.detail += "\nnot shrunk, for lack of time; its rerun line shrinks it";
     return true;
   }
   if (found == nullptr) {
     progress_.say(fmt::format("  {}: shrinking sequence {} of seed {} ({})", check.info.id, position.index,
-                              job.execution.seed, symptom));
+                              job.execution.seed, signature));
     protocol::Job replay = job;
     replay.checks = {check.info.id};
     const Shrunk shrunk =
         shrink_in_workers(workers_, replay, failing, position.capabilities, seen, seconds_for_one_shrink(job));
     if (os::stop_signal() != 0) return true;
-    found = shrunk.repeats ? find(job, symptom, shrunk.sequence) : find_unrepeatable(job, symptom);
-    if (found == nullptr) found = &write(job, symptom, shrunk, position.capabilities);
+    found = shrunk.repeats ? find(job, signature, shrunk.sequence) : find_unrepeatable(job, signature);
+    if (found == nullptr) found = &write(job, signature, shrunk, position.capabilities);
   }
   const bool is_new = found_.size() > found_before;
   seen.detail += fmt::format("\n{}{}", is_new ? "" : "it looks like an earlier failure, which was ", found->steps);
@@ -81,31 +81,31 @@ bool Reproducers::explain(model::CheckResult& check, const protocol::Job& job, b
   return is_new;
 }
 
-const Reproducers::Found* Reproducers::find(const protocol::Job& job, const std::string& symptom,
+const Reproducers::Found* Reproducers::find(const protocol::Job& job, const std::string& signature,
                                             const sequence::Sequence& failing) const {
   for (const Found& found : found_) {
-    if (found.selector == job.device.selector && found.symptom == symptom &&
+    if (found.selector == job.device.selector && found.signature == signature &&
         has_parts_of(failing, found.shrunk.sequence))
       return &found;
   }
   return nullptr;
 }
 
-/// With no steps to tell them apart, failures that do not repeat are one if their symptom is.
-const Reproducers::Found* Reproducers::find_unrepeatable(const protocol::Job& job, const std::string& symptom) const {
+/// With no steps to tell them apart, failures that do not repeat are one if their signature is.
+const Reproducers::Found* Reproducers::find_unrepeatable(const protocol::Job& job, const std::string& signature) const {
   for (const Found& found : found_) {
-    if (found.selector == job.device.selector && found.symptom == symptom && !found.shrunk.repeats) return &found;
+    if (found.selector == job.device.selector && found.signature == signature && !found.shrunk.repeats) return &found;
   }
   return nullptr;
 }
 
-const Reproducers::Found& Reproducers::write(const protocol::Job& job, const std::string& symptom, const Shrunk& shrunk,
-                                             const sequence::Capabilities& capabilities) {
+const Reproducers::Found& Reproducers::write(const protocol::Job& job, const std::string& signature,
+                                             const Shrunk& shrunk, const sequence::Capabilities& capabilities) {
   sequence::Occurrence occurrence{job.device.platform, {job.device.name}, shrunk.failure};
   if (job.peer) occurrence.devices.push_back(job.peer->name);
   const std::string file = out_.empty() ? "" : fmt::format("reproducer-{}.c", found_.size() + 1);
   if (!file.empty()) os::write_file(out_ / file, reproducer_of(shrunk.sequence, capabilities, occurrence));
-  return found_.emplace_back(Found{job.device.selector, symptom, shrunk, steps_text(shrunk, capabilities), file});
+  return found_.emplace_back(Found{job.device.selector, signature, shrunk, steps_text(shrunk, capabilities), file});
 }
 
 }  // namespace clgate::runner

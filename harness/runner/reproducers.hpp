@@ -25,15 +25,15 @@ class Reproducers {
  private:
   struct Found {
     std::string selector;
-    std::string symptom;
+    std::string signature;
     Shrunk shrunk;
     std::string steps;
     std::string file;
   };
 
-  const Found* find(const protocol::Job& job, const std::string& symptom, const sequence::Sequence& failing) const;
-  const Found* find_unrepeatable(const protocol::Job& job, const std::string& symptom) const;
-  const Found& write(const protocol::Job& job, const std::string& symptom, const Shrunk& shrunk,
+  const Found* find(const protocol::Job& job, const std::string& signature, const sequence::Sequence& failing) const;
+  const Found* find_unrepeatable(const protocol::Job& job, const std::string& signature) const;
+  const Found& write(const protocol::Job& job, const std::string& signature, const Shrunk& shrunk,
                      const sequence::Capabilities& capabilities);
 
   Workers& workers_;

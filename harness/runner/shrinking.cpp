@@ -26,13 +26,14 @@ constexpr int kTries = 3;
 
 class Replayer {
  public:
-  Replayer(Workers& workers, protocol::Job job, std::string symptom)
+  Replayer(Workers& workers, protocol::Job job, const Observation& failure)
       : workers_(workers),
         job_(std::move(job)),
-        symptom_(std::move(symptom)),
+        signature_(signature_without_place(failure)),
+        is_hang_(failure.symptom == model::Symptom::hang),
         timeout_(job_.execution.timeout_seconds) {}
 
-  /// How the sequence failed, if it did so with the symptom.
+  /// How the sequence failed, if it did so with the same signature.
   std::optional<Observation> confirm(const Sequence& sequence) {
     for (int tries = 0; tries < kTries; ++tries) {
       if (auto failure = replay(sequence, kReplaySeconds)) return failure;
@@ -42,7 +43,7 @@ class Replayer {
 
   /// Every step towards a smaller hang costs a whole deadline, so that is kept short.
   bool fails(const Sequence& sequence) {
-    return replay(sequence, symptom_ == "hang" ? kHangSeconds : kReplaySeconds).has_value();
+    return replay(sequence, is_hang_ ? kHangSeconds : kReplaySeconds).has_value();
   }
 
   /// How the last replay ended, unless it passed.
@@ -60,12 +61,13 @@ class Replayer {
         start_seconds_ = std::max(start_seconds_, stopwatch.seconds());
     });
     last_failure_ = seen.outcome == model::Outcome::completed ? "" : model::first_line(seen.detail);
-    return began && symptom_of(seen) == symptom_ ? std::optional(seen) : std::nullopt;
+    return began && signature_without_place(seen) == signature_ ? std::optional(seen) : std::nullopt;
   }
 
   Workers& workers_;
   protocol::Job job_;
-  std::string symptom_;
+  std::string signature_;
+  bool is_hang_;
   std::string last_failure_;
   double timeout_;
   double start_seconds_ = 0;  ///< the longest that a worker took to load the driver and build the kernels
@@ -88,7 +90,8 @@ std::optional<model::ShrunkFailure> identity_of(Workers& workers, const protocol
   const std::vector<std::string> suspects = suspects_in(shrunk);
   if (suspects.empty()) return std::nullopt;
   model::ShrunkFailure identity{signature_of(shrunk), suspects.front(), to_text(shrunk)};
-  if (failure.lost_device || is_hang(failure)) return identity;  // it is tried no more often than it must be
+  if (failure.lost_device || failure.symptom == model::Symptom::hang)
+    return identity;  // it is tried no more often than it must be
   for (int tries = 0; tries < kTries; ++tries) identity.is_intermittent |= !replayer.fails(shrunk);
   identity.avoid = feature_to_avoid(workers, job, suspects);
   return identity;
@@ -109,7 +112,7 @@ Observation run_alone(Workers& workers, const protocol::Job& job,
 
 Shrunk shrink_in_workers(Workers& workers, const protocol::Job& job, const Sequence& failing,
                          const sequence::Capabilities& capabilities, const Observation& failure, double seconds) {
-  Replayer replayer(workers, job, symptom_of(failure));
+  Replayer replayer(workers, job, failure);
   const std::optional<Observation> alone = replayer.confirm(failing);
   if (!alone)
     return {.sequence = failing, .failure = model::first_line(failure.detail), .instead = replayer.last_failure()};

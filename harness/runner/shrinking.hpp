@@ -21,7 +21,7 @@ struct Shrunk {
   std::optional<model::ShrunkFailure> identity;  ///< if it repeats, and some feature of it can be left out
 };
 
-/// Looks for a simpler sequence with the same symptom, for about `seconds`. Each attempt has a fresh worker, which is
+/// Looks for a simpler sequence with the same signature, for about `seconds`. Each attempt has a fresh worker, which is
 /// given `job` with its one check.
 Shrunk shrink_in_workers(Workers& workers, const protocol::Job& job, const sequence::Sequence& failing,
                          const sequence::Capabilities& capabilities, const model::Observation& failure, double seconds);

@@ -60,7 +60,7 @@ TEST_F(BrokenDriver, DeviceThatKeepsHangingCostsTwentyDeadlines) {
   EXPECT_TRUE(
       ends(clgate("run --timeout 3 --no-timing --profile quick --exclude Allocation:BusLimit:Capacity", {"hang"}), 1,
            {"stopped after 20 hangs", "not run: "}));
-  const auto hung = [](const model::CheckResult& one) { return one.observation.signature.starts_with("hang"); };
+  const auto hung = [](const model::CheckResult& one) { return one.observation.symptom == model::Symptom::hang; };
   EXPECT_EQ(std::ranges::count_if(device().checks, hung), 20);
 }
 

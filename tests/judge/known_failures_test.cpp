@@ -7,6 +7,7 @@
 #include "judge/judge.hpp"
 #include "judge/update.hpp"
 #include "model/failure.hpp"
+#include "model/release_1_0.hpp"
 #include "model/status.hpp"
 #include "os/error.hpp"
 #include "os/files.hpp"
@@ -41,7 +42,9 @@ model::DeviceInfo nvidia(const std::string& version) { return {.platform = "NVID
 CheckResult passes(const std::string& id) { return {{.id = id}}; }
 
 CheckResult fails(const std::string& id, const std::string& signature, Outcome outcome = Outcome::violated) {
-  return {{.id = id}, {.outcome = outcome, .detail = "detail", .signature = signature}};
+  CheckResult check{{.id = id}, {.outcome = outcome, .detail = "detail", .signature = signature}};
+  describe_from_text(check.observation);
+  return check;
 }
 
 CheckResult sequence_fails(const std::string& features, const std::string& avoid) {

@@ -53,6 +53,7 @@ Results slow_curve() {
   }
   card_of(results).stories = {story};
   card_of(results).changes = {"driver 1 -> 2"};
+  card_of(results).driver_changed = true;
   return results;
 }
 

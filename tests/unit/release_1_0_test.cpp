@@ -1,0 +1,62 @@
+// What the results of 1.0.0 say only in words.
+
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <tuple>
+
+#include "model/fields.hpp"
+#include "model/results_file.hpp"
+#include "support/samples.hpp"
+
+namespace clgate::model {
+namespace {
+
+DeviceResult read_back(const DeviceResult& card) {
+  const std::string run = to_line(encode(samples::run("node1", {card})));
+  return parse_results(fmt::format(R"({{"format":1,"runs":[{}]}})", run), "text").runs.at(0).devices.at(0);
+}
+
+Observation read_back(const Observation& seen) {
+  return read_back(samples::card({{{.id = "A.B"}, seen}})).checks.at(0).observation;
+}
+
+TEST(OldResults, GetTheSymptomAndTheCallFromTheSignature) {
+  for (const auto& [outcome, signature, symptom, call] :
+       std::vector<std::tuple<Outcome, const char*, Symptom, const char*>>{
+           {Outcome::violated, "stale data", Symptom::none, ""},
+           {Outcome::violated, "not refused", Symptom::wrong_refusal, ""},
+           {Outcome::violated, "refused with CL_INVALID_VALUE", Symptom::wrong_refusal, ""},
+           {Outcome::violated, "clFinish returned CL_OUT_OF_RESOURCES", Symptom::failed_call, "clFinish"},
+           {Outcome::broken, "SIGSEGV in clFinish", Symptom::crash, "clFinish"},
+           {Outcome::broken, "exit 1 outside any OpenCL call", Symptom::crash, ""},
+           {Outcome::broken, "hang in clFlush", Symptom::hang, "clFlush"},
+           {Outcome::broken, "hang at process exit", Symptom::hang, ""},
+           {Outcome::broken, "harness fault", Symptom::none, ""}}) {
+    const Observation seen = read_back(Observation{.outcome = outcome, .signature = signature});
+    EXPECT_EQ(seen.symptom, symptom) << signature;
+    EXPECT_EQ(seen.call, call) << signature;
+    EXPECT_EQ(seen.signature, signature);
+  }
+}
+
+TEST(OldResults, AStoredSymptomOutranksTheWords) {
+  const Observation stored{.outcome = Outcome::broken, .signature = "hang in clFlush", .symptom = Symptom::crash};
+  EXPECT_EQ(read_back(stored), stored);
+}
+
+TEST(OldResults, TellACheckThatWasNotRunFromOneThatCouldNotDecide) {
+  EXPECT_TRUE(read_back(Observation{Outcome::inconclusive, "not run: it hangs"}).not_run);
+  EXPECT_FALSE(read_back(Observation{Outcome::inconclusive, "too little memory"}).not_run);
+}
+
+TEST(OldResults, TellANewDriverFromOtherChanges) {
+  DeviceResult card = samples::card({});
+  card.changes = {"kernel 6.1 -> 6.2"};
+  EXPECT_FALSE(read_back(card).driver_changed);
+  card.changes.emplace_back("driver 1 -> 2");
+  EXPECT_TRUE(read_back(card).driver_changed);
+}
+
+}  // namespace
+}  // namespace clgate::model
