@@ -29,7 +29,9 @@ TEST_P(Fault, IsCaught) {
   ASSERT_EQ(run.status, 1) << run;
   const model::CheckResult check = sandbox.check(row.check);
   EXPECT_TRUE(is_red(check.judgement.verdict)) << run;
-  EXPECT_NE(check.judgement.cause, "harness fault") << run;
+  // A changed trait or a slow rate has no signature.
+  const std::string& signature = check.observation.signature;
+  EXPECT_EQ(signature.empty() ? check.judgement.cause : signature, row.signature) << run;
 }
 
 auto rows(bool with_baseline) {

@@ -21,7 +21,7 @@ std::vector<Detection> detections() {
       if (line.starts_with('#')) continue;
       std::istringstream columns(line);
       Detection& row = all.emplace_back();
-      for (std::string* column : {&row.faults, &row.check, &row.extra, &row.baseline_faults})
+      for (std::string* column : {&row.faults, &row.check, &row.signature, &row.extra, &row.baseline_faults})
         std::getline(columns, *column, '\t');
     }
   }

@@ -11,6 +11,7 @@ namespace clgate::test {
 struct Detection {
   std::string faults;
   std::string check;
+  std::string signature;
   std::string extra;
   std::string baseline_faults;
 
