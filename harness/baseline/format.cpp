@@ -8,8 +8,8 @@
 
 namespace clgate::baseline {
 
-using model::Json;
 using model::Bounds;
+using model::Json;
 
 void fields(auto& a, StoredRate& rate) {
   a.required("value", rate.value, Bounds::rate);

@@ -68,8 +68,7 @@ Launch Image::kernel(const char* name, const Region& region, const cl::Buffer& b
 }
 
 Launch Image::pattern_kernel(const Region& region, Pattern pattern) const {
-  const std::size_t end = region.origin[0] + volume(in_bytes(region.size));
-  return kernel("write_pixels", region, Buffer(Placement::copy_host, end, {pattern}));
+  return kernel("write_pixels", region, Buffer(Placement::copy_host, volume(in_bytes(region.size)), {pattern}));
 }
 
 Launch Image::copy_kernel(const Region& region, const cl::Buffer& target) const {

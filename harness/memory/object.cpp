@@ -67,7 +67,7 @@ void Object::expect(const Region& region, Pattern pattern) const {
   if (volume(box) == contents_->size) contents_->notes.clear();
   for (std::size_t row = 0; row < box[1] * box[2]; ++row) {
     const Contents::Note note{
-        {start_ + place_of(region).row_start(box, row), box[0]}, pattern, region.origin[0] + row * box[0]};
+        {start_ + place_of(region).row_start(box, row), box[0]}, pattern, position_of(region) + row * box[0]};
     contents_->bytes ? contents_->write(note) : contents_->notes.push_back(note);
   }
 }
@@ -86,7 +86,7 @@ void Object::copy_expected(const Region& region, Bytes target, const Layout& lay
 }
 
 Finding Object::matches(ConstBytes actual, const Region& region, std::optional<Range> changed) const {
-  if (shape[1] * shape[2] > 1) {
+  if (!is_linear()) {
     std::vector<std::byte> rows(actual.size());
     copy_expected(region, rows);
     return holds(actual, rows);

@@ -40,7 +40,7 @@ class Object {
   virtual Part partner_for(const Region& region) const = 0;
 
   /// Kernels that write the pattern to the region, and that copy the region to a buffer. In the pattern and in that
-  /// buffer, the region's rows follow each other from the position `region.origin[0]` on.
+  /// buffer, the region's rows follow each other from position_of() on.
   virtual Launch pattern_kernel(const Region& region, Pattern pattern) const = 0;
   virtual Launch copy_kernel(const Region& region, const cl::Buffer& target) const = 0;
 
@@ -50,6 +50,10 @@ class Object {
 
   Region whole() const { return {{}, shape}; }
   Triple in_bytes(const Triple& elements) const { return {elements[0] * element_size, elements[1], elements[2]}; }
+
+  /// Whether it is a single row of bytes. A region's position is then its offset, and else 0.
+  bool is_linear() const { return shape[1] * shape[2] == 1; }
+  std::size_t position_of(const Region& region) const { return is_linear() ? region.origin[0] : 0; }
 
   /// Host memory for such a box, with some padding after each row and slice.
   Layout padded(const Triple& box) const;

@@ -10,7 +10,8 @@ namespace {
 /// The other end of a copy, or the target of a kernel that reads.
 Part partner_of(const Object& object, const Region& region, const CommandInfo& command) {
   if (command.action == Action::copy && command.source == command.target) return object.partner_for(region);
-  const Range range{command.action == Action::kernel ? region.origin[0] : 48, volume(object.in_bytes(region.size))};
+  const Range range{command.action == Action::kernel ? object.position_of(region) : 48,
+                    volume(object.in_bytes(region.size))};
   // Small enough to be given other data first, so that nothing that was in its memory before can match.
   const bool is_small = object.kind != Storage::buffer;
   return {is_small ? std::make_shared<Buffer>(Placement::copy_host, range.end()) : scratch_buffer(range.end()), range};
@@ -60,7 +61,7 @@ Write::Write(const Writer& writer, const Object& target, const Region& region, c
   const Pattern pattern = next_pattern();
   if (writer.action() == Action::fill) {
     std::vector<std::byte> unit(target.fill_width(region, pattern));
-    pattern.write(unit, region.origin[0]);
+    pattern.write(unit, target.position_of(region));
     prepare_fill(target, region, unit);
     return;
   }

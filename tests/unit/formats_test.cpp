@@ -14,8 +14,8 @@
 namespace clgate {
 namespace {
 
-using model::kIs;
 using model::Bounds;
+using model::kIs;
 
 void expect_property(auto property) {
   const rc::detail::TestParams params{.seed = 20240131, .maxSuccess = 100};
@@ -115,7 +115,8 @@ T any(Bounds bounds) {
   } else if constexpr (std::is_same_v<T, bool>) {
     value = below(2) == 1;
   } else if constexpr (std::is_integral_v<T>) {
-    value = below(2) == 0 ? std::numeric_limits<T>::max() - below(1000) : below(3) + (bounds == Bounds::positive ? 1 : 0);
+    value =
+        below(2) == 0 ? std::numeric_limits<T>::max() - below(1000) : below(3) + (bounds == Bounds::positive ? 1 : 0);
   } else if constexpr (std::is_same_v<T, double>) {
     value = any_number(bounds);
   } else if constexpr (std::is_same_v<T, std::string>) {
