@@ -18,7 +18,7 @@ INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)', re.MULTILINE)
 def wrong_includes(root: Path, sources: list[Path], allowed: list[str]) -> Iterator[str]:
     for source in sorted(source for source in sources if source.suffix in (".cpp", ".hpp")):
         for header in INCLUDE.findall(source.read_text(encoding="utf-8")):
-            folder = header.split("/")[0]
+            folder = header.split("/")[0] if "/" in header else ""
             is_too_late = folder in (*LAYERS, "..") and folder not in allowed
             if is_too_late or (folder == "CL" and FIRST_WITH_OPENCL not in allowed):
                 yield f"{source.relative_to(root)} includes {header}"
@@ -53,6 +53,7 @@ class Layers(unittest.TestCase):
         for name, header, expected in [
             ("harness/judge/a.cpp", '"model/a.hpp"', None),
             ("harness/device/a.hpp", "<CL/cl.h>", None),
+            ("harness/os/a.hpp", "<memory>", None),
             ("tools/worker/a.cpp", '"check/a.hpp"', None),
             ("harness/model/a.cpp", '"judge/a.hpp"', "harness/model/a.cpp includes judge/a.hpp"),
             ("harness/model/a.cpp", '"../judge/a.hpp"', "harness/model/a.cpp includes ../judge/a.hpp"),
