@@ -96,7 +96,7 @@ std::string render_curves(const Finding& finding) {
   return figures.empty() ? "" : fmt::format("<div class=\"plots\">\n{}</div>{}", figures, plot_legend());
 }
 
-std::string finding_html(const Finding& finding) {
+std::string render_html_finding(const Finding& finding) {
   std::string lines;
   for (const std::string& line : finding.lines) lines += escape_html(line) + '\n';
   if (finding.tag.empty()) return fmt::format("<dl><dt>{}</dt><dd>{}</dd></dl>\n", escape_html(finding.title), lines);
@@ -105,7 +105,7 @@ std::string finding_html(const Finding& finding) {
                      render_curves(finding), how_to_repeat(finding.rerun, finding.reproducer), render_others(finding));
 }
 
-std::string row_html(const Row& row, std::string_view cell) {
+std::string render_html_row(const Row& row, std::string_view cell) {
   std::string html = "<tr>";
   for (const std::string& text : row) html += fmt::format("<{0}>{1}</{0}>", cell, escape_html(text));
   return html + "</tr>\n";
@@ -114,20 +114,20 @@ std::string row_html(const Row& row, std::string_view cell) {
 std::string render_body(const Section& section, std::size_t budget) {
   Fitted body;
   if (!section.findings.empty()) {
-    body = fit(section.findings, budget, finding_html);
+    body = fit(section.findings, budget, render_html_finding);
   } else if (section.rows.empty()) {
     body = fit(section.remarks, budget,
                [](const std::string& remark) { return fmt::format("<li>{}</li>\n", escape_html(remark)); });
     body.text = fmt::format("<ul>\n{}</ul>\n", body.text);
   } else {
-    body = fit(section.rows, budget, [](const Row& row) { return row_html(row, "td"); });
+    body = fit(section.rows, budget, [](const Row& row) { return render_html_row(row, "td"); });
     body.text = fmt::format("<table border=\"1\" cellpadding=\"4\" cellspacing=\"0\">\n{}{}</table>\n",
-                            row_html(section.columns, "th"), body.text);
+                            render_html_row(section.columns, "th"), body.text);
   }
   return body.text + and_more(body.left_out);
 }
 
-std::string section_html(const Section& section, std::size_t budget, std::string_view heading) {
+std::string render_html_section(const Section& section, std::size_t budget, std::string_view heading) {
   if (section.empty()) return {};
   if (section.is_folded) {
     return fmt::format("<details><summary>{}</summary>{}</details>\n", escape_html(section.title),
@@ -154,10 +154,10 @@ std::string render_plots(const model::DeviceResult& result) {
 }
 
 std::string render_card(const Card* card) {
-  const auto part = [](const Section& section) { return section_html(section, kPartBudget, "h3"); };
+  const auto part = [](const Section& section) { return render_html_section(section, kPartBudget, "h3"); };
   Section identity = identity_of(*card);
   identity.remarks.push_back("checks: " + describe(card->score));
-  return fmt::format("<section>{}{}{}{}{}{}</section>\n", section_html(identity, kPartBudget, "h2"),
+  return fmt::format("<section>{}{}{}{}{}{}</section>\n", render_html_section(identity, kPartBudget, "h2"),
                      part(traits_of(card->result)), part(verdicts_of_curves(card->result)),
                      part(cliffs_of(card->result)), render_plots(card->result),
                      part(lone_measurements_of(card->result)));
@@ -202,7 +202,7 @@ std::string render_header(const Overview& overview, const Outline& outline) {
 std::string html_report(const Overview& overview) {
   const Outline outline = outline_of(overview);
   const std::string sections = share_out(outline.sections, kHtmlBudget, [](const Section& section, std::size_t budget) {
-    return section_html(section, budget, "h2");
+    return render_html_section(section, budget, "h2");
   });
   return fmt::format(
       "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"/>\n"

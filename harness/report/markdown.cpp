@@ -44,7 +44,7 @@ std::string code_block(const std::string& text) {
   return fmt::format("{0}text\n{1}\n{0}\n\n", std::string(longest + 1, '`'), clean);
 }
 
-std::string finding_markdown(const Finding& finding) {
+std::string render_markdown_finding(const Finding& finding) {
   std::string text = fmt::format("{} {}\n", finding.tag, finding.title);
   for (const std::string& line : finding.lines) text += fmt::format("  {}\n", line);
   text = clip(model::trim(text), 4000);
@@ -53,27 +53,27 @@ std::string finding_markdown(const Finding& finding) {
   return code_block(text);
 }
 
-std::string row_markdown(const Row& row) {
+std::string render_markdown_row(const Row& row) {
   std::string text = "|";
   for (const std::string& cell : row) text += fmt::format(" {} |", escape(cell));
   return text + '\n';
 }
 
-std::string section_markdown(const Section& section, std::size_t budget) {
+std::string render_markdown_section(const Section& section, std::size_t budget) {
   std::string text = section.is_folded
                          ? fmt::format("{}\n\n<details><summary>Each of them</summary>\n\n", escape(section.title))
                          : fmt::format("### {}\n\n", section.title);
   Fitted body;
   if (!section.findings.empty()) {
-    body = fit(section.findings, budget, finding_markdown);
+    body = fit(section.findings, budget, render_markdown_finding);
   } else if (section.rows.empty()) {
     body =
         fit(section.remarks, budget, [](const std::string& remark) { return fmt::format("- {}\n", escape(remark)); });
   } else {
-    text += row_markdown(section.columns) + '|';
+    text += render_markdown_row(section.columns) + '|';
     for (std::size_t column = 0; column < section.columns.size(); ++column) text += "---|";
     text += '\n';
-    body = fit(section.rows, budget, row_markdown);
+    body = fit(section.rows, budget, render_markdown_row);
   }
   text += body.text + (body.text.ends_with("\n\n") ? "" : "\n");
   if (body.left_out > 0) text += fmt::format("... and {} more in report.html and results.json.\n\n", body.left_out);
@@ -88,7 +88,8 @@ std::string markdown_report(const Overview& overview) {
     return fmt::format("{}:\n\n{}", command.purpose, code_block(command.text));
   });
   return fmt::format("## clgate: {}\n\n{} {}\n\n{}{}{}", outline.verdict, outline.counts,
-                     escape(clip(outline.scope, 600)), share_out(outline.sections, kMarkdownBudget, section_markdown),
+                     escape(clip(outline.scope, 600)),
+                     share_out(outline.sections, kMarkdownBudget, render_markdown_section),
                      next.text.empty() ? "" : "### Next\n\n", next.text);
 }
 
