@@ -2,19 +2,35 @@
 # wrong here becomes a failing test, and tests with other labels still run.
 cmake_policy(VERSION 3.25)
 
-# The checks that the CLGATE_* variables select, each as "<id> <kind>". Empty if clgate refuses the selection.
-function(clgate_selected_checks out)
+# Sets `checks` to the ids that the CLGATE_* variables select, and `timed_checks` to those that must run alone. Both are
+# empty if clgate refuses the selection.
+function(clgate_select_checks)
   set(profile "")
   if("$ENV{CLGATE_PROFILE}" STREQUAL "")
     set(profile --profile standard)
   endif()
-  execute_process(COMMAND "${clgate}" list ${profile} ${ARGN} OUTPUT_VARIABLE lines ERROR_QUIET)
-  if(NOT "$ENV{CLGATE_EXHAUST_MEMORY}")
-    string(REGEX REPLACE "\n[^\n]* \\(with --exhaust-memory\\)" "" lines "\n${lines}")
-  endif()
-  string(REGEX MATCHALL "\n[^ \n]+ +[a-z]+" checks "\n${lines}")
-  list(TRANSFORM checks REPLACE "\n([^ ]+) +" "\\1 ")
-  set(${out} "${checks}" PARENT_SCOPE)
+  execute_process(COMMAND "${clgate}" list --json ${profile} OUTPUT_VARIABLE json ERROR_QUIET)
+  # Each string(JSON) parses all of its text, so the list is first cut into its objects, which hold no others. No id has
+  # one of the characters that would upset a CMake list.
+  string(REGEX REPLACE "[][;]" " " json "${json}")
+  string(REGEX MATCHALL [[{("([^"\]|\.)*"|[^"{}])*}]] objects "${json}")
+  set(all "")
+  set(timed "")
+  foreach(check IN LISTS objects)
+    # A key that is absent gives a value that ends in -NOTFOUND, which is false.
+    foreach(key id kind per_host exhausts_memory)
+      string(JSON ${key} ERROR_VARIABLE ignored GET "${check}" ${key})
+    endforeach()
+    if(NOT id OR (exhausts_memory AND NOT "$ENV{CLGATE_EXHAUST_MEMORY}"))
+      continue()
+    endif()
+    list(APPEND all "${id}")
+    if(per_host OR kind STREQUAL "limit")
+      list(APPEND timed "${id}")
+    endif()
+  endforeach()
+  set(checks "${all}" PARENT_SCOPE)
+  set(timed_checks "${timed}" PARENT_SCOPE)
 endfunction()
 
 # The --baselines option for `device`, an entry of `clgate devices --json`, or "" for all devices.
@@ -41,10 +57,11 @@ function(clgate_baselines_option out device)
   endif()
 endfunction()
 
-# A test that calls `clgate run` with the further arguments. It has no deadline, since each check has one.
+# A test of the further arguments, a command that ends in the options of `clgate run`. It has no deadline, since each
+# check has one.
 function(clgate_add_run name labels)
   string(REPLACE ":" "-" folder "${name}")
-  add_test("clgate.${name}" "${clgate}" run ${ARGN} --out "${parts}/${folder}")
+  add_test("clgate.${name}" ${ARGN} --out "${parts}/${folder}")
   set_tests_properties("clgate.${name}" PROPERTIES LABELS "gate;${labels}" FIXTURES_REQUIRED clgate
                        SKIP_RETURN_CODE 3 TIMEOUT 0)
   if(timed IN_LIST labels)
@@ -62,17 +79,16 @@ function(clgate_add_suites device)
     endif()
     set(filter "${suite}.*")
     if(NOT "$ENV{CLGATE_FILTER}" STREQUAL "")
-      string(REGEX MATCHALL ";${suite}\\.[^ ]+" ids ";${checks}")
-      list(REMOVE_ITEM ids "")
+      set(ids "${checks}")
+      list(FILTER ids INCLUDE REGEX "^${suite}\\.")
       list(JOIN ids ":" filter)
     endif()
-    clgate_add_run("${selector}.${suite}" "${labels}" --device "${selector}" --filter "${filter}" ${baselines_option})
-    # Whether too much was inconclusive is for the last test to say, over the whole run.
-    set_tests_properties("clgate.${selector}.${suite}" PROPERTIES SKIP_REGULAR_EXPRESSION
-                         "\n(COULD NOT RUN|TOO NOISY|ANOTHER HOST|TOO NOISY, OR ANOTHER HOST): ")
+    clgate_add_run("${selector}.${suite}" "${labels}" "${cmake}" -P "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/RunSuite.cmake" --
+                   "${clgate}" run --device "${selector}" --filter "${filter}" ${baselines_option})
     # clgate would wait for the device anyway; the lock lets ctest run something else meanwhile.
     set_tests_properties("clgate.${selector}.${suite}" PROPERTIES RESOURCE_LOCK "clgate.${selector}"
                          ENVIRONMENT_MODIFICATION CLGATE_EXPECT_DEVICES=unset:)
+    set_tests_properties("clgate.${selector}.${suite}" PROPERTIES SKIP_REGULAR_EXPRESSION "-- clgate: no verdict")
   endforeach()
 endfunction()
 
@@ -83,11 +99,7 @@ function(clgate_discover clgate cmake binary_dir baselines references)
   add_test(clgate.clear "${cmake}" -E rm -rf "${parts}" "${merged}")
   set_tests_properties(clgate.clear PROPERTIES LABELS gate FIXTURES_SETUP clgate)
 
-  clgate_selected_checks(checks)
-  clgate_selected_checks(untimed --no-timing)
-  list(FILTER untimed EXCLUDE REGEX " limit$")
-  set(timed_checks "${checks}")
-  list(REMOVE_ITEM timed_checks ${untimed})
+  clgate_select_checks()
   list(TRANSFORM checks REPLACE "\\..*" "" OUTPUT_VARIABLE suites)
   list(REMOVE_DUPLICATES suites)
 
@@ -109,7 +121,7 @@ function(clgate_discover clgate cmake binary_dir baselines references)
   else()
     # A missing device, a broken driver or a bad variable: one undivided run fails and says why, in the reports too.
     clgate_baselines_option(baselines_option "")
-    clgate_add_run(all "timed;${suites}" ${baselines_option})
+    clgate_add_run(all "timed;${suites}" "${clgate}" run ${baselines_option})
   endif()
 
   add_test(clgate.report "${clgate}" report "${parts}" --out "${merged}")

@@ -88,6 +88,20 @@ test_references() {
   said 'clgate.report .*Failed'
 }
 
+test_ctest_inconclusive() {
+  export CLGATE_FILTER=$trait CLGATE_STRICT=1
+  configure_project BASELINES baselines
+  clgate baseline update
+  sed -i 's/"evidence": *"/&other /' "baselines/$key.json"
+  exits $ctest_failed ctest --test-dir out
+  said 'Visibility .*Skipped'
+  said 'clgate.report .*Failed'
+
+  # The same exit status, from a run that cannot start.
+  CLGATE_TOLERANCE=much exits $ctest_failed ctest --test-dir out
+  said 'Visibility .*Failed'
+}
+
 test_deb() {
   cpack --config "$build/CPackConfig.cmake" -B "$folder"
   dpkg-deb --field clgate_*.deb Depends | grep libopencl
