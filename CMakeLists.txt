@@ -32,7 +32,8 @@ option(CLGATE_UNITY_BUILD "Compile the sources of each folder as one" ON)
 # names must differ. A source stays apart if it has compile options of its own, or the property
 # SKIP_UNITY_BUILD_INCLUSION.
 function(clgate_unity_build target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ${CLGATE_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${CLGATE_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0
+                        UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
 endfunction()
 
 add_subdirectory(harness)
