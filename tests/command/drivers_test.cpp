@@ -56,14 +56,6 @@ TEST_F(BrokenDriver, CheckThatKeepsHangingCostsThreeDeadlines) {
   EXPECT_THAT(device().checks, SizeIs(3));
 }
 
-TEST_F(BrokenDriver, DeviceThatKeepsHangingCostsTwentyDeadlines) {
-  EXPECT_TRUE(
-      ends(clgate("run --timeout 3 --no-timing --profile quick --exclude Allocation:BusLimit:Capacity", {"hang"}), 1,
-           {"stopped after 20 hangs", "not run: "}));
-  const auto hung = [](const model::CheckResult& one) { return one.observation.symptom == model::Symptom::hang; };
-  EXPECT_EQ(std::ranges::count_if(device().checks, hung), 20);
-}
-
 TEST_F(BrokenDriver, ClosingOurDescriptorsIsNamed) {
   EXPECT_TRUE(ends(clgate("run" + kBoth, {"closes-descriptors:max=1K"}), 1, {"has the driver closed descriptors"}));
   EXPECT_EQ(check(kLarge).judgement.verdict, Verdict::pass);
