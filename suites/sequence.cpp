@@ -59,9 +59,9 @@ void expect_model_holds(const sequence::Sequence& commands, const protocol::Posi
   Running::current().send({.facts = {{protocol::kPositionFact, to_text(position)}}});
   if (const auto failure = follow(plan)) {
     note_fact(protocol::kPositionFact, to_text(position));
-    const auto symptom = failure->call.empty() ? model::Symptom::none : model::Symptom::failed_call;
-    assert_that(
-        {.signature = failure->symptom, .detail = label + failure->message, .symptom = symptom, .call = failure->call});
+    Finding found = failure->call.empty() ? Finding{failure->symptom} : failed_call(failure->call, failure->error);
+    found.detail = label + failure->message;
+    assert_that(found);
   }
 }
 

@@ -35,7 +35,8 @@ Stop stop_for(const Finding& finding) {
           .signature = finding.signature,
           .topic = finding.topic,
           .symptom = finding.symptom,
-          .call = finding.call};
+          .call = finding.call,
+          .error = finding.error};
 }
 
 Finding holds(model::ConstBytes actual, model::Pattern expected, std::size_t position) {
@@ -53,23 +54,25 @@ Finding holds(model::ConstBytes actual, model::ConstBytes expected, std::optiona
       {.actual = actual, .expected = expected, .changed_begin = range.offset, .changed_end = range.end()});
 }
 
-Finding failed_call(const std::string& function, const std::string& result) {
-  const std::string signature = fmt::format("{} returned {}", function, result);
-  return {signature, "a valid call failed: " + signature, "", model::Symptom::failed_call, function};
+Finding failed_call(const std::string& function, const std::string& error) {
+  const std::string signature = fmt::format("{} returned {}", function, error);
+  return {signature, "a valid call failed: " + signature, "", model::Symptom::failed_call, function, error};
 }
 
 Finding fails_with(const Invalid& invalid, const std::function<void()>& call) {
-  const auto wrong_refusal = [&](const std::string& signature, const std::string& what_happened) {
-    return Finding{signature,
-                   fmt::format("for {}, {} {}", invalid.what, what_happened, device::error_name(invalid.error)),
-                   invalid.what, model::Symptom::wrong_refusal};
+  const auto wrong_refusal = [&](const std::string& signature, const std::string& what_happened,
+                                 const std::string& error = "") {
+    return Finding{
+        signature,    fmt::format("for {}, {} {}", invalid.what, what_happened, device::error_name(invalid.error)),
+        invalid.what, model::Symptom::wrong_refusal,
+        "",           error};
   };
   try {
     call();
   } catch (const cl::Error& error) {
     if (error.err() == invalid.error || error.err() == invalid.other_error) return {};
     const std::string name = device::error_name(error.err());
-    return wrong_refusal(model::kRefusedWith + name, fmt::format("{} returned {}, not", error.what(), name));
+    return wrong_refusal(model::kRefusedWith + name, fmt::format("{} returned {}, not", error.what(), name), name);
   }
   Running::current().check.took_invalid_call = true;
   return wrong_refusal(model::kNotRefused, "the call succeeded, and must return");

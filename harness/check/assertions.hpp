@@ -20,6 +20,7 @@ struct [[nodiscard]] Finding {
   std::string topic;  ///< what the failure is about; checks that say the same are taken to show the same bug
   model::Symptom symptom = model::Symptom::none;
   std::string call;
+  std::string error;
 };
 
 /// Fails the check and ends it, unless all is well. `context`, such as "round 2", begins the message.
@@ -31,8 +32,8 @@ Finding holds(model::ConstBytes actual, model::Pattern expected, std::size_t pos
 /// The same against stored bytes. If the last command was to change only `changed`, damage elsewhere is named so.
 Finding holds(model::ConstBytes actual, model::ConstBytes expected, std::optional<model::Range> changed = {});
 
-/// A valid call of `function` gave `result`, such as "CL_INVALID_VALUE".
-Finding failed_call(const std::string& function, const std::string& result);
+/// A valid call of `function` gave `error`, such as "CL_INVALID_VALUE".
+Finding failed_call(const std::string& function, const std::string& error);
 
 /// What is wrong with a call, and the errors that the specification allows for that.
 struct Invalid {

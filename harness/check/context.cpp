@@ -17,7 +17,7 @@ using model::Outcome;
 
 constexpr std::size_t kLongestDetail = 2000;
 
-Running* running = nullptr;
+Running* the_running = nullptr;
 const Using* innermost_using = nullptr;
 
 void require_free(std::uint64_t needed, std::uint64_t free, const char* where) {
@@ -32,19 +32,19 @@ void require_free(std::uint64_t needed, std::uint64_t free, const char* where) {
 
 Running::Running(protocol::Job given, std::function<void(const protocol::Message&)> sender)
     : job(std::move(given)), send(std::move(sender)) {
-  running = this;
+  the_running = this;
 }
 
 Running::~Running() {
   for (const auto& clean_up : clean_ups) clean_up();
   if (session) clFinish(session->queue()());
-  running = nullptr;
+  the_running = nullptr;
 }
 
-Running& Running::current() { return *running; }
+Running& Running::current() { return *the_running; }
 
 void conclude_with(const Stop& stop) {
-  model::Observation& observation = running->check.observation;
+  model::Observation& observation = the_running->check.observation;
   if (observation.outcome != Outcome::completed) return;
   observation.outcome = stop.outcome;
   observation.detail = model::clean_text(stop.detail.substr(0, kLongestDetail));
@@ -54,14 +54,15 @@ void conclude_with(const Stop& stop) {
   observation.topic = stop.topic;
   observation.symptom = stop.symptom;
   observation.call = stop.call;
+  observation.error = stop.error;
 }
 
-const protocol::Job& job() { return running->job; }
+const protocol::Job& job() { return the_running->job; }
 
 device::Session& session() {
   if (innermost_using != nullptr) return innermost_using->session;
-  if (!running->session) running->session.emplace(std::vector{device::find_device(job().device)});
-  return *running->session;
+  if (!the_running->session) the_running->session.emplace(std::vector{device::find_device(job().device)});
+  return *the_running->session;
 }
 
 const cl::CommandQueue& queue() { return innermost_using != nullptr ? innermost_using->queue : session().queue(); }
@@ -71,20 +72,20 @@ Using::Using(device::Session& other, cl::CommandQueue on)
 
 Using::~Using() { innermost_using = outer_; }
 
-void at_end_of_worker(std::function<void()> clean_up) { running->clean_ups.push_back(std::move(clean_up)); }
+void at_end_of_worker(std::function<void()> clean_up) { the_running->clean_ups.push_back(std::move(clean_up)); }
 
 device::Session& pair_session() {
   require(job().peer.has_value(), "the platform has only one device");
-  if (!running->pair_session)
-    running->pair_session.emplace(std::vector{session().device(), device::find_device(*job().peer)});
-  return *running->pair_session;
+  if (!the_running->pair_session)
+    the_running->pair_session.emplace(std::vector{session().device(), device::find_device(*job().peer)});
+  return *the_running->pair_session;
 }
 
-std::uint32_t seed() { return running->check.seed; }
+std::uint32_t seed() { return the_running->check.seed; }
 
-model::Pattern next_pattern() { return {seed(), running->check.patterns_taken++}; }
+model::Pattern next_pattern() { return {seed(), the_running->check.patterns_taken++}; }
 
-std::uint32_t patterns_taken() { return running->check.patterns_taken; }
+std::uint32_t patterns_taken() { return the_running->check.patterns_taken; }
 
 void require(bool supported, const std::string& reason) {
   if (!supported) throw Stop{Outcome::unsupported, reason};
@@ -133,7 +134,7 @@ void hindered(const std::string& reason) {
   throw Stop{.outcome = Outcome::inconclusive, .detail = reason, .external = true};
 }
 
-void doubt(const std::string& reason) { running->check.doubt = reason; }
+void doubt(const std::string& reason) { the_running->check.doubt = reason; }
 
 void fail(const std::string& signature, const std::string& detail) { throw Stop{Outcome::violated, detail, signature}; }
 
@@ -141,19 +142,19 @@ void suspect(const std::string& signature, const std::string& detail) {
   throw Stop{Outcome::violated, detail, signature, true};
 }
 
-void record(model::Trait trait) { running->check.observation.trait = std::move(trait); }
+void record(model::Trait trait) { the_running->check.observation.trait = std::move(trait); }
 
-void record(model::Measurement measurement) { running->check.observation.measurement = std::move(measurement); }
+void record(model::Measurement measurement) { the_running->check.observation.measurement = std::move(measurement); }
 
 void remark(const std::string& detail) {
-  if (running->check.observation.outcome == Outcome::completed) running->check.observation.detail = detail;
+  if (the_running->check.observation.outcome == Outcome::completed) the_running->check.observation.detail = detail;
 }
 
-void leave_out(const std::string& what) { running->check.observation.left_out.push_back(what); }
+void leave_out(const std::string& what) { the_running->check.observation.left_out.push_back(what); }
 
 void note_fact(const std::string& name, const std::string& value) {
-  running->check.observation.facts[name] = value;
-  running->send({.facts = {{name, value}}});
+  the_running->check.observation.facts[name] = value;
+  the_running->send({.facts = {{name, value}}});
 }
 
 }  // namespace clgate::check

@@ -23,6 +23,7 @@ struct Stop {
   std::string topic;
   model::Symptom symptom = model::Symptom::none;
   std::string call;
+  std::string error;
 };
 
 Stop stop_for(const Finding& finding);

@@ -25,7 +25,8 @@ auto checked(const auto& step) {
   try {
     return step();
   } catch (const cl::Error& error) {
-    throw sequence::CallFailed(failed_call(error.what(), error_name(error.err())).signature, error.what());
+    const Finding failure = failed_call(error.what(), error_name(error.err()));
+    throw sequence::CallFailed(failure.signature, failure.call, failure.error);
   }
 }
 

@@ -65,6 +65,7 @@ void fields(auto& a, Observation& observation) {
   a.optional("signature", observation.signature);
   a.optional("symptom", observation.symptom);
   a.optional("call", observation.call);
+  a.optional("error", observation.error);
   a.optional("not_run", observation.not_run);
   a.optional("suspect", observation.suspect);
   a.optional("processes", observation.processes, Bounds::positive, 1);

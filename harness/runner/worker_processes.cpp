@@ -41,9 +41,8 @@ std::uint64_t memory_limit(const model::Selection& selection) {
 /// What may have denied a check the memory, thread or file for lack of which it failed.
 std::string obstacle_to(const model::Observation& seen, std::uint64_t address_space) {
   const bool is_of_build = seen.call == "clBuildProgram";
-  const bool may_lack_something =
-      is_of_build || seen.outcome == model::Outcome::broken ||
-      model::matches_filter("*CL_OUT_OF_*:*_ALLOCATION_FAILURE:*_NOT_AVAILABLE", seen.signature);
+  const bool may_lack_something = is_of_build || seen.outcome == model::Outcome::broken ||
+                                  model::matches_filter("CL_OUT_OF_*:*_ALLOCATION_FAILURE:*_NOT_AVAILABLE", seen.error);
   const std::string limit = may_lack_something ? os::tight_limit(address_space) : "";
   return limit.empty() && is_of_build ? os::unwritable_cache() : limit;
 }

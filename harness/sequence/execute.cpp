@@ -24,7 +24,8 @@ class Execution {
       for (const HostBlock& block : plan.blocks) allocate(block);
       for (const Step& step : plan.steps) std::visit(*this, step);
     } catch (const CallFailed& error) {
-      fail(error.what(), fmt::format("{}, at or after command {}", error.what(), last_call_), error.function);
+      const std::string message = fmt::format("{}, at or after command {}", error.what(), last_call_);
+      return failure_.value_or(Failure{error.what(), message, error.function, error.error});
     }
     return failure_;
   }
@@ -92,8 +93,8 @@ class Execution {
     blocks_[block.id] = block;
   }
 
-  void fail(std::string symptom, std::string message, const char* call = "") {
-    if (!failure_) failure_ = Failure{std::move(symptom), std::move(message), call};
+  void fail(std::string symptom, std::string message) {
+    if (!failure_) failure_ = Failure{std::move(symptom), std::move(message)};
   }
 
   Driver& driver_;

@@ -11,9 +11,11 @@ namespace clgate::sequence {
 
 /// An OpenCL call failed. The message names the call and the error, and has no figures that shrinking would change.
 struct CallFailed : std::runtime_error {
-  explicit CallFailed(const std::string& message, const char* name = "") : runtime_error(message), function(name) {}
+  explicit CallFailed(const std::string& message, std::string name = "", std::string result = "")
+      : runtime_error(message), function(std::move(name)), error(std::move(result)) {}
 
-  const char* function;  ///< if it returned an error
+  std::string function;  ///< and the next, if it returned an error
+  std::string error;
 };
 
 /// The OpenCL calls of one plan. Each function may throw CallFailed, and the plan then stops short:
@@ -40,7 +42,8 @@ class Driver {
 struct Failure {
   std::string symptom;  ///< has no figures, such as "wrong bytes"; a shrunk sequence should keep it
   std::string message;  ///< names the command by its number
-  std::string call;     ///< the function that returned an error, if that is the failure
+  std::string call;     ///< and the next, if a function returned an error
+  std::string error;
 };
 
 /// Follows the plan to its end, and returns the first thing that went wrong.
