@@ -9,7 +9,10 @@ namespace {
 
 constexpr std::size_t kSize = 12_KiB;
 
-void renew(const Buffer& buffer) { write_by(Command::kernel, buffer, buffer.whole()); }
+void renew(const Buffer& buffer) {
+  write_by(Command::kernel, buffer, buffer.whole());
+  buffer.expected();  // now, so that nothing delays the look at a map
+}
 
 /// Writes new data to `part` of a buffer whose range from `start` is mapped.
 void write_through(const Mapping& view, std::size_t start, const Buffer& buffer, Range part) {

@@ -59,7 +59,7 @@ void expect_model_holds(const sequence::Sequence& commands, const protocol::Posi
   Running::current().send({.facts = {{protocol::kPositionFact, to_text(position)}}});
   if (const auto failure = follow(plan)) {
     note_fact(protocol::kPositionFact, to_text(position));
-    Finding found = failure->call.empty() ? Finding{failure->symptom} : failed_call(failure->call, failure->error);
+    Finding found = failure->call.empty() ? Finding{failure->signature} : failed_call(failure->call, failure->error);
     found.detail = label + failure->message;
     assert_that(found);
   }

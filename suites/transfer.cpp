@@ -218,6 +218,7 @@ CLGATE_CONTRACT(Transfer, NoCommandOfManyIsLost, "Each of a long run of commands
   const auto [route, sync, count] = GetParam();
   constexpr std::size_t kSlot = 20;
   const Buffer buffer(Placement::device, count.value * kSlot);
+  require_memory(0, count.value * buffer.size, 0);  // each copy has a second buffer
   const Call call{.blocking = sync == Sync::blocking};
   std::deque<Write> writes;
   std::deque<Read> reads;

@@ -39,6 +39,14 @@ Stop stop_for(const Finding& finding) {
           .error = finding.error};
 }
 
+bool are_equal(model::ConstBytes actual, model::ConstBytes expected) {
+  const auto same = [](auto one, auto other) {
+    return one.empty() || std::memcmp(one.data(), other.data(), one.size()) == 0;
+  };
+  const std::size_t tail = std::min<std::size_t>(actual.size(), 64);
+  return same(actual.last(tail), expected.last(tail)) && same(actual, expected);
+}
+
 Finding holds(model::ConstBytes actual, model::Pattern expected, std::size_t position) {
   if (expected.matches(actual, position)) return {};
   std::vector<std::byte> bytes(actual.size());
@@ -48,7 +56,7 @@ Finding holds(model::ConstBytes actual, model::Pattern expected, std::size_t pos
 
 Finding holds(model::ConstBytes actual, model::ConstBytes expected, std::optional<model::Range> changed) {
   if (actual.size() != expected.size()) throw std::logic_error("holds() was given two sizes");
-  if (actual.empty() || std::memcmp(actual.data(), expected.data(), actual.size()) == 0) return {};
+  if (are_equal(actual, expected)) return {};
   const model::Range range = changed.value_or(model::Range{0, actual.size()});
   return wrong_data(
       {.actual = actual, .expected = expected, .changed_begin = range.offset, .changed_end = range.end()});

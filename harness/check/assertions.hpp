@@ -26,6 +26,9 @@ struct [[nodiscard]] Finding {
 /// Fails the check and ends it, unless all is well. `context`, such as "round 2", begins the message.
 void assert_that(const Finding& finding, const std::string& context = "");
 
+/// Looks at the last bytes first: they are the ones still on their way if a call has returned early.
+bool are_equal(model::ConstBytes actual, model::ConstBytes expected);
+
 /// Whether `actual`, whose first byte stands at `position`, holds the pattern.
 Finding holds(model::ConstBytes actual, model::Pattern expected, std::size_t position = 0);
 

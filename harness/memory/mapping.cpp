@@ -29,7 +29,7 @@ Mapping::Mapping(const Object& object, MapMode mode, std::optional<Region> regio
   bytes_ = {static_cast<std::byte*>(mapped.pointer), layout_.end_of(box)};
   if (object.kind == Storage::image &&
       (layout_.row_pitch < box[0] || (object.shape[2] > 1 && layout_.slice_pitch < layout_.row_pitch * box[1]))) {
-    unmap({queue_});
+    unmap();
     fail("wrong pitch", fmt::format("a map gave pitches of {} and {} for {} rows of {} bytes", layout_.row_pitch,
                                     layout_.slice_pitch, box[1], box[0]));
   }
@@ -44,7 +44,7 @@ Mapping::Mapping(Mapping&& other) noexcept
 
 Mapping::~Mapping() {
   try {
-    if (bytes_.data() != nullptr) unmap({queue_});
+    if (bytes_.data() != nullptr) unmap();
   } catch (const cl::Error&) {
     // A destructor cannot report an error. A check that is about unmapping calls unmap().
   }

@@ -18,8 +18,9 @@ class Mapping {
   /// The pitches of an image's map.
   const Layout& layout() const { return layout_; }
 
-  /// Only enqueues.
-  void unmap(const Call& call = {});
+  /// Each only enqueues; the first on the queue of the map.
+  void unmap() { unmap({queue_}); }
+  void unmap(const Call& call);
 
  private:
   cl::CommandQueue queue_;

@@ -91,12 +91,8 @@ Finding Object::matches(ConstBytes actual, const Region& region, std::optional<R
     copy_expected(region, rows);
     return holds(actual, rows);
   }
-  // The last bytes first: they are the ones still on their way if a call has returned early.
   const Range range{place_of(region).offset, actual.size()};
-  const std::size_t tail = std::min<std::size_t>(range.size, 64);
-  if (std::memcmp(actual.last(tail).data(), expected(range).last(tail).data(), tail) == 0 &&
-      std::memcmp(actual.data(), expected(range).data(), range.size) == 0)
-    return {};
+  if (are_equal(actual, expected(range))) return {};
   // Set in the whole object, so that the offsets in the message are the object's.
   std::vector<std::byte> seen(expected().begin(), expected().end());
   std::memcpy(&seen[range.offset], actual.data(), range.size);

@@ -27,7 +27,9 @@ Finding shows(const Object& object, const Reader& reader, const Region& region, 
               std::optional<Range> changed) {
   Read read(reader, object, region, place);
   read.submit(sync);
-  return read.is_right(changed);
+  Finding found = read.is_right(changed);
+  if (found && object.kind != Storage::buffer) read.unmap(sync);  // the Mapping suite has the unmaps of a buffer
+  return found;
 }
 
 Finding is_intact(const Object& object, const Reader& reader, std::optional<Range> changed) {
@@ -63,11 +65,12 @@ Finding maps_user_memory(const Object& object, const Region& region) {
   Layout place = object.host_layout;
   std::tie(place.offset, place.row, place.slice) = std::tuple_cat(object.in_bytes(region.origin));
   std::vector<std::byte> rows(volume(object.in_bytes(region.size)));
-  const Mapping view(object, MapMode::read, region);
+  Mapping view(object, MapMode::read, region);
   copy_box(object.host, place, rows, {}, object.in_bytes(region.size));
   if (view.bytes().data() != &object.host[place.row_start(object.in_bytes(object.shape), 0)] ||
       view.layout().row_pitch != place.row_pitch)
     return {"another pointer", "the map did not return the region's place in host_ptr"};
+  if (object.kind != Storage::buffer) view.unmap();
   return object.matches(rows, region);
 }
 

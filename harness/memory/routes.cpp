@@ -161,6 +161,10 @@ Finding Read::is_right(std::optional<Range> changed) {
   return data && target_ ? target_->guards_hold() : data;
 }
 
+void Read::unmap(Sync sync) {
+  if (mapping_) memory::submit(sync, [this](const Call& call) { mapping_->unmap(call); });
+}
+
 void write_by(const Writer& writer, const Object& target, const Region& region, Sync sync, const HostPlace& place) {
   // The Mapping suite has the other ways to wait for the map of a buffer.
   Write(writer, target, region, place, target.kind == Storage::buffer ? Sync::blocking : sync).submit(sync);

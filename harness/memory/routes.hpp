@@ -34,7 +34,7 @@ using Reader = Route<false>;
 using Writers = std::vector<Writer>;
 using Readers = std::vector<Reader>;
 
-/// New data for a region. The target's expected bytes change as soon as the Write is made.
+/// New data for a region. The target must outlive it, and its expected bytes change as soon as the Write is made.
 class Write {
  public:
   /// `of_map` is how to wait for the map, if the writer needs one.
@@ -73,6 +73,9 @@ class Read {
 
   /// Whether bytes() are the source's expected ones, and no host byte beside them changed.
   Finding is_right(std::optional<Range> changed = {});
+
+  /// Undoes the map, if the reader is one. Else that happens at the end of its scope, where an error goes unseen.
+  void unmap(Sync sync);
 
  private:
   Command command_;

@@ -19,8 +19,8 @@ std::unique_ptr<Object> sample_object(Storage kind, Placement placement, std::si
 std::vector<Command> sampled_commands() {
   std::vector<Command> commands = every<Command>();
   std::erase_if(commands, [](Command command) {
-    return row_of(command).object == Storage::svm || command == Command::unmap_image ||
-           command == Command::image_kernel;
+    const bool can_make = row_of(command).object == Storage::buffer || row_of(command).object == Storage::image;
+    return !can_make || command == Command::unmap_image || command == Command::image_kernel;
   });
   return commands;
 }
@@ -48,7 +48,7 @@ void SampleCommand::enqueue(cl_bool blocking, cl::Event* event) {
   if (info_.action == Action::map) {
     Mapping view(object, MapMode::read, {}, call);
     queue_.finish();  // the pointer is of no use, even to an unmap, until the map is complete
-    return view.unmap({queue_});
+    return view.unmap();
   }
   const std::vector<std::byte> fill = object.fill_pattern(std::array<std::byte, 4>{std::byte{1}});
   Operands operands{.source = end_in(info_.source, info_.source == info_.target ? 1 : 0),

@@ -6,7 +6,7 @@
 
 namespace clgate::memory {
 
-/// The commands whose side effects are checked.
+/// The commands whose side effects are checked: those of buffers and images, but for an image's unmap and kernel.
 std::vector<Command> sampled_commands();
 
 /// It can be enqueued any number of times.

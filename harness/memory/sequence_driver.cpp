@@ -45,7 +45,7 @@ class OpenClDriver : public sequence::Driver {
   }
 
   ~OpenClDriver() override {
-    for (const Id gate : shut_gates_) clSetUserEventStatus(gates_[gate](), CL_COMPLETE);
+    for (const Id id : unset_user_events_) clSetUserEventStatus(user_events_[id](), CL_COMPLETE);
     for (const cl::CommandQueue& queue : queues_) clFinish(queue());
     buffers_.clear();
     pinned_.clear();
@@ -84,13 +84,13 @@ class OpenClDriver : public sequence::Driver {
       case Sync::Kind::mark: queues_.at(sync.id).enqueueMarkerWithWaitList(); break;
       case Sync::Kind::finish: queues_.at(sync.id).finish(); break;
       case Sync::Kind::wait: events_.at(sync.id).wait(); break;
-      case Sync::Kind::make_gate:
-        gates_[sync.id] = cl::UserEvent(session().context());
-        shut_gates_.insert(sync.id);
+      case Sync::Kind::make_user_event:
+        user_events_[sync.id] = cl::UserEvent(session().context());
+        unset_user_events_.insert(sync.id);
         break;
-      case Sync::Kind::open_gate:
-        shut_gates_.erase(sync.id);
-        gates_.at(sync.id).setStatus(CL_COMPLETE);
+      case Sync::Kind::set_user_event:
+        unset_user_events_.erase(sync.id);
+        user_events_.at(sync.id).setStatus(CL_COMPLETE);
         break;
       case Sync::Kind::pause: break;
     }
@@ -116,7 +116,7 @@ class OpenClDriver : public sequence::Driver {
     const CommandInfo info = *info_of(command.op);
     Events waits(call.waits.size());
     std::ranges::transform(call.waits, waits.begin(), [&](Id id) { return events_.at(id); });
-    if (command.gated) waits.push_back(gates_.at(command.id));
+    if (command.gated) waits.push_back(user_events_.at(command.id));
     // The list of a migration outlives the command, as it does in a reproducer.
     const cl_mem& buffer = handles_[command.id] = buffers_.at(call.buffer)();
     Operands operands{.source = {has_source(command.op) ? buffers_.at(command.source)() : nullptr, host, command.other},
@@ -155,8 +155,8 @@ class OpenClDriver : public sequence::Driver {
   std::map<Id, cl::Buffer> buffers_;
   std::map<Op, cl::Kernel> kernels_;
   std::map<Id, cl::Event> events_;
-  std::map<Id, cl::UserEvent> gates_;
-  std::set<Id> shut_gates_;
+  std::map<Id, cl::UserEvent> user_events_;
+  std::set<Id> unset_user_events_;
 };
 
 }  // namespace

@@ -23,8 +23,8 @@ constexpr std::size_t kFewestPasses = 20;
 /// How much likelier the results must become, as a logarithm, for one more bug to be assumed.
 constexpr double kPriceOfBug = 10;
 
-std::string topic_of(const std::string& symptom, const std::string& call) {
-  return fmt::format("{} in checks that call {}", symptom, call);
+std::string topic_of(const std::string& kind, const std::string& call) {
+  return fmt::format("{} in checks that call {}", kind, call);
 }
 
 struct Culprit {
@@ -109,19 +109,19 @@ void name_sequences(const Failures& failures, const std::set<std::string>& topic
 }  // namespace
 
 void name_culprits(const Failures& failures, const std::vector<std::string>& passed, const CallsOfChecks& calls) {
-  std::map<std::string, Failures> by_symptom;
+  std::map<std::string, Failures> by_kind;
   for (CheckResult* check : failures) {
     const model::Observation& seen = check->observation;
     if (seen.outcome == model::Outcome::violated && seen.symptom != model::Symptom::wrong_refusal &&
         seen.call.empty() && model::suite_of(check->info.id) != model::kSequenceSuite && calls.contains(check->info.id))
-      by_symptom[seen.topic.empty() ? seen.signature : std::exchange(check->observation.topic, "")].push_back(check);
+      by_kind[seen.topic.empty() ? seen.signature : std::exchange(check->observation.topic, "")].push_back(check);
   }
   std::set<std::string> topics;
-  if (passed.size() >= kFewestPasses && !by_symptom.empty()) {
+  if (passed.size() >= kFewestPasses && !by_kind.empty()) {
     const CallStatistics statistics(passed, calls);
-    for (const auto& [symptom, alike] : by_symptom) {
+    for (const auto& [kind, alike] : by_kind) {
       for (const Culprit& culprit : statistics.explain(alike)) {
-        const std::string& topic = *topics.insert(topic_of(symptom, culprit.call)).first;
+        const std::string& topic = *topics.insert(topic_of(kind, culprit.call)).first;
         for (CheckResult* check : culprit.failures) check->observation.topic = topic;
       }
     }

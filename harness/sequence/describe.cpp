@@ -71,7 +71,7 @@ std::string describe(const Sync& sync) {
     case Sync::Kind::flush: return fmt::format("   flush queue {}", sync.id);
     case Sync::Kind::finish: return fmt::format("   finish queue {}", sync.id);
     case Sync::Kind::wait: return fmt::format("   wait for the event of {}", sync.id);
-    case Sync::Kind::open_gate: return fmt::format("   complete the user event of {}", sync.id);
+    case Sync::Kind::set_user_event: return fmt::format("   complete the user event of {}", sync.id);
     default: return "";
   }
 }

@@ -93,8 +93,8 @@ class Execution {
     blocks_[block.id] = block;
   }
 
-  void fail(std::string symptom, std::string message) {
-    if (!failure_) failure_ = Failure{std::move(symptom), std::move(message)};
+  void fail(std::string signature, std::string message) {
+    if (!failure_) failure_ = Failure{std::move(signature), std::move(message)};
   }
 
   Driver& driver_;

@@ -19,7 +19,7 @@ struct CallFailed : std::runtime_error {
 };
 
 /// The OpenCL calls of one plan. Each function may throw CallFailed, and the plan then stops short:
-/// the destructor must open any shut gate and finish the queues before it frees host memory.
+/// the destructor must set every user event and finish the queues before it frees host memory.
 class Driver {
  public:
   virtual ~Driver() = default;
@@ -40,9 +40,9 @@ class Driver {
 };
 
 struct Failure {
-  std::string symptom;  ///< has no figures, such as "wrong bytes"; a shrunk sequence should keep it
-  std::string message;  ///< names the command by its number
-  std::string call;     ///< and the next, if a function returned an error
+  std::string signature;  ///< has no figures, such as "wrong bytes"; a shrunk sequence should keep it
+  std::string message;    ///< names the command by its number
+  std::string call;       ///< and the next, if a function returned an error
   std::string error;
 };
 

@@ -42,7 +42,7 @@ class Generator {
         // Habits that hold for a whole sequence reach states that an even mix seldom does.
         event_percent_(random_.pick<Size>({0, 50, 50, 100})),
         non_blocking_percent_(random_.pick<Size>({10, 50, 90})),
-        gate_percent_(random_.pick<Size>({0, 0, 10, 30})) {}
+        gated_percent_(random_.pick<Size>({0, 0, 10, 30})) {}
 
   Sequence run() {
     for (Size tries = 0; tries < 20 * scale_.commands && sequence_.commands.size() < scale_.commands; ++tries) {
@@ -109,7 +109,7 @@ class Generator {
     command.queue = static_cast<Id>(random_.between(0, sequence_.queues.size() - 1));
     command.non_blocking = random_.chance(non_blocking_percent_);
     command.event = random_.chance(event_percent_);
-    command.gated = random_.chance(gate_percent_);
+    command.gated = random_.chance(gated_percent_);
     command.ordering = random_.chance(50) ? Ordering::wait_list : random_.any<Ordering>();
     if (random_.chance(10)) command.extra_waits = random_.pick<Size>({1, 2, 3, 5, 9, 17});
     return command;
@@ -225,7 +225,7 @@ class Generator {
   Rules rules_;
   Size event_percent_;
   Size non_blocking_percent_;
-  Size gate_percent_;
+  Size gated_percent_;
   Size created_ = 0;
 };
 

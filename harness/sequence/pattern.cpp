@@ -15,8 +15,9 @@ Run part_of(Run run, Size offset, Size size) {
 }
 
 void store(const Run& run, std::uint8_t* target) {
-  // Two commands that are close to each other get patterns that differ in every byte.
-  const model::Pattern pattern{.stream = run.seed / 128 * 0x85ebca6bU, .round = run.seed};
+  // Two commands that are close to each other get patterns that differ in every byte. Stream 0 would start with four
+  // equal bytes, and so make every narrow fill a memset.
+  const model::Pattern pattern{.stream = (run.seed / 128 + 1) * 0x85ebca6bU, .round = run.seed};
   const model::Bytes bytes{reinterpret_cast<std::byte*>(target), run.size};
   if (run.period == 0) {
     pattern.write(bytes, run.start);

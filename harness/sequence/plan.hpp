@@ -25,18 +25,18 @@ struct HostBlock {
 struct Call {
   Command command;
   Id buffer = 0;          ///< the cl_mem that it acts on: as in the command, but for unmap the mapped buffer
-  std::vector<Id> waits;  ///< the events of these commands; a gated command also waits for its own gate
+  std::vector<Id> waits;  ///< the events of these commands; a gated command also waits for its own user event
 };
 
 struct Sync {
   enum class Kind {
-    flush,      ///< the queue `id`
-    mark,       ///< the queue `id`, with a marker
-    finish,     ///< the queue `id`
-    wait,       ///< for the event of command `id`
-    make_gate,  ///< the user event of command `id`
-    open_gate,  ///< completes it
-    pause       ///< `id` microseconds, in which a command that wrongly passed its gate can complete
+    flush,            ///< the queue `id`
+    mark,             ///< the queue `id`, with a marker
+    finish,           ///< the queue `id`
+    wait,             ///< for the event of command `id`
+    make_user_event,  ///< the user event of command `id`
+    set_user_event,   ///< completes it
+    pause             ///< `id` microseconds, in which a command that wrongly ignores its user event can complete
   };
   Kind kind = Kind::flush;
   Id id = 0;
@@ -65,7 +65,7 @@ struct ExpectGuards {
   Id memory = 0;
 };
 
-/// The command is behind a gate that is still shut, so its event cannot be complete.
+/// The command is behind a user event that is not set yet, so its event cannot be complete.
 struct ExpectHeld {
   Id command = 0;
 };

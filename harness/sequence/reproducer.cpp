@@ -90,8 +90,8 @@ class Writer {
       case Sync::Kind::mark: return line("CHECK(clEnqueueMarkerWithWaitList(queue{}, 0, NULL, NULL));", sync.id);
       case Sync::Kind::finish: return line("CHECK(clFinish(queue{}));", sync.id);
       case Sync::Kind::wait: return line("CHECK(clWaitForEvents(1, &event{}));", sync.id);
-      case Sync::Kind::make_gate: return create("cl_event gate", sync.id, "clCreateUserEvent(context");
-      case Sync::Kind::open_gate: return line("CHECK(clSetUserEventStatus(gate{}, CL_COMPLETE));", sync.id);
+      case Sync::Kind::make_user_event: return create("cl_event gate", sync.id, "clCreateUserEvent(context");
+      case Sync::Kind::set_user_event: return line("CHECK(clSetUserEventStatus(gate{}, CL_COMPLETE));", sync.id);
       // Far longer than in the plan: a first command can be slow, and here time is cheap.
       case Sync::Kind::pause: return line("usleep({});", sync.id * 500);
     }

@@ -80,7 +80,7 @@ struct data {
 
 unsigned char byte_of(struct data data, size_t i) {
   const unsigned index = (unsigned)(data.period ? (data.start + i) % data.period : data.start + i);
-  const unsigned counter = index / 4 * 0x9e3779b1u + data.seed / 128 * 0x85ebca6bu;
+  const unsigned counter = index / 4 * 0x9e3779b1u + (data.seed / 128 + 1) * 0x85ebca6bu;
   const unsigned word = ((counter ^ (counter >> 15)) | 0x01010101u) ^ (data.seed % 128 * 0x02020202u);
   return (unsigned char)((word >> (index % 4 * 8)) + data.added);
 }

@@ -25,10 +25,10 @@ void Schedule::enqueue(Call call, std::vector<Use> uses, std::vector<Step> check
     add_wait(events_[events_.size() - back], call, next);
   }
 
-  if (blocks(command)) open_gates();
+  if (blocks(command)) set_user_events();
   if (command.gated) {
-    steps_.emplace_back(Sync{Sync::Kind::make_gate, command.id});
-    shut_gates_.insert(command.id);
+    steps_.emplace_back(Sync{Sync::Kind::make_user_event, command.id});
+    unset_user_events_.insert(command.id);
   }
   steps_.emplace_back(std::move(call));
   if (command.event) events_.push_back(command.id);
@@ -75,18 +75,18 @@ void Schedule::await(Id id, Ordering how) {
   if (!pending_.contains(id)) return;
   const Command& command = pending_.at(id).command;
   if (how == Ordering::finish || !command.event) return finish(command.queue);
-  open_gates();
+  set_user_events();
   steps_.emplace_back(Sync{Sync::Kind::wait, id});
   complete(id);
 }
 
 /// All of them, before any wait: a driver need not make progress on one queue while another is held up.
-void Schedule::open_gates() {
-  const auto is_shut = [&](Id id) { return shut_gates_.contains(id); };
+void Schedule::set_user_events() {
+  const auto is_unset = [&](Id id) { return unset_user_events_.contains(id); };
   std::vector<Step> checks;
   std::set<Id> queues;
   for (const auto& [id, pending] : pending_) {
-    if (!pending.command.event || !(is_shut(id) || std::ranges::any_of(pending.after, is_shut))) continue;
+    if (!pending.command.event || !(is_unset(id) || std::ranges::any_of(pending.after, is_unset))) continue;
     checks.emplace_back(ExpectHeld{id});
     queues.insert(pending.command.queue);
   }
@@ -94,14 +94,14 @@ void Schedule::open_gates() {
   if (!checks.empty()) steps_.emplace_back(Sync{Sync::Kind::pause, kPauseMicroseconds});
   steps_.insert(steps_.end(), checks.begin(), checks.end());
   // Latest first, so that a command that ignores an earlier one overtakes it.
-  for (auto gate = shut_gates_.rbegin(); gate != shut_gates_.rend(); ++gate) {
-    steps_.emplace_back(Sync{Sync::Kind::open_gate, *gate});
+  for (auto id = unset_user_events_.rbegin(); id != unset_user_events_.rend(); ++id) {
+    steps_.emplace_back(Sync{Sync::Kind::set_user_event, *id});
   }
-  shut_gates_.clear();
+  unset_user_events_.clear();
 }
 
 void Schedule::finish(Id queue) {
-  open_gates();
+  set_user_events();
   steps_.emplace_back(Sync{Sync::Kind::finish, queue});
   std::vector<Id> finished;
   for (const auto& [id, pending] : pending_) {

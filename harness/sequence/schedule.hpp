@@ -38,7 +38,7 @@ class Schedule {
   void order_after_conflicts(Call& call, Pending& next);
   void add_wait(Id id, Call& call, Pending& next);
   void follow(Id id, Pending& next) const;
-  void open_gates();
+  void set_user_events();
   void finish(Id queue);
   void complete(Id id);
 
@@ -46,7 +46,7 @@ class Schedule {
   std::vector<Step>& steps_;
   std::map<Id, Pending> pending_;
   std::vector<Id> events_;
-  std::set<Id> shut_gates_;
+  std::set<Id> unset_user_events_;
 };
 
 }  // namespace clgate::sequence

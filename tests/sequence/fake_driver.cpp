@@ -53,8 +53,8 @@ class FakeDriver final : public Driver {
   }
 
   void sync(const Sync& sync) override {
-    if (sync.kind == Sync::Kind::make_gate && bug_ != Bug::ignores_user_events) gates_.insert(sync.id);
-    if (sync.kind == Sync::Kind::open_gate) gates_.erase(sync.id);
+    if (sync.kind == Sync::Kind::make_user_event && bug_ != Bug::ignores_user_events) user_events_.insert(sync.id);
+    if (sync.kind == Sync::Kind::set_user_event) user_events_.erase(sync.id);
     if (sync.kind == Sync::Kind::wait) run(sync.id);
     if (sync.kind != Sync::Kind::finish) return;
     for (const Id id : jobs_on(sync.id)) run(id);
@@ -110,7 +110,7 @@ class FakeDriver final : public Driver {
   }
 
   bool is_held(Id id) const {
-    std::set<Id> held = gates_;
+    std::set<Id> held = user_events_;
     for (const auto& [other, job] : jobs_) {
       if (std::ranges::any_of(job.after, [&](Id earlier) { return held.contains(earlier); })) held.insert(other);
     }
@@ -118,7 +118,7 @@ class FakeDriver final : public Driver {
   }
 
   void run(Id id) {
-    if (gates_.contains(id)) throw CallFailed("deadlock");
+    if (user_events_.contains(id)) throw CallFailed("deadlock");
     const auto job = jobs_.extract(id);
     if (job.empty()) return;
     for (const Id earlier : job.mapped().after) run(earlier);
@@ -182,8 +182,8 @@ class FakeDriver final : public Driver {
   std::deque<Bytes> memory_;
   std::map<Id, Buffer> buffers_;
   std::map<Id, Command> maps_;
-  std::map<Id, Job> jobs_;  ///< not yet run
-  std::set<Id> gates_;      ///< shut
+  std::map<Id, Job> jobs_;    ///< not yet run
+  std::set<Id> user_events_;  ///< shut
 };
 
 }  // namespace

@@ -60,6 +60,8 @@ Family api_faults() {
            flagged<kHostAccess>, strip_host_access},
           {"sub-buffer-host-access-ignored", "The host access flags of a sub-buffer are not enforced", kCreateSub, "",
            flagged<kHostAccess>, strip_host_access},
+          {"unmap-fails", "An unmap of a buffer, an image or SVM fails", kUnmap | kSvmUnmap, "", always,
+           fail_with<CL_INVALID_VALUE>},
           {"fill-obeys-host-access", "A fill or copy is refused on a buffer that the host may not write", kFill | kCopy,
            "", buffer_has<CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS>, fail_with<CL_INVALID_OPERATION>},
           {"conflicting-flags-accepted", "CL_MEM_USE_HOST_PTR is accepted beside the other placement flags", kCreate,
