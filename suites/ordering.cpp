@@ -26,6 +26,11 @@ cl::Event complete_event() {
   return event;
 }
 
+void issue(auto& command, const Call& call) {
+  const QueueReference reference(call.queue);
+  command.enqueue(call);
+}
+
 /// The ways to wait for a command that was just enqueued.
 enum class Wait { blocking, event, events, finish, flush_finish, marker, later_read };
 constexpr auto names_of(Wait) {
@@ -36,7 +41,7 @@ void enqueue_and_wait(Wait wait, auto& command) {
   Events events(wait == Wait::events ? 2 : 1);
   if (wait == Wait::events) events.front() = complete_event();
   const bool by_event = wait == Wait::event || wait == Wait::events;
-  command.enqueue({.blocking = wait == Wait::blocking, .event = by_event ? &events.back() : nullptr});
+  issue(command, {.blocking = wait == Wait::blocking, .event = by_event ? &events.back() : nullptr});
   if (wait == Wait::marker) queue().enqueueMarkerWithWaitList(nullptr, &events.back());
   if (by_event || wait == Wait::marker) cl::WaitForEvents(events);
   if (wait == Wait::flush_finish) queue().flush();
@@ -66,7 +71,7 @@ CLGATE_CONTRACT(Ordering, ReadIsDoneOnReturn, "When a blocking call or a wait re
   Write earlier(Command::kernel, buffer, buffer.whole());
   Read read(reader, buffer, buffer.whole());
   UserEventBlock block;
-  earlier.enqueue({.wait = block.list()});
+  issue(earlier, {.wait = block.list()});
 
   block.open_in(2ms);
   enqueue_and_wait(wait, read);
@@ -83,7 +88,7 @@ CLGATE_CONTRACT(Ordering, SourceIsFreeOnReturn, "When a blocking write or a wait
   Write earlier(Command::kernel, buffer, buffer.whole());
   Write write(writer, buffer, buffer.whole());
   UserEventBlock block;
-  earlier.enqueue({.wait = block.list()});
+  issue(earlier, {.wait = block.list()});
 
   block.open_in(2ms);
   write.submit(sync);
@@ -101,7 +106,7 @@ CLGATE_CONTRACT(Ordering, BlockingWriteIsComplete, "A blocking write returns onl
   UserEventBlock block;
 
   block.open_in(5ms);
-  write.enqueue({.blocking = CL_TRUE, .wait = block.list()});
+  issue(write, {.blocking = CL_TRUE, .wait = block.list()});
 
   assert_that(waited_for(block));
 }
@@ -118,7 +123,7 @@ Finding waits_for_event(auto& command, std::size_t count, std::size_t held) {
     list[(held + index) % count] = complete_event();
   }
   cl::Event event;
-  command.enqueue({.wait = &list, .event = &event});
+  issue(command, {.wait = &list, .event = &event});
   others.open();
   let_commands_run(queue());
 
@@ -181,14 +186,14 @@ cl::CommandQueue run_linked(Link link, auto& earlier, auto& later) {
   UserEventBlock block;
   Events between(1);
   const bool implied = link == Link::in_order || link == Link::barrier;
-  earlier.enqueue({first, CL_FALSE, block.list(), implied || link == Link::marker ? nullptr : &between.front()});
+  issue(earlier, {first, CL_FALSE, block.list(), implied || link == Link::marker ? nullptr : &between.front()});
   if (link == Link::marker) first.enqueueMarkerWithWaitList(nullptr, &between.front());
   if (link == Link::barrier) first.enqueueBarrierWithWaitList();
   if (first() != second()) first.flush();
   if (link == Link::two_queues_barrier) second.enqueueBarrierWithWaitList(&between);
 
   if (blocks) block.open_in(2ms);
-  later.enqueue({second, blocks, implied || link == Link::two_queues_barrier ? nullptr : &between});
+  issue(later, {second, blocks, implied || link == Link::two_queues_barrier ? nullptr : &between});
 
   if (!blocks) {
     let_commands_run(second);

@@ -63,7 +63,7 @@ CLGATE_CONTRACT(Regression, RectNeedsNoLastPadding, "A rectangle fits a buffer t
 
 CLGATE_CONTRACT(Regression, InvalidatingMapFollowsRead,
                 "Once an invalidating map is complete, so is a read ahead of it in an in-order queue", combine(),
-                .rule = "Execution Model") {
+                .rule = rules::kInOrder) {
   for (int round = 0; round < kFewRounds; ++round) {
     const Pattern contents = next_pattern();
     const Buffer buffer(Placement::use_host, kSize, {contents});
@@ -89,7 +89,7 @@ CLGATE_TRAIT(Regression, MigrationCopiesItsList, "Whether a migration is done wi
   os::WatchedPage page;
   const auto* list = new (page.address()) cl_mem(buffer());
   UserEventBlock block;
-  enqueue(Command::migrate, {.migrated = {list, 1}}, {.wait = block.list()});
+  enqueue(Command::migrate, {.migrated = {list, 1}}, {.queue = QueueReference(queue()), .wait = block.list()});
 
   page.watch();
   block.open();
@@ -149,7 +149,7 @@ CLGATE_CONTRACT(Regression, SubBufferFollowsParentToHost,
 
 CLGATE_CONTRACT(Regression, MigrationFollowsWrite,
                 "A read that waits for a migration sees a write that was ahead of it in an in-order queue", combine(),
-                .rule = "Execution Model") {
+                .rule = rules::kInOrder) {
   const cl::CommandQueue other = session().make_queue(0);
   for (int round = 0; round < kFewRounds; ++round) {
     const Buffer buffer(Placement::device, kSize, kUnused);

@@ -58,7 +58,8 @@ CLGATE_CONTRACT(Visibility, UnmapShowsHostWrites, "After an unmap, a kernel sees
   for (int round = 1; round <= kRounds; ++round) {
     const Range range = range_of(part, buffer, round);
 
-    Write(Command::unmap, buffer, range).enqueue({});
+    Write write(Command::unmap, buffer, range);
+    write.enqueue({});
 
     assert_that(is_intact(buffer, Command::kernel, range), fmt::format("round {}", round));
   }

@@ -12,6 +12,7 @@ inline constexpr const char* kUnmapping = "Unmapping Mapped Memory Objects";
 inline constexpr const char* kMappedRegions = "Accessing Mapped Regions of a Memory Object";
 inline constexpr const char* kMigrating = "Migrating Memory Objects";
 inline constexpr const char* kReleasing = "Retaining and Releasing Memory Objects";
+inline constexpr const char* kInOrder = "Execution Model";
 inline constexpr const char* kOutOfOrder = "Out-of-Order Execution of Kernels and Memory Object Commands";
 inline constexpr const char* kQueries = "Memory Object Queries";
 

@@ -89,7 +89,8 @@ Operand enqueue(Command command, const Operands& operands, const Call& call) {
 
 void submit(Sync sync, const std::function<void(const Call&)>& issue) {
   cl::Event event;
-  issue({.blocking = sync == Sync::blocking || sync == Sync::blocking_event,
+  issue({.queue = QueueReference(queue()),
+         .blocking = sync == Sync::blocking || sync == Sync::blocking_event,
          .event = sync == Sync::event || sync == Sync::blocking_event ? &event : nullptr});
   if (sync == Sync::event) event.wait();
   if (sync == Sync::finish) queue().finish();

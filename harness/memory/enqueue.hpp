@@ -33,6 +33,10 @@ struct Call {
   cl::Event* event = nullptr;
 };
 
+/// A further reference to a queue, such as an application's wrapper holds during an enqueue. Its release flushes the
+/// queue on some drivers, so the stored verdicts of the checks of data depend on it.
+using QueueReference = cl::CommandQueue;
+
 /// Makes the call, and throws cl::Error if it fails. A map returns its pointer, with the pitches of an image.
 Operand enqueue(Command command, const Operands& operands, const Call& call = {});
 

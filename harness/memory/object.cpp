@@ -55,7 +55,7 @@ Layout Object::place_of(const Region& region) const {
 
 Bytes Object::expected() const {
   if (!contents_->bytes) {
-    require_memory(0, contents_->size, 2 * contents_->size);  // and the other end of a transfer, wherever that is
+    require_memory(0, 2 * contents_->size, 2 * contents_->size);  // with room for the other end of a transfer
     contents_->bytes = scratch_memory(contents_->size);
     for (const Contents::Note& note : contents_->notes) contents_->write(note);
   }

@@ -1,5 +1,7 @@
 #include "memory/properties.hpp"
 
+#include <algorithm>
+
 #include "memory/user_event_block.hpp"
 #include "os/pages.hpp"
 
@@ -32,20 +34,28 @@ Finding shows(const Object& object, const Reader& reader, const Region& region, 
   return found;
 }
 
-Finding is_intact(const Object& object, const Reader& reader, std::optional<Range> changed) {
-  return shows(object, reader, object.whole(), Sync::blocking, {}, changed);
+Finding is_intact(const Object& object, const std::optional<Reader>& reader, std::optional<Range> changed) {
+  return shows(object, reader.value_or(command_for(object.kind, Action::read)), object.whole(), Sync::blocking, {},
+               changed);
 }
 
 std::vector<RoundTrip> round_trips() {
   using enum Command;
-  return {{write, map},
-          {fill, read},
-          {copy, kernel},
-          {unmap, copy},
-          {write_rect, copy_rect},
-          {copy_rect, read_rect},
-          {{unmap, Variant::invalidating}, read},
-          {kernel, map}};
+  std::vector<RoundTrip> trips{{write, map},
+                               {fill, read},
+                               {copy, kernel},
+                               {unmap, copy},
+                               {write_rect, copy_rect},
+                               {copy_rect, read_rect},
+                               {{unmap, Variant::invalidating}, read},
+                               {kernel, map}};
+  for (const Writer& writer : Writer::all()) {
+    if (std::ranges::count(trips, writer, &RoundTrip::writer) == 0) trips.push_back({writer, read});
+  }
+  for (const Reader& reader : Reader::all()) {
+    if (std::ranges::count(trips, reader, &RoundTrip::reader) == 0) trips.push_back({write, reader});
+  }
+  return trips;
 }
 
 Finding arrives(const Buffer& buffer, const RoundTrip& trip, Range range, Sync sync, const HostPlace& place) {

@@ -10,8 +10,9 @@ namespace clgate::memory {
 Finding shows(const Object& object, const Reader& reader, const Region& region, Sync sync = Sync::blocking,
               const HostPlace& place = {}, std::optional<Range> changed = {});
 
-/// The same for the whole object. If the last command was to change only `changed`, damage elsewhere is named so.
-Finding is_intact(const Object& object, const Reader& reader = Command::read, std::optional<Range> changed = {});
+/// The same for the whole object, by default with its plain read. If the last command was to change only `changed`,
+/// damage elsewhere is named so.
+Finding is_intact(const Object& object, const std::optional<Reader>& reader = {}, std::optional<Range> changed = {});
 
 /// A writer and a reader of different kinds, since errors that are the same both ways cancel.
 struct RoundTrip {
