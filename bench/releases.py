@@ -176,7 +176,8 @@ class Bench:
         if name is None:
             self.disagree(release, f"driver {driver_version} is not among the listed releases")
         for deviation in driver.deviations:
-            listed = name in deviation.releases
+            # A bug that went and came back has two entries.
+            listed = any(name in same.releases for same in driver.deviations if same.evidence == deviation.evidence)
             for _ in range(TRIES_OF_A_RACE if deviation.flaky and listed else 1):
                 if (status := self.run_evidence(release, deviation)) != 0:
                     break

@@ -2,6 +2,7 @@
 
 #include "memory/ceiling.hpp"
 #include "memory/suite.hpp"
+#include "memory/timed_object.hpp"
 
 namespace clgate::suites {
 namespace {
@@ -66,6 +67,28 @@ CLGATE_LIMIT(BusLimit, MapAndUnmap, "No map or unmap that moves bytes is faster 
 
   if (maps_in_place(buffer, 64_KiB)) return excuse(ceiling, speed, "the host and kernels use the same memory");
   if (speed.wall > fastest_real_move(kMapSize)) return excuse(ceiling, speed, "the data was right without a transfer");
+  hold_to(ceiling, speed);
+}
+
+CLGATE_LIMIT(BusLimit, ObjectTransfer,
+             "No read or write of an image, SVM or USM is faster than the link or the memory allows",
+             combine(timed_transfers_of_objects())
+                 .where([](const Cell& cell) {
+                   // What the host writes to memory that it shares may stay on the host until a kernel needs it.
+                   const bool is_shared = is_pointer(storage_of(cell.kind)) && cell.kind != ObjectKind::usm_device;
+                   return !is_shared || row_of(cell.what).action == Action::read;
+                 })
+                 .profiles([](const Cell& cell) { return is_usual(cell.kind) ? Profile::standard : Profile::deep; })
+                 .since("1.1.0")) {
+  const auto& [cell] = GetParam();
+  const model::Ceiling ceiling = ceiling_at(4_MiB);
+  TimedObject timed(cell.kind, 4_MiB);
+
+  const Speed speed =
+      best_speed(timed.size(), [&] { return timed.time(row_of(std::get<Cell>(GetParam()).what).action); });
+
+  if (job().device.link && maps_in_place(timed.object(), 256))
+    return excuse(ceiling, speed, "the host and kernels use the same memory");
   hold_to(ceiling, speed);
 }
 

@@ -1,5 +1,6 @@
 // Access flags are enforced, invalid calls give the specified errors, and queries tell the truth.
 
+#include "memory/query.hpp"
 #include "memory/suite.hpp"
 
 namespace clgate::suites {

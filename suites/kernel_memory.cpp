@@ -221,7 +221,8 @@ CLGATE_RATE(KernelMemory, PrivateArray,
   require_hardware_speed();
   const std::size_t words = size / sizeof(cl_uint);
   const Buffer sums(Placement::device, kItems * sizeof(cl_uint));
-  cl::Kernel kernel = session().kernel("access", "churn_private", fmt::format("-DPRIVATE_WORDS={}", words));
+  cl::Kernel kernel =
+      session().kernel("access", "churn_private", fmt::format("{} -DPRIVATE_WORDS={}", kOpenClC12, words));
   kernel.setArg(0, sums);
   kernel.setArg(1, kUpdates);
   std::vector<cl_uint> expected(kItems);

@@ -8,70 +8,57 @@
 namespace clgate::suites {
 namespace {
 
-struct CallForm {
-  const char* name;
-  cl_bool blocking;
-  bool with_event;
-};
-constexpr std::array<CallForm, 4> kCallForms{{{"NoEvent", CL_FALSE, false},
-                                              {"Event", CL_FALSE, true},
-                                              {"BlockingNoEvent", CL_TRUE, false},
-                                              {"BlockingEvent", CL_TRUE, true}}};
-
-bool has_form(Command kind, const CallForm& form) { return form.blocking == CL_FALSE || row_of(kind).can_block(); }
-
-void enqueue_as(SampleCommand& command, const CallForm& form) {
-  cl::Event event;
-  command.enqueue(form.blocking, form.with_event ? &event : nullptr);
-}
-
-Finding all_destroyed(const Destructors& destructors) {
-  if (destructors.all_run()) return {};
-  return {"never destroyed", fmt::format("the destructor callback of {} did not run after the last release",
-                                         model::count_of(destructors.pending(), "memory object", "memory objects"))};
-}
-
-Finding none_destroyed(const Destructors& destructors, int watched) {
-  if (destructors.pending() == watched) return {};
-  return {"destroyed early", "a destructor callback ran while its buffer was still needed"};
-}
+bool is_new(const Cell& cell) { return !is_of_release_1_0(cell); }
 
 CLGATE_CONTRACT(Lifetime, DestructorRuns, "A command keeps no reference to its memory objects once it has finished",
-                combine(sampled_commands(), kCallForms, kMainPlacements, std::array{4_KiB, 1_MiB})
-                    .where([](Command kind, const CallForm& form, auto...) { return has_form(kind, form); })
-                    .profiles([](Command, const CallForm& form, Placement placement, std::size_t size) {
+                combine(cells_where([](const CommandInfo& row, ObjectKind) { return !is_pointer(row.object); }),
+                        kCallForms, kMainPlacements, std::array{4_KiB, 1_MiB})
+                    .where([](const Cell& cell, const CallForm& form, Placement placement, std::size_t size) {
+                      return form.suits(cell) && (!is_new(cell) || placement == Placement::device || size == 4_KiB);
+                    })
+                    .profiles([](const Cell& cell, const CallForm& form, Placement placement, std::size_t size) {
                       const bool plain = placement == Placement::device;
+                      if (is_new(cell) && (!plain || size > 4_KiB)) return Profile::deep;
+                      if (is_new(cell)) return usual_or_one_in(2, cell, form.with_event);
                       return (size == 4_KiB ? plain || !form.with_event : plain && form.with_event) ? Profile::standard
                                                                                                     : Profile::deep;
-                    }),
+                    })
+                    .since("1.1.0", [](const Cell& cell, auto...) { return is_new(cell); }),
                 .rule = rules::kReleasing) {
-  const auto [kind, form, placement, size] = GetParam();
+  const auto& [cell, form, placement, size] = GetParam();
   Destructors destructors;
   {
-    SampleCommand command(kind, placement, size, session().make_queue());
-    for (cl_mem object : command.objects()) destructors.watch(cl::Memory(object, true));
-    for (int round = 0; round < 3; ++round) enqueue_as(command, form);
+    SampleCommand command(cell, size, placement, session().make_queue());
+    command.watch_all(destructors);
+    for (int round = 0; round < 3; ++round) form.enqueue(command);
   }
 
   assert_that(all_destroyed(destructors));
 }
 
 CLGATE_CONTRACT(Lifetime, CommandsLevelOff, "Memory stops growing when a command is repeated, in each form of its call",
-                combine(sampled_commands(), std::array{32_KiB})
-                    .plus(combine(std::array{Command::read, Command::write, Command::map}, std::array{1_MiB}))) {
-  const Command kind = std::get<Command>(GetParam());
+                combine(every_cell(), std::array{32_KiB, 1_MiB})
+                    .where([](const Cell& cell, std::size_t size) {
+                      const CommandInfo row = row_of(cell.what);
+                      return size < 1_MiB ||
+                             (is_usual(cell.kind) && row.can_block() && row.action != Action::copy && !row.rectangular);
+                    })
+                    .profiles([](const Cell& cell, std::size_t) { return usual_or_one_in(9, cell); })
+                    .since("1.1.0",
+                           [](const Cell& cell, std::size_t size) {
+                             return is_new(cell) || (size == 1_MiB && cell.kind != ObjectKind::buffer);
+                           }),
+                .runs_alone = true) {
+  const Cell& cell = std::get<Cell>(GetParam());
   const std::size_t size = std::get<std::size_t>(GetParam());
   std::optional<SampleCommand> command;
 
   assert_memory_levels_off([&](Destructors& destructors) {
     // New objects show a reference that is kept. Large ones are dear, so they are used again.
-    if (!command) command.emplace(kind, Placement::device, size);
-    for (const CallForm& form : kCallForms) {
-      if (has_form(kind, form)) enqueue_as(*command, form);
-    }
-    queue().finish();
+    if (!command) command.emplace(cell, size);
+    run_in_every_form(*command, cell);
     if (size >= 1_MiB) return;
-    for (cl_mem object : command->objects()) destructors.watch(cl::Memory(object, true));
+    command->watch_all(destructors);
     command.reset();
   });
 }
@@ -84,7 +71,7 @@ void write_to(const cl::Buffer& buffer, const cl::CommandQueue& on = queue()) {
 
 CLGATE_CONTRACT(Lifetime, BuffersLevelOff,
                 "Memory stops growing when buffers and sub-buffers are made, used and released",
-                combine(every<Placement>())) {
+                combine(every<Placement>()), .runs_alone = true) {
   const Placement placement = std::get<Placement>(GetParam());
   assert_memory_levels_off([&](Destructors& destructors) {
     const Buffer buffer(placement, 128_KiB, kUnused);
@@ -94,13 +81,27 @@ CLGATE_CONTRACT(Lifetime, BuffersLevelOff,
   });
 }
 
-CLGATE_CONTRACT(Lifetime, QueuesLevelOff, "Memory stops growing when queues are made, used and released", combine()) {
+CLGATE_CONTRACT(Lifetime, ObjectsLevelOff, "Memory stops growing when images, SVM and USM are made, used and released",
+                combine(kinds_in({Storage::image, Storage::svm, Storage::usm}), every<Placement>())
+                    .where(has_placement)
+                    .profiles([](ObjectKind kind, Placement placement) {
+                      return is_usual(kind) || placement == Placement::device ? Profile::standard : Profile::deep;
+                    })
+                    .since("1.1.0"),
+                .runs_alone = true) {
+  assert_memory_levels_off([&](Destructors& destructors) {
+    use_new_object(std::get<ObjectKind>(GetParam()), 64_KiB, std::get<Placement>(GetParam()), destructors);
+  });
+}
+
+CLGATE_CONTRACT(Lifetime, QueuesLevelOff, "Memory stops growing when queues are made, used and released", combine(),
+                .runs_alone = true) {
   const Buffer buffer(Placement::device, 64_KiB, kUnused);
   assert_memory_levels_off([&](Destructors&) { write_to(buffer, session().make_queue()); });
 }
 
-CLGATE_CONTRACT(Lifetime, ContextsLevelOff, "Memory stops growing when contexts are made, used and released",
-                combine()) {
+CLGATE_CONTRACT(Lifetime, ContextsLevelOff, "Memory stops growing when contexts are made, used and released", combine(),
+                .runs_alone = true) {
   assert_memory_levels_off([](Destructors& destructors) {
     Session brief({session().device()});
     const Using in_brief(brief);

@@ -77,5 +77,24 @@ CLGATE_RATE(MapCost, UnmapHolds, "An unmap after writing takes no longer than it
   record_cost(Operation::unmap, placement, size);
 }
 
+CLGATE_RATE(MapCost, SmallPartHolds, "A map or an unmap of 4 KiB of a large buffer takes no longer than it did",
+            combine(std::array{Command::map, Command::unmap}, kMainPlacements, std::array{1_MiB, 16_MiB, 256_MiB})
+                .profiles([](Command, Placement, std::size_t size) {
+                  return size == 16_MiB ? Profile::standard : Profile::deep;
+                })
+                .since("1.1.0")) {
+  const auto [call, placement, size] = GetParam();
+  require_hardware_speed();
+  const Buffer buffer(placement, size);
+  const bool is_map = call == Command::map;
+  const std::vector<Range> part{{size / 2, 4_KiB}};
+
+  record_short_command({is_map ? Operation::map : Operation::unmap}, part.front().size, [&] {
+    const TimedTransfer one = is_map ? timed_map(buffer, CL_TRUE, part) : timed_unmap(buffer, MapMode::write, part);
+    assert_that(one.arrived, kDidNotArrive);
+    return one.timing;
+  });
+}
+
 }  // namespace
 }  // namespace clgate::suites

@@ -96,13 +96,14 @@ CLGATE_CONTRACT(MultiDevice, MigrationKeepsData,
 
 CLGATE_TRAIT(MultiDevice, AllocationMoment,
              "Whether a buffer in a context of two devices gets its memory only at first use",
-             combine(std::array{Placement::device, Placement::alloc_host}), .needs_peer = true) {
+             combine(std::array{Placement::device, Placement::alloc_host}), .needs_peer = true, .runs_alone = true) {
   const auto [placement] = GetParam();
   const Using both(pair_session());
   record_allocation(placement, Command::kernel);
 }
 
-CLGATE_TRAIT(MultiDevice, Residence, "Where a buffer lives once a kernel has used it", combine(every<Placement>())) {
+CLGATE_TRAIT(MultiDevice, Residence, "Where a buffer lives once a kernel has used it", combine(every<Placement>()),
+             .runs_alone = true) {
   const auto [placement] = GetParam();
   const WatchedBuffer watched = watch_new_buffer(placement, Command::kernel);
   const CounterGrowth* const witness = watched.witness();

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "memory/sample_command.hpp"
 #include "memory/suite.hpp"
 
 namespace clgate::suites {
@@ -20,10 +21,16 @@ Buffer settled_buffer(std::size_t size = kSize) {
   return buffer;
 }
 
-cl::Event complete_event() {
-  cl::UserEvent event(session().context());
-  event.setStatus(CL_COMPLETE);
-  return event;
+Region part_of(const Object& object) { return object.is_linear() ? kPart : object.inside(); }
+
+/// Cases on the other kinds of object, of which `standard` has one in `period` for a usual kind, and else a third of
+/// that.
+auto on_more_kinds(std::size_t period, const auto& routes, const auto&... axes) {
+  return combine(routes, axes...)
+      .profiles([=](const auto& on, const auto&... values) {
+        return one_in(is_usual(on.kind) ? period : 3 * period, on, values...);
+      })
+      .since("1.1.0");
 }
 
 void issue(auto& command, const Call& call) {
@@ -52,24 +59,24 @@ void enqueue_and_wait(Wait wait, auto& command) {
   }
 }
 
-Finding waited_for(const UserEventBlock& block) {
-  if (block.is_open()) return {};
-  return {"returned early", "the call returned while a user event still held back an earlier command"};
-}
-
-auto wait_cases(const auto& commands) {
-  return combine(commands, every<Wait>(), std::array{std::size_t{251}, 1_MiB})
-      .profiles([first = commands.front()](const auto& command, Wait wait, std::size_t size) {
-        return command == first || wait == Wait::blocking ? Profile::standard : one_in(2, command, wait, size);
-      });
+auto wait_cases(const Readers& readers) {
+  return combine(on_buffer(readers), every<Wait>(), std::array{std::size_t{251}, 1_MiB})
+      .profiles([first = readers.front()](const On<Reader>& on, Wait wait, std::size_t size) {
+        return on.what == first || wait == Wait::blocking ? Profile::standard : one_in(2, on, wait, size);
+      })
+      .plus(combine(on_other_kinds<Reader>(true), every<Wait>(), std::array{64_KiB})
+                .profiles([](const On<Reader>& on, Wait wait, std::size_t) {
+                  return wait == Wait::blocking ? usual_or_one_in(2, on) : one_in(is_usual(on.kind) ? 3 : 15, on, wait);
+                })
+                .since("1.1.0"));
 }
 
 CLGATE_CONTRACT(Ordering, ReadIsDoneOnReturn, "When a blocking call or a wait returns, the data is on the host",
-                wait_cases(Readers{Command::read, Command::read_rect, Command::map}), .rule = "Flush and Finish") {
-  const auto [reader, wait, size] = GetParam();
-  const Buffer buffer = settled_buffer(size);
-  Write earlier(Command::kernel, buffer, buffer.whole());
-  Read read(reader, buffer, buffer.whole());
+                wait_cases({Command::read, Command::read_rect, Command::map}), .rule = "Flush and Finish") {
+  const auto& [on, wait, size] = GetParam();
+  const auto object = settled_object(on.kind, size);
+  Write earlier(command_for(on.kind, Action::kernel), *object, object->whole());
+  Read read(on.what, *object, object->whole());
   UserEventBlock block;
   issue(earlier, {.wait = block.list()});
 
@@ -80,20 +87,28 @@ CLGATE_CONTRACT(Ordering, ReadIsDoneOnReturn, "When a blocking call or a wait re
   assert_that(read.is_right());
 }
 
+std::vector<On<Writer>> other_transfers() {
+  std::vector<On<Writer>> writers = on_other_kinds<Writer>(true);
+  std::erase_if(writers, [](const On<Writer>& on) { return on.what.action() != Action::write; });
+  return writers;
+}
+
 CLGATE_CONTRACT(Ordering, SourceIsFreeOnReturn, "When a blocking write or a wait returns, the source may be reused",
-                combine(Writers{Command::write, Command::write_rect}, kMainSyncs, std::array{std::size_t{251}, 1_MiB}),
+                combine(on_buffer(Writers{Command::write, Command::write_rect}), kMainSyncs,
+                        std::array{std::size_t{251}, 1_MiB})
+                    .plus(on_more_kinds(1, other_transfers(), kMainSyncs, std::array{48_KiB})),
                 .rule = rules::kTransfers) {
-  const auto [writer, sync, size] = GetParam();
-  const Buffer buffer = settled_buffer(size);
-  Write earlier(Command::kernel, buffer, buffer.whole());
-  Write write(writer, buffer, buffer.whole());
+  const auto& [on, sync, size] = GetParam();
+  const auto object = settled_object(on.kind, size);
+  Write earlier(command_for(on.kind, Action::kernel), *object, object->whole());
+  Write write(on.what, *object, object->whole());
   UserEventBlock block;
   issue(earlier, {.wait = block.list()});
 
   block.open_in(2ms);
   write.submit(sync);
 
-  assert_that(is_intact(buffer));
+  assert_that(is_intact(*object));
 }
 
 CLGATE_CONTRACT(Ordering, BlockingWriteIsComplete, "A blocking write returns only when the command is complete",
@@ -111,58 +126,57 @@ CLGATE_CONTRACT(Ordering, BlockingWriteIsComplete, "A blocking write returns onl
   assert_that(waited_for(block));
 }
 
-/// Enqueues behind user events, sets all but one, and sees that the command waits for that one too.
-Finding waits_for_event(auto& command, std::size_t count, std::size_t held) {
-  UserEventBlock block;
-  UserEventBlock others;
-  Events list(count);
-  list[held] = block.event();
-  // One of the others is still unset at the enqueue, and the rest are complete by then.
-  if (count > 1) list[(held + 1) % count] = others.event();
-  for (std::size_t index = 2; index < count; ++index) {
-    list[(held + index) % count] = complete_event();
-  }
-  cl::Event event;
-  issue(command, {.wait = &list, .event = &event});
-  others.open();
-  let_commands_run(queue());
-
-  const bool early = event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() == CL_COMPLETE && !block.is_open();
-  block.open();
-  event.wait();
-  if (!early) return {};
-  return {"ran early", fmt::format("it completed while event {} of {} was not set", held + 1, count)};
-}
-
 /// The first, the middle and the last place of a wait list.
 std::set<std::size_t> places_in(std::size_t count) { return {0, count / 2, count - 1}; }
 
-auto list_lengths() { return numbered("Events", {1, 2, 3, 33}); }
+template <class Route>
+auto list_cases() {
+  return combine(on_buffer(Route::all()), numbered("Events", {1, 2, 3, 33}))
+      .plus(combine(on_other_kinds<Route>(), numbered("Events", {2, 33}))
+                .profiles([](const On<Route>& on, const Numbered& length) {
+                  return length.value == 2 ? usual_or_one_in(4, on) : Profile::deep;
+                })
+                .since("1.1.0"));
+}
 
 CLGATE_CONTRACT(Ordering, WriterWaitsForList, "A command that writes waits for every event of its wait list",
-                combine(Writer::all(), list_lengths()), .rule = kEventRule) {
-  const auto [writer, length] = GetParam();
-  const Buffer buffer = settled_buffer();
+                list_cases<Writer>(), .rule = kEventRule) {
+  const auto& [on, length] = GetParam();
+  const auto object = settled_object(on.kind, kSize);
   for (const std::size_t held : places_in(length.value)) {
-    Write write(writer, buffer, kPart);
+    Write write(on.what, *object, part_of(*object));
 
-    assert_that(waits_for_event(write, length.value, held));
+    assert_that(waits_for_event([&](const Call& call) { write.enqueue(call); }, length.value, held));
 
-    assert_that(is_intact(buffer, Command::read, kPart));
+    assert_that(is_intact(*object, {}, kPart));
   }
 }
 
 CLGATE_CONTRACT(Ordering, ReaderWaitsForList, "A command that reads waits for every event of its wait list",
-                combine(Reader::all(), list_lengths()), .rule = kEventRule) {
-  const auto [reader, length] = GetParam();
-  const Buffer buffer = settled_buffer();
+                list_cases<Reader>(), .rule = kEventRule) {
+  const auto& [on, length] = GetParam();
+  const auto object = settled_object(on.kind, kSize);
   for (const std::size_t held : places_in(length.value)) {
-    write_by(Command::kernel, buffer, kPart, Sync::finish);
-    Read read(reader, buffer, kPart);
+    write_by(command_for(on.kind, object->is_linear() ? Action::kernel : Action::write), *object, part_of(*object),
+             Sync::finish);
+    Read read(on.what, *object, part_of(*object));
 
-    assert_that(waits_for_event(read, length.value, held));
+    assert_that(waits_for_event([&](const Call& call) { read.enqueue(call); }, length.value, held));
 
     assert_that(read.is_right());
+  }
+}
+
+CLGATE_CONTRACT(Ordering, OthersWaitForList, "A migration and a queued free wait for every event of their wait lists",
+                combine(cells_where([](const CommandInfo& row, ObjectKind) {
+                  return row.action >= Action::migrate;
+                })).since("1.1.0"),
+                .rule = kEventRule) {
+  SampleCommand command(std::get<Cell>(GetParam()), kSize);
+  for (const std::size_t held : places_in(3)) {
+    command.prepare();
+
+    assert_that(waits_for_event([&](const Call& call) { command.issue(call); }, 3, held));
   }
 }
 
@@ -202,18 +216,37 @@ cl::CommandQueue run_linked(Link link, auto& earlier, auto& later) {
   return second;
 }
 
+bool can_follow(const On<Writer>& on, const Reader& reader, Link link) {
+  return takes(on.kind, reader.command) && (on.what.action() != Action::unmap || !is_out_of_order(link));
+}
+
+std::vector<Reader> every_reader() {
+  std::vector<Reader> readers;
+  for (const Storage storage : {Storage::buffer, Storage::image, Storage::svm, Storage::usm})
+    std::ranges::copy(Reader::all(storage), std::back_inserter(readers));
+  return readers;
+}
+
 CLGATE_CONTRACT(Ordering, ReadFollowsWrite, "A read sees an earlier write that a user event held back",
-                combine(Writer::all(), Reader::all(), every<Link>())
-                    .where([](const Writer& writer, const Reader&, Link link) {
-                      return writer.action() != Action::unmap || !is_out_of_order(link);
-                    })
-                    .pairwise(),
+                combine(on_buffer(Writer::all()), Reader::all(), every<Link>())
+                    .where(can_follow)
+                    .pairwise()
+                    .plus(combine(on_other_kinds<Writer>(), every_reader(),
+                                  std::array{Link::in_order, Link::two_queues, Link::event})
+                              .where(can_follow)
+                              .profiles([](const On<Writer>& on, const Reader& reader, Link link) {
+                                return one_in(is_usual(on.kind) ? 7 : 49, on.rank() * 3, reader.rank() * 8,
+                                              rank_of(link) * 9);
+                              })
+                              .since("1.1.0")),
                 .rule = rules::kOutOfOrder) {
-  const auto [writer, reader, link] = GetParam();
-  const Buffer buffer = settled_buffer();
-  Write write(writer, buffer, kPart);
+  const auto& [on, reader, link] = GetParam();
+  const auto object = settled_object(on.kind, kSize);
+  Write write(on.what, *object, part_of(*object));
   std::optional<Drained> after_unmap;
-  Read read(reader, buffer, buffer.whole());
+  if (on.what.action() == Action::unmap && reader.action() == Action::map)
+    require_not_avoided({sequence::kMapBehindUnmap});
+  Read read(reader, *object, object->whole());
 
   after_unmap.emplace(run_linked(link, write, read));
 

@@ -1,5 +1,7 @@
 // Whether the times that events report can be believed.
 
+#include <thread>
+
 #include "memory/sample_command.hpp"
 #include "memory/suite.hpp"
 
@@ -27,10 +29,15 @@ std::string both_clocks(const Timing& timing) {
                      model::format_number(timing.event.value_or(0) * 1e6), model::format_number(timing.wall * 1e6));
 }
 
+auto profiled_cells(std::size_t period) {
+  return combine(every_cell())
+      .profiles([=](const Cell& cell) { return usual_or_one_in(period, cell); })
+      .since("1.1.0", [](const Cell& cell) { return !is_of_release_1_0(cell); });
+}
+
 CLGATE_CONTRACT(Profiling, StampsAreOrdered, "QUEUED, SUBMIT, START and END are in order, over hundreds of commands",
-                combine(sampled_commands()), .rule = kProfilingRule) {
-  const auto [kind] = GetParam();
-  SampleCommand command(kind, Placement::device, 4_KiB);
+                profiled_cells(9), .rule = kProfilingRule, .runs_alone = true) {
+  SampleCommand command(std::get<Cell>(GetParam()), 4_KiB);
   Events events(256);
 
   // Most wait in line behind others, and some find the queue idle.
@@ -46,11 +53,10 @@ CLGATE_CONTRACT(Profiling, StampsAreOrdered, "QUEUED, SUBMIT, START and END are 
 }
 
 CLGATE_CONTRACT(Profiling, EventWithinWallClock, "An event never reports more time than passed on the wall clock",
-                combine(sampled_commands()), .rule = kProfilingRule) {
-  const auto [kind] = GetParam();
+                profiled_cells(9), .rule = kProfilingRule, .runs_alone = true) {
   constexpr double kClockDrift = 1.05;
   const double tick = session().capabilities().timer_tick;
-  SampleCommand command(kind, Placement::device, 1_MiB);
+  SampleCommand command(std::get<Cell>(GetParam()), 1_MiB);
 
   for (int round = 0; round < 8; ++round) {
     queue().finish();
@@ -98,7 +104,7 @@ std::optional<Timing> best_covered(const std::function<void(cl::Event*)>& comman
 
 CLGATE_CONTRACT(Profiling, EventCoversLongCommand,
                 "The event of a command that lasts over 1 ms reports a good part of that time",
-                combine(every<LongCommand>())) {
+                combine(every<LongCommand>()), .runs_alone = true) {
   const auto [which] = GetParam();
   constexpr double kLeastShare = 1.0 / 3;
   constexpr double kSurelyLong = 0.02;
@@ -113,6 +119,82 @@ CLGATE_CONTRACT(Profiling, EventCoversLongCommand,
 
   require_of_host(timing.has_value(), "even the largest command is over within 1 ms");
   suspect("far below the wall clock", "the event misses most of its command: " + both_clocks(*timing));
+}
+
+/// A kernel that takes half a millisecond or more, on a buffer of its own.
+struct Neighbour {
+  Neighbour() {
+    for (std::size_t scale = 1; scale <= 4_KiB; scale *= 2) {
+      enqueue = long_command(LongCommand::kernel, scale);
+      if (shortest_of(2, [&] { return time_command(enqueue).wall; }) > 5e-4) return;
+    }
+  }
+
+  std::function<void(cl::Event*)> enqueue;
+};
+
+/// START and END, in seconds from `zero`.
+std::pair<double, double> span_of(const cl::Event& event, cl_ulong zero) {
+  const auto seconds = [&](cl_ulong stamp) { return static_cast<double>(static_cast<cl_long>(stamp - zero)) * 1e-9; };
+  return {seconds(event.getProfilingInfo<CL_PROFILING_COMMAND_START>()),
+          seconds(event.getProfilingInfo<CL_PROFILING_COMMAND_END>())};
+}
+
+enum class Company { busy, idle };
+constexpr auto names_of(Company) { return std::array{"BetweenKernels", "BetweenPauses"}; }
+
+CLGATE_CONTRACT(Profiling, EventIsItsOwn,
+                "START and END are those of the command itself, and take in neither its neighbours nor a pause",
+                combine(every_cell(), every<Company>(), std::array{Placement::device, Placement::use_host})
+                    .where([](const Cell& cell, Company, Placement placement) {
+                      return placement == Placement::device || cell.kind == ObjectKind::buffer;
+                    })
+                    .profiles([](const Cell& cell, Company company, Placement placement) {
+                      const Action action = row_of(cell.what).action;
+                      const bool may_move_nothing = action == Action::map || action == Action::unmap;
+                      return placement == Placement::device || may_move_nothing ? usual_or_one_in(12, cell, company)
+                                                                                : Profile::deep;
+                    })
+                    .since("1.1.0"),
+                .rule = kProfilingRule, .runs_alone = true) {
+  const auto& [cell, company, placement] = GetParam();
+  constexpr std::chrono::duration<double> kPause(1e-3);
+  const auto& neighbour = kept<Neighbour>().enqueue;
+  SampleCommand command(cell, 64_KiB, placement);
+  command.enqueue(CL_FALSE, nullptr);
+  command.prepare();
+  const auto pause_after = [idle = company == Company::idle, kPause](const cl::Event& event) {
+    if (!idle) return;
+    event.wait();
+    std::this_thread::sleep_for(kPause);
+  };
+  cl::Event before;
+  cl::Event own;
+  cl::Event after;
+
+  neighbour(&before);
+  pause_after(before);
+  command.issue({.event = &own});
+  pause_after(own);
+  neighbour(&after);
+  drain(queue());
+  command.conclude();
+
+  // Half of each is enough, so that engines whose clocks differ a little, or that overlap, pass.
+  const cl_ulong zero = before.getProfilingInfo<CL_PROFILING_COMMAND_START>();
+  const auto [start, end] = span_of(own, zero);
+  const double first_end = span_of(before, zero).second;
+  const auto [last_start, last_end] = span_of(after, zero);
+  const double tick = session().capabilities().timer_tick;
+  const double earliest = (company == Company::idle ? first_end + kPause.count() / 2 : first_end / 2) - tick;
+  const double latest =
+      (company == Company::idle ? last_start - kPause.count() / 2 : (last_start + last_end) / 2) + tick;
+  if (start >= earliest && end <= latest) return;
+  suspect(start < earliest ? "starts too early" : "ends too late",
+          fmt::format(
+              "its event lasts from {:.0f} to {:.0f} us, between kernels from 0 to {:.0f} and from {:.0f} to {:.0f}{}",
+              start * 1e6, end * 1e6, first_end * 1e6, last_start * 1e6, last_end * 1e6,
+              company == Company::idle ? ", though the queue was idle for 1000 us on each side" : ""));
 }
 
 }  // namespace

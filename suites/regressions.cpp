@@ -8,7 +8,6 @@
 #include "memory/suite.hpp"
 #include "os/pages.hpp"
 #include "os/stopwatch.hpp"
-#include "os/watched_page.hpp"
 
 namespace clgate::suites {
 namespace {
@@ -86,19 +85,17 @@ CLGATE_TRAIT(Regression, MigrationCopiesItsList, "Whether a migration is done wi
              combine().since("1.1.0")) {
   const Pattern contents = next_pattern();
   const Buffer buffer(Placement::device, kSize, {contents});
-  os::WatchedPage page;
-  const auto* list = new (page.address()) cl_mem(buffer());
-  UserEventBlock block;
-  enqueue(Command::migrate, {.migrated = {list, 1}}, {.queue = QueueReference(queue()), .wait = block.list()});
 
-  page.watch();
-  block.open();
-  queue().finish();
+  const bool is_late = is_used_late(
+      [&](const Call& call) {
+        enqueue(Command::migrate, {.migrated = {&buffer(), 1}}, call);
+      },
+      Argument::list);
 
-  record({.value = page.was_touched() ? "no" : "yes",
+  record({.value = is_late ? "no" : "yes",
           .evidence = "page faults",
           .meaning =
-              page.was_touched()
+              is_late
                   ? "a migration that has to wait reads the caller's list after the call, so the list must outlive it"
                   : "the list of a migration may be reused once the call returns"});
   assert_that(holds(read_back(buffer), contents));

@@ -31,7 +31,9 @@ auto slices(std::uint64_t in_quick, std::uint64_t in_standard, std::uint64_t in_
   });
 }
 
-sequence::Capabilities capabilities_of(const Session& on) {
+enum class Objects { buffers, all };
+
+sequence::Capabilities capabilities_of(const Session& on, Objects objects) {
   const auto devices = static_cast<int>(on.devices().size());
   sequence::Capabilities common{.devices = devices,
                                 .sub_buffer_alignment = 1,
@@ -45,6 +47,10 @@ sequence::Capabilities capabilities_of(const Session& on) {
     common.largest_buffer = std::min(common.largest_buffer, has.largest_buffer / 2);
     common.out_of_order = common.out_of_order && has.out_of_order;
   }
+  if (objects == Objects::buffers) return common;
+  std::ranges::set_intersection(on.capabilities().kinds, sequence::any_device().kinds,
+                                std::inserter(common.kinds, common.kinds.end()));
+  common.migrates_svm = on.capabilities().version >= 210;
   return common;
 }
 
@@ -65,17 +71,19 @@ void expect_model_holds(const sequence::Sequence& commands, const protocol::Posi
   }
 }
 
-void run_slice(const Slice& slice, Session& on) {
+void run_slice(const Slice& slice, Session& on, Objects objects = Objects::buffers) {
   const Using there(on);
   const auto& inputs = job().inputs;
-  protocol::Position position{slice.first, capabilities_of(on)};
-  if (inputs.contains(protocol::kReplayInput)) {
+  const bool is_replay = inputs.contains(protocol::kReplayInput);
+  protocol::Position position{slice.first, capabilities_of(on, is_replay ? Objects::all : objects)};
+  if (is_replay) {
     const sequence::Sequence given = sequence::from_text(inputs.at(protocol::kReplayInput));
     const std::string objection = objection_to(given, position.capabilities);
     require(objection.empty(), "the device cannot run this sequence: " + objection);
     return expect_model_holds(given, position, "");
   }
 
+  require(objects == Objects::buffers || position.capabilities.kinds.size() > 1, "the device has nothing but buffers");
   // Two of the largest buffers, and host memory for the commands on them.
   const std::uint64_t largest = position.capabilities.largest_buffer;
   require_memory(largest, 2 * largest, 6 * largest);
@@ -91,7 +99,7 @@ void run_slice(const Slice& slice, Session& on) {
     expect_model_holds(generated, position, fmt::format("sequence {} of seed {}: ", position.index, seed));
     commands += generated.commands.size();
     saw_bytes = saw_bytes || std::ranges::any_of(generated.commands, [](const sequence::Command& command) {
-                  return is_read(command.op) || command.op == sequence::Op::map;
+                  return is_read(command.op) || is_map(command.op);
                 });
   }
 
@@ -107,6 +115,12 @@ void run_slice(const Slice& slice, Session& on) {
 CLGATE_CONTRACT(Sequence, MatchesModel, "Random sequences of valid commands deliver the bytes that a host model gives",
                 slices(1, 4, 128), .rule = protocol::kSequenceRule) {
   run_slice(std::get<0>(GetParam()), session());
+}
+
+CLGATE_CONTRACT(Sequence, MatchesModelOnAllObjects,
+                "Random sequences that mix buffers, images, SVM and USM deliver the bytes that a host model gives",
+                slices(0, 2, 128).since("1.1.0"), .rule = protocol::kSequenceRule) {
+  run_slice(std::get<0>(GetParam()), session(), Objects::all);
 }
 
 CLGATE_CONTRACT(Sequence, MatchesModelOnTwoDevices,

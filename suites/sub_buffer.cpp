@@ -1,5 +1,6 @@
 // A sub-buffer is a window on its parent's storage, with its parent's flags.
 
+#include "memory/query.hpp"
 #include "memory/suite.hpp"
 
 namespace clgate::suites {

@@ -118,5 +118,25 @@ CLGATE_TRAIT(Visibility, MapCopies, "Whether a map copies the data, or hands out
           .meaning = in_place ? "a map hands out the memory that kernels use" : "a map copies the data"});
 }
 
+CLGATE_TRAIT(Visibility, HostSeesObjectUnasked,
+             "Whether a kernel's writes to an image, SVM or USM show at its host address with no map or read",
+             combine(kinds_in({Storage::image, Storage::svm, Storage::usm}),
+                     std::array{Placement::device, Placement::use_host})
+                 .where([](ObjectKind kind, Placement placement) {
+                   // The Svm and Usm suites demand it of the kinds that need no map.
+                   return has_placement(kind, placement) && (needs_map(kind) || kind == ObjectKind::usm_device);
+                 })
+                 .since("1.1.0")) {
+  const auto [kind, placement] = GetParam();
+  const auto object = make_object(kind, 64_KiB, placement);
+
+  const bool in_place = maps_in_place(*object, 256);
+
+  record({.value = in_place ? "zero-copy" : "copies",
+          .evidence = "data",
+          .meaning =
+              in_place ? "the host is given the memory that kernels use" : "the host sees only a copy of the data"});
+}
+
 }  // namespace
 }  // namespace clgate::suites

@@ -82,17 +82,23 @@ Finding fails_with(const Invalid& invalid, const std::function<void()>& call) {
     const std::string name = device::error_name(error.err());
     return wrong_refusal(model::kRefusedWith + name, fmt::format("{} returned {}, not", error.what(), name), name);
   }
-  Running::current().check.took_invalid_call = true;
+  Running::current().check.must_retire = true;
   return wrong_refusal(model::kNotRefused, "the call succeeded, and must return");
+}
+
+void assert_before_commands_run(const Finding& finding) {
+  Running& running = Running::current();
+  if (!finding && running.report_now) {
+    running.check.must_retire = true;
+    conclude_with(stop_for(finding));
+    running.report_now();
+  }
+  assert_that(finding);
 }
 
 Finding fails_or_ends_worker(const Invalid& invalid, const std::function<void()>& call) {
   Finding refused = fails_with(invalid, call);
-  const Running& running = Running::current();
-  if (!refused && running.check.took_invalid_call && running.report_now) {
-    conclude_with(stop_for(refused));
-    running.report_now();
-  }
+  if (Running::current().check.must_retire && Running::current().report_now) assert_before_commands_run(refused);
   return refused;
 }
 

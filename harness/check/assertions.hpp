@@ -26,6 +26,9 @@ struct [[nodiscard]] Finding {
 /// Fails the check and ends it, unless all is well. `context`, such as "round 2", begins the message.
 void assert_that(const Finding& finding, const std::string& context = "");
 
+/// The same, where commands are held back that would now do harm: a worker reports the failure and ends at once.
+void assert_before_commands_run(const Finding& finding);
+
 /// Looks at the last bytes first: they are the ones still on their way if a call has returned early.
 bool are_equal(model::ConstBytes actual, model::ConstBytes expected);
 

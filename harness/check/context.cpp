@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "check/running.hpp"
 #include "device/discovery.hpp"
 #include "host/memory_counters.hpp"
@@ -26,6 +28,13 @@ void require_free(std::uint64_t needed, std::uint64_t free, const char* where) {
     hindered(fmt::format("too little free {}\nit needs {} MiB, and {} MiB is free", where, (needed + kReserve) >> 20,
                          free >> 20));
   }
+}
+
+const std::string* entry_that_avoids(sequence::Features features) {
+  features.insert(the_running->check.features.begin(), the_running->check.features.end());
+  const auto found = std::ranges::find_if(
+      job().avoid, [&](const std::string& entry) { return sequence::is_left_out(features, {entry}); });
+  return found == job().avoid.end() ? nullptr : &*found;
 }
 
 }  // namespace
@@ -55,6 +64,7 @@ void conclude_with(const Stop& stop) {
   observation.symptom = stop.symptom;
   observation.call = stop.call;
   observation.error = stop.error;
+  observation.not_run = stop.not_run;
 }
 
 const protocol::Job& job() { return the_running->job; }
@@ -93,6 +103,20 @@ void require(bool supported, const std::string& reason) {
 
 void require_of_host(bool given, const std::string& reason) {
   if (!given) throw Stop{.outcome = Outcome::unsupported, .detail = reason, .external = true};
+}
+
+bool avoids_anything() { return the_running->check.heeds_avoided && !job().avoid.empty(); }
+
+void add_feature(std::string_view feature) { the_running->check.features.insert(feature); }
+
+bool is_avoided(const sequence::Features& features) {
+  return avoids_anything() && entry_that_avoids(features) != nullptr;
+}
+
+void require_not_avoided(const sequence::Features& features) {
+  const std::string* const reason = avoids_anything() ? entry_that_avoids(features) : nullptr;
+  if (reason == nullptr) return;
+  throw Stop{.outcome = Outcome::inconclusive, .detail = "not run: a known failure avoids " + *reason, .not_run = true};
 }
 
 // Known by name and not by its speed: a real driver that has become very slow must be measured, and fail.

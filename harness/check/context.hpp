@@ -11,6 +11,7 @@
 #include "model/observation.hpp"
 #include "model/pattern.hpp"
 #include "protocol/messages.hpp"
+#include "sequence/features.hpp"
 
 namespace clgate::check {
 
@@ -66,6 +67,17 @@ void require(bool supported, const std::string& reason);
 
 /// The same for what an option or the host must provide, whose lack is never a change of the driver.
 void require_of_host(bool given, const std::string& reason);
+
+/// Whether a known failure of this driver avoids commands with these features. Never so for the Regression suite, which
+/// is there to meet such bugs, nor for a case of clgate 1.0.0, whose verdict stored baselines expect.
+bool is_avoided(const sequence::Features& features);
+bool avoids_anything();
+
+/// Gives this feature to all that the check does from here on.
+void add_feature(std::string_view feature);
+
+/// Ends the check as not run if they are avoided. enqueue() does this for each command.
+void require_not_avoided(const sequence::Features& features);
 
 /// Skips if one buffer cannot be `largest_buffer` bytes. Inconclusive if the totals are not free; on a device that
 /// shares the host's memory, both come out of the host's.

@@ -65,7 +65,11 @@ std::uint32_t seed_for(const std::string& id, std::uint64_t run_seed) {
 
 model::Observation observe(const Entry& entry) {
   Running& running = Running::current();
-  running.check = {.seed = seed_for(entry.info.id, running.job.seed())};
+  const std::string_view suite = entry.family->suite;
+  // Sequences leave the features out as they are generated.
+  running.check = {.seed = seed_for(entry.info.id, running.job.seed()),
+                   .heeds_avoided = entry.info.since != CaseLabel().since && suite != model::kRegressionSuite &&
+                                    suite != model::kSequenceSuite};
   running.send({.started = entry.info.id});
   {
     const AssertionCatcher catcher;

@@ -23,15 +23,17 @@ void keep_one_in_quick(std::vector<Case>& cases) {
 
 model::CheckInfo info_of(const Family& family, const std::string& family_id, const CaseLabel& label) {
   const std::string name = label.name();
-  return {.id = name.empty() ? family_id : fmt::format("{}/{}", family_id, name),
-          .kind = family.kind,
-          .profile = label.profile,
-          .purpose = family.purpose,
-          .rule = family.details.rule,
-          .since = label.since,
-          .per_host = family.details.timed || family.kind == model::Kind::rate,
-          .needs_peer = family.details.needs_peer,
-          .exhausts_memory = family.details.exhausts_memory};
+  return {
+      .id = name.empty() ? family_id : fmt::format("{}/{}", family_id, name),
+      .kind = family.kind,
+      .profile = label.profile,
+      .purpose = family.purpose,
+      .rule = family.details.rule,
+      .since = label.since,
+      .per_host = family.details.timed || family.kind == model::Kind::rate,
+      .needs_peer = family.details.needs_peer,
+      .exhausts_memory = family.details.exhausts_memory,
+      .runs_alone = family.details.runs_alone || family.details.exhausts_memory || family.kind == model::Kind::limit};
 }
 
 }  // namespace

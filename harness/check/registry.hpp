@@ -16,6 +16,7 @@ struct Details {
   bool timed = false;     ///< a trait that depends on the host; every rate does
   bool needs_peer = false;
   bool exhausts_memory = false;
+  bool runs_alone = false;  ///< it reads a clock or a counter of the whole device, as every limit does
 };
 
 /// One case of a check, ready to run.

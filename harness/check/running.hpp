@@ -10,6 +10,7 @@
 #include "check/registry.hpp"
 #include "device/session.hpp"
 #include "protocol/messages.hpp"
+#include "sequence/features.hpp"
 
 namespace clgate::check {
 
@@ -24,6 +25,7 @@ struct Stop {
   model::Symptom symptom = model::Symptom::none;
   std::string call;
   std::string error;
+  bool not_run = false;
 };
 
 Stop stop_for(const Finding& finding);
@@ -51,10 +53,12 @@ struct Running {
   struct {
     model::Observation observation;
     std::uint32_t seed = 0;
+    bool heeds_avoided = false;
+    sequence::Features features;  ///< of all its commands
     std::uint32_t patterns_taken = 0;
     std::string doubt;  ///< why it cannot pass, though it may still fail
     bool call_failed = false;
-    bool took_invalid_call = false;
+    bool must_retire = false;  ///< the driver took an invalid call, or holds a command that would do harm
   } check;
 };
 

@@ -62,7 +62,7 @@ void report() {
   const Running& running = Running::current();
   const model::Observation& observation = running.check.observation;
   send({.finished = observation, .calls = device::take_calls()});
-  if (running.check.took_invalid_call) {
+  if (running.check.must_retire) {
     send({.retired = true});
     std::_Exit(EXIT_SUCCESS);
   }

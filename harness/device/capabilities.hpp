@@ -2,10 +2,12 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
 #include "device/opencl.hpp"
+#include "model/object_kind.hpp"
 
 namespace clgate::device {
 
@@ -14,6 +16,7 @@ struct Capabilities {
 
   bool has_extension(std::string_view name) const;
 
+  cl_platform_id platform = nullptr;
   int version = 0;  ///< 120 for OpenCL 1.2
   std::string extensions;
   std::uint64_t global_memory = 0;
@@ -21,9 +24,12 @@ struct Capabilities {
   std::size_t sub_buffer_alignment = 0;  ///< in bytes
   double timer_tick = 0;                 ///< of the profiling timer, in seconds
   bool out_of_order = false;
-  bool images = false;
-  cl_device_svm_capabilities svm = 0;
+  std::size_t image_pitch_alignment = 0;  ///< in pixels; 0 if no 2D image can be made over a buffer
+  std::set<model::ObjectKind> kinds;      ///< those that it can make
 };
+
+/// Absent if the device lacks the extension, or is too old to give its version.
+std::optional<cl_version> extension_version(const cl::Device& device, std::string_view name);
 
 /// A query that the bindings do not know or that a driver may refuse.
 template <class T>

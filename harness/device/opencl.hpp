@@ -20,6 +20,7 @@
 #define CLGATE_TRACED(call) clgate::device::traced(#call, ::call)
 #define clBuildProgram CLGATE_TRACED(clBuildProgram)
 #define clCreateBuffer CLGATE_TRACED(clCreateBuffer)
+#define clCreateBufferWithProperties CLGATE_TRACED(clCreateBufferWithProperties)
 #define clCreateCommandQueue CLGATE_TRACED(clCreateCommandQueue)
 #define clCreateCommandQueueWithProperties CLGATE_TRACED(clCreateCommandQueueWithProperties)
 #define clCreateContext CLGATE_TRACED(clCreateContext)
@@ -44,9 +45,11 @@
 #define clEnqueueReadBuffer CLGATE_TRACED(clEnqueueReadBuffer)
 #define clEnqueueReadBufferRect CLGATE_TRACED(clEnqueueReadBufferRect)
 #define clEnqueueReadImage CLGATE_TRACED(clEnqueueReadImage)
+#define clEnqueueSVMFree CLGATE_TRACED(clEnqueueSVMFree)
 #define clEnqueueSVMMap CLGATE_TRACED(clEnqueueSVMMap)
 #define clEnqueueSVMMemFill CLGATE_TRACED(clEnqueueSVMMemFill)
 #define clEnqueueSVMMemcpy CLGATE_TRACED(clEnqueueSVMMemcpy)
+#define clEnqueueSVMMigrateMem CLGATE_TRACED(clEnqueueSVMMigrateMem)
 #define clEnqueueSVMUnmap CLGATE_TRACED(clEnqueueSVMUnmap)
 #define clEnqueueUnmapMemObject CLGATE_TRACED(clEnqueueUnmapMemObject)
 #define clEnqueueWriteBuffer CLGATE_TRACED(clEnqueueWriteBuffer)
@@ -64,7 +67,10 @@
 #define clReleaseProgram CLGATE_TRACED(clReleaseProgram)
 #define clSVMAlloc CLGATE_TRACED(clSVMAlloc)
 #define clSVMFree CLGATE_TRACED(clSVMFree)
+#define clSetEventCallback CLGATE_TRACED(clSetEventCallback)
 #define clSetKernelArg CLGATE_TRACED(clSetKernelArg)
+#define clSetKernelArgSVMPointer CLGATE_TRACED(clSetKernelArgSVMPointer)
+#define clSetKernelExecInfo CLGATE_TRACED(clSetKernelExecInfo)
 #define clSetMemObjectDestructorCallback CLGATE_TRACED(clSetMemObjectDestructorCallback)
 #define clSetUserEventStatus CLGATE_TRACED(clSetUserEventStatus)
 #define clWaitForEvents CLGATE_TRACED(clWaitForEvents)
@@ -74,11 +80,13 @@
 CLGATE_TRACED_QUERY(clGetDeviceInfo);
 CLGATE_TRACED_QUERY(clGetEventInfo);
 CLGATE_TRACED_QUERY(clGetEventProfilingInfo);
+CLGATE_TRACED_QUERY(clGetImageInfo);
 CLGATE_TRACED_QUERY(clGetMemObjectInfo);
 CLGATE_TRACED_QUERY(clGetPlatformInfo);
 #define clGetDeviceInfo traced_clGetDeviceInfo
 #define clGetEventInfo traced_clGetEventInfo
 #define clGetEventProfilingInfo traced_clGetEventProfilingInfo
+#define clGetImageInfo traced_clGetImageInfo
 #define clGetMemObjectInfo traced_clGetMemObjectInfo
 #define clGetPlatformInfo traced_clGetPlatformInfo
 

@@ -34,10 +34,16 @@ cl::Kernel Session::kernel(const std::string& file, const char* name, const std:
   cl::Program& program = programs_[{file, options}];
   if (program() == nullptr) {
     const cl::Program built(context_, kernel_source(file));
-    build(built, devices_.front(), "-cl-std=CL1.2 " + options);
+    build(built, devices_.front(), options);
     program = built;
   }
   return {program, name};
+}
+
+void* Session::address_of(const char* name) const {
+  void* const address = clGetExtensionFunctionAddressForPlatform(capabilities_.platform, name);
+  if (address == nullptr) throw cl::Error(CL_INVALID_OPERATION, name);
+  return address;
 }
 
 void probe(const Session& session) {

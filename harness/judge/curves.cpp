@@ -133,8 +133,8 @@ class Decider {
     decisions_.all.push_back(decision);
 
     // A host that has moved may come back. That is worth waiting for only where a strict run needs the verdict.
-    const model::Operation operation = curve.points.front()->measurement->curve.operation;
-    const bool is_needed = !curve.points.front()->overhead && is_read_or_upload(operation) && allowance_ == 0;
+    const Point& first = *curve.points.front();
+    const bool is_needed = !first.overhead && is_read_or_upload(first.measurement->curve) && allowance_ == 0;
     const double aim = std::clamp(policy_.critical_value * loss.lasting_error(), kAim * tolerance, blind);
     if ((in_doubt || worst_case(loss) > aim) && (is_needed || loss.processes < kFewestToGiveUp))
       ask_for_more(curve.points);

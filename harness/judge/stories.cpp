@@ -26,8 +26,6 @@ struct Cause {
   Points following;
 };
 
-model::Operation operation_of(const Point& point) { return point.measurement->curve.operation; }
-
 void append(Points& into, const Points& more) { into.insert(into.end(), more.begin(), more.end()); }
 
 double stored_seconds(const Point& point) {
@@ -51,7 +49,7 @@ bool follows_from(const Points& bandwidths, const Points& overhead) {
 std::vector<Cause> causes_of(const Points& slower) {
   std::vector<Cause> causes;
   Cause of_overhead;
-  for (const Points& operation : parted_by(slower, operation_of)) {
+  for (const Points& operation : parted_by(slower, operation_key)) {
     Points bandwidths;
     Points overhead;
     for (const Point* point : operation) (point->overhead ? overhead : bandwidths).push_back(point);
@@ -83,7 +81,10 @@ std::vector<std::string> names_in(const Points& points, Key key) {
 }
 
 std::string operations_in(const Points& points) {
-  return join_in_prose(names_in(points, [](const Point& point) { return title_of(operation_of(point)); }));
+  return join_in_prose(names_in(points, [](const Point& point) {
+    return title_of(
+        model::Curve{.operation = point.measurement->curve.operation, .object = point.measurement->curve.object});
+  }));
 }
 
 class StoryWriter {
@@ -185,9 +186,11 @@ class StoryWriter {
     std::vector<std::string> names;
     for (const model::CurveResult& curve : result_.curves) {
       const auto is_sibling_that_moved = [&](const model::CurveResult& other) {
-        return other.curve && curve.curve && other.curve->operation == curve.curve->operation && !holds(other);
+        return other.curve && curve.curve && other.curve->operation == curve.curve->operation &&
+               other.curve->object.empty() && !holds(other);
       };
-      const bool alone = !curve.curve || std::ranges::any_of(result_.curves, is_sibling_that_moved);
+      const bool alone =
+          !curve.curve || !curve.curve->object.empty() || std::ranges::any_of(result_.curves, is_sibling_that_moved);
       const std::string name = alone ? curve.name : title_of(curve.curve->operation);
       if (holds(curve) && std::ranges::count(names, name) == 0) names.push_back(name);
     }

@@ -8,12 +8,11 @@ namespace clgate::judge {
 namespace {
 
 auto size_key(const Point& point) { return point.measurement->bytes; }
-auto operation_key(const Point& point) { return point.measurement->curve.operation; }
 auto curve_key(const Point& point) { return std::pair(operation_key(point), point.measurement->curve.memory); }
 
 /// Overhead is one curve, whatever the command.
 auto family_key(const Point& point) {
-  return std::pair(point.overhead, point.overhead ? model::Operation::other : operation_key(point));
+  return std::pair(point.overhead, point.overhead ? std::nullopt : std::optional(operation_key(point)));
 }
 
 /// All of the points, and each way of parting them by what a driver may treat differently.

@@ -11,6 +11,11 @@ namespace clgate::judge {
 
 using Points = std::vector<const Point*>;
 
+/// Reads of images, say, are another operation than reads of buffers.
+inline auto operation_key(const Point& point) {
+  return std::pair(point.measurement->curve.operation, std::string_view(point.measurement->curve.object));
+}
+
 Points all_of(const std::vector<Point>& points);
 
 /// Parts the points by `key`, in the order of the keys.

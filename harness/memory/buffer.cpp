@@ -9,7 +9,7 @@
 namespace clgate::memory {
 
 Buffer::Buffer(Placement placement, std::size_t bytes, const BufferOptions& options)
-    : Object(Storage::buffer, {bytes, 1, 1}) {
+    : Object(ObjectKind::buffer, {bytes, 1, 1}) {
   if (!options.unused) require_memory(size, size, size);
   const bool from_host = takes_host_data(placement);
   const Pattern contents = options.contents               ? *options.contents
@@ -20,9 +20,16 @@ Buffer::Buffer(Placement placement, std::size_t bytes, const BufferOptions& opti
   const Bytes given = pages ? pages->bytes() : options.host;
   if (pages) contents.write(given);
 
-  cl::Buffer::operator=
-      ({session().context(), options.access | flags_of(placement), size, from_host ? given.data() : nullptr});
+  const cl_mem_flags flags = options.access | flags_of(placement);
+  void* const pointer = from_host ? given.data() : nullptr;
+  cl_int status = CL_SUCCESS;
 
+  object_ = options.properties.empty() ? clCreateBuffer(session().context()(), flags, size, pointer, &status)
+                                       : clCreateBufferWithProperties(session().context()(), options.properties.data(),
+                                                                      flags, size, pointer, &status);
+
+  if (status != CL_SUCCESS)
+    throw cl::Error(status, options.properties.empty() ? "clCreateBuffer" : "clCreateBufferWithProperties");
   if (placement == Placement::use_host) host = given;
   if (placement == Placement::use_host && pages) keep_until_destroyed(*this, pages);
   if (from_host || options.unused) return;
@@ -38,6 +45,8 @@ Buffer Buffer::sub_buffer(Range range, cl_mem_flags flags) const {
   Buffer part = *this;
   part.cl::Buffer::operator=(part.createSubBuffer(flags, CL_BUFFER_CREATE_TYPE_REGION, &region));
   part.narrow_to(range);
+  part.kind = ObjectKind::sub_buffer;
+  part.parent = get();
   return part;
 }
 

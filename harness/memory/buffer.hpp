@@ -7,10 +7,11 @@ namespace clgate::memory {
 struct BufferOptions {
   std::optional<Pattern> contents;  ///< by default a new pattern
   cl_mem_flags access = CL_MEM_READ_WRITE;
-  bool unused = false;  ///< no command is enqueued, so it is undefined unless it takes host data
-  Bytes host;           ///< the check's own memory for the host pointer, which holds `contents`
+  bool unused = false;                        ///< no command is enqueued, so it is undefined unless it takes host data
+  Bytes host;                                 ///< the check's own memory for the host pointer, which holds `contents`
+  std::vector<cl_mem_properties> properties;  ///< with their closing 0
 };
-inline constexpr BufferOptions kUnused{.unused = true};
+inline const BufferOptions kUnused{.unused = true};
 
 class Buffer : public cl::Buffer, public Object {
  public:
@@ -24,10 +25,11 @@ class Buffer : public cl::Buffer, public Object {
   /// It shares the expected bytes with its parent.
   Buffer sub_buffer(Range range, cl_mem_flags flags = 0) const;
 
-  Operand at(const Triple& origin) const override { return {.object = get(), .at = {origin[0]}}; }
+  Operand at(const Triple& origin) const override { return {get(), nullptr, {origin[0]}, kind}; }
   Part partner_for(const Region& region) const override;
   Launch pattern_kernel(const Region& region, Pattern pattern) const override;
   Launch copy_kernel(const Region& region, const cl::Buffer& target) const override;
+  Launch touch_kernel() const override { return page_marker(*this, size); }
   std::size_t fill_width(const Region& region, Pattern pattern) const override;
 };
 

@@ -1,21 +1,91 @@
 #include "memory/enqueue.hpp"
 
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+
+#include "memory/command_buffer.hpp"
+
 namespace clgate::memory {
+namespace {
+
+template <class Enum>
+Enum with_flags(cl_bitfield flags) {
+  const auto rows = rows_of(Enum{});
+  const auto row = std::ranges::find(rows, flags, &model::Choice<Enum>::flags);
+  return row == rows.end() ? Enum{} : row->value;
+}
+
+/// Known failures name what they avoid as a sequence would have it. Any wait list counts as a user event.
+void keep_to_avoided(const CommandInfo& info, const Operands& operands, const Call& call) {
+  for (const sequence::Op op : sequence::ops_of(info)) {
+    const sequence::Command like{.op = op,
+                                 .size = volume(operands.size),
+                                 .period = operands.pattern.size(),
+                                 .mode = with_flags<MapMode>(operands.flags),
+                                 .migration = with_flags<Migration>(operands.flags & CL_MIGRATE_MEM_OBJECT_HOST),
+                                 .non_blocking = call.blocking == CL_FALSE,
+                                 .event = call.event != nullptr,
+                                 .gated = call.wait != nullptr};
+    sequence::Features features = features_of(tidied(like), {});
+    for (const Operand& end : {operands.source, operands.target}) sequence::add_features_of(end.kind, features);
+    if (call.recording != nullptr) features.insert(sequence::kRecorded);
+    require_not_avoided(features);
+  }
+}
+
+using Slot = std::array<cl_ulong, 4>;
+
+/// For an array that a driver may read after the call, since the specification does not say when it may be reused.
+/// A slot lasts for thousands of further calls.
+void* lasting_slot() {
+  alignas(sizeof(Slot)) static std::array<Slot, 16384> slots;
+  static std::atomic<std::size_t> taken = 0;
+  return &slots.at(taken.fetch_add(1, std::memory_order_relaxed) % slots.size());
+}
+
+/// OpenCL counts the slices of a 1D array as its rows.
+Triple as_called(Triple triple, ObjectKind kind) {
+  if (kind == ObjectKind::image_1d_array) std::swap(triple[1], triple[2]);
+  return triple;
+}
+
+}  // namespace
 
 Operand enqueue(Command command, const Operands& operands, const Call& call) {
+  const CommandInfo info = row_of(command);
+  if (avoids_anything()) keep_to_avoided(info, operands, call);
+  require(command != Command::svm_migrate || session().capabilities().version >= 210,
+          "SVM migrates from OpenCL 2.1 on");
+  auto* free_place = static_cast<std::byte*>(call.loan.page);
+  const auto lend = [&]<class T>(Argument argument, const T* values, std::size_t count) {
+    const ConstBytes bytes = std::as_bytes(std::span(values, count));
+    const bool is_lent = free_place != nullptr && argument == call.loan.argument;
+    const bool is_promised =
+        argument == Argument::wait_list || (argument == Argument::pattern && command != Command::fill_image);
+    if (bytes.empty() || (!is_lent && (is_promised || bytes.size() > sizeof(Slot)))) return values;
+    void* const place = is_lent ? std::exchange(free_place, free_place + 1_KiB) : lasting_slot();
+    return static_cast<const T*>(std::memcpy(place, bytes.data(), bytes.size()));
+  };
   const Operand& from = operands.source;
   const Operand& to = operands.target;
-  const Triple from_origin = from.at.origin();
-  const Triple to_origin = to.at.origin();
-  const std::size_t* const box = operands.size.data();
-  const ConstBytes pattern = operands.pattern;
+  const std::array triples{as_called(from.at.origin(), from.kind), as_called(to.at.origin(), to.kind),
+                           as_called(operands.size, info.source == Storage::image ? from.kind : to.kind)};
+  const std::size_t* const from_origin = lend(Argument::box, triples[0].data(), 3);
+  const std::size_t* const to_origin = lend(Argument::box, triples[1].data(), 3);
+  const std::size_t* const box = lend(Argument::box, triples[2].data(), 3);
+  const std::size_t size = operands.size[0];
+  const std::size_t width = operands.pattern.size();
+  const void* const pattern = lend(Argument::pattern, operands.pattern.data(), width);
+  const auto pointers = [&] { return const_cast<void**>(lend(Argument::list, &to.pointer, 1)); };
   const cl_bool blocking = call.blocking;
   const auto waits = static_cast<cl_uint>(call.wait == nullptr ? 0 : call.wait->size());
-  const cl_event* const wait_list = waits == 0 ? nullptr : &call.wait->front()();
+  const cl_event* const wait_list = waits == 0 ? nullptr : lend(Argument::wait_list, &call.wait->front()(), waits);
   cl_event event = nullptr;
   cl_int status = CL_SUCCESS;
   Operand mapped;
   const auto make = [&](auto function, auto... arguments) {
+    if (call.recording != nullptr) return call.recording->record(command, arguments...);
     status = function(call.queue(), arguments..., waits, wait_list, call.event == nullptr ? nullptr : &event);
   };
   const auto map = [&](auto function, auto... arguments) {
@@ -24,22 +94,22 @@ Operand enqueue(Command command, const Operands& operands, const Call& call) {
   };
 
   switch (command) {
-    case Command::read: make(clEnqueueReadBuffer, from.object, blocking, from.at.offset, *box, to.pointer); break;
-    case Command::write: make(clEnqueueWriteBuffer, to.object, blocking, to.at.offset, *box, from.pointer); break;
+    case Command::read: make(clEnqueueReadBuffer, from.object, blocking, from.at.offset, size, to.pointer); break;
+    case Command::write: make(clEnqueueWriteBuffer, to.object, blocking, to.at.offset, size, from.pointer); break;
     case Command::read_rect:
-      make(clEnqueueReadBufferRect, from.object, blocking, from_origin.data(), to_origin.data(), box, from.at.row_pitch,
+      make(clEnqueueReadBufferRect, from.object, blocking, from_origin, to_origin, box, from.at.row_pitch,
            from.at.slice_pitch, to.at.row_pitch, to.at.slice_pitch, to.pointer);
       break;
     case Command::write_rect:
-      make(clEnqueueWriteBufferRect, to.object, blocking, to_origin.data(), from_origin.data(), box, to.at.row_pitch,
+      make(clEnqueueWriteBufferRect, to.object, blocking, to_origin, from_origin, box, to.at.row_pitch,
            to.at.slice_pitch, from.at.row_pitch, from.at.slice_pitch, from.pointer);
       break;
-    case Command::fill: make(clEnqueueFillBuffer, to.object, pattern.data(), pattern.size(), to.at.offset, *box); break;
-    case Command::map: map(clEnqueueMapBuffer, from.at.offset, *box); break;
-    case Command::copy: make(clEnqueueCopyBuffer, from.object, to.object, from.at.offset, to.at.offset, *box); break;
+    case Command::fill: make(clEnqueueFillBuffer, to.object, pattern, width, to.at.offset, size); break;
+    case Command::map: map(clEnqueueMapBuffer, from.at.offset, size); break;
+    case Command::copy: make(clEnqueueCopyBuffer, from.object, to.object, from.at.offset, to.at.offset, size); break;
     case Command::copy_rect:
-      make(clEnqueueCopyBufferRect, from.object, to.object, from_origin.data(), to_origin.data(), box,
-           from.at.row_pitch, from.at.slice_pitch, to.at.row_pitch, to.at.slice_pitch);
+      make(clEnqueueCopyBufferRect, from.object, to.object, from_origin, to_origin, box, from.at.row_pitch,
+           from.at.slice_pitch, to.at.row_pitch, to.at.slice_pitch);
       break;
     case Command::unmap:
     case Command::unmap_image:
@@ -49,40 +119,64 @@ Operand enqueue(Command command, const Operands& operands, const Call& call) {
       break;
     case Command::kernel:
     case Command::image_kernel:
-    case Command::svm_kernel: operands.launch.enqueue(call.queue, call.wait, call.event); return {};
+    case Command::svm_kernel:
+    case Command::usm_kernel: {
+      const std::array sizes = operands.launch.work_sizes(call.queue);
+      const std::size_t* const lent = lend(Argument::work_sizes, sizes.data(), sizes.size());
+      make(clEnqueueNDRangeKernel, operands.launch.kernel(), cl_uint{1}, static_cast<const std::size_t*>(nullptr), lent,
+           lent + 1);
+      break;
+    }
     case Command::migrate:
-      make(clEnqueueMigrateMemObjects, static_cast<cl_uint>(operands.migrated.size()), operands.migrated.data(),
-           operands.flags);
+    case Command::migrate_image:
+      make(clEnqueueMigrateMemObjects, static_cast<cl_uint>(operands.migrated.size()),
+           lend(Argument::list, operands.migrated.data(), operands.migrated.size()), operands.flags);
       break;
     case Command::read_image:
-      make(clEnqueueReadImage, from.object, blocking, from_origin.data(), box, to.at.row_pitch, to.at.slice_pitch,
-           to.pointer);
+      make(clEnqueueReadImage, from.object, blocking, from_origin, box, to.at.row_pitch, to.at.slice_pitch, to.pointer);
       break;
     case Command::write_image:
-      make(clEnqueueWriteImage, to.object, blocking, to_origin.data(), box, from.at.row_pitch, from.at.slice_pitch,
+      make(clEnqueueWriteImage, to.object, blocking, to_origin, box, from.at.row_pitch, from.at.slice_pitch,
            from.pointer);
       break;
-    case Command::fill_image: make(clEnqueueFillImage, to.object, pattern.data(), to_origin.data(), box); break;
-    case Command::copy_image:
-      make(clEnqueueCopyImage, from.object, to.object, from_origin.data(), to_origin.data(), box);
-      break;
+    case Command::fill_image: make(clEnqueueFillImage, to.object, pattern, to_origin, box); break;
+    case Command::copy_image: make(clEnqueueCopyImage, from.object, to.object, from_origin, to_origin, box); break;
     case Command::image_to_buffer:
-      make(clEnqueueCopyImageToBuffer, from.object, to.object, from_origin.data(), box, to.at.offset);
+      make(clEnqueueCopyImageToBuffer, from.object, to.object, from_origin, box, to.at.offset);
       break;
     case Command::buffer_to_image:
-      make(clEnqueueCopyBufferToImage, from.object, to.object, from.at.offset, to_origin.data(), box);
+      make(clEnqueueCopyBufferToImage, from.object, to.object, from.at.offset, to_origin, box);
       break;
     case Command::map_image:
-      map(clEnqueueMapImage, from_origin.data(), box, &mapped.at.row_pitch, &mapped.at.slice_pitch);
+      map(clEnqueueMapImage, from_origin, box, &mapped.at.row_pitch, &mapped.at.slice_pitch);
       break;
-    case Command::svm_map: make(clEnqueueSVMMap, blocking, operands.flags, mapped.pointer = from.pointer, *box); break;
+    case Command::svm_map: make(clEnqueueSVMMap, blocking, operands.flags, mapped.pointer = from.pointer, size); break;
     case Command::svm_unmap: make(clEnqueueSVMUnmap, from.pointer); break;
     case Command::svm_read:
     case Command::svm_write:
-    case Command::svm_copy: make(clEnqueueSVMMemcpy, blocking, to.pointer, from.pointer, *box); break;
-    case Command::svm_fill: make(clEnqueueSVMMemFill, to.pointer, pattern.data(), pattern.size(), *box); break;
+    case Command::svm_copy:
+      call.recording != nullptr ? call.recording->record(command, to.pointer, from.pointer, size)
+                                : make(clEnqueueSVMMemcpy, blocking, to.pointer, from.pointer, size);
+      break;
+    case Command::svm_fill: make(clEnqueueSVMMemFill, to.pointer, pattern, width, size); break;
+    case Command::svm_migrate:
+      make(clEnqueueSVMMigrateMem, cl_uint{1}, const_cast<const void**>(pointers()),
+           lend(Argument::list, operands.size.data(), 1), operands.flags);
+      break;
+    case Command::svm_free: make(clEnqueueSVMFree, cl_uint{1}, pointers(), nullptr, nullptr); break;
+    case Command::usm_map:
+    case Command::usm_unmap:
+      mapped.pointer = from.pointer;
+      make(clEnqueueMarkerWithWaitList);
+      if (blocking == CL_TRUE) call.queue.finish();
+      break;
+    case Command::usm_read:
+    case Command::usm_write:
+    case Command::usm_copy: make(session().extension(info.function), blocking, to.pointer, from.pointer, size); break;
+    case Command::usm_fill: make(session().extension(info.function), to.pointer, pattern, width, size); break;
+    case Command::usm_migrate: make(session().extension(info.function), to.pointer, size, operands.flags); break;
   }
-  if (status != CL_SUCCESS) throw cl::Error(status, row_of(command).function);
+  if (status != CL_SUCCESS) throw cl::Error(status, info.function);
   if (call.event != nullptr) *call.event = event;
   return mapped;
 }

@@ -13,17 +13,30 @@ struct Operand {
   cl_mem object = nullptr;
   void* pointer = nullptr;  ///< to host memory or SVM; for an unmap, the source has what the map returned
   Layout at;                ///< in an image, an origin in pixels; for a pointer, only what a box needs
+  ObjectKind kind = ObjectKind::buffer;
 };
 
 struct Operands {
   Operand source;
-  Operand target;
+  Operand target;  ///< also what a migration or a free acts on
   Triple size = {};
   ConstBytes pattern;     ///< of a fill
   cl_bitfield flags = 0;  ///< of a map or a migration
   Launch launch;
-  std::span<const cl_mem> migrated;  ///< it must outlive the command, since NVIDIA's driver reads it late
+  std::span<const cl_mem> migrated;  ///< a list of over four must outlive the command, since drivers read it late
 };
+
+/// The arrays that a call takes, besides its data. A pattern may be a colour, and a list is one of objects.
+enum class Argument { wait_list, pattern, list, box, work_sizes };
+constexpr auto names_of(Argument) { return std::array{"WaitList", "Pattern", "List", "OriginAndRegion", "WorkSizes"}; }
+
+/// A page in which a call gets the arrays of one argument.
+struct Loan {
+  Argument argument = Argument::wait_list;
+  void* page = nullptr;
+};
+
+class CommandBuffer;
 
 /// The arguments that every enqueue has. A command that cannot block ignores `blocking`.
 struct Call {
@@ -31,13 +44,16 @@ struct Call {
   cl_bool blocking = CL_FALSE;
   const Events* wait = nullptr;
   cl::Event* event = nullptr;
+  Loan loan;
+  CommandBuffer* recording = nullptr;  ///< it records the command, which is then not enqueued
 };
 
 /// A further reference to a queue, such as an application's wrapper holds during an enqueue. Its release flushes the
 /// queue on some drivers, so the stored verdicts of the checks of data depend on it.
 using QueueReference = cl::CommandQueue;
 
-/// Makes the call, and throws cl::Error if it fails. A map returns its pointer, with the pitches of an image.
+/// Makes the call, and throws cl::Error if it fails. A map returns its pointer, with the pitches of an image. Ends the
+/// check if a known failure avoids the command.
 Operand enqueue(Command command, const Operands& operands, const Call& call = {});
 
 /// Only `event` and `blocking_event` ask for an output event.

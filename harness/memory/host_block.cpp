@@ -44,6 +44,7 @@ HostBlock::HostBlock(std::size_t size, const HostPlace& place, const std::functi
       start = place.stack.data();
       break;
     case HostMemory::pinned: start = mapped_.emplace(pinned_memory(needed)).bytes().data(); break;
+    case HostMemory::file:
     case HostMemory::read_only: start = pages_.emplace(needed).bytes().data(); break;
     case HostMemory::untouched: start = pages_.emplace(needed, os::Pages::State::untouched).bytes().data(); break;
   }
@@ -51,7 +52,12 @@ HostBlock::HostBlock(std::size_t size, const HostPlace& place, const std::functi
   bytes_ = {start + kGuard + to_page + place.misalignment, size};
   for (const Bytes guard : guards()) std::ranges::fill(guard, kGuardValue);
   fill(bytes_);
-  if (kind_ == HostMemory::read_only) pages_->make_read_only();
+  if (kind_ == HostMemory::file) {
+    const auto offset = static_cast<std::size_t>(bytes_.data() - start);
+    pages_ = os::Pages::of_file(pages_->bytes());
+    bytes_ = pages_->bytes().subspan(offset, size);
+  }
+  if (is_read_only(kind_)) pages_->make_read_only();
 }
 
 std::array<Bytes, 2> HostBlock::guards() const {
@@ -64,7 +70,7 @@ std::byte* HostBlock::lend_to(const cl::CommandQueue& queue) {
 }
 
 void HostBlock::reuse() const {
-  if (kind_ == HostMemory::read_only) return;
+  if (is_read_only(kind_)) return;
   const std::size_t count = std::min(bytes_.size(), kPage);
   std::memset(bytes_.last(count).data(), 0, count);
   std::memset(bytes_.data(), 0, count);

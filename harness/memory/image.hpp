@@ -1,44 +1,56 @@
 #pragma once
 
-#include "memory/object.hpp"
+#include "memory/buffer.hpp"
+#include "memory/pixel_format.hpp"
 
 namespace clgate::memory {
 
 struct ImageShape {
   const char* name;
-  cl_mem_object_type type;
-  Triple size;  ///< in pixels; the third is the depth, or the length of an array
+  ObjectKind kind;
+  Triple size;  ///< in pixels; the third is the depth, or the length of an array of either kind
 };
 
-/// Only unsigned integer channels, which no conversion may change.
-struct PixelFormat {
-  std::size_t size() const { return channels * channel_size; }
-
-  const char* name;
-  cl_image_format format;
-  cl_uint channels;
-  cl_uint channel_size;
+struct ImageOptions {
+  Placement placement = Placement::device;
+  cl_mem_flags access = CL_MEM_READ_WRITE;
+  bool unused = false;  ///< as for a buffer
 };
-inline constexpr PixelFormat kRgba8{"Rgba8", {CL_RGBA, CL_UNSIGNED_INT8}, 4, 1};
 
-/// Kernels take only 2D images.
+/// Its kernels and its fills take only formats of unsigned integers, which no conversion may change.
 class Image : public cl::Memory, public Object {
  public:
-  /// It holds a new pattern, from padded host memory if the placement takes any, and else unless it is to be `unused`.
-  /// Skips the check if the device cannot make it.
-  Image(const ImageShape& form, const PixelFormat& format, Placement placement, bool unused = false);
+  /// It holds a new pattern, from padded host memory if the placement takes any. Skips the check if the device cannot
+  /// make it.
+  Image(const ImageShape& form, const PixelFormat& pixels, const ImageOptions& options = {});
 
-  Operand at(const Triple& origin) const override { return {.object = get(), .at = {origin[0], origin[1], origin[2]}}; }
+  /// An image over a buffer of at least size_under() bytes, with which it shares the expected bytes.
+  Image(const Buffer& under, const ImageShape& form, const PixelFormat& pixels);
+
+  /// The rows of a 2D image over a buffer are padded.
+  static std::size_t size_under(const ImageShape& form, const PixelFormat& pixels);
+
+  Operand at(const Triple& origin) const override { return {get(), nullptr, {origin[0], origin[1], origin[2]}, kind}; }
   Part partner_for(const Region& region) const override;
   Launch pattern_kernel(const Region& region, Pattern pattern) const override;
   Launch copy_kernel(const Region& region, const cl::Buffer& target) const override;
+  Launch touch_kernel() const override;
   std::vector<std::byte> fill_pattern(ConstBytes unit) const override;
 
- private:
-  Launch kernel(const char* name, const Region& region, const cl::Buffer& bytes) const;
+  PixelFormat format;
 
-  cl_mem_object_type type_;
-  PixelFormat format_;
+ private:
+  Launch kernel(const char* name, std::size_t items, const Region& region, const auto&... arguments) const;
 };
+
+/// An image of any kind. One that needs a buffer gets it, with the placement, and keeps it.
+std::shared_ptr<Image> make_image(const ImageShape& shape, const PixelFormat& format, const ImageOptions& options = {});
+
+/// The bare call. Throws cl::Error.
+cl_mem create_image(const ImageShape& shape, const PixelFormat& format, cl_mem_flags flags, void* host,
+                    const Layout& pitches = {}, cl_mem under = nullptr);
+
+/// The options with which a program that takes images is built.
+std::string image_language();
 
 }  // namespace clgate::memory

@@ -12,12 +12,17 @@ Launch over_range(const char* name, const cl::Buffer& buffer, Range range, const
 
 }  // namespace
 
-void Launch::enqueue(const cl::CommandQueue& on, const Events* wait, cl::Event* event) const {
+std::array<std::size_t, 2> Launch::work_sizes(const cl::CommandQueue& on) const {
   const auto allowed = [&] {
     return kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(on.getInfo<CL_QUEUE_DEVICE>());
   };
   const std::size_t size = group != 0 ? group : std::min<std::size_t>(64, allowed());
-  on.enqueueNDRangeKernel(kernel, cl::NullRange, (items + size - 1) / size * size, size, wait, event);
+  return {(items + size - 1) / size * size, size};
+}
+
+void Launch::enqueue(const cl::CommandQueue& on, const Events* wait, cl::Event* event) const {
+  const auto [global, local] = work_sizes(on);
+  on.enqueueNDRangeKernel(kernel, cl::NullRange, global, local, wait, event);
 }
 
 Launch pattern_writer(const cl::Buffer& buffer, Range range, Pattern pattern) {

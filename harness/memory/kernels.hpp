@@ -13,18 +13,25 @@ struct Launch {
   /// Enqueues at least `items` work-items, so the kernel must guard its range.
   void enqueue(const cl::CommandQueue& on = queue(), const Events* wait = nullptr, cl::Event* event = nullptr) const;
 
+  /// The global size and the size of a work-group.
+  std::array<std::size_t, 2> work_sizes(const cl::CommandQueue& on) const;
+
   cl::Kernel kernel;
   std::size_t items = 0;
   std::size_t group = 0;  ///< if 0, 64 or what the kernel allows; never open, since PoCL compiles anew for each size
   cl::Buffer owned;       ///< an argument that nothing else keeps until the enqueue
 };
 
-/// A kernel of kernels/<file>.cl.
-Launch launch_of(const char* file, const char* name, std::size_t items, const auto&... arguments) {
-  Launch launch{session().kernel(file, name), items};
+Launch launch_of(const cl::Kernel& kernel, std::size_t items, const auto&... arguments) {
+  Launch launch{kernel, items};
   cl_uint index = 0;
   (launch.kernel.setArg(index++, arguments), ...);
   return launch;
+}
+
+/// A kernel of kernels/<file>.cl.
+Launch launch_of(const char* file, const char* name, std::size_t items, const auto&... arguments) {
+  return launch_of(session().kernel(file, name), items, arguments...);
 }
 
 /// A pattern's position is the offset in the buffer.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "memory/matrix.hpp"
 #include "os/heap.hpp"
 #include "os/stopwatch.hpp"
 
@@ -15,6 +16,7 @@ constexpr std::int64_t kCounterNoise = 256_KiB;
 constexpr int kStretches = 4;  ///< each twice as long as the one before
 
 void repeat(const Round& round, std::int64_t rounds) {
+  add_feature(sequence::kRepeated);
   Destructors destructors;
   for (std::int64_t done = 0; done < rounds; ++done) round(destructors);
   destructors.all_run();
@@ -76,6 +78,41 @@ void assert_memory_levels_off(const Round& round) {
   // A card's counter also sees other processes, so fresh workers must agree.
   if (growing.back().on_device) suspect("memory keeps growing", detail);
   fail("memory keeps growing", detail);
+}
+
+void assert_heap_levels_off(const Round& round) {
+  constexpr std::int64_t kLeastLeak = 16;  // half of the smallest block
+  constexpr std::int64_t kMostRounds = 2048;
+  constexpr double kMostSeconds = 10;
+  require_of_host(os::heap_is_counted(),
+                  "another allocator stands in for the C library's, whose heap is what is watched");
+  repeat(round, 4);
+
+  const os::Stopwatch stopwatch;
+  int growing_stretches = 0;
+  for (std::int64_t rounds = 32;; rounds *= 2) {
+    const auto before = static_cast<std::int64_t>(os::heap_in_use());
+    repeat(round, rounds);
+    const std::int64_t growth = static_cast<std::int64_t>(os::heap_in_use()) - before;
+
+    // A heap that shrinks much, as when the driver tidies up after earlier checks, could hide a leak.
+    if (std::abs(growth) < rounds * kLeastLeak / 2)
+      return remark(fmt::format("the heap was level over {} rounds", rounds));
+    growing_stretches = growth >= rounds * kLeastLeak ? growing_stretches + 1 : 0;
+    if (rounds < kMostRounds && stopwatch.seconds() > kMostSeconds)
+      inconclusive("rounds are too slow to tell a leak from a pool that fills");
+    if (rounds < kMostRounds) continue;
+    if (growing_stretches < 3) return remark(fmt::format("the heap did not keep growing over {} rounds", 2 * rounds));
+    fail("the heap keeps growing",
+         fmt::format("the heap never levels off: it still grows by {} bytes a round after {} rounds", growth / rounds,
+                     2 * rounds));
+  }
+}
+
+void use_new_object(ObjectKind kind, std::size_t size, Placement placement, Destructors& destructors) {
+  const auto object = make_object(kind, size, placement);
+  destructors.watch(object->at({}));
+  Read(command_for(kind, Action::read), *object, object->whole()).submit(Sync::finish);
 }
 
 }  // namespace clgate::memory

@@ -10,4 +10,10 @@ namespace clgate::memory {
 /// memory keeps growing. A pool that fills, or an allocator that takes one more block, grows for a while and stops.
 void assert_memory_levels_off(const std::function<void(Destructors&)>& round);
 
+/// The same for the C library's heap alone, whose count is exact enough to show 16 bytes a round.
+void assert_heap_levels_off(const std::function<void(Destructors&)>& round);
+
+/// A round in which an object is made, written, read and released.
+void use_new_object(ObjectKind kind, std::size_t size, Placement placement, Destructors& destructors);
+
 }  // namespace clgate::memory

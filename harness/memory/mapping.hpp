@@ -24,8 +24,8 @@ class Mapping {
 
  private:
   cl::CommandQueue queue_;
+  ObjectKind kind_;
   cl::Memory object_;
-  std::optional<Command> unmap_;
   Layout layout_;
   Bytes bytes_;
 };

@@ -57,6 +57,14 @@ void Destructors::watch(cl::Memory object) {
   object.setDestructorCallback(count_down, new Share(pending_));
 }
 
+void Destructors::watch(const Operand& object) {
+  if (object.object == nullptr) return;
+  sequence::Features release{"release"};
+  sequence::add_features_of(object.kind, release);
+  require_not_avoided(release);
+  watch(cl::Memory(object.object, true));
+}
+
 bool Destructors::all_run() const {
   static double seconds_allowed = 2;
   const auto none_pending = [this] { return pending() == 0; };
@@ -68,6 +76,17 @@ bool Destructors::all_run() const {
   if (comes_true(none_pending, seconds_allowed)) return true;
   seconds_allowed = 0.1;
   return false;
+}
+
+Finding all_destroyed(const Destructors& destructors) {
+  if (destructors.all_run()) return {};
+  return {"never destroyed", fmt::format("the destructor callback of {} did not run after the last release",
+                                         model::count_of(destructors.pending(), "memory object", "memory objects"))};
+}
+
+Finding none_destroyed(const Destructors& destructors, int watched) {
+  if (destructors.pending() == watched) return {};
+  return {"destroyed early", "a destructor callback ran while its buffer was still needed"};
 }
 
 }  // namespace clgate::memory

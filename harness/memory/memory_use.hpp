@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "host/memory_counters.hpp"
-#include "memory/kernels.hpp"
+#include "memory/enqueue.hpp"
 
 namespace clgate::memory {
 
@@ -33,6 +33,10 @@ bool comes_true(const std::function<bool()>& condition, double seconds);
 class Destructors {
  public:
   void watch(cl::Memory object);
+
+  /// SVM and USM have no destructors. Ends the check if a known failure avoids the release of such an object.
+  void watch(const Operand& object);
+
   int pending() const { return *pending_; }
 
   /// Whether all run soon. Once a driver has let this process wait in vain, it is given much less time.
@@ -41,5 +45,8 @@ class Destructors {
  private:
   std::shared_ptr<std::atomic<int>> pending_ = std::make_shared<std::atomic<int>>(0);
 };
+
+Finding all_destroyed(const Destructors& destructors);
+Finding none_destroyed(const Destructors& destructors, int watched);
 
 }  // namespace clgate::memory

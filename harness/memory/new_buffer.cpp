@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "memory/mapping.hpp"
+#include "memory/matrix.hpp"
 #include "os/heap.hpp"
 
 namespace clgate::memory {
@@ -25,11 +25,12 @@ struct Sources {
 const Sources& sources() { return kept<std::map<const Session*, Sources>>()[&session()]; }
 
 /// The first command of a kind may load code and set up staging memory, which is not the buffer's.
-void warm_up(Placement placement, Command use) {
+void warm_up(Origin origin, Command use) {
   require_memory(NewBuffer::kSize, 3 * NewBuffer::kSize, 3 * NewBuffer::kSize);
-  NewBuffer small(placement, use, 256_KiB);
+  NewBuffer small(origin, use, 256_KiB);
   small.create();
   small.use();
+  if (origin.kind != ObjectKind::buffer) small.use_by_kernel();
 }
 
 bool has_grown(const CounterGrowth& growth) { return growth.grew_at.has_value(); }
@@ -67,9 +68,9 @@ bool follow(WatchedBuffer& watched) {
 }
 
 /// A dear first use shows that memory was taken then. A cheap one shows nothing: allocating may be cheap too.
-void record_allocation_by_timing(Placement placement, Command use) {
+void record_allocation_by_timing(Origin origin, Command use) {
   if (!job().may_time()) hindered("no memory counter saw the buffer, and --no-timing rules out the clock");
-  const double ratio = first_use_ratio(placement, use);
+  const double ratio = first_use_ratio(origin, use);
   if (ratio < 2) {
     end_unseen(fmt::format(", and timing cannot tell\na first use takes {} times as long as a later one",
                            model::format_number(ratio)));
@@ -82,10 +83,9 @@ void record_allocation_by_timing(Placement placement, Command use) {
 
 }  // namespace
 
-NewBuffer::NewBuffer(Placement placement, Command use, std::size_t size)
-    : placement_(placement), use_(use), size_(size) {
+NewBuffer::NewBuffer(Origin origin, Command use, std::size_t size) : origin_(origin), use_(use), size_(size) {
   sources();
-  if (placement == Placement::use_host) users_memory_ = std::make_unique<os::Pages>(size);
+  if (origin.placement == Placement::use_host) users_memory_ = std::make_unique<os::Pages>(size);
 }
 
 NewBuffer::~NewBuffer() {
@@ -100,32 +100,38 @@ NewBuffer::~NewBuffer() {
 
 void NewBuffer::create() {
   const os::Pages& initial = users_memory_ ? *users_memory_ : sources().memory;
-  buffer_ = Buffer(placement_, size_, {.contents = Pattern{}, .unused = true, .host = initial.bytes()});
-  destructors_.watch(buffer_);
+  object_ =
+      origin_.kind != ObjectKind::buffer
+          ? make_object(origin_.kind, size_, origin_.placement, true)
+          : std::make_shared<Buffer>(origin_.placement, size_,
+                                     BufferOptions{.contents = Pattern{}, .unused = true, .host = initial.bytes()});
+  destructors_.watch(object_->at({}));
 }
 
 void NewBuffer::use_by(Command use) {
   if (use == Command::map) {
-    Mapping view(buffer_, MapMode::write);
-    for (std::size_t page = 0; page < size_; page += 4_KiB) view.bytes()[page] = std::byte{1};
+    Mapping view(*object_, MapMode::write);
+    for (std::size_t page = 0; page < view.bytes().size(); page += 4_KiB) view.bytes()[page] = std::byte{1};
     view.unmap();
-  } else {
-    const std::array<std::byte, 16> pattern{std::byte{1}};
-    enqueue(use,
-            {.source = {sources().buffer(), sources().memory.bytes().data()},
-             .target = buffer_.at({}),
-             .size = buffer_.shape,
-             .pattern = pattern,
-             .launch = use == Command::kernel ? page_marker(buffer_, size_) : Launch{},
-             .migrated = {&buffer_(), 1}},
-            {.blocking = CL_TRUE});
+    queue().finish();
+    return;
   }
+  const std::array<std::byte, 16> pattern{std::byte{1}};
+  const Operand target = object_->at({});
+  enqueue(command_for(origin_.kind, row_of(use).action),
+          {.source = {sources().buffer(), sources().memory.bytes().data()},
+           .target = target,
+           .size = object_->shape,
+           .pattern = pattern,
+           .launch = use == Command::kernel ? object_->touch_kernel() : Launch{},
+           .migrated = {&target.object, 1}},
+          {.blocking = CL_TRUE});
   queue().finish();
 }
 
 void NewBuffer::release() {
-  if (buffer_() == nullptr) return;
-  buffer_ = Buffer();
+  if (!object_) return;
+  object_.reset();
   queue().finish();
   destructors_.all_run();
 }
@@ -144,30 +150,30 @@ const CounterGrowth* WatchedBuffer::witness() const {
   return found == growths.end() ? nullptr : &*found;
 }
 
-WatchedBuffer watch_new_buffer(Placement placement, Command use) {
+WatchedBuffer watch_new_buffer(Origin origin, Command use) {
   constexpr int kAttempts = 5;
-  warm_up(placement, use);
+  warm_up(origin, use);
   // A buffer that the best counter missed may have come from the driver's cache. Held, it keeps the next one out.
   std::unique_ptr<NewBuffer> missed;
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
-    WatchedBuffer watched{placement, std::make_unique<NewBuffer>(placement, use)};
+    WatchedBuffer watched{origin.placement, std::make_unique<NewBuffer>(origin, use)};
     const bool steady = follow(watched);
     const CounterGrowth& best = watched.growths.front();
-    const bool in_place = placement == Placement::use_host && !best.counter.on_device;
+    const bool in_place = origin.placement == Placement::use_host && !best.counter.on_device;
     if (steady && (best.grew_at || in_place || missed)) return watched;
     if (!best.grew_at && !missed) missed = std::move(watched.buffer);
   }
   hindered("the memory counters keep moving for other reasons");
 }
 
-double first_use_ratio(Placement placement, Command use) {
-  warm_up(placement, use);
+double first_use_ratio(Origin origin, Command use) {
+  warm_up(origin, use);
   // Noise only adds time, so the shortest of each is the truest.
   double first = std::numeric_limits<double>::max();
   double later = first;
   for (int round = 0; round < 2; ++round) {
     os::trim_heap();
-    NewBuffer buffer(placement, use);
+    NewBuffer buffer(origin, use);
     buffer.create();
     first = std::min(first, seconds_of([&] { buffer.use(); }));
     later = std::min(later, seconds_of([&] { buffer.use(); }));
@@ -175,9 +181,9 @@ double first_use_ratio(Placement placement, Command use) {
   return first / later;
 }
 
-void record_allocation(Placement placement, Command use) {
-  const WatchedBuffer watched = watch_new_buffer(placement, use);
-  if (watched.is_unseen()) return record_allocation_by_timing(placement, use);
+void record_allocation(Origin origin, Command use) {
+  const WatchedBuffer watched = watch_new_buffer(origin, use);
+  if (watched.is_unseen()) return record_allocation_by_timing(origin, use);
   const CounterGrowth* const witness = watched.witness();
   if (witness == nullptr)
     return record({"none", watched.evidence(), "the buffer takes no memory beyond the application's own"});

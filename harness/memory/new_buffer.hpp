@@ -1,6 +1,6 @@
 #pragma once
 
-// The early life of a buffer, as memory counters and the clock see it.
+// The early life of a buffer, or of an object of another kind, as memory counters and the clock see it.
 
 #include <optional>
 
@@ -14,13 +14,23 @@ namespace clgate::memory {
 inline constexpr std::array kFirstUses{Command::write, Command::fill,   Command::copy,
                                        Command::map,   Command::kernel, Command::migrate};
 
+/// A buffer with a placement, or an object of another kind.
+struct Origin {
+  Origin(Placement of_buffer) : placement(of_buffer) {}
+  Origin(ObjectKind other) : kind(other) {}
+
+  ObjectKind kind = ObjectKind::buffer;
+  Placement placement = Placement::device;
+};
+
 /// One buffer, with all else that it needs made beforehand, so that each step costs only what the driver spends on it.
 class NewBuffer {
  public:
   /// Too large for the C library or a driver to carve out of a block that it already has.
   static constexpr std::size_t kSize = 32_MiB;
 
-  NewBuffer(Placement placement, Command use, std::size_t size = kSize);
+  /// For an object of another kind, `use` stands for the command that does the same to it.
+  NewBuffer(Origin origin, Command use, std::size_t size = kSize);
   NewBuffer(const NewBuffer&) = delete;
   NewBuffer& operator=(const NewBuffer&) = delete;
   ~NewBuffer();
@@ -34,11 +44,11 @@ class NewBuffer {
  private:
   void use_by(Command use);
 
-  Placement placement_;
+  Origin origin_;
   Command use_;
   std::size_t size_;
   std::unique_ptr<os::Pages> users_memory_;
-  Buffer buffer_;
+  std::shared_ptr<Object> object_;
   Destructors destructors_;
 };
 
@@ -71,12 +81,12 @@ struct WatchedBuffer {
 
 /// Creates a buffer and uses it; if the best counter has still not grown, a kernel uses it too.
 /// Inconclusive if something else keeps moving the counters.
-WatchedBuffer watch_new_buffer(Placement placement, Command use);
+WatchedBuffer watch_new_buffer(Origin origin, Command use);
 
 /// How many times longer the first use of a buffer takes than a later one.
-double first_use_ratio(Placement placement, Command use);
+double first_use_ratio(Origin origin, Command use);
 
 /// Records when a buffer gets its memory: by the counters, or failing those by the clock.
-void record_allocation(Placement placement, Command use);
+void record_allocation(Origin origin, Command use);
 
 }  // namespace clgate::memory

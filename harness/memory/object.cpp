@@ -24,18 +24,33 @@ struct Object::Contents {
   std::vector<Note> notes{{.range = {0, size}}};
 };
 
-std::string describe(const Region& region) {
+std::string describe(const Region& region, bool in_pixels) {
   const auto& [origin, size] = region;
-  if (size[1] * size[2] == 1 && origin[1] + origin[2] == 0) return fmt::format("{} bytes at {}", size[0], origin[0]);
+  if (!in_pixels) return fmt::format("{} bytes at {}", size[0], origin[0]);
   return fmt::format("{}x{}x{} pixels at ({}, {}, {})", size[0], size[1], size[2], origin[0], origin[1], origin[2]);
 }
 
-Object::Object(Storage storage, const Triple& elements, std::size_t bytes_each)
-    : kind(storage),
+void require_kind(ObjectKind kind) {
+  const std::set<ObjectKind>& kinds = session().capabilities().kinds;
+  if (kinds.contains(kind)) {
+    sequence::Features features{"create"};
+    sequence::add_features_of(kind, features);
+    return require_not_avoided(features);
+  }
+  require(storage_of(kind) != Storage::svm, "the device has no shared virtual memory of this grain");
+  require(storage_of(kind) != Storage::usm, "the device has no unified shared memory of this kind");
+  require(false, kinds.contains(ObjectKind::image_2d) ? "the device has no 2D images over buffers"
+                                                      : "the device has no images");
+}
+
+Object::Object(ObjectKind of_kind, const Triple& elements, std::size_t bytes_each)
+    : kind(of_kind),
       shape(elements),
       element_size(bytes_each),
       size(volume(elements) * bytes_each),
-      contents_(std::make_shared<Contents>(Contents{size})) {}
+      contents_(std::make_shared<Contents>(Contents{size})) {
+  require_kind(kind);
+}
 
 void Object::narrow_to(Range range) {
   start_ += range.offset;
@@ -43,14 +58,32 @@ void Object::narrow_to(Range range) {
   if (!host.empty()) host = host.subspan(range.offset, range.size);
 }
 
+void Object::view_as(ObjectKind image, const Triple& pixels, std::size_t bytes_each, std::size_t row_pitch) {
+  require_kind(image);
+  kind = image;
+  shape = pixels;
+  element_size = bytes_each;
+  row_pitch_ = row_pitch;
+}
+
+Region Object::inside() const {
+  const auto [width, height, depth] = shape;
+  const bool has_rows = height > 3;
+  const bool has_slices = depth > 2;
+  return {{3, has_rows ? 2U : 0U, has_slices ? 1U : 0U},
+          {width - 6, has_rows ? height - 3 : height, has_slices ? depth - 2 : depth}};
+}
+
 Layout Object::padded(const Triple& box) const {
   const std::size_t row_pitch = (box[0] + 3) * element_size;
-  return {.row_pitch = row_pitch, .slice_pitch = shape[2] > 1 ? row_pitch * (box[1] + 2) : 0};
+  // Drivers mix up the two pitches of a 1D array, which Regression.ArrayOfRowsTakesSlicePitch shows.
+  const std::size_t rows = box[1] + (row_of(kind).has_rows ? 2 : 0);
+  return {.row_pitch = row_pitch, .slice_pitch = shape[2] > 1 ? row_pitch * rows : 0};
 }
 
 Layout Object::place_of(const Region& region) const {
   const auto [offset, row, slice] = in_bytes(region.origin);
-  return Layout{offset, row, slice}.with_pitches(in_bytes(shape));
+  return Layout{offset, row, slice, row_pitch_}.with_pitches(in_bytes(shape));
 }
 
 Bytes Object::expected() const {

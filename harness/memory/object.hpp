@@ -1,6 +1,6 @@
 #pragma once
 
-// What buffers, images and SVM have in common, so that a property is written once for all of them.
+// What buffers, images, SVM and USM have in common, so that a property is written once for all of them.
 
 #include <memory>
 
@@ -19,7 +19,10 @@ struct Region {
 };
 
 /// "4097 bytes at 3", or "4x2x1 pixels at (3, 2, 0)".
-std::string describe(const Region& region);
+std::string describe(const Region& region, bool in_pixels = false);
+
+/// Skips the check unless the device can make such an object.
+void require_kind(ObjectKind kind);
 
 class Object;
 
@@ -27,6 +30,9 @@ struct Part {
   std::shared_ptr<Object> object;
   Region region;
 };
+
+/// The index of the target among the arguments of every copy_kernel().
+inline constexpr cl_uint kCopyTargetArgument = 3;
 
 /// A memory object beside the bytes that it must hold. Copies of it share both.
 class Object {
@@ -44,15 +50,23 @@ class Object {
   virtual Launch pattern_kernel(const Region& region, Pattern pattern) const = 0;
   virtual Launch copy_kernel(const Region& region, const cl::Buffer& target) const = 0;
 
+  /// A kernel that writes a little to each of its pages.
+  virtual Launch touch_kernel() const = 0;
+
   /// How many bytes a fill of the region repeats, and those bytes as its call takes them.
   virtual std::size_t fill_width(const Region& /*region*/, Pattern /*pattern*/) const { return element_size; }
   virtual std::vector<std::byte> fill_pattern(ConstBytes unit) const { return {unit.begin(), unit.end()}; }
 
+  Storage storage() const { return storage_of(kind); }
   Region whole() const { return {{}, shape}; }
+
+  /// A region that touches no edge, but for those of an axis with no room for that.
+  Region inside() const;
+
   Triple in_bytes(const Triple& elements) const { return {elements[0] * element_size, elements[1], elements[2]}; }
 
-  /// Whether it is a single row of bytes. A region's position is then its offset, and else 0.
-  bool is_linear() const { return shape[1] * shape[2] == 1; }
+  /// Whether it is a row of bytes. A region's position is then its offset, and else 0.
+  bool is_linear() const { return storage() != Storage::image; }
   std::size_t position_of(const Region& region) const { return is_linear() ? region.origin[0] : 0; }
 
   /// Host memory for such a box, with some padding after each row and slice.
@@ -72,22 +86,27 @@ class Object {
   /// Whether `actual`, row after row, is what the region must hold. Damage outside `changed` is named so.
   Finding matches(ConstBytes actual, const Region& region, std::optional<Range> changed = {}) const;
 
-  Storage kind = Storage::none;
+  ObjectKind kind = ObjectKind::buffer;
   Triple shape = {};  ///< in elements, which are bytes or pixels
   std::size_t element_size = 1;
-  std::size_t size = 0;   ///< in bytes
-  bool needs_map = true;  ///< false if the host may use its memory at any time
-  Bytes host;             ///< the application's memory behind CL_MEM_USE_HOST_PTR
+  std::size_t size = 0;     ///< in bytes
+  cl_mem parent = nullptr;  ///< the buffer that it is made over
+  Bytes host;               ///< the application's memory behind CL_MEM_USE_HOST_PTR
   Layout host_layout;
 
  protected:
   Object() = default;
-  Object(Storage storage, const Triple& elements, std::size_t bytes_each = 1);
+
+  /// Skips the check if the device lacks the kind.
+  Object(ObjectKind of_kind, const Triple& elements, std::size_t bytes_each = 1);
   Object(const Object&) = default;
   Object& operator=(const Object&) = default;
 
   /// Makes this a window on a range of its own bytes.
   void narrow_to(Range range);
+
+  /// Makes this an image of its own bytes. A pitch of 0 is the default.
+  void view_as(ObjectKind image, const Triple& pixels, std::size_t bytes_each, std::size_t row_pitch);
 
  private:
   struct Contents;
@@ -95,7 +114,8 @@ class Object {
   Layout place_of(const Region& region) const;
 
   std::shared_ptr<Contents> contents_;
-  std::size_t start_ = 0;  ///< in `contents_`
+  std::size_t start_ = 0;  ///< in `contents_`, as is the next
+  std::size_t row_pitch_ = 0;
 };
 
 /// For the memory behind CL_MEM_USE_HOST_PTR, which must live until the driver destroys the object.

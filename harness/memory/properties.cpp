@@ -14,15 +14,6 @@ Finding is_forbidden(const std::function<void(Sync)>& submit) {
   return blocking ? fails_with(kForbidden, [&] { submit(Sync::event); }) : blocking;
 }
 
-template <class Value>
-void assert_query(const cl::Memory& object, cl_mem_info query, const char* name, Value expected) {
-  Value answer{};
-  object.getInfo(query, &answer);
-  using Shown = std::conditional_t<std::is_pointer_v<Value>, const void*, Value>;
-  if (answer != expected)
-    fail(fmt::format("wrong {}", name), fmt::format("{} is {}, not {}", name, Shown{answer}, Shown{expected}));
-}
-
 }  // namespace
 
 Finding shows(const Object& object, const Reader& reader, const Region& region, Sync sync, const HostPlace& place,
@@ -30,7 +21,7 @@ Finding shows(const Object& object, const Reader& reader, const Region& region, 
   Read read(reader, object, region, place);
   read.submit(sync);
   Finding found = read.is_right(changed);
-  if (found && object.kind != Storage::buffer) read.unmap(sync);  // the Mapping suite has the unmaps of a buffer
+  if (found && object.storage() != Storage::buffer) read.unmap(sync);  // the Mapping suite has the unmaps of a buffer
   return found;
 }
 
@@ -78,19 +69,45 @@ Finding maps_user_memory(const Object& object, const Region& region) {
   Mapping view(object, MapMode::read, region);
   copy_box(object.host, place, rows, {}, object.in_bytes(region.size));
   if (view.bytes().data() != &object.host[place.row_start(object.in_bytes(object.shape), 0)] ||
-      view.layout().row_pitch != place.row_pitch)
+      (object.shape[1] > 1 && view.layout().row_pitch != place.row_pitch))
     return {"another pointer", "the map did not return the region's place in host_ptr"};
-  if (object.kind != Storage::buffer) view.unmap();
+  if (object.storage() != Storage::buffer) view.unmap();
   return object.matches(rows, region);
 }
 
-bool maps_in_place(const Buffer& buffer, std::size_t size) {
+bool maps_in_place(const Object& object, std::size_t size) {
   // A pointer must not be used after its unmap, so Linux is asked what lies at the address, which cannot fault.
-  const std::byte* const address = Mapping(buffer, MapMode::read).bytes().data();
-  const Pattern written = write_by_kernel(buffer, Range{0, size});
+  const void* const address = takes(object.kind, command_for(object.storage(), Action::map))
+                                  ? Mapping(object, MapMode::read).bytes().data()
+                                  : object.at({}).pointer;
+  const Region start{0, std::min(size / object.element_size, object.shape[0])};
+  const Pattern written = next_pattern();
+  object.expect(start, written);
+  const Launch launch = object.pattern_kernel(start, written);
+  enqueue(command_for(object.kind, Action::kernel), {.target = object.at({}), .launch = launch});
   queue().finish();
-  std::vector<std::byte> there(size);
-  return os::peek(address, there) && written.matches(there);
+  std::vector<std::byte> there(start.size[0] * object.element_size);
+  return os::peek(static_cast<const std::byte*>(address), there) && written.matches(there);
+}
+
+Finding kernel_swaps(const Object& object, const char* kernel, const std::function<void(const cl::Kernel&)>& pass) {
+  const Buffer other(Placement::copy_host, object.size);
+  const Launch launch =
+      launch_of("indirect", kernel, object.size, cl::Buffer(), other, static_cast<cl_uint>(object.size));
+  pass(launch.kernel);
+  std::ranges::swap_ranges(object.expected(), other.expected());
+  launch.enqueue();
+  return is_intact(other);
+}
+
+Finding kernel_swaps_through(const Object& object, cl_ulong address, cl_kernel_exec_info declaration) {
+  const cl::Buffer table(session().context(), CL_MEM_COPY_HOST_PTR, sizeof address, &address);
+  return kernel_swaps(object, "swap_through", [&](cl::Kernel kernel) {
+    kernel.setArg(0, table);
+    const cl_int status =
+        declaration == 0 ? CL_SUCCESS : clSetKernelExecInfo(kernel(), declaration, sizeof address, &address);
+    if (status != CL_SUCCESS) throw cl::Error(status, "clSetKernelExecInfo");
+  });
 }
 
 Finding obeys(Access access, const Writer& writer, const Buffer& buffer, Range range) {
@@ -114,26 +131,16 @@ cl_mem_flags with_kernel_access(Access access) {
   return flags_of(access) | (kernel_may(access, true) && kernel_may(access, false) ? CL_MEM_READ_WRITE : 0);
 }
 
-void assert_queries(const Buffer& buffer, cl_mem_flags flags, cl_mem parent, std::size_t offset) {
-  assert_query<cl_mem_object_type>(buffer, CL_MEM_TYPE, "CL_MEM_TYPE", CL_MEM_OBJECT_BUFFER);
-  assert_query(buffer, CL_MEM_SIZE, "CL_MEM_SIZE", buffer.size);
-  assert_query(buffer, CL_MEM_OFFSET, "CL_MEM_OFFSET", offset);
-  assert_query<void*>(buffer, CL_MEM_HOST_PTR, "CL_MEM_HOST_PTR", buffer.host.data());
-  assert_query(buffer, CL_MEM_CONTEXT, "CL_MEM_CONTEXT", session().context()());
-  assert_query(buffer, CL_MEM_ASSOCIATED_MEMOBJECT, "CL_MEM_ASSOCIATED_MEMOBJECT", parent);
-  assert_query(buffer, CL_MEM_FLAGS, "CL_MEM_FLAGS", flags);
-}
-
 RangeUse::RangeUse(Command by, bool as_target) : command(by), writes(as_target), name(row_of(by).word) {
-  if (row_of(by).action == Action::copy) name += writes ? "To" : "From";
+  if (row_of(by).source == row_of(by).target) name += writes ? "To" : "From";
 }
 
-std::vector<RangeUse> RangeUse::all() {
+std::vector<RangeUse> RangeUse::all(Storage object) {
   std::vector<RangeUse> uses;
   for (const CommandInfo& row : model::kCommands) {
-    if (row.object != Storage::buffer || row.action == Action::unmap || row.action == Action::kernel) continue;
-    if (row.source == Storage::buffer) uses.emplace_back(row.value, false);
-    if (row.target == Storage::buffer) uses.emplace_back(row.value, true);
+    if (row.object != object || row.action == Action::unmap || row.action == Action::kernel) continue;
+    if (row.source == object) uses.emplace_back(row.value, false);
+    if (row.target == object) uses.emplace_back(row.value, true);
   }
   return uses;
 }

@@ -31,8 +31,16 @@ Finding arrives(const Buffer& buffer, const RoundTrip& trip, Range range, Sync s
 /// Whether a map of a USE_HOST_PTR object returns the region's place in the application's memory, made current.
 Finding maps_user_memory(const Object& object, const Region& region);
 
-/// Whether a kernel's writes to the start of the buffer show where the last map was, with no new map.
-bool maps_in_place(const Buffer& buffer, std::size_t size);
+/// Whether a kernel's writes to the start of the object, up to a whole row, show where the last map was, with no new
+/// map.
+bool maps_in_place(const Object& object, std::size_t size);
+
+/// Has a kernel of kernels/indirect.cl swap the bytes of a linear object with those of a new buffer, and looks at that
+/// buffer. `pass` gives the kernel its way to the object.
+Finding kernel_swaps(const Object& object, const char* kernel, const std::function<void(const cl::Kernel&)>& pass);
+
+/// The same through the object's address in a table, which is declared with this execution info unless that is 0.
+Finding kernel_swaps_through(const Object& object, cl_ulong address, cl_kernel_exec_info declaration);
 
 inline constexpr std::array kHostAccessFlags{Access::host_write_only, Access::host_read_only, Access::host_no_access};
 inline constexpr std::array kAccessFlags{Access::host_write_only, Access::host_read_only, Access::host_no_access,
@@ -45,17 +53,15 @@ Finding obeys(Access access, const Reader& reader, const Buffer& buffer);
 /// Spells out the default, CL_MEM_READ_WRITE, which a query may or may not report if it was left out.
 cl_mem_flags with_kernel_access(Access access);
 
-/// Ends the check unless the buffer's queries give its size, its host memory and these.
-void assert_queries(const Buffer& buffer, cl_mem_flags flags, cl_mem parent = nullptr, std::size_t offset = 0);
-
-/// A command that names a range of a buffer, at one of its ends.
+/// A command that names a range of a buffer or a region of an image, at one of its ends.
 struct RangeUse {
   RangeUse(Command by, bool as_target);
 
   /// All that the table has.
-  static std::vector<RangeUse> all();
+  static std::vector<RangeUse> all(Storage object = Storage::buffer);
 
-  /// Enqueues it. The other end is `other` or `host`, from its start; a fill repeats the first byte of `host`.
+  /// Enqueues one of a buffer. The other end is `other` or `host`, from its start; a fill repeats the first byte of
+  /// `host`.
   Operand enqueue(const cl::Buffer& buffer, Range range, const cl::Buffer& other, Bytes host, const Call& call) const;
 
   Command command;

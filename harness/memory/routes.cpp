@@ -13,7 +13,7 @@ Part partner_of(const Object& object, const Region& region, const CommandInfo& c
   const Range range{command.action == Action::kernel ? object.position_of(region) : 48,
                     volume(object.in_bytes(region.size))};
   // Small enough to be given other data first, so that nothing that was in its memory before can match.
-  const bool is_small = object.kind != Storage::buffer;
+  const bool is_small = object.storage() != Storage::buffer;
   return {is_small ? std::make_shared<Buffer>(Placement::copy_host, range.end()) : scratch_buffer(range.end()), range};
 }
 
@@ -22,7 +22,7 @@ void transfer(Action action, const Part& partner, HostBlock& block) {
   Operands operands{
       {.pointer = block.lend_to(queue())}, partner.object->at(partner.region.origin), partner.region.size};
   if (action == Action::read) std::swap(operands.source, operands.target);
-  enqueue(command_for(partner.object->kind, action), operands, {.blocking = CL_TRUE});
+  enqueue(command_for(partner.object->storage(), action), operands, {.blocking = CL_TRUE});
 }
 
 }  // namespace
@@ -57,17 +57,20 @@ template struct Route<true>;
 template struct Route<false>;
 
 Write::Write(const Writer& writer, const Object& target, const Region& region, const HostPlace& place, Sync of_map)
-    : command_(writer.command), operands_{.target = target.at(region.origin), .size = region.size} {
-  const Pattern pattern = next_pattern();
+    : command_(writer.command),
+      target_(target),
+      region_(region),
+      pattern_(next_pattern()),
+      operands_{.target = target.at(region.origin), .size = region.size} {
   if (writer.action() == Action::fill) {
-    std::vector<std::byte> unit(target.fill_width(region, pattern));
-    pattern.write(unit, target.position_of(region));
-    prepare_fill(target, region, unit);
+    unit_.resize(target.fill_width(region, pattern_));
+    pattern_.write(unit_, target.position_of(region));
+    target.expect_filled(region, unit_);
     return;
   }
-  target.expect(region, pattern);
+  target.expect(region, pattern_);
   if (writer.action() == Action::kernel) {
-    operands_.launch = target.pattern_kernel(region, pattern);
+    operands_.launch = target.pattern_kernel(region, pattern_);
   } else if (writer.action() == Action::unmap) {
     const MapMode mode = writer.variant == Variant::invalidating ? MapMode::invalidate : MapMode::write;
     memory::submit(of_map, [&](const Call& call) { mapping_.emplace(target, mode, region, call); });
@@ -76,39 +79,51 @@ Write::Write(const Writer& writer, const Object& target, const Region& region, c
     if (writer.variant == Variant::padded) operands_.source.at = target.padded(region.size);
     source_.emplace(target, region, place, operands_.source.at);
   } else {
-    const Part partner = partner_of(target, region, row_of(command_));
-    HostBlock data(target, region);
-    transfer(Action::write, partner, data);
-    partner_ = partner.object;
-    operands_.source = partner_->at(partner.region.origin);
+    partner_ = partner_of(target, region, row_of(command_));
+    operands_.source = partner_->object->at(partner_->region.origin);
+    give_partner_data();
   }
 }
 
 Write::Write(const Object& target, const Region& region, ConstBytes unit)
     : command_(command_for(target.kind, Action::fill)),
-      operands_{.target = target.at(region.origin), .size = region.size} {
-  prepare_fill(target, region, unit);
+      target_(target),
+      region_(region),
+      operands_{.target = target.at(region.origin), .size = region.size},
+      unit_(unit.begin(), unit.end()) {
+  target.expect_filled(region, unit);
 }
 
-void Write::prepare_fill(const Object& target, const Region& region, ConstBytes unit) {
-  target.expect_filled(region, unit);
-  fill_ = target.fill_pattern(unit);
+void Write::give_partner_data() {
+  HostBlock data(target_, region_);
+  transfer(Action::write, *partner_, data);
+}
+
+void Write::renew() {
+  if (!unit_.empty()) return target_.expect_filled(region_, unit_);
+  if (partner_) pattern_ = next_pattern();
+  target_.expect(region_, pattern_);
+  if (partner_) give_partner_data();
 }
 
 void Write::enqueue(const Call& call) {
   if (mapping_) return mapping_->unmap(call);
   if (source_) operands_.source.pointer = source_->lend_to(call.queue);
+  const std::vector<std::byte> fill = unit_.empty() ? unit_ : target_.fill_pattern(unit_);
   // It outlives the call, so that a driver which reads a fill's pattern late finds zeros and not freed memory.
   alignas(128) thread_local std::array<std::byte, 128> lent;
-  std::ranges::copy(fill_, lent.begin());
-  operands_.pattern = ConstBytes(lent).first(fill_.size());
+  std::ranges::copy(fill, lent.begin());
+  operands_.pattern = ConstBytes(lent).first(fill.size());
   memory::enqueue(command_, operands_, call);
-  // The specification does not say when the colour of an image's fill may be reused.
-  if (command_ != Command::fill_image) std::ranges::fill_n(lent.begin(), std::ssize(fill_), std::byte{0});
+  std::ranges::fill_n(lent.begin(), std::ssize(fill), std::byte{0});
 }
 
 void Write::submit(Sync sync) {
   memory::submit(sync, [this](const Call& call) { enqueue(call); });
+  reuse_source();
+}
+
+void Write::reuse_source() const {
   if (source_) source_->reuse();
 }
 
@@ -167,7 +182,7 @@ void Read::unmap(Sync sync) {
 
 void write_by(const Writer& writer, const Object& target, const Region& region, Sync sync, const HostPlace& place) {
   // The Mapping suite has the other ways to wait for the map of a buffer.
-  Write(writer, target, region, place, target.kind == Storage::buffer ? Sync::blocking : sync).submit(sync);
+  Write(writer, target, region, place, target.storage() == Storage::buffer ? Sync::blocking : sync).submit(sync);
 }
 
 }  // namespace clgate::memory

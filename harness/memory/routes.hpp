@@ -49,13 +49,22 @@ class Write {
   /// Enqueues and waits, and then overwrites the source, which the driver must be done with.
   void submit(Sync sync);
 
+  /// Overwrites the source, if that is host memory. It makes no OpenCL call.
+  void reuse_source() const;
+
+  /// Readies the very same command to run again: a copy gets new data, and the others repeat theirs.
+  void renew();
+
  private:
-  void prepare_fill(const Object& target, const Region& region, ConstBytes unit);
+  void give_partner_data();
 
   Command command_;
+  const Object& target_;
+  Region region_;
+  Pattern pattern_;
   Operands operands_;
-  std::vector<std::byte> fill_;
-  std::shared_ptr<Object> partner_;
+  std::vector<std::byte> unit_;
+  std::optional<Part> partner_;
   std::optional<HostBlock> source_;
   std::optional<Mapping> mapping_;
 };

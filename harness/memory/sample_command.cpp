@@ -1,64 +1,97 @@
 #include "memory/sample_command.hpp"
 
-#include "memory/image.hpp"
-#include "memory/mapping.hpp"
+#include "memory/shared_memory.hpp"
 
 namespace clgate::memory {
 namespace {
 
 constexpr std::size_t kRowBytes = 1_KiB;
 
-std::unique_ptr<Object> sample_object(Storage kind, Placement placement, std::size_t size) {
-  if (kind == Storage::buffer) return std::make_unique<Buffer>(placement, size, kUnused);
-  const ImageShape shape{"", CL_MEM_OBJECT_IMAGE2D, {kRowBytes / kRgba8.size(), size / kRowBytes, 1}};
-  return std::make_unique<Image>(shape, kRgba8, Placement::device, true);
-}
-
 }  // namespace
 
-std::vector<Command> sampled_commands() {
-  std::vector<Command> commands = every<Command>();
-  std::erase_if(commands, [](Command command) {
-    const bool can_make = row_of(command).object == Storage::buffer || row_of(command).object == Storage::image;
-    return !can_make || command == Command::unmap_image || command == Command::image_kernel;
-  });
-  return commands;
-}
-
-SampleCommand::SampleCommand(Command command, Placement placement, std::size_t size, cl::CommandQueue on)
-    : info_(row_of(command)), queue_(std::move(on)), host_(size, std::byte{1}) {
-  for (const Storage kind : {Storage::buffer, info_.object}) {
-    while (pairs_[kind].size() < 2)
-      handles_.push_back(pairs_[kind].emplace_back(sample_object(kind, placement, size))->at({}).object);
+SampleCommand::SampleCommand(const Cell& cell, std::size_t size, Placement placement, cl::CommandQueue on)
+    : info_(row_of(cell.what)), queue_(std::move(on)), host_(size, std::byte{1}) {
+  // An image is copied to and from buffers too. The placement is theirs.
+  const bool is_image = info_.object == Storage::image;
+  for (const ObjectKind kind : {is_image ? ObjectKind::buffer : cell.kind, cell.kind}) {
+    std::vector<std::shared_ptr<Object>>& pair = pairs_[storage_of(kind)];
+    while (pair.size() < 2) {
+      pair.push_back(
+          make_object(kind, size, storage_of(kind) == Storage::buffer ? placement : Placement::device, true));
+      if (!is_pointer(info_.object)) handles_.push_back(pair.back()->at({}).object);
+    }
   }
+  const auto end_in = [&](Storage storage, std::size_t which) {
+    Operand end = storage == Storage::host ? Operand{.pointer = host_.data()}
+                                           : pairs_[storage == Storage::none ? info_.object : storage][which]->at({});
+    if (info_.rectangular) end.at = {.row_pitch = kRowBytes, .slice_pitch = size};
+    return end;
+  };
+  const Object& object = *pairs_[info_.object].front();
+  fill_ = object.fill_pattern(std::array<std::byte, 4>{std::byte{1}});
+  operands_ = {.source = end_in(info_.source, info_.source == info_.target ? 1 : 0),
+               .target = end_in(info_.target, 0),
+               .size = info_.rectangular ? Triple{kRowBytes, size / kRowBytes, 1} : object.shape,
+               .pattern = fill_,
+               .flags = flags_of(takes(cell.kind, Migration::to_device) ? Migration::to_device : Migration::to_host),
+               .launch = info_.action == Action::kernel ? object.touch_kernel() : Launch{},
+               .migrated = std::span(handles_).last(std::min<std::size_t>(2, handles_.size()))};
 }
 
 SampleCommand::~SampleCommand() { clFinish(queue_()); }
 
-Operand SampleCommand::end_in(Storage storage, std::size_t which) {
-  Operand end = pairs_.contains(storage) ? pairs_[storage][which]->at({}) : Operand{.pointer = host_.data()};
-  if (info_.rectangular) end.at = {.row_pitch = kRowBytes, .slice_pitch = host_.size()};
-  return end;
+void SampleCommand::watch_all(Destructors& destructors) const {
+  for (const auto& [storage, pair] : pairs_) {
+    for (const std::shared_ptr<Object>& object : pair) destructors.watch(object->at({}));
+  }
+}
+
+void SampleCommand::watch_used(Destructors& destructors) const {
+  destructors.watch(operands_.target);
+  if (info_.action == Action::read || info_.action == Action::copy) destructors.watch(operands_.source);
+}
+
+void SampleCommand::follow(Action action, const Call& call) {
+  const Object& object = *pairs_[info_.object].front();
+  const Operands operands{.source = action == Action::map ? object.at({}) : Operand{.pointer = mapped_},
+                          .target = object.at({}),
+                          .size = object.shape,
+                          .flags = flags_of(info_.action == Action::map ? MapMode::read : MapMode::write)};
+  mapped_ = memory::enqueue(command_for(info_.object, action), operands, call).pointer;
+}
+
+void SampleCommand::prepare() {
+  if (info_.action == Action::unmap) follow(Action::map, {queue_, CL_TRUE});
+  if (info_.action == Action::free) operands_.target.pointer = allocate_shared(operands_.target.kind, host_.size());
+}
+
+void SampleCommand::issue(const Call& call) {
+  if (info_.action == Action::map || info_.action == Action::unmap) return follow(info_.action, call);
+  memory::enqueue(info_.value, operands_, call);
+}
+
+void SampleCommand::conclude() {
+  if (info_.action != Action::map) return;
+  queue_.finish();  // the pointer is of no use, even to an unmap, until the map is complete
+  follow(Action::unmap, {queue_});
 }
 
 void SampleCommand::enqueue(cl_bool blocking, cl::Event* event) {
-  const Object& object = *pairs_[info_.object].front();
-  const Call call{queue_, blocking, nullptr, event};
-  if (info_.action == Action::unmap) return Mapping(object, MapMode::write, {}, {queue_, CL_TRUE}).unmap(call);
-  if (info_.action == Action::map) {
-    Mapping view(object, MapMode::read, {}, call);
-    queue_.finish();  // the pointer is of no use, even to an unmap, until the map is complete
-    return view.unmap();
+  prepare();
+  issue({queue_, blocking, nullptr, event});
+  conclude();
+}
+
+void CallForm::enqueue(SampleCommand& command) const {
+  cl::Event event;
+  command.enqueue(blocking, with_event ? &event : nullptr);
+}
+
+void run_in_every_form(SampleCommand& command, const Cell& cell) {
+  for (const CallForm& form : kCallForms) {
+    if (form.suits(cell)) form.enqueue(command);
   }
-  const std::vector<std::byte> fill = object.fill_pattern(std::array<std::byte, 4>{std::byte{1}});
-  Operands operands{.source = end_in(info_.source, info_.source == info_.target ? 1 : 0),
-                    .target = end_in(info_.target, 0),
-                    .size = info_.rectangular ? Triple{kRowBytes, object.size / kRowBytes, 1} : object.shape,
-                    .pattern = fill,
-                    .migrated = handles_};
-  if (info_.action == Action::kernel)
-    operands.launch = page_marker(cl::Buffer(operands.target.object, true), object.size);
-  memory::enqueue(info_.value, operands, call);
+  queue().finish();
 }
 
 }  // namespace clgate::memory

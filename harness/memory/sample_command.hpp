@@ -2,36 +2,68 @@
 
 // A command on objects of its own, for checks that care about its side effects and not about its data.
 
-#include "memory/buffer.hpp"
+#include "memory/matrix.hpp"
+#include "memory/memory_use.hpp"
 
 namespace clgate::memory {
-
-/// The commands whose side effects are checked: those of buffers and images, but for an image's unmap and kernel.
-std::vector<Command> sampled_commands();
 
 /// It can be enqueued any number of times.
 class SampleCommand {
  public:
   /// `size` is a multiple of 4 KiB. Skips the check if the device cannot do the command.
-  SampleCommand(Command command, Placement placement, std::size_t size, cl::CommandQueue on = queue());
+  SampleCommand(const Cell& cell, std::size_t size, Placement placement = Placement::device,
+                cl::CommandQueue on = queue());
   SampleCommand(const SampleCommand&) = delete;
   SampleCommand& operator=(const SampleCommand&) = delete;
   ~SampleCommand();
 
-  /// A map is followed by its unmap, and an unmap preceded by its map. The event is that of the command itself.
+  /// What must come first, and may block: the map before an unmap, or the memory for a free.
+  void prepare();
+
+  /// The command itself.
+  void issue(const Call& call);
+
+  /// What must follow, and may block: the unmap of a map.
+  void conclude();
+
+  /// All three, on its own queue.
   void enqueue(cl_bool blocking, cl::Event* event);
 
-  /// Every memory object that it has made.
-  const std::vector<cl_mem>& objects() const { return handles_; }
+  /// Watches every object that it has made, or only those that the command names.
+  void watch_all(Destructors& destructors) const;
+  void watch_used(Destructors& destructors) const;
+
+  /// After this it can no longer be enqueued.
+  void release_objects() { pairs_.clear(); }
 
  private:
-  Operand end_in(Storage storage, std::size_t which);
+  void follow(Action action, const Call& call);
 
   CommandInfo info_;
   cl::CommandQueue queue_;
   std::vector<std::byte> host_;
-  std::map<Storage, std::vector<std::unique_ptr<Object>>> pairs_;
+  std::map<Storage, std::vector<std::shared_ptr<Object>>> pairs_;
   std::vector<cl_mem> handles_;
+  std::vector<std::byte> fill_;
+  Operands operands_;
+  void* mapped_ = nullptr;
 };
+
+/// The ways to call a command.
+struct CallForm {
+  const char* name;
+  cl_bool blocking;
+  bool with_event;
+
+  bool suits(const Cell& cell) const { return blocking == CL_FALSE || row_of(cell.what).can_block(); }
+  void enqueue(SampleCommand& command) const;
+};
+inline constexpr std::array<CallForm, 4> kCallForms{{{"NoEvent", CL_FALSE, false},
+                                                     {"Event", CL_FALSE, true},
+                                                     {"BlockingNoEvent", CL_TRUE, false},
+                                                     {"BlockingEvent", CL_TRUE, true}}};
+
+/// Enqueues it in each form that suits its cell, and waits.
+void run_in_every_form(SampleCommand& command, const Cell& cell);
 
 }  // namespace clgate::memory

@@ -5,7 +5,9 @@
 #include <set>
 
 #include "device/errors.hpp"
+#include "memory/image.hpp"
 #include "memory/mapping.hpp"
+#include "memory/shared_memory.hpp"
 #include "os/pages.hpp"
 #include "sequence/describe.hpp"
 #include "sequence/sources.hpp"
@@ -19,6 +21,8 @@ using sequence::Op;
 cl::Kernel kernel_for(Op op) {
   return session().kernel("sequence", op == Op::stamp ? "sequence_stamp" : "sequence_increment");
 }
+
+Triple in_pixels(const Triple& box) { return {box[0] / sequence::kPixelSize, box[1], box[2]}; }
 
 /// Runs `step`, and words a failed call as the plan's executor wants it.
 auto checked(const auto& step) {
@@ -48,6 +52,7 @@ class OpenClDriver : public sequence::Driver {
     for (const Id id : unset_user_events_) clSetUserEventStatus(user_events_[id](), CL_COMPLETE);
     for (const cl::CommandQueue& queue : queues_) clFinish(queue());
     buffers_.clear();
+    allocations_.clear();
     pinned_.clear();
     clFinish(session().queue()());
   }
@@ -98,51 +103,79 @@ class OpenClDriver : public sequence::Driver {
 
   std::uint8_t* manage(const Call& call, std::uint8_t* host) {
     const Command& command = call.command;
-    if (command.op == Op::create) {
-      buffers_[command.id] = cl::Buffer(session().context(), flags_of(command).value, command.size, host);
-      if (command.placement == Placement::use_host)
-        keep_until_destroyed(buffers_[command.id], std::prev(pages_.upper_bound(host))->second);
+    if (command.op == Op::release) {
+      buffers_.erase(call.buffer);
+      // The plan has waited for its commands. A further wait could meet a user event that is not set yet.
+      if (const auto freed = allocations_.extract(call.buffer)) freed.mapped().declare_idle();
     } else if (command.op == Op::sub_buffer) {
       const cl_buffer_region region{command.at.offset, command.size};
-      buffers_[command.id] = buffers_.at(call.buffer).createSubBuffer(0, CL_BUFFER_CREATE_TYPE_REGION, &region);
+      buffers_[command.id] =
+          cl::Buffer(buffers_.at(call.buffer)(), true).createSubBuffer(0, CL_BUFFER_CREATE_TYPE_REGION, &region);
+    } else if (is_pointer(storage_of(command.kind))) {
+      allocations_.try_emplace(command.id, command.kind, command.size);
     } else {
-      buffers_.erase(call.buffer);
+      const cl_mem_flags flags = flags_of(command).value;
+      buffers_[command.id] =
+          has_box(command)
+              ? cl::Memory(create_image({"", command.kind, in_pixels(command.box())}, kRgba8, flags, host), false)
+              : cl::Buffer(session().context(), flags, command.size, host);
+      if (command.placement == Placement::use_host)
+        keep_until_destroyed(buffers_[command.id], std::prev(pages_.upper_bound(host))->second);
     }
     return nullptr;
   }
 
+  Operand operand(Id buffer, ObjectKind kind, Layout layout) const {
+    if (is_pointer(storage_of(kind))) return allocations_.at(buffer).at(layout.origin());
+    if (storage_of(kind) == Storage::image) layout.offset /= sequence::kPixelSize;
+    return {buffers_.at(buffer)(), nullptr, layout, kind};
+  }
+
   std::uint8_t* issue(const Call& call, std::uint8_t* host) {
     const Command& command = call.command;
-    const CommandInfo info = *info_of(command.op);
+    const CommandInfo info = call.info();
     Events waits(call.waits.size());
     std::ranges::transform(call.waits, waits.begin(), [&](Id id) { return events_.at(id); });
     if (command.gated) waits.push_back(user_events_.at(command.id));
-    // The list of a migration outlives the command, as it does in a reproducer.
-    const cl_mem& buffer = handles_[command.id] = buffers_.at(call.buffer)();
-    Operands operands{.source = {has_source(command.op) ? buffers_.at(command.source)() : nullptr, host, command.other},
-                      .target = {.object = buffer, .at = command.at},
-                      .size = command.box(),
+    const Operand target = operand(call.buffer, call.kind, command.at);
+    Operands operands{.source = has_source(command.op) ? operand(command.source, call.source_kind, command.other)
+                                                       : Operand{nullptr, host, command.other},
+                      .target = target,
+                      .size = is_of_image(command.op) ? in_pixels(command.box()) : command.box(),
                       .flags = flags_of(command).value,
-                      .migrated = {&buffer, 1}};
+                      .migrated = {&target.object, 1}};
     if (info.target == Storage::host) std::swap(operands.source, operands.target);
     if (info.action == Action::fill) operands.pattern = std::as_bytes(std::span(host, command.period));
+    std::array<cl_uint, 4> color{};
+    if (command.op == Op::fill_image) {
+      std::copy_n(host, color.size(), color.begin());
+      operands.pattern = std::as_bytes(std::span(color));
+    }
     if (info.action == Action::kernel)
       operands.launch = {kernel_with_arguments(command), command.size, sequence::kWorkGroupSize};
+    if (command.op == Op::migrate && allocations_.contains(call.buffer))
+      operands.size = allocations_.at(call.buffer).shape;
     const memory::Call how{queues_.at(command.queue), blocks(command), &waits,
                            command.event ? &events_[command.id] : nullptr};
-    return static_cast<std::uint8_t*>(enqueue(info.value, operands, how).pointer);
+    const Operand mapped = enqueue(info.value, operands, how);
+    if (command.op == Op::free) allocations_.at(call.buffer).disown();
+    return static_cast<std::uint8_t*>(mapped.pointer);
   }
 
   cl::Kernel kernel_with_arguments(const Command& command) {
     cl::Kernel& kernel = kernels_[command.op];
     if (kernel() == nullptr) kernel = kernel_for(command.op);
-    kernel.setArg(0, buffers_.at(command.buffer));
+    const auto pass = [&](cl_uint index, Id buffer) {
+      allocations_.contains(buffer) ? allocations_.at(buffer).pass_to(kernel, index)
+                                    : void(kernel.setArg(index, buffers_.at(buffer)));
+    };
+    pass(0, command.buffer);
     kernel.setArg(1, static_cast<cl_uint>(command.at.offset));
     kernel.setArg(2, static_cast<cl_uint>(command.size));
     if (command.op == Op::stamp) {
       kernel.setArg(3, cl_uint{command.id});
     } else {
-      kernel.setArg(3, buffers_.at(command.source));
+      pass(3, command.source);
       kernel.setArg(4, static_cast<cl_uint>(command.other.offset));
     }
     return kernel;
@@ -150,9 +183,9 @@ class OpenClDriver : public sequence::Driver {
 
   std::map<std::uint8_t*, std::shared_ptr<os::Pages>> pages_;
   std::vector<Mapping> pinned_;
-  std::map<Id, cl_mem> handles_;
   std::vector<cl::CommandQueue> queues_;
-  std::map<Id, cl::Buffer> buffers_;
+  std::map<Id, cl::Memory> buffers_;
+  std::map<Id, SharedMemory> allocations_;
   std::map<Op, cl::Kernel> kernels_;
   std::map<Id, cl::Event> events_;
   std::map<Id, cl::UserEvent> user_events_;

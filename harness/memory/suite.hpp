@@ -7,6 +7,7 @@
 #include "check/registry.hpp"
 #include "check/rules.hpp"
 #include "memory/buffer.hpp"
+#include "memory/matrix.hpp"
 #include "memory/properties.hpp"
 #include "memory/user_event_block.hpp"
 

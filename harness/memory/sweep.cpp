@@ -45,6 +45,14 @@ void record_point(Operation operation, std::size_t size, const std::function<Rep
                          timed));
 }
 
+void record_short_command(const model::Curve& curve, std::size_t size, const std::function<Timing()>& timed) {
+  const bool is_cpu = job().device.type == model::DeviceType::cpu;
+  const auto steady = steady_cores(size);
+  record(measure({.unit = model::Unit::microseconds, .bytes = size, .curve = curve, .host_bound = is_cpu}, [&](int) {
+    return Repeat{timed(), is_cpu ? std::optional(time_on_host([] {})) : std::nullopt};
+  }));
+}
+
 void record_transfer(Operation operation, const TransferCases::Param& param,
                      Repeat (*timed)(TimedMemory&, HostSide, cl_bool)) {
   const HostSide side = std::get<HostSide>(param);

@@ -28,6 +28,9 @@ TransferCases transfer_cases(const std::vector<std::size_t>& sizes);
 /// Records one point of a series that never leaves the device. It is bound by the host if the device shares its memory.
 void record_point(Operation operation, std::size_t size, const std::function<Repeat(TimedMemory&)>& timed);
 
+/// Records the latency of a command that is in no series. On a CPU device it is bound by the host's wake-ups.
+void record_short_command(const model::Curve& curve, std::size_t size, const std::function<Timing()>& timed);
+
 /// Records one point of the series "<operation>, <host side>", unless it beats the device's ceiling.
 void record_transfer(Operation operation, const TransferCases::Param& param,
                      Repeat (*timed)(TimedMemory&, HostSide, cl_bool));

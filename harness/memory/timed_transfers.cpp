@@ -13,6 +13,10 @@ bool needs_warm_driver(HostSide side, std::size_t size) {
 
 constexpr int kCallsToWarmDriver = 2;
 
+Range span_of(const std::vector<Range>& ranges) {
+  return {ranges.front().offset, ranges.back().end() - ranges.front().offset};
+}
+
 }  // namespace
 
 Timing time_read(const Buffer& buffer, Range range, Bytes target, cl_bool blocking) {
@@ -75,19 +79,20 @@ TimedTransfer timed_map(const Buffer& buffer, cl_bool blocking, const std::vecto
   std::optional<Mapping> view;
 
   TimedTransfer map{time_command([&](cl::Event* event) {
-    view.emplace(buffer, MapMode::read, buffer.whole(), Call{.blocking = blocking, .event = event});
+    view.emplace(buffer, MapMode::read, span_of(ranges), Call{.blocking = blocking, .event = event});
   })};
 
   for (const auto [offset, size] : ranges) {
-    if (map.arrived) map.arrived = holds(view->bytes().subspan(offset, size), written, offset);
+    if (map.arrived) map.arrived = holds(view->bytes().subspan(offset - ranges.front().offset, size), written, offset);
   }
   return map;
 }
 
 TimedTransfer timed_unmap(const Buffer& buffer, MapMode mode, const std::vector<Range>& ranges) {
   const Pattern written = next_pattern();
-  Mapping view(buffer, mode);
-  for (const auto [offset, size] : ranges) written.write(view.bytes().subspan(offset, size), offset);
+  Mapping view(buffer, mode, span_of(ranges));
+  for (const auto [offset, size] : ranges)
+    written.write(view.bytes().subspan(offset - ranges.front().offset, size), offset);
   queue().finish();
 
   TimedTransfer unmap{time_command([&](cl::Event* event) { view.unmap({.event = event}); })};

@@ -23,7 +23,7 @@ struct TimedTransfer {
   Finding arrived;
 };
 
-/// Each maps the whole buffer, and gives new data to `ranges`.
+/// Each gives new data to `ranges`, and maps the buffer from the start of the first to the end of the last.
 TimedTransfer timed_map(const Buffer& buffer, cl_bool blocking, const std::vector<Range>& ranges);
 TimedTransfer timed_unmap(const Buffer& buffer, MapMode mode, const std::vector<Range>& ranges);
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "os/watched_page.hpp"
+
 namespace clgate::memory {
 namespace {
 
@@ -15,12 +17,17 @@ void note_blocked_call() {
   doubt("a call blocked behind a user event, so the order of commands was not put to the test");
 }
 
+cl::UserEvent new_user_event() {
+  require_not_avoided({"user-event"});
+  return {session().context()};
+}
+
 }  // namespace
 
 UserEventBlock::UserEventBlock() : UserEventBlock(usual_limit) {}
 
 UserEventBlock::UserEventBlock(std::chrono::milliseconds limit)
-    : list_{cl::UserEvent(session().context())}, watchdog_([this, limit, dismissal = dismissed_.get_future()] {
+    : list_{new_user_event()}, watchdog_([this, limit, dismissal = dismissed_.get_future()] {
         dismissal.wait_for(limit);
         set();
       }) {}
@@ -53,6 +60,51 @@ Finding is_refused_unrun(const Invalid& invalid, const std::function<void(const 
   const Drained if_it_was_taken;
   const UserEventBlock block(10s);
   return fails_or_ends_worker(invalid, [&] { issue({.wait = block.list()}); });
+}
+
+cl::Event complete_event() {
+  cl::UserEvent event(session().context());
+  event.setStatus(CL_COMPLETE);
+  return event;
+}
+
+Finding waited_for(const UserEventBlock& block) {
+  if (block.is_open()) return {};
+  return {"returned early", "the call returned while a user event still held back an earlier command"};
+}
+
+Finding waits_for_event(const std::function<void(const Call&)>& issue, std::size_t count, std::size_t held) {
+  UserEventBlock block;
+  UserEventBlock others;
+  Events list(count);
+  list[held] = block.event();
+  // One of the others is still unset at the enqueue, and the rest are complete by then.
+  if (count > 1) list[(held + 1) % count] = others.event();
+  for (std::size_t index = 2; index < count; ++index) {
+    list[(held + index) % count] = complete_event();
+  }
+  cl::Event event;
+  issue({.queue = QueueReference(queue()), .wait = &list, .event = &event});
+  others.open();
+  let_commands_run(queue());
+
+  const bool early = event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() == CL_COMPLETE && !block.is_open();
+  block.open();
+  event.wait();
+  if (!early) return {};
+  return {"ran early", fmt::format("it completed while event {} of {} was not set", held + 1, count)};
+}
+
+bool is_used_late(const std::function<void(const Call&)>& issue, Argument argument) {
+  const os::WatchedPage page;
+  {
+    const Drained before_page_goes;
+    UserEventBlock block;
+    issue({.queue = QueueReference(queue()), .wait = block.list(), .loan = {argument, page.address()}});
+    page.watch();
+    block.open();
+  }
+  return page.was_touched();
 }
 
 void let_commands_run(const cl::CommandQueue& queue) {

@@ -51,6 +51,19 @@ class UserEventBlock {
 /// since an invalid one could write beyond its buffer or fault the device. It must not block.
 Finding is_refused_unrun(const Invalid& invalid, const std::function<void(const Call&)>& issue);
 
+cl::Event complete_event();
+
+/// Whether a call that had to wait for the block did so.
+Finding waited_for(const UserEventBlock& block);
+
+/// Has `issue` enqueue a command behind `count` user events, sets all but the one at `held`, and sees that the command
+/// waits for that one too. It is complete afterwards.
+Finding waits_for_event(const std::function<void(const Call&)>& issue, std::size_t count, std::size_t held);
+
+/// Whether the driver uses an array of arguments after the call has returned. The command that `issue` enqueues is held
+/// back until then, and is complete afterwards. The array stays as it was, and is only watched.
+bool is_used_late(const std::function<void(const Call&)>& issue, Argument argument);
+
 /// Gives a command that wrongly ignores its wait list the time to run. No verdict of "pass" depends on its length.
 void let_commands_run(const cl::CommandQueue& queue);
 

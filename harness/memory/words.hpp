@@ -15,7 +15,7 @@ namespace clgate::memory {
 using namespace check;
 using namespace device;
 using model::Access, model::HostMemory, model::MapMode, model::Migration, model::Placement, model::kMainPlacements;
-using model::Action, model::Command, model::CommandInfo, model::Storage, model::Variant;
+using model::Action, model::Command, model::CommandInfo, model::ObjectKind, model::Storage, model::Variant;
 using model::Bytes, model::ConstBytes, model::Layout, model::Pattern, model::Range, model::Triple, model::volume;
 using model::HostSide, model::Operation;
 

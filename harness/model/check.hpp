@@ -26,6 +26,7 @@ struct CheckInfo {
   bool per_host = false;         ///< stored per host class, and so left out by --no-timing
   bool needs_peer = false;       ///< uses a second device of the platform
   bool exhausts_memory = false;  ///< runs only with --exhaust-memory
+  bool runs_alone = false;       ///< no other worker may use the device meanwhile
 
   bool operator==(const CheckInfo&) const = default;
 };
@@ -45,6 +46,9 @@ constexpr std::string_view case_of(std::string_view id) {
 inline constexpr const char* kSequenceSuite = "Sequence";
 inline constexpr const char* kFirstSequences = "Sequence.MatchesModel/0To63";
 inline constexpr const char* kFirstSequencesOnTwoDevices = "Sequence.MatchesModelOnTwoDevices/0To63";
+
+/// The suite that shows the bugs which all other checks avoid.
+inline constexpr const char* kRegressionSuite = "Regression";
 
 /// A probe is a check that a baseline adds: it replays an accepted failure of a sequence, whenever that suite runs.
 inline constexpr std::string_view kProbeFamily = "Sequence.KnownBug";

@@ -16,6 +16,7 @@ std::string title_of(Operation operation) {
 
 std::string title_of(const Curve& curve) {
   const std::string operation = title_of(curve.operation);
+  if (!curve.object.empty()) return fmt::format("{} of {}", operation, curve.object);
   return curve.memory ? fmt::format("{}, {} memory", operation, lower_case(name_of(*curve.memory))) : operation;
 }
 

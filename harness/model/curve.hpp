@@ -38,6 +38,7 @@ constexpr auto names_of(HostSide) { return std::array{"Pinned", "Pageable", "Una
 struct Curve {
   Operation operation = Operation::other;
   std::optional<HostSide> memory;
+  std::string object;  ///< what is read or written, such as "images"; empty for a range of a buffer
 
   bool operator==(const Curve&) const = default;
 };
@@ -45,9 +46,12 @@ struct Curve {
 /// Whether the bytes go between the host's memory and the device's.
 constexpr bool is_transfer(Operation operation) { return operation <= Operation::migrate; }
 
-constexpr bool is_read_or_upload(Operation operation) { return operation <= Operation::write; }
+/// Whether it is a plain read or write of a buffer.
+inline bool is_read_or_upload(const Curve& curve) {
+  return curve.operation <= Operation::write && curve.object.empty();
+}
 
-/// "Readback", and "Readback, pinned memory".
+/// "Readback", "Readback, pinned memory" and "Readback of images".
 std::string title_of(Operation operation);
 std::string title_of(const Curve& curve);
 

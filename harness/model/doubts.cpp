@@ -19,7 +19,7 @@ bool is_inconclusive(const CheckResult& check) { return check.judgement.verdict 
 
 /// A strict run needs a verdict on each curve of reads and uploads, and on any other that looks much slower.
 bool is_needed(const CurveResult& result) {
-  return (result.curve && is_read_or_upload(result.curve->operation)) ||
+  return (result.curve && is_read_or_upload(*result.curve)) ||
          result.slowdown > std::max(kBlindShare, result.tolerance);
 }
 

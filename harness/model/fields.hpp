@@ -17,6 +17,7 @@ void fields(auto& a, CheckInfo& check) {
   a.optional("per_host", check.per_host);
   a.optional("needs_peer", check.needs_peer);
   a.optional("exhausts_memory", check.exhausts_memory);
+  a.optional("runs_alone", check.runs_alone);
 }
 
 void fields(auto& a, Sample& sample) {
@@ -29,6 +30,7 @@ void fields(auto& a, Sample& sample) {
 void fields(auto& a, Curve& curve) {
   a.required("operation", curve.operation);
   a.optional("memory", curve.memory);
+  a.optional("object", curve.object);
 }
 
 void fields(auto& a, Measurement& measurement) {

@@ -79,8 +79,9 @@ constexpr bool kernel_may(Access access, bool writes) {
 }
 
 /// The application's end of a transfer. Pinned memory is an ALLOC_HOST_PTR buffer that stays mapped. Read-only pages
-/// suit only a source, and untouched pages, which have never been used, only a target.
-enum class HostMemory { heap, pinned, read_only, stack, untouched };
+/// and a file that is mapped read-only suit only a source, and untouched pages, which have never been used, only a
+/// target.
+enum class HostMemory { heap, pinned, read_only, stack, untouched, file };
 constexpr auto names_of(HostMemory) { return std::array{"heap", "pinned-memory", "protected-memory"}; }
 constexpr auto rows_of(HostMemory) {
   return std::to_array<Choice<HostMemory>>({
@@ -89,8 +90,11 @@ constexpr auto rows_of(HostMemory) {
       {HostMemory::pinned, "Mapped"},
       {HostMemory::read_only, "ReadOnly"},
       {HostMemory::untouched, "Untouched"},
+      {HostMemory::file, "File"},
   });
 }
+
+constexpr bool is_read_only(HostMemory kind) { return kind == HostMemory::read_only || kind == HostMemory::file; }
 
 enum class MapMode { read, write, read_write, invalidate };
 constexpr auto names_of(MapMode) { return std::array{"for-reading", "for-writing", "for-both", "invalidating"}; }

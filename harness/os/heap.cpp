@@ -2,13 +2,32 @@
 
 #include <malloc.h>
 
+#include <cstdlib>
+
+#ifdef __SANITIZE_ADDRESS__
+extern "C" std::size_t __sanitizer_get_current_allocated_bytes();
+#endif
+
 namespace clgate::os {
 
 void trim_heap() { ::malloc_trim(0); }
 
 std::uint64_t heap_in_use() {
+#ifdef __SANITIZE_ADDRESS__
+  return __sanitizer_get_current_allocated_bytes();
+#else
   const auto heap = ::mallinfo2();
   return heap.uordblks + heap.hblkhd;
+#endif
+}
+
+bool heap_is_counted() {
+  constexpr std::size_t kSize = 16 << 20;  // far more than other threads free meanwhile
+  const std::uint64_t before = heap_in_use();
+  void* volatile block = std::malloc(kSize);
+  const bool is_counted = heap_in_use() > before + kSize / 2;
+  std::free(block);
+  return is_counted;
 }
 
 }  // namespace clgate::os

@@ -21,6 +21,11 @@ Pages::Pages(std::size_t size, State state)
 
 Pages Pages::shared(int descriptor, std::size_t size) { return {size, MAP_SHARED, descriptor}; }
 
+Pages Pages::of_file(std::span<const std::byte> contents) {
+  const Descriptor file = memory_file({reinterpret_cast<const char*>(contents.data()), contents.size()});
+  return {contents.size(), MAP_PRIVATE, file.number()};
+}
+
 void Pages::make_read_only() const {
   if (::mprotect(start_.get(), bytes().size(), PROT_READ) != 0) throw_errno("cannot make memory read-only");
 }

@@ -17,6 +17,9 @@ class Pages {
   /// The start of a file, shared with every other process that maps it.
   static Pages shared(int descriptor, std::size_t size);
 
+  /// A private mapping of a new file with these contents.
+  static Pages of_file(std::span<const std::byte> contents);
+
   std::span<std::byte> bytes() const { return {start_.get(), start_.get_deleter().size}; }
 
   void make_read_only() const;

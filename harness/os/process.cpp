@@ -93,8 +93,7 @@ void wait_for_input(const std::vector<const Pipe*>& pipes, std::chrono::millisec
   for (const Pipe* pipe : pipes) {
     if (pipe->reading.is_open()) watched.push_back({pipe->reading.number(), POLLIN, 0});
   }
-  // With every pipe closed, the writer is about to end, and the caller is waiting for that.
-  ::poll(watched.data(), watched.size(), static_cast<int>((watched.empty() ? 1ms : longest).count()));
+  ::poll(watched.data(), watched.size(), static_cast<int>(longest.count()));
 }
 
 Descriptor memory_file(std::string_view content) {

@@ -54,21 +54,29 @@ class DeviceRun {
   }
 
   /// Each suite has a worker of its own, and all timed checks share one a round. Rounds alternate with the suites, so
-  /// that the processes which confirm a rate are spread over the run and do not share one busy moment.
+  /// that the processes which confirm a rate are spread over the run and do not share one busy moment. Suites that
+  /// measure nothing run side by side.
   void observe() {
     std::vector<std::string_view> suites;
     for (const CheckState& state : states_) {
       const std::string_view suite = model::suite_of(state.info->id);
       if (!state.info->per_host && std::ranges::count(suites, suite) == 0) suites.push_back(suite);
     }
-    for (std::size_t index = 0; index < suites.size(); ++index) {
-      if (index % 2 == 0) run_round();
-      const auto in_suite = [&](const CheckInfo& check) {
-        return !check.per_host && model::suite_of(check.id) == suites[index];
-      };
-      for (bool first = true; run(wanted(in_suite), fmt::format("{}{}", suites[index], first ? "" : ", again"));
-           first = false) {
-      }
+    const auto wanted_of = [&](std::string_view suite) {
+      return wanted([&](const CheckInfo& check) { return !check.per_host && model::suite_of(check.id) == suite; });
+    };
+    run_round();
+    std::vector<std::vector<std::string>> sociable;
+    std::ranges::transform(suites, std::back_inserter(sociable), wanted_of);
+    std::erase_if(sociable, [&](const auto& ids) { return ids.empty() || !may_have_company(ids); });
+    std::size_t steps = run_side_by_side(std::move(sociable)) ? 2 : 0;
+    for (const std::string_view suite : suites) {
+      std::vector<std::string> ids = wanted_of(suite);
+      if (ids.empty()) continue;
+      if (steps > 0 && steps % 2 == 0) run_round();
+      ++steps;
+      for (bool first = true; run(ids, fmt::format("{}{}", suite, first ? "" : ", again")); first = false)
+        ids = wanted_of(suite);
     }
     while (run_round()) {
     }
@@ -144,16 +152,41 @@ class DeviceRun {
     if (ids.empty() || !supervisor_.can_go_on()) return false;
     const os::Stopwatch stopwatch;
     for (const std::string& id : ids) ++states_[index_.at(id)].attempts;
-    for (FinishedCheck& seen : supervisor_.run(ids)) {
-      CheckState& state = states_[index_.at(seen.id)];
-      state.seconds += seen.seconds;
-      if (!seen.calls.empty()) calls_[seen.id] = std::move(seen.calls);
-      state.observation ? merge(*state.observation, std::move(seen.observation))
-                        : void(state.observation = std::move(seen.observation));
-    }
-    progress_.log(fmt::format("  {}: {} in {:.1f} s", label, model::count_of(ids.size(), "check", "checks"),
-                              stopwatch.seconds()));
+    for (FinishedCheck& seen : supervisor_.run(ids)) take(std::move(seen));
+    log(label, ids.size(), stopwatch);
     return true;
+  }
+
+  /// Checks beyond `standard` take much memory.
+  bool may_have_company(const std::vector<std::string>& ids) const {
+    return std::ranges::none_of(ids, [&](const std::string& id) {
+      const CheckInfo& check = *states_[index_.at(id)].info;
+      return check.runs_alone || check.profile == model::Profile::deep;
+    });
+  }
+
+  bool run_side_by_side(std::vector<std::vector<std::string>> suites) {
+    const os::Stopwatch stopwatch;
+    std::vector<FinishedCheck> all = supervisor_.run_side_by_side(std::move(suites));
+    for (FinishedCheck& seen : all) {
+      ++states_[index_.at(seen.id)].attempts;
+      take(std::move(seen));
+    }
+    if (!all.empty()) log("side by side", all.size(), stopwatch);
+    return !all.empty();
+  }
+
+  void take(FinishedCheck seen) {
+    CheckState& state = states_[index_.at(seen.id)];
+    state.seconds += seen.seconds;
+    if (!seen.calls.empty()) calls_[seen.id] = std::move(seen.calls);
+    state.observation ? merge(*state.observation, std::move(seen.observation))
+                      : void(state.observation = std::move(seen.observation));
+  }
+
+  void log(const std::string& label, std::size_t checks, const os::Stopwatch& stopwatch) {
+    progress_.log(
+        fmt::format("  {}: {} in {:.1f} s", label, model::count_of(checks, "check", "checks"), stopwatch.seconds()));
   }
 
   /// The size of a large rate that has been measured before, and else 0.

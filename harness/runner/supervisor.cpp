@@ -3,11 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <memory>
 
+#include "model/failure.hpp"
 #include "model/text.hpp"
 #include "os/error.hpp"
 #include "os/signals.hpp"
-#include "os/stopwatch.hpp"
 
 namespace clgate::runner {
 namespace {
@@ -35,30 +36,77 @@ std::vector<FinishedCheck> Supervisor::run(std::vector<std::string> ids) {
                   fmt::format("after {} hangs of one check, its other cases were left out", kMostHangsOfOneCheck)};
     }
     if (ids.empty()) break;
-    ids.erase(ids.begin(), ids.begin() + static_cast<std::ptrdiff_t>(run_worker(ids, seen)));
+    Batch batch{ids};
+    const WorkerEnd end = workers_.run(
+        job_for(batch), [&](protocol::Message& message) { take_message(batch, message); }, deadlines_);
+    ids.erase(ids.begin(), ids.begin() + static_cast<std::ptrdiff_t>(take_end(batch, end)));
+    std::ranges::move(batch.seen, std::back_inserter(seen));
   }
   return seen;
 }
 
-std::size_t Supervisor::run_worker(const std::vector<std::string>& ids, std::vector<FinishedCheck>& seen) {
-  job_.checks = ids;
-  std::size_t finished = 0;
-  std::map<std::string, std::string> facts;
-  os::Stopwatch stopwatch;
-  const auto on_message = [&](protocol::Message& message) {
-    if (!message.started.empty()) {
-      if (finished == ids.size() || message.started != ids[finished])
-        throw Error(fmt::format("a worker ran {} out of turn", model::clean_line(message.started)));
-      stopwatch = {};
-      facts.clear();
-      progress_.show(fmt::format("{}/{} {}", finished + 1, ids.size(), message.started));
+std::vector<FinishedCheck> Supervisor::run_side_by_side(std::vector<std::vector<std::string>> groups) {
+  std::vector<FinishedCheck> seen;
+  if (workers_.places() < 2 || groups.size() < 2) return seen;
+  std::ranges::stable_sort(groups, {}, &std::vector<std::string>::size);  // the longest is taken first
+  bool is_disturbed = false;
+  const auto finish = [&](Batch& batch, const WorkerEnd& end) {
+    auto& own = batch.seen;
+    // A card in an exclusive mode gives no context to a second process.
+    const bool was_shut_out = end.lost_device && !own.empty() && own.back().observation.call == "clCreateContext";
+    if (is_disturbed || was_shut_out) {
+      const auto late = own.begin() + static_cast<std::ptrdiff_t>(was_shut_out ? 0 : batch.seen_undisturbed);
+      own.erase(
+          std::remove_if(late, own.end(), [](const FinishedCheck& check) { return has_failed(check.observation); }),
+          own.end());
+      is_disturbed = true;
+    } else {
+      const int hangs_before = hangs_;
+      const auto dealt_with = static_cast<std::ptrdiff_t>(take_end(batch, end));
+      if (dealt_with < std::ssize(batch.ids)) groups.emplace_back(batch.ids.begin() + dealt_with, batch.ids.end());
+      is_disturbed = (end.lost_device && !own.empty()) || hangs_ > hangs_before;
+      if (is_disturbed) own.back().observation.detail += "\nother suites were running on the device too";
     }
-    for (const auto& [name, value] : message.facts) facts[name] = value;
-    if (message.finished && finished < ids.size())
-      seen.push_back({ids[finished++], std::move(*message.finished), stopwatch.seconds(), std::move(message.calls)});
+    std::ranges::move(own, std::back_inserter(seen));
   };
-  const WorkerEnd end = workers_.run(job_, on_message, deadlines_);
+  const auto next = [&]() -> std::optional<Assignment> {
+    if (groups.empty() || is_disturbed || !can_go_on()) return std::nullopt;
+    const auto batch = std::make_shared<Batch>(Batch{std::move(groups.back())});
+    groups.pop_back();
+    return Assignment{job_for(*batch),
+                      [&, batch](protocol::Message& message) {
+                        take_message(*batch, message);
+                        if (!is_disturbed) batch->seen_undisturbed = batch->seen.size();
+                      },
+                      [&finish, batch](const WorkerEnd& end) { finish(*batch, end); }};
+  };
+  workers_.run_side_by_side(next, deadlines_);
+  return seen;
+}
 
+protocol::Job Supervisor::job_for(const Batch& batch) const {
+  protocol::Job job = job_;
+  job.checks = batch.ids;
+  return job;
+}
+
+void Supervisor::take_message(Batch& batch, protocol::Message& message) {
+  auto& [ids, seen, facts, stopwatch, undisturbed] = batch;
+  if (!message.started.empty()) {
+    if (seen.size() == ids.size() || message.started != ids[seen.size()])
+      throw Error(fmt::format("a worker ran {} out of turn", model::clean_line(message.started)));
+    stopwatch = {};
+    facts.clear();
+    progress_.show(fmt::format("{}/{} {}", seen.size() + 1, ids.size(), message.started));
+  }
+  for (const auto& [name, value] : message.facts) facts[name] = value;
+  if (message.finished && seen.size() < ids.size())
+    seen.push_back({ids[seen.size()], std::move(*message.finished), stopwatch.seconds(), std::move(message.calls)});
+}
+
+std::size_t Supervisor::take_end(Batch& batch, const WorkerEnd& end) {
+  auto& [ids, seen, facts, stopwatch, undisturbed] = batch;
+  const std::size_t finished = seen.size();
   if (end.fate == Fate::stopped || (end.is_clean() && finished == ids.size())) return ids.size();
   if (end.retired && finished > 0) return finished;
   if (end.lost_device && finished > 0) {

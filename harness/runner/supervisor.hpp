@@ -9,6 +9,7 @@
 
 #include "judge/judge.hpp"
 #include "model/results.hpp"
+#include "os/stopwatch.hpp"
 #include "runner/progress.hpp"
 #include "runner/workers.hpp"
 
@@ -31,6 +32,11 @@ class Supervisor {
   /// What each check saw, less those that could not be run.
   std::vector<FinishedCheck> run(std::vector<std::string> ids);
 
+  /// The same for groups of checks, with a worker for each, as many at a time as the host has room for. That ends at
+  /// the first new hang or lost device, which may be the cause of whatever fails from then on: those checks are left to
+  /// be run.
+  std::vector<FinishedCheck> run_side_by_side(std::vector<std::vector<std::string>> groups);
+
   const protocol::Job& job() const { return job_; }
 
   /// False once the device is given up on, or we are told to stop.
@@ -43,8 +49,20 @@ class Supervisor {
   const std::optional<model::Observation>& exit_failure() const { return exit_failure_; }
 
  private:
-  /// Runs one worker, and returns how many of `ids` it dealt with.
-  std::size_t run_worker(const std::vector<std::string>& ids, std::vector<FinishedCheck>& seen);
+  /// One worker's checks, and what it has said of them.
+  struct Batch {
+    std::vector<std::string> ids;
+    std::vector<FinishedCheck> seen;
+    std::map<std::string, std::string> facts;
+    os::Stopwatch stopwatch;
+    std::size_t seen_undisturbed = 0;  ///< how many were seen before a worker beside it hung or lost the device
+  };
+
+  protocol::Job job_for(const Batch& batch) const;
+  void take_message(Batch& batch, protocol::Message& message);
+
+  /// Returns how many of the checks the worker dealt with.
+  std::size_t take_end(Batch& batch, const WorkerEnd& end);
   void count_hang(const FinishedCheck& hung, const WorkerEnd& end);
   void check_health(FinishedCheck& after);
   void give_up(const std::string& id, const std::string& message);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <list>
 
 #include "model/failure.hpp"
 #include "model/text.hpp"
@@ -17,6 +18,9 @@
 
 namespace clgate::runner {
 namespace {
+
+/// Each has a context on the device, and up to half a GiB of the host's memory.
+constexpr int kMostSideBySide = 4;
 
 constexpr std::size_t kOutputKept = 1500;
 constexpr std::chrono::milliseconds kWatchInterval{100};
@@ -68,15 +72,15 @@ class WatchedWorker {
     child_.emplace(command);
   }
 
-  WorkerEnd to_the_end() {
-    std::optional<Fate> fate;
-    while (!fate) {
-      os::wait_for_input({&stream_, &output_}, kWatchInterval);
-      count_time();
-      read_output();
-      read_stream();
-      fate = child_->poll() ? Fate::ended : reason_to_kill();
-    }
+  std::array<const os::Pipe*, 2> pipes() const { return {&stream_, &output_}; }
+
+  /// Takes what the worker has sent, and ends it if it must. Absent while it runs on.
+  std::optional<WorkerEnd> look() {
+    count_time();
+    read_output();
+    read_stream();
+    const std::optional<Fate> fate = child_->poll() ? Fate::ended : reason_to_kill();
+    if (!fate) return std::nullopt;
     end_.fate = *fate;
     end_.waited_seconds = since_message_;
     end_.call = model::clean_line(board().call());
@@ -183,7 +187,7 @@ std::map<std::string, std::string> WorkerProcesses::environment_for(const std::s
   return {{"OCL_ICD_VENDORS", vendors_.path().string() + '/'}, {"OCL_ICD_FILENAMES", ""}};
 }
 
-WorkerEnd WorkerProcesses::run(const protocol::Job& job, const OnMessage& on_message, const Deadlines& deadlines) {
+os::Command WorkerProcesses::command_for(const protocol::Job& job) {
   os::Command command{.program = program_, .arguments = {std::string(protocol::kWorkerFlag)}};
   if (!job.device.library.empty()) command.environment = environment_for(job.device.library);
   // Test runners set these for their own GoogleTest programs; in a worker they would drop or repeat checks.
@@ -191,7 +195,38 @@ WorkerEnd WorkerProcesses::run(const protocol::Job& job, const OnMessage& on_mes
   command.environment["TESTBRIDGE_TEST_ONLY"] = "";
   // A Slurm prolog has none, and PoCL needs it to find its linker.
   if (!os::environment("PATH")) command.environment["PATH"] = "/usr/bin:/bin";
-  return WatchedWorker(std::move(command), job, on_message, deadlines).to_the_end();
+  return command;
+}
+
+WorkerEnd WorkerProcesses::run(const protocol::Job& job, const OnMessage& on_message, const Deadlines& deadlines) {
+  WorkerEnd end;
+  std::optional<Assignment> only{{job, on_message, [&](const WorkerEnd& seen) { end = seen; }}};
+  run_side_by_side([&] { return std::exchange(only, std::nullopt); }, deadlines);
+  return end;
+}
+
+std::size_t WorkerProcesses::places() const { return std::min(os::usable_cores(), kMostSideBySide); }
+
+void WorkerProcesses::run_side_by_side(const NextAssignment& next, const Deadlines& deadlines) {
+  const std::size_t most = places();
+  std::list<std::pair<Assignment, std::optional<WatchedWorker>>> running;
+  while (true) {
+    for (std::optional<Assignment> given; running.size() < most && (given = next());) {
+      auto& [assignment, worker] = running.emplace_back(std::move(*given), std::nullopt);
+      worker.emplace(command_for(assignment.job), assignment.job, assignment.on_message, deadlines);
+    }
+    if (running.empty()) return;
+    std::vector<const os::Pipe*> pipes;
+    for (const auto& [assignment, worker] : running) std::ranges::copy(worker->pipes(), std::back_inserter(pipes));
+    // A worker that has closed its pipes is about to end.
+    const bool is_ending = std::ranges::any_of(pipes, [](const os::Pipe* pipe) { return !pipe->reading.is_open(); });
+    os::wait_for_input(pipes, is_ending ? std::chrono::milliseconds(1) : kWatchInterval);
+    running.remove_if([](auto& one) {
+      const std::optional<WorkerEnd> end = one.second->look();
+      if (end) one.first.on_end(*end);
+      return end.has_value();
+    });
+  }
 }
 
 }  // namespace clgate::runner

@@ -15,11 +15,15 @@ class WorkerProcesses : public Workers {
   WorkerProcesses();
 
   WorkerEnd run(const protocol::Job& job, const OnMessage& on_message, const Deadlines& deadlines) override;
+  std::size_t places() const override;
+  void run_side_by_side(const NextAssignment& next, const Deadlines& deadlines) override;
 
   /// The changes to the environment that make any ICD loader load this driver and no other.
   std::map<std::string, std::string> environment_for(const std::string& library);
 
  private:
+  os::Command command_for(const protocol::Job& job);
+
   os::Path program_;
   os::TemporaryFolder vendors_;
 };

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <set>
 #include <string>
 
@@ -48,7 +49,15 @@ struct Deadlines {
 
 using OnMessage = std::function<void(protocol::Message&)>;
 
-/// Runs workers, one at a time, each of which sees a single driver.
+/// A job for one of the workers that run side by side.
+struct Assignment {
+  protocol::Job job;
+  OnMessage on_message;
+  std::function<void(const WorkerEnd&)> on_end;
+};
+using NextAssignment = std::function<std::optional<Assignment>()>;
+
+/// Runs workers, each of which sees a single driver.
 class Workers {
  public:
   virtual ~Workers() = default;
@@ -56,6 +65,12 @@ class Workers {
   /// Returns when the worker has ended. Each message restarts the deadline of job.execution.timeout_seconds, except
   /// facts. `on_message` may change `deadlines`.
   virtual WorkerEnd run(const protocol::Job& job, const OnMessage& on_message, const Deadlines& deadlines) = 0;
+
+  /// How many may run at once.
+  virtual std::size_t places() const = 0;
+
+  /// Asks `next` for work whenever a place is free, and returns when it has none and every worker has ended.
+  virtual void run_side_by_side(const NextAssignment& next, const Deadlines& deadlines) = 0;
 };
 
 }  // namespace clgate::runner

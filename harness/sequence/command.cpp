@@ -3,6 +3,47 @@
 #include <algorithm>
 
 namespace clgate::sequence {
+namespace {
+
+/// The calls of images take an origin for an image, an offset for a buffer and pitches for the host.
+Layout as_taken(const Layout& layout, Storage storage) {
+  if (storage == Storage::image) return {layout.offset, layout.row, layout.slice};
+  if (storage == Storage::host) return {0, 0, 0, layout.row_pitch, layout.slice_pitch};
+  return {storage == Storage::buffer ? layout.offset : 0};
+}
+
+}  // namespace
+
+std::optional<model::CommandInfo> info_of(Op op, ObjectKind kind) {
+  const model::CommandInfo usual = *info_of(op);
+  const Storage storage = storage_of(kind);
+  if (is_of_image(op)) return storage == near_storage(op) ? std::optional(usual) : std::nullopt;
+  if (usual.object == storage) return takes(kind, usual.value) ? std::optional(usual) : std::nullopt;
+  const bool has_like = usual.object == Storage::buffer && !usual.rectangular &&
+                        (is_pointer(storage) || op == Op::unmap || op == Op::migrate);
+  if (!has_like || !takes(kind, command_for(storage, usual.action))) return std::nullopt;
+  return row_of(command_for(kind, usual.action));
+}
+
+std::vector<Op> ops_of(const model::CommandInfo& row) {
+  std::vector<Op> exact;
+  std::vector<Op> alike;
+  for (std::size_t index = 0; index < names_of(Op{}).size(); ++index) {
+    const auto op = static_cast<Op>(index);
+    if (is_enqueued(op) && info_of(op)->value == row.value) exact.push_back(op);
+    if (does(op, row.action) && !is_rect(op) && !is_of_image(op)) alike.push_back(op);
+  }
+  return exact.empty() ? alike : exact;
+}
+
+Storage near_storage(Op op) { return info_of(op)->target == Storage::host ? info_of(op)->source : info_of(op)->target; }
+
+Storage far_storage(Op op) { return is_map(op) ? Storage::none : is_read(op) ? Storage::host : info_of(op)->source; }
+
+bool has_box(const Command& command) {
+  if (command.op == Op::create) return storage_of(command.kind) == Storage::image;
+  return is_rect(command.op) || (is_of_image(command.op) && !is_map(command.op));
+}
 
 bool blocks(const Command& command) { return can_block(command.op) && !command.non_blocking; }
 
@@ -17,18 +58,22 @@ Command tidied(Command command) {
   const auto keep_if = [&](bool meaningful, auto... members) {
     if (!meaningful) ((command.*members = blank.*members), ...);
   };
-  if (!is_rect(op)) {
+  if (is_of_image(op)) {
+    command.at = as_taken(command.at, near_storage(op));
+    command.other = as_taken(command.other, far_storage(op));
+  } else if (!is_rect(op)) {
     command.at = {command.at.offset};
     command.other = {has_source(op) ? command.other.offset : 0};
   }
   keep_if(op != Op::create, &Command::buffer, &Command::at);
-  keep_if(op != Op::release && op != Op::migrate, &Command::size, &Command::at);
+  keep_if(!is_of_whole(op), &Command::size, &Command::at);
   keep_if(has_source(op), &Command::source);
-  keep_if(is_rect(op), &Command::rows, &Command::slices);
-  keep_if(op == Op::create, &Command::placement, &Command::access);
+  keep_if(has_box(command), &Command::rows, &Command::slices);
+  keep_if(op == Op::create, &Command::kind);
+  keep_if(op == Op::create && !is_pointer(storage_of(command.kind)), &Command::placement, &Command::access);
   keep_if(has_host_memory(command), &Command::host, &Command::misalignment);
   keep_if(op == Op::fill, &Command::period);
-  keep_if(op == Op::map, &Command::mode);
+  keep_if(is_map(op), &Command::mode);
   keep_if(op == Op::migrate, &Command::migration);
   keep_if(can_block(op), &Command::non_blocking);
   keep_if(is_enqueued(op), &Command::queue, &Command::event, &Command::ordering, &Command::extra_waits);

@@ -17,14 +17,18 @@ using model::HostMemory;
 using model::Layout;
 using model::MapMode;
 using model::Migration;
+using model::ObjectKind;
 using model::Placement;
+using model::Storage;
 
 using Size = std::uint64_t;
 
 /// A command's number, from 1. It also names what the command makes: its buffer, mapping, host memory, event and data.
 using Id = std::uint32_t;
 
-/// A step of a sequence: a call that makes or releases a buffer, or a command of the table in model/command.hpp.
+/// A step of a sequence: a call that makes or releases an object, or a command of the table in model/command.hpp.
+/// Here a buffer is an object of any kind. Those before `free` take SVM and USM as they do buffers, where a call
+/// exists.
 enum class Op {
   create,
   sub_buffer,
@@ -40,22 +44,58 @@ enum class Op {
   unmap,
   stamp,      ///< the kernel sequence_stamp
   increment,  ///< the kernel sequence_increment
-  migrate
+  migrate,
+  free,  ///< clEnqueueSVMFree
+  write_image,
+  read_image,
+  copy_image,
+  fill_image,
+  map_image,  ///< of a part of one row
+  image_to_buffer,
+  buffer_to_image
 };
 constexpr auto names_of(Op) {
-  return std::array{"create",       "sub-buffer",       "release",   "write", "read", "copy",
-                    "write-rect",   "read-rect",        "copy-rect", "fill",  "map",  "unmap",
-                    "stamp-kernel", "increment-kernel", "migrate"};
+  return std::array{"create",
+                    "sub-buffer",
+                    "release",
+                    "write",
+                    "read",
+                    "copy",
+                    "write-rect",
+                    "read-rect",
+                    "copy-rect",
+                    "fill",
+                    "map",
+                    "unmap",
+                    "stamp-kernel",
+                    "increment-kernel",
+                    "migrate",
+                    "queued-free",
+                    "write-image",
+                    "read-image",
+                    "copy-image",
+                    "fill-image",
+                    "map-image",
+                    "image-to-buffer",
+                    "buffer-to-image"};
 }
 
-/// The op's row in the table of commands, if it is enqueued.
+/// The op's row in the table of commands, if it is enqueued. For an op of several kinds, that of a buffer.
 constexpr std::optional<model::CommandInfo> info_of(Op op) {
   using C = model::Command;
-  constexpr std::array kEnqueued{C::write, C::read, C::copy,  C::write_rect, C::read_rect, C::copy_rect,
-                                 C::fill,  C::map,  C::unmap, C::kernel,     C::kernel,    C::migrate};
+  constexpr std::array kEnqueued{C::write,      C::read,       C::copy,      C::write_rect,      C::read_rect,
+                                 C::copy_rect,  C::fill,       C::map,       C::unmap,           C::kernel,
+                                 C::kernel,     C::migrate,    C::svm_free,  C::write_image,     C::read_image,
+                                 C::copy_image, C::fill_image, C::map_image, C::image_to_buffer, C::buffer_to_image};
   if (op < Op::write) return std::nullopt;
   return row_of(kEnqueued.at(static_cast<std::size_t>(op) - static_cast<std::size_t>(Op::write)));
 }
+
+/// The row of an enqueued op whose `buffer` is of this kind, if it takes the kind.
+std::optional<model::CommandInfo> info_of(Op op, ObjectKind kind);
+
+/// The ops that can stand for a row.
+std::vector<Op> ops_of(const model::CommandInfo& row);
 
 /// How a command is kept behind earlier ones that its queue does not order. Without their events it is by clFinish.
 enum class Ordering { finish, wait_list, host_wait };
@@ -70,12 +110,13 @@ struct Command {
   Id buffer = 0;  ///< what it acts on: a sub-buffer's parent, a copy's target, and for unmap the map command
   Id source = 0;  ///< the buffer that a copy or an increment reads
 
-  Size size = 0;  ///< bytes, or bytes a row; for unmap, what the host first stores in the mapping
+  Size size = 0;  ///< bytes, or bytes a row, in an image too; for unmap, what the host first stores in the mapping
   Size rows = 1;
   Size slices = 1;
   Layout at;     ///< in `buffer`
   Layout other;  ///< in `source`, or in host memory
 
+  ObjectKind kind = ObjectKind::buffer;
   Placement placement = Placement::device;
   Access access = Access::any;
   HostMemory host = HostMemory::heap;
@@ -114,10 +155,16 @@ struct Capabilities {
   Size sub_buffer_alignment = 128;  ///< in bytes, and good for every device
   Size largest_buffer = Size{65} << 20;
   bool out_of_order = false;
+  std::set<ObjectKind> kinds{ObjectKind::buffer};
+  bool migrates_svm = false;
   std::set<std::string> left_out;  ///< from feature_names(); "fill+on-sub-buffer" leaves out commands that have both
 };
 
 inline constexpr Size kPageSize = 4096;
+
+/// Images are CL_RGBA of CL_UNSIGNED_INT8, and no side is longer than every device allows.
+inline constexpr Size kPixelSize = 4;
+inline constexpr Size kLongestSide = 2048;
 
 /// Calls `visit(name, member...)` for each field but id and op, with that member of each command.
 template <class Visit, class... Commands>
@@ -137,6 +184,7 @@ void for_each_field(Visit visit, Commands&... command) {
   visit("other-slice", command.other.slice...);
   visit("other-slice-pitch", command.other.slice_pitch...);
   visit("other-row-pitch", command.other.row_pitch...);
+  visit("kind", command.kind...);
   visit("placement", command.placement...);
   visit("access", command.access...);
   visit("host", command.host...);
@@ -155,11 +203,23 @@ void for_each_field(Visit visit, Commands&... command) {
 constexpr bool is_enqueued(Op op) { return info_of(op).has_value(); }
 constexpr bool does(Op op, model::Action action) { return is_enqueued(op) && info_of(op)->action == action; }
 constexpr bool is_rect(Op op) { return is_enqueued(op) && info_of(op)->rectangular; }
+constexpr bool is_of_image(Op op) { return is_enqueued(op) && info_of(op)->object == Storage::image; }
+constexpr bool is_map(Op op) { return does(op, model::Action::map); }
 constexpr bool is_read(Op op) { return does(op, model::Action::read); }
 constexpr bool is_write(Op op) { return does(op, model::Action::write); }
 constexpr bool is_kernel(Op op) { return does(op, model::Action::kernel); }
 constexpr bool has_source(Op op) { return does(op, model::Action::copy) || op == Op::increment; }
 constexpr bool can_block(Op op) { return is_enqueued(op) && info_of(op)->can_block(); }
+
+/// Whether it acts on all of its buffer, and so has no range.
+constexpr bool is_of_whole(Op op) { return op == Op::release || op == Op::migrate || op == Op::free; }
+
+/// Where `Command::at` and `Command::other` lie, for an op of an image.
+Storage near_storage(Op op);
+Storage far_storage(Op op);
+
+/// Whether it has rows and slices.
+bool has_box(const Command& command);
 
 bool blocks(const Command& command);
 bool has_host_memory(const Command& command);

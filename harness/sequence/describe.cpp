@@ -13,24 +13,56 @@ namespace {
 
 std::string bytes(Size count) { return model::count_of(count, "byte", "bytes"); }
 
+const char* noun_of(ObjectKind kind) {
+  return storage_of(kind) == Storage::image ? "image" : is_pointer(storage_of(kind)) ? "allocation" : "buffer";
+}
+
 std::string position(const Layout& layout, const Command& command) {
   if (!is_rect(command.op)) return fmt::format("offset {}", layout.offset);
   return fmt::format("origin ({}, {}, {}) with pitches {} and {}", layout.offset, layout.row, layout.slice,
                      layout.row_pitch, layout.slice_pitch);
 }
 
+std::string pixels(const Command& command) {
+  return fmt::format("{} x {} x {} pixels", command.size / kPixelSize, command.rows, command.slices);
+}
+
+std::string action_on_image(const Command& command) {
+  const auto place = [](Storage storage, const Layout& layout, Id buffer) {
+    if (storage == Storage::host)
+      return fmt::format("host memory with pitches {} and {}", layout.row_pitch, layout.slice_pitch);
+    if (storage == Storage::buffer) return fmt::format("offset {} of buffer {}", layout.offset, buffer);
+    return fmt::format("({}, {}, {}) of image {}", layout.offset / kPixelSize, layout.row, layout.slice, buffer);
+  };
+  const Op op = command.op;
+  const std::string near =
+      fmt::format("{} at {}", pixels(command), place(near_storage(op), command.at, command.buffer));
+  if (far_storage(op) == Storage::none) return fmt::format("{} {}", is_map(op) ? "map" : "fill", near);
+  return fmt::format("{} {}, {} {}",
+                     has_source(op) ? "copy to"
+                     : is_read(op)  ? "read"
+                                    : "write",
+                     near, is_read(op) ? "to" : "from", place(far_storage(op), command.other, command.source));
+}
+
 std::string action(const Call& call) {
   const Command& command = call.command;
+  if (is_of_image(command.op)) return action_on_image(command);
+  const std::string object = fmt::format("{} {}", noun_of(call.kind), call.buffer);
   const std::string amount = is_rect(command.op)
                                  ? fmt::format("{} x {} x {} bytes", command.size, command.rows, command.slices)
                                  : bytes(command.size);
-  const std::string range = fmt::format("{} at {} of buffer {}", amount, position(command.at, command), call.buffer);
-  const std::string source = fmt::format("{} of buffer {}", position(command.other, command), command.source);
+  const std::string range = fmt::format("{} at {} of {}", amount, position(command.at, command), object);
+  const std::string source =
+      fmt::format("{} of {} {}", position(command.other, command), noun_of(call.source_kind), command.source);
   switch (command.op) {
-    case Op::create: return fmt::format("create buffer {} of {}", command.id, amount);
+    case Op::create:
+      return fmt::format("create {} {} of {}", noun_of(call.kind), command.id,
+                         has_box(command) ? pixels(command) : amount);
     case Op::sub_buffer: return fmt::format("make {} into sub-buffer {}", range, command.id);
     case Op::release:
-    case Op::migrate: return fmt::format("{} buffer {}", model::name_of(command.op), call.buffer);
+    case Op::migrate: return fmt::format("{} {}", model::name_of(command.op), object);
+    case Op::free: return "enqueue a free of " + object;
     case Op::write_rect: return fmt::format("write {}, from host {}", range, position(command.other, command));
     case Op::read_rect: return fmt::format("read {}, to host {}", range, position(command.other, command));
     case Op::copy:
@@ -53,6 +85,7 @@ std::vector<std::string> details(const Call& call, const std::vector<Queue>& que
   const auto add_if = [&](bool present, std::string text) {
     if (present) found.push_back(std::move(text));
   };
+  add_if(command.kind != ObjectKind::buffer, std::string(model::name_of(command.kind)));
   add_if(flags_of(command).value != 0, flags_of(command).text);
   add_if(command.host != HostMemory::heap, command.host == HostMemory::pinned ? "pinned memory" : "read-only memory");
   add_if(command.misalignment != 0, fmt::format("host pointer {} into a page", bytes(command.misalignment)));
@@ -92,6 +125,13 @@ std::vector<Features> features_of_each(const Sequence& sequence) {
   return all;
 }
 
+/// Whether a feature tells of an image, SVM or USM.
+bool is_of_kind(std::string_view feature) {
+  Features of_kinds;
+  for (const ObjectKind kind : any_device().kinds) add_features_of(kind, of_kinds);
+  return of_kinds.contains(feature);
+}
+
 /// "fill+on-sub-buffer"
 std::string part_name(Op op, Features features) {
   features.erase(model::name_of(op));
@@ -102,7 +142,7 @@ std::string part_name(Op op, Features features) {
 
 Flags flags_of(const Command& command) {
   const auto of = [](auto choice) { return Flags{row_of(choice).flags_text, row_of(choice).flags}; };
-  if (command.op == Op::map) return of(command.mode);
+  if (is_map(command.op)) return of(command.mode);
   if (command.op == Op::migrate) return of(command.migration);
   return command.op == Op::create ? of(command.placement) | of(command.access) : Flags{"0"};
 }
@@ -143,14 +183,21 @@ std::vector<std::string> suspects_in(const Sequence& shrunk) {
     // The smallest figures bring these two about, whether or not the bug needs them.
     features.erase("default-pitch");
     features.erase("padding-past-end");
+    // Shrinking tries the plainer kinds, so the usual one of a storage stands for all of them.
+    for (const model::ObjectKindInfo& kind : model::kObjectKinds) {
+      if (is_usual(kind.value)) features.erase(kind.feature);
+    }
     const bool is_plain = features.size() == 1;
     if (is_plain && (op == Op::create || op == Op::unmap)) continue;  // no sequence can do without
-    // Shrinking puts plain reads and writes in place of other commands, so any other that is left is needed.
-    const bool is_stand_in = op == Op::read || op == Op::write;
-    const int rank = is_plain && is_stand_in ? 0 : !is_enqueued(op) ? 1 : is_plain ? 2 : 3;
+    // Shrinking puts plain reads and writes in place of other commands, so any other that is left is needed. Leaving
+    // out one of those, or a whole kind of object, is the last resort.
+    const bool is_stand_in = (is_read(op) || is_write(op)) && !is_rect(op);
+    const bool has_only_kind = std::ranges::count_if(features, is_of_kind) + 1 == std::ssize(features);
+    const bool is_last_resort = has_only_kind && (is_stand_in || op == Op::create || op == Op::unmap);
+    const int rank = is_last_resort ? 0 : !is_enqueued(op) ? 1 : is_plain ? 2 : 3;
     ranked.emplace(std::pair(rank, features.size()), part_name(op, features));
     // Any map that writes can stand in for another, so the bug may not need this one.
-    if (op == Op::map && features.erase(model::name_of(shrunk.commands[index].mode)) > 0)
+    if (is_map(op) && features.erase(model::name_of(shrunk.commands[index].mode)) > 0)
       ranked.emplace(std::pair(rank, features.size()), part_name(op, features));
   }
   std::vector<std::string> suspects;

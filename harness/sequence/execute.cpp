@@ -33,11 +33,11 @@ class Execution {
   void operator()(const Call& call) {
     const Command& command = call.command;
     last_call_ = command.id;
-    if (command.op == Op::fill) {
+    if (does(command.op, model::Action::fill)) {
       std::array<std::uint8_t, 128> pattern{};
-      store({command.period, command.id}, pattern.data());
+      store({std::max(command.period, kPixelSize), command.id}, pattern.data());
       driver_.call(call, pattern.data());
-    } else if (command.op == Op::map) {
+    } else if (is_map(command.op)) {
       memory_[command.id] = driver_.call(call, nullptr);
       if (memory_[command.id] == nullptr) throw CallFailed("a map gave a null pointer");
     } else {

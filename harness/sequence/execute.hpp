@@ -28,7 +28,7 @@ class Driver {
   virtual std::uint8_t* allocate(Size size, HostMemory kind) = 0;
   virtual void protect(std::uint8_t* pages, Size size) = 0;
 
-  /// `host` is the call's host pointer, a fill's pattern (valid only during the call) or the pointer to unmap.
+  /// `host` is the call's host pointer, a fill's pattern or pixel (valid only during the call) or the pointer to unmap.
   /// Returns the pointer that a map gives, else null.
   virtual std::uint8_t* call(const Call& call, std::uint8_t* host) = 0;
 

@@ -12,10 +12,13 @@ namespace {
 
 auto flags_of(const Command& command, const Queue& queue) {
   const bool enqueued = is_enqueued(command.op);
+  const Layout host = command.other.with_pitches(command.box());
   const auto has_default = [](const Layout& layout) { return layout.row_pitch == 0 || layout.slice_pitch == 0; };
   return std::array{
       std::pair{"unaligned-host", command.misalignment != 0},
       std::pair{"default-pitch", is_rect(command.op) && (has_default(command.at) || has_default(command.other))},
+      std::pair{"padded-rows", is_of_image(command.op) && host.row_pitch > command.size},
+      std::pair{"padded-slices", is_of_image(command.op) && host.slice_pitch > host.row_pitch * command.rows},
       std::pair{"wide-pattern", command.period > 8},
       std::pair{"large", command.size * command.rows * command.slices >= Size{1} << 20},
       std::pair{"non-blocking", command.non_blocking},
@@ -27,21 +30,33 @@ auto flags_of(const Command& command, const Queue& queue) {
       std::pair{"out-of-order", enqueued && queue.out_of_order}};
 }
 
-/// Calls `visit` with each choice of the command whose first value is the plain one.
+/// Calls `visit` with each choice of the command whose first value is the plain one. The kind has features of its own.
 template <class Visit>
 void for_each_choice(const Command& command, Visit visit) {
   for_each_field(
       [&]<class Field>(const char*, const Field& field) {
-        if constexpr (model::Named<Field>) visit(field);
+        if constexpr (model::Named<Field> && !std::is_same_v<Field, ObjectKind>) visit(field);
       },
       command);
 }
 
 }  // namespace
 
+Features features_of_checks_only() {
+  return {kRecorded,
+          kRepeated,
+          kImageOverSubBuffer,
+          kSharedQueue,
+          kImagesInOpenClC12,
+          row_of(ObjectKind::image_1d_buffer).feature,
+          row_of(ObjectKind::image_2d_buffer).feature};
+}
+
 Features feature_names() {
-  Features names{kConcurrentSubBuffers, kFinishAfterFlush,   kMapBehindUnmap,
-                 "on-sub-buffer",       "on-unaligned-host", "padding-past-end"};
+  Features names = features_of_checks_only();
+  names.insert({kConcurrentSubBuffers, kFinishAfterFlush, kMapBehindUnmap, "buffer-after-pointer", "on-unaligned-host",
+                "padding-past-end"});
+  for (const model::ObjectKindInfo& kind : model::kObjectKinds) add_features_of(kind.value, names);
   for (const char* op : names_of(Op{})) names.insert(op);
   for (const auto& flag : flags_of({}, {})) names.insert(flag.first);
   for_each_choice({}, [&](auto choice) {
@@ -60,6 +75,13 @@ Features features_of(const Command& command, const Queue& queue) {
     if (choice != decltype(choice){}) features.insert(model::name_of(choice));
   });
   return features;
+}
+
+void add_features_of(ObjectKind kind, Features& features) {
+  if (kind != ObjectKind::buffer) features.insert(row_of(kind).feature);
+  if (storage_of(kind) == Storage::image) features.insert("on-image");
+  if (storage_of(kind) == Storage::svm) features.insert("on-svm");
+  if (storage_of(kind) == Storage::usm) features.insert("on-usm");
 }
 
 bool is_left_out(const Features& features, const std::set<std::string>& left_out) {

@@ -19,11 +19,32 @@ inline constexpr const char* kFinishAfterFlush = "finish-after-flush";
 /// A map may be enqueued while an unmap of the same storage is pending. Where this is left out, the host waits first.
 inline constexpr const char* kMapBehindUnmap = "map-behind-unmap";
 
+/// A command is recorded in a command buffer. Only checks do that.
+inline constexpr const char* kRecorded = "recorded";
+
+/// A command is repeated, or objects are made again and again, in search of a leak. Only checks do that.
+inline constexpr const char* kRepeated = "repeated";
+
+/// An image is made over a sub-buffer. Only checks do that.
+inline constexpr const char* kImageOverSubBuffer = "image-over-sub-buffer";
+
+/// Host threads enqueue on one queue at once. Only checks do that.
+inline constexpr const char* kSharedQueue = "threads-share-queue";
+
+/// Kernels that take images are built with -cl-std=CL1.2. Where this is left out, the driver chooses the language.
+inline constexpr const char* kImagesInOpenClC12 = "images-in-opencl-c-1.2";
+
+/// Those that no sequence has.
+Features features_of_checks_only();
+
 /// Every name that Capabilities::left_out can hold.
 Features feature_names();
 
 /// The command's op and each way in which it is not the plainest of its kind.
 Features features_of(const Command& command, const Queue& queue);
+
+/// Adds those of a command on such an object, such as "on-svm" and "on-fine-svm".
+void add_features_of(ObjectKind kind, Features& features);
 
 /// Whether `features` has all the parts of one entry of `left_out`.
 bool is_left_out(const Features& features, const std::set<std::string>& left_out);

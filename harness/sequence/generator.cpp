@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <tuple>
 
 #include "sequence/random.hpp"
 #include "sequence/rules.hpp"
@@ -120,13 +121,58 @@ class Generator {
     command.size = std::min(near_power_of_two(scale_.least_bits, scale_.most_bits), capabilities_.largest_buffer);
     if (random_.chance(70)) command.placement = random_.chance(25) ? Placement::use_host : random_.any<Placement>();
     if (random_.chance(20)) command.access = random_.any<Access>();
+    if (capabilities_.kinds.size() > 1) choose_kind(command);
     if (!add(command)) return;
     ++created_;
     // Undefined bytes can show nothing, so most buffers get a first writer at once.
     if (has_host_memory(command) || random_.chance(20)) return;
-    Command first = draft(random_.pick({Op::write, Op::write, Op::fill, Op::stamp}), sequence_.commands.back().id);
-    first.size = command.size;
-    add(first);
+    add_on_whole(draft(random_.pick({Op::write, Op::write, Op::fill, Op::stamp}), sequence_.commands.back().id));
+  }
+
+  /// Often the kind of the object before it, so that there is one to copy from.
+  void choose_kind(Command& command) {
+    const bool repeats = !rules_.buffers().empty() && random_.chance(40);
+    command.kind = repeats ? rules_.kind(any_buffer()) : random_.element(capabilities_.kinds);
+    if (!repeats && random_.chance(20)) command.kind = ObjectKind::buffer;
+    command = tidied(command);
+    if (!has_box(command)) return;
+    const model::ObjectKindInfo image = row_of(command.kind);
+    const Size pixels = command.size / kPixelSize;
+    command.slices = image.has_slices ? random_.pick<Size>({2, 3, 5}) : 1;
+    command.rows = image.has_rows ? std::max(random_.pick<Size>({1, 2, 7, 16, 33}), pixels / kLongestSide / 8) : 1;
+    command.size = kPixelSize * std::clamp<Size>(pixels / (command.rows * command.slices), 1, kLongestSide);
+    command.misalignment -= command.misalignment % kPixelSize;
+  }
+
+  bool is_image(Id buffer) const {
+    return rules_.buffers().contains(buffer) && storage_of(rules_.kind(buffer)) == Storage::image;
+  }
+
+  /// The op that does the same to the objects that the command names.
+  Op op_for_objects(const Command& command) const {
+    const bool from_image = has_source(command.op) && is_image(command.source);
+    if (!is_image(command.buffer)) {
+      const bool has_no_rows = is_rect(command.op) && rules_.kind(command.buffer) != ObjectKind::buffer;
+      return from_image     ? Op::image_to_buffer
+             : !has_no_rows ? command.op
+                            : ops_of(row_of(command_for(Storage::svm, info_of(command.op)->action))).front();
+    }
+    if (!is_enqueued(command.op) || command.op == Op::migrate) return command.op;
+    if (has_source(command.op)) return from_image ? Op::copy_image : Op::buffer_to_image;
+    return is_read(command.op)    ? Op::read_image
+           : is_write(command.op) ? Op::write_image
+           : is_map(command.op)   ? Op::map_image
+                                  : Op::fill_image;
+  }
+
+  /// For a map of an image, that is its first row.
+  bool add_on_whole(Command command) {
+    command.op = op_for_objects(command);
+    command.size = size_of(command.buffer);
+    if (!is_of_image(command.op)) return add(command);
+    std::tie(command.size, command.rows, command.slices) = std::tuple_cat(rules_.buffers().at(command.buffer).shape);
+    command.misalignment -= command.misalignment % kPixelSize;
+    return add(command);
   }
 
   void act_on(Id buffer) {
@@ -137,7 +183,12 @@ class Generator {
     if (op == Op::release && (rules_.buffers().size() == 1 || random_.chance(50))) return;
     Command command = draft(op, buffer);
     command.source = op == Op::increment && random_.chance(40) ? buffer : any_buffer();
-    if (is_rect(op)) {
+    command.op = op_for_objects(command);
+    if (op == Op::release && storage_of(rules_.kind(buffer)) == Storage::svm && random_.chance(60))
+      command.op = Op::free;
+    if (is_of_image(command.op)) {
+      choose_pixels(command);
+    } else if (is_rect(command.op)) {
       choose_box(command);
     } else {
       choose_range(command);
@@ -179,6 +230,38 @@ class Generator {
     command.other = choose_layout(command, other_room);
   }
 
+  /// A box that fits each image of the command, and its place at both ends.
+  void choose_pixels(Command& command) {
+    const auto shape_of = [&](Id buffer) {
+      const model::Triple bytes = is_image(buffer) ? rules_.buffers().at(buffer).shape : model::Triple{};
+      return is_image(buffer) ? model::Triple{bytes[0] / kPixelSize, bytes[1], bytes[2]}
+                              : model::Triple{kLongestSide, kLongestSide, kLongestSide};
+    };
+    const model::Triple near = shape_of(command.buffer);
+    const model::Triple far = shape_of(has_source(command.op) ? command.source : 0);
+    std::array<model::Triple, 3> chosen{};
+    auto& [box, at, other] = chosen;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      box[axis] = axis > 0 && is_map(command.op) ? 1 : length_within(std::min(near[axis], far[axis]));
+      at[axis] = offset_within(near[axis] - box[axis]);
+      other[axis] = offset_within(far[axis] - box[axis]);
+    }
+    std::tie(command.size, command.rows, command.slices) = std::tuple(kPixelSize * box[0], box[1], box[2]);
+    command.at = {kPixelSize * at[0], at[1], at[2]};
+    command.other = {kPixelSize * other[0], other[1], other[2]};
+    command.misalignment -= command.misalignment % kPixelSize;
+    const auto offset_in = [&](Id buffer) {
+      const Size slack = size_of(buffer) - std::min(size_of(buffer), model::volume(command.box()));
+      return Layout{offset_within(slack / kPixelSize) * kPixelSize};
+    };
+    if (command.op == Op::image_to_buffer) command.at = offset_in(command.buffer);
+    if (command.op == Op::buffer_to_image) command.other = offset_in(command.source);
+    if (far_storage(command.op) != Storage::host || random_.chance(50)) return;
+    command.other.row_pitch = command.size + kPixelSize * random_.pick<Size>({0, 1, 3, 16});
+    if (near[2] > 1 && random_.chance(60))
+      command.other.slice_pitch = command.other.row_pitch * (command.rows + random_.between(0, 2));
+  }
+
   Layout choose_layout(const Command& command, Size room) {
     for (int tries = 0; tries < 4; ++tries) {
       Layout layout;
@@ -210,9 +293,8 @@ class Generator {
     if (!rules_.buffers().contains(buffer)) return;
     for (int tries = 0; tries < 4; ++tries) {
       Command command = draft(random_.chance(75) ? Op::read : Op::map, buffer);
-      command.size = size_of(buffer);
       command.mode = MapMode::read;
-      if (!add(command)) continue;
+      if (!add_on_whole(command)) continue;
       if (command.op == Op::map) add(draft(Op::unmap, sequence_.commands.back().id));
       return;
     }

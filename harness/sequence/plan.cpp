@@ -53,14 +53,17 @@ class Model {
   void add(const Command& command) {
     if (has_host_memory(command)) prepare_host_memory(command);
     if (command.op == Op::create) create(command);
-    if (command.op == Op::map && !maps_behind_unmaps_)
+    if (is_map(command.op) && !maps_behind_unmaps_)
       schedule_.await(last_unmaps_[rules_.extent(command.buffer).root], command.ordering);
     if (command.op == Op::unmap) {
       unmap(command);
     } else if (is_enqueued(command.op)) {
-      schedule_.enqueue({command, command.buffer, {}}, uses_of(command), take_effect(command));
+      schedule_.enqueue(call_of(command, command.buffer), uses_of(command), take_effect(command));
     } else {
-      plan_.steps.emplace_back(Call{command, command.buffer, {}});
+      // SVM and USM are freed at once, and not when their commands are done.
+      if (command.op == Op::release && is_pointer(storage_of(rules_.kind(command.buffer))))
+        schedule_.await_users(rules_.extent(command.buffer));
+      plan_.steps.emplace_back(call_of(command, command.buffer));
     }
     if (frees_its_source(command)) store(command.id, 0, {command.other.end_of(command.box()), command.id + kSpoiled});
     rules_.record(command);
@@ -84,6 +87,14 @@ class Model {
                                     : is_write(command.op) && blocks(command);
   }
 
+  Call call_of(const Command& command, Id buffer) const {
+    return {command,
+            buffer,
+            {},
+            buffer == 0 ? command.kind : rules_.kind(buffer),
+            command.source == 0 ? ObjectKind::buffer : rules_.kind(command.source)};
+  }
+
   void store(Id memory, Size offset, const Run& run) { plan_.steps.emplace_back(Store{memory, offset, run}); }
 
   void prepare_host_memory(const Command& command) {
@@ -94,13 +105,13 @@ class Model {
   }
 
   void create(const Command& command) {
-    contents_.emplace(command.id, Run{command.size, has_host_memory(command) ? command.id : 0});
+    contents_.emplace(command.id, Run{model::volume(command.box()), has_host_memory(command) ? command.id : 0});
     if (command.placement == Placement::use_host) on_host_memory_.insert(command.id);
   }
 
   Side side(Id buffer, const Layout& layout) {
     const Extent& extent = rules_.extent(buffer);
-    return {contents_.at(extent.root), extent.origin, layout};
+    return {contents_.at(extent.root), extent.origin, rules_.placed(buffer, layout)};
   }
 
   void overwrite(Id buffer, Size offset, const Run& run) {
@@ -115,7 +126,7 @@ class Model {
   }
 
   std::vector<Use> uses_of(const Command& command) const {
-    if (command.op == Op::map) return {whole_family(command.buffer, true)};
+    if (is_map(command.op)) return {whole_family(command.buffer, true)};
     if (has_source(command.op)) return {use(command.buffer, true), use(command.source, false)};
     return {use(command.buffer, !is_read(command.op))};
   }
@@ -123,13 +134,18 @@ class Model {
   /// Changes the contents, and returns what to check once the command completes.
   std::vector<Step> take_effect(const Command& command) {
     if (is_read(command.op)) return read(command);
-    if (command.op == Op::map) return map(command);
+    if (is_map(command.op)) return map(command);
     if (is_write(command.op)) {
       Contents host({command.other.end_of(command.box()), command.id});
       transfer(command, {host, 0, command.other}, side(command.buffer, command.at));
     } else if (has_source(command.op)) {
       transfer(command, side(command.source, command.other), side(command.buffer, command.at));
-    } else if (command.op != Op::migrate) {
+    } else if (command.op == Op::fill_image) {
+      Contents color({command.size, command.id, 0, kPixelSize});
+      const Side target = side(command.buffer, command.at);
+      for (Size row = 0; row < command.rows * command.slices; ++row)
+        target.contents.put(target.layout.row_start(command.box(), row), color.get(0, command.size));
+    } else if (!is_of_whole(command.op)) {
       overwrite(command.buffer, command.at.offset,
                 {command.size, command.id, 0, command.op == Op::fill ? command.period : 0});
     } else if (command.migration == Migration::discarding) {
@@ -151,7 +167,7 @@ class Model {
   std::vector<Step> map(const Command& command) {
     if (command.mode == MapMode::invalidate) return {};
     const Extent& extent = rules_.extent(command.buffer);
-    const Size offset = extent.origin + command.at.offset;
+    const Size offset = extent.origin + side(command.buffer, command.at).layout.row_start(command.box(), 0);
     const std::vector<Run> runs = contents_.at(extent.root).get(offset, command.size);
     std::vector<Step> checks;
     expect(checks, command.id, command.id, 0, runs);
@@ -165,7 +181,7 @@ class Model {
     const Run stored{map.mode == MapMode::invalidate ? map.size : command.size, command.id};
     if (stored.size > 0) store(map.id, command.at.offset, stored);
     overwrite(map.buffer, map.at.offset + command.at.offset, stored);
-    schedule_.enqueue({command, map.buffer, {}}, {whole_family(map.buffer, true)}, {});
+    schedule_.enqueue(call_of(command, map.buffer), {whole_family(map.buffer, true)}, {});
     last_unmaps_[rules_.extent(map.buffer).root] = command.id;
   }
 

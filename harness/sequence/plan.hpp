@@ -24,8 +24,13 @@ struct HostBlock {
 
 struct Call {
   Command command;
-  Id buffer = 0;          ///< the cl_mem that it acts on: as in the command, but for unmap the mapped buffer
+  Id buffer = 0;          ///< what it acts on: as in the command, but for unmap the mapped buffer
   std::vector<Id> waits;  ///< the events of these commands; a gated command also waits for its own user event
+  ObjectKind kind = ObjectKind::buffer;  ///< of `buffer`, or of what it creates
+  ObjectKind source_kind = ObjectKind::buffer;
+
+  /// Of an enqueued command.
+  model::CommandInfo info() const { return *info_of(command.op, kind); }
 };
 
 struct Sync {

@@ -41,6 +41,59 @@ std::string box(const Command& command, const Layout& first, const Layout& secon
                      second.slice_pitch);
 }
 
+/// An origin or a region in an image, as OpenCL takes it.
+std::string pixels(Size bytes, Size rows, Size slices, ObjectKind kind) {
+  if (kind == ObjectKind::image_1d_array) std::swap(rows, slices);
+  return fmt::format("(size_t[]){{{}, {}, {}}}", bytes / kPixelSize, rows, slices);
+}
+
+/// The arguments of a command of images, between its queue and its wait list.
+std::string image_arguments(const Call& call) {
+  const Command& command = call.command;
+  const ObjectKind image = command.op == Op::image_to_buffer ? call.source_kind : call.kind;
+  const std::string at = pixels(command.at.offset, command.at.row, command.at.slice, call.kind);
+  const std::string from = pixels(command.other.offset, command.other.row, command.other.slice, call.source_kind);
+  const std::string region = pixels(command.size, command.rows, command.slices, image);
+  const std::string pair = fmt::format("buffer{}, buffer{}", command.source, call.buffer);
+  const std::string blocking = fmt::format("buffer{}, {}", call.buffer, blocks(command) ? "CL_TRUE" : "CL_FALSE");
+  switch (command.op) {
+    case Op::copy_image: return fmt::format("{}, {}, {}, {}", pair, from, at, region);
+    case Op::image_to_buffer: return fmt::format("{}, {}, {}, {}", pair, from, region, command.at.offset);
+    case Op::buffer_to_image: return fmt::format("{}, {}, {}, {}", pair, command.other.offset, at, region);
+    case Op::fill_image:
+      return fmt::format("buffer{}, color((cl_uint[4]){{0}}, {}), {}, {}", call.buffer, command.id, at, region);
+    case Op::map_image:
+      return fmt::format("{}, {}, {}, {}, &(size_t){{0}}, &(size_t){{0}}", blocking, flags_of(command).text, at,
+                         region);
+    default:
+      return fmt::format("{}, {}, {}, {}, {}, host{}", blocking, at, region, command.other.row_pitch,
+                         command.other.slice_pitch, command.id);
+  }
+}
+
+/// The same for a command of SVM or USM, but for a kernel.
+std::string pointer_arguments(const Call& call) {
+  const Command& command = call.command;
+  const char* blocking = blocks(command) ? "CL_TRUE" : "CL_FALSE";
+  const std::string at = fmt::format("buffer{} + {}", call.buffer, command.at.offset);
+  const std::string flags = flags_of(command).text;
+  switch (command.op) {
+    case Op::write: return fmt::format("{}, {}, host{}, {}", blocking, at, command.id, command.size);
+    case Op::read: return fmt::format("{}, host{}, {}, {}", blocking, command.id, at, command.size);
+    case Op::copy:
+      return fmt::format("CL_FALSE, {}, buffer{} + {}, {}", at, command.source, command.other.offset, command.size);
+    case Op::fill:
+      return fmt::format("{0}, store((unsigned char[{1}]){{0}}, {1}, {2}), {1}, {3}", at, command.period, command.id,
+                         command.size);
+    case Op::map: return fmt::format("{}, {}, {}, {}", blocking, flags, at, command.size);
+    case Op::unmap: return fmt::format("mapped{}", command.buffer);
+    case Op::free: return fmt::format("1, (void **)&buffer{}, NULL, NULL", call.buffer);
+    default:
+      if (storage_of(call.kind) == Storage::usm) return fmt::format("buffer{0}, size{0}, {1}", call.buffer, flags);
+      return fmt::format("1, (const void **)&buffer{0}, &size{0}, {1}", call.buffer, flags);
+  }
+}
+
 /// The last three arguments of every enqueue.
 std::string events(const Call& call) {
   std::vector<std::string> waits;
@@ -72,6 +125,18 @@ class Writer {
     if (command.event) line("cl_event event{};", command.id);
     if (is_enqueued(command.op)) {
       enqueue(call);
+    } else if (is_pointer(storage_of(call.kind))) {
+      allocate_or_free(call);
+    } else if (has_box(command)) {
+      const model::ObjectKindInfo image = row_of(command.kind);
+      const bool is_3d = command.kind == ObjectKind::image_3d;
+      create("cl_mem buffer", command.id,
+             "clCreateImage(context, {}, &(cl_image_format){{CL_RGBA, CL_UNSIGNED_INT8}},\n"
+             "      &(cl_image_desc){{.image_type = {:#x}, .image_width = {}, .image_height = {}, .image_depth = {},\n"
+             "      .image_array_size = {}}}, {}",
+             flags_of(command).text, image.type, command.size / kPixelSize, image.has_rows ? command.rows : 0,
+             is_3d ? command.slices : 0, image.has_slices && !is_3d ? command.slices : 0,
+             has_host_memory(command) ? memory(command.id) : "NULL");
     } else if (command.op == Op::release) {
       line("CHECK(clReleaseMemObject(buffer{}));", call.buffer);
     } else if (command.op == Op::create) {
@@ -157,21 +222,66 @@ class Writer {
     text_ += '\n';
   }
 
-  void set_arguments(const Command& command) {
+  void allocate_or_free(const Call& call) {
+    const Command& command = call.command;
+    if (command.op == Op::release) {
+      if (storage_of(call.kind) == Storage::usm)
+        return line("CHECK(EXTENSION(clMemFreeINTEL)(context, buffer{}));", call.buffer);
+      if (call.kind != ObjectKind::svm_system) line("clSVMFree(context, buffer{});", call.buffer);
+      return;
+    }
+    line("const size_t size{} = {};", command.id, command.size);
+    const auto allocate = [&](const char* function, const char* first) {
+      create("unsigned char *buffer", command.id, "EXTENSION({})({}, NULL, size{}, 0", function, first, command.id);
+    };
+    switch (call.kind) {
+      case ObjectKind::usm_host: return allocate("clHostMemAllocINTEL", "context");
+      case ObjectKind::usm_device: return allocate("clDeviceMemAllocINTEL", "context, devices[0]");
+      case ObjectKind::usm_shared: return allocate("clSharedMemAllocINTEL", "context, devices[0]");
+      case ObjectKind::svm_system: return line("unsigned char *buffer{0} = host_memory(size{0}, 0, NULL);", command.id);
+      default:
+        line("unsigned char *buffer{0} = clSVMAlloc(context, CL_MEM_READ_WRITE{1}, size{0}, 0);", command.id,
+             call.kind == ObjectKind::svm_fine ? " | CL_MEM_SVM_FINE_GRAIN_BUFFER" : "");
+    }
+  }
+
+  void set_arguments(const Call& call) {
+    const Command& command = call.command;
     const char* kernel = kernel_name(command.op);
-    line("ARGUMENT({}, 0, cl_mem, buffer{});", kernel, command.buffer);
+    const auto pass = [&](int index, ObjectKind kind, Id buffer) {
+      if (!is_pointer(storage_of(kind))) return line("ARGUMENT({}, {}, cl_mem, buffer{});", kernel, index, buffer);
+      line("CHECK({}({}, {}, buffer{}));",
+           storage_of(kind) == Storage::svm ? "clSetKernelArgSVMPointer" : "EXTENSION(clSetKernelArgMemPointerINTEL)",
+           kernel, index, buffer);
+    };
+    pass(0, call.kind, command.buffer);
     line("ARGUMENT({}, 1, cl_uint, {});", kernel, command.at.offset);
     line("ARGUMENT({}, 2, cl_uint, {});", kernel, command.size);
     if (command.op == Op::stamp) return line("ARGUMENT({}, 3, cl_uint, {});", kernel, command.id);
-    line("ARGUMENT({}, 3, cl_mem, buffer{});", kernel, command.source);
+    pass(3, call.source_kind, command.source);
     line("ARGUMENT({}, 4, cl_uint, {});", kernel, command.other.offset);
   }
 
   void enqueue(const Call& call) {
     const Command& command = call.command;
+    const std::string_view name = call.info().function;
+    const std::string function = name.ends_with("INTEL") ? fmt::format("EXTENSION({})", name) : std::string(name);
     const auto emit = [&](const std::string& arguments) {
-      line("CHECK({}(queue{}, {}, {}));", info_of(command.op)->function, command.queue, arguments, events(call));
+      line("CHECK({}(queue{}, {}, {}));", function, command.queue, arguments, events(call));
     };
+    if (command.op == Op::map_image) {
+      return create("unsigned char *mapped", command.id, "{}(queue{}, {}, {}", function, command.queue,
+                    image_arguments(call), events(call));
+    }
+    if (is_of_image(command.op)) return emit(image_arguments(call));
+    if (is_pointer(storage_of(call.kind)) && !is_kernel(command.op)) {
+      if (is_map(command.op))
+        line("unsigned char *mapped{} = buffer{} + {};", command.id, call.buffer, command.at.offset);
+      if (!call.info().is_marker()) return emit(pointer_arguments(call));
+      line("CHECK({}(queue{}, {}));", function, command.queue, events(call));
+      if (blocks(command)) line("CHECK(clFinish(queue{}));", command.queue);
+      return;
+    }
     const std::string target = fmt::format("buffer{}", call.buffer);
     const std::string blocking = fmt::format("{}, {}", target, blocks(command) ? "CL_TRUE" : "CL_FALSE");
     const std::string pair = fmt::format("buffer{}, {}", command.source, target);
@@ -194,7 +304,7 @@ class Writer {
       case Op::unmap: return emit(fmt::format("{}, mapped{}", target, command.buffer));
       case Op::migrate: return emit(fmt::format("1, &{}, {}", target, flags_of(command).text));
       default:
-        set_arguments(command);
+        set_arguments(call);
         return emit(fmt::format("{}, 1, NULL, (size_t[]){{{}}}, (size_t[]){{{}}}", kernel_name(command.op),
                                 work_items_for(command.size), kWorkGroupSize));
     }

@@ -1,6 +1,8 @@
 #define _DEFAULT_SOURCE
-#define CL_TARGET_OPENCL_VERSION 120
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl.h>
+#include <CL/cl_ext.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +11,7 @@
 
 enum { PAGE = 4096, GUARD = 64, GUARD_BYTE = 0xa5 };
 
+cl_platform_id platform;
 cl_device_id devices[2];
 cl_context context;
 cl_int error;
@@ -19,6 +22,7 @@ void check(cl_int status, int line) {
   exit(1);
 }
 #define CHECK(status) check((status), __LINE__)
+#define EXTENSION(name) ((name##_fn)(size_t)clGetExtensionFunctionAddressForPlatform(platform, #name))
 
 /* Makes a context of one device, or of two on one platform, each found by part of its name. */
 void open_devices(const char* platform_name, const char* names[], cl_uint count) {
@@ -38,6 +42,7 @@ void open_devices(const char* platform_name, const char* names[], cl_uint count)
       }
     }
     if (found < count) continue;
+    platform = platforms[p];
     context = clCreateContext(NULL, count, devices, NULL, NULL, &error);
     CHECK(error);
     return;
@@ -88,6 +93,12 @@ unsigned char byte_of(struct data data, size_t i) {
 unsigned char* store(unsigned char* bytes, size_t size, unsigned seed) {
   for (size_t i = 0; i < size; i++) bytes[i] = byte_of((struct data){.seed = seed}, i);
   return bytes;
+}
+
+/* The colour of a pixel that holds the first four bytes of a pattern. */
+cl_uint* color(cl_uint* channels, unsigned seed) {
+  for (size_t i = 0; i < 4; i++) channels[i] = byte_of((struct data){.seed = seed}, i);
+  return channels;
 }
 
 /* From the end, which a call that returned early has not written yet. */

@@ -53,12 +53,19 @@ std::string_view Rules::to_form(const Command& command) const {
     return "a number is too large";
   }
   if (command.queue >= queues_.size()) return "there is no such queue";
-  if (command.op == Op::release || command.op == Op::migrate || command.op == Op::unmap) return "";
+  if (is_of_whole(command.op) || command.op == Op::unmap) return "";
   if (command.size == 0 || command.rows == 0 || command.slices == 0) return "it is empty";
   if (!has_valid_pitches(command.at, command) || !has_valid_pitches(command.other, command))
     return "a pitch is invalid";
   if (has_host_memory(command) && command.other.end_of(command.box()) > capabilities_.largest_buffer) {
     return "it needs too much host memory";
+  }
+  const bool has_pixels = is_of_image(command.op) || storage_of(command.kind) == Storage::image;
+  if (has_pixels &&
+      (command.size | command.at.offset | command.other.offset | command.other.row_pitch | command.misalignment) %
+              kPixelSize !=
+          0) {
+    return "it splits a pixel";
   }
   if (command.host == HostMemory::read_only && is_read(command.op)) return "it writes to protected memory";
   if (command.host != HostMemory::heap && command.placement == Placement::use_host) return "it needs ordinary memory";
@@ -69,16 +76,57 @@ std::string_view Rules::to_form(const Command& command) const {
   return "";
 }
 
+std::string_view Rules::to_creation(const Command& command) const {
+  if (!capabilities_.kinds.contains(command.kind)) return "the device lacks the kind of object";
+  if (model::volume(command.box()) > capabilities_.largest_buffer) return "the buffer is too large";
+  if (!has_box(command)) return "";
+  const model::ObjectKindInfo image = row_of(command.kind);
+  // A 3D image of one slice is invalid.
+  const bool fits = command.size <= kLongestSide * kPixelSize && (image.has_rows || command.rows == 1) &&
+                    (image.has_slices ? command.slices > 1 : command.slices == 1);
+  return fits ? "" : "no such image can be made";
+}
+
+std::string_view Rules::to_kinds(const Command& command) const {
+  const ObjectKind near = kind(command.buffer);
+  if (command.op == Op::sub_buffer) return near == ObjectKind::buffer ? "" : "only a buffer has sub-buffers";
+  if (!is_enqueued(command.op)) return "";
+  if (!info_of(command.op, near) || (command.op == Op::migrate && !takes(near, command.migration)))
+    return "it does not take this kind of object";
+  if (command.op == Op::migrate && storage_of(near) == Storage::svm && !capabilities_.migrates_svm)
+    return "the device cannot migrate SVM";
+  if (command.other.slice_pitch != 0 && is_of_image(command.op) && !row_of(near).has_slices)
+    return "a pitch is invalid";
+  if (!buffers_.contains(command.source)) return "";
+  // The slices of a 1D array are its rows to some drivers.
+  if (command.op == Op::copy_image && command.slices > 1 && kind(command.source) != near)
+    return "it copies several slices between images of two types";
+  const Storage far = storage_of(kind(command.source));
+  const bool suits = is_kernel(command.op) ? far != Storage::image : far == info_of(command.op, near)->source;
+  return suits ? "" : "it does not take this kind of source";
+}
+
+Layout Rules::placed(Id buffer, Layout layout) const {
+  return storage_of(kind(buffer)) == Storage::image ? layout.with_pitches(buffers_.at(buffer).shape) : layout;
+}
+
+Command Rules::as_range(Command map) const {
+  map.at = {placed(map.buffer, map.at).row_start(map.box(), 0)};
+  return map;
+}
+
 std::string_view Rules::to_operands(const Command& command) const {
-  if (command.op == Op::create) return command.size > capabilities_.largest_buffer ? "the buffer is too large" : "";
+  if (command.op == Op::create) return to_creation(command);
   if (command.op == Op::unmap) return to_unmap(command);
   if (!buffers_.contains(command.buffer)) return "there is no such buffer";
+  if (const auto objection = to_kinds(command); !objection.empty()) return objection;
   switch (command.op) {
     case Op::sub_buffer:
       if (extent(command.buffer).root != command.buffer) return "a sub-buffer cannot have sub-buffers";
       if (command.at.offset % capabilities_.sub_buffer_alignment != 0) return "the origin is misaligned";
       return command.at.end_of(command.box()) > extent(command.buffer).size ? "it is out of bounds" : "";
-    case Op::map: return to_map(command);
+    case Op::map:
+    case Op::map_image: return to_map(command);
     default:
       if (const auto objection = to_source(command); !objection.empty()) return objection;
       return to_use(command, command.buffer, command.at, !is_read(command.op));
@@ -86,9 +134,16 @@ std::string_view Rules::to_operands(const Command& command) const {
 }
 
 std::string_view Rules::to_use(const Command& command, Id buffer, const Layout& layout, bool writes) const {
-  if (layout.end_of(command.box()) > extent(buffer).size) return "it is out of bounds";
+  const auto [width, height, depth] = buffers_.at(buffer).shape;
+  const bool is_outside = storage_of(kind(buffer)) == Storage::image
+                              ? layout.offset + command.size > width || layout.row + command.rows > height ||
+                                    layout.slice + command.slices > depth
+                              : layout.end_of(command.box()) > extent(buffer).size;
+  if (is_outside) return "it is out of bounds";
   if (!is_allowed(buffers_.at(buffer).access, command, writes)) return "the buffer's flags forbid it";
-  return command.op != Op::map && is_mapped(buffer, !writes) ? "the buffer or a relative is mapped" : "";
+  // The host and the device need not be able to use shared USM at once, even to read it.
+  const bool may_share = !writes && kind(buffer) != ObjectKind::usm_shared;
+  return !is_map(command.op) && is_mapped(buffer, may_share) ? "the buffer or a relative is mapped" : "";
 }
 
 std::string_view Rules::to_source(const Command& command) const {
@@ -96,7 +151,7 @@ std::string_view Rules::to_source(const Command& command) const {
   if (!buffers_.contains(command.source)) return "there is no such source";
   if (command.source != command.buffer) {
     if (overlap(extent(command.source), extent(command.buffer))) return "source and target share storage";
-  } else if (command.op == Op::copy_rect) {
+  } else if (has_box(command)) {
     return "source and target are one buffer";
   } else if (overlap({0, command.at.offset, command.size}, {0, command.other.offset, command.size}) &&
              !(command.op == Op::increment && command.at == command.other)) {
@@ -106,12 +161,13 @@ std::string_view Rules::to_source(const Command& command) const {
 }
 
 std::string_view Rules::to_map(const Command& command) const {
+  const Size offset = as_range(command).at.offset;
   for (const auto& [id, open] : mappings_) {
     if (extent(open.buffer).root != extent(command.buffer).root) continue;
     // Two mappings with one pointer could not be told apart when unmapping.
-    if (open.buffer != command.buffer || open.at == command.at) return "the buffer or a relative is mapped";
+    if (open.buffer != command.buffer || open.at.offset == offset) return "the buffer or a relative is mapped";
     const bool both_read = open.mode == MapMode::read && command.mode == MapMode::read;
-    if (!both_read && overlap({0, open.at.offset, open.size}, {0, command.at.offset, command.size})) {
+    if (!both_read && overlap({0, open.at.offset, open.size}, {0, offset, command.size})) {
       return "it overlaps a mapping";
     }
   }
@@ -136,18 +192,27 @@ bool Rules::is_mapped(Id buffer, bool for_writing_only) const {
 
 void Rules::record(const Command& command) {
   last_id_ = command.id;
+  for (const auto& [buffer, is_source] : {std::pair{command.buffer, false}, {command.source, true}}) {
+    if (!is_kernel(command.op) || buffer == 0) continue;
+    pointer_arguments_.erase({command.op, is_source});
+    if (is_pointer(storage_of(kind(buffer)))) pointer_arguments_.emplace(command.op, is_source);
+  }
   switch (command.op) {
     case Op::create:
-      buffers_[command.id] = {{command.id, 0, command.size},
+      buffers_[command.id] = {{command.id, 0, model::volume(command.box())},
                               command.access,
+                              command.kind,
+                              command.box(),
                               command.placement == Placement::use_host && command.misalignment != 0};
       break;
     case Op::sub_buffer:
       buffers_[command.id] = buffers_.at(command.buffer);
       buffers_[command.id].extent = {command.buffer, command.at.offset, command.size};
       break;
-    case Op::release: buffers_.erase(command.buffer); break;
-    case Op::map: mappings_[command.id] = command; break;
+    case Op::release:
+    case Op::free: buffers_.erase(command.buffer); break;
+    case Op::map:
+    case Op::map_image: mappings_[command.id] = as_range(command); break;
     case Op::unmap: mappings_.erase(command.buffer); break;
     default: break;
   }
@@ -161,9 +226,16 @@ bool Rules::admit(const Command& command) {
 
 Features Rules::features(const Command& command) const {
   Features features = features_of(command, queues_.at(command.queue));
+  for (const auto& [buffer, is_source] : {std::pair{command.buffer, false}, {command.source, true}}) {
+    if (pointer_arguments_.contains({command.op, is_source}) && !is_pointer(storage_of(kind(buffer))))
+      features.insert("buffer-after-pointer");
+  }
+  if (command.op == Op::create) add_features_of(command.kind, features);
+  if (command.op == Op::unmap && mappings_.contains(command.buffer))
+    add_features_of(kind(mappings_.at(command.buffer).buffer), features);
   for (const auto& [buffer, layout] : {std::pair{command.buffer, command.at}, {command.source, command.other}}) {
     if (!buffers_.contains(buffer)) continue;
-    if (extent(buffer).root != buffer) features.insert("on-sub-buffer");
+    add_features_of(extent(buffer).root != buffer ? ObjectKind::sub_buffer : kind(buffer), features);
     if (is_rect(command.op) && padded_end_of(layout, command) > extent(buffer).size)
       features.insert("padding-past-end");
     if (buffers_.at(buffer).on_unaligned_host) features.insert("on-unaligned-host");
@@ -186,7 +258,14 @@ std::string objection_to(const Sequence& sequence, const Capabilities& capabilit
 }
 
 Capabilities any_device() {
-  return {.devices = 2, .sub_buffer_alignment = 1, .largest_buffer = kLargestNumber, .out_of_order = true};
+  Capabilities all{.devices = 2,
+                   .sub_buffer_alignment = 1,
+                   .largest_buffer = kLargestNumber,
+                   .out_of_order = true,
+                   .migrates_svm = true};
+  for (std::size_t kind = 0; kind < names_of(ObjectKind{}).size(); ++kind)
+    all.kinds.insert(static_cast<ObjectKind>(kind));
+  return all;
 }
 
 }  // namespace clgate::sequence

@@ -25,6 +25,8 @@ class Rules {
   struct Buffer {
     Extent extent;
     Access access = Access::any;
+    ObjectKind kind = ObjectKind::buffer;
+    model::Triple shape = {};        ///< of an image, with its rows in bytes
     bool on_unaligned_host = false;  ///< USE_HOST_PTR, with a pointer inside a page
   };
 
@@ -44,10 +46,17 @@ class Rules {
   Features features(const Command& command) const;
 
   const std::map<Id, Buffer>& buffers() const { return buffers_; }     ///< not yet released
-  const std::map<Id, Command>& mappings() const { return mappings_; }  ///< not yet unmapped
+  const std::map<Id, Command>& mappings() const { return mappings_; }  ///< not yet unmapped; see placed()
   const Extent& extent(Id buffer) const { return buffers_.at(buffer).extent; }
+  ObjectKind kind(Id buffer) const { return buffers_.at(buffer).kind; }
+
+  /// The layout with the pitches of the buffer, if that is an image, whose bytes are taken to lie row after row.
+  Layout placed(Id buffer, Layout layout) const;
 
  private:
+  std::string_view to_creation(const Command& command) const;
+  std::string_view to_kinds(const Command& command) const;
+  Command as_range(Command map) const;
   std::string_view to_form(const Command& command) const;
   std::string_view to_operands(const Command& command) const;
   std::string_view to_use(const Command& command, Id buffer, const Layout& layout, bool writes) const;
@@ -60,6 +69,7 @@ class Rules {
   std::vector<Queue> queues_;
   std::map<Id, Buffer> buffers_;
   std::map<Id, Command> mappings_;
+  std::set<std::pair<Op, bool>> pointer_arguments_;  ///< of each kernel, whether its source or else its target is one
   Id last_id_ = 0;
 };
 

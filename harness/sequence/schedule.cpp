@@ -80,6 +80,13 @@ void Schedule::await(Id id, Ordering how) {
   complete(id);
 }
 
+void Schedule::await_users(const Extent& extent) {
+  const auto is_user = [&](const auto& entry) { return conflict(entry.second.uses, {{extent, true}}); };
+  for (auto user = std::ranges::find_if(pending_, is_user); user != pending_.end();
+       user = std::ranges::find_if(pending_, is_user))
+    await(user->first, Ordering::host_wait);
+}
+
 /// All of them, before any wait: a driver need not make progress on one queue while another is held up.
 void Schedule::set_user_events() {
   const auto is_unset = [&](Id id) { return unset_user_events_.contains(id); };

@@ -25,6 +25,9 @@ class Schedule {
   /// Makes the host wait for the command, unless it is known to be complete.
   void await(Id id, Ordering how);
 
+  /// The same for every command that uses these bytes.
+  void await_users(const Extent& extent);
+
   void finish_all();
 
  private:

@@ -11,13 +11,16 @@
 namespace clgate::sequence {
 namespace {
 
+/// What does the work of a plain read or write for an image.
+bool is_stand_in(Op op) { return op == Op::read_image || op == Op::write_image; }
+
 /// Every accepted change lowers this, so shrinking ends.
 auto cost_of(const Sequence& sequence) {
   Size oddity = sequence.queues.size();
   Size numbers = 0;
   for (const Queue& queue : sequence.queues) oddity += queue.device + (queue.out_of_order ? 1 : 0);
   for (const Command& command : sequence.commands) {
-    if (command.op != Op::read && command.op != Op::write) oddity += 10;
+    if (command.op != Op::read && command.op != Op::write) oddity += is_stand_in(command.op) ? 5 : 10;
     numbers += command.id;
     for_each_field(
         [&]<class Field>(const char*, Field field) {
@@ -42,10 +45,25 @@ void redirect(Sequence& sequence, Id after, Id from, Id to, Size shift) {
 /// No plain range or buffer reaches beyond `limit`.
 Sequence confined(Sequence sequence, Size limit) {
   for (Command& command : sequence.commands) {
-    if (is_rect(command.op)) continue;
+    if (has_box(command) || is_of_image(command.op)) continue;
     command.size = std::min(command.size, limit - limit % command.period);
     for (Size* offset : {&command.at.offset, &command.other.offset}) {
       *offset = std::min(*offset, (limit - command.size) / command.period * command.period);
+    }
+  }
+  return sequence;
+}
+
+/// No command on an image reaches beyond `limit`, so that the images can shrink next.
+Sequence with_small_boxes(Sequence sequence, const model::Triple& limit) {
+  for (Command& command : sequence.commands) {
+    if (!is_of_image(command.op)) continue;
+    command.size = std::min(command.size, limit[0]);
+    command.rows = std::min(command.rows, limit[1]);
+    command.slices = std::min(command.slices, limit[2]);
+    for (Layout* layout : {&command.at, &command.other}) {
+      *layout = {std::min(layout->offset, limit[0] - command.size), std::min(layout->row, limit[1] - command.rows),
+                 std::min(layout->slice, limit[2] - command.slices), layout->row_pitch, layout->slice_pitch};
     }
   }
   return sequence;
@@ -155,6 +173,8 @@ class Shrinker {
     candidate.commands.emplace_back();
     for (const auto& [buffer, known] : rules.buffers()) {
       candidate.commands.back() = {.id = id, .op = Op::read, .buffer = buffer, .size = known.extent.size};
+      if (storage_of(known.kind) == Storage::image)
+        candidate.commands.back() = {id, Op::read_image, buffer, 0, known.shape[0], known.shape[1], known.shape[2]};
       if (attempt(candidate)) return;
     }
   }
@@ -177,14 +197,17 @@ class Shrinker {
   /// A plain read or write of the same span, where the way that the data travels does not matter.
   void simplify_op(std::size_t index) {
     const Command old = best_.commands[index];
-    if (!is_enqueued(old.op) || old.op == Op::unmap || old.op == Op::migrate) return;
-    for (const Op op : {Op::read, Op::write}) {
+    if (!is_enqueued(old.op) || old.op == Op::unmap || is_of_whole(old.op)) return;
+    const bool on_image = is_of_image(old.op) && near_storage(old.op) == Storage::image;
+    for (const Op op : on_image ? std::array{Op::read_image, Op::write_image} : std::array{Op::read, Op::write}) {
       Sequence candidate = best_;
       Command& command = candidate.commands[index];
       command.op = op;
       command.non_blocking = !blocks(old);
-      command.at = {old.at.row_start(old.box(), 0)};
-      command.size = old.at.end_of(old.box()) - command.at.offset;
+      if (!on_image) {
+        command.at = {old.at.row_start(old.box(), 0)};
+        command.size = old.at.end_of(old.box()) - command.at.offset;
+      }
       if (attempt_repaired(std::move(candidate))) return;
     }
   }
@@ -213,7 +236,7 @@ class Shrinker {
   void simplify_flags(std::size_t index) {
     attempt_change(index, [](Command& command) {
       command = {command.id,   command.op,     command.buffer, command.source, command.size,
-                 command.rows, command.slices, command.at,     command.other};
+                 command.rows, command.slices, command.at,     command.other,  command.kind};
     });
     for_each_value(index, []<class Field>(Field value, const auto& set) {
       if constexpr (!std::is_same_v<Field, Size>) {
@@ -241,6 +264,9 @@ class Shrinker {
     Size largest = 0;
     for (const Command& command : best_.commands) largest = std::max(largest, command.size);
     minimise(largest, [&](Size limit) { return attempt(confined(best_, limit)); });
+    for (const model::Triple& box : {model::Triple{kPixelSize, 1, 1}, model::Triple{4 * kPixelSize, 2, 2}}) {
+      if (attempt(with_small_boxes(best_, box))) return;
+    }
   }
 
   void reduce_numbers(std::size_t index) {

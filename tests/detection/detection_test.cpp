@@ -13,11 +13,14 @@ namespace {
 
 using testing::IsEmpty;
 
+constexpr const char* kNoNewPocl = "it needs PoCL 7.1, which ci/install-pocl.sh installs";
+
 class Fault : public testing::TestWithParam<Detection> {};
 
 TEST_P(Fault, IsCaught) {
   const Detection& row = GetParam();
   Sandbox sandbox;
+  if (row.needs_new_pocl() && !sandbox.use_new_pocl()) GTEST_SKIP() << kNoNewPocl;
   if (!row.baseline_faults.empty()) {
     const Finished update =
         sandbox.shell(row.script("baseline update"), {row.baseline_faults == "none" ? "" : row.baseline_faults});
@@ -77,6 +80,16 @@ TEST_P(LegalMode, PassesEveryContract) {
 
   const Finished run = sandbox.clgate(
       fmt::format("run --no-timing --exclude Allocation --profile {}", only_slows ? "quick" : "standard"), {mode});
+
+  EXPECT_EQ(run.status, 0) << run;
+}
+
+TEST_P(LegalMode, PassesWhatOnlyNewPoclHas) {
+  Sandbox sandbox;
+  if (!sandbox.use_new_pocl()) GTEST_SKIP() << kNoNewPocl;
+
+  const Finished run = sandbox.clgate(
+      "run --no-timing --filter 'Usm:*/Usm*:DeviceAddress:CommandBuffer.Kernel*' --exclude Allocation", {GetParam()});
 
   EXPECT_EQ(run.status, 0) << run;
 }

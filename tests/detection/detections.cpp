@@ -11,7 +11,8 @@ namespace clgate::test {
 
 std::string Detection::script(const std::string& command) const {
   const bool is_option = extra.starts_with("--");
-  return fmt::format("{} clgate {} --filter {} {}", is_option ? "" : extra, command, check, is_option ? extra : "");
+  return fmt::format("{} clgate {} --filter {} {}", is_option || needs_new_pocl() ? "" : extra, command, check,
+                     is_option ? extra : "");
 }
 
 std::vector<Detection> detections() {

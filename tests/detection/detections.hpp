@@ -15,6 +15,8 @@ struct Detection {
   std::string extra;
   std::string baseline_faults;
 
+  bool needs_new_pocl() const { return extra == "pocl-7.1"; }
+
   /// `clgate <command>` on this check alone, as a shell script.
   std::string script(const std::string& command) const;
 };

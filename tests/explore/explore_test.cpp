@@ -36,10 +36,11 @@ std::vector<model::CheckResult> red_checks(const model::DeviceResult& device) {
 class Sequences : public testing::Test {
  protected:
   /// Runs the first case with the fault, and builds its reproducer as a.out, which must pass on the sound driver.
-  model::CheckResult reproduce(const std::string& fault, const std::string& options = kPatient) {
-    const Finished run = box_.clgate(kRunFirstCase + options, {fault});
+  model::CheckResult reproduce(const std::string& fault, const std::string& options = kPatient,
+                               const std::string& id = kFirstCase) {
+    const Finished run = box_.clgate("run --filter " + id + options, {fault});
     EXPECT_EQ(run.status, 1) << run;
-    model::CheckResult check = box_.check(kFirstCase);
+    model::CheckResult check = box_.check(id);
     EXPECT_THAT(run.out, HasSubstr("reproducer: " + check.reproducer));
     const Finished sound = box_.shell("cc clgate-results/" + check.reproducer + " -lOpenCL && ./a.out");
     EXPECT_EQ(sound.status, 0) << sound;
@@ -71,6 +72,23 @@ TEST_F(Sequences, LeaveOutWhatADeviationNamesAndSaySo) {
   ASSERT_EQ(run.status, 0) << run;
   EXPECT_THAT(box_.check(kFirstCase).judgement.message, HasSubstr("copy-rect+on-sub-buffer"));
 }
+
+class SequencesOfObjects : public Sequences, public testing::WithParamInterface<std::pair<const char*, const char*>> {};
+
+TEST_P(SequencesOfObjects, ShrinkToAReproducerThatShowsTheFault) {
+  const auto [fault, feature] = GetParam();
+  if (feature == std::string("on-usm") && !box_.use_new_pocl()) GTEST_SKIP() << "it needs PoCL 7.1";
+
+  const model::CheckResult check = reproduce(fault, kPatient, "Sequence.MatchesModelOnAllObjects/0To63");
+
+  EXPECT_LE(commands_in(check), 6) << check.judgement.message;
+  EXPECT_THAT(check.observation.shrunk.value().avoid, HasSubstr(feature));
+  EXPECT_EQ(box_.shell("./a.out", {fault}).status, 1);
+}
+
+INSTANTIATE_TEST_SUITE_P(Explore, SequencesOfObjects,
+                         testing::Values(std::pair("image-fill-origin-ignored", "fill-image"),
+                                         std::pair("svm-fill-lost", "on-svm"), std::pair("usm-fill-lost", "on-usm")));
 
 TEST_F(Sequences, ShrinkAMismatch) {
   const model::CheckResult check = reproduce("fill-needs-event");

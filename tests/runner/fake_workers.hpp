@@ -31,6 +31,21 @@ class FakeWorkers : public Workers {
   std::vector<std::vector<std::string>> jobs;  ///< the checks that each worker was given
   std::vector<Deadlines> deadlines;            ///< and its deadlines
   int probes = 0;
+  std::size_t room = 1;
+  std::vector<std::size_t> at_once;  ///< how many workers ran together, each time that some did
+
+  std::size_t places() const override { return room; }
+
+  /// Fills the places, and lets those workers end in the order of their start.
+  void run_side_by_side(const NextAssignment& next, const Deadlines& given) override {
+    while (true) {
+      std::vector<Assignment> running;
+      for (std::optional<Assignment> one; running.size() < room && (one = next());) running.push_back(*one);
+      if (running.empty()) return;
+      at_once.push_back(running.size());
+      for (const Assignment& one : running) one.on_end(run(one.job, one.on_message, given));
+    }
+  }
 
   WorkerEnd run(const protocol::Job& job, const OnMessage& on_message, const Deadlines& given) override {
     if (job.task == protocol::Task::probe) {

@@ -262,5 +262,56 @@ TEST_F(Scheduler, ABaselineTakesATraitFromThreeProcesses) {
   EXPECT_EQ(workers.jobs, (Jobs{{"A.Trait", "A.Contract"}, {"A.Trait"}, {"A.Trait"}}));
 }
 
+TEST_F(Scheduler, SuitesRunSideBySideUnlessOneMeasuresOrIsDeep) {
+  workers.room = 2;
+  for (const char* id : {"A.One", "B.One", "B.Two", "C.One", "D.One", "D.Two", "E.One"}) add(id);
+  checks[5].runs_alone = true;
+  checks[6].profile = model::Profile::deep;
+
+  run();
+
+  EXPECT_THAT(workers.at_once, ElementsAre(2, 1));
+  EXPECT_EQ(workers.jobs, (Jobs{{"B.One", "B.Two"}, {"C.One"}, {"A.One"}, {"D.One", "D.Two"}, {"E.One"}}));
+  EXPECT_THAT(verdicts(), testing::AllOf(SizeIs(7), testing::Each(Verdict::pass)));
+}
+
+TEST_F(Scheduler, ACrashInCompanyCostsOneCheck) {
+  workers.room = 2;
+  add("A.One");
+  add("A.Two", {kCrashes});
+  add("A.Three");
+  add("B.One");
+
+  run();
+
+  EXPECT_THAT(verdicts(), ElementsAre(Verdict::pass, Verdict::error, Verdict::pass, Verdict::pass));
+  EXPECT_THAT(workers.at_once, ElementsAre(2, 1));
+}
+
+TEST_F(Scheduler, WhatFailsBesideAHangIsJudgedAlone) {
+  workers.room = 3;
+  add("A.One", {kHangs, kPasses});
+  add("B.One", {kWrongBytes, kPasses});
+  add("C.One", {kHangs, kPasses});
+  add("C.Two");
+
+  run();
+
+  EXPECT_THAT(verdicts(), ElementsAre(Verdict::pass, Verdict::pass, Verdict::error, Verdict::pass));
+  EXPECT_THAT(workers.at_once, ElementsAre(3));
+}
+
+TEST_F(Scheduler, ACardThatTakesOneProcessIsNotBlamed) {
+  workers.room = 2;
+  add("A.One", {{.seen = {.outcome = Outcome::violated, .call = "clCreateContext"}, .loses_device = true}, kPasses});
+  add("B.One");
+
+  run();
+
+  EXPECT_THAT(verdicts(), ElementsAre(Verdict::pass, Verdict::pass));
+  EXPECT_THAT(result.problems, IsEmpty());
+  EXPECT_EQ(workers.probes, 0);
+}
+
 }  // namespace
 }  // namespace clgate::runner

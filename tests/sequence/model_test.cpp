@@ -128,13 +128,47 @@ TEST(Pattern, DifferenceGivesFirstByteAndCount) {
   EXPECT_EQ(difference.expected ^ difference.actual, 1);
 }
 
+TEST(Rules, KnowWhatEachKindOfObjectTakes) {
+  const std::string image = "queue; create id=1 size=16 rows=3 kind=2d-image; ";
+  const std::string svm = "queue; create id=1 size=16 kind=coarse-svm; ";
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {image + "read-image id=2 buffer=1 size=8 rows=2 offset=8 row=1", ""},
+      {image + "read-image id=2 buffer=1 size=8 rows=2 offset=12", "out of bounds"},
+      {image + "read-image id=2 buffer=1 size=6", "splits a pixel"},
+      {image + "read id=2 buffer=1 size=8", "does not take this kind of object"},
+      {image + "create id=2 size=16 kind=fine-svm; copy-image id=3 buffer=1 source=2 size=4", "kind of source"},
+      {"queue; create id=1 size=16 rows=2 kind=1d-image", "no such image"},
+      {svm + "queued-free id=2 buffer=1; read id=3 buffer=1 size=1", "no such buffer"},
+      {svm + "sub-buffer id=2 buffer=1 size=4", "only a buffer"},
+      {svm + "create id=2 size=16; copy id=3 buffer=1 source=2 size=4", "kind of source"},
+      {"queue; create id=1 size=16 kind=device-usm; map id=2 buffer=1 size=4", "does not take"},
+      {"queue; create id=1 size=16 kind=shared-usm; map id=2 buffer=1 size=4; read id=3 buffer=1 size=4", "is mapped"},
+  };
+  for (const auto& [text, words] : cases) {
+    const std::string objection = objection_to(from_text(text), any_device());
+    EXPECT_EQ(objection.empty(), words.empty()) << text << ": " << objection;
+    EXPECT_THAT(objection, testing::HasSubstr(words)) << text;
+  }
+  EXPECT_THAT(objection_to(from_text(svm), {}), testing::HasSubstr("lacks the kind"));
+}
+
+TEST(Model, FreesSharedMemoryOnlyAfterItsCommands) {
+  const Sequence sequence =
+      from_text("queue; create id=1 size=16 kind=coarse-svm; fill id=2 buffer=1 size=16; release id=3 buffer=1");
+  EXPECT_THAT(steps_of(sequence, any_device()),
+              testing::ElementsAre(testing::_, testing::_, testing::HasSubstr("finish"), "3. release allocation 1",
+                                   testing::_));
+}
+
 TEST(Reproducer, CompilesWithoutWarningsWhateverTheNames) {
-  const Capabilities capabilities{.devices = 2, .out_of_order = true};
+  const Capabilities buffers{.devices = 2, .out_of_order = true};
+  const Capabilities all_objects{.kinds = any_device().kinds, .migrates_svm = true};
   const std::string hostile = "a\"b*/\n#error ?\?/\xff\\";
   const os::TemporaryFolder folder;
   std::string command =
       model::shell_word(CLGATE_C_COMPILER) + " -std=c11 -Wall -Wextra -Wpedantic -Werror -fsyntax-only";
-  for (std::uint64_t index = 0; index < 8; ++index) {
+  for (std::uint64_t index = 0; index < 24; ++index) {
+    const Capabilities& capabilities = index < 8 ? buffers : all_objects;
     const os::Path file = folder.path() / (std::to_string(index) + ".c");
     os::write_file(
         file, reproducer_of(generate(1, index, capabilities), capabilities, {hostile, {hostile, hostile}, hostile}));

@@ -77,16 +77,20 @@ TEST(Search, LeavingOutAFeatureHidesItsBug) {
 }
 
 TEST(Generator, UsesEveryFeatureAndSize) {
-  const Capabilities capabilities{.devices = 2, .out_of_order = true};
-  Features seen{kConcurrentSubBuffers, kFinishAfterFlush, kMapBehindUnmap};
+  const Capabilities buffers{.devices = 2, .out_of_order = true};
+  const Capabilities all_objects{.kinds = any_device().kinds, .migrates_svm = true};
+  Features seen = features_of_checks_only();
+  seen.insert({kConcurrentSubBuffers, kFinishAfterFlush, kMapBehindUnmap});
   Size largest = 0;
   for (std::uint64_t index = 255; index < 8192; index += index < 400 ? 1 : 512 - (index + 257) % 512) {
-    const Sequence sequence = generate(1, index, capabilities);
-    Rules rules(capabilities, sequence.queues);
-    for (const Command& command : sequence.commands) {
-      seen.merge(rules.features(command));
-      largest = std::max(largest, command.size);
-      ASSERT_TRUE(rules.admit(command));
+    for (const Capabilities& capabilities : {buffers, all_objects}) {
+      const Sequence sequence = generate(1, index, capabilities);
+      Rules rules(capabilities, sequence.queues);
+      for (const Command& command : sequence.commands) {
+        seen.merge(rules.features(command));
+        largest = std::max(largest, command.size);
+        ASSERT_TRUE(rules.admit(command));
+      }
     }
   }
   EXPECT_EQ(seen, feature_names());

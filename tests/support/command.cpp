@@ -84,6 +84,14 @@ Sandbox::Sandbox() {
   for (const char* name : {".locks", ".tmp"}) fs::create_directory(path(name));
 }
 
+bool Sandbox::use_new_pocl() {
+  const os::Path prefix = CLGATE_NEW_POCL;
+  if (!exists(prefix / "etc/OpenCL/vendors/pocl.icd")) return false;
+  write(".vendors/pocl.icd", os::read_file(prefix / "etc/OpenCL/vendors/pocl.icd"));
+  driver_programs_ = prefix / "bin";
+  return true;
+}
+
 Started Sandbox::start_script(const std::string& script, const Setting& setting) {
   os::Command command{.program = "/usr/bin/env", .arguments = {"-C", path(), "/bin/sh", "-c", script}};
   auto& variables = command.environment;
@@ -92,6 +100,7 @@ Started Sandbox::start_script(const std::string& script, const Setting& setting)
   }
   variables["PATH"] =
       fmt::format("{}:{}", os::Path(CLGATE_PROGRAM).parent_path().string(), os::environment("PATH").value_or(""));
+  if (!driver_programs_.empty()) variables["PATH"] += ":" + driver_programs_.string();  // PoCL calls its own linker
   variables["TMPDIR"] = path(".tmp");
   variables["CLGATE_LOCK_DIR"] = path(".locks");
   variables["OCL_ICD_VENDORS"] = path(".vendors");

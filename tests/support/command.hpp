@@ -61,6 +61,9 @@ class Sandbox {
  public:
   Sandbox();
 
+  /// Makes PoCL 7.1 the only driver. False if ci/install-pocl.sh has not installed it.
+  bool use_new_pocl();
+
   /// Runs `clgate ARGUMENTS`. The arguments are read by a shell, so quote globs.
   Finished clgate(const std::string& arguments, const Setting& setting = {});
 
@@ -88,6 +91,7 @@ class Sandbox {
 
  private:
   os::TemporaryFolder folder_;
+  os::Path driver_programs_;  ///< for the end of PATH
   int commands_ = 0;
 };
 

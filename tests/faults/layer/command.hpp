@@ -23,12 +23,17 @@ constexpr Ops kRead = 1ULL << 0, kWrite = 1ULL << 1, kCopy = 1ULL << 2, kFill = 
               kWriteRect = 1ULL << 9, kCopyRect = 1ULL << 10, kReadImage = 1ULL << 11, kWriteImage = 1ULL << 12,
               kCopyImage = 1ULL << 13, kFillImage = 1ULL << 14, kMapImage = 1ULL << 15, kImageToBuffer = 1ULL << 16,
               kBufferToImage = 1ULL << 17, kSvmCopy = 1ULL << 18, kSvmFill = 1ULL << 19, kSvmMap = 1ULL << 20,
-              kSvmUnmap = 1ULL << 21, kMarker = 1ULL << 22, kBarrier = 1ULL << 23;
-constexpr Ops kCreate = 1ULL << 24, kCreateSub = 1ULL << 25, kRelease = 1ULL << 26, kOnDestroy = 1ULL << 27,
-              kFinish = 1ULL << 28, kWait = 1ULL << 29, kPlatformInfo = 1ULL << 30, kDeviceInfo = 1ULL << 31,
-              kMemInfo = 1ULL << 32, kEventInfo = 1ULL << 33, kStamp = 1ULL << 34, kOther = 1ULL << 35;
+              kSvmUnmap = 1ULL << 21, kMarker = 1ULL << 22, kBarrier = 1ULL << 23, kSvmMigrate = 1ULL << 24,
+              kSvmFree = 1ULL << 25, kUsmCopy = 1ULL << 26, kUsmFill = 1ULL << 27, kReplay = 1ULL << 28;
+constexpr Ops kCreate = 1ULL << 32, kCreateSub = 1ULL << 33, kRelease = 1ULL << 34, kOnDestroy = 1ULL << 35,
+              kFinish = 1ULL << 36, kWait = 1ULL << 37, kPlatformInfo = 1ULL << 38, kDeviceInfo = 1ULL << 39,
+              kMemInfo = 1ULL << 40, kEventInfo = 1ULL << 41, kStamp = 1ULL << 42, kOther = 1ULL << 43,
+              kCreateImage = 1ULL << 44, kImageInfo = 1ULL << 45, kAllocate = 1ULL << 46, kFree = 1ULL << 47,
+              kAllocationInfo = 1ULL << 48, kSetArgument = 1ULL << 49, kOnEvent = 1ULL << 50;
 constexpr Ops kEnqueues = kCreate - 1, kAnyCall = ~Ops{0};
 constexpr Ops kRects = kReadRect | kWriteRect | kCopyRect;
+constexpr Ops kImageCommands =
+    kReadImage | kWriteImage | kCopyImage | kFillImage | kMapImage | kImageToBuffer | kBufferToImage;
 constexpr Ops kTransfers = kRead | kWrite | kReadRect | kWriteRect;
 
 // A memory object as the application made it.
@@ -71,18 +76,21 @@ struct Command {
   void* host = nullptr;   // host side of a transfer; result of a map
   cl_bitfield flags = 0;  // of a create, map or migration; an unmap has its map's
   bool blocking = false;
-  Memory source;  // of a copy
+  Memory source;  // of a copy, or what a sub-buffer or an image is made over
   size_t source_offset = 0;
-  std::vector<Memory> others;    // a kernel's arguments, or the objects of a migration
-  const cl_mem* list = nullptr;  // of a migration, in the caller's memory
-  Corner corner;                 // in `buffer`
-  Corner far_corner;             // in host memory, or in `source`
-  Triple region{};               // also a kernel's global size
-  size_t group_size = 0;         // of a kernel, in the first dimension
-  std::string pattern;           // of a fill
-  size_t withheld = 0;           // bytes at the end of a map or unmap that discrete memory does not move
+  std::vector<Memory> others;      // a kernel's arguments, or the objects of a migration
+  const void* array = nullptr;     // a list, a pattern or an origin, in the caller's memory
+  Corner corner;                   // in `buffer`
+  Corner far_corner;               // in host memory, or in `source`
+  Triple region{};                 // also a kernel's global size
+  size_t group_size = 0;           // of a kernel, in the first dimension
+  std::string pattern;             // of a fill
+  cl_image_format format{};        // of a new image
+  std::function<void()> callback;  // the application's, of an event or a queued free
+  size_t withheld = 0;             // bytes at the end of a map or unmap that discrete memory does not move
 
   std::vector<cl_event> waits;
+  const void* callers_waits = nullptr;
   bool wants_event = false;
   cl_event event = nullptr;  // the command's own, or the subject of a query
   Ops event_op = 0;          // what the subject of a query did
@@ -118,6 +126,7 @@ cl_int enqueue(Command& c, cl_uint wait_count, const cl_event* waits, cl_event* 
 void intercept_other_calls(cl_icd_dispatch& table);
 void intercept_objects(cl_icd_dispatch& table);
 void intercept_enqueues(cl_icd_dispatch& table);
+void intercept_pointers(cl_icd_dispatch& table);
 
 // How a function that returns a handle or a pointer ends.
 template <typename T>

@@ -145,6 +145,10 @@ void keep_until(cl_event event, std::shared_ptr<void> data) {
       new std::shared_ptr<void>(std::move(data)));
 }
 
+void when_complete(cl_event event, std::function<void()> action) {
+  keep_until(event, std::shared_ptr<void>(nullptr, [action = std::move(action)](void*) { action(); }));
+}
+
 void when_destroyed(cl_mem buffer, std::function<void()> action) {
   using Action = std::function<void()>;
   driver->clSetMemObjectDestructorCallback(

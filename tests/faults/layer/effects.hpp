@@ -85,6 +85,17 @@ void amend(Command& c, Change change) {
   });
 }
 
+// As a driver does that keeps the caller's pointer: the array of a command that has to wait is read in the next
+// clFinish.
+template <const void* Command::*Array>
+void read_late(Command& c, const Mode&) {
+  static std::atomic<const void*> kept;
+  if (!c.waits.empty()) kept = c.*Array;
+  const void* const array = c.op == kFinish ? kept.exchange(nullptr) : nullptr;
+  if (array != nullptr) [[maybe_unused]]
+    const char first = *static_cast<const volatile char*>(array);
+}
+
 // Makes the command wait for an event as well, and takes over the reference to it.
 void wait_also_for(Command& c, cl_event event);
 // Zeroes part of a buffer just before the command.
@@ -94,6 +105,7 @@ void hold_back(Command& c);
 
 // Keeps `data` alive until the event is complete.
 void keep_until(cl_event event, std::shared_ptr<void> data);
+void when_complete(cl_event event, std::function<void()> action);
 void when_destroyed(cl_mem buffer, std::function<void()> action);
 // Runs the action on another thread after a delay, or at exit if that comes first.
 void later(Clock::duration delay, std::function<void()> action);

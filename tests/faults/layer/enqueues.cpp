@@ -1,7 +1,5 @@
 // Turns each enqueue into a Command, and the Command back into a call.
-#include <algorithm>
-
-#include "faults/layer/objects.hpp"
+#include "faults/layer/describe.hpp"
 
 namespace clgate::faults {
 namespace {
@@ -11,63 +9,6 @@ bool any_null(Pointers... pointers) {
   return ((pointers == nullptr) || ...);
 }
 
-Triple triple(const size_t* values) { return {values[0], values[1], values[2]}; }
-
-// Builds a command step by step.
-struct Describe {
-  Describe(Ops op, const char* name, cl_command_type type, cl_command_queue queue, cl_mem target = nullptr)
-      : c{.op = op, .name = name, .type = type, .queue = queue, .buffer = memory_of(target)} {}
-
-  Describe& range(size_t offset, size_t size) {
-    c.offset = offset;
-    c.size = size;
-    return *this;
-  }
-  Describe& box(const size_t* origin, const size_t* region, size_t row_pitch = 0, size_t slice_pitch = 0) {
-    c.corner = {triple(origin), row_pitch, slice_pitch};
-    c.region = triple(region);
-    return range(origin[0], region[0] * region[1] * region[2]);
-  }
-  Describe& far(const size_t* origin, size_t row_pitch = 0, size_t slice_pitch = 0) {
-    c.far_corner = {origin == nullptr ? Triple{} : triple(origin), row_pitch, slice_pitch};
-    return *this;
-  }
-  Describe& host(const void* pointer, cl_bool blocking = CL_FALSE) {
-    c.host = const_cast<void*>(pointer);
-    c.blocking = blocking != CL_FALSE;
-    return *this;
-  }
-  Describe& from(cl_mem source, size_t offset = 0) {
-    c.source = memory_of(source);
-    c.source_offset = offset;
-    return *this;
-  }
-  Describe& flags(cl_bitfield value) {
-    c.flags = value;
-    return *this;
-  }
-  Describe& pattern(const void* bytes, size_t size) {
-    if (bytes != nullptr) c.pattern.assign(static_cast<const char*>(bytes), size);
-    return *this;
-  }
-  Describe& among(std::vector<Memory> objects, const cl_mem* list = nullptr) {
-    c.list = list;
-    c.others = std::move(objects);
-    if (!c.others.empty()) c.buffer = *std::ranges::max_element(c.others, {}, &Memory::size);
-    return range(0, c.buffer.size);
-  }
-  cl_int submit(std::function<cl_int(Command&)> call, cl_uint wait_count, const cl_event* waits, cl_event* event) {
-    c.call = std::move(call);
-    return enqueue(c, wait_count, waits, event);
-  }
-
-  Command c;
-};
-
-#define DESCRIBE(op, function, type, ...) Describe(op, "clEnqueue" #function, CL_COMMAND_##type, __VA_ARGS__)
-// The driver's function, with arguments taken from the command `c`.
-#define CALL(function, ...) \
-  [&](Command& c) { return driver->clEnqueue##function(c.queue, __VA_ARGS__, FAULT_EVENTS(c)); }
 // The arguments that the three rectangular calls share.
 #define RECT(first, second)                                                                               \
   (first).origin.data(), (second).origin.data(), c.region.data(), (first).row_pitch, (first).slice_pitch, \
@@ -184,7 +125,8 @@ void intercept_kernels_and_order(cl_icd_dispatch& table) {
     std::vector<Memory> objects(handles == nullptr ? 0 : count);
     std::transform(handles, handles + objects.size(), objects.begin(), memory_of);
     return DESCRIBE(kMigrate, MigrateMemObjects, MIGRATE_MEM_OBJECTS, queue)
-        .among(objects, handles)
+        .among(objects)
+        .array(handles)
         .flags(flags)
         .submit(CALL(MigrateMemObjects, count, handles, c.flags), events...);
   };
@@ -235,7 +177,10 @@ void intercept_images(cl_icd_dispatch& table) {
     if (any_null(origin, region)) return CL_INVALID_VALUE;
     return DESCRIBE(kFillImage, FillImage, FILL_IMAGE, queue, image)
         .box(origin, region)
-        .submit(CALL(FillImage, image, colour, c.corner.origin.data(), c.region.data()), events...);
+        .pattern(colour, sizeof(cl_uint4))
+        .submit(CALL(FillImage, image, colour == nullptr ? nullptr : c.pattern.data(), c.corner.origin.data(),
+                     c.region.data()),
+                events...);
   };
   table.clEnqueueCopyImageToBuffer = [](auto queue, auto image, auto buffer, auto origin, auto region, auto offset,
                                         auto... events) {
@@ -258,32 +203,6 @@ void intercept_images(cl_icd_dispatch& table) {
   };
 }
 
-void intercept_svm(cl_icd_dispatch& table) {
-  table.clEnqueueSVMMemcpy = [](auto queue, auto blocking, auto target, auto source, auto size, auto... events) {
-    return DESCRIBE(kSvmCopy, SVMMemcpy, SVM_MEMCPY, queue)
-        .range(0, size)
-        .host(target, blocking)
-        .submit(CALL(SVMMemcpy, c.blocking, c.host, source, c.size), events...);
-  };
-  table.clEnqueueSVMMemFill = [](auto queue, auto target, auto pattern, auto width, auto size, auto... events) {
-    return DESCRIBE(kSvmFill, SVMMemFill, SVM_MEMFILL, queue)
-        .range(0, size)
-        .host(target)
-        .pattern(pattern, width)
-        .submit(CALL(SVMMemFill, c.host, c.pattern.data(), c.pattern.size(), c.size), events...);
-  };
-  table.clEnqueueSVMMap = [](auto queue, auto blocking, auto flags, auto pointer, auto size, auto... events) {
-    return DESCRIBE(kSvmMap, SVMMap, SVM_MAP, queue)
-        .range(0, size)
-        .host(pointer, blocking)
-        .flags(flags)
-        .submit(CALL(SVMMap, c.blocking, c.flags, c.host, c.size), events...);
-  };
-  table.clEnqueueSVMUnmap = [](auto queue, auto pointer, auto... events) {
-    return DESCRIBE(kSvmUnmap, SVMUnmap, SVM_UNMAP, queue).host(pointer).submit(CALL(SVMUnmap, c.host), events...);
-  };
-}
-
 }  // namespace
 
 void intercept_enqueues(cl_icd_dispatch& table) {
@@ -292,7 +211,6 @@ void intercept_enqueues(cl_icd_dispatch& table) {
   intercept_maps(table);
   intercept_kernels_and_order(table);
   intercept_images(table);
-  intercept_svm(table);
 }
 
 }  // namespace clgate::faults

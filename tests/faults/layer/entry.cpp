@@ -24,6 +24,7 @@ cl_int run(Command& c) {
 cl_int enqueue(Command& c, cl_uint wait_count, const cl_event* waits, cl_event* event) {
   if ((wait_count == 0) != (waits == nullptr)) return CL_INVALID_EVENT_WAIT_LIST;
   c.waits.assign(waits, waits + wait_count);
+  c.callers_waits = waits;
   c.wants_event = event != nullptr;
   run(c);
   if (c.event == nullptr) return c.status;
@@ -57,6 +58,7 @@ extern "C" {
   intercept_other_calls(table);
   intercept_objects(table);
   intercept_enqueues(table);
+  intercept_pointers(table);
   *entries_out = std::min<cl_uint>(entries, sizeof table / sizeof(void*));
   *table_out = &table;
   return CL_SUCCESS;

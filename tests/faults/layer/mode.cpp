@@ -59,10 +59,21 @@ std::map<std::string, std::string> merge_keys(const Spec& spec, std::string_view
 }
 
 Ops parse_ops(std::string_view text) {
-  const std::map<std::string, Ops> names{{"read", kRead},     {"write", kWrite},     {"copy", kCopy},
-                                         {"fill", kFill},     {"map", kMap},         {"unmap", kUnmap},
-                                         {"kernel", kKernel}, {"rect", kRects},      {"migrate", kMigrate},
-                                         {"marker", kMarker}, {"barrier", kBarrier}, {"all", kEnqueues}};
+  const std::map<std::string, Ops> names{{"read", kRead},
+                                         {"write", kWrite},
+                                         {"copy", kCopy},
+                                         {"fill", kFill},
+                                         {"map", kMap},
+                                         {"unmap", kUnmap},
+                                         {"kernel", kKernel},
+                                         {"rect", kRects},
+                                         {"migrate", kMigrate},
+                                         {"marker", kMarker},
+                                         {"barrier", kBarrier},
+                                         {"image", kImageCommands},
+                                         {"svm", kSvmCopy | kSvmFill},
+                                         {"usm", kUsmCopy | kUsmFill},
+                                         {"all", kEnqueues}};
   Ops ops = 0;
   for (const std::string& name : split(text, '/')) {
     if (!names.contains(name)) die("on= names an unknown command: " + name);

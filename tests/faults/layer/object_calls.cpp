@@ -1,7 +1,5 @@
 // Calls that create, release, query and wait for objects.
-#include <cstring>
-
-#include "faults/layer/objects.hpp"
+#include "faults/layer/describe.hpp"
 #include "faults/layer/timeline.hpp"
 
 namespace clgate::faults {
@@ -58,23 +56,6 @@ cl_mem create_sub_buffer(cl_mem parent_handle, cl_mem_flags flags, cl_buffer_cre
                 });
 }
 
-// Fetches the whole answer, lets modes alter it, and hands it out as the specification says.
-template <typename Getter, typename Object>
-cl_int query(Command c, Getter getter, Object object, size_t size, void* value, size_t* size_out) {
-  c.call = [&](Command& x) {
-    size_t length = sizeof(cl_ulong);
-    const cl_int status = x.op == kStamp ? CL_SUCCESS : getter(object, x.param, 0, nullptr, &length);
-    if (status != CL_SUCCESS) return status;
-    x.answer.resize(length);
-    return length == 0 ? CL_SUCCESS : getter(object, x.param, length, x.answer.data(), nullptr);
-  };
-  if (run(c) != CL_SUCCESS) return c.status;
-  if (value != nullptr && size < c.answer.size()) return CL_INVALID_VALUE;
-  if (value != nullptr) std::memcpy(value, c.answer.data(), c.answer.size());
-  if (size_out != nullptr) *size_out = c.answer.size();
-  return CL_SUCCESS;
-}
-
 Command about_event(Ops op, const char* name, cl_event event, cl_uint param) {
   const EventOrigin origin = origin_of(event);
   return {.op = op, .name = name, .size = origin.size, .event = event, .event_op = origin.op, .param = param};
@@ -111,8 +92,16 @@ void intercept_creation(cl_icd_dispatch& table) {
   table.clCreateSubBuffer = create_sub_buffer;
   // An image is remembered with size 0, which tells it from a buffer.
   table.clCreateImage = [](auto context, auto flags, auto format, auto shape, auto host, auto error) {
-    return create({.name = "clCreateImage", .context = context}, {}, error, [&](Command&, cl_int* status) {
-      return driver->clCreateImage(context, flags, format, shape, host, status);
+    if (format == nullptr || shape == nullptr) return driver->clCreateImage(context, flags, format, shape, host, error);
+    cl_image_desc description = *shape;
+    const Command image{.op = kCreateImage,
+                        .name = "clCreateImage",
+                        .source = memory_of(shape->buffer),
+                        .format = *format,
+                        .context = context};
+    return create(image, {}, error, [&](Command& c, cl_int* status) {
+      description.buffer = c.source.handle;
+      return driver->clCreateImage(context, flags, &c.format, &description, host, status);
     });
   };
   table.clCreateImageWithProperties = [](auto context, auto properties, auto flags, auto format, auto shape, auto host,
@@ -137,17 +126,15 @@ void intercept_queries(cl_icd_dispatch& table) {
     return query(about_memory(kMemInfo, "clGetMemObjectInfo", handle, param), driver->clGetMemObjectInfo, handle,
                  out...);
   };
+  table.clGetImageInfo = [](auto handle, auto param, auto... out) {
+    return query(about_memory(kImageInfo, "clGetImageInfo", handle, param), driver->clGetImageInfo, handle, out...);
+  };
   table.clGetEventInfo = [](auto event, auto param, auto... out) {
     return query(about_event(kEventInfo, "clGetEventInfo", event, param), event_info, event, out...);
   };
   table.clGetEventProfilingInfo = [](auto event, auto param, auto... out) {
     return query(about_event(kStamp, "clGetEventProfilingInfo", event, param), timeline::stamp, event, out...);
   };
-}
-
-cl_int run_as(Command c, std::function<cl_int(Command&)> call) {
-  c.call = std::move(call);
-  return run(c);
 }
 
 }  // namespace
@@ -167,13 +154,16 @@ void intercept_objects(cl_icd_dispatch& table) {
     std::array<cl_mem, 1> candidate{};
     if (size == sizeof candidate && value != nullptr) std::memcpy(candidate.data(), value, size);
     remember_argument(kernel, index, candidate[0]);
-    return run_as({.name = "clSetKernelArg"},
-                  [&](Command&) { return driver->clSetKernelArg(kernel, index, size, value); });
+    return run_as(
+        {.op = kSetArgument, .name = "clSetKernelArg", .buffer = known_memory(candidate[0]), .kernel = kernel},
+        [&](Command&) { return driver->clSetKernelArg(kernel, index, size, value); });
   };
-  table.clSetKernelArgSVMPointer = [](auto kernel, auto index, auto pointer) {
-    remember_argument(kernel, index, nullptr);
-    return run_as({.name = "clSetKernelArgSVMPointer"},
-                  [&](Command&) { return driver->clSetKernelArgSVMPointer(kernel, index, pointer); });
+  table.clSetEventCallback = [](auto event, auto status, auto callback, auto data) {
+    return run_as({.op = kOnEvent,
+                   .name = "clSetEventCallback",
+                   .callback = [=] { callback(event, status, data); },
+                   .event = event},
+                  [=](Command&) { return driver->clSetEventCallback(event, status, callback, data); });
   };
   table.clFinish = [](auto queue) {
     return run_as({.op = kFinish, .name = "clFinish", .queue = queue},

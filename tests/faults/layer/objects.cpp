@@ -12,6 +12,7 @@ struct Objects {
   std::map<cl_mem, Memory> memory;
   std::map<cl_kernel, std::map<cl_uint, cl_mem>> arguments;
   std::map<cl_event, EventOrigin> events;
+  std::map<void*, size_t> allocations;
   std::vector<Mapping> mappings;  // newest first
 };
 
@@ -74,6 +75,36 @@ Memory memory_of(cl_mem handle) {
   memory.handle = handle;
   if (memory.root == nullptr) memory.root = handle;
   return memory;
+}
+
+Memory known_memory(cl_mem candidate) {
+  std::unique_lock lock(objects().mutex);
+  const bool is_known = objects().memory.contains(candidate);
+  lock.unlock();
+  return is_known ? memory_of(candidate) : Memory{};
+}
+
+void remember_allocation(void* start, size_t size) {
+  const std::lock_guard lock(objects().mutex);
+  objects().allocations[start] = size;
+}
+
+void forget_allocation(void* start) {
+  const std::lock_guard lock(objects().mutex);
+  objects().allocations.erase(start);
+}
+
+void* allocation_of(const void* pointer) {
+  const std::lock_guard lock(objects().mutex);
+  const auto after = objects().allocations.upper_bound(const_cast<void*>(pointer));
+  if (after == objects().allocations.begin()) return nullptr;
+  const auto [start, size] = *std::prev(after);
+  return reinterpret_cast<uintptr_t>(pointer) - reinterpret_cast<uintptr_t>(start) < size ? start : nullptr;
+}
+
+size_t live_allocations() {
+  const std::lock_guard lock(objects().mutex);
+  return objects().allocations.size();
 }
 
 std::vector<Memory> arguments_of(cl_kernel kernel) {

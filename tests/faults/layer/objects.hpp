@@ -30,7 +30,15 @@ void remember(const Command& c);
 void remember_memory(const Memory& memory);
 void remember_argument(cl_kernel kernel, cl_uint index, cl_mem candidate);
 
+void remember_allocation(void* start, size_t size);
+void forget_allocation(void* start);
+
 Memory memory_of(cl_mem handle);
+// The same, or none if it is not the handle of a memory object.
+Memory known_memory(cl_mem candidate);
+// The start of the SVM that the pointer lies in, or null.
+void* allocation_of(const void* pointer);
+size_t live_allocations();
 std::vector<Memory> arguments_of(cl_kernel kernel);
 EventOrigin origin_of(cl_event event);
 std::vector<Mapping> live_mappings();

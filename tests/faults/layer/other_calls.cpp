@@ -14,6 +14,7 @@ void note(Command& c, [[maybe_unused]] T argument) {
   if constexpr (std::is_same_v<T, const cl_device_id*>) c.device = argument == nullptr ? nullptr : *argument;
   if constexpr (std::is_same_v<T, cl_context>) c.context = argument;
   if constexpr (std::is_same_v<T, cl_command_queue>) c.queue = argument;
+  if constexpr (std::is_same_v<T, cl_kernel>) c.kernel = argument;
   if constexpr (std::is_same_v<T, cl_event>) c.event = argument;
 }
 
@@ -39,12 +40,6 @@ void intercept(Result (*&entry)(Args...), const char* function_name) {
         return error == nullptr ? CL_SUCCESS : *error;
       };
       return result_of(run(c), result, error);
-    } else if constexpr (std::is_void_v<Result>) {
-      c.call = [&](Command&) {
-        (driver->*Slot)(arguments...);
-        return CL_SUCCESS;
-      };
-      run(c);
     } else {
       c.call = [&](Command&) { return (driver->*Slot)(arguments...); };
       return run(c);
@@ -70,14 +65,11 @@ void intercept_other_calls(cl_icd_dispatch& table) {
   INTERCEPT(clBuildProgram);
   INTERCEPT(clCreateKernel);
   INTERCEPT(clCloneKernel);
+  INTERCEPT(clReleaseKernel);
   INTERCEPT(clGetSupportedImageFormats);
   INTERCEPT(clFlush);
   INTERCEPT(clCreateUserEvent);
   INTERCEPT(clSetUserEventStatus);
-  INTERCEPT(clSVMAlloc);
-  INTERCEPT(clSVMFree);
-  INTERCEPT(clEnqueueSVMFree);
-  INTERCEPT(clEnqueueSVMMigrateMem);
   INTERCEPT(clSetKernelExecInfo);
   INTERCEPT(clCreatePipe);
   INTERCEPT(clCreateSamplerWithProperties);

@@ -134,8 +134,9 @@ Family discrete_modes() {
           "memory",
           {
               {"discrete", "Host and device keep separate copies of a buffer, which only map and unmap reconcile",
-               kCreate | kCreateSub | kMap | kUnmap | kMemInfo, "", [](const Command& c) { return c.buffer.size != 0; },
-               separate, kDiscrete},
+               kCreate | kCreateSub | kMap | kUnmap | kMemInfo, "",
+               [](const Command& c) { return c.buffer.size != 0 && allocation_of(c.buffer.host) == nullptr; }, separate,
+               kDiscrete},
           }};
 }
 

@@ -16,6 +16,8 @@ Family offsets_faults();
 Family devices_faults();
 Family exit_faults();
 Family api_faults();
+Family object_faults();
+Family late_and_early_faults();
 Family paired_stale_data_faults();
 Family paired_size_faults();
 Family discrete_modes();

@@ -33,6 +33,30 @@ void leak(size_t size) {
 
 void leak_bytes(Command&, const Mode& mode) { leak(mode.count("bytes")); }
 
+void leak_heap(Command&, const Mode& mode) {
+  static std::atomic<void*> last;
+  if (within_budget(mode.count("bytes"))) last = std::malloc(mode.count("bytes"));
+}
+
+void keep_event(Command& c, const Mode&) {
+  on_success(c, [](Command& done) { driver->clRetainEvent(done.event); });
+}
+
+struct KeptArguments {
+  std::mutex mutex;
+  std::multimap<cl_kernel, cl_mem> objects;
+};
+
+void keep_until_kernel_goes(Command& c, const Mode&) {
+  auto& kept = immortal<KeptArguments>();
+  const std::lock_guard lock(kept.mutex);
+  if (c.op == kSetArgument) {
+    driver->clRetainMemObject(kept.objects.emplace(c.kernel, c.buffer.handle)->second);
+  } else if (ask<cl_uint>(driver->clGetKernelInfo, c.kernel, CL_KERNEL_REFERENCE_COUNT) == 1) {
+    while (auto node = kept.objects.extract(c.kernel)) driver->clReleaseMemObject(node.mapped());
+  }
+}
+
 }  // namespace
 
 Family leak_faults() {
@@ -59,6 +83,22 @@ Family leak_faults() {
            leak_bytes},
           {"leak-per-buffer", "A buffer's memory stays allocated after its destructor callbacks", kRelease, "min=4K",
            [](const Command& c) { return c.buffer.used; }, [](Command& c, const Mode&) { leak(c.size); }},
+          {"unmap-leaks-bytes", "Each unmap leaks a few bytes of the heap", kUnmap, "bytes=40", always, leak_heap},
+          {"image-leaks-bytes", "Each image leaks a few bytes of the heap", kCreateImage, "bytes=24", always,
+           leak_heap},
+          {"replay-leaks-bytes", "Each run of a command buffer leaks a few bytes of the heap", kReplay, "bytes=24",
+           always, leak_heap},
+          {"first-use-keeps-event", "The event of the first command on a buffer is never released", kEnqueues, "",
+           [](const Command& c) { return c.buffer.size != 0 && !c.buffer.used; }, keep_event},
+          {"migration-keeps-event", "The event of a migration is never released", kMigrate, "", always, keep_event},
+          {"kernel-holds-arguments", "A kernel keeps a reference to its arguments until it is released",
+           kSetArgument | kOther, "",
+           [](const Command& c) { return c.buffer.handle != nullptr || c.name == "clReleaseKernel"; },
+           keep_until_kernel_goes},
+          {"svm-never-freed", "clSVMFree frees nothing", kFree, "", always, fail_with<CL_SUCCESS>},
+          {"queued-free-frees-nothing", "clEnqueueSVMFree frees nothing", kSvmFree, "", always, drop},
+          {"command-buffer-never-released", "A command buffer and all that it holds are never released", kOther,
+           "call=clReleaseCommandBufferKHR", always, fail_with<CL_SUCCESS>},
           {"leak-per-context", "Each context leaks host memory", kOther, "bytes=4M",
            [](const Command& c) { return c.name.starts_with("clCreateContext"); }, leak_bytes},
           {"leak-per-queue", "Each queue leaks host memory", kOther, "bytes=1M",

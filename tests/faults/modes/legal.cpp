@@ -108,15 +108,6 @@ bool first_use(const Command& c) { return c.buffer.size != 0 && !c.buffer.used; 
 
 void stall(Command&, const Mode& mode) { std::this_thread::sleep_for(std::chrono::milliseconds(mode.count("ms"))); }
 
-// As a driver does that keeps the caller's pointer. The test makes sure that the list lasts.
-void read_list_late(Command& c, const Mode&) {
-  static std::atomic<const volatile cl_mem*> list;
-  const volatile cl_mem* earlier = list.exchange(c.waits.empty() ? nullptr : c.list);
-  if (earlier != nullptr && c.op == kFinish) {
-    [[maybe_unused]] cl_mem first = *earlier;
-  }
-}
-
 void move_other_memory(Command& c, const Mode&) {
   constexpr size_t kBytes = 16 << 20;
   auto& pool = immortal<Pool>();
@@ -186,7 +177,13 @@ Family legal_modes() {
           {"map-copies-in-call", "A large map or unmap spends the time of its copy inside the call", kMap | kUnmap,
            "min=16M,ms=20", always, stall},
           {"late-migration-list", "A migration that has to wait reads the caller's list after the call",
-           kMigrate | kFinish, "", always, read_list_late},
+           kMigrate | kFinish, "", always, read_late<&Command::array>},
+          {"late-origin", "A rectangle or an image command that has to wait reads the caller's origin after the call",
+           kRects | kReadImage | kWriteImage | kFinish, "", always, read_late<&Command::array>},
+          {"eager-svm", "SVM gets its memory when it is allocated", kAllocate, "min=1", always,
+           [](Command& c, const Mode&) { on_success(c, [](Command& done) { std::memset(done.host, 0, done.size); }); }},
+          {"map-count-zero", "CL_MEM_MAP_COUNT is always zero", kMemInfo, "", asks<CL_MEM_MAP_COUNT>,
+           [](Command& c, const Mode&) { answer(c, cl_uint{0}); }},
           {"restless-memory",
            "Other memory of the process goes when a large buffer is created, and is back after a wait",
            kCreate | kFinish, "", always, move_other_memory},

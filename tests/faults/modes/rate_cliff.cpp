@@ -20,6 +20,16 @@ bool has_host_argument(const Command& c) {
       c.others, [](const Memory& m) { return (m.flags & (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR)) != 0; });
 }
 
+void pace_whole_buffer(Command& c, const Mode& mode) {
+  const size_t size = std::exchange(c.size, c.buffer.size);
+  pace(c, mode);
+  c.size = size;
+}
+
+void walk_allocations(Command&, const Mode& mode) {
+  timeline::wait_until(Clock::now() + std::chrono::nanoseconds(mode.count("ns") * live_allocations()));
+}
+
 void add_overhead(Command&, const Mode& mode) {
   timeline::wait_until(Clock::now() + std::chrono::microseconds(mode.count("us")));
 }
@@ -45,6 +55,12 @@ Family rate_cliff_faults() {
           {"slow-fill", "Fills are slower", kFill, "percent=50", always, slow, kTimed},
           {"slow-map", "Maps are slower", kMap, "percent=75", always, slow, kTimed},
           {"slow-unmap", "Unmaps are slower", kUnmap, "percent=75", always, slow, kTimed},
+          {"small-map-moves-all", "A map of a small part of a buffer takes as long as moving all of it", kMap,
+           "us=0,rate=5", [](const Command& c) { return c.size < c.buffer.size; }, pace_whole_buffer, kTimed},
+          {"svm-copy-walks-allocations", "A copy of SVM takes longer with each allocation that is alive", kSvmCopy,
+           "ns=250", always, walk_allocations},
+          {"slow-odd-pitch", "Rectangles whose row pitch is odd are slower", kRects, "percent=75",
+           [](const Command& c) { return c.corner.row_pitch % 2 == 1; }, slow, kTimed},
           {"slow-kernel", "Kernels are slower", kKernel, "percent=50", always, slow, kTimed},
           {"slow-kernel-on-host-memory", "Kernels on buffers placed in host memory are slower", kKernel, "percent=75",
            has_host_argument, slow, kTimed},

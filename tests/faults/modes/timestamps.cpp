@@ -42,6 +42,14 @@ Family timestamps_faults() {
               {"unmap-without-start", "An unmap's start stamp is zero", kStamp, "",
                [](const Command& c) { return c.event_op == kUnmap && c.param == CL_PROFILING_COMMAND_START; },
                [](Command& c, const Mode&) { answer(c, cl_ulong{0}); }},
+              {"start-is-queued",
+               "A command's event starts when it is queued, and so takes in the commands ahead of it", kStamp, "",
+               [](const Command& c) {
+                 return c.event_op != kKernel && asks<CL_PROFILING_COMMAND_SUBMIT, CL_PROFILING_COMMAND_START>(c);
+               },
+               [](Command& c, const Mode&) { answer(c, stamp(c, CL_PROFILING_COMMAND_QUEUED)); }},
+              {"map-ends-late", "The event of a map ends a second after the map", kStamp, "", end_of<kMap>,
+               [](Command& c, const Mode&) { amend<cl_ulong>(c, [](cl_ulong end) { return end + 1'000'000'000; }); }},
               {"fill-without-stamps", "A fill's event has no profiling information", kStamp, "",
                [](const Command& c) { return c.event_op == kFill; }, fail_with<CL_PROFILING_INFO_NOT_AVAILABLE>},
           }};

@@ -1,0 +1,102 @@
+// Exits 1, or crashes, if an image is mishandled. The argument names the case.
+// cc images.c -lOpenCL
+#include "cases.h"
+
+// Three rows of one pixel, which lie three pixels apart on the host.
+static const cl_image_desc rows = {CL_MEM_OBJECT_IMAGE1D_ARRAY, 1, .image_array_size = 3};
+static const size_t all_rows[3] = {1, 3, 1};
+static cl_uint spaced[9] = {1, 0, 0, 2, 0, 0, 3, 0, 0};
+
+static int has_other_rows(cl_mem image) {
+  cl_uint seen[3] = {0};
+  clEnqueueReadImage(queue, image, CL_TRUE, zero, all_rows, 0, 0, seen, 0, NULL, NULL);
+  return seen[0] != 1 || seen[1] != 2 || seen[2] != 3;
+}
+
+static int slice_pitch_of_creation(void) {
+  cl_image_desc shape = rows;
+  shape.image_row_pitch = 4;
+  shape.image_slice_pitch = 12;
+  return has_other_rows(new_image(shape, CL_MEM_COPY_HOST_PTR, spaced));
+}
+
+static int slice_pitch_of_write(void) {
+  cl_mem image = new_image(rows, 0, NULL);
+  return clEnqueueWriteImage(queue, image, CL_TRUE, zero, all_rows, 4, 12, spaced, 0, NULL, NULL) ||
+         has_other_rows(image);
+}
+
+static cl_mem layers(void) { return new_image((cl_image_desc){CL_MEM_OBJECT_IMAGE2D_ARRAY, 16, 8, 0, 4}, 0, NULL); }
+
+// The fill waits for a user event that is never set.
+static int fill_beyond_array(void) {
+  cl_event never = clCreateUserEvent(context, NULL);
+  const cl_int error =
+      clEnqueueFillImage(queue, layers(), (cl_uint[4]){0}, (size_t[]){0, 0, 3}, (size_t[]){1, 1, 2}, 1, &never, NULL);
+  _exit(error != CL_INVALID_VALUE);
+}
+
+static int copy_within_array(void) {
+  static cl_uint pixels[4][8][16];
+  for (cl_uint index = 0; index < 4 * 8 * 16; ++index) pixels[index / 128][index / 16 % 8][index % 16] = index;
+  cl_mem image = layers();
+  const size_t all[3] = {16, 8, 4};
+  return clEnqueueWriteImage(queue, image, CL_TRUE, zero, all, 0, 0, pixels, 0, NULL, NULL) ||
+         clEnqueueCopyImage(queue, image, image, (size_t[]){3, 2, 1}, (size_t[]){11, 5, 3}, (size_t[]){5, 3, 1}, 0,
+                            NULL, NULL) ||
+         clEnqueueReadImage(queue, image, CL_TRUE, zero, all, 0, 0, pixels, 0, NULL, NULL) ||
+         pixels[3][5][11] != pixels[1][2][3];
+}
+
+static int rows_from_buffer(void) {
+  cl_mem image = new_image(rows, 0, NULL),
+         buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, 12, (cl_uint[]){1, 2, 3}, NULL);
+  return clEnqueueCopyBufferToImage(queue, buffer, image, 0, zero, all_rows, 0, NULL, NULL) || clFinish(queue) ||
+         has_other_rows(image);
+}
+
+static int copied_host_pointer(void) {
+  void* pointer = NULL;
+  cl_mem image = new_image((cl_image_desc){CL_MEM_OBJECT_IMAGE2D, 3, 3}, CL_MEM_COPY_HOST_PTR, spaced);
+  clGetMemObjectInfo(image, CL_MEM_HOST_PTR, sizeof pointer, &pointer, NULL);
+  return pointer != NULL;
+}
+
+static int copy_from_sub_buffer(void) {
+  cl_uint words[2048] = {[1024] = 7}, seen = 0;
+  cl_mem part =
+      new_sub_buffer(clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof words, words, NULL), 0, 4096, 4, NULL);
+  cl_mem image = new_image((cl_image_desc){CL_MEM_OBJECT_IMAGE2D, 1, 1}, 0, NULL);
+  const size_t one[3] = {1, 1, 1};
+  return clEnqueueCopyBufferToImage(queue, part, image, 0, zero, one, 0, NULL, NULL) ||
+         clEnqueueReadImage(queue, image, CL_TRUE, zero, one, 0, 0, &seen, 0, NULL, NULL) || seen != 7;
+}
+
+static int half_of_one_channel(void) {
+  cl_half one_and_a_half = 0x3e00;
+  cl_mem image =
+      clCreateImage(context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, &(cl_image_format){CL_R, CL_HALF_FLOAT},
+                    &(cl_image_desc){CL_MEM_OBJECT_IMAGE2D, 1, 1}, &one_and_a_half, NULL);
+  cl_mem result = new_buffer(0, sizeof(float));
+  cl_kernel reader = new_kernel(
+      "kernel void k(read_only image2d_t image, global float* red) { *red = read_imagef(image, (int2)(0)).x; }");
+  clSetKernelArg(reader, 0, sizeof image, &image);
+  clSetKernelArg(reader, 1, sizeof result, &result);
+  float red = 0;
+  return image != NULL &&
+         (launch_one(reader) || clEnqueueReadBuffer(queue, result, CL_TRUE, 0, sizeof red, &red, 0, NULL, NULL) ||
+          red != 1.5f);
+}
+
+int main(int argc, char** argv) {
+  return run_case(argc, argv,
+                  (struct named_case[]){{"slice-pitch-of-creation", slice_pitch_of_creation},
+                                        {"slice-pitch-of-write", slice_pitch_of_write},
+                                        {"fill-beyond-array", fill_beyond_array},
+                                        {"copy-within-array", copy_within_array},
+                                        {"copy-from-sub-buffer", copy_from_sub_buffer},
+                                        {"half-of-one-channel", half_of_one_channel},
+                                        {"rows-from-buffer", rows_from_buffer},
+                                        {"copied-host-pointer", copied_host_pointer},
+                                        {NULL, NULL}});
+}

@@ -1,0 +1,113 @@
+#include "memory/matrix.hpp"
+
+#include <algorithm>
+
+#include "memory/image.hpp"
+#include "memory/shared_memory.hpp"
+
+namespace clgate::memory {
+namespace {
+
+/// Within the least limits that the specification gives each type.
+Triple image_size(ObjectKind kind, std::size_t size) {
+  const std::size_t pixels = size / kRgba8.size();
+  const std::size_t width = size > 1_MiB ? 2048 : 256;
+  const model::ObjectKindInfo info = row_of(kind);
+  if (info.has_rows && info.has_slices)
+    return {size > 1_MiB ? width : 64, pixels / (size > 1_MiB ? 4 * width : 256), 4};
+  if (info.has_rows) return {width, pixels / width, 1};
+  if (info.has_slices) return {width, 1, std::min<std::size_t>(pixels / width, 2000)};
+  return {std::min<std::size_t>(pixels, info.has_parent ? 32_KiB : 4_KiB), 1, 1};
+}
+
+template <class What>
+On<What> on(ObjectKind kind, const What& what) {
+  const bool is_implied = kind == ObjectKind::buffer || (std::is_same_v<What, Command> && kind == ObjectKind::image_2d);
+  return {kind, what, is_implied ? word_for(what) : fmt::format("{}_{}", word_for(kind), word_for(what))};
+}
+
+}  // namespace
+
+std::vector<Cell> every_cell() {
+  std::vector<Cell> cells;
+  for (const ObjectKind kind : every<ObjectKind>()) {
+    for (const CommandInfo& row : model::kCommands) {
+      // The specification does not say that memory which clSVMAlloc did not give may be mapped.
+      const bool is_map = row.action == Action::map || row.action == Action::unmap;
+      if (takes(kind, row.value) && !row.is_marker() && !(is_map && kind == ObjectKind::svm_system))
+        cells.push_back(on(kind, row.value));
+    }
+  }
+  return cells;
+}
+
+std::vector<Cell> cells_where(const std::function<bool(const CommandInfo&, ObjectKind)>& wanted) {
+  std::vector<Cell> cells = every_cell();
+  std::erase_if(cells, [&](const Cell& cell) { return !wanted(row_of(cell.what), cell.kind); });
+  return cells;
+}
+
+bool is_of_release_1_0(const Cell& cell) {
+  return cell.kind == ObjectKind::buffer || (cell.kind == ObjectKind::image_2d && cell.what <= Command::map_image);
+}
+
+template <class Route>
+std::vector<On<Route>> on_buffer(const std::vector<Route>& routes) {
+  std::vector<On<Route>> all;
+  all.reserve(routes.size());
+  for (const Route& route : routes) all.push_back(on(ObjectKind::buffer, route));
+  return all;
+}
+
+template <class Route>
+std::vector<On<Route>> on_every_kind(bool only_with_host) {
+  std::vector<On<Route>> all;
+  for (const ObjectKind kind : every<ObjectKind>()) {
+    for (const Route& route : Route::all(storage_of(kind))) {
+      if (takes(kind, route.command) && (route.uses_host() || !only_with_host)) all.push_back(on(kind, route));
+    }
+  }
+  return all;
+}
+
+template <class Route>
+std::vector<On<Route>> on_other_kinds(bool only_with_host) {
+  std::vector<On<Route>> all = on_every_kind<Route>(only_with_host);
+  std::erase_if(all, [](const On<Route>& one) { return one.kind == ObjectKind::buffer; });
+  return all;
+}
+
+template std::vector<On<Writer>> on_buffer(const Writers&);
+template std::vector<On<Reader>> on_buffer(const Readers&);
+template std::vector<On<Writer>> on_every_kind(bool);
+template std::vector<On<Reader>> on_every_kind(bool);
+template std::vector<On<Writer>> on_other_kinds(bool);
+template std::vector<On<Reader>> on_other_kinds(bool);
+
+std::vector<ObjectKind> kinds_in(std::initializer_list<Storage> storages) {
+  std::vector<ObjectKind> kinds = every<ObjectKind>();
+  std::erase_if(kinds, [&](ObjectKind kind) { return std::ranges::count(storages, storage_of(kind)) == 0; });
+  return kinds;
+}
+
+std::shared_ptr<Object> make_object(ObjectKind kind, std::size_t size, Placement placement, bool unused) {
+  if (kind == ObjectKind::buffer) return std::make_shared<Buffer>(placement, size, BufferOptions{.unused = unused});
+  if (kind == ObjectKind::sub_buffer) {
+    const std::size_t origin = session().capabilities().sub_buffer_alignment;
+    const Buffer parent(placement, 2 * origin + size, {.unused = unused});
+    return {new Buffer(parent.sub_buffer({origin, size})), [parent](const Object* part) { delete part; }};
+  }
+  if (storage_of(kind) == Storage::image)
+    return make_image({"", kind, image_size(kind, size)}, kRgba8, {.placement = placement, .unused = unused});
+  auto memory = std::make_shared<SharedMemory>(kind, size);
+  if (!unused) write_by(command_for(storage_of(kind), Action::write), *memory, memory->whole());
+  return memory;
+}
+
+std::shared_ptr<Object> settled_object(ObjectKind kind, std::size_t size) {
+  std::shared_ptr<Object> object = make_object(kind, size);
+  drain(queue());
+  return object;
+}
+
+}  // namespace clgate::memory

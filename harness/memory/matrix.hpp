@@ -1,0 +1,62 @@
+#pragma once
+
+// The matrix: each kind of object with each command that it takes. A check over these cases covers a new row of either
+// table with no further code.
+
+#include "memory/routes.hpp"
+
+namespace clgate::memory {
+
+/// A command, a writer or a reader, on a kind of object that takes it.
+template <class What>
+struct On {
+  std::size_t rank() const { return rank_of(kind) + rank_of(what); }
+
+  ObjectKind kind;
+  What what;
+  std::string name;  ///< it leaves out a plain buffer, and for a command a 2D image
+};
+using Cell = On<Command>;
+
+std::vector<Cell> every_cell();
+
+/// The cells that `wanted(row of the command, kind)` accepts.
+std::vector<Cell> cells_where(const std::function<bool(const CommandInfo&, ObjectKind)>& wanted);
+
+/// Whether clgate 1.0.0 sampled the cell.
+bool is_of_release_1_0(const Cell& cell);
+
+/// These writers or readers of a buffer.
+template <class Route>
+std::vector<On<Route>> on_buffer(const std::vector<Route>& routes);
+
+/// Every writer or reader of every kind but the plain buffer, or only those whose other end is the host.
+template <class Route>
+std::vector<On<Route>> on_other_kinds(bool only_with_host = false);
+
+/// Every writer or reader of every kind.
+template <class Route>
+std::vector<On<Route>> on_every_kind(bool only_with_host = false);
+
+/// Standard for the most usual kind of each storage, and for one case in `period` of the others.
+template <class What>
+Profile usual_or_one_in(std::size_t period, const On<What>& on, const auto&... more) {
+  return is_usual(on.kind) ? Profile::standard : one_in(period, on, more...);
+}
+
+std::vector<ObjectKind> kinds_in(std::initializer_list<Storage> storages);
+
+/// Whether an object of this kind can be made with the placement.
+constexpr bool has_placement(ObjectKind kind, Placement placement) {
+  return placement == Placement::device || !is_pointer(storage_of(kind));
+}
+
+/// An object of about `size` bytes, which for an image is a multiple of 4 KiB. It holds a new pattern unless it is to
+/// be `unused`, and keeps the buffer that it is made over. Skips the check if the device lacks the kind.
+std::shared_ptr<Object> make_object(ObjectKind kind, std::size_t size, Placement placement = Placement::device,
+                                    bool unused = false);
+
+/// The same, when no command is still to write it.
+std::shared_ptr<Object> settled_object(ObjectKind kind, std::size_t size);
+
+}  // namespace clgate::memory

@@ -1,0 +1,161 @@
+// When the callback of an event runs, and what it may count on.
+
+#include <deque>
+#include <mutex>
+
+#include "memory/memory_use.hpp"
+#include "memory/sample_command.hpp"
+#include "memory/suite.hpp"
+
+namespace clgate::suites {
+namespace {
+
+constexpr const char* kCallbackRule = "Event Objects";
+
+/// A callback of an event. It does nothing if a faulty driver calls it after the end of its scope.
+class Callback {
+ public:
+  /// `look` must make no OpenCL call.
+  Callback(
+      cl::Event event, cl_int status, std::function<Finding()> look = [] { return Finding{}; })
+      : state_(&kept_states().emplace_back()), status_(status) {
+    state_->look = std::move(look);
+    event.setCallback(status, run, state_);
+  }
+  Callback(const Callback&) = delete;
+  Callback& operator=(const Callback&) = delete;
+  ~Callback() {
+    const std::lock_guard lock(state_->mutex);
+    state_->look = nullptr;
+  }
+
+  bool has_run() const { return state_->runs > 0; }
+
+  /// Waits for it, and gives what it found.
+  Finding result() const {
+    const char* const when = status_ == CL_COMPLETE  ? "CL_COMPLETE"
+                             : status_ == CL_RUNNING ? "CL_RUNNING"
+                                                     : "CL_SUBMITTED";
+    if (!comes_true([this] { return has_run(); }, 2))
+      return {"no callback", fmt::format("the callback for {} did not run", when)};
+    const std::lock_guard lock(state_->mutex);
+    if (state_->runs > 1)
+      return {"called twice", fmt::format("the callback for {} ran {} times", when, state_->runs.load())};
+    // One that is set late may be told of a later status.
+    if (state_->status > status_ || state_->status < CL_COMPLETE)
+      return {"wrong status", fmt::format("the callback for {} was given the status {}", when, state_->status)};
+    return state_->found;
+  }
+
+ private:
+  struct State {
+    std::mutex mutex;
+    std::function<Finding()> look;
+    Finding found;
+    cl_int status = CL_QUEUED;
+    std::atomic<int> runs = 0;
+  };
+
+  static std::deque<State>& kept_states() {
+    static auto* const states = new std::deque<State>;
+    return *states;
+  }
+
+  static void run(cl_event, cl_int status, void* given) {
+    State& state = *static_cast<State*>(given);
+    const std::lock_guard lock(state.mutex);
+    if (state.look) state.found = state.look();
+    state.status = status;
+    ++state.runs;
+  }
+
+  State* state_;
+  cl_int status_;
+};
+
+/// Holds the command back until its callback is set, and gives what that found.
+Finding found_in_callback(auto& command, const std::function<Finding()>& look) {
+  UserEventBlock block;
+  cl::Event event;
+  command.enqueue({.wait = block.list(), .event = &event});
+  const Callback callback(event, CL_COMPLETE, look);
+  queue().flush();
+  block.open();
+  return callback.result();
+}
+
+template <class Route>
+auto callback_cases(const std::vector<On<Route>>& routes) {
+  return combine(routes, std::array{4_KiB, 1_MiB})
+      .profiles([](const On<Route>& on, std::size_t size) {
+        return size == 1_MiB ? usual_or_one_in(3, on) : is_usual(on.kind) ? Profile::standard : Profile::deep;
+      })
+      .since("1.1.0");
+}
+
+CLGATE_CONTRACT(Callback, ReadIsDone, "When the callback of a read or a map runs, the data is on the host",
+                callback_cases(on_every_kind<Reader>(true)), .rule = kCallbackRule) {
+  const auto& [on, size] = GetParam();
+  const auto object = settled_object(on.kind, size);
+  Read read(on.what, *object, object->whole());
+
+  assert_that(found_in_callback(read, [&] { return read.is_right(); }));
+}
+
+bool is_open_to_host(ObjectKind kind) { return !needs_map(kind) && kind != ObjectKind::usm_device; }
+
+std::vector<On<Writer>> writers_seen_by_host() {
+  std::vector<On<Writer>> writers = on_every_kind<Writer>();
+  std::erase_if(writers, [](const On<Writer>& on) {
+    return on.what.action() == Action::unmap || (on.what.action() != Action::write && !is_open_to_host(on.kind));
+  });
+  return writers;
+}
+
+CLGATE_CONTRACT(
+    Callback, WriteIsDone,
+    "When the callback of a write runs, its source may be reused, and memory that needs no map has the data",
+    callback_cases(writers_seen_by_host()), .rule = kCallbackRule) {
+  const auto& [on, size] = GetParam();
+  const auto object = settled_object(on.kind, size);
+  Write write(on.what, *object, object->whole());
+  const ConstBytes shared(static_cast<const std::byte*>(object->at({}).pointer),
+                          is_open_to_host(on.kind) ? object->size : 0);
+  const ConstBytes expected = object->expected({0, shared.size()});
+
+  assert_that(found_in_callback(write, [&] {
+    write.reuse_source();
+    return holds(shared, expected);
+  }));
+
+  assert_that(is_intact(*object));
+}
+
+CLGATE_CONTRACT(
+    Callback, RunsOnceInItsTurn,
+    "Each callback of a command runs once, also if it is set late, and none is told of completion early",
+    combine(every_cell()).profiles([](const Cell& cell) { return usual_or_one_in(6, cell); }).since("1.1.0"),
+    .rule = kCallbackRule) {
+  SampleCommand command(std::get<Cell>(GetParam()), 4_KiB);
+  command.prepare();
+  UserEventBlock block;
+  cl::Event event;
+  command.issue({.wait = block.list(), .event = &event});
+  const std::array early{Callback(event, CL_COMPLETE), Callback(event, CL_COMPLETE), Callback(event, CL_RUNNING),
+                         Callback(event, CL_SUBMITTED)};
+  let_commands_run(queue());
+
+  if (early.front().has_run() && !block.is_open())
+    fail("ran early", "the callback for CL_COMPLETE ran while a user event held the command back");
+  block.open();
+  event.wait();
+  const Callback late(event, CL_COMPLETE);
+  event = cl::Event();
+
+  for (const Callback& callback : early) assert_that(callback.result());
+  assert_that(late.result(), "set after the command was complete");
+  command.conclude();
+}
+
+}  // namespace
+}  // namespace clgate::suites

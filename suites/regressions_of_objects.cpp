@@ -1,0 +1,205 @@
+// Driver bugs with images, SVM and USM, each as its fewest steps. Other checks avoid what sets them off.
+
+#include "memory/command_buffer.hpp"
+#include "memory/image.hpp"
+#include "memory/leaks.hpp"
+#include "memory/sample_command.hpp"
+#include "memory/shared_memory.hpp"
+#include "memory/suite.hpp"
+
+namespace clgate::suites {
+namespace {
+
+constexpr const char* kImageRule = "Reading, Writing and Copying Image Objects";
+constexpr const char* kCreationRule = "Creating Image Objects";
+constexpr ImageShape kRow{"", ObjectKind::image_1d_buffer, {64, 1, 1}};
+
+enum class Pitched { creation, write, read };
+constexpr auto names_of(Pitched) { return std::array{"Creation", "Write", "Read"}; }
+
+CLGATE_CONTRACT(Regression, ArrayOfRowsTakesSlicePitch, "On the host, the images of a 1D array lie a slice pitch apart",
+                combine(every<Pitched>()).since("1.1.0"), .rule = kImageRule) {
+  const auto [call] = GetParam();
+  const ImageShape shape{"", ObjectKind::image_1d_array, {16, 1, 3}};
+  const Layout pitches{.row_pitch = 64, .slice_pitch = 192};
+  Image image(shape, kRgba8, {.unused = call != Pitched::read});
+  if (call == Pitched::read) {
+    HostBlock host(pitches.extent(image.in_bytes(image.shape)));
+    enqueue(Command::read_image, {image.at({}), {nullptr, host.lend_to(queue()), pitches}, image.shape},
+            {.blocking = CL_TRUE});
+    if (are_equal(host.bytes(), HostBlock(image, image.whole(), {}, pitches).bytes())) return;
+    fail("wrong pitch", "a read did not put the images a slice pitch apart");
+  }
+  image.expect(image.whole(), next_pattern());
+  HostBlock host(image, image.whole(), {}, pitches);
+
+  if (call == Pitched::write) {
+    enqueue(Command::write_image, {{nullptr, host.lend_to(queue()), pitches}, image.at({}), image.shape});
+  } else {
+    image.cl::Memory::operator=(
+        cl::Memory(create_image(shape, kRgba8, CL_MEM_COPY_HOST_PTR, host.bytes().data(), pitches), false));
+  }
+
+  if (!is_intact(image)) fail("wrong pitch", "the images were not taken from a slice pitch apart");
+}
+
+CLGATE_CONTRACT(Regression, BufferImageTakesCommand,
+                "A command works on a 1D image over a buffer that nothing has used",
+                combine(std::array{Command::fill_image, Command::copy_image, Command::image_to_buffer,
+                                   Command::image_kernel})
+                    .since("1.1.0"),
+                .rule = kImageRule) {
+  const auto [command] = GetParam();
+  const auto image = make_image(kRow, kRgba8, {.unused = true});
+  const bool reads = command == Command::image_to_buffer;
+
+  write_by(reads ? Command::write_image : command, *image, image->whole(), Sync::finish);
+
+  assert_that(is_intact(*image, reads ? command : Command::read_image));
+}
+
+CLGATE_CONTRACT(Regression, BufferImageIsDestroyed,
+                "A 1D image over a buffer, and then the buffer, are destroyed after their release",
+                combine().since("1.1.0"), .rule = rules::kReleasing) {
+  Destructors destructors;
+  {
+    const Buffer buffer(Placement::copy_host, Image::size_under(kRow, kRgba8));
+    const Image image(buffer, kRow, kRgba8);
+    destructors.watch(buffer);
+    destructors.watch(image);
+  }
+
+  assert_that(all_destroyed(destructors));
+}
+
+CLGATE_CONTRACT(Regression, ImageLiesOverSubBuffer, "A 1D image can be made over a sub-buffer",
+                combine().since("1.1.0"), .rule = kCreationRule) {
+  const Buffer parent(Placement::copy_host, 8_KiB);
+  const Buffer part = parent.sub_buffer({4_KiB, 4_KiB});
+
+  const Image image(part, kRow, kRgba8);
+
+  assert_that(is_intact(image));
+}
+
+CLGATE_CONTRACT(Regression, ImageCopyTakesSubBuffer, "A copy works between an image and a sub-buffer",
+                combine(std::array{Command::buffer_to_image, Command::image_to_buffer}).since("1.1.0"),
+                .rule = kImageRule) {
+  const auto [command] = GetParam();
+  const Image image({"", ObjectKind::image_2d, {16, 4, 1}}, kRgba8);
+  const Buffer parent(Placement::copy_host, 8_KiB);
+  const Buffer part = parent.sub_buffer({4_KiB, image.size});
+  const auto [source, target] = command == Command::image_to_buffer
+                                    ? std::pair<const Object*, const Object*>(&image, &part)
+                                    : std::pair<const Object*, const Object*>(&part, &image);
+  std::ranges::copy(source->expected(), target->expected().begin());
+
+  enqueue(command, {source->at({}), target->at({}), image.shape});
+
+  assert_that(is_intact(image));
+  assert_that(is_intact(parent));
+}
+
+CLGATE_CONTRACT(Regression, RecordedCopyTakesBufferImage,
+                "A command buffer can hold a copy of a 1D image over a buffer",
+                combine(Readers{Command::copy_image, Command::image_to_buffer}).since("1.1.0"),
+                .rule = "Command-Buffers") {
+  const auto image = make_image(kRow, kRgba8);
+  Read read(std::get<0>(GetParam()), *image, image->whole());
+  CommandBuffer commands;
+
+  read.enqueue({.recording = &commands});
+  commands.finalize();
+  commands.run();
+
+  assert_that(read.is_right());
+}
+
+CLGATE_CONTRACT(Regression, ArrayOfRowsTakesBufferCopy, "A copy works between a buffer and a later image of a 1D array",
+                combine(std::array{Command::buffer_to_image, Command::image_to_buffer}).since("1.1.0"),
+                .rule = kImageRule) {
+  const auto [command] = GetParam();
+  const Image image({"", ObjectKind::image_1d_array, {16, 1, 3}}, kRgba8);
+  const Region second{{0, 0, 1}, {16, 1, 1}};
+
+  if (command == Command::buffer_to_image) write_by(command, image, second, Sync::finish);
+
+  assert_that(shows(image, command == Command::image_to_buffer ? command : Command::read_image, second, Sync::finish));
+}
+
+CLGATE_CONTRACT(Regression, SvmUnmapGivesEvent, "The unmap after a blocking map of SVM can give an event",
+                combine().since("1.1.0"), .rule = "Shared Virtual Memory") {
+  const auto memory = make_object(ObjectKind::svm_coarse, 4_KiB);
+
+  Write(Command::svm_unmap, *memory, memory->whole()).submit(Sync::event);
+
+  assert_that(is_intact(*memory));
+}
+
+CLGATE_CONTRACT(Regression, BufferReplacesPointerArgument, "A kernel's argument can be SVM and then a buffer",
+                combine().since("1.1.0"), .rule = "Setting Kernel Arguments") {
+  const SharedMemory memory(ObjectKind::svm_coarse, 4_KiB);
+  const Buffer buffer(Placement::device, memory.size);
+  const Pattern written = next_pattern();
+  Launch launch = memory.pattern_kernel(memory.whole(), written);
+  launch.enqueue();
+
+  launch.kernel.setArg(0, buffer);
+  launch.enqueue();
+
+  assert_that(holds(read_back(buffer), written));
+}
+
+std::vector<Cell> leaking_cells() {
+  return cells_where([](const CommandInfo& row, ObjectKind kind) {
+    const bool has_leaked = row.action == Action::fill || row.action == Action::map || row.action >= Action::migrate;
+    return has_leaked && (kind == ObjectKind::svm_coarse || kind == ObjectKind::usm_shared);
+  });
+}
+
+CLGATE_CONTRACT(Regression, PointerCommandLeavesNothing, "A command on SVM or USM leaves nothing on the heap",
+                combine(leaking_cells()).since("1.1.0")) {
+  const Cell& cell = std::get<Cell>(GetParam());
+  const SharedMemory keeps_pool_of_driver(cell.kind, 4_KiB);  // else each round may take and return a whole block
+  std::optional<SampleCommand> command;
+
+  assert_heap_levels_off([&](Destructors&) {
+    // Only the first migration of an allocation has anything to move.
+    if (!command || cell.what == Command::svm_migrate) command.emplace(cell, 4_KiB);
+    run_in_every_form(*command, cell);
+  });
+}
+
+CLGATE_CONTRACT(Regression, UsmLeavesNothing, "USM that is allocated, written and freed leaves nothing on the heap",
+                combine().since("1.1.0")) {
+  assert_heap_levels_off([](Destructors&) { make_object(ObjectKind::usm_device, 4_KiB); });
+}
+
+CLGATE_CONTRACT(Regression, UsmMigratesTwice, "Shared USM that was migrated to the host can be migrated there again",
+                combine().since("1.1.0"), .rule = "cl_intel_unified_shared_memory") {
+  const auto memory = make_object(ObjectKind::usm_shared, 4_KiB);
+  const Operands to_host{.target = memory->at({}), .size = memory->shape, .flags = flags_of(Migration::to_host)};
+
+  for (int round = 0; round < 2; ++round) enqueue(Command::usm_migrate, to_host);
+
+  assert_that(is_intact(*memory));
+}
+
+CLGATE_CONTRACT(Regression, SystemFillCopiesItsPattern, "The pattern of a fill of system SVM may be reused on return",
+                combine().since("1.1.0"), .rule = "Shared Virtual Memory") {
+  SampleCommand fill({ObjectKind::svm_system, Command::svm_fill}, 4_KiB);
+
+  if (is_used_late([&](const Call& call) { fill.issue(call); }, Argument::pattern))
+    fail("used after the call", "the driver used the caller's pattern after the call had returned");
+}
+
+CLGATE_CONTRACT(Regression, LongBufferImageIsCopied,
+                "A 1D image over a buffer can be copied beyond the width of other images", combine().since("1.1.0"),
+                .rule = kImageRule) {
+  const auto image = make_object(ObjectKind::image_1d_buffer, 128_KiB);
+
+  assert_that(is_intact(*image, Command::copy_image));
+}
+
+}  // namespace
+}  // namespace clgate::suites

@@ -1,0 +1,86 @@
+// Arguments that are taken too late, callbacks that come too soon, and threads that get in each other's way.
+#include <unistd.h>
+
+#include "faults/modes/families.hpp"
+
+namespace clgate::faults {
+namespace {
+
+struct HeldLaunch {
+  std::mutex mutex;
+  std::function<void()> launch;
+};
+
+// The launch reaches the driver only when the user event is set, with the arguments that the kernel has by then.
+void launch_late(Command& c, const Mode& mode) {
+  auto& held = immortal<HeldLaunch>();
+  const std::lock_guard lock(held.mutex);
+  if (c.op != kKernel) {
+    if (held.launch) std::exchange(held.launch, nullptr)();
+    return;
+  }
+  driver->clRetainKernel(c.kernel);
+  held.launch = [queue = c.queue, kernel = c.kernel, global = c.region[0], group = c.group_size] {
+    driver->clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &global, &group, 0, nullptr, nullptr);
+    driver->clReleaseKernel(kernel);
+  };
+  drop(c, mode);
+}
+
+void call_back_at_once(Command& c, const Mode&) {
+  c.callback();
+  refuse(c, CL_SUCCESS);
+}
+
+bool is_complete(const Command& c) {
+  return ask<cl_int>(driver->clGetEventInfo, c.event, CL_EVENT_COMMAND_EXECUTION_STATUS) == CL_COMPLETE;
+}
+
+bool from_other_thread(const Command& c) { return !c.blocking && gettid() != getpid(); }
+
+struct StagingSlot {
+  std::mutex mutex;
+  std::string bytes = std::string(64, '\0');
+  size_t writes = 0;
+};
+
+// Now and then the slot is sent before the write's own bytes are in it.
+void share_staging_slot(Command& c, const Mode& mode) {
+  auto& slot = immortal<StagingSlot>();
+  const std::lock_guard lock(slot.mutex);
+  const auto earlier = std::make_shared<std::string>(slot.bytes);
+  std::memcpy(slot.bytes.data(), c.host, c.size);
+  if (++slot.writes % mode.count("period") != 0) return;
+  c.host = earlier->data();
+  on_success(c, [earlier](Command& done) { keep_until(done.event, earlier); });
+}
+
+}  // namespace
+
+Family late_and_early_faults() {
+  return {
+      "fault",
+      "late-and-early",
+      {
+          {"late-wait-list", "A command that has to wait reads the caller's wait list after the call",
+           kEnqueues | kFinish, "", always, read_late<&Command::callers_waits>},
+          {"late-free-list", "A queued free that has to wait reads the caller's list after the call",
+           kSvmFree | kFinish, "", always, read_late<&Command::array>},
+          {"late-pattern", "A fill that has to wait reads the caller's pattern after the call",
+           kFill | kSvmFill | kUsmFill | kFinish, "", always, read_late<&Command::array>},
+          {"late-kernel-arguments", "A kernel that has to wait runs with the arguments that were set meanwhile",
+           kKernel | kOther, "",
+           [](const Command& c) { return c.op == kKernel ? !c.waits.empty() : c.name == "clSetUserEventStatus"; },
+           launch_late},
+          {"callback-at-once", "An event's callback runs as soon as it is set", kOnEvent, "", always,
+           call_back_at_once},
+          {"late-callback-lost", "A callback that is set on a complete event never runs", kOnEvent, "", is_complete,
+           fail_with<CL_SUCCESS>},
+          {"tiny-writes-mix", "Of tiny non-blocking writes from other threads, a few carry the bytes of the one before",
+           kWrite, "max=63,period=85", from_other_thread, share_staging_slot},
+          {"threaded-image-read-lost", "A non-blocking image read from another thread is now and then lost", kReadImage,
+           "every=50", from_other_thread, drop},
+      }};
+}
+
+}  // namespace clgate::faults
