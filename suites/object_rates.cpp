@@ -58,8 +58,28 @@ CLGATE_RATE(Usm, RateHolds, "The rate of a copy between USM and the host is what
   record_rate("USM", std::get<0>(GetParam()), std::get<1>(GetParam()));
 }
 
-CLGATE_RATE(Crowd, LatencyHolds,
-            "A short command takes no longer than it did while thousands of other objects are alive",
+/// 4,096 small objects, or only 128 on a driver that gives each a large block of memory.
+std::vector<std::shared_ptr<Object>> crowd_of(ObjectKind kind) {
+  constexpr std::size_t kFew = 128;
+  constexpr std::size_t kMany = 4096;
+  constexpr std::size_t kMostEach = 128_KiB;
+  require_memory(4_KiB, kMany * kMostEach, 0);
+  std::vector<std::shared_ptr<Object>> crowd;
+  const auto grow_to = [&](std::size_t count) {
+    while (crowd.size() < count) crowd.push_back(make_object(kind, 4_KiB, Placement::device, true));
+  };
+  grow_to(1);
+  const std::vector<host::MemoryCounter> counters = usage_counters();
+  const std::vector<std::int64_t> before = read_usage(counters);
+  grow_to(kFew);
+  const auto is_small = [](std::int64_t first, std::int64_t now) {
+    return std::cmp_less(now - first, kFew * kMostEach);
+  };
+  if (std::ranges::equal(before, read_usage(counters), is_small)) grow_to(kMany);
+  return crowd;
+}
+
+CLGATE_RATE(Crowd, LatencyHolds, "A short command takes no longer than it did while many other objects are alive",
             combine(cells_where([](const CommandInfo& row, ObjectKind kind) {
               const bool is_short = row.action == Action::write || row.action == Action::kernel;
               return is_usual(kind) && is_short && !row.rectangular;
@@ -71,17 +91,13 @@ CLGATE_RATE(Crowd, LatencyHolds,
                              : Profile::deep;
                 })
                 .since("1.1.0")) {
-  constexpr std::size_t kCrowd = 4096;
   const Cell& cell = std::get<Cell>(GetParam());
   require_hardware_speed();
-  require_memory(4_KiB, kCrowd * 4_KiB, 0);
-  std::vector<std::shared_ptr<Object>> crowd(kCrowd);
-  std::ranges::generate(crowd, [&] { return make_object(cell.kind, 4_KiB, Placement::device, true); });
+  const auto crowd = crowd_of(cell.kind);
   SampleCommand command(cell, 4_KiB);
   const bool is_kernel = row_of(cell.what).action == Action::kernel;
 
-  record_short_command({is_kernel ? Operation::kernel_write : Operation::write, {}, "one object among thousands"},
-                       4_KiB,
+  record_short_command({is_kernel ? Operation::kernel_write : Operation::write, {}, "one object among many"}, 4_KiB,
                        [&] { return time_command([&](cl::Event* event) { command.enqueue(CL_FALSE, event); }); });
 }
 

@@ -201,5 +201,18 @@ CLGATE_CONTRACT(Regression, LongBufferImageIsCopied,
   assert_that(is_intact(*image, Command::copy_image));
 }
 
+CLGATE_CONTRACT(Regression, ImageFillDoesNotBlock,
+                "The call that fills a 3D image returns while its wait list has not fired", combine().since("1.1.0"),
+                .rule = "Filling Image Objects") {
+  SampleCommand fill({ObjectKind::image_3d, Command::fill_image}, 4_KiB);
+  fill.enqueue(CL_FALSE, nullptr);  // the first may build a kernel
+  drain(queue());
+  UserEventBlock block(std::chrono::seconds(1));
+
+  fill.issue({.wait = block.list()});
+
+  if (block.is_open()) fail("blocked", "the call returned only when a user event in its wait list was set");
+}
+
 }  // namespace
 }  // namespace clgate::suites

@@ -85,11 +85,26 @@ static int runs_leak(void) {
   return heap_keeps_growing(run);
 }
 
+static void exit_with_bug(void) { _exit(1); }
+
+static int system_svm(void) {
+  static _Alignas(128) cl_uint source = 7, target;
+  cl_device_svm_capabilities svm = 0;
+  begin();
+  clGetDeviceInfo(device, CL_DEVICE_SVM_CAPABILITIES, sizeof svm, &svm, NULL);
+  if ((svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) == 0) return 0;
+  atexit(exit_with_bug);  // a driver may end the process itself
+  if (RECORD(clCommandSVMMemcpyKHR, (void*, void*, size_t), &target, &source, sizeof source)) return 1;
+  finalize_and_run();
+  _exit(target != 7);
+}
+
 int main(int argc, char** argv) {
   return run_case(argc, argv,
                   (struct named_case[]){{"kernel-arguments", kernel_arguments},
                                         {"buffer-image", buffer_image},
                                         {"fill-keeps-buffer", fill_keeps_buffer},
                                         {"runs-leak", runs_leak},
+                                        {"system-svm", system_svm},
                                         {NULL, NULL}});
 }

@@ -28,7 +28,7 @@ static int slice_pitch_of_write(void) {
 
 static cl_mem layers(void) { return new_image((cl_image_desc){CL_MEM_OBJECT_IMAGE2D_ARRAY, 16, 8, 0, 4}, 0, NULL); }
 
-// The fill waits for a user event that is never set.
+// Here and below, an invalid command waits for a user event that is never set.
 static int fill_beyond_array(void) {
   cl_event never = clCreateUserEvent(context, NULL);
   const cl_int error =
@@ -88,6 +88,55 @@ static int half_of_one_channel(void) {
           red != 1.5f);
 }
 
+// Ended by SIGALRM if the call waits for the user event.
+static int fill_of_3d_blocks(void) {
+  cl_mem image = new_image((cl_image_desc){CL_MEM_OBJECT_IMAGE3D, 1, 1, 2}, 0, NULL);
+  cl_event gate = clCreateUserEvent(context, NULL);
+  alarm(3);
+  clEnqueueFillImage(queue, image, (cl_uint[4]){0}, zero, (size_t[]){1, 1, 1}, 1, &gate, NULL);
+  return clSetUserEventStatus(gate, CL_COMPLETE) || clFinish(queue);
+}
+
+static int to_buffer_beyond_end(void) {
+  cl_event never = clCreateUserEvent(context, NULL);
+  _exit(clEnqueueCopyImageToBuffer(queue, layers(), new_buffer(0, 4096), (size_t[]){15, 0, 0}, (size_t[]){2, 1, 1}, 0,
+                                   1, &never, NULL) != CL_INVALID_VALUE);
+}
+
+static int map_beyond_end(void) {
+  cl_event never = clCreateUserEvent(context, NULL);
+  size_t pitches[2];
+  cl_int error;
+  clEnqueueMapImage(queue, layers(), CL_FALSE, CL_MAP_READ, (size_t[]){15, 0, 0}, (size_t[]){2, 1, 1}, &pitches[0],
+                    &pitches[1], 1, &never, NULL, &error);
+  _exit(error != CL_INVALID_VALUE);
+}
+
+static int map_of_user_row(void) {
+  static _Alignas(4096) cl_uint row[336];
+  cl_mem image =
+      new_image((cl_image_desc){CL_MEM_OBJECT_IMAGE1D, 333, .image_row_pitch = sizeof row}, CL_MEM_USE_HOST_PTR, row);
+  size_t pitch;
+  return clEnqueueMapImage(queue, image, CL_TRUE, CL_MAP_READ, zero, (size_t[]){333, 1, 1}, &pitch, NULL, 0, NULL, NULL,
+                           NULL) != row;
+}
+
+static int event_of_write(void) {
+  cl_event event;
+  cl_command_type type = 0;
+  clEnqueueWriteImage(queue, layers(), CL_TRUE, zero, (size_t[]){1, 1, 1}, 0, 0, spaced, 0, NULL, &event);
+  clGetEventInfo(event, CL_EVENT_COMMAND_TYPE, sizeof type, &type, NULL);
+  return type != CL_COMMAND_WRITE_IMAGE;
+}
+
+static int pitch_queries(void) {
+  cl_mem image = new_image((cl_image_desc){CL_MEM_OBJECT_IMAGE2D, 16, 8}, 0, NULL);
+  size_t row = 0, slice = 0;
+  clGetImageInfo(image, CL_IMAGE_ROW_PITCH, sizeof row, &row, NULL);
+  clGetImageInfo(image, CL_IMAGE_SLICE_PITCH, sizeof slice, &slice, NULL);
+  return row < 64 || slice != 0;
+}
+
 int main(int argc, char** argv) {
   return run_case(argc, argv,
                   (struct named_case[]){{"slice-pitch-of-creation", slice_pitch_of_creation},
@@ -98,5 +147,11 @@ int main(int argc, char** argv) {
                                         {"half-of-one-channel", half_of_one_channel},
                                         {"rows-from-buffer", rows_from_buffer},
                                         {"copied-host-pointer", copied_host_pointer},
+                                        {"fill-of-3d-blocks", fill_of_3d_blocks},
+                                        {"to-buffer-beyond-end", to_buffer_beyond_end},
+                                        {"map-beyond-end", map_beyond_end},
+                                        {"map-of-user-row", map_of_user_row},
+                                        {"event-of-write", event_of_write},
+                                        {"pitch-queries", pitch_queries},
                                         {NULL, NULL}});
 }

@@ -1,5 +1,5 @@
-// Exits 1 if a memory object is destroyed too soon, or a command on one leaks. The argument names the case.
-// cc references.c -lOpenCL
+// Exits 1 if a memory object is destroyed too soon or too late, a command leaks, or a callback is lost. The argument
+// names the case. cc references.c -lOpenCL
 #include "cases.h"
 
 static char host[4096];
@@ -47,10 +47,42 @@ static int reads_leak(void) {
   return heap_keeps_growing(read_in_every_form);
 }
 
+static int busy_migration(void) {
+  buffer = new_buffer(0, 4096);
+  cl_event gate = clCreateUserEvent(context, NULL);
+  clEnqueueMigrateMemObjects(queue, 1, &buffer, 0, 1, &gate, NULL);
+  return goes_early(buffer, gate);
+}
+
+static int kernel_argument(void) {
+  buffer = new_buffer(0, 4096);
+  volatile int* gone = watch(buffer);
+  clSetKernelArg(new_kernel("kernel void k(global int* word) { *word = 7; }"), 0, sizeof buffer, &buffer);
+  clReleaseMemObject(buffer);
+  return stays_unset(gone);
+}
+
+static void note_event(cl_event event, cl_int status, void* flag) {
+  (void)event, (void)status;
+  *(volatile int*)flag = 1;
+}
+
+static int late_callback(void) {
+  static int ran;
+  cl_event event;
+  clEnqueueReadBuffer(queue, new_buffer(0, sizeof host), CL_TRUE, 0, sizeof host, host, 0, NULL, &event);
+  clWaitForEvents(1, &event);
+  clSetEventCallback(event, CL_COMPLETE, note_event, &ran);
+  return stays_unset(&ran);
+}
+
 int main(int argc, char** argv) {
   return run_case(argc, argv,
                   (struct named_case[]){{"busy-sub-buffer", busy_sub_buffer},
                                         {"busy-buffer-image", busy_buffer_image},
                                         {"reads-leak", reads_leak},
+                                        {"busy-migration", busy_migration},
+                                        {"kernel-argument", kernel_argument},
+                                        {"late-callback", late_callback},
                                         {NULL, NULL}});
 }
