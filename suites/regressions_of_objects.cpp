@@ -150,6 +150,23 @@ CLGATE_CONTRACT(Regression, BufferReplacesPointerArgument, "A kernel's argument 
   assert_that(holds(read_back(buffer), written));
 }
 
+CLGATE_CONTRACT(Regression, InvalidatingSvmMapFollowsRead,
+                "Once an invalidating map of SVM has returned, a read ahead of it in an in-order queue is complete",
+                combine().since("1.1.0"), .rule = rules::kInOrder) {
+  for (int round = 0; round < 100; ++round) {
+    const auto memory = make_object(ObjectKind::svm_coarse, 4_KiB);
+    Read read(command_for(ObjectKind::svm_coarse, Action::read), *memory, memory->whole());
+    read.enqueue({});
+    cl::Event mapped;
+
+    const Mapping view(*memory, MapMode::invalidate, {}, {.blocking = CL_TRUE, .event = &mapped});
+
+    const Finding has_arrived = read.is_right();
+    queue().finish();
+    if (!has_arrived) fail("completed early", "the map returned before the read had delivered its data");
+  }
+}
+
 std::vector<Cell> leaking_cells() {
   return cells_where([](const CommandInfo& row, ObjectKind kind) {
     const bool has_leaked = row.action == Action::fill || row.action == Action::map || row.action >= Action::migrate;
@@ -157,8 +174,13 @@ std::vector<Cell> leaking_cells() {
   });
 }
 
+/// Thousands of first migrations take many seconds on a GPU.
+Profile profile_of_leak(const Cell& cell) {
+  return cell.what == Command::svm_migrate ? Profile::deep : Profile::standard;
+}
+
 CLGATE_CONTRACT(Regression, PointerCommandLeavesNothing, "A command on SVM or USM leaves nothing on the heap",
-                combine(leaking_cells()).since("1.1.0")) {
+                combine(leaking_cells()).profiles(profile_of_leak).since("1.1.0")) {
   const Cell& cell = std::get<Cell>(GetParam());
   const SharedMemory keeps_pool_of_driver(cell.kind, 4_KiB);  // else each round may take and return a whole block
   std::optional<SampleCommand> command;

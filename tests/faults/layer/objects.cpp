@@ -4,14 +4,16 @@
 #include <map>
 #include <mutex>
 
+#include "faults/layer/table.hpp"
+
 namespace clgate::faults {
 namespace {
 
 struct Objects {
   std::mutex mutex;
-  std::map<cl_mem, Memory> memory;
-  std::map<cl_kernel, std::map<cl_uint, cl_mem>> arguments;
-  std::map<cl_event, EventOrigin> events;
+  Table<cl_mem, Memory> memory;
+  Table<cl_kernel, std::pmr::map<cl_uint, cl_mem>> arguments;
+  Table<cl_event, EventOrigin> events;
   std::map<void*, size_t> allocations;
   std::vector<Mapping> mappings;  // newest first
 };

@@ -7,6 +7,8 @@
 #include <span>
 #include <thread>
 
+#include "faults/layer/table.hpp"
+
 namespace clgate::faults::timeline {
 namespace {
 
@@ -29,8 +31,8 @@ struct Timeline {
   bool enabled = false;
   std::mutex mutex;
   std::vector<Pending> pending;  // in the order of enqueueing, each holding a reference to its event
-  std::map<cl_event, Span> events;
-  std::map<cl_command_queue, Span> queues;  // the last command of each
+  Table<cl_event, Span> events;
+  Table<cl_command_queue, Span> queues;  // the last command of each
   Time last_end;
 };
 
@@ -76,7 +78,7 @@ Time apparent_return(const Command& c, Time began, Time returned) {
   const std::lock_guard lock(state().mutex);
   if ((c.op & kEnqueues) != 0) {
     driver->clRetainEvent(c.event);
-    state().events.erase(c.event);
+    state().events[c.event] = {};
     state().pending.push_back({c.event, c.queue, c.waits, began, static_cast<double>(c.size) + 4096, c.duration});
     if (!c.blocking) return {};
   }

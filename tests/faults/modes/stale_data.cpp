@@ -27,6 +27,11 @@ void skip_wait(Command& c, const Mode&) {
   }
 }
 
+void overtake_copy(Command& c, const Mode&) {
+  if (c.op == kSvmCopy && !c.blocking) hold_back(c);
+  if (c.op == kSvmMap && (c.flags & CL_MAP_WRITE_INVALIDATE_REGION) != 0) c.blocking = false;
+}
+
 bool out_of_order(const Command& c) {
   return (ask<cl_command_queue_properties>(driver->clGetCommandQueueInfo, c.queue, CL_QUEUE_PROPERTIES) &
           CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
@@ -110,6 +115,8 @@ Family stale_data_faults() {
            kMapData},
           {"early-finish", "clFinish does not wait", kRead | kFinish, "", non_blocking, skip_wait, kDamagesData},
           {"early-wait", "clWaitForEvents does not wait", kRead | kWait, "", non_blocking, skip_wait, kDamagesData},
+          {"svm-map-overtakes-copy", "A blocking invalidating map of SVM does not wait for the copies ahead of it",
+           kSvmCopy | kSvmMap, "", always, overtake_copy, kDamagesData},
           {"wait-list-ignored", "A transfer does not wait for its wait list", kTransfers | kCopy | kFill, "",
            waits_for<1>, [](Command& c, const Mode&) { c.waits.clear(); }, kDamagesData},
           {"wait-list-cut", "A command waits only for the first event of its wait list", kEnqueues, "", waits_for<2>,
