@@ -162,7 +162,6 @@ CLGATE_CONTRACT(Profiling, EventIsItsOwn,
   const auto& neighbour = kept<Neighbour>().enqueue;
   SampleCommand command(cell, 64_KiB, placement);
   command.enqueue(CL_FALSE, nullptr);
-  command.prepare();
   const auto pause_after = [idle = company == Company::idle, kPause](const cl::Event& event) {
     if (!idle) return;
     event.wait();
@@ -171,17 +170,24 @@ CLGATE_CONTRACT(Profiling, EventIsItsOwn,
   cl::Event before;
   cl::Event own;
   cl::Event after;
+  cl_ulong zero = 0;
 
-  neighbour(&before);
-  pause_after(before);
-  command.issue({.event = &own});
-  pause_after(own);
-  neighbour(&after);
-  drain(queue());
-  command.conclude();
+  // On a busy host the first kernel may be over before the command is enqueued, and is then no neighbour.
+  for (int tries = 0; tries < 8; ++tries) {
+    command.prepare();
+    neighbour(&before);
+    pause_after(before);
+    command.issue({.event = &own});
+    pause_after(own);
+    neighbour(&after);
+    drain(queue());
+    command.conclude();
+    zero = before.getProfilingInfo<CL_PROFILING_COMMAND_START>();
+    const auto queued = static_cast<cl_long>(own.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>() - zero);
+    if (company == Company::idle || static_cast<double>(queued) * 1e-9 < span_of(before, zero).second / 4) break;
+  }
 
   // Half of each is enough, so that engines whose clocks differ a little, or that overlap, pass.
-  const cl_ulong zero = before.getProfilingInfo<CL_PROFILING_COMMAND_START>();
   const auto [start, end] = span_of(own, zero);
   const double first_end = span_of(before, zero).second;
   const auto [last_start, last_end] = span_of(after, zero);

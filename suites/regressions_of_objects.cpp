@@ -150,20 +150,26 @@ CLGATE_CONTRACT(Regression, BufferReplacesPointerArgument, "A kernel's argument 
   assert_that(holds(read_back(buffer), written));
 }
 
-CLGATE_CONTRACT(Regression, InvalidatingSvmMapFollowsRead,
-                "Once an invalidating map of SVM has returned, a read ahead of it in an in-order queue is complete",
-                combine().since("1.1.0"), .rule = rules::kInOrder) {
-  for (int round = 0; round < 100; ++round) {
-    const auto memory = make_object(ObjectKind::svm_coarse, 4_KiB);
-    Read read(command_for(ObjectKind::svm_coarse, Action::read), *memory, memory->whole());
+CLGATE_CONTRACT(Regression, UnmapFollowsRead,
+                "Once the unmap of a read map is complete, so is a read ahead of it in an in-order queue",
+                combine(std::array{ObjectKind::image_2d, ObjectKind::svm_coarse}).since("1.1.0"),
+                .rule = rules::kInOrder) {
+  const auto [kind] = GetParam();
+  for (int round = 0; round < 40; ++round) {
+    const auto object =
+        make_object(kind, 4_KiB, kind == ObjectKind::image_2d ? Placement::use_host : Placement::device);
+    Read read(command_for(kind, Action::read), *object, object->whole());
+    Mapping view(*object, MapMode::read);
     read.enqueue({});
-    cl::Event mapped;
+    cl::Event unmapped;
+    view.unmap({.event = &unmapped});
 
-    const Mapping view(*memory, MapMode::invalidate, {}, {.blocking = CL_TRUE, .event = &mapped});
+    unmapped.wait();
 
     const Finding has_arrived = read.is_right();
     queue().finish();
-    if (!has_arrived) fail("completed early", "the map returned before the read had delivered its data");
+    assert_that(read.is_right());
+    if (!has_arrived) fail("completed early", "the unmap was complete before the read had delivered its data");
   }
 }
 

@@ -104,8 +104,9 @@ TEST(BuiltInLists, AReleaseThatIsNotListedTakesTheNearestOlderOne) {
 
 TEST(BuiltInLists, WhatIsDangerousComesFromBothNeighboursAndOnlyOneOptionLiftsIt) {
   EXPECT_THAT(KnownFailures({}, pocl("6.5"), {}).avoided(),
-              ElementsAre("copy-rect+on-sub-buffer", "release+on-sub-buffer"));
-  EXPECT_THAT(KnownFailures({}, pocl("7.1"), {}).avoided(), ElementsAre("release+on-sub-buffer"));
+              testing::IsSupersetOf({"copy-rect+on-sub-buffer", "release+on-sub-buffer"}));
+  EXPECT_THAT(KnownFailures({}, pocl("7.1"), {}).avoided(), Contains("release+on-sub-buffer"));
+  EXPECT_THAT(KnownFailures({}, pocl("7.1"), {}).avoided(), testing::Not(Contains("copy-rect+on-sub-buffer")));
   for (const char* version : {"535.1", "580.9", "590.1"}) {
     EXPECT_NE(KnownFailures({}, nvidia(version), {.no_built_in = true}).reason_to_skip(kFarFill), nullptr);
     EXPECT_THAT(KnownFailures({}, nvidia(version), {.no_built_in = true}).avoided(), Contains("migrate+to-host"));

@@ -137,6 +137,25 @@ static int pitch_queries(void) {
   return row < 64 || slice != 0;
 }
 
+static int unmap_overtakes_read(void) {
+  static cl_uint pixel = 1;
+  const size_t one[3] = {1, 1, 1};
+  cl_mem image = new_image((cl_image_desc){CL_MEM_OBJECT_IMAGE2D, 1, 1}, CL_MEM_USE_HOST_PTR, &pixel);
+  int wrong = 0;
+  for (int round = 0; round < 100; ++round) {
+    cl_uint delivered = 0;
+    size_t pitch;
+    cl_event unmapped;
+    void* view = clEnqueueMapImage(queue, image, CL_TRUE, CL_MAP_READ, zero, one, &pitch, NULL, 0, NULL, NULL, NULL);
+    if (view == NULL || clEnqueueReadImage(queue, image, CL_FALSE, zero, one, 0, 0, &delivered, 0, NULL, NULL) ||
+        clEnqueueUnmapMemObject(queue, image, view, 0, NULL, &unmapped) || clWaitForEvents(1, &unmapped))
+      exit(2);
+    wrong += delivered != 1;
+    if (clFinish(queue) || clReleaseEvent(unmapped)) exit(2);
+  }
+  return wrong != 0;
+}
+
 int main(int argc, char** argv) {
   return run_case(argc, argv,
                   (struct named_case[]){{"slice-pitch-of-creation", slice_pitch_of_creation},
@@ -153,5 +172,6 @@ int main(int argc, char** argv) {
                                         {"map-of-user-row", map_of_user_row},
                                         {"event-of-write", event_of_write},
                                         {"pitch-queries", pitch_queries},
+                                        {"unmap-overtakes-read", unmap_overtakes_read},
                                         {NULL, NULL}});
 }

@@ -125,18 +125,19 @@ static int unmap_with_event(void) {
          clEnqueueSVMUnmap(queue, memory, 0, NULL, &event) || clWaitForEvents(1, &event);
 }
 
-static int map_overtakes_read(void) {
+static int unmap_overtakes_read(void) {
   memory = coarse_svm();
   int wrong = 0;
   for (int round = 0; round < 100; ++round) {
     char written = 1, delivered = 0;
-    cl_event mapped;
+    cl_event unmapped;
     if (clEnqueueSVMMemcpy(queue, CL_TRUE, memory, &written, 1, 0, NULL, NULL) ||
+        clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_READ, memory, 1, 0, NULL, NULL) ||
         clEnqueueSVMMemcpy(queue, CL_FALSE, &delivered, memory, 1, 0, NULL, NULL) ||
-        clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, memory, 1, 0, NULL, &mapped))
+        clEnqueueSVMUnmap(queue, memory, 0, NULL, &unmapped) || clWaitForEvents(1, &unmapped))
       exit(2);
     wrong += delivered != written;
-    if (clEnqueueSVMUnmap(queue, memory, 0, NULL, NULL) || clFinish(queue) || clReleaseEvent(mapped)) exit(2);
+    if (clFinish(queue) || clReleaseEvent(unmapped)) exit(2);
   }
   return wrong != 0;
 }
@@ -204,7 +205,7 @@ int main(int argc, char** argv) {
                                         {"usm-fill-leaks", usm_fill_leaks},
                                         {"usm-leaks", usm_leaks},
                                         {"unmap-with-event", unmap_with_event},
-                                        {"map-overtakes-read", map_overtakes_read},
+                                        {"unmap-overtakes-read", unmap_overtakes_read},
                                         {"free-list", free_list},
                                         {"times-of-free", times_of_free},
                                         {"buffer-after-pointer", buffer_after_pointer},

@@ -44,7 +44,7 @@ void pool_memory(Command& c, const Mode&) {
   const std::lock_guard lock(pool.mutex);
   if (c.op == kCreate) {
     pool.blocks.clear();
-  } else if (c.buffer.used && c.buffer.root == c.buffer.handle && c.buffer.host == nullptr &&
+  } else if (c.size > 0 && c.buffer.used && c.buffer.root == c.buffer.handle && c.buffer.host == nullptr &&
              ask<cl_uint>(driver->clGetMemObjectInfo, c.buffer.handle, CL_MEM_REFERENCE_COUNT) == 1) {
     pool.blocks.push_back(resident_memory(c.size));
   }

@@ -20,16 +20,11 @@ void return_early(Command& c, const Mode&) {
 
 // Non-blocking reads start late, and the call that should wait for them does not.
 void skip_wait(Command& c, const Mode&) {
-  if (c.op == kRead) {
+  if ((c.op & kEnqueues) != 0) {
     hold_back(c);
   } else {
     refuse(c, CL_SUCCESS);
   }
-}
-
-void overtake_copy(Command& c, const Mode&) {
-  if (c.op == kSvmCopy && !c.blocking) hold_back(c);
-  if (c.op == kSvmMap && (c.flags & CL_MAP_WRITE_INVALIDATE_REGION) != 0) c.blocking = false;
 }
 
 bool out_of_order(const Command& c) {
@@ -115,8 +110,8 @@ Family stale_data_faults() {
            kMapData},
           {"early-finish", "clFinish does not wait", kRead | kFinish, "", non_blocking, skip_wait, kDamagesData},
           {"early-wait", "clWaitForEvents does not wait", kRead | kWait, "", non_blocking, skip_wait, kDamagesData},
-          {"svm-map-overtakes-copy", "A blocking invalidating map of SVM does not wait for the copies ahead of it",
-           kSvmCopy | kSvmMap, "", always, overtake_copy, kDamagesData},
+          {"early-wait-for-object", "clWaitForEvents does not wait for a read of an image or of SVM",
+           kReadImage | kSvmCopy | kWait, "", non_blocking, skip_wait, kDamagesData},
           {"wait-list-ignored", "A transfer does not wait for its wait list", kTransfers | kCopy | kFill, "",
            waits_for<1>, [](Command& c, const Mode&) { c.waits.clear(); }, kDamagesData},
           {"wait-list-cut", "A command waits only for the first event of its wait list", kEnqueues, "", waits_for<2>,
