@@ -160,6 +160,7 @@ CLGATE_CONTRACT(SharedMemory, KernelFollowsStoredPointer,
                 "A kernel reaches an allocation through a pointer in memory, once that is declared",
                 combine(pointer_kinds()).since("1.1.0"), .rule = "Setting Kernel Arguments") {
   const SharedMemory memory = written_memory(std::get<0>(GetParam()), 12_KiB);
+  require(session().capabilities().version >= 200, "clSetKernelExecInfo needs OpenCL 2.0");
   const bool is_usm = memory.storage() == Storage::usm;
 
   assert_that(kernel_swaps_through(memory, reinterpret_cast<std::uintptr_t>(memory.data()),
@@ -196,8 +197,10 @@ CLGATE_CONTRACT(SharedMemory, InvalidCallIsRefused, "A call on SVM or USM that t
                           std::span(unit).first(bad == BadCall::fill_pattern_of_3 ? 3 : unit.size())};
   const Invalid invalid = is_copy ? Invalid{"an overlapping copy of shared memory", CL_MEM_COPY_OVERLAP}
                                   : Invalid{"a fill of shared memory that does not suit its pattern", CL_INVALID_VALUE};
+  cl::Event never_made;
 
-  assert_that(is_refused_unrun(invalid, [&](const Call& held) {
+  assert_that(is_refused_unrun(invalid, [&](Call held) {
+    held.event = &never_made;
     enqueue(command_for(memory.kind, is_copy ? Action::copy : Action::fill), operands, held);
   }));
 }

@@ -30,6 +30,14 @@ static int usm_migrates_twice(void) {
   return migrate(CL_MIGRATE_MEM_OBJECT_HOST) || migrate(CL_MIGRATE_MEM_OBJECT_HOST);
 }
 
+static int overlapping_usm_copy(void) {
+  memory = shared_usm();
+  cl_event never = clCreateUserEvent(context, NULL), event = NULL;
+  const cl_int error = CALL(cl_int, clEnqueueMemcpyINTEL, cl_command_queue, cl_bool, void*, void*, size_t, cl_uint,
+                            void*, void*)(queue, CL_FALSE, (char*)memory + 1, memory, 2, 1, &never, &event);
+  _exit(error != CL_MEM_COPY_OVERLAP);
+}
+
 static int device_of_host_usm(void) {
   shared_usm();
   void* pointer =
@@ -204,6 +212,7 @@ int main(int argc, char** argv) {
                                         {"svm-free-leaks", svm_free_leaks},
                                         {"usm-fill-leaks", usm_fill_leaks},
                                         {"usm-leaks", usm_leaks},
+                                        {"overlapping-usm-copy", overlapping_usm_copy},
                                         {"unmap-with-event", unmap_with_event},
                                         {"unmap-overtakes-read", unmap_overtakes_read},
                                         {"free-list", free_list},
