@@ -39,15 +39,13 @@ bool is_complete(const Command& c) {
 bool from_other_thread(const Command& c) { return !c.blocking && gettid() != getpid(); }
 
 struct StagingSlot {
-  std::mutex mutex;
   std::string bytes = std::string(64, '\0');
   size_t writes = 0;
 };
 
 // Now and then the slot is sent before the write's own bytes are in it.
 void share_staging_slot(Command& c, const Mode& mode) {
-  auto& slot = immortal<StagingSlot>();
-  const std::lock_guard lock(slot.mutex);
+  thread_local StagingSlot slot;  // so that the damage does not depend on how the threads take turns
   const auto earlier = std::make_shared<std::string>(slot.bytes);
   std::memcpy(slot.bytes.data(), c.host, c.size);
   if (++slot.writes % mode.count("period") != 0) return;
