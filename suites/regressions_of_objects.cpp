@@ -124,7 +124,8 @@ CLGATE_CONTRACT(Regression, ArrayOfRowsTakesBufferCopy, "A copy works between a 
 
   if (command == Command::buffer_to_image) write_by(command, image, second, Sync::finish);
 
-  assert_that(shows(image, command == Command::image_to_buffer ? command : Command::read_image, second, Sync::finish));
+  assert_that(
+      shows(image, command == Command::image_to_buffer ? command : Command::read_image, second, Sync::blocking));
 }
 
 CLGATE_CONTRACT(Regression, SvmUnmapGivesEvent, "The unmap after a blocking map of SVM can give an event",
