@@ -24,6 +24,7 @@ std::vector<Detection> detections() {
       Detection& row = all.emplace_back();
       for (std::string* column : {&row.faults, &row.check, &row.signature, &row.extra, &row.baseline_faults})
         std::getline(columns, *column, '\t');
+      if (row.faults == "none") row.faults.clear();
     }
   }
   return all;

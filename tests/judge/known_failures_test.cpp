@@ -102,6 +102,20 @@ TEST(BuiltInLists, AReleaseThatIsNotListedTakesTheNearestOlderOne) {
   EXPECT_EQ(judged({}, pocl("6.5"), fails(kImage, kNoBuild)).verdict, Verdict::fail);
 }
 
+TEST(BuiltInLists, PrecautionsAreExactlyThoseOfTheReleaseOrOfItsTwoNeighbours) {
+  const auto only_in = [](const std::string& release) {
+    return baseline::Deviation{{.avoid = {"of-" + release}}, {}, {}, release, release};
+  };
+  const std::vector<baseline::DriverFile> drivers{
+      {pocl("").platform, {"1.0", "2.0", "3.0"}, {only_in("1.0"), only_in("2.0"), only_in("3.0"), {}}}};
+  const auto precautions = [&](const char* version) { return baseline::list_for(pocl(version), drivers).precautions; };
+
+  EXPECT_THAT(precautions("0.9"), ElementsAre(only_in("1.0")));
+  EXPECT_THAT(precautions("2.0"), ElementsAre(only_in("2.0")));
+  EXPECT_THAT(precautions("2.5"), ElementsAre(only_in("2.0"), only_in("3.0")));
+  EXPECT_THAT(precautions("4.0"), ElementsAre(only_in("3.0")));
+}
+
 TEST(BuiltInLists, WhatIsDangerousComesFromBothNeighboursAndOnlyOneOptionLiftsIt) {
   EXPECT_THAT(KnownFailures({}, pocl("6.5"), {}).avoided(),
               testing::IsSupersetOf({"copy-rect+on-sub-buffer", "release+on-sub-buffer"}));

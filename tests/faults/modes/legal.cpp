@@ -42,9 +42,9 @@ struct Pool {
 void pool_memory(Command& c, const Mode&) {
   auto& pool = immortal<Pool>();
   const std::lock_guard lock(pool.mutex);
-  if (c.op == kCreate) {
+  if (c.op != kRelease) {
     pool.blocks.clear();
-  } else if (c.size > 0 && c.buffer.used && c.buffer.root == c.buffer.handle && c.buffer.host == nullptr &&
+  } else if (c.buffer.used && c.buffer.root == c.buffer.handle && c.buffer.host == nullptr &&
              ask<cl_uint>(driver->clGetMemObjectInfo, c.buffer.handle, CL_MEM_REFERENCE_COUNT) == 1) {
     pool.blocks.push_back(resident_memory(c.size));
   }
@@ -152,8 +152,8 @@ Family legal_modes() {
            source_is_settled, copy_source},
           {"late-release", "A buffer is destroyed some milliseconds after its release", kRelease, "ms=20", always,
            release_late},
-          {"pooled-memory", "Released memory is kept until the next buffer is created", kCreate | kRelease, "", always,
-           pool_memory},
+          {"pooled-memory", "Released memory is kept until the next buffer or image is created",
+           kCreate | kCreateImage | kRelease, "", always, pool_memory},
           {"overcommit", "The device is small, and never reports that it is full", kCreate | kDeviceInfo, "capacity=1G",
            always, limit_memory},
           {"full-at-create", "The device is small, and clCreateBuffer reports that it is full", kCreate | kDeviceInfo,
