@@ -69,7 +69,7 @@ CLGATE_TRAIT(Arguments, ArrayMayBeReused,
 
 CLGATE_CONTRACT(Arguments, KernelKeepsThoseOfItsEnqueue,
                 "A kernel that waits runs with the arguments of its enqueue, though the kernel is changed and released",
-                combine(every<ObjectKind>()).since("1.1.0"), .rule = "Setting Kernel Arguments") {
+                combine(every<ObjectKind>()).since("1.1.0"), .rule = rules::kArguments) {
   const auto [kind] = GetParam();
   const auto object = settled_object(kind, 8_KiB);
   const Region region = object->inside();

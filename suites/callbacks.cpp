@@ -10,8 +10,6 @@
 namespace clgate::suites {
 namespace {
 
-constexpr const char* kCallbackRule = "Event Objects";
-
 /// A callback of an event. It does nothing if a faulty driver calls it after the end of its scope.
 class Callback {
  public:
@@ -94,7 +92,7 @@ auto callback_cases(const std::vector<On<Route>>& routes) {
 }
 
 CLGATE_CONTRACT(Callback, ReadIsDone, "When the callback of a read or a map runs, the data is on the host",
-                callback_cases(on_every_kind<Reader>(true)), .rule = kCallbackRule) {
+                callback_cases(on_every_kind<Reader>(true)), .rule = rules::kEvents) {
   const auto& [on, size] = GetParam();
   const auto object = settled_object(on.kind, size);
   Read read(on.what, *object, object->whole());
@@ -115,7 +113,7 @@ std::vector<On<Writer>> writers_seen_by_host() {
 CLGATE_CONTRACT(
     Callback, WriteIsDone,
     "When the callback of a write runs, its source may be reused, and memory that needs no map has the data",
-    callback_cases(writers_seen_by_host()), .rule = kCallbackRule) {
+    callback_cases(writers_seen_by_host()), .rule = rules::kEvents) {
   const auto& [on, size] = GetParam();
   const auto object = settled_object(on.kind, size);
   Write write(on.what, *object, object->whole());
@@ -131,11 +129,9 @@ CLGATE_CONTRACT(
   assert_that(is_intact(*object));
 }
 
-CLGATE_CONTRACT(
-    Callback, RunsOnceInItsTurn,
-    "Each callback of a command runs once, also if it is set late, and none is told of completion early",
-    combine(every_cell()).profiles([](const Cell& cell) { return usual_or_one_in(6, cell); }).since("1.1.0"),
-    .rule = kCallbackRule) {
+CLGATE_CONTRACT(Callback, RunsOnceInItsTurn,
+                "Each callback of a command runs once, also if it is set late, and none is told of completion early",
+                sampled_cells(6).since("1.1.0"), .rule = rules::kEvents) {
   SampleCommand command(std::get<Cell>(GetParam()), 4_KiB);
   command.prepare();
   UserEventBlock block;

@@ -9,7 +9,6 @@
 namespace clgate::suites {
 namespace {
 
-constexpr const char* kRecordingRule = "Command-Buffers";
 constexpr std::size_t kSize = 8_KiB;
 constexpr int kReplays = 3;
 
@@ -31,7 +30,7 @@ Writer plain_writer(const Object& object) { return command_for(object.kind, Acti
 
 CLGATE_CONTRACT(CommandBuffer, WriterRunsAgain,
                 "A recorded command writes nothing until it is run, and then writes the current data each time",
-                recorded_routes<Writer>(), .rule = kRecordingRule) {
+                recorded_routes<Writer>(), .rule = rules::kCommandBuffers) {
   const auto& [kind, writer, name] = std::get<0>(GetParam());
   const auto object = make_object(kind, kSize);
   Write write(writer, *object, object->inside());
@@ -52,7 +51,7 @@ CLGATE_CONTRACT(CommandBuffer, WriterRunsAgain,
 }
 
 CLGATE_CONTRACT(CommandBuffer, ReaderRunsAgain, "A recorded command reads the current data each time that it is run",
-                recorded_routes<Reader>(), .rule = kRecordingRule) {
+                recorded_routes<Reader>(), .rule = rules::kCommandBuffers) {
   const auto& [kind, reader, name] = std::get<0>(GetParam());
   const auto object = make_object(kind, kSize);
   Read read(reader, *object, object->inside());
@@ -72,7 +71,7 @@ CLGATE_CONTRACT(CommandBuffer, ReaderRunsAgain, "A recorded command reads the cu
 CLGATE_CONTRACT(CommandBuffer, CommandsKeepTheirOrder,
                 "A command buffer waits for its wait list, and runs its commands in their order",
                 combine(Writers{Command::fill, Command::copy, Command::kernel}).since("1.1.0"),
-                .rule = kRecordingRule) {
+                .rule = rules::kCommandBuffers) {
   const Buffer buffer(Placement::device, 256_KiB);
   Write first(Command::copy, buffer, buffer.whole());
   Write second(std::get<0>(GetParam()), buffer, Range{1_KiB, 64_KiB});
@@ -94,7 +93,7 @@ CLGATE_CONTRACT(CommandBuffer, CommandsKeepTheirOrder,
 }
 
 CLGATE_CONTRACT(CommandBuffer, KernelKeepsItsArguments, "A recorded kernel keeps the arguments that it had then",
-                combine().since("1.1.0"), .rule = kRecordingRule) {
+                combine().since("1.1.0"), .rule = rules::kCommandBuffers) {
   const Buffer buffer(Placement::device, kSize);
   const Buffer other(Placement::device, kSize);
   const Pattern written = next_pattern();
@@ -112,7 +111,7 @@ CLGATE_CONTRACT(CommandBuffer, KernelKeepsItsArguments, "A recorded kernel keeps
 }
 
 CLGATE_CONTRACT(CommandBuffer, UnfinishedIsRefused, "A command buffer cannot be enqueued before it is finalized",
-                combine().since("1.1.0"), .rule = kRecordingRule) {
+                combine().since("1.1.0"), .rule = rules::kCommandBuffers) {
   const Buffer buffer(Placement::device, kSize);
   Write fill(Command::fill, buffer, buffer.whole());
   CommandBuffer commands;

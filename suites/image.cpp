@@ -6,8 +6,6 @@
 namespace clgate::suites {
 namespace {
 
-constexpr const char* kImageRule = "Reading, Writing and Copying Image Objects";
-
 constexpr std::array kShapes{ImageShape{"2D37x19", ObjectKind::image_2d, {37, 19, 1}},
                              ImageShape{"3D13x9x5", ObjectKind::image_3d, {13, 9, 5}},
                              ImageShape{"Array16x8x4", ObjectKind::image_2d_array, {16, 8, 4}}};
@@ -60,7 +58,7 @@ auto image_cases() {
 }
 
 CLGATE_CONTRACT(Image, WriterChangesRegion, "A command that writes an image changes its region and no other pixel",
-                image_cases<Writer>(), .rule = kImageRule) {
+                image_cases<Writer>(), .rule = rules::kImageTransfers) {
   const auto [writer, shape, format, placement, sync] = GetParam();
   const auto image = make_image(shape, format, {placement});
   const Reader reader = writer.action() == Action::write ? Command::map_image : Command::read_image;
@@ -72,7 +70,7 @@ CLGATE_CONTRACT(Image, WriterChangesRegion, "A command that writes an image chan
 }
 
 CLGATE_CONTRACT(Image, ReaderShowsRegion, "A command that reads an image gives the current pixels of its region",
-                image_cases<Reader>(), .rule = kImageRule) {
+                image_cases<Reader>(), .rule = rules::kImageTransfers) {
   const auto [reader, shape, format, placement, sync] = GetParam();
   const auto image = make_image(shape, format, {placement});
   const HostPlace place{.misalignment = format.size()};
@@ -123,7 +121,7 @@ auto alias_cases() {
 }
 
 CLGATE_CONTRACT(Image, WritesReachBuffer, "What a command writes to an image shows in the buffer that it is made over",
-                alias_cases<Writer>(), .rule = "Creating Image Objects") {
+                alias_cases<Writer>(), .rule = rules::kCreatingImages) {
   const auto [writer, shape, under, placement] = GetParam();
   const Alias alias(shape, under, placement);
   for (const Command reader : {Command::read, Command::kernel}) {
@@ -134,7 +132,7 @@ CLGATE_CONTRACT(Image, WritesReachBuffer, "What a command writes to an image sho
 }
 
 CLGATE_CONTRACT(Image, ReadsShowBuffer, "A command that reads an image gives what its buffer was last given",
-                alias_cases<Reader>(), .rule = "Creating Image Objects") {
+                alias_cases<Reader>(), .rule = rules::kCreatingImages) {
   const auto [reader, shape, under, placement] = GetParam();
   const Alias alias(shape, under, placement);
   for (const Command writer : {Command::write, Command::kernel, Command::unmap}) {
@@ -150,7 +148,7 @@ CLGATE_CONTRACT(Image, CopyCrossesTypes, "A copy works between images of any two
                       return from.kind == to.kind ? Profile::standard : one_in(2, from.kind, to.kind, 1);
                     })
                     .since("1.1.0"),
-                .rule = kImageRule) {
+                .rule = rules::kImageTransfers) {
   const auto [from, to] = GetParam();
   const auto source = make_image(from, kRgba8);
   const auto target = from.kind == to.kind ? source : make_image(to, kRgba8);
@@ -179,7 +177,7 @@ CLGATE_CONTRACT(Image, RegionBeyondEndIsRefused, "A region that reaches beyond i
                                     axis.value);
                     })
                     .since("1.1.0"),
-                .rule = kImageRule) {
+                .rule = rules::kImageTransfers) {
   const auto [use, shape, axis] = GetParam();
   const auto image = make_image(shape, kRgba8);
   Region region = last_pixel(*image);

@@ -188,7 +188,7 @@ CLGATE_CONTRACT(Image, KernelStoresColors, "What a kernel writes is rounded and 
 }
 
 CLGATE_CONTRACT(Image, FillStoresColors, "A fill stores a colour that its format holds exactly",
-                combine(kColorFormats).since("1.1.0"), .rule = "Filling Image Objects") {
+                combine(kColorFormats).since("1.1.0"), .rule = rules::kFillingImages) {
   const Image image = image_of(std::get<0>(GetParam()), CL_MEM_READ_ONLY);
   const Colors colors = colors_for(image.format, Values::exact);
 
@@ -216,7 +216,7 @@ CLGATE_TRAIT(Image, FillConvertsLikeKernel, "Whether a fill rounds and clamps a 
 CLGATE_CONTRACT(
     Image, ReaderKeepsCodes, "Reads, copies and maps convert nothing, whatever the format",
     combine(kColorFormats, Readers{Command::read_image, Command::image_to_buffer, Command::map_image}).since("1.1.0"),
-    .rule = "Reading, Writing and Copying Image Objects") {
+    .rule = rules::kImageTransfers) {
   const auto [format, reader] = GetParam();
   const Image first = image_of(format, CL_MEM_READ_ONLY);
   const Image second = image_of(format, CL_MEM_READ_ONLY);

@@ -8,12 +8,8 @@
 namespace clgate::suites {
 namespace {
 
-auto leak_cells(std::size_t period) {
-  return combine(every_cell()).profiles([=](const Cell& cell) { return usual_or_one_in(period, cell); }).since("1.1.0");
-}
-
 CLGATE_CONTRACT(Heap, CallsLeaveNothing, "A command leaves nothing on the heap, in any form of its call",
-                leak_cells(6)) {
+                sampled_cells(6).since("1.1.0")) {
   const Cell& cell = std::get<Cell>(GetParam());
   SampleCommand command(cell, 4_KiB);
 
@@ -21,7 +17,7 @@ CLGATE_CONTRACT(Heap, CallsLeaveNothing, "A command leaves nothing on the heap, 
 }
 
 CLGATE_CONTRACT(Heap, FirstUsesLeaveNothing, "The first command on new objects leaves nothing on the heap",
-                leak_cells(9)) {
+                sampled_cells(9).since("1.1.0")) {
   assert_heap_levels_off([&](Destructors& destructors) {
     SampleCommand command(std::get<Cell>(GetParam()), 4_KiB);
     command.watch_all(destructors);
@@ -30,12 +26,7 @@ CLGATE_CONTRACT(Heap, FirstUsesLeaveNothing, "The first command on new objects l
 }
 
 CLGATE_CONTRACT(Heap, ObjectsLeaveNothing, "An object that is made, used and released leaves nothing on the heap",
-                combine(every<ObjectKind>(), every<Placement>())
-                    .where(has_placement)
-                    .profiles([](ObjectKind kind, Placement placement) {
-                      return is_usual(kind) || placement == Placement::device ? Profile::standard : Profile::deep;
-                    })
-                    .since("1.1.0")) {
+                placed(every<ObjectKind>()).since("1.1.0")) {
   assert_heap_levels_off([&](Destructors& destructors) {
     use_new_object(std::get<ObjectKind>(GetParam()), 4_KiB, std::get<Placement>(GetParam()), destructors);
   });

@@ -82,13 +82,7 @@ CLGATE_CONTRACT(Lifetime, BuffersLevelOff,
 }
 
 CLGATE_CONTRACT(Lifetime, ObjectsLevelOff, "Memory stops growing when images, SVM and USM are made, used and released",
-                combine(kinds_in({Storage::image, Storage::svm, Storage::usm}), every<Placement>())
-                    .where(has_placement)
-                    .profiles([](ObjectKind kind, Placement placement) {
-                      return is_usual(kind) || placement == Placement::device ? Profile::standard : Profile::deep;
-                    })
-                    .since("1.1.0"),
-                .runs_alone = true) {
+                placed(kinds_in({Storage::image, Storage::svm, Storage::usm})).since("1.1.0"), .runs_alone = true) {
   assert_memory_levels_off([&](Destructors& destructors) {
     use_new_object(std::get<ObjectKind>(GetParam()), 64_KiB, std::get<Placement>(GetParam()), destructors);
   });

@@ -10,7 +10,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr const char* kEventRule = "Event Objects";
 constexpr std::size_t kSize = 8_KiB;
 constexpr Range kPart{260, 5000};
 
@@ -72,7 +71,7 @@ auto wait_cases(const Readers& readers) {
 }
 
 CLGATE_CONTRACT(Ordering, ReadIsDoneOnReturn, "When a blocking call or a wait returns, the data is on the host",
-                wait_cases({Command::read, Command::read_rect, Command::map}), .rule = "Flush and Finish") {
+                wait_cases({Command::read, Command::read_rect, Command::map}), .rule = rules::kFinishing) {
   const auto& [on, wait, size] = GetParam();
   const auto object = settled_object(on.kind, size);
   Write earlier(command_for(on.kind, Action::kernel), *object, object->whole());
@@ -140,7 +139,7 @@ auto list_cases() {
 }
 
 CLGATE_CONTRACT(Ordering, WriterWaitsForList, "A command that writes waits for every event of its wait list",
-                list_cases<Writer>(), .rule = kEventRule) {
+                list_cases<Writer>(), .rule = rules::kEvents) {
   const auto& [on, length] = GetParam();
   const auto object = settled_object(on.kind, kSize);
   for (const std::size_t held : places_in(length.value)) {
@@ -153,7 +152,7 @@ CLGATE_CONTRACT(Ordering, WriterWaitsForList, "A command that writes waits for e
 }
 
 CLGATE_CONTRACT(Ordering, ReaderWaitsForList, "A command that reads waits for every event of its wait list",
-                list_cases<Reader>(), .rule = kEventRule) {
+                list_cases<Reader>(), .rule = rules::kEvents) {
   const auto& [on, length] = GetParam();
   const auto object = settled_object(on.kind, kSize);
   for (const std::size_t held : places_in(length.value)) {
@@ -171,7 +170,7 @@ CLGATE_CONTRACT(Ordering, OthersWaitForList, "A migration and a queued free wait
                 combine(cells_where([](const CommandInfo& row, ObjectKind) {
                   return row.action >= Action::migrate;
                 })).since("1.1.0"),
-                .rule = kEventRule) {
+                .rule = rules::kEvents) {
   SampleCommand command(std::get<Cell>(GetParam()), kSize);
   for (const std::size_t held : places_in(3)) {
     command.prepare();

@@ -40,7 +40,7 @@ Finding keep_busy(const cl::CommandQueue& given, Way way, std::size_t size, Patt
 
 CLGATE_CONTRACT(Ordering, ThreadsKeepTheirData, "Host threads that transfer at the same time each get their own data",
                 combine(every<Queues>(), every<Way>(), std::array{std::size_t{251}, 256_KiB}),
-                .rule = "Multiple Host Threads") {
+                .rule = rules::kThreads) {
   const auto [queues, way, size] = GetParam();
   std::array<std::future<Finding>, 4> threads;
   for (auto& thread : threads) {

@@ -30,9 +30,7 @@ std::string both_clocks(const Timing& timing) {
 }
 
 auto profiled_cells(std::size_t period) {
-  return combine(every_cell())
-      .profiles([=](const Cell& cell) { return usual_or_one_in(period, cell); })
-      .since("1.1.0", [](const Cell& cell) { return !is_of_release_1_0(cell); });
+  return sampled_cells(period).since("1.1.0", [](const Cell& cell) { return !is_of_release_1_0(cell); });
 }
 
 CLGATE_CONTRACT(Profiling, StampsAreOrdered, "QUEUED, SUBMIT, START and END are in order, over hundreds of commands",
@@ -133,11 +131,14 @@ struct Neighbour {
   std::function<void(cl::Event*)> enqueue;
 };
 
+double seconds_since(cl_ulong zero, cl_ulong stamp) {
+  return static_cast<double>(static_cast<cl_long>(stamp - zero)) * 1e-9;
+}
+
 /// START and END, in seconds from `zero`.
 std::pair<double, double> span_of(const cl::Event& event, cl_ulong zero) {
-  const auto seconds = [&](cl_ulong stamp) { return static_cast<double>(static_cast<cl_long>(stamp - zero)) * 1e-9; };
-  return {seconds(event.getProfilingInfo<CL_PROFILING_COMMAND_START>()),
-          seconds(event.getProfilingInfo<CL_PROFILING_COMMAND_END>())};
+  return {seconds_since(zero, event.getProfilingInfo<CL_PROFILING_COMMAND_START>()),
+          seconds_since(zero, event.getProfilingInfo<CL_PROFILING_COMMAND_END>())};
 }
 
 enum class Company { busy, idle };
@@ -183,8 +184,8 @@ CLGATE_CONTRACT(Profiling, EventIsItsOwn,
     drain(queue());
     command.conclude();
     zero = before.getProfilingInfo<CL_PROFILING_COMMAND_START>();
-    const auto queued = static_cast<cl_long>(own.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>() - zero);
-    if (company == Company::idle || static_cast<double>(queued) * 1e-9 < span_of(before, zero).second / 4) break;
+    const double queued = seconds_since(zero, own.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>());
+    if (company == Company::idle || queued < span_of(before, zero).second / 4) break;
   }
 
   // Half of each is enough, so that engines whose clocks differ a little, or that overlap, pass.

@@ -127,10 +127,8 @@ CLGATE_TRAIT(Query, CountsFollow, "How the reference count and the map count fol
                               retained, released, mapped, unmapped)});
 }
 
-CLGATE_CONTRACT(
-    Query, DescribesEvent, "The event of a command gives its type, its queue, its context and its status",
-    combine(every_cell()).profiles([](const Cell& cell) { return usual_or_one_in(4, cell); }).since("1.1.0"),
-    .rule = "Event Objects") {
+CLGATE_CONTRACT(Query, DescribesEvent, "The event of a command gives its type, its queue, its context and its status",
+                sampled_cells(4).since("1.1.0"), .rule = rules::kEvents) {
   const auto& [cell] = GetParam();
   require(cell.what != Command::svm_migrate || session().capabilities().version >= 300,
           "before OpenCL 3.0, a migration of SVM has no type of its own");
@@ -152,8 +150,7 @@ constexpr auto names_of(Pointed) { return std::array{"Start", "LastByte", "Elsew
 
 CLGATE_CONTRACT(Query, DescribesAllocation,
                 "A pointer into USM gives the kind, base, size and device of its allocation, and any other none",
-                combine(kinds_in({Storage::usm}), every<Pointed>()).since("1.1.0"),
-                .rule = "cl_intel_unified_shared_memory") {
+                combine(kinds_in({Storage::usm}), every<Pointed>()).since("1.1.0"), .rule = rules::kUsm) {
   const auto [kind, pointed] = GetParam();
   const SharedMemory memory(kind, 5000);
   const bool is_inside = pointed != Pointed::elsewhere;

@@ -216,7 +216,7 @@ CLGATE_CONTRACT(Regression, SubBufferOfUnalignedMemoryIsUsable,
 }
 
 CLGATE_CONTRACT(Regression, UserEventReleasesKernel, "Completing a user event returns, and lets a waiting kernel run",
-                combine(), .rule = "Event Objects") {
+                combine(), .rule = rules::kEvents) {
   const Buffer buffer(Placement::device, kSize);
   const Launch stamp = stamp_on(buffer);
   cl::UserEvent block(session().context());
@@ -231,7 +231,7 @@ CLGATE_CONTRACT(Regression, UserEventReleasesKernel, "Completing a user event re
 }
 
 CLGATE_CONTRACT(Regression, FinishWaitsAfterFlush, "clFinish waits for commands that clFlush has already submitted",
-                combine(), .rule = "Flush and Finish") {
+                combine(), .rule = rules::kFinishing) {
   const Buffer buffer(Placement::copy_host, kSize);
   cl::UserEvent block(session().context());
   const Events held{block};

@@ -10,15 +10,13 @@
 namespace clgate::suites {
 namespace {
 
-constexpr const char* kImageRule = "Reading, Writing and Copying Image Objects";
-constexpr const char* kCreationRule = "Creating Image Objects";
 constexpr ImageShape kRow{"", ObjectKind::image_1d_buffer, {64, 1, 1}};
 
 enum class Pitched { creation, write, read };
 constexpr auto names_of(Pitched) { return std::array{"Creation", "Write", "Read"}; }
 
 CLGATE_CONTRACT(Regression, ArrayOfRowsTakesSlicePitch, "On the host, the images of a 1D array lie a slice pitch apart",
-                combine(every<Pitched>()).since("1.1.0"), .rule = kImageRule) {
+                combine(every<Pitched>()).since("1.1.0"), .rule = rules::kImageTransfers) {
   const auto [call] = GetParam();
   const ImageShape shape{"", ObjectKind::image_1d_array, {16, 1, 3}};
   const Layout pitches{.row_pitch = 64, .slice_pitch = 192};
@@ -48,7 +46,7 @@ CLGATE_CONTRACT(Regression, BufferImageTakesCommand,
                 combine(std::array{Command::fill_image, Command::copy_image, Command::image_to_buffer,
                                    Command::image_kernel})
                     .since("1.1.0"),
-                .rule = kImageRule) {
+                .rule = rules::kImageTransfers) {
   const auto [command] = GetParam();
   const auto image = make_image(kRow, kRgba8, {.unused = true});
   const bool reads = command == Command::image_to_buffer;
@@ -73,7 +71,7 @@ CLGATE_CONTRACT(Regression, BufferImageIsDestroyed,
 }
 
 CLGATE_CONTRACT(Regression, ImageLiesOverSubBuffer, "A 1D image can be made over a sub-buffer",
-                combine().since("1.1.0"), .rule = kCreationRule) {
+                combine().since("1.1.0"), .rule = rules::kCreatingImages) {
   const Buffer parent(Placement::copy_host, 8_KiB);
   const Buffer part = parent.sub_buffer({4_KiB, 4_KiB});
 
@@ -84,7 +82,7 @@ CLGATE_CONTRACT(Regression, ImageLiesOverSubBuffer, "A 1D image can be made over
 
 CLGATE_CONTRACT(Regression, ImageCopyTakesSubBuffer, "A copy works between an image and a sub-buffer",
                 combine(std::array{Command::buffer_to_image, Command::image_to_buffer}).since("1.1.0"),
-                .rule = kImageRule) {
+                .rule = rules::kImageTransfers) {
   const auto [command] = GetParam();
   const Image image({"", ObjectKind::image_2d, {16, 4, 1}}, kRgba8);
   const Buffer parent(Placement::copy_host, 8_KiB);
@@ -103,7 +101,7 @@ CLGATE_CONTRACT(Regression, ImageCopyTakesSubBuffer, "A copy works between an im
 CLGATE_CONTRACT(Regression, RecordedCopyTakesBufferImage,
                 "A command buffer can hold a copy of a 1D image over a buffer",
                 combine(Readers{Command::copy_image, Command::image_to_buffer}).since("1.1.0"),
-                .rule = "Command-Buffers") {
+                .rule = rules::kCommandBuffers) {
   const auto image = make_image(kRow, kRgba8);
   Read read(std::get<0>(GetParam()), *image, image->whole());
   CommandBuffer commands;
@@ -117,7 +115,7 @@ CLGATE_CONTRACT(Regression, RecordedCopyTakesBufferImage,
 
 CLGATE_CONTRACT(Regression, ArrayOfRowsTakesBufferCopy, "A copy works between a buffer and a later image of a 1D array",
                 combine(std::array{Command::buffer_to_image, Command::image_to_buffer}).since("1.1.0"),
-                .rule = kImageRule) {
+                .rule = rules::kImageTransfers) {
   const auto [command] = GetParam();
   const Image image({"", ObjectKind::image_1d_array, {16, 1, 3}}, kRgba8);
   const Region second{{0, 0, 1}, {16, 1, 1}};
@@ -129,7 +127,7 @@ CLGATE_CONTRACT(Regression, ArrayOfRowsTakesBufferCopy, "A copy works between a 
 }
 
 CLGATE_CONTRACT(Regression, SvmUnmapGivesEvent, "The unmap after a blocking map of SVM can give an event",
-                combine().since("1.1.0"), .rule = "Shared Virtual Memory") {
+                combine().since("1.1.0"), .rule = rules::kSvm) {
   const auto memory = make_object(ObjectKind::svm_coarse, 4_KiB);
 
   Write(Command::svm_unmap, *memory, memory->whole()).submit(Sync::event);
@@ -138,7 +136,7 @@ CLGATE_CONTRACT(Regression, SvmUnmapGivesEvent, "The unmap after a blocking map 
 }
 
 CLGATE_CONTRACT(Regression, BufferReplacesPointerArgument, "A kernel's argument can be SVM and then a buffer",
-                combine().since("1.1.0"), .rule = "Setting Kernel Arguments") {
+                combine().since("1.1.0"), .rule = rules::kArguments) {
   const SharedMemory memory(ObjectKind::svm_coarse, 4_KiB);
   const Buffer buffer(Placement::device, memory.size);
   const Pattern written = next_pattern();
@@ -205,7 +203,7 @@ CLGATE_CONTRACT(Regression, UsmLeavesNothing, "USM that is allocated, written an
 }
 
 CLGATE_CONTRACT(Regression, UsmMigratesTwice, "Shared USM that was migrated to the host can be migrated there again",
-                combine().since("1.1.0"), .rule = "cl_intel_unified_shared_memory") {
+                combine().since("1.1.0"), .rule = rules::kUsm) {
   const auto memory = make_object(ObjectKind::usm_shared, 4_KiB);
   const Operands to_host{.target = memory->at({}), .size = memory->shape, .flags = flags_of(Migration::to_host)};
 
@@ -215,7 +213,7 @@ CLGATE_CONTRACT(Regression, UsmMigratesTwice, "Shared USM that was migrated to t
 }
 
 CLGATE_CONTRACT(Regression, SystemFillCopiesItsPattern, "The pattern of a fill of system SVM may be reused on return",
-                combine().since("1.1.0"), .rule = "Shared Virtual Memory") {
+                combine().since("1.1.0"), .rule = rules::kSvm) {
   SampleCommand fill({ObjectKind::svm_system, Command::svm_fill}, 4_KiB);
 
   if (is_used_late([&](const Call& call) { fill.issue(call); }, Argument::pattern))
@@ -224,7 +222,7 @@ CLGATE_CONTRACT(Regression, SystemFillCopiesItsPattern, "The pattern of a fill o
 
 CLGATE_CONTRACT(Regression, LongBufferImageIsCopied,
                 "A 1D image over a buffer can be copied beyond the width of other images", combine().since("1.1.0"),
-                .rule = kImageRule) {
+                .rule = rules::kImageTransfers) {
   const auto image = make_object(ObjectKind::image_1d_buffer, 128_KiB);
 
   assert_that(is_intact(*image, Command::copy_image));
@@ -232,7 +230,7 @@ CLGATE_CONTRACT(Regression, LongBufferImageIsCopied,
 
 CLGATE_CONTRACT(Regression, ImageFillDoesNotBlock,
                 "The call that fills a 3D image returns while its wait list has not fired", combine().since("1.1.0"),
-                .rule = "Filling Image Objects") {
+                .rule = rules::kFillingImages) {
   SampleCommand fill({ObjectKind::image_3d, Command::fill_image}, 4_KiB);
   fill.enqueue(CL_FALSE, nullptr);  // the first may build a kernel
   drain(queue());

@@ -11,8 +11,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr const char* kSvmRule = "Shared Virtual Memory";
-constexpr const char* kUsmRule = "cl_intel_unified_shared_memory";
 constexpr const char* kEitherRule = "Shared Virtual Memory, or cl_intel_unified_shared_memory";
 
 /// A kind, by its word in the ids of its own suite.
@@ -59,12 +57,12 @@ void reader_sees_writer(Grain grain, const Writer& writer, const Reader& reader,
 }
 
 CLGATE_CONTRACT(Svm, ReaderSeesWriter, "What any command writes to shared memory, any other reads, and no more changes",
-                route_cases(kGrains), .rule = kSvmRule) {
+                route_cases(kGrains), .rule = rules::kSvm) {
   std::apply(reader_sees_writer, GetParam());
 }
 
 CLGATE_CONTRACT(Usm, ReaderSeesWriter, "What any command writes to USM, any other reads, and no more changes",
-                route_cases(kUsmKinds).since("1.1.0"), .rule = kUsmRule) {
+                route_cases(kUsmKinds).since("1.1.0"), .rule = rules::kUsm) {
   std::apply(reader_sees_writer, GetParam());
 }
 
@@ -88,12 +86,12 @@ void fill_repeats_pattern(Grain grain, const Numbered& width) {
 }
 
 CLGATE_CONTRACT(Svm, FillRepeatsPattern, "A fill of shared memory repeats a pattern of any size", fill_cases(kGrains),
-                .rule = kSvmRule) {
+                .rule = rules::kSvm) {
   std::apply(fill_repeats_pattern, GetParam());
 }
 
 CLGATE_CONTRACT(Usm, FillRepeatsPattern, "A fill of USM repeats a pattern of any size",
-                fill_cases(kUsmKinds).since("1.1.0"), .rule = kUsmRule) {
+                fill_cases(kUsmKinds).since("1.1.0"), .rule = rules::kUsm) {
   std::apply(fill_repeats_pattern, GetParam());
 }
 
@@ -145,7 +143,7 @@ CLGATE_CONTRACT(SharedMemory, AllocationIsAligned,
 }
 
 CLGATE_CONTRACT(SharedMemory, KernelTakesInnerPointer, "A kernel's argument may point into the middle of an allocation",
-                combine(pointer_kinds()).since("1.1.0"), .rule = "Setting Kernel Arguments") {
+                combine(pointer_kinds()).since("1.1.0"), .rule = rules::kArguments) {
   const SharedMemory memory = written_memory(std::get<0>(GetParam()), 16_KiB);
   const Range range{4_KiB + 256, 5000};
   const SharedMemory part = memory.inner(range);
@@ -158,7 +156,7 @@ CLGATE_CONTRACT(SharedMemory, KernelTakesInnerPointer, "A kernel's argument may 
 
 CLGATE_CONTRACT(SharedMemory, KernelFollowsStoredPointer,
                 "A kernel reaches an allocation through a pointer in memory, once that is declared",
-                combine(pointer_kinds()).since("1.1.0"), .rule = "Setting Kernel Arguments") {
+                combine(pointer_kinds()).since("1.1.0"), .rule = rules::kArguments) {
   const SharedMemory memory = written_memory(std::get<0>(GetParam()), 12_KiB);
   require(session().capabilities().version >= 200, "clSetKernelExecInfo needs OpenCL 2.0");
   const bool is_usm = memory.storage() == Storage::usm;
@@ -232,7 +230,7 @@ struct Freed {
 
 CLGATE_CONTRACT(Svm, QueuedFreeGetsItsPointers,
                 "The callback of a queued free runs once, in its turn, with the pointers that were given at the call",
-                combine(kAllocatedGrains).since("1.1.0"), .rule = kSvmRule) {
+                combine(kAllocatedGrains).since("1.1.0"), .rule = rules::kSvm) {
   const ObjectKind kind = std::get<0>(GetParam()).kind;
   const std::array memories{written_memory(kind, 4_KiB), written_memory(kind, 8_KiB), written_memory(kind, 100)};
   static Freed freed;
@@ -263,7 +261,7 @@ CLGATE_CONTRACT(Svm, QueuedFreeGetsItsPointers,
 CLGATE_CONTRACT(
     Svm, QueuedFreeFollowsReader, "A queued free leaves the memory to the commands ahead of it",
     combine(kAllocatedGrains, Readers{Command::svm_read, Command::svm_copy, Command::svm_kernel}).since("1.1.0"),
-    .rule = kSvmRule) {
+    .rule = rules::kSvm) {
   const auto [grain, reader] = GetParam();
   const SharedMemory memory = written_memory(grain.kind, 1_MiB);
   Read read(reader, memory, memory.whole());
@@ -288,7 +286,8 @@ CLGATE_CONTRACT(
 }
 
 CLGATE_CONTRACT(Usm, BlockingFreeWaits, "A blocking free returns only when the commands that use the memory are done",
-                combine(kUsmKinds, Readers{Command::usm_read, Command::usm_kernel}).since("1.1.0"), .rule = kUsmRule) {
+                combine(kUsmKinds, Readers{Command::usm_read, Command::usm_kernel}).since("1.1.0"),
+                .rule = rules::kUsm) {
   const auto [grain, reader] = GetParam();
   const SharedMemory memory = written_memory(grain.kind, 12_KiB);
   Read read(reader, memory, memory.whole());

@@ -9,7 +9,6 @@
 namespace clgate::suites {
 namespace {
 
-constexpr const char* kThreadRule = "Multiple Host Threads";
 constexpr std::size_t kThreads = 4;
 constexpr std::size_t kSlotBytes = 64;
 
@@ -79,7 +78,7 @@ auto thread_cases() {
 
 CLGATE_CONTRACT(Threads, WritesDoNotMix,
                 "Tiny and large writes from several threads at once each bring their own bytes", thread_cases<Writer>(),
-                .rule = kThreadRule) {
+                .rule = rules::kThreads) {
   const auto& [on, pieces, use] = GetParam();
 
   const auto shares = run_at_once<Write>(on, pieces, use);
@@ -88,7 +87,7 @@ CLGATE_CONTRACT(Threads, WritesDoNotMix,
 }
 
 CLGATE_CONTRACT(Threads, ReadsDoNotMix, "Tiny and large reads from several threads at once each get their own bytes",
-                thread_cases<Reader>(), .rule = kThreadRule) {
+                thread_cases<Reader>(), .rule = rules::kThreads) {
   const auto& [on, pieces, use] = GetParam();
 
   auto shares = run_at_once<Read>(on, pieces, use);

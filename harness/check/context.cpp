@@ -21,6 +21,7 @@ constexpr std::size_t kLongestDetail = 2000;
 
 Running* the_running = nullptr;
 const Using* innermost_using = nullptr;
+bool are_calls_known = false;
 
 void require_free(std::uint64_t needed, std::uint64_t free, const char* where) {
   constexpr std::uint64_t kReserve = 128_MiB;
@@ -105,7 +106,11 @@ void require_of_host(bool given, const std::string& reason) {
   if (!given) throw Stop{.outcome = Outcome::unsupported, .detail = reason, .external = true};
 }
 
-bool avoids_anything() { return the_running->check.heeds_avoided && !job().avoid.empty(); }
+bool avoids_anything() { return the_running->check.heeds_avoided && !are_calls_known && !job().avoid.empty(); }
+
+KnownCalls::KnownCalls() { are_calls_known = true; }
+
+KnownCalls::~KnownCalls() { are_calls_known = false; }
 
 void add_feature(std::string_view feature) { the_running->check.features.insert(feature); }
 

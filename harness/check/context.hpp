@@ -73,6 +73,16 @@ void require_of_host(bool given, const std::string& reason);
 bool is_avoided(const sequence::Features& features);
 bool avoids_anything();
 
+/// While this lives, nothing counts as avoided. It is for calls that were made before, and that are now timed: looking
+/// through a list takes a microsecond, which must not depend on the driver's list.
+class KnownCalls {
+ public:
+  KnownCalls();
+  KnownCalls(const KnownCalls&) = delete;
+  KnownCalls& operator=(const KnownCalls&) = delete;
+  ~KnownCalls();
+};
+
 /// Gives this feature to all that the check does from here on.
 void add_feature(std::string_view feature);
 

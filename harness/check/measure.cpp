@@ -52,6 +52,8 @@ std::vector<Repeat> take_repeats(const model::Measurement& shape, const std::fun
   if (shape.bytes >= kLargeSize) return take_large_repeats(repeat);
   int index = 0;
   while (index < warm_ups) repeat(index++);
+  std::optional<KnownCalls> known;
+  if (warm_ups > 0) known.emplace();
   const double budget = shape.unit == model::Unit::microseconds ? kLatencyBudgetSeconds : kRateBudgetSeconds;
   std::vector<Repeat> repeats;
   const os::Stopwatch stopwatch;

@@ -84,8 +84,8 @@ void assert_heap_levels_off(const Round& round) {
   constexpr std::int64_t kLeastLeak = 16;  // half of the smallest block
   constexpr std::int64_t kMostRounds = 2048;
   constexpr double kMostSeconds = 10;
-  require_of_host(os::heap_is_counted(),
-                  "another allocator stands in for the C library's, whose heap is what is watched");
+  static const bool is_counted = os::heap_is_counted();
+  require_of_host(is_counted, "another allocator stands in for the C library's, whose heap is what is watched");
   repeat(round, 4);
 
   const os::Stopwatch stopwatch;

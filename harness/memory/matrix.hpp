@@ -44,11 +44,23 @@ Profile usual_or_one_in(std::size_t period, const On<What>& on, const auto&... m
   return is_usual(on.kind) ? Profile::standard : one_in(period, on, more...);
 }
 
+/// Every cell as the cases of a check, of which `standard` takes the usual ones and one in `period` of the others.
+inline auto sampled_cells(std::size_t period) {
+  return combine(every_cell()).profiles([=](const Cell& cell) { return usual_or_one_in(period, cell); });
+}
+
 std::vector<ObjectKind> kinds_in(std::initializer_list<Storage> storages);
 
 /// Whether an object of this kind can be made with the placement.
 constexpr bool has_placement(ObjectKind kind, Placement placement) {
   return placement == Placement::device || !is_pointer(storage_of(kind));
+}
+
+/// These kinds with every placement that they take, as the cases of a check.
+auto placed(const auto& kinds) {
+  return combine(kinds, every<Placement>()).where(has_placement).profiles([](ObjectKind kind, Placement placement) {
+    return is_usual(kind) || placement == Placement::device ? Profile::standard : Profile::deep;
+  });
 }
 
 /// An object of about `size` bytes, which for an image is a multiple of 4 KiB. It holds a new pattern unless it is to

@@ -22,6 +22,8 @@ using model::Outcome;
 
 constexpr std::size_t kBaselineProcessesForTraits = 3;
 
+constexpr int kSuitesBetweenRounds = 2;
+
 /// From this size up, getting a rate's memory takes longer than timing it.
 constexpr std::uint64_t kDearToSetUp = 16 << 20;
 
@@ -69,12 +71,14 @@ class DeviceRun {
     std::vector<std::vector<std::string>> sociable;
     std::ranges::transform(suites, std::back_inserter(sociable), wanted_of);
     std::erase_if(sociable, [&](const auto& ids) { return ids.empty() || !may_have_company(ids); });
-    std::size_t steps = run_side_by_side(std::move(sociable)) ? 2 : 0;
+    int since_round = run_side_by_side(std::move(sociable)) ? kSuitesBetweenRounds : 0;
     for (const std::string_view suite : suites) {
       std::vector<std::string> ids = wanted_of(suite);
       if (ids.empty()) continue;
-      if (steps > 0 && steps % 2 == 0) run_round();
-      ++steps;
+      if (since_round++ == kSuitesBetweenRounds) {
+        run_round();
+        since_round = 1;
+      }
       for (bool first = true; run(ids, fmt::format("{}{}", suite, first ? "" : ", again")); first = false)
         ids = wanted_of(suite);
     }

@@ -127,8 +127,11 @@ std::vector<Features> features_of_each(const Sequence& sequence) {
 
 /// Whether a feature tells of an image, SVM or USM.
 bool is_of_kind(std::string_view feature) {
-  Features of_kinds;
-  for (const ObjectKind kind : any_device().kinds) add_features_of(kind, of_kinds);
+  static const Features of_kinds = [] {
+    Features all;
+    for (const ObjectKind kind : any_device().kinds) add_features_of(kind, all);
+    return all;
+  }();
   return of_kinds.contains(feature);
 }
 
