@@ -8,9 +8,9 @@ inputs:
     description: The folder of baselines
     default: baselines
   old-icd:
-    description: For compare, the driver library to judge against
+    description: For compare, the driver to judge against, as a library or an installation prefix
   new-icd:
-    description: For compare, the driver library to judge
+    description: For compare, the driver to judge
   artifact:
     description: The name of the artifact that gets the reports, unique within the workflow run
     default: clgate-results

@@ -33,6 +33,7 @@ TWO_DEVICES = {"POCL_DEVICES": "basic pthread"}
 
 FIXED = "a known failure now passes"
 CHANGED = "trait changed"
+UNRECORDED = "no baseline"  # a trait of a feature that the older release lacks
 CANNOT_RUN = 2  # the status of an evidence program that never got as far as its bug
 EVIDENCE_SECONDS = 120
 TRIES_OF_A_RACE = 3
@@ -121,7 +122,7 @@ class Changes:
             # No program can confirm a rate, so a slower one counts as a change.
             if check.get("cause") == CHANGED or (check["kind"] == "rate" and check["verdict"] == "fail"):
                 changes.changed.add(bug_of(check))
-            elif check.get("cause") != FIXED:
+            elif check.get("cause") not in (FIXED, UNRECORDED):
                 changes.broke.add(bug_of(check))
         return changes
 
@@ -205,25 +206,28 @@ class Bench:
     def upgrade(self, old: Release, new: Release, driver: DriverList) -> Changes:
         ran = self.run(old.clgate, new, "upgrade", "--strict")
         compared = old.clgate.compare(old.clgate.work / "first", new.clgate.work / "first", "--strict")
-        say(f"{new.package}: the upgrade exits with {ran.status}, and its comparison with {compared.status}")
+        drivers = ("--icd", str(new.prefix), "--against", str(old.prefix), *(() if self.timing else ("--no-timing",)))
+        paired = old.clgate.run("--strict", *drivers, out="against")
+        say(f"{new.package}: run exits with {ran.status}, compare with {compared.status}, --against with {paired.status}")
 
         # A race need not show in every run, and a check that is skipped shows nothing.
         certain = {entry.reason for entry in driver.deviations if not (entry.flaky or entry.skip)}
         certain -= new.bugs_beyond(old) | old.bugs_beyond(new)
         by_run, by_compare = Changes.of(ran), Changes.of(compared)
-        for command, finished, named in (("run", ran, by_run), ("compare", compared, by_compare)):
+        for command, finished in (("run", ran), ("compare", compared), ("--against", paired)):
+            named = Changes.of(finished)
             sides = (("broke", named.broke, new.bugs - old.bugs), ("was fixed", named.fixed, old.bugs - new.bugs))
             for verb, said, shown in sides:
                 for bug in sorted(said - shown):
                     self.disagree(new, f"{command} says that this {verb}, and no program confirms it: {bug}")
                 for bug in sorted((shown & certain) - said):
                     self.disagree(new, f"{command} does not say that this {verb}: {bug}")
-            is_red = named.broke or named.changed or (named.fixed and command == "run")
+            is_red = named.broke or named.changed or (finished.red() and command == "run")
             if finished.status != (1 if is_red else 0):
                 self.disagree(new, f"{command} exits with {finished.status}:\n{finished.output[-1500:]}")
-        if not self.timing and by_run.changed != by_compare.changed:
-            differing = cell(by_run.changed ^ by_compare.changed)
-            self.disagree(new, f"only one of run and compare says that this changed: {differing}")
+            if not self.timing and named.changed != by_run.changed:
+                differing = cell(named.changed ^ by_run.changed)
+                self.disagree(new, f"only one of run and {command} says that this changed: {differing}")
         return Changes(by_run.broke | by_compare.broke, by_run.fixed | by_compare.fixed, by_run.changed)
 
     def rows(self, releases: list[Release], driver: DriverList) -> list[list[str]]:

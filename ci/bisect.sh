@@ -8,6 +8,8 @@ if (($# < 2)) || ! command -v clgate >/dev/null; then
   exit 255
 fi
 bash -c "$1" || exit 125
+# With --against, a rate that is too noisy to judge must skip the commit, and not count as good.
+[[ " ${*:3}" != *" --against"* && -z ${CLGATE_AGAINST:-} ]] || export CLGATE_STRICT=${CLGATE_STRICT:-1}
 clgate run --icd "$(realpath -ms -- "$2")" "${@:3}"
 status=$?
 # A run that could not start, or that judged nothing, says nothing about the commit.

@@ -6,7 +6,7 @@ set -euo pipefail
 usage() {
   cat >&2 <<'TEXT'
 Usage: job.sh gate [OPTION]...             run strictly against the baselines
-       job.sh compare OLD NEW [OPTION]...  run on two driver libraries, and judge NEW against OLD
+       job.sh compare OLD NEW [OPTION]...  run two drivers in turn, and judge NEW against OLD
        job.sh record [OPTION]...           update the baselines
        job.sh propose                      open a pull request with the updated baselines
 Reports go to CLGATE_OUT (default: clgate-results). Baselines are in CLGATE_BASELINES (default: baselines).
@@ -24,7 +24,7 @@ publish_summary() {
 prepare() {
   # An earlier job's reports must not be published as this one's if the build fails.
   mkdir -p "$CLGATE_OUT"
-  rm -f "$CLGATE_OUT"/{,old/,new/}{results.json,junit.xml,summary.md,report.html}
+  rm -f "$CLGATE_OUT"/{results.json,junit.xml,summary.md,report.html}
   trap publish_summary EXIT
   if ! command -v clgate >/dev/null; then
     # shellcheck source=ci/common.sh
@@ -40,15 +40,9 @@ gate() {
   clgate run --strict "$@"
 }
 
-# Only the comparison gives the verdict, so a run stops the job only if it could not run.
-measure() { CLGATE_STRICT=0 clgate run --out "$CLGATE_OUT/$1" --icd "${@:2}" || [[ $? == [13] ]] || exit 2; }
-
 compare() {
   (($# >= 2)) || usage
-  prepare
-  measure old "$1" "${@:3}"
-  measure new "$2" "${@:3}"
-  clgate compare --strict "$CLGATE_OUT"/{old,new}/results.json
+  gate --against "$1" --icd "${@:2}"
 }
 
 record() {

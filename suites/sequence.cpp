@@ -31,29 +31,6 @@ auto slices(std::uint64_t in_quick, std::uint64_t in_standard, std::uint64_t in_
   });
 }
 
-enum class Objects { buffers, all };
-
-sequence::Capabilities capabilities_of(const Session& on, Objects objects) {
-  const auto devices = static_cast<int>(on.devices().size());
-  sequence::Capabilities common{.devices = devices,
-                                .sub_buffer_alignment = 1,
-                                .out_of_order = true,
-                                .left_out = protocol::left_out_for(job(), devices)};
-  // A simulator interprets each work-item. It is known by name, since timing it would make the sequences vary.
-  if (job().device.platform == protocol::kSimulator) common.largest_buffer = 4_KiB;
-  for (const cl::Device& device : on.devices()) {
-    const Capabilities has(device);
-    common.sub_buffer_alignment = std::max<std::uint64_t>(common.sub_buffer_alignment, has.sub_buffer_alignment);
-    common.largest_buffer = std::min(common.largest_buffer, has.largest_buffer / 2);
-    common.out_of_order = common.out_of_order && has.out_of_order;
-  }
-  if (objects == Objects::buffers) return common;
-  std::ranges::set_intersection(on.capabilities().kinds, sequence::any_device().kinds,
-                                std::inserter(common.kinds, common.kinds.end()));
-  common.migrates_svm = on.capabilities().version >= 210;
-  return common;
-}
-
 /// `label` begins the message of a failure.
 void expect_model_holds(const sequence::Sequence& commands, const protocol::Position& position,
                         const std::string& label) {
@@ -63,12 +40,9 @@ void expect_model_holds(const sequence::Sequence& commands, const protocol::Posi
   Running::current().send({.note = "next sequence"});
   // The parent needs the position if this process dies, but a check that passes has no use for it.
   Running::current().send({.facts = {{protocol::kPositionFact, to_text(position)}}});
-  if (const auto failure = follow(plan)) {
-    note_fact(protocol::kPositionFact, to_text(position));
-    Finding found = failure->call.empty() ? Finding{failure->signature} : failed_call(failure->call, failure->error);
-    found.detail = label + failure->message;
-    assert_that(found);
-  }
+  const Finding found = follows_model(plan);
+  if (!found) note_fact(protocol::kPositionFact, to_text(position));
+  assert_that(found, label);
 }
 
 void run_slice(const Slice& slice, Session& on, Objects objects = Objects::buffers) {
@@ -96,7 +70,7 @@ void run_slice(const Slice& slice, Session& on, Objects objects = Objects::buffe
   for (; position.index < slice.first + kSliceLength; ++position.index) {
     if (is_timed && protocol::steady_seconds() > std::stod(inputs.at(protocol::kStopAtInput))) break;
     const sequence::Sequence generated = generate(seed, position.index, position.capabilities);
-    expect_model_holds(generated, position, fmt::format("sequence {} of seed {}: ", position.index, seed));
+    expect_model_holds(generated, position, fmt::format("sequence {} of seed {}", position.index, seed));
     commands += generated.commands.size();
     saw_bytes = saw_bytes || std::ranges::any_of(generated.commands, [](const sequence::Command& command) {
                   return is_read(command.op) || is_map(command.op);

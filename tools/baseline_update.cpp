@@ -161,6 +161,7 @@ ExitStatus baseline_update(const Arguments& arguments) {
                    "Measures each device in several fresh processes and stores its traits and rates. It prints\n"
                    "what changes, and keeps what it did not measure, your tolerances and your notes.");
   add_run_options(line, options);
+  add_checks_option(line, options.selection);
   add_baselines_option(line, options.judging);
   add_host_class_option(line, options.judging);
   line.list("from", "RESULTS", "take a results.json, or a folder of them, and use no driver; may be repeated", from);
@@ -175,7 +176,7 @@ ExitStatus baseline_update(const Arguments& arguments) {
   os::catch_stop_signals();
   if (!dry_run) os::prepare_folder(options.judging.baselines);
   runner::WorkerProcesses workers;
-  const std::vector<model::CheckInfo> catalogue = read_catalogue(workers);
+  const std::vector<model::CheckInfo> catalogue = read_catalogue(workers, options.selection.checks);
   runner::validate_filters(catalogue, options.selection);
   if (prune) request.existing = runner::ids_of(catalogue);
   request.host_class = options.judging.host_class;

@@ -20,6 +20,7 @@ ExitStatus baseline_show(const Arguments& arguments);
 ExitStatus baseline_check(const Arguments& arguments);
 ExitStatus compare(const Arguments& arguments);
 ExitStatus report(const Arguments& arguments);
+ExitStatus export_results(const Arguments& arguments);
 ExitStatus explore(const Arguments& arguments);
 
 }  // namespace clgate::tools

@@ -1,29 +1,15 @@
 #include "judge/compare.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "commands.hpp"
+#include "fleet/shards.hpp"
 #include "model/results_file.hpp"
 #include "options/arguments.hpp"
 #include "os/error.hpp"
 #include "output.hpp"
 
 namespace clgate::tools {
-namespace {
-
-std::vector<os::Path> files_of_side(const std::string& path, const std::string& out) {
-  std::vector<os::Path> files = model::find_results(path);
-  for (const os::Path& file : files) {
-    if (std::error_code absent; !out.empty() && equivalent(file, os::Path(out) / "results.json", absent)) {
-      throw Error(fmt::format("--out {} would overwrite {}, which is being compared", out, file.string()));
-    }
-  }
-  return files;
-}
-
-}  // namespace
 
 ExitStatus compare(const Arguments& arguments) {
   model::Options options;
@@ -42,17 +28,25 @@ ExitStatus compare(const Arguments& arguments) {
   if (!line.parse(arguments)) return ExitStatus::passed;
   if (paths.size() != 2) throw Error("compare needs two results, OLD and NEW");
 
-  const std::vector<os::Path> old_files = files_of_side(paths[0], out);
-  const std::vector<os::Path> new_files = files_of_side(paths[1], out);
+  const std::vector<os::Path> old_files = results_outside(paths[0], out);
+  const std::vector<os::Path> new_files = results_outside(paths[1], out);
   const auto work = [&] {
-    const model::Results old_results{model::read_runs(old_files)};
+    bool has_shards = false;
+    const auto read = [&](const std::vector<os::Path>& files) {
+      std::vector<model::HostRun> runs = model::read_runs(files);
+      for (const model::HostRun& run : runs) has_shards |= run.options.selection.shard.has_value();
+      return model::Results{fleet::join_shards(std::move(runs))};
+    };
+    const model::Results old_results = read(old_files);
     if (std::ranges::all_of(old_results.runs, [](const model::HostRun& run) { return run.devices.empty(); })) {
       throw Error(paths[0] + ": these results hold no device; did that run finish?");
     }
-    model::Results new_results{model::read_runs(new_files)};
+    model::Results new_results = read(new_files);
     const bool folders = std::filesystem::is_directory(paths[0]) && std::filesystem::is_directory(paths[1]);
-    return judge::compare(old_results, std::move(new_results), options.judging,
-                          folders ? judge::Pairing::by_host : judge::Pairing::by_device);
+    model::Judging judging = options.judging;
+    judging.against_results = paths[0];
+    return judge::compare(old_results, std::move(new_results), judging,
+                          folders && !has_shards ? judge::Pairing::by_host : judge::Pairing::by_device);
   };
   return run_into(out, options, work, show_verdicts(verbose));
 }

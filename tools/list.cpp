@@ -19,12 +19,14 @@ ExitStatus list(const Arguments& arguments) {
                    "Shows each check with its kind, the smallest profile that runs it, and its purpose. It\n"
                    "touches no driver.");
   add_filter_options(line, selection);
+  add_checks_option(line, selection);
   line.flag("json", "print JSON", json);
   if (!line.parse(arguments)) return ExitStatus::passed;
 
   os::catch_stop_signals();  // or a closed pipe would leave the workers' folder behind
   runner::WorkerProcesses workers;
-  const std::vector<model::CheckInfo> checks = runner::select_checks(read_catalogue(workers), selection);
+  const std::vector<model::CheckInfo> checks =
+      runner::select_checks(read_catalogue(workers, selection.checks), selection);
   if (json) {
     os::print_answer(model::to_line({{"checks", model::encode(checks)}}) + '\n');
     return ExitStatus::passed;

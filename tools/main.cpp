@@ -29,6 +29,7 @@ constexpr std::array kCommands{
     Command{"baseline check", "check the baseline files, with no driver", baseline_check},
     Command{"compare", "judge one set of results against another", compare},
     Command{"report", "make the reports again from results, of one host or a fleet", report},
+    Command{"export", "print curves and rates for a tool that keeps their history", export_results},
     Command{"explore", "search for driver bugs with random sequences of commands", explore},
 };
 

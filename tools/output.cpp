@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "model/results_file.hpp"
 #include "os/error.hpp"
 #include "os/files.hpp"
 #include "os/lock.hpp"
@@ -36,6 +37,16 @@ std::optional<os::Lock> take_over(const os::Path& out) {
 void add_out_option(CommandLine& line, std::string& out, const std::string& default_text) {
   line.text("out", "DIR",
             fmt::format("the folder for results.json, junit.xml, summary.md and report.html ({})", default_text), out);
+}
+
+std::vector<os::Path> results_outside(const std::string& path, const std::string& out) {
+  std::vector<os::Path> files = model::find_results(path);
+  for (const os::Path& file : files) {
+    if (std::error_code absent; !out.empty() && equivalent(file, os::Path(out) / "results.json", absent)) {
+      throw Error(fmt::format("--out {} would overwrite {}, which is being compared", out, file.string()));
+    }
+  }
+  return files;
 }
 
 void add_verbose_option(CommandLine& line, bool& verbose) {

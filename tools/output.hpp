@@ -6,6 +6,7 @@
 #include "model/results.hpp"
 #include "model/status.hpp"
 #include "options/command_line.hpp"
+#include "os/files.hpp"
 #include "report/console.hpp"
 
 namespace clgate::tools {
@@ -13,6 +14,9 @@ namespace clgate::tools {
 inline constexpr const char* kDefaultOut = "clgate-results";
 
 void add_out_option(CommandLine& line, std::string& out, const std::string& default_text);
+
+/// The results files at `path`. Throws Error if writing to `out` would replace one.
+std::vector<os::Path> results_outside(const std::string& path, const std::string& out);
 
 void add_verbose_option(CommandLine& line, bool& verbose);
 

@@ -1,5 +1,6 @@
 #include "commands.hpp"
 #include "options/arguments.hpp"
+#include "os/error.hpp"
 #include "output.hpp"
 #include "runner/host_run.hpp"
 #include "runner/worker_processes.hpp"
@@ -15,9 +16,22 @@ ExitStatus run(const Arguments& arguments) {
                    "limits and the device's baseline.");
   add_run_options(line, options);
   add_judging_options(line, options.judging);
+  line.text("against", "DRIVER",
+            "judge against this library or prefix, which is run in turn, and not against a baseline",
+            options.judging.against);
+  line.text("against-results", "RESULTS", "judge against these results, as 'clgate compare' does",
+            options.judging.against_results);
+  add_checks_option(line, options.selection);
+  add_shard_option(line, options.selection);
+  line.flag("trace", "write every OpenCL call of each check into --out", options.execution.trace);
   add_out_option(line, out, "default: " + out);
   add_verbose_option(line, verbose);
   if (!line.parse(arguments)) return ExitStatus::passed;
+  if (!options.judging.against_results.empty()) {
+    if (!options.judging.against.empty())
+      throw Error("--against and --against-results each name the old side; give one");
+    results_outside(options.judging.against_results, out);
+  }
 
   const auto work = [&] {
     runner::WorkerProcesses workers;

@@ -9,6 +9,7 @@
 #include "check/running.hpp"
 #include "device/errors.hpp"
 #include "model/failure.hpp"
+#include "model/text.hpp"
 
 namespace clgate::check {
 namespace {
@@ -17,7 +18,21 @@ Finding wrong_data(Comparison comparison) {
   comparison.stream = seed();
   comparison.rounds = patterns_taken();
   const Mismatch mismatch = diagnose(comparison);
-  return {mismatch.signature, mismatch.detail, model::kWrongData};
+  const std::vector<std::string> commands = device::last_commands();
+  return {mismatch.signature,
+          mismatch.detail + (commands.empty() ? "" : "\nthe last commands:\n  " + model::join(commands, "\n  ")),
+          model::kWrongData};
+}
+
+/// Of the calls that a check made to be refused, the last that does not just wait, ask or tidy up.
+std::string taken_call(const std::vector<protocol::Call>& calls) {
+  for (const char* others : {"clRe*:clGet*:clF*:clWait*:*Unmap*:*Marker*:*Free*", "clRe*"}) {
+    const auto found = std::find_if(calls.rbegin(), calls.rend(), [&](const protocol::Call& call) {
+      return !model::matches_filter(others, std::string(call.name()));
+    });
+    if (found != calls.rend()) return describe(*found, protocol::Detail::brief);
+  }
+  return "the call";
 }
 
 }  // namespace
@@ -64,26 +79,33 @@ Finding holds(model::ConstBytes actual, model::ConstBytes expected, std::optiona
 
 Finding failed_call(const std::string& function, const std::string& error) {
   const std::string signature = fmt::format("{} returned {}", function, error);
-  return {signature, "a valid call failed: " + signature, "", model::Symptom::failed_call, function, error};
+  const std::string detail = fmt::format("a valid call failed: {}\n{} returned {}, not CL_SUCCESS", signature,
+                                         device::last_failed_call(function), error);
+  return {signature, detail, "", model::Symptom::failed_call, function, error};
 }
 
 Finding fails_with(const Invalid& invalid, const std::function<void()>& call) {
+  const std::string expected = device::error_name(invalid.error);
   const auto wrong_refusal = [&](const std::string& signature, const std::string& what_happened,
-                                 const std::string& error = "") {
-    return Finding{
-        signature,    fmt::format("for {}, {} {}", invalid.what, what_happened, device::error_name(invalid.error)),
-        invalid.what, model::Symptom::wrong_refusal,
-        "",           error};
+                                 const std::string& made, const std::string& error) {
+    return Finding{.signature = signature,
+                   .detail = fmt::format("for {0}, {1} {2}\n{3} returned {4}, not {2}", invalid.what, what_happened,
+                                         expected, made, error.empty() ? "CL_SUCCESS" : error),
+                   .topic = invalid.what,
+                   .symptom = model::Symptom::wrong_refusal,
+                   .error = error};
   };
+  device::CallLog log;
   try {
     call();
   } catch (const cl::Error& error) {
     if (error.err() == invalid.error || error.err() == invalid.other_error) return {};
     const std::string name = device::error_name(error.err());
-    return wrong_refusal(model::kRefusedWith + name, fmt::format("{} returned {}, not", error.what(), name), name);
+    return wrong_refusal(model::kRefusedWith + name, fmt::format("{} returned {}, not", error.what(), name),
+                         device::last_failed_call(error.what()), name);
   }
   Running::current().check.must_retire = true;
-  return wrong_refusal(model::kNotRefused, "the call succeeded, and must return");
+  return wrong_refusal(model::kNotRefused, "the call succeeded, and must return", taken_call(log.calls), "");
 }
 
 void assert_before_commands_run(const Finding& finding) {

@@ -108,9 +108,9 @@ void require_of_host(bool given, const std::string& reason) {
 
 bool avoids_anything() { return the_running->check.heeds_avoided && !are_calls_known && !job().avoid.empty(); }
 
-KnownCalls::KnownCalls() { are_calls_known = true; }
+KnownCalls::KnownCalls() { device::pause_tracing(are_calls_known = true); }
 
-KnownCalls::~KnownCalls() { are_calls_known = false; }
+KnownCalls::~KnownCalls() { device::pause_tracing(are_calls_known = false); }
 
 void add_feature(std::string_view feature) { the_running->check.features.insert(feature); }
 

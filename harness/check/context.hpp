@@ -73,8 +73,8 @@ void require_of_host(bool given, const std::string& reason);
 bool is_avoided(const sequence::Features& features);
 bool avoids_anything();
 
-/// While this lives, nothing counts as avoided. It is for calls that were made before, and that are now timed: looking
-/// through a list takes a microsecond, which must not depend on the driver's list.
+/// While this lives, no call is traced or counts as avoided. It is for calls that were made before, and that are now
+/// timed: their time must not depend on an option, or on the driver's list.
 class KnownCalls {
  public:
   KnownCalls();

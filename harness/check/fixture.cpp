@@ -69,7 +69,7 @@ model::Observation observe(const Entry& entry) {
   // Sequences leave the features out as they are generated.
   running.check = {.seed = seed_for(entry.info.id, running.job.seed()),
                    .heeds_avoided = entry.info.since != CaseLabel().since && suite != model::kRegressionSuite &&
-                                    suite != model::kSequenceSuite};
+                                    suite != model::kSequenceSuite && suite != model::kOwnSuite};
   running.send({.started = entry.info.id});
   {
     const AssertionCatcher catcher;

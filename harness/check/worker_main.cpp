@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>
+#include <unistd.h>
 
 #include <cstdlib>
 #include <map>
@@ -13,6 +14,7 @@
 #include "device/discovery.hpp"
 #include "device/errors.hpp"
 #include "host/numa.hpp"
+#include "os/backtrace.hpp"
 #include "os/error.hpp"
 #include "os/pages.hpp"
 #include "os/process.hpp"
@@ -22,6 +24,8 @@ namespace clgate::check {
 namespace {
 
 void send(const protocol::Message& message) {
+  os::wait_if_crashing();
+  if (!message.started.empty()) os::want_backtrace_of_crash(job().backtraces.contains(message.started));
   if (os::write_all(protocol::kStreamDescriptor, to_text(message))) return;
   os::print(stderr, "the result stream cannot be written: has the driver closed descriptors that are not its own?\n");
   std::_Exit(EXIT_FAILURE);
@@ -46,12 +50,17 @@ void discover_devices() {
 }
 
 /// The job's checks, in the job's order.
-std::vector<Entry> entries_of_job() {
+std::vector<Entry> entries_of_job(OwnBody run_own_check) {
   std::set<std::string_view> families;
   for (const std::string& id : job().checks) families.insert(model::family_of(id));
   std::map<std::string, Entry> by_id;
   for (Entry& entry : catalogue([&](const std::string& family) { return families.contains(family); })) {
     by_id.emplace(entry.info.id, entry);
+  }
+  if (std::ranges::any_of(job().checks, model::is_own)) {
+    static const Family family{.suite = model::kOwnSuite, .file = __FILE__};
+    for (const protocol::OwnCheck& own : protocol::own_checks_in(job().selection.checks))
+      by_id.emplace(own.info.id, Entry{own.info, &family, [=] { run_own_check(own); }});
   }
   std::vector<Entry> entries(job().checks.size());
   std::ranges::transform(job().checks, entries.begin(), [&](const std::string& id) { return by_id.at(id); });
@@ -61,21 +70,25 @@ std::vector<Entry> entries_of_job() {
 void report() {
   const Running& running = Running::current();
   const model::Observation& observation = running.check.observation;
+  std::fflush(stdout);
+  os::write_all(STDERR_FILENO, protocol::kEndOfOutput);
   send({.finished = observation, .calls = device::take_calls()});
   if (running.check.must_retire) {
     send({.retired = true});
     std::_Exit(EXIT_SUCCESS);
   }
-  const bool in_doubt = running.check.call_failed || observation.outcome == model::Outcome::broken;
+  const bool is_own_fault =
+      observation.outcome == model::Outcome::broken && observation.symptom == model::Symptom::none;
+  const bool in_doubt = running.check.call_failed || is_own_fault;
   if (in_doubt && !(running.session && responds(*running.session))) {
     send({.device_lost = true});
     std::_Exit(EXIT_FAILURE);
   }
 }
 
-void run_checks() {
+void run_checks(OwnBody run_own_check) {
   host::run_near(job().device.pci_address);
-  const std::vector<Entry> entries = entries_of_job();
+  const std::vector<Entry> entries = entries_of_job(run_own_check);
   Running::current().report_now = report;
   register_tests(entries, [](const auto&...) { report(); });
   testing::InitGoogleTest();
@@ -84,27 +97,32 @@ void run_checks() {
   if (RUN_ALL_TESTS() != 0) throw Error("GoogleTest failed outside a check");
 }
 
-void do_job() {
+void do_job(OwnBody run_own_check) {
   switch (job().task) {
     case protocol::Task::list: return list_checks();
     case protocol::Task::discover: return discover_devices();
-    case protocol::Task::check: return run_checks();
+    case protocol::Task::check: return run_checks(run_own_check);
     case protocol::Task::probe: return probe(session());
   }
 }
 
 }  // namespace
 
-int worker_main() {
+int worker_main(OwnBody run_own_check) {
   // Never unmapped: the driver may be called until the very end of the process.
   static auto* const board = new os::Pages(os::Pages::shared(protocol::kBoardDescriptor, sizeof(protocol::CallBoard)));
   device::call_board = reinterpret_cast<protocol::CallBoard*>(board->bytes().data());
-  os::keep_from_children(protocol::kStreamDescriptor);
+  for (int descriptor = protocol::kJobDescriptor; descriptor <= protocol::kBacktraceDescriptor; ++descriptor)
+    os::keep_from_children(descriptor);
+  os::prepare_backtraces(protocol::kBacktraceDescriptor);
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);  // or a crash would lose what the driver has printed
   os::volunteer_for_oom_kill();
   try {
     const Running running(protocol::parse_job(os::read_file(fmt::format("/proc/self/fd/{}", protocol::kJobDescriptor))),
                           send);
-    do_job();
+    os::want_backtrace_of_crash(job().task == protocol::Task::discover);
+    if (job().execution.trace && job().task == protocol::Task::check) device::start_tracing();
+    do_job(run_own_check);
     send({.done = true});
     return EXIT_SUCCESS;
   } catch (const cl::Error& error) {

@@ -6,14 +6,6 @@
 #define CL_HPP_TARGET_OPENCL_VERSION 300
 // Debian 12's bindings do not compile with a minimum of 120. With 110 they choose the 1.2 calls at run time.
 #define CL_HPP_MINIMUM_OPENCL_VERSION 110
-#define CL_TARGET_OPENCL_VERSION 300
-#define CL_USE_DEPRECATED_OPENCL_1_1_APIS
-#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
-#define CL_USE_DEPRECATED_OPENCL_2_0_APIS
-#define CL_USE_DEPRECATED_OPENCL_2_1_APIS
-#define CL_USE_DEPRECATED_OPENCL_2_2_APIS
-
-#include <CL/opencl.h>
 
 #include "device/trace.hpp"
 
@@ -58,13 +50,23 @@
 #define clFinish CLGATE_TRACED(clFinish)
 #define clFlush CLGATE_TRACED(clFlush)
 #define clGetDeviceIDs CLGATE_TRACED(clGetDeviceIDs)
+#define clGetExtensionFunctionAddressForPlatform CLGATE_TRACED(clGetExtensionFunctionAddressForPlatform)
 #define clGetPlatformIDs CLGATE_TRACED(clGetPlatformIDs)
+#define clGetSupportedImageFormats CLGATE_TRACED(clGetSupportedImageFormats)
 #define clReleaseCommandQueue CLGATE_TRACED(clReleaseCommandQueue)
 #define clReleaseContext CLGATE_TRACED(clReleaseContext)
+#define clReleaseDevice CLGATE_TRACED(clReleaseDevice)
 #define clReleaseEvent CLGATE_TRACED(clReleaseEvent)
 #define clReleaseKernel CLGATE_TRACED(clReleaseKernel)
 #define clReleaseMemObject CLGATE_TRACED(clReleaseMemObject)
 #define clReleaseProgram CLGATE_TRACED(clReleaseProgram)
+#define clRetainCommandQueue CLGATE_TRACED(clRetainCommandQueue)
+#define clRetainContext CLGATE_TRACED(clRetainContext)
+#define clRetainDevice CLGATE_TRACED(clRetainDevice)
+#define clRetainEvent CLGATE_TRACED(clRetainEvent)
+#define clRetainKernel CLGATE_TRACED(clRetainKernel)
+#define clRetainMemObject CLGATE_TRACED(clRetainMemObject)
+#define clRetainProgram CLGATE_TRACED(clRetainProgram)
 #define clSVMAlloc CLGATE_TRACED(clSVMAlloc)
 #define clSVMFree CLGATE_TRACED(clSVMFree)
 #define clSetEventCallback CLGATE_TRACED(clSetEventCallback)
@@ -77,17 +79,27 @@
 
 // The bindings pass query functions around, so these stand for objects and not for calls.
 #define CLGATE_TRACED_QUERY(call) inline constexpr auto traced_##call = clgate::device::traced(#call, ::call)
+CLGATE_TRACED_QUERY(clGetCommandQueueInfo);
+CLGATE_TRACED_QUERY(clGetContextInfo);
 CLGATE_TRACED_QUERY(clGetDeviceInfo);
 CLGATE_TRACED_QUERY(clGetEventInfo);
 CLGATE_TRACED_QUERY(clGetEventProfilingInfo);
 CLGATE_TRACED_QUERY(clGetImageInfo);
+CLGATE_TRACED_QUERY(clGetKernelWorkGroupInfo);
 CLGATE_TRACED_QUERY(clGetMemObjectInfo);
 CLGATE_TRACED_QUERY(clGetPlatformInfo);
+CLGATE_TRACED_QUERY(clGetProgramBuildInfo);
+CLGATE_TRACED_QUERY(clGetProgramInfo);
+#define clGetCommandQueueInfo traced_clGetCommandQueueInfo
+#define clGetContextInfo traced_clGetContextInfo
 #define clGetDeviceInfo traced_clGetDeviceInfo
 #define clGetEventInfo traced_clGetEventInfo
 #define clGetEventProfilingInfo traced_clGetEventProfilingInfo
 #define clGetImageInfo traced_clGetImageInfo
+#define clGetKernelWorkGroupInfo traced_clGetKernelWorkGroupInfo
 #define clGetMemObjectInfo traced_clGetMemObjectInfo
 #define clGetPlatformInfo traced_clGetPlatformInfo
+#define clGetProgramBuildInfo traced_clGetProgramBuildInfo
+#define clGetProgramInfo traced_clGetProgramInfo
 
 #include <CL/opencl.hpp>

@@ -9,6 +9,7 @@
 
 #include "fleet/host_list.hpp"
 #include "fleet/merger.hpp"
+#include "fleet/shards.hpp"
 #include "model/results_file.hpp"
 #include "os/error.hpp"
 #include "os/system.hpp"
@@ -46,15 +47,19 @@ class ResultsReader {
   std::deque<std::future<model::Results>> pending_;
 };
 
-/// A reproducer lies beside its results file, and the merged page must still find it.
-void relink_reproducers(model::Results& results, const os::Path& folder, const os::Path& out) {
+/// A reproducer or a log lies beside its results file, and the merged page must still find it.
+void relink_files(model::Results& results, const os::Path& folder, const os::Path& out) {
+  const auto relink = [&](std::string& file) {
+    std::error_code error;
+    if (file.empty() || !fs::exists(folder / file, error)) return;
+    const os::Path link = fs::relative(folder / file, out, error);
+    if (!error) file = link;
+  };
   for (model::HostRun& run : results.runs) {
     for (model::DeviceResult& device : run.devices) {
       for (model::CheckResult& check : device.checks) {
-        std::error_code error;
-        if (check.reproducer.empty() || !fs::exists(folder / check.reproducer, error)) continue;
-        const os::Path link = fs::relative(folder / check.reproducer, out, error);
-        if (!error) check.reproducer = link;
+        relink(check.reproducer);
+        std::ranges::for_each(check.files, relink);
       }
     }
   }
@@ -88,10 +93,16 @@ Merged merge_files(const std::vector<os::Path>& files, const std::vector<std::st
   // What one file could hold, one file can hold again.
   Merger merger(files.size() == 1 ? std::numeric_limits<std::size_t>::max() : kFleetBudget);
   ResultsReader reader(files);
+  ShardJoiner shards;
+  std::set<std::string> hosts;
   for (const os::Path& file : files) {
     try {
       model::Results results = reader.next();
-      relink_reproducers(results, file.parent_path(), out);
+      relink_files(results, file.parent_path(), out);
+      for (model::HostRun& run : std::exchange(results.runs, {})) {
+        if (!run.started.empty()) hosts.insert(run.host);
+        if (auto ready = shards.add(std::move(run))) results.runs.push_back(std::move(*ready));
+      }
       merger.add(std::move(results));
     } catch (const Error& error) {
       // It may be the only copy of a run, or from a later clgate.
@@ -101,7 +112,8 @@ Merged merge_files(const std::vector<os::Path>& files, const std::vector<std::st
       errors.emplace_back(error.what());
     }
   }
-  merger.add(problems_of_merge(missing_hosts(expected_hosts, merger.hosts()), errors));
+  merger.add({shards.finish()});
+  merger.add(problems_of_merge(missing_hosts(expected_hosts, {hosts.begin(), hosts.end()}), errors));
   return merger.finish();
 }
 

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <utility>
 
+#include "fleet/history.hpp"
 #include "model/results.hpp"
 #include "model/status.hpp"
 
@@ -32,6 +33,7 @@ using Totals = std::map<const model::DeviceResult*, CardTotals>;
 struct Merged {
   model::Results results;
   Totals totals;  ///< points into `results`
+  std::vector<Trend> trends;
 };
 
 }  // namespace clgate::fleet

@@ -55,6 +55,7 @@ void Merger::add(model::Results results) {
 }
 
 void Merger::add(model::HostRun run) {
+  history_.add(run);
   HostDigest& host = hosts_[run.host];
   for (model::DeviceResult& part : std::exchange(run.devices, {})) {
     auto card = std::ranges::find_if(host.cards, [&](const CardDigest& known) { return known.is_of(part); });
@@ -81,14 +82,6 @@ void Merger::keep_to_budget() {
   }
 }
 
-std::vector<std::string> Merger::hosts() const {
-  std::vector<std::string> names;
-  for (const auto& [name, host] : hosts_) {
-    if (is_real(host.run)) names.push_back(name);
-  }
-  return names;
-}
-
 /// An input that is itself a merge may have lost the rates by which its outliers were found, so they are kept.
 std::vector<model::Outlier> Merger::all_outliers() const {
   std::vector<FleetCard> cards;
@@ -103,7 +96,7 @@ std::vector<model::Outlier> Merger::all_outliers() const {
 }
 
 Merged Merger::finish() {
-  Merged merged{.results = {.outliers = all_outliers()}};
+  Merged merged{.results = {.outliers = all_outliers()}, .trends = history_.trends()};
   std::map<std::pair<std::string, std::string>, std::string> slowest;
   for (const model::Outlier& slow : merged.results.outliers) {
     if (slow.check != kLinkOutlier) slowest.try_emplace({slow.host, slow.device}, slow.check);

@@ -19,9 +19,6 @@ class Merger {
 
   void add(model::Results results);
 
-  /// The hosts that sent results.
-  std::vector<std::string> hosts() const;
-
   /// Finds the outliers and hands everything over.
   Merged finish();
 
@@ -39,6 +36,7 @@ class Merger {
   std::size_t weight_ = 0;
   Retention retention_;
   SharedTexts texts_;
+  History history_;
   model::Groups<std::string, HostDigest> hosts_;
   std::vector<model::Outlier> earlier_outliers_;
 };

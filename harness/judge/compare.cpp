@@ -21,8 +21,6 @@ using model::DeviceResult;
 using model::HostRun;
 using model::Verdict;
 
-constexpr const char* kOneClass = "compared";
-
 /// Host and card. Several runs of one card are pooled.
 using Cards = std::map<std::pair<std::string, std::string>, std::vector<Source>>;
 
@@ -48,19 +46,6 @@ void prefer_stored_spreads(baseline::Recording& host, const std::vector<Source>&
       rate->ratio_spread = comparison->ratio_spread;
     }
   }
-}
-
-Baseline baseline_from(const std::vector<Source>& sources, bool no_built_in) {
-  Baseline baseline =
-      update(
-          {}, sources,
-          {.accept_failures = "it failed in the old results too", .host_class = kOneClass, .no_built_in = no_built_in})
-          .baseline;
-  // However few checks the old run chose, it could not have those of a later clgate.
-  baseline.complete_for = baseline.hosts[kOneClass].complete_for = sources.front().run->version;
-  for (baseline::Recording* recording : recordings_of(baseline.hosts[kOneClass]))
-    prefer_stored_spreads(*recording, sources);
-  return baseline;
 }
 
 /// What a run made of its own baseline has no bearing here. What it missed, such as the expected driver, has.
@@ -89,32 +74,35 @@ void find_fixed_sequences(DeviceResult& device, const HostRun& run, const Source
   }
 }
 
-void judge_again(DeviceResult& device, const HostRun& run, const std::optional<Baseline>& baseline,
-                 double critical_value) {
-  const Judge judge(baseline, device.device, kOneClass, run.options);
+/// `parts` has the device and any other new results of its card, such as those of other suites.
+void judge_again(DeviceResult& device, const HostRun& run, const std::vector<Source>& parts,
+                 const std::optional<Baseline>& baseline, double critical_value) {
+  const Judge judge(baseline, device.device, kComparedClass, run.options);
   std::size_t missing = 0;
   if (baseline) {
     std::set<std::string_view> present;
-    for (const model::CheckResult& check : device.checks) {
-      if (!check.observation.not_run || !judge.known().saw_pass(check.info.id)) present.insert(check.info.id);
+    for (const Source& part : parts) {
+      for (const model::CheckResult& check : part.device->checks) {
+        if (!check.observation.not_run || !judge.known().saw_pass(check.info.id)) present.insert(check.info.id);
+      }
     }
     const auto count_missing = [&](const auto& table) {
       for (const auto& entry : table) missing += present.contains(entry.first) ? 0 : 1;
     };
     count_missing(baseline->traits);
-    count_missing(baseline->hosts.at(kOneClass).traits);
-    count_missing(baseline->hosts.at(kOneClass).rates);
+    count_missing(baseline->hosts.at(kComparedClass).traits);
+    count_missing(baseline->hosts.at(kComparedClass).rates);
     // A failed exit is listed though it was not selected, and is absent once it is mended.
     for (const std::string& id : baseline->ran) missing += present.contains(id) || id == model::kExitCheck ? 0 : 1;
   }
+  for (model::CheckResult& check : device.checks) {
+    if (check.observation.measurement) check.observation.measurement->against.clear();
+  }
   judge.judge(device, final_policy(critical_value));
-  device.baseline = baseline ? model::kOldResults : "";
+  device.baseline.clear();
   device.changes.clear();
   std::erase_if(device.problems, is_of_judging);
   judge.conclude(device, run.kernel);
-  for (model::CheckResult& check : device.checks) {
-    if (check.judgement.cause == model::kCauseFixed) pass_as_fixed(check, check.judgement.bug);
-  }
   const auto is_unmatched = [](const model::CheckResult& check) {
     return check.judgement.cause == model::kCauseNoBaseline;
   };
@@ -138,7 +126,7 @@ void note_if_cut_short(DeviceResult& device, const std::vector<Source>& old, boo
           *problems, [](const model::Problem& problem) { return is_red(problem.verdict) && !is_of_judging(problem); });
       if (error == problems->end()) continue;
       device.problems.push_back(
-          {"Compare.OldRun", strict ? Verdict::fail : Verdict::skip,
+          {"Compare.OldRun", strict || error->id == model::kMissingShard ? Verdict::fail : Verdict::skip,
            fmt::format("the old results may be incomplete or of the wrong driver, since they have the problem {}: {}",
                        error->id, error->message)});
       return;
@@ -150,7 +138,45 @@ bool is_one_host(const model::Results& results) {
   return std::ranges::all_of(results.runs, [&](const HostRun& run) { return run.host == results.runs.front().host; });
 }
 
+/// A trait or a rate that the old run tried and did not get is no fault of the new one.
+void excuse_unmatched(DeviceResult& device, const Source& old) {
+  for (model::CheckResult& check : device.checks) {
+    if (check.judgement.cause != model::kCauseNoBaseline) continue;
+    const auto& checks = old.device->checks;
+    const auto before = std::ranges::find(checks, check.info.id, [](const auto& one) { return one.info.id; });
+    if (before == checks.end() || before->observation.outcome == model::Outcome::completed) continue;
+    const bool is_open = before->judgement.verdict == Verdict::inconclusive;
+    const std::string cause = "the old driver gave nothing to compare it with";
+    check.judgement = {is_open ? Verdict::inconclusive : Verdict::skip,
+                       fmt::format("{}: {}", cause, model::first_line(before->observation.detail)), cause};
+    check.rerun.clear();
+  }
+}
+
 }  // namespace
+
+Baseline baseline_from(const std::vector<Source>& sources, bool no_built_in) {
+  Baseline baseline = update({}, sources,
+                             {.accept_failures = "it failed in the old results too",
+                              .host_class = kComparedClass,
+                              .no_built_in = no_built_in})
+                          .baseline;
+  // However few checks the old run chose, it could not have those of a later clgate.
+  baseline.complete_for = baseline.hosts[kComparedClass].complete_for = sources.front().run->version;
+  for (baseline::Recording* recording : recordings_of(baseline.hosts[kComparedClass]))
+    prefer_stored_spreads(*recording, sources);
+  return baseline;
+}
+
+void conclude_comparison(DeviceResult& device, const HostRun& run, const std::vector<Source>& old) {
+  device.baseline = model::kOldResults;
+  for (model::CheckResult& check : device.checks) {
+    if (check.judgement.cause == model::kCauseFixed) pass_as_fixed(check, check.judgement.bug);
+  }
+  note_if_cut_short(device, old, run.options.judging.strict);
+  find_fixed_sequences(device, run, old.front());
+  excuse_unmatched(device, old.front());
+}
 
 model::Results compare(const model::Results& old_results, model::Results new_results, const model::Judging& judging,
                        Pairing pairing) {
@@ -160,10 +186,15 @@ model::Results compare(const model::Results& old_results, model::Results new_res
                                                       [](const DeviceResult& one) { return one.device.key; }) == 1;
     return std::pair(by_host ? run.host : "", alone ? device.device.key : device.device.selector);
   };
-  Cards old_cards;
-  for (const HostRun& run : old_results.runs) {
-    for (const DeviceResult& device : run.devices) old_cards[card_of(run, device)].push_back({&run, &device});
-  }
+  const auto cards_in = [&](const model::Results& results) {
+    Cards cards;
+    for (const HostRun& run : results.runs) {
+      for (const DeviceResult& device : run.devices) cards[card_of(run, device)].push_back({&run, &device});
+    }
+    return cards;
+  };
+  const Cards old_cards = cards_in(old_results);
+  const Cards new_cards = cards_in(new_results);
 
   const double critical_value = stats::critical_value(count_rates(new_results));
   Cards vanished = old_cards;
@@ -172,6 +203,8 @@ model::Results compare(const model::Results& old_results, model::Results new_res
     run.options.judging.tolerance_percent = judging.tolerance_percent;
     run.options.judging.overhead_tolerance_percent = judging.overhead_tolerance_percent;
     run.options.judging.no_built_in = judging.no_built_in;
+    run.options.judging.against.clear();
+    run.options.judging.against_results = judging.against_results;
     std::erase_if(run.problems, is_of_judging);
     for (DeviceResult& device : run.devices) {
       const auto card = old_cards.find(card_of(run, device));
@@ -180,11 +213,10 @@ model::Results compare(const model::Results& old_results, model::Results new_res
       if (!paired)
         run.notes.push_back(
             fmt::format("{} ({}) is not in the old results", device.device.name, device.device.selector));
-      judge_again(device, run, paired ? std::optional(baseline_from(card->second, judging.no_built_in)) : std::nullopt,
+      judge_again(device, run, new_cards.at(card_of(run, device)),
+                  paired ? std::optional(baseline_from(card->second, judging.no_built_in)) : std::nullopt,
                   critical_value);
-      if (!paired) continue;
-      note_if_cut_short(device, card->second, judging.strict);
-      find_fixed_sequences(device, run, card->second.front());
+      if (paired) conclude_comparison(device, run, card->second);
     }
   }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "judge/update.hpp"
 #include "model/results.hpp"
 
 namespace clgate::judge {
@@ -10,8 +11,17 @@ enum class Pairing {
 };
 
 /// The new results, judged again with the old ones as their baseline. A card that has vanished fails.
-/// Of `judging`, the tolerances, `strict` and `no_built_in` apply.
+/// Of `judging`, the tolerances, `strict`, `no_built_in` and, for rerun lines, `against_results` apply.
 model::Results compare(const model::Results& old_results, model::Results new_results, const model::Judging& judging,
                        Pairing pairing);
+
+/// The one host class of a baseline that stands for old results.
+inline constexpr const char* kComparedClass = "compared";
+
+/// What the old runs of one card saw, with their failures as known ones.
+baseline::Baseline baseline_from(const std::vector<Source>& sources, bool no_built_in);
+
+/// For a card that was judged against such a baseline: a fix passes, and so does a feature that is new.
+void conclude_comparison(model::DeviceResult& device, const model::HostRun& run, const std::vector<Source>& old);
 
 }  // namespace clgate::judge

@@ -16,9 +16,6 @@ constexpr double kAim = 1.5;
 /// Healthy hosts with one model of card differ by up to this loss, whatever their own copies show.
 constexpr double kBetweenHosts = 0.45;
 
-/// Processes before noise is taken for lasting.
-constexpr std::size_t kFewestToGiveUp = 3;
-
 /// A stretch of fewer points than this can meet a slow mode of the host in several processes running, and so has to
 /// fail in more of them.
 constexpr std::size_t kNarrow = 4;
@@ -136,7 +133,7 @@ class Decider {
     const Point& first = *curve.points.front();
     const bool is_needed = !first.overhead && is_read_or_upload(first.measurement->curve) && allowance_ == 0;
     const double aim = std::clamp(policy_.critical_value * loss.lasting_error(), kAim * tolerance, blind);
-    if ((in_doubt || worst_case(loss) > aim) && (is_needed || loss.processes < kFewestToGiveUp))
+    if ((in_doubt || worst_case(loss) > aim) && (is_needed || loss.processes < policy_.fewest_to_give_up))
       ask_for_more(curve.points);
   }
 

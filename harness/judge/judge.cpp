@@ -45,6 +45,7 @@ std::string with_detail(const std::string& gist, const Observation& observation)
 
 std::string rule_of(const CheckInfo& check, const Observation& failure) {
   if (check.kind != model::Kind::contract || check.purpose.empty()) return "";
+  if (model::is_own(check.id)) return "\n" + check.purpose;
   if (check.rule.empty())
     return fmt::format("\nrule: {} (good sense; the OpenCL specification does not require it)", check.purpose);
   if (failure.outcome == Outcome::broken) return "";
@@ -288,7 +289,7 @@ std::set<std::string> Judge::judge(model::DeviceResult& result, const Policy& po
     of_curves = judge_rates(result, measurements, *host(), *baseline_, options_, policy);
   for (model::CheckResult& check : result.checks) {
     if (check.judgement.comparison) unsettled.erase(check.info.id);
-    check.rerun = is_red(check.judgement.verdict) ? rerun_command(options_, result.device.selector, check.info.id) : "";
+    check.rerun = is_red(check.judgement.verdict) ? rerun_command(options_, result.device, check.info.id) : "";
   }
   unsettled.merge(of_curves);
   return unsettled;

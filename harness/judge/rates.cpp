@@ -7,6 +7,7 @@
 
 #include "judge/curves.hpp"
 #include "judge/hosts.hpp"
+#include "judge/pairs.hpp"
 #include "judge/phrases.hpp"
 #include "judge/stories.hpp"
 #include "judge/tolerance.hpp"
@@ -125,9 +126,11 @@ std::set<std::string> judge_rates(model::DeviceResult& result, const Measurement
                                   const model::Options& options, const Policy& policy) {
   const Reference reference = reference_for(result.device, measurements, host);
   const bool slower_link = link_is_slower(result.device, *reference.recording);
-  Compared compared = set_against(measurements, reference.recording->rates, {result.device, slower_link, policy.most});
+  const Circumstances circumstances{result.device, slower_link, policy.most};
+  Compared compared = set_against(measurements, reference.recording->rates, circumstances);
+  const bool is_paired = use_pairs(compared.points, circumstances);
   set_tolerances(compared.points, options.judging, host, file);
-  const char* other_host = slower_link ? nullptr : other_host_cause(result.device, reference, compared);
+  const char* other_host = slower_link || is_paired ? nullptr : other_host_cause(result.device, reference, compared);
   const Decisions decisions = decide(all_of(compared.points), policy, other_host != nullptr);
 
   std::map<std::string, Judgement> judgements;

@@ -119,7 +119,7 @@ class StoryWriter {
         if (point != &example) story.checks.push_back(*point->id);
       }
     }
-    story.rerun = rerun_command(options, result_.device.selector, filter_for(options.selection));
+    story.rerun = rerun_command(options, result_.device, filter_for(options.selection));
     return story;
   }
 

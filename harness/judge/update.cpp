@@ -325,6 +325,8 @@ std::vector<std::string> entries_without_check(const Baseline& baseline, const s
     if (!existing.contains(entry.first) && std::ranges::none_of(existing, covers)) ids.insert(entry.first);
   }
   std::vector<std::string> strays;
+  // The user's own checks can be missed only if their folder was named.
+  if (std::ranges::none_of(existing, model::is_own)) std::erase_if(ids, model::is_own);
   std::ranges::set_difference(ids, existing, std::back_inserter(strays));
   return strays;
 }

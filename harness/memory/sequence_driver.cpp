@@ -9,7 +9,9 @@
 #include "memory/mapping.hpp"
 #include "memory/shared_memory.hpp"
 #include "os/pages.hpp"
+#include "protocol/sequence_job.hpp"
 #include "sequence/describe.hpp"
+#include "sequence/rules.hpp"
 #include "sequence/sources.hpp"
 
 namespace clgate::memory {
@@ -194,13 +196,38 @@ class OpenClDriver : public sequence::Driver {
 
 }  // namespace
 
+sequence::Capabilities capabilities_of(const Session& on, Objects objects) {
+  const auto devices = static_cast<int>(on.devices().size());
+  sequence::Capabilities common{.devices = devices,
+                                .sub_buffer_alignment = 1,
+                                .out_of_order = true,
+                                .left_out = protocol::left_out_for(job(), devices)};
+  // A simulator interprets each work-item. It is known by name, since timing it would make the sequences vary.
+  if (job().device.platform == protocol::kSimulator) common.largest_buffer = 4_KiB;
+  for (const cl::Device& device : on.devices()) {
+    const Capabilities has(device);
+    common.sub_buffer_alignment = std::max<std::uint64_t>(common.sub_buffer_alignment, has.sub_buffer_alignment);
+    common.largest_buffer = std::min(common.largest_buffer, has.largest_buffer / 2);
+    common.out_of_order = common.out_of_order && has.out_of_order;
+  }
+  if (objects == Objects::buffers) return common;
+  std::ranges::set_intersection(on.capabilities().kinds, sequence::any_device().kinds,
+                                std::inserter(common.kinds, common.kinds.end()));
+  common.migrates_svm = on.capabilities().version >= 210;
+  return common;
+}
+
 void prepare(const sequence::Sequence& commands) {
   if (std::ranges::any_of(commands.commands, sequence::is_kernel, &sequence::Command::op)) kernel_for(Op::stamp);
 }
 
-std::optional<sequence::Failure> follow(const sequence::Plan& plan) {
+Finding follows_model(const sequence::Plan& plan) {
   OpenClDriver driver(plan);
-  return execute(plan, driver);
+  const std::optional<sequence::Failure> failure = execute(plan, driver);
+  if (!failure) return {};
+  Finding found = failure->call.empty() ? Finding{failure->signature} : failed_call(failure->call, failure->error);
+  found.detail = failure->message;
+  return found;
 }
 
 }  // namespace clgate::memory

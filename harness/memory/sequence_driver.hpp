@@ -1,15 +1,19 @@
 #pragma once
 
-#include <optional>
-
+#include "memory/words.hpp"
 #include "sequence/execute.hpp"
 
 namespace clgate::memory {
 
-/// Builds the kernels that the sequence needs, so that follow() spends no time on it.
+enum class Objects { buffers, all };
+
+/// What all devices of the session can do, less what their known failures avoid.
+sequence::Capabilities capabilities_of(const Session& on, Objects objects);
+
+/// Builds the kernels that the sequence needs, so that follows_model() spends no time on it.
 void prepare(const sequence::Sequence& commands);
 
 /// Follows the plan on new queues in the current session's context, and returns the first thing that went wrong.
-std::optional<sequence::Failure> follow(const sequence::Plan& plan);
+Finding follows_model(const sequence::Plan& plan);
 
 }  // namespace clgate::memory

@@ -50,6 +50,10 @@ inline constexpr const char* kFirstSequencesOnTwoDevices = "Sequence.MatchesMode
 /// The suite that shows the bugs which all other checks avoid.
 inline constexpr const char* kRegressionSuite = "Regression";
 
+/// The suite of the checks in the folder that --checks names.
+inline constexpr const char* kOwnSuite = "Own";
+constexpr bool is_own(std::string_view id) { return suite_of(id) == kOwnSuite; }
+
 /// A probe is a check that a baseline adds: it replays an accepted failure of a sequence, whenever that suite runs.
 inline constexpr std::string_view kProbeFamily = "Sequence.KnownBug";
 constexpr bool is_probe(std::string_view id) { return family_of(id) == kProbeFamily; }

@@ -160,6 +160,15 @@ std::vector<Doubt> doubts_about(const DeviceResult& device, bool strict) {
     return doubts;
   add(doubt_about_any(checks, is_required, "contract or limit is inconclusive",
                       "contracts or limits are inconclusive"));
+  // What rests on the share of some checks among others is for the shards together to say.
+  if (device.is_shard) {
+    add(doubt_about_any(checks, is_lost, "trait is inconclusive", "traits are inconclusive"));
+    const auto is_open = [](const CurveResult& curve) {
+      return curve.verdict == Verdict::inconclusive && is_needed(curve);
+    };
+    if (std::ranges::any_of(device.curves, is_open)) add(doubt_about(device.curves));
+    return doubts;
+  }
   if (!add(doubt_about_unmeasured(checks)) && !add(doubt_about_traits(checks)))
     add(doubt_about_any(checks, is_lost, "trait is inconclusive", "traits are inconclusive"));
   if (!add(doubt_about_shared_failure(checks))) add(doubt_about_known_failures(checks));

@@ -44,6 +44,7 @@ void fields(auto& a, Measurement& measurement) {
   a.optional("host_bound", measurement.host_bound);
   a.optional("host_mimics", measurement.host_mimics);
   a.required("samples", measurement.samples, Bounds::not_empty);
+  a.optional("against", measurement.against);
 }
 
 void fields(auto& a, Trait& trait) {
@@ -110,6 +111,12 @@ void fields(auto& a, DeviceInfo& device) {
   a.optional("device_index", device.device_index);
 }
 
+void fields(auto& a, Shard& shard) {
+  a.required("index", shard.index, Bounds::positive);
+  a.required("count", shard.count, Bounds::positive);
+  a.optional("plan", shard.plan);
+}
+
 void fields(auto& a, Selection& selection) {
   a.optional("devices", selection.devices);
   a.optional("icd", selection.icd);
@@ -118,12 +125,16 @@ void fields(auto& a, Selection& selection) {
   a.required("profile", selection.profile);
   a.optional("no_timing", selection.no_timing);
   a.optional("exhaust_memory", selection.exhaust_memory);
+  a.optional("checks", selection.checks);
+  a.optional("shard", selection.shard);
 }
 
 void fields(auto& a, Execution& execution) {
   a.required("timeout_seconds", execution.timeout_seconds, Bounds::positive);
   a.optional("bus_limit", execution.bus_limit, Bounds::positive);
   a.required("seed", execution.seed);
+  a.optional("trace", execution.trace);
+  a.optional("environment", execution.environment);
 }
 
 void fields(auto& a, Judging& judging) {
@@ -136,6 +147,8 @@ void fields(auto& a, Judging& judging) {
   a.optional("host_class", judging.host_class);
   a.optional("expect_devices", judging.expect_devices);
   a.optional("expect_driver", judging.expect_driver);
+  a.optional("against", judging.against);
+  a.optional("against_results", judging.against_results);
 }
 
 void fields(auto& a, Options& options) {
@@ -166,6 +179,7 @@ void fields(auto& a, CheckResult& check) {
   a.required("seconds", check.seconds, Bounds::not_negative);
   a.optional("rerun", check.rerun);
   a.optional("reproducer", check.reproducer);
+  a.optional("files", check.files);
 }
 
 void fields(auto& a, CurveResult& result) {
@@ -208,6 +222,7 @@ void fields(auto& a, DeviceResult& result) {
   a.optional("baseline", result.baseline);
   a.optional("changes", result.changes);
   a.optional("driver_changed", result.driver_changed);
+  a.optional("is_shard", result.is_shard);
   a.optional("problems", result.problems);
   a.required("checks", result.checks);
   a.optional("cliffs", result.cliffs);

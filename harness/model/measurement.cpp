@@ -1,6 +1,7 @@
 #include "model/measurement.hpp"
 
 #include <cmath>
+#include <utility>
 
 namespace clgate::model {
 
@@ -50,12 +51,20 @@ Sample typical(const Measurement& measurement) {
 }
 
 void pool(Measurement& into, const Measurement& more) {
-  for (Sample sample : more.samples) {
-    sample.value = convert(sample.value, more.unit, into.unit, into.bytes);
-    if (sample.event_value) sample.event_value = convert(*sample.event_value, more.unit, into.unit, into.bytes);
-    if (more.host_mimics != into.host_mimics) sample.host_ratio.reset();
-    into.samples.push_back(sample);
+  for (const auto samples : {&Measurement::samples, &Measurement::against}) {
+    for (Sample sample : more.*samples) {
+      sample.value = convert(sample.value, more.unit, into.unit, into.bytes);
+      if (sample.event_value) sample.event_value = convert(*sample.event_value, more.unit, into.unit, into.bytes);
+      if (more.host_mimics != into.host_mimics) sample.host_ratio.reset();
+      (into.*samples).push_back(sample);
+    }
   }
+}
+
+void pair_with(Measurement& measurement, const Measurement& old) {
+  Measurement as_against = old;
+  as_against.against = std::exchange(as_against.samples, {});
+  pool(measurement, as_against);
 }
 
 void pool(Trait& into, const Trait& more) {

@@ -26,6 +26,9 @@ Sample typical(const Measurement& measurement);
 void pool(Measurement& into, const Measurement& more);
 void pool(Trait& into, const Trait& more);
 
+/// Makes the samples of `old` those that the samples of `measurement` are set against.
+void pair_with(Measurement& measurement, const Measurement& old);
+
 double geometric_mean(const std::vector<double>& values);
 
 }  // namespace clgate::model

@@ -35,6 +35,7 @@ struct Measurement {
   bool host_bound = false;      ///< the host's own copying is the bottleneck
   bool host_mimics = false;     ///< the host's copy takes a kernel's own steps, and is no plain pass over memory
   std::vector<Sample> samples;  ///< one a process
+  std::vector<Sample> against;  ///< with --against: the other driver's, each taken beside the sample of its index
 
   bool operator==(const Measurement&) const = default;
 };

@@ -11,7 +11,7 @@ bool selects(const Selection& selection, const CheckInfo& check) {
 }
 
 bool selects_every_suite(const Selection& selection) {
-  return selection.filter == Selection().filter && selection.exclude.empty();
+  return selection.filter == Selection().filter && selection.exclude.empty() && !selection.shard;
 }
 
 }  // namespace clgate::model

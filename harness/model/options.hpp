@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,6 +9,15 @@
 #include "model/check.hpp"
 
 namespace clgate::model {
+
+/// One of the parts in which a run is made.
+struct Shard {
+  int index = 1;  ///< from 1
+  int count = 1;
+  std::string plan;  ///< in results: the same for shards that were dealt from the same checks
+
+  bool operator==(const Shard&) const = default;
+};
 
 /// Which devices and checks a run takes.
 struct Selection {
@@ -18,6 +28,8 @@ struct Selection {
   Profile profile = Profile::standard;
   bool no_timing = false;
   bool exhaust_memory = false;
+  std::string checks;  ///< the folder of the user's own
+  std::optional<Shard> shard;
 
   bool operator==(const Selection&) const = default;
 };
@@ -27,6 +39,8 @@ struct Execution {
   double timeout_seconds = 60;
   std::optional<double> bus_limit;
   std::uint64_t seed = 1;
+  bool trace = false;
+  std::map<std::string, std::string> environment;  ///< the variables that choose and steer drivers
 
   bool operator==(const Execution&) const = default;
 };
@@ -42,6 +56,10 @@ struct Judging {
   bool retry_avoided = false;
   std::optional<int> expect_devices;
   std::string expect_driver;
+  std::string against;          ///< the driver that stands in for a baseline
+  std::string against_results;  ///< or the results that do
+
+  bool is_comparison() const { return !against.empty() || !against_results.empty(); }
 
   bool operator==(const Judging&) const = default;
 };
@@ -56,13 +74,19 @@ struct Options {
   bool operator==(const Options&) const = default;
 };
 
+/// The variables that choose the driver, and those by which loaders and known drivers are steered, as filters.
+inline constexpr const char* kChoosingVariables = "OCL_ICD_VENDORS:OCL_ICD_FILENAMES:OPENCL_VENDOR_PATH";
+inline constexpr const char* kSteeringVariables =
+    "OPENCL_LAYERS:LD_LIBRARY_PATH:LD_PRELOAD:POCL_*:CL_CONFIG_*:RUSTICL_*:CLVK_*:OCLGRIND_*:CUDA_VISIBLE_DEVICES:"
+    "CUDA_DEVICE_ORDER:ROCR_VISIBLE_DEVICES:HSA_*:GPU_DEVICE_ORDINAL:ZE_AFFINITY_MASK:NEOReadDebugKeys";
+
 inline constexpr double kDefaultTolerancePercent = 10;
 inline constexpr double kDefaultOverheadTolerancePercent = 50;
 
 /// Whether the filter, the profile and the other options take in this check.
 bool selects(const Selection& selection, const CheckInfo& check);
 
-/// Whether neither --filter nor --exclude leaves anything out.
+/// Whether none of --filter, --exclude and --shard leaves anything out.
 bool selects_every_suite(const Selection& selection);
 
 }  // namespace clgate::model

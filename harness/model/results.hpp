@@ -60,8 +60,9 @@ struct CheckResult {
   Observation observation;
   Judgement judgement;
   double seconds = 0;
-  std::string rerun;       ///< the command that runs it again; for a red result
-  std::string reproducer;  ///< a file in the output folder that shows the failure
+  std::string rerun;               ///< the command that runs it again; for a red result
+  std::string reproducer;          ///< a file in the output folder that shows the failure
+  std::vector<std::string> files;  ///< further ones: the driver's output, the trace of the calls, the sequence
 
   bool operator==(const CheckResult&) const = default;
 };
@@ -127,6 +128,9 @@ inline constexpr const char* kOldResults = "the old results";
 /// The id of the problem that a strict run has without a baseline.
 inline constexpr const char* kMissingBaseline = "Run.Baseline";
 
+/// The id of the problem of shards that were put together without all of them.
+inline constexpr const char* kMissingShard = "Run.Shards";
+
 struct DeviceResult {
   DeviceInfo device;
   std::string host_class;
@@ -138,6 +142,7 @@ struct DeviceResult {
   std::vector<CurveResult> curves;
   std::vector<Story> stories;
   bool driver_changed = false;  ///< the baseline, or its rates, are of another release
+  bool is_shard = false;        ///< other shards have the rest of its checks
 
   bool operator==(const DeviceResult&) const = default;
 };

@@ -19,6 +19,7 @@ std::string shared_arguments(const Options& options) {
   };
   for (const std::string& device : selection.devices) add(true, "device", device);
   add(!selection.icd.empty(), "icd", selection.icd);
+  add(!selection.checks.empty(), "checks", selection.checks);
   add(selection.filter != defaults.selection.filter, "filter", selection.filter);
   add(!selection.exclude.empty(), "exclude", selection.exclude);
   add(selection.profile != defaults.selection.profile, "profile", name_of(selection.profile));
@@ -39,6 +40,9 @@ std::string shared_arguments(const Options& options) {
 std::string run_command(const Options& options) {
   const Judging& judging = options.judging;
   std::string text = "clgate run" + shared_arguments(options);
+  if (!judging.against.empty()) text += " --against " + shell_word(judging.against);
+  if (!judging.against_results.empty()) text += " --against-results " + shell_word(judging.against_results);
+  if (const auto& shard = options.selection.shard) text += fmt::format(" --shard {}/{}", shard->index, shard->count);
   if (judging.strict) text += " --strict";
   if (judging.tolerance_percent) text += fmt::format(" --tolerance {}", *judging.tolerance_percent);
   if (judging.overhead_tolerance_percent)
@@ -60,15 +64,25 @@ std::string accept_command(const Options& options, bool with_failures) {
   return with_failures ? command + " --accept-failures REASON" : command;
 }
 
-std::string rerun_command(Options options, const std::string& selector, const std::string& checks) {
-  options.selection.devices = {selector};
+std::string rerun_command(Options options, const DeviceInfo& device, const std::string& checks) {
+  options.selection.devices = {device.selector};
   options.judging.expect_devices.reset();  // it counts the selected devices, and this selects one
   // An exit is judged after whichever checks ran, so the same ones must run again.
   if (checks != kExitCheck) {
     options.selection.filter = is_probe(checks) ? kFirstSequences : checks;
     options.selection.exclude.clear();
+    options.selection.shard.reset();
   }
-  return run_command(options);
+  // A folder of vendors is often a temporary one. But the number in a selector may count the devices of all of them.
+  auto& environment = options.execution.environment;
+  if (!options.selection.icd.empty() || device.selector.find('#') == std::string::npos) {
+    const auto chooses = [](const auto& variable) { return matches_filter(kChoosingVariables, variable.first); };
+    if (std::erase_if(environment, chooses) > 0 && options.selection.icd.empty())
+      options.selection.icd = device.library;
+  }
+  std::string text = run_command(options);
+  for (const auto& [name, value] : environment) text += " --env " + shell_word(fmt::format("{}={}", name, value));
+  return text;
 }
 
 }  // namespace clgate::model

@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "model/device.hpp"
 #include "model/options.hpp"
 
 namespace clgate::model {
@@ -15,7 +16,8 @@ std::string update_command(const Options& options);
 /// The command that takes the results of a run into its baseline, with its failures if `with_failures`.
 std::string accept_command(const Options& options, bool with_failures);
 
-/// The command that runs one check, or those of a filter, again on one card.
-std::string rerun_command(Options options, const std::string& selector, const std::string& checks);
+/// The command that runs one check, or those of a filter, again on one card. It names the driver and the
+/// variables that steered it, so that it does not depend on the shell.
+std::string rerun_command(Options options, const DeviceInfo& device, const std::string& checks);
 
 }  // namespace clgate::model

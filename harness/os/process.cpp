@@ -103,6 +103,12 @@ Descriptor memory_file(std::string_view content) {
   return file;
 }
 
+std::string content_of(const Descriptor& file) {
+  std::string content(std::size_t{1} << 20, '\0');
+  content.resize(std::max<ssize_t>(::pread(file.number(), content.data(), content.size(), 0), 0));
+  return content;
+}
+
 void keep_from_children(int descriptor) { ::fcntl(descriptor, F_SETFD, FD_CLOEXEC); }
 
 void volunteer_for_oom_kill() { write_all(Descriptor(::open("/proc/self/oom_score_adj", O_WRONLY)).number(), "1000"); }

@@ -38,6 +38,9 @@ void wait_for_input(const std::vector<const Pipe*>& pipes, std::chrono::millisec
 /// A file with no name, in memory.
 Descriptor memory_file(std::string_view content);
 
+/// The first MiB of such a file.
+std::string content_of(const Descriptor& file);
+
 /// Closes the descriptor in programs that this process starts.
 void keep_from_children(int descriptor);
 

@@ -69,6 +69,8 @@ std::optional<std::string> environment(const std::string& name) {
   return value;
 }
 
+void set_environment(const std::string& name, const std::string& value) { ::setenv(name.c_str(), value.c_str(), 1); }
+
 std::vector<std::string> environment_names(std::string_view prefix) {
   std::vector<std::string> names;
   for (char** entry = environ; *entry != nullptr; ++entry) {
@@ -91,6 +93,11 @@ std::string host_name() { return system_names().nodename; }
 std::string kernel_release() { return system_names().release; }
 
 std::string utc_now() { return fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))); }
+
+double seconds_of(const std::string& utc) {
+  std::tm parts{};
+  return ::strptime(utc.c_str(), "%FT%TZ", &parts) == nullptr ? 0 : static_cast<double>(::timegm(&parts));
+}
 
 Path own_executable() { return std::filesystem::read_symlink("/proc/self/exe"); }
 

@@ -11,6 +11,9 @@ namespace clgate::os {
 /// The value of an environment variable. An empty one counts as unset.
 std::optional<std::string> environment(const std::string& name);
 
+/// For this process and those that it starts.
+void set_environment(const std::string& name, const std::string& value);
+
 std::vector<std::string> environment_names(std::string_view prefix);
 
 /// A file of /proc or /sys, or nothing if it cannot be read.
@@ -19,6 +22,10 @@ std::optional<std::string> read_kernel_file(const Path& path);
 std::string host_name();
 std::string kernel_release();
 std::string utc_now();
+
+/// Of a time in that form, the seconds since 1970; 0 for other text.
+double seconds_of(const std::string& utc);
+
 Path own_executable();
 
 // `root` stands for "/", so that tests can supply their own /proc and /sys.

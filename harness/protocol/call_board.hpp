@@ -1,20 +1,21 @@
 #pragma once
 
-#include <array>
 #include <atomic>
 #include <cstdint>
-#include <cstring>
 #include <string>
+
+#include "protocol/call.hpp"
 
 namespace clgate::protocol {
 
 /// The OpenCL call that a worker is in. It lies in memory shared with the parent, which can read it even after SIGKILL.
 class CallBoard {
  public:
-  void enter(const char* call) {
-    for (std::size_t at = 0; at + 1 < name_.size(); ++at) {
-      name_[at].store(call[at], std::memory_order_relaxed);
-      if (call[at] == '\0') break;
+  /// A thread that finds another writing does not wait, since a lock would order the threads of a check.
+  void enter(const Call& call) {
+    if (!is_being_written_.exchange(true)) {
+      call_ = call;
+      is_being_written_ = false;
     }
     ++calls_;
     ++depth_;
@@ -23,18 +24,15 @@ class CallBoard {
   void leave() { --depth_; }
 
   /// Empty between calls. With several threads inside the driver, the call that was entered last.
-  std::string call() const { return depth_ > 0 ? last_call() : ""; }
+  std::string call() const { return depth_ > 0 ? std::string(call_.name()) : ""; }
 
-  std::string last_call() const {
-    std::string name;
-    for (std::size_t at = 0; at < name_.size() && name_[at] != '\0'; ++at) name += name_[at];
-    return name;
-  }
+  Call last_call() const { return call_; }
 
   std::uint32_t calls() const { return calls_; }
 
  private:
-  std::array<std::atomic<char>, 48> name_{};
+  Call call_;
+  std::atomic<bool> is_being_written_{};
   std::atomic<std::uint32_t> calls_{};
   std::atomic<std::int32_t> depth_{};
 };

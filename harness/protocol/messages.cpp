@@ -15,6 +15,7 @@ void fields(auto& a, Job& job) {
   a.optional("avoid", job.avoid);
   a.optional("peer_avoid", job.peer_avoid);
   a.optional("inputs", job.inputs);
+  a.optional("backtraces", job.backtraces);
 }
 
 void fields(auto& a, Listing& listing) {

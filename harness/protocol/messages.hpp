@@ -17,12 +17,16 @@
 
 namespace clgate::protocol {
 
-/// A worker is started with this argument, and finds its job, its stream and its call board on these descriptors.
-/// Standard output and error belong to the driver.
+/// A worker is started with this argument, and finds its job, its stream, its call board and a file for its
+/// backtrace on these descriptors. Standard output and error belong to the driver.
 inline constexpr std::string_view kWorkerFlag = "--clgate-worker";
 inline constexpr int kJobDescriptor = 3;
 inline constexpr int kStreamDescriptor = 4;
 inline constexpr int kBoardDescriptor = 5;
+inline constexpr int kBacktraceDescriptor = 6;
+
+/// A worker writes this among the driver's output after each check, before it reports the check.
+inline constexpr std::string_view kEndOfOutput = "\036end of a check\036";
 
 enum class Task { list, discover, probe, check };
 constexpr auto names_of(Task) { return std::array{"list", "discover", "probe", "check"}; }
@@ -37,6 +41,7 @@ struct Job {
   std::set<std::string> avoid;  ///< features that a known failure keeps out of generated sequences
   std::set<std::string> peer_avoid;
   std::map<std::string, std::string> inputs;  ///< for the checks that ask for them
+  std::set<std::string> backtraces;           ///< the checks whose crash would be worth the time that one takes
 
   std::uint64_t seed() const { return execution.seed; }
   bool may_time() const { return !selection.no_timing; }
@@ -63,6 +68,7 @@ struct Message {
   bool retired = false;         ///< the driver took an invalid call, so this process stops before that can do harm
   bool device_lost = false;     ///< the device no longer works in this process, which therefore stops
   bool done = false;            ///< only the exit is left
+  std::string output;  ///< with `finished`: what the driver printed during the check, as the parent has read it
 
   bool operator==(const Message&) const = default;
 };

@@ -34,8 +34,12 @@ std::string since_the_baseline(const Card& card) {
 }
 
 Finding in_full(const Card& card, const CheckResult& check) {
-  return {tag_of(check.judgement.verdict), fmt::format("{} on {}", clip(check.info.id, 400), card.label),
-          explain(card, check), check.rerun, check.reproducer};
+  return {tag_of(check.judgement.verdict),
+          fmt::format("{} on {}", clip(check.info.id, 400), card.label),
+          explain(card, check),
+          check.rerun,
+          check.reproducer,
+          check.files};
 }
 
 Finding one_for_all(const Card& card, const Block& block) {
@@ -84,6 +88,7 @@ Finding finding_of(const Card& card, const Block& block) {
   if (story.checks.size() == 1 && !block.checks.empty()) finding = in_full(card, *block.checks.front());
   if (story.checks.size() > 1) {
     finding.others = block.checks;
+    if (!block.checks.empty()) finding.files = block.checks.front()->files;
     finding.lines.push_back(since_the_baseline(card));
     finding.lines.push_back(fmt::format("{} checks fail for this cause", story.checks.size()));
   }

@@ -12,8 +12,9 @@ namespace clgate::report {
 namespace {
 
 // Together they stay under 5 MB.
-constexpr std::size_t kHtmlBudget = 2'000'000;
-constexpr std::size_t kCardsBudget = 2'400'000;
+constexpr std::size_t kHtmlBudget = 1'700'000;
+constexpr std::size_t kHistoryBudget = 1'200'000;
+constexpr std::size_t kCardsBudget = 1'900'000;
 constexpr std::size_t kPartBudget = 400'000;
 
 constexpr std::string_view kStyle = R"(
@@ -43,22 +44,26 @@ figure td{white-space:nowrap}
 )";
 
 /// Always a relative path, whatever the text: it cannot name a scheme or another host.
-std::string link_to(const std::string& file) {
+std::string link_to(const char* label, const std::string& file) {
   std::string target = "./";
   for (const char letter : clip(file, 1000)) {
     const auto byte = static_cast<unsigned char>(letter);
     const bool plain = std::isalnum(byte) != 0 || std::string_view("/._-").find(letter) != std::string_view::npos;
     target += plain ? std::string(1, letter) : fmt::format("%{:02X}", byte);
   }
-  return fmt::format("<p>reproducer: <a href=\"{}\">{}</a></p>", target, escape_html(clip(file, 1000)));
+  return fmt::format("<p>{}: <a href=\"{}\">{}</a></p>", label, target, escape_html(clip(file, 1000)));
 }
 
 std::string command_block(const std::string& command) {
   return fmt::format("<pre><code>{}</code></pre>", escape_html(clip(command, 4000)));
 }
 
-std::string how_to_repeat(const std::string& rerun, const std::string& reproducer) {
-  return (rerun.empty() ? "" : command_block(rerun)) + (reproducer.empty() ? "" : link_to(reproducer));
+/// Of a finding or of a check.
+std::string how_to_repeat(const auto& failure) {
+  std::string html = failure.rerun.empty() ? "" : command_block(failure.rerun);
+  if (!failure.reproducer.empty()) html += link_to("reproducer", failure.reproducer);
+  for (const std::string& file : failure.files) html += link_to("see", file);
+  return html;
 }
 
 std::string and_more(std::size_t left_out) {
@@ -70,7 +75,7 @@ std::string render_others(const Finding& finding) {
   if (others.empty()) return {};
   const Fitted list = fit(others, kPartBudget, [](const model::CheckResult* check) {
     return fmt::format("<li><b>{}</b>: {}{}</li>\n", escape_html(clip(check->info.id, 400)),
-                       escape_html(gist_of(message_of(*check))), how_to_repeat(check->rerun, check->reproducer));
+                       escape_html(gist_of(message_of(*check))), how_to_repeat(*check));
   });
   return fmt::format("<details><summary>The {}{} cases</summary><ul>\n{}</ul>{}</details>",
                      finding.story != nullptr ? "" : "other ", others.size(), list.text, and_more(list.left_out));
@@ -102,7 +107,7 @@ std::string render_html_finding(const Finding& finding) {
   if (finding.tag.empty()) return fmt::format("<dl><dt>{}</dt><dd>{}</dd></dl>\n", escape_html(finding.title), lines);
   return fmt::format("<article{}><h3><strong>{}</strong> {}</h3><pre>{}</pre>{}{}{}</article>\n",
                      finding.tag == kFixedTag ? " class=\"fixed\"" : "", finding.tag, escape_html(finding.title), lines,
-                     render_curves(finding), how_to_repeat(finding.rerun, finding.reproducer), render_others(finding));
+                     render_curves(finding), how_to_repeat(finding), render_others(finding));
 }
 
 std::string render_html_row(const Row& row, std::string_view cell) {
@@ -173,6 +178,18 @@ std::string render_cards(const Overview& overview) {
   return fitted.text + and_more(fitted.left_out);
 }
 
+std::string render_history(const Overview& overview) {
+  if (overview.trends().empty()) return {};
+  const Fitted figures = fit(overview.trends(), kHistoryBudget, [](const fleet::Trend& trend) {
+    return fmt::format("<figure><figcaption><b>{}</b><br/><small>{}</small></figcaption>{}</figure>\n",
+                       escape_html(clip(trend.curve, 200)), escape_html(clip(trend.card, 400)), plot(trend));
+  });
+  return fmt::format(
+      "<h2>History</h2>\n<p>Each point is the geometric mean of a curve's bandwidths in one run. A dashed line marks "
+      "the first run on another driver.</p>\n<div class=\"plots\">\n{}</div>\n{}",
+      figures.text, figures.left_out == 0 ? "" : fmt::format("<p>... and {} more.</p>\n", figures.left_out));
+}
+
 std::string render_next(const std::vector<Command>& commands) {
   std::string html = commands.empty() ? "" : "<h2>Next</h2>\n";
   for (const Command& command : commands) {
@@ -207,9 +224,9 @@ std::string html_report(const Overview& overview) {
   return fmt::format(
       "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"/>\n"
       "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\"/>\n"
-      "<title>clgate: {}</title>\n<style>{}</style></head>\n<body>{}<main>\n{}{}{}</main></body></html>\n",
+      "<title>clgate: {}</title>\n<style>{}</style></head>\n<body>{}<main>\n{}{}{}{}</main></body></html>\n",
       outline.verdict, kStyle, render_header(overview, outline), sections, render_next(outline.next),
-      render_cards(overview));
+      render_history(overview), render_cards(overview));
 }
 
 }  // namespace clgate::report

@@ -66,6 +66,7 @@ Case case_of(const Card& card, const model::CheckResult& check) {
     if (check.judgement.cause == model::kCauseFixed)
       test.reason.insert(test.reason.begin(), "fixed: " + gist_of(check.judgement.bug));
     if (!check.reproducer.empty()) test.reason.push_back("reproducer: " + check.reproducer);
+    for (const std::string& file : check.files) test.reason.push_back("see: " + file);
     if (!check.rerun.empty()) test.reason.push_back("rerun: " + check.rerun);
   } else if (test.verdict != Verdict::pass) {
     test.reason = lines_of(message_of(check).empty() ? check.judgement.cause : message_of(check));

@@ -49,6 +49,7 @@ std::string render_markdown_finding(const Finding& finding) {
   for (const std::string& line : finding.lines) text += fmt::format("  {}\n", line);
   text = clip(model::trim(text), 4000);
   if (!finding.reproducer.empty()) text += "\n  reproducer: " + clip(finding.reproducer, 400);
+  if (!finding.files.empty()) text += "\n  see: " + clip(model::join(finding.files, ", "), 800);
   if (!finding.rerun.empty()) text += "\n  rerun: " + clip(finding.rerun, 2000);
   return code_block(text);
 }

@@ -45,7 +45,8 @@ std::optional<Command> next_for(const Host& host) {
       causes.insert(model::kCauseNoBaseline);
   }
   const std::string update = model::update_command(host.run.options);
-  if (causes.contains(model::kCauseNoBaseline)) return Command{"To record a baseline", update};
+  const bool uses_baseline = !host.run.options.judging.is_comparison();
+  if (uses_baseline && causes.contains(model::kCauseNoBaseline)) return Command{"To record a baseline", update};
   const std::string verdict = host.score.verdict();
   if (verdict == model::kCauseOtherHost) return Command{"If this host is healthy, add it to the baseline", update};
   if (verdict == model::kCauseNoisy || verdict == model::kCauseHostMoved)
@@ -53,7 +54,8 @@ std::optional<Command> next_for(const Host& host) {
   if (host.score.status == ExitStatus::failed || host.score.status == ExitStatus::could_not_run) {
     return Command{"When the cause is mended, run again", model::run_command(host.run.options)};
   }
-  if (causes.contains(model::kCauseFaster)) return Command{"To hold the driver to its new speed", update};
+  if (uses_baseline && causes.contains(model::kCauseFaster))
+    return Command{"To hold the driver to its new speed", update};
   return std::nullopt;
 }
 

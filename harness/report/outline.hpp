@@ -19,6 +19,7 @@ struct Finding {
   std::vector<std::string> lines;
   std::string rerun;
   std::string reproducer;
+  std::vector<std::string> files;
   std::vector<const model::CheckResult*> others;  ///< the further cases that it stands for
   const model::DeviceResult* device = nullptr;    ///< with `story`, for a format that can plot its curves
   const model::Story* story = nullptr;

@@ -76,8 +76,9 @@ std::string describe(const model::Outlier& outlier) {
                      outlier.check == fleet::kLinkOutlier ? "its link is " : "", 100 * (1 - outlier.ratio));
 }
 
-Overview::Overview(const model::Results& results, const fleet::Totals& totals)
+Overview::Overview(const model::Results& results, const fleet::Totals& totals, std::vector<fleet::Trend> trends)
     : results_(results),
+      trends_(std::move(trends)),
       named_hosts_(std::ranges::count_if(results.runs, [](const auto& run) { return !run.host.empty(); })) {
   for (const model::Outlier& outlier : results.outliers) outliers_[{outlier.host, outlier.device}].push_back(&outlier);
   for (auto& entry : outliers_) std::ranges::stable_sort(entry.second, {}, &model::Outlier::ratio);

@@ -53,13 +53,15 @@ struct Host {
 class Overview {
  public:
   /// A card that is not in `totals` has all of its checks, and they are counted here.
-  explicit Overview(const model::Results& results, const fleet::Totals& totals = {});
+  explicit Overview(const model::Results& results, const fleet::Totals& totals = {},
+                    std::vector<fleet::Trend> trends = {});
   Overview(const Overview&) = delete;
   Overview& operator=(const Overview&) = delete;
 
   const model::Results& results() const { return results_; }
   const std::vector<Host>& hosts() const { return hosts_; }
   const std::vector<const Card*>& cards() const { return cards_; }
+  const std::vector<fleet::Trend>& trends() const { return trends_; }
   const Score& score() const { return score_; }
   std::size_t named_hosts() const { return named_hosts_; }
   bool is_fleet() const { return named_hosts_ > 1; }
@@ -72,6 +74,7 @@ class Overview {
   void add_host(const model::HostRun& run, const fleet::Totals& totals, std::map<std::string, int>& labels);
 
   const model::Results& results_;
+  std::vector<fleet::Trend> trends_;
   std::vector<Host> hosts_;
   std::vector<const Card*> cards_;
   Outliers outliers_;

@@ -6,6 +6,7 @@
 
 #include "model/measurement.hpp"
 #include "model/text.hpp"
+#include "os/system.hpp"
 #include "report/wording.hpp"
 
 namespace clgate::report {
@@ -28,6 +29,7 @@ constexpr std::string_view kEvents = R"(fill="none" stroke="#b35c00" stroke-widt
 constexpr std::string_view kBand = R"(fill="#bfe3c6" stroke="#bfe3c6" stroke-width="2")";
 constexpr std::string_view kCeiling = R"(stroke="#444" stroke-dasharray="2 3")";
 constexpr std::string_view kCliff = R"(fill="#8250df" fill-opacity="0.15")";
+constexpr std::string_view kDriverChange = R"(stroke="#8250df" stroke-dasharray="4 3")";
 constexpr std::string_view kGrid = R"(stroke="#e3e6ea")";
 
 std::string open_svg(double width, double height, std::string_view label) {
@@ -66,6 +68,35 @@ double step_for(double top) {
   return 10 * power;
 }
 
+/// The vertical axis, from 0 to a round figure.
+class Scale {
+ public:
+  explicit Scale(double highest = 1) {
+    highest = std::clamp(1.03 * highest, 1e-9, 1e12);
+    step_ = step_for(highest);
+    top_ = step_ * std::ceil(highest / step_);
+  }
+
+  double top() const { return top_; }
+  double y(double value) const { return kBottom - (kBottom - kTop) * std::min(1.0, value / top_); }
+
+  /// The start of a plot, with its grid.
+  std::string open(const std::string& title, Unit unit) const {
+    std::string svg = open_svg(kWidth, kHeight, title) + box(0, 0, kWidth, kHeight, R"(fill="#fff")") +
+                      label(kLeft - 6, kTop - 13, "end", name_of(unit));
+    for (int index = 0; index * step_ < top_ + step_ / 2; ++index) {
+      const double value = index * step_;
+      svg += line(kLeft, y(value), kRight, y(value), kGrid);
+      svg += label(kLeft - 6, y(value) + 4, "end", fmt::format("{:g}", value));
+    }
+    return svg;
+  }
+
+ private:
+  double step_;
+  double top_;
+};
+
 class Plot {
  public:
   Plot(const Series& series, const std::optional<model::Ceiling>& ceiling) : series_(series) {
@@ -79,8 +110,8 @@ class Plot {
 
   std::string draw() const {
     const std::string title = clip(series_.name, 200) + (unit_ == Unit::microseconds ? ": time" : ": rate");
-    return open_svg(kWidth, kHeight, title + " against size") + box(0, 0, kWidth, kHeight, R"(fill="#fff")") + axes() +
-           band() + cliffs() + ceiling() + events() + wall() + "</svg>";
+    return scale_.open(title + " against size", unit_) + sizes() + band() + cliffs() + ceiling() + events() + wall() +
+           "</svg>";
   }
 
  private:
@@ -109,9 +140,7 @@ class Plot {
       if (event <= reach) highest = std::max(highest, event);
     }
     if (ceiling_ && *ceiling_ <= reach) highest = std::max(highest, *ceiling_);
-    highest = std::clamp(1.03 * highest, 1e-9, 1e12);
-    step_ = step_for(highest);
-    top_ = step_ * std::ceil(highest / step_);
+    scale_ = Scale(highest);
   }
 
   static double octave(std::uint64_t bytes) {
@@ -125,19 +154,14 @@ class Plot {
     return kLeft + (kRight - kLeft) * std::clamp(share, 0.0, 1.0);
   }
 
-  double y(double value) const { return kBottom - (kBottom - kTop) * std::min(1.0, value / top_); }
+  double y(double value) const { return scale_.y(value); }
 
   std::string vertex(const SeriesPoint& point, double value) const {
     return fmt::format("{:.1f},{:.1f} ", x(point.rates.bytes), y(value));
   }
 
-  std::string axes() const {
-    std::string svg = label(kLeft - 6, kTop - 13, "end", name_of(unit_));
-    for (int index = 0; index * step_ < top_ + step_ / 2; ++index) {
-      const double value = index * step_;
-      svg += line(kLeft, y(value), kRight, y(value), kGrid);
-      svg += label(kLeft - 6, y(value) + 4, "end", fmt::format("{:g}", value));
-    }
+  std::string sizes() const {
+    std::string svg;
     double free_from = 0;
     for (const SeriesPoint& point : series_.points) {
       const double at = x(point.rates.bytes);
@@ -172,7 +196,7 @@ class Plot {
   std::string ceiling() const {
     if (!ceiling_) return {};
     const std::string text = "ceiling " + model::format_value(*ceiling_, unit_);
-    if (*ceiling_ > top_) return label(kRight, kTop - 13, "end", text + ", off the scale");
+    if (*ceiling_ > scale_.top()) return label(kRight, kTop - 13, "end", text + ", off the scale");
     return line(kLeft, y(*ceiling_), kRight, y(*ceiling_), kCeiling) +
            label(kLeft + 4, y(*ceiling_) - 4, "start", text);
   }
@@ -184,7 +208,7 @@ class Plot {
       if (!point.rates.event) continue;
       const double value = shown(point, *point.rates.event);
       points += vertex(point, value);
-      if (value > top_) marks += off_scale(x(point.rates.bytes), kTop);
+      if (value > scale_.top()) marks += off_scale(x(point.rates.bytes), kTop);
     }
     return points.empty() ? "" : fmt::format(R"(<polyline points="{}" {}/>{})", points, kEvents, marks);
   }
@@ -204,8 +228,7 @@ class Plot {
   const Series& series_;
   Unit unit_ = Unit::gigabytes_per_second;
   std::optional<double> ceiling_;
-  double step_ = 1;
-  double top_ = 1;
+  Scale scale_;
 };
 
 }  // namespace
@@ -226,6 +249,35 @@ std::string escape_html(std::string_view text) {
 
 std::string plot(const Series& series, const std::optional<model::Ceiling>& ceiling) {
   return Plot(series, ceiling).draw();
+}
+
+std::string plot(const fleet::Trend& trend) {
+  constexpr int kRowsOfLabels = 3;
+  const auto& [first, last] = std::pair(trend.points.begin()->first, trend.points.rbegin()->first);
+  const double span = std::max(os::seconds_of(last) - os::seconds_of(first), 1.0);
+  double highest = 0;
+  for (const auto& [started, point] : trend.points) highest = std::max(highest, point.value);
+  const Scale scale(highest);
+  std::string points;
+  std::string marks;
+  std::string driver = trend.points.begin()->second.driver_version;
+  int changes = 0;
+  for (const auto& [started, point] : trend.points) {
+    const double share = std::clamp((os::seconds_of(started) - os::seconds_of(first)) / span, 0.0, 1.0);
+    const double x = kLeft + (kRight - kLeft) * share;
+    if (std::exchange(driver, point.driver_version) != point.driver_version) {
+      marks += line(x, kTop, x, kBottom, kDriverChange) +
+               label(x + (share < 0.5 ? 4 : -4), kBottom - 5 - 13 * (changes++ % kRowsOfLabels),
+                     share < 0.5 ? "start" : "end", "driver " + clip(driver, 30));
+    }
+    points += fmt::format("{:.1f},{:.1f} ", x, scale.y(point.value));
+    marks += dot(x, scale.y(point.value), false,
+                 fmt::format("{}: {}, driver {}", clip(started, 30),
+                             model::format_value(point.value, Unit::gigabytes_per_second), clip(driver, 100)));
+  }
+  return scale.open(clip(trend.curve, 200) + " against time", Unit::gigabytes_per_second) +
+         label(kLeft, kBottom + 18, "start", clip(first, 30)) + label(kRight, kBottom + 18, "end", clip(last, 30)) +
+         fmt::format(R"(<polyline points="{}" {}/>{}</svg>)", points, kWall, marks);
 }
 
 std::string plot_legend() {

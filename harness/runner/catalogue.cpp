@@ -8,6 +8,7 @@
 #include "model/text.hpp"
 #include "os/error.hpp"
 #include "os/signals.hpp"
+#include "protocol/own_checks.hpp"
 
 namespace clgate::runner {
 namespace {
@@ -38,7 +39,7 @@ std::string why_left_out(const CheckInfo& check, const model::Selection& selecti
 
 }  // namespace
 
-std::vector<CheckInfo> read_catalogue(Workers& workers) {
+std::vector<CheckInfo> read_catalogue(Workers& workers, const std::string& own_folder) {
   std::vector<CheckInfo> catalogue;
   const auto on_message = [&](protocol::Message& message) {
     if (!message.listed) return;
@@ -51,6 +52,8 @@ std::vector<CheckInfo> read_catalogue(Workers& workers) {
   const WorkerEnd end = workers.run({.task = protocol::Task::list}, on_message, {});
   if (end.fate == Fate::stopped) os::throw_if_stopped();
   if (!end.was_done) throw Error("cannot list the checks: " + observation_of(end).detail);
+  if (own_folder.empty()) return catalogue;
+  for (const protocol::OwnCheck& own : protocol::own_checks_in(own_folder)) catalogue.push_back(own.info);
   return catalogue;
 }
 

@@ -8,8 +8,8 @@
 
 namespace clgate::runner {
 
-/// Every check, from a worker that calls no driver.
-std::vector<model::CheckInfo> read_catalogue(Workers& workers);
+/// Every check, from a worker that calls no driver, and then those in the user's folder, if one is named.
+std::vector<model::CheckInfo> read_catalogue(Workers& workers, const std::string& own_folder = "");
 
 std::set<std::string> ids_of(const std::vector<model::CheckInfo>& checks);
 

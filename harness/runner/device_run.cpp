@@ -27,8 +27,8 @@ constexpr int kSuitesBetweenRounds = 2;
 /// From this size up, getting a rate's memory takes longer than timing it.
 constexpr std::uint64_t kDearToSetUp = 16 << 20;
 
-/// However processes disagree, a check is run no more often than this.
-constexpr int kMostAttempts = 12;
+/// However processes disagree, a check is run no more often than this beyond what the policy allows.
+constexpr std::size_t kSpareAttempts = 3;
 
 /// A fault that fails hundreds of cases needs no second look at each.
 constexpr int kMostRetriesOfOneCheck = 2;
@@ -38,14 +38,20 @@ struct CheckState {
   const CheckInfo* info;
   std::optional<Observation> observation;
   double seconds = 0;
-  int attempts = 0;
+  std::size_t attempts = 0;
 };
 
 class DeviceRun {
  public:
   DeviceRun(model::DeviceInfo device, const std::vector<CheckInfo>& checks, Purpose purpose, const judge::Judge& judge,
-            Supervisor& supervisor, Progress& progress)
-      : device_(std::move(device)), purpose_(purpose), judge_(judge), supervisor_(supervisor), progress_(progress) {
+            Supervisor& supervisor, Progress& progress, MeasureOld measure_old)
+      : device_(std::move(device)),
+        purpose_(purpose),
+        judge_(judge),
+        supervisor_(supervisor),
+        progress_(progress),
+        measure_old_(std::move(measure_old)),
+        policy_(measure_old_ ? judge::kPolicyOfPairs : judge::Policy()) {
     policy_.critical_value = stats::critical_value(std::ranges::count(checks, Kind::rate, &CheckInfo::kind));
     for (const CheckInfo& check : checks) {
       index_[check.id] = states_.size();
@@ -135,11 +141,11 @@ class DeviceRun {
     model::DeviceResult so_far{device_};
     add_checks(so_far, belongs);
     const std::set<std::string> unsettled = judge_.judge(so_far, policy_);
-    const bool records = purpose_ == Purpose::record;
-    const bool lacks_calm_processes = records && judge_.lacks_calm_processes(so_far);
+    const bool records = purpose_ == Purpose::record || purpose_ == Purpose::reference;
+    const bool lacks_calm_processes = purpose_ == Purpose::record && judge_.lacks_calm_processes(so_far);
     const auto wants_more = [&](const CheckState& state) {
       if (!state.observation) return state.attempts == 0;
-      if (state.attempts >= kMostAttempts) return false;
+      if (state.attempts >= policy_.most + kSpareAttempts) return false;
       return records && state.observation->outcome == Outcome::completed
                  ? is_still_to_record(state, *state.observation, lacks_calm_processes)
                  : unsettled.contains(state.info->id);
@@ -155,10 +161,44 @@ class DeviceRun {
   bool run(const std::vector<std::string>& ids, const std::string& label) {
     if (ids.empty() || !supervisor_.can_go_on()) return false;
     const os::Stopwatch stopwatch;
-    for (const std::string& id : ids) ++states_[index_.at(id)].attempts;
-    for (FinishedCheck& seen : supervisor_.run(ids)) take(std::move(seen));
+    for (FinishedCheck& seen : attempt(ids)) take(std::move(seen));
     log(label, ids.size(), stopwatch);
     return true;
+  }
+
+  std::vector<FinishedCheck> attempt(const std::vector<std::string>& ids) {
+    for (const std::string& id : ids) ++states_[index_.at(id)].attempts;
+    return supervisor_.run(ids);
+  }
+
+  /// Old, new, new, old: a host that drifts, or that favours the second of two processes, then favours neither driver.
+  bool run_two_pairs(std::vector<std::string> rates) {
+    if (rates.empty() || !supervisor_.can_go_on()) return false;
+    const os::Stopwatch stopwatch;
+    const judge::Measurements before = measure_old_(rates);
+    take_pairs(attempt(rates), before);
+    std::ranges::reverse(rates);
+    std::vector<FinishedCheck> second = attempt(rates);
+    take_pairs(std::move(second), measure_old_(rates));
+    log("timing, two pairs of processes", rates.size(), stopwatch);
+    return true;
+  }
+
+  /// Once a rate has a pair, a sample without one is of no use.
+  void take_pairs(std::vector<FinishedCheck> all, const judge::Measurements& of_old) {
+    const auto is_paired = [](const Observation& seen) {
+      return seen.measurement && !seen.measurement->against.empty();
+    };
+    for (FinishedCheck& seen : all) {
+      std::optional<Observation>& so_far = states_[index_.at(seen.id)].observation;
+      std::optional<model::Measurement>& measured = seen.observation.measurement;
+      if (measured && of_old.contains(seen.id)) pair_with(*measured, of_old.at(seen.id));
+      const bool differ = so_far && !has_failed(*so_far) && !has_failed(seen.observation) &&
+                          is_paired(*so_far) != is_paired(seen.observation);
+      if (differ && is_paired(*so_far)) continue;
+      if (differ) so_far.reset();
+      take(std::move(seen));
+    }
   }
 
   /// Checks beyond `standard` take much memory.
@@ -205,10 +245,15 @@ class DeviceRun {
     std::vector<std::string> ids = wanted([](const CheckInfo& check) { return check.per_host; });
     std::ranges::stable_sort(ids, {}, [&](const std::string& id) { return large_size_of(id); });
     if (rounds_ % 2 == 1) std::ranges::reverse(ids);
-    return !ids.empty() && run(ids, fmt::format("timing, process {}", ++rounds_));
+    if (ids.empty()) return false;
+    const auto rates = std::stable_partition(ids.begin(), ids.end(), [&](const std::string& id) {
+      return !measure_old_ || states_[index_.at(id)].info->kind != Kind::rate;
+    });
+    const bool has_paired = run_two_pairs({rates, ids.end()});
+    return run({ids.begin(), rates}, fmt::format("timing, process {}", ++rounds_)) || has_paired;
   }
 
-  /// A failure that does not repeat alone is still a failure, and is marked.
+  /// A failure that does not repeat alone is still a failure, and is marked. The second try is traced.
   void retry_failures() {
     std::map<std::string_view, int> retries_by_family;
     int retries = 0;
@@ -220,7 +265,7 @@ class DeviceRun {
           judge_.known().excuse_for(id, failure))
         continue;
       if (++retries_by_family[model::family_of(id)] > kMostRetriesOfOneCheck || ++retries > kMostRetries) continue;
-      for (const FinishedCheck& again : supervisor_.run({id})) {
+      for (const FinishedCheck& again : supervisor_.trace(id)) {
         if (again.observation.outcome != Outcome::completed) continue;
         failure.facts[model::kRepeatFact] = "no: intermittent or order-dependent";
         failure.detail += fmt::format("\nintermittent or order-dependent: alone in a fresh process it passed (seed {})",
@@ -245,6 +290,7 @@ class DeviceRun {
   const judge::Judge& judge_;
   Supervisor& supervisor_;
   Progress& progress_;
+  MeasureOld measure_old_;
   judge::Policy policy_;
   std::vector<CheckState> states_;
   std::map<std::string, std::size_t> index_;
@@ -275,8 +321,8 @@ void merge(Observation& into, Observation more) {
 
 void run_checks(model::DeviceResult& result, const std::vector<CheckInfo>& checks, Purpose purpose,
                 const judge::Judge& judge, Supervisor& supervisor, Progress& progress,
-                const std::function<void()>& follow_up) {
-  DeviceRun run(result.device, checks, purpose, judge, supervisor, progress);
+                const std::function<void()>& follow_up, const MeasureOld& measure_old) {
+  DeviceRun run(result.device, checks, purpose, judge, supervisor, progress, measure_old);
   run.observe();
   run.report(result, follow_up);
 }

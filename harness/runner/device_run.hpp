@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "judge/judge.hpp"
+#include "judge/witness.hpp"
 #include "model/results.hpp"
 #include "runner/progress.hpp"
 #include "runner/supervisor.hpp"
@@ -10,18 +11,22 @@
 namespace clgate::runner {
 
 enum class Purpose {
-  gate,      ///< sample each check until its verdict is clear
-  record,    ///< sample rates and traits for a baseline
-  describe,  ///< only rates and traits, and no baseline is read
+  gate,       ///< sample each check until its verdict is clear
+  record,     ///< sample rates and traits for a baseline
+  reference,  ///< for --against: traits as for a baseline, and each rate once
+  describe,   ///< only rates and traits, and no baseline is read
 };
 
 /// Folds what another process saw into what was seen before.
 void merge(model::Observation& into, model::Observation more);
 
+/// Measures rates once on the driver that --against names.
+using MeasureOld = std::function<judge::Measurements(const std::vector<std::string>&)>;
+
 /// Runs, confirms and judges the checks on the device of `result`, and fills in its checks and problems. `follow_up`
-/// may add to what was observed, before it is judged.
+/// may add to what was observed, before it is judged. With `measure_old`, each rate is measured in pairs.
 void run_checks(model::DeviceResult& result, const std::vector<model::CheckInfo>& checks, Purpose purpose,
                 const judge::Judge& judge, Supervisor& supervisor, Progress& progress,
-                const std::function<void()>& follow_up);
+                const std::function<void()>& follow_up, const MeasureOld& measure_old = {});
 
 }  // namespace clgate::runner

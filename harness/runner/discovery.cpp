@@ -71,11 +71,12 @@ bool is_address(const std::string& address, const std::string& selector) {
 
 }  // namespace
 
-Discovery discover(Workers& workers, const model::Options& options) {
+Discovery discover(Workers& workers, const model::Options& options, std::string_view flag) {
   Discovery discovery;
-  for (const std::string& library : driver_libraries(options.selection.icd, discovery.notes)) {
-    ask_driver(workers, options, library, discovery);
-  }
+  const std::string& icd = options.selection.icd;
+  const std::vector<std::string> libraries = driver_libraries(icd, discovery.notes);
+  if (!icd.empty() && libraries.empty()) throw Error(fmt::format("{} {}: there is no driver library there", flag, icd));
+  for (const std::string& library : libraries) ask_driver(workers, options, library, discovery);
   label_devices(discovery.devices);
   if (options.execution.bus_limit) {
     for (DeviceInfo& device : discovery.devices) {

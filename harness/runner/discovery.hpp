@@ -16,8 +16,9 @@ struct Discovery {
   std::string obstacle;                  ///< what in the environment may have kept a driver from offering a device
 };
 
-/// Asks each installed driver, or only --icd, in a worker of its own, so that a broken one hides no other.
-Discovery discover(Workers& workers, const model::Options& options);
+/// Asks each installed driver, or only --icd, in a worker of its own, so that a broken one hides no other. `flag` is
+/// the option that an error blames.
+Discovery discover(Workers& workers, const model::Options& options, std::string_view flag = "--icd");
 
 /// Sorts the devices, and gives each its key and a selector that names it alone.
 void label_devices(std::vector<model::DeviceInfo>& devices);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "model/options.hpp"
 #include "model/text.hpp"
 #include "os/error.hpp"
 #include "os/files.hpp"
@@ -15,8 +16,10 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kSystemVendors = "/etc/OpenCL/vendors";
+constexpr const char* kVendorsOfPrefix = "etc/OpenCL/vendors";
 
 std::vector<std::string> libraries_at(os::Path location, std::vector<std::string>& notes) {
+  if (std::error_code absent; fs::is_directory(location / kVendorsOfPrefix, absent)) location /= kVendorsOfPrefix;
   if (location.extension() == ".icd" && !location.has_parent_path() && !fs::exists(location)) {
     location = kSystemVendors / location;
   }
@@ -43,9 +46,28 @@ std::string vendors_location() {
   return os::environment("OCL_ICD_VENDORS").value_or(os::environment("OPENCL_VENDOR_PATH").value_or(kSystemVendors));
 }
 
+os::Path prefix_of(const os::Path& path) {
+  std::error_code absent;
+  if (!fs::exists(path, absent)) return {};
+  for (os::Path folder = os::identity_of(path); folder.has_relative_path(); folder = folder.parent_path()) {
+    if (fs::is_directory(folder / kVendorsOfPrefix, absent)) return folder;
+  }
+  return {};
+}
+
+std::map<std::string, std::string> driver_variables() {
+  std::map<std::string, std::string> variables;
+  for (const std::string& name : os::environment_names("")) {
+    const std::optional<std::string> value = os::environment(name);
+    if (value && (model::matches_filter(model::kChoosingVariables, name) ||
+                  model::matches_filter(model::kSteeringVariables, name)))
+      variables[name] = *value;
+  }
+  return variables;
+}
+
 std::vector<std::string> driver_libraries(const std::string& icd, std::vector<std::string>& notes) {
   std::vector<std::string> listed = libraries_at(icd.empty() ? vendors_location() : icd, notes);
-  if (!icd.empty() && listed.empty()) throw Error(fmt::format("--icd {}: there is no driver library there", icd));
   // Loaders differ on OCL_ICD_FILENAMES, and images set it for everyone, so an explicit choice of vendors outranks it.
   if (const auto more = os::environment("OCL_ICD_FILENAMES"); more && icd.empty()) {
     if (os::environment("OCL_ICD_VENDORS")) {

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
+
+#include "os/files.hpp"
 
 namespace clgate::runner {
 
@@ -11,5 +14,11 @@ std::string vendors_location();
 /// The driver libraries that an ICD loader would load, each once; or only those of `icd`, if that is not empty.
 /// An .icd file that cannot be read hides no other, and is named in `notes`.
 std::vector<std::string> driver_libraries(const std::string& icd, std::vector<std::string>& notes);
+
+/// The installation prefix that holds this library or is this folder, such as a conda environment; else empty.
+os::Path prefix_of(const os::Path& path);
+
+/// Those of this process that choose or steer a driver.
+std::map<std::string, std::string> driver_variables();
 
 }  // namespace clgate::runner

@@ -53,7 +53,7 @@ class Search {
  private:
   /// False when the search is over.
   bool run_seed(const std::vector<CheckInfo>& checks) {
-    Supervisor supervisor(workers_, job_, locked_.judge, locked_.progress);
+    Supervisor supervisor(workers_, job_, locked_.judge, locked_.progress, locked_.logs);
     for (std::size_t first = 0; first < checks.size(); first += kCasesOfOneWorker) {
       std::vector<std::string> ids(std::min(kCasesOfOneWorker, checks.size() - first));
       for (std::size_t index = 0; index < ids.size(); ++index) ids[index] = checks[first + index].id;
@@ -72,7 +72,7 @@ class Search {
     if (!is_red(check.judgement.verdict)) return check;
     model::Options with_this_seed = locked_.options;
     with_this_seed.execution = job_.execution;
-    check.rerun = rerun_command(with_this_seed, job_.device.selector, check.info.id);
+    check.rerun = rerun_command(with_this_seed, job_.device, check.info.id);
     return check;
   }
 

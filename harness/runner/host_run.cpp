@@ -6,6 +6,7 @@
 
 #include "baseline/key.hpp"
 #include "baseline/store.hpp"
+#include "judge/compare.hpp"
 #include "model/text.hpp"
 #include "model/version.hpp"
 #include "os/error.hpp"
@@ -13,8 +14,11 @@
 #include "os/stopwatch.hpp"
 #include "os/system.hpp"
 #include "runner/catalogue.hpp"
+#include "runner/deal.hpp"
 #include "runner/device_lock.hpp"
 #include "runner/discovery.hpp"
+#include "runner/drivers.hpp"
+#include "runner/old_side.hpp"
 #include "runner/probes.hpp"
 #include "runner/reproducers.hpp"
 
@@ -24,12 +28,24 @@ namespace {
 using model::DeviceInfo;
 using model::Verdict;
 
-model::HostRun new_run(const model::Options& options) {
+model::HostRun new_run(model::Options options) {
+  options.execution.environment.merge(driver_variables());
   return {.host = model::clean_line(os::host_name()),
           .kernel = os::kernel_release(),
           .version = std::string(model::version()),
           .started = os::utc_now(),
           .options = options};
+}
+
+/// Notes the plan of a shard in `selection`.
+std::vector<model::CheckInfo> checks_for(Workers& workers, model::Selection& selection, Purpose purpose) {
+  std::vector<model::CheckInfo> checks = select_checks(read_catalogue(workers, selection.checks), selection);
+  if (purpose == Purpose::describe) {
+    std::erase_if(
+        checks, [](const auto& check) { return check.kind != model::Kind::trait && check.kind != model::Kind::rate; });
+    if (checks.empty()) throw Error("no trait or rate is selected; 'clgate run' runs contracts and limits");
+  }
+  return selection.shard ? deal(checks, *selection.shard) : checks;
 }
 
 /// Takes in what discovery has to say, and returns the devices to test.
@@ -106,18 +122,28 @@ protocol::Job job_for(const model::Options& options, const DeviceInfo& device,
   return job;
 }
 
-model::HostRun run_host(Workers& workers, Progress& progress, const model::Options& options, Purpose purpose,
+void check_device(Workers& workers, const LockedDevice& locked, Purpose purpose, const MeasureOld& measure_old) {
+  const bool runs_sequences = std::ranges::any_of(
+      locked.checks, [](const model::CheckInfo& check) { return model::suite_of(check.id) == model::kSequenceSuite; });
+  Supervisor supervisor(workers, locked.job, locked.judge, locked.progress, locked.logs);
+  const auto follow_up = [&] {
+    locked.reproducers.explain(locked.result, locked.job);
+    if (runs_sequences && supervisor.can_go_on())
+      std::ranges::move(run_probes(workers, locked.job, locked.judge.known()),
+                        std::back_inserter(locked.result.checks));
+  };
+  run_checks(locked.result, locked.checks, purpose, locked.judge, supervisor, locked.progress, follow_up, measure_old);
+}
+
+model::HostRun run_host(Workers& workers, Progress& progress, const model::Options& asked_for, Purpose purpose,
                         const os::Path& out, const std::function<void(const LockedDevice&)>& instead) {
   const os::Stopwatch stopwatch;
   Reproducers reproducers(workers, progress, out);
-  model::HostRun run = new_run(options);
+  Logs logs(out);
+  model::HostRun run = new_run(asked_for);
   run.options.out = out;
-  std::vector<model::CheckInfo> checks = select_checks(read_catalogue(workers), options.selection);
-  if (purpose == Purpose::describe) {
-    std::erase_if(
-        checks, [](const auto& check) { return check.kind != model::Kind::trait && check.kind != model::Kind::rate; });
-    if (checks.empty()) throw Error("no trait or rate is selected; 'clgate run' runs contracts and limits");
-  }
+  const std::vector<model::CheckInfo> checks = checks_for(workers, run.options.selection, purpose);
+  const model::Options& options = run.options;
   const Discovery discovery = discover(workers, options);
   const std::vector<DeviceInfo> devices =
       os::stop_signal() == 0 ? devices_for(run, discovery) : std::vector<DeviceInfo>();
@@ -125,34 +151,35 @@ model::HostRun run_host(Workers& workers, Progress& progress, const model::Optio
   // Every baseline is read first, so that a bad file stops the run before it has cost anything.
   Baselines stored =
       purpose == Purpose::describe ? Baselines() : load_baselines(options.judging, devices, discovery.devices);
-  const bool runs_sequences = std::ranges::any_of(
-      checks, [](const model::CheckInfo& check) { return model::suite_of(check.id) == model::kSequenceSuite; });
+  std::optional<OldSide> old;
+  if (options.judging.is_comparison() && !devices.empty()) old.emplace(workers, progress, run, devices, stored);
 
   for (const DeviceInfo& device : devices) {
     if (os::stop_signal() != 0) break;
-    const protocol::Job job = job_for(options, device, discovery.devices, stored);
     std::vector<DeviceInfo> in_use{device};
-    if (job.peer && std::ranges::any_of(checks, &model::CheckInfo::needs_peer)) in_use.push_back(*job.peer);
+    const std::optional<DeviceInfo> peer = peer_of(discovery.devices, device);
+    if (peer && std::ranges::any_of(checks, &model::CheckInfo::needs_peer)) in_use.push_back(*peer);
     const std::vector<os::Lock> locks = lock_devices(in_use, progress);
+    if (old) stored[device.key] = old->baseline_for(device, checks);
     if (os::stop_signal() != 0) break;
     progress.say(fmt::format("{} ({}, driver {}): {}", device.name, device.selector, device.driver_version,
                              model::count_of(checks.size(), "check", "checks")));
 
     model::DeviceResult& result = run.devices.emplace_back(model::DeviceResult{device, host_class_of(options.judging)});
+    result.is_shard = options.selection.shard.has_value();
     if (stored[device.key]) result.baseline = baseline::path_of(options.judging.baselines, device.key);
     if (const auto problem = unexpected_driver(options.judging, device)) result.problems.push_back(*problem);
-    const judge::Judge judge(stored[device.key], device, result.host_class, options);
+    const judge::Judge judge(stored[device.key], device, old ? judge::kComparedClass : result.host_class, options);
+    const protocol::Job job = job_for(options, device, discovery.devices, stored);
+    const LockedDevice locked{result, options, job, checks, judge, progress, reproducers, logs};
     if (instead) {
-      instead({result, options, job, checks, judge, progress, reproducers});
-      continue;
+      instead(locked);
+    } else {
+      check_device(workers, locked, purpose, old ? old->measurer() : MeasureOld());
+      judge.conclude(result, run.kernel);
     }
-    Supervisor supervisor(workers, job, judge, progress);
-    run_checks(result, checks, purpose, judge, supervisor, progress, [&] {
-      reproducers.explain(result, job);
-      if (runs_sequences && supervisor.can_go_on())
-        std::ranges::move(run_probes(workers, job, judge.known()), std::back_inserter(result.checks));
-    });
-    judge.conclude(result, run.kernel);
+    if (old) old->conclude(result);
+    logs.write(result);
   }
 
   if (os::stop_signal() != 0) {

@@ -27,12 +27,16 @@ struct LockedDevice {
   const judge::Judge& judge;
   Progress& progress;
   Reproducers& reproducers;
+  Logs& logs;
 };
 
-/// Runs the selected checks on each selected device, or lets `instead` do so. Reproducers go into `out`, if it is
-/// given. Throws Error if it cannot start.
-model::HostRun run_host(Workers& workers, Progress& progress, const model::Options& options, Purpose purpose,
+/// Runs the selected checks on each selected device, or lets `instead` do so. Reproducers and logs go into `out`, if it
+/// is given. Throws Error if it cannot start.
+model::HostRun run_host(Workers& workers, Progress& progress, const model::Options& asked_for, Purpose purpose,
                         const os::Path& out = {}, const std::function<void(const LockedDevice&)>& instead = {});
+
+/// Runs the checks on the device, and explains what failed.
+void check_device(Workers& workers, const LockedDevice& locked, Purpose purpose, const MeasureOld& measure_old = {});
 
 /// By device key; nothing for a device that has none.
 using Baselines = std::map<std::string, std::optional<baseline::Baseline>>;

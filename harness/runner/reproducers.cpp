@@ -12,6 +12,7 @@
 #include "sequence/describe.hpp"
 #include "sequence/generator.hpp"
 #include "sequence/reproducer.hpp"
+#include "sequence/text.hpp"
 
 namespace clgate::runner {
 namespace {
@@ -37,8 +38,10 @@ std::string steps_text(const Shrunk& shrunk, const sequence::Capabilities& capab
 Reproducers::Reproducers(Workers& workers, Progress& progress, os::Path out)
     : workers_(workers), progress_(progress), out_(std::move(out)) {
   if (out_.empty()) return;
-  for (const os::Path& file : os::files_in(out_, ".c")) {
-    if (model::matches_glob("reproducer-[0-9]*.c", file.filename())) remove(file);
+  for (const char* extension : {".c", ".seq"}) {
+    for (const os::Path& file : os::files_in(out_, extension)) {
+      if (model::matches_glob("reproducer-[0-9]*", file.filename())) remove(file);
+    }
   }
 }
 
@@ -78,6 +81,7 @@ bool Reproducers::explain(model::CheckResult& check, const protocol::Job& job, b
   seen.detail += fmt::format("\n{}{}", is_new ? "" : "it looks like an earlier failure, which was ", found->steps);
   seen.shrunk = found->shrunk.identity;
   check.reproducer = found->file;
+  if (!found->file.empty()) check.files.push_back(os::Path(found->file).replace_extension(".seq"));
   return is_new;
 }
 
@@ -104,7 +108,13 @@ const Reproducers::Found& Reproducers::write(const protocol::Job& job, const std
   sequence::Occurrence occurrence{job.device.platform, {job.device.name}, shrunk.failure};
   if (job.peer) occurrence.devices.push_back(job.peer->name);
   const std::string file = out_.empty() ? "" : fmt::format("reproducer-{}.c", found_.size() + 1);
-  if (!file.empty()) os::write_file(out_ / file, reproducer_of(shrunk.sequence, capabilities, occurrence));
+  if (!file.empty()) {
+    os::write_file(out_ / file, reproducer_of(shrunk.sequence, capabilities, occurrence));
+    const std::vector<std::string> comments{
+        "These commands deliver the bytes that a host model gives",
+        fmt::format("On {}, driver {}: {}", job.device.name, job.device.driver_version, shrunk.failure)};
+    os::write_file((out_ / file).replace_extension(".seq"), to_file_text(shrunk.sequence, comments));
+  }
   return found_.emplace_back(Found{job.device.selector, signature, shrunk, steps_text(shrunk, capabilities), file});
 }
 

@@ -9,7 +9,8 @@
 
 namespace clgate::runner {
 
-/// Turns the failures of the Sequence suite into short lists of steps and C files, once for each distinct failure.
+/// Turns the failures of the Sequence suite into short lists of steps, C files and .seq files, once for each distinct
+/// failure.
 class Reproducers {
  public:
   /// Removes those of earlier runs from `out`. If that is empty, no file is written.

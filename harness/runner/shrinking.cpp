@@ -31,7 +31,9 @@ class Replayer {
         job_(std::move(job)),
         signature_(signature_without_place(failure)),
         is_hang_(failure.symptom == model::Symptom::hang),
-        timeout_(job_.execution.timeout_seconds) {}
+        timeout_(job_.execution.timeout_seconds) {
+    job_.execution.trace = false;
+  }
 
   /// How the sequence failed, if it did so with the same signature.
   std::optional<Observation> confirm(const Sequence& sequence) {

@@ -19,8 +19,8 @@ constexpr double kLongestProbeSeconds = 20;
 
 }  // namespace
 
-Supervisor::Supervisor(Workers& workers, protocol::Job job, const judge::Judge& judge, Progress& progress)
-    : workers_(workers), job_(std::move(job)), judge_(judge), progress_(progress) {}
+Supervisor::Supervisor(Workers& workers, protocol::Job job, const judge::Judge& judge, Progress& progress, Logs& logs)
+    : workers_(workers), job_(std::move(job)), judge_(judge), progress_(progress), logs_(logs) {}
 
 bool Supervisor::can_go_on() const { return !given_up_ && os::stop_signal() == 0; }
 
@@ -42,6 +42,13 @@ std::vector<FinishedCheck> Supervisor::run(std::vector<std::string> ids) {
     ids.erase(ids.begin(), ids.begin() + static_cast<std::ptrdiff_t>(take_end(batch, end)));
     std::ranges::move(batch.seen, std::back_inserter(seen));
   }
+  return seen;
+}
+
+std::vector<FinishedCheck> Supervisor::trace(const std::string& id) {
+  const bool was_tracing = std::exchange(job_.execution.trace, true);
+  std::vector<FinishedCheck> seen = run({id});
+  job_.execution.trace = was_tracing;
   return seen;
 }
 
@@ -87,6 +94,10 @@ std::vector<FinishedCheck> Supervisor::run_side_by_side(std::vector<std::vector<
 protocol::Job Supervisor::job_for(const Batch& batch) const {
   protocol::Job job = job_;
   job.checks = batch.ids;
+  const judge::KnownFailures& known = judge_.known();
+  for (const std::string& id : batch.ids) {
+    if (job.execution.trace || known.listed_for(id).empty() || known.saw_pass(id)) job.backtraces.insert(id);
+  }
   return job;
 }
 
@@ -100,8 +111,9 @@ void Supervisor::take_message(Batch& batch, protocol::Message& message) {
     progress_.show(fmt::format("{}/{} {}", seen.size() + 1, ids.size(), message.started));
   }
   for (const auto& [name, value] : message.facts) facts[name] = value;
-  if (message.finished && seen.size() < ids.size())
-    seen.push_back({ids[seen.size()], std::move(*message.finished), stopwatch.seconds(), std::move(message.calls)});
+  if (!message.finished || seen.size() == ids.size()) return;
+  logs_.keep(ids[seen.size()], *message.finished, std::move(message.output), job_.execution.trace);
+  seen.push_back({ids[seen.size()], std::move(*message.finished), stopwatch.seconds(), std::move(message.calls)});
 }
 
 std::size_t Supervisor::take_end(Batch& batch, const WorkerEnd& end) {
@@ -118,12 +130,16 @@ std::size_t Supervisor::take_end(Batch& batch, const WorkerEnd& end) {
   if (finished == ids.size()) {
     // A known one must not hide another. Else once is enough, and a hang there would cost every worker its deadline.
     const bool is_known = judge_.known().excuse_for(std::string(model::kExitCheck), failure).has_value();
-    if (!exit_failure_ || (!is_known && deadlines_.waits_for_exit)) exit_failure_ = failure;
+    if (!exit_failure_ || (!is_known && deadlines_.waits_for_exit)) {
+      exit_failure_ = failure;
+      logs_.keep(std::string(model::kExitCheck), failure, log_of(end), false);
+    }
     if (!is_known || end.fate == Fate::hung) deadlines_.waits_for_exit = false;
     return finished;
   }
 
   failure.facts = facts;
+  logs_.keep(ids[finished], failure, log_of(end), job_.execution.trace);
   seen.push_back({ids[finished], failure, stopwatch.seconds()});
   const std::string news = fmt::format("{}: {}", ids[finished], failure.signature);
   judge_.known().excuse_for(ids[finished], failure) ? progress_.log(news) : progress_.say(news);

@@ -10,6 +10,7 @@
 #include "judge/judge.hpp"
 #include "model/results.hpp"
 #include "os/stopwatch.hpp"
+#include "runner/logs.hpp"
 #include "runner/progress.hpp"
 #include "runner/workers.hpp"
 
@@ -27,10 +28,13 @@ struct FinishedCheck {
 class Supervisor {
  public:
   /// `job` has all but the checks. A hang that `judge` excuses counts against nothing.
-  Supervisor(Workers& workers, protocol::Job job, const judge::Judge& judge, Progress& progress);
+  Supervisor(Workers& workers, protocol::Job job, const judge::Judge& judge, Progress& progress, Logs& logs);
 
   /// What each check saw, less those that could not be run.
   std::vector<FinishedCheck> run(std::vector<std::string> ids);
+
+  /// The same for one check alone, with a trace of its calls.
+  std::vector<FinishedCheck> trace(const std::string& id);
 
   /// The same for groups of checks, with a worker for each, as many at a time as the host has room for. That ends at
   /// the first new hang or lost device, which may be the cause of whatever fails from then on: those checks are left to
@@ -71,6 +75,7 @@ class Supervisor {
   protocol::Job job_;
   const judge::Judge& judge_;
   Progress& progress_;
+  Logs& logs_;
   Deadlines deadlines_{.waits_for_exit = true};
   std::map<std::string, int, std::less<>> hangs_by_family_;
   std::set<std::string> probed_crashes_;

@@ -8,6 +8,7 @@
 
 #include "model/failure.hpp"
 #include "model/text.hpp"
+#include "os/backtrace.hpp"
 #include "os/error.hpp"
 #include "os/limits.hpp"
 #include "os/pages.hpp"
@@ -15,6 +16,8 @@
 #include "os/stopwatch.hpp"
 #include "os/system.hpp"
 #include "protocol/call_board.hpp"
+#include "runner/drivers.hpp"
+#include "runner/worker_output.hpp"
 
 namespace clgate::runner {
 namespace {
@@ -22,10 +25,10 @@ namespace {
 /// Each has a context on the device, and up to half a GiB of the host's memory.
 constexpr int kMostSideBySide = 4;
 
-constexpr std::size_t kOutputKept = 1500;
 constexpr std::chrono::milliseconds kWatchInterval{100};
 constexpr double kLongestExitSeconds = 15;
 constexpr double kRepeatedHangSeconds = 3;
+constexpr double kBacktraceSeconds = 3;
 
 /// What a sound driver may take, on a busy host.
 constexpr double kSlowCheckSeconds = 2;
@@ -68,7 +71,8 @@ class WatchedWorker {
                            {2, output_end.number()},
                            {protocol::kJobDescriptor, job_file.number()},
                            {protocol::kStreamDescriptor, stream_end.number()},
-                           {protocol::kBoardDescriptor, board_file_.number()}};
+                           {protocol::kBoardDescriptor, board_file_.number()},
+                           {protocol::kBacktraceDescriptor, backtrace_file_.number()}};
     child_.emplace(command);
   }
 
@@ -84,19 +88,23 @@ class WatchedWorker {
     end_.fate = *fate;
     end_.waited_seconds = since_message_;
     end_.call = model::clean_line(board().call());
-    end_.last_call = model::clean_line(board().last_call());
+    end_.last_call = board().last_call();
+    if (*fate == Fate::hung) wait_for_backtrace();
     child_->kill();
     const bool dismissed = end_.was_done && !deadlines_.waits_for_exit;
     if (!dismissed) end_.ending = *child_->poll();
     if (*fate == Fate::ended) {
-      read_output();
       while (read_stream()) {
       }
     }
     if (reader_.is_damaged()) end_.fate = Fate::garbled;
     if (os::stop_signal() != 0 && !end_.is_clean()) end_.fate = Fate::stopped;
-    end_.output = model::trim(model::clean_text(end_.output));
-    if (!end_.is_clean()) end_.obstacle = obstacle_to_worker();
+    if (end_.is_clean()) return end_;
+    read_output();
+    end_.output = printed_.tail();
+    end_.log = printed_.take();
+    end_.backtrace = model::clean_text(os::readable_backtrace(os::content_of(backtrace_file_)));
+    end_.obstacle = obstacle_to_worker();
     return end_;
   }
 
@@ -124,9 +132,19 @@ class WatchedWorker {
     since_call_ += gap;
   }
 
-  void read_output() {
-    end_.output += output_.read_some();
-    end_.output.erase(0, end_.output.size() - std::min(end_.output.size(), kOutputKept));
+  void wait_for_backtrace() {
+    os::request_backtrace(child_->pid());
+    for (const os::Stopwatch waiting; !child_->poll() && waiting.seconds() < kBacktraceSeconds;)
+      os::wait_for_input({}, std::chrono::milliseconds(5));
+  }
+
+  void read_output() { printed_.feed(output_.read_some()); }
+
+  /// The end of a check's output is in the pipe before its report, so one read, which takes all that a pipe holds, has
+  /// it.
+  std::string output_of_check() {
+    if (!printed_.has_finished_check()) read_output();
+    return printed_.take();
   }
 
   bool read_stream() {
@@ -137,7 +155,10 @@ class WatchedWorker {
       end_.was_done = end_.was_done || message.done;
       end_.lost_device = end_.lost_device || message.device_lost;
       end_.retired = end_.retired || message.retired;
-      if (message.finished) blame_environment(*message.finished, obstacle_to(*message.finished, address_space_));
+      if (message.finished) {
+        blame_environment(*message.finished, obstacle_to(*message.finished, address_space_));
+        message.output = output_of_check();
+      }
       on_message_(message);
     }
     return !bytes.empty() && !reader_.is_damaged();
@@ -161,6 +182,8 @@ class WatchedWorker {
   std::uint64_t address_space_ = 0;  ///< the most that the worker was seen to have
   os::Pipe stream_;
   os::Pipe output_;
+  WorkerOutput printed_;
+  os::Descriptor backtrace_file_ = os::memory_file({});
   os::Descriptor board_file_ = os::memory_file(std::string(sizeof(protocol::CallBoard), '\0'));
   os::Pages board_pages_ = os::Pages::shared(board_file_.number(), sizeof(protocol::CallBoard));
   std::optional<os::Child> child_;
@@ -194,7 +217,14 @@ os::Command WorkerProcesses::command_for(const protocol::Job& job) {
   for (const std::string& name : os::environment_names("GTEST_")) command.environment[name] = "";
   command.environment["TESTBRIDGE_TEST_ONLY"] = "";
   // A Slurm prolog has none, and PoCL needs it to find its linker.
-  if (!os::environment("PATH")) command.environment["PATH"] = "/usr/bin:/bin";
+  std::string& path = command.environment["PATH"] = os::environment("PATH").value_or("/usr/bin:/bin");
+  if (const os::Path prefix = prefix_of(job.device.library); !prefix.empty())
+    path = (prefix / "bin").string() + ':' + path;
+  // Its libraries also replace the system's, so that is done only for a prefix that was named.
+  if (const os::Path prefix = prefix_of(job.selection.icd); !prefix.empty() && equivalent(prefix, job.selection.icd)) {
+    const std::optional<std::string> others = os::environment("LD_LIBRARY_PATH");
+    command.environment["LD_LIBRARY_PATH"] = (prefix / "lib").string() + (others ? ':' + *others : "");
+  }
   return command;
 }
 

@@ -4,6 +4,9 @@
 
 #include <utility>
 
+#include "model/text.hpp"
+#include "os/backtrace.hpp"
+
 namespace clgate::runner {
 namespace {
 
@@ -31,12 +34,22 @@ void blame_environment(model::Observation& failure, const std::string& obstacle)
   failure.detail.insert(0, obstacle + '\n');
 }
 
+std::string log_of(const WorkerEnd& end) {
+  return end.backtrace.empty() ? end.log : fmt::format("{}\n[clgate] backtrace\n{}", end.log, end.backtrace);
+}
+
 model::Observation observation_of(const WorkerEnd& end) {
   const auto [signature, words] = what_happened(end);
   std::string place = end.call.empty() ? "outside any OpenCL call" : "in " + end.call;
   if (end.was_done) place = end.call.empty() ? "at process exit" : place + " at process exit";
   std::string detail = fmt::format("the worker {} {}", words, place);
-  if (end.call.empty() && !end.was_done && !end.last_call.empty()) detail += "; the last was " + end.last_call;
+  const std::string last = model::clean_line(end.last_call.name());
+  if (end.call.empty() && !end.was_done && !last.empty()) detail += "; the last was " + last;
+  if (end.last_call.count > 0 && !(end.call.empty() && end.was_done))
+    detail += '\n' + describe(end.last_call, protocol::Detail::brief);
+  const std::vector<std::string> frames = os::innermost_frames(end.backtrace);
+  if (!frames.empty()) detail += "\nbacktrace:";
+  for (const std::string& frame : frames) detail += '\n' + model::clip(frame, 300);
   if (!end.output.empty()) detail += "\nthe end of its output:\n" + end.output;
   model::Observation failure{model::Outcome::broken, detail, fmt::format("{} {}", signature, place)};
   failure.symptom = end.fate == Fate::hung ? model::Symptom::hang : model::Symptom::crash;

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "os/process.hpp"
+#include "protocol/call.hpp"
 #include "protocol/messages.hpp"
 
 namespace clgate::runner {
@@ -27,8 +28,10 @@ struct WorkerEnd {
   bool retired = false;
   std::string obstacle;  ///< what in the environment, and not in the driver, may have ended it
   std::string call;      ///< the OpenCL call in progress
-  std::string last_call;
+  protocol::Call last_call;
   std::string output;  ///< the end of what it and the driver printed
+  std::string log;     ///< all of that since its last finished check
+  std::string backtrace;
   double waited_seconds = 0;
   std::uint64_t memory = 0;
 
@@ -37,6 +40,9 @@ struct WorkerEnd {
 
 /// The crash or hang as an observation: what happened, in which call, and the end of the driver's output.
 model::Observation observation_of(const WorkerEnd& end);
+
+/// What was printed before the crash or hang, and the backtrace.
+std::string log_of(const WorkerEnd& end);
 
 /// Marks a failure as perhaps not the driver's, unless `obstacle` is empty.
 void blame_environment(model::Observation& failure, const std::string& obstacle);

@@ -1,12 +1,18 @@
 #include "sequence/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <charconv>
+#include <limits>
+#include <set>
 #include <span>
+#include <sstream>
+#include <utility>
 
 #include "model/text.hpp"
 #include "os/error.hpp"
+#include "sequence/rules.hpp"
 
 namespace clgate::sequence {
 namespace {
@@ -39,64 +45,161 @@ std::string write_item(std::string_view kind, const Item& item) {
   return text;
 }
 
-[[noreturn]] void reject(std::string_view word) {
-  throw Error(fmt::format("cannot read the sequence: '{}' makes no sense there", model::clean_line(word)));
-}
-
-template <class Field>
-bool read_value(std::string_view text, Field& field) {
-  if constexpr (model::Named<Field>) {
-    const auto value = model::from_name<Field>(text);
-    field = value.value_or(field);
-    return value.has_value();
-  } else {
-    Size number = 0;
-    const auto parsed = std::from_chars(text.data(), text.data() + text.size(), number);
-    field = static_cast<Field>(number);
-    return parsed.ec == std::errc{} && parsed.ptr == text.data() + text.size() && static_cast<Size>(field) == number;
-  }
-}
-
-template <class Item>
-Item read_item(Item item, std::span<const std::string> settings) {
-  for (const std::string_view setting : settings) {
-    const std::size_t equals = setting.find('=');
-    bool understood = false;
-    for_each_setting(
-        [&](const char* name, auto& field) {
-          if (setting.substr(0, equals) == name) understood = read_value(setting.substr(equals + 1), field);
-        },
-        item);
-    if (!understood) reject(setting);
-  }
-  return item;
-}
-
-}  // namespace
-
-std::string to_text(const Sequence& sequence) {
+std::vector<std::string> items_of(const Sequence& sequence) {
   std::vector<std::string> items;
   items.reserve(sequence.queues.size() + sequence.commands.size());
   for (const Queue& queue : sequence.queues) items.push_back(write_item("queue", queue));
   for (const Command& command : sequence.commands) items.push_back(write_item(model::name_of(command.op), command));
-  return model::join(items, "; ");
+  return items;
 }
 
-Sequence from_text(std::string_view text) {
-  Sequence sequence{{}, {}};
-  for (const std::string& item : model::split(text, ";")) {
-    const std::vector<std::string> words = model::split(item, " \n");
-    if (words.empty()) continue;
-    const auto settings = std::span(words).subspan(1);
-    if (words[0] == "queue") {
-      sequence.queues.push_back(read_item(Queue{}, settings));
-    } else if (const auto op = model::from_name<Op>(words[0])) {
-      sequence.commands.push_back(read_item(Command{.op = *op}, settings));
-    } else {
-      reject(words[0]);
-    }
+/// Decimal with an optional unit, or hexadecimal.
+std::optional<Size> number_in(std::string_view text) {
+  static const std::map<std::string_view, int> shifts{{"", 0},   {"b", 0},    {"k", 10}, {"kib", 10},
+                                                      {"m", 20}, {"mib", 20}, {"g", 30}, {"gib", 30}};
+  const bool is_hexadecimal = text.starts_with("0x");
+  Size number = 0;
+  const auto [end, error] = std::from_chars(text.data() + (is_hexadecimal ? 2 : 0), text.data() + text.size(), number,
+                                            is_hexadecimal ? 16 : 10);
+  const auto shift = shifts.find({end, text.data() + text.size()});
+  if (error != std::errc{} || shift == shifts.end() || number > std::numeric_limits<Size>::max() >> shift->second)
+    return std::nullopt;
+  return number << shift->second;
+}
+
+/// `value` is absent if the name stood alone.
+template <class Field>
+void read_value(const std::string& name, const std::optional<std::string>& value, Field& field) {
+  const auto reject = [&](const std::string& expected) {
+    return Error(value ? fmt::format("{}={}: expected {}", name, *value, expected)
+                       : fmt::format("{} needs = and {}", name, expected));
+  };
+  if constexpr (model::Named<Field>) {
+    const auto choice = model::from_name<Field>(value.value_or(""));
+    if (!choice) throw reject(fmt::format("one of {}", fmt::join(names_of(Field{}), ", ")));
+    field = *choice;
+  } else if constexpr (std::is_same_v<Field, bool>) {
+    field = !value || *value == "1" || *value == "yes" || *value == "true";
+    if (!field && value != "0" && value != "no" && value != "false") throw reject("yes or no");
+  } else {
+    const std::optional<Size> number = number_in(value.value_or(""));
+    if (!number || !std::in_range<Field>(*number)) throw reject("a whole number, such as 4096, 4KiB or 0x1000");
+    field = static_cast<Field>(*number);
   }
-  return sequence;
+}
+
+/// Each "=" is a word of its own.
+template <class Item>
+Item read_item(Item item, std::span<const std::string> words) {
+  std::set<std::string> given;
+  for (std::size_t at = 0; at < words.size();) {
+    const std::string& name = words[at++];
+    std::optional<std::string> value;
+    if (at < words.size() && words[at] == "=") {
+      value = at + 1 < words.size() ? words[at + 1] : "";
+      at += 2;
+    }
+    std::vector<std::string_view> names;
+    for_each_setting(
+        [&](const char* known, auto& field) {
+          names.emplace_back(known);
+          if (name == known) read_value(name, value, field);
+        },
+        item);
+    if (std::ranges::count(names, name) == 0)
+      throw Error(fmt::format("'{}' is no setting; they are {}", name, fmt::join(names, ", ")));
+    if (!given.insert(name).second) throw Error(name + " is given twice");
+  }
+  return item;
+}
+
+void read_statement(std::string text, Sequence& sequence) {
+  boost::replace_all(text, "=", " = ");
+  boost::replace_all(text, "_", "-");
+  boost::replace_all(text, "\xc2\xa0", " ");  // the space that comes with text from a web page
+  const std::vector<std::string> words = model::split(model::lower_case(text), " \t\f\v");
+  if (words.empty()) return;
+  const auto settings = std::span(words).subspan(1);
+  if (words[0] == "queue") return sequence.queues.push_back(read_item(Queue{}, settings));
+  const auto op = model::from_name<Op>(words[0]);
+  if (!op)
+    throw Error(fmt::format("'{}' is no command; they are queue, {}", words[0], fmt::join(names_of(Op{}), ", ")));
+  const Id next = sequence.commands.empty() ? 1 : sequence.commands.back().id + 1;
+  sequence.commands.push_back(read_item(Command{.id = next, .op = *op}, settings));
+}
+
+Error mistake(const std::string& origin, std::size_t line, std::string_view what) {
+  return Error(fmt::format("{}:{}: {}", origin, line, model::clip(model::clean_line(what), 1000)));
+}
+
+struct Parsed : SequenceFile {
+  std::vector<std::size_t> lines;  ///< of each command
+};
+
+Parsed parse(std::string text, const std::string& origin) {
+  if (text.find('\0') != std::string::npos) throw mistake(origin, 1, "the file is not UTF-8 text; save it as UTF-8");
+  boost::replace_all(text, "\xef\xbb\xbf", "");
+  boost::replace_all(text, "\r\n", "\n");
+  boost::replace_all(text, "\r", "\n");
+  Parsed parsed{{.sequence = {{}, {}}}};
+  Sequence& sequence = parsed.sequence;
+  std::istringstream lines(text);
+  std::size_t number = 1;
+  for (std::string line; std::getline(lines, line); ++number) {
+    const std::size_t comment = line.find('#');
+    try {
+      for (const std::string& statement : model::split(line.substr(0, comment), ";"))
+        read_statement(statement, sequence);
+      if (!sequence.queues.empty() && sequence.queues.back().device > 1)
+        throw Error("the device is 0, or 1 for its peer");
+    } catch (const Error& error) {
+      throw mistake(origin, number, error.what());
+    }
+    parsed.lines.resize(sequence.commands.size(), number);
+    if (comment != std::string::npos && parsed.title.empty() && sequence.queues.empty() && sequence.commands.empty())
+      parsed.title = model::clean_line(line.substr(comment + 1));
+  }
+  if (sequence.queues.empty()) sequence.queues.emplace_back();
+  return parsed;
+}
+
+/// The first setting that the command has and that means nothing to it, or null.
+const char* idle_setting_of(const Command& command) {
+  const char* idle = nullptr;
+  const Command tidy = tidied(command);
+  for_each_field(
+      [&](const char* name, auto given, auto kept) { idle = idle == nullptr && given != kept ? name : idle; }, command,
+      tidy);
+  return idle;
+}
+
+}  // namespace
+
+std::string to_text(const Sequence& sequence) { return model::join(items_of(sequence), "; "); }
+
+std::string to_file_text(const Sequence& sequence, const std::vector<std::string>& comments) {
+  std::string text;
+  for (const std::string& comment : comments) text += fmt::format("# {}\n", model::clean_line(comment));
+  return fmt::format("{}{}\n", text, fmt::join(items_of(sequence), "\n"));
+}
+
+Sequence from_text(std::string_view text) { return parse(std::string(text), "cannot read the sequence").sequence; }
+
+SequenceFile parse_file(std::string_view text, const std::string& origin) {
+  const Parsed parsed = parse(std::string(text), origin);
+  const std::vector<Command>& commands = parsed.sequence.commands;
+  if (commands.empty()) throw mistake(origin, 1, "the file has no command");
+  Rules rules(any_device(), parsed.sequence.queues);
+  for (std::size_t index = 0; index < commands.size(); ++index) {
+    const Command& command = commands[index];
+    if (rules.admit(command)) continue;
+    const char* const idle = idle_setting_of(command);
+    throw mistake(origin, parsed.lines[index],
+                  idle != nullptr
+                      ? fmt::format("{} means nothing to this {}", idle, model::name_of(command.op))
+                      : fmt::format("this {} is not valid: {}", model::name_of(command.op), rules.objection(command)));
+  }
+  return {parsed.sequence, parsed.title};
 }
 
 }  // namespace clgate::sequence

@@ -1,8 +1,12 @@
 #pragma once
 
+// The text form of a sequence. docs/sequences.md describes it.
+
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "os/files.hpp"
 #include "sequence/command.hpp"
 
 namespace clgate::sequence {
@@ -10,7 +14,19 @@ namespace clgate::sequence {
 /// One line, such as "queue; create id=1 size=64; read id=2 buffer=1 size=64". Defaults are left out.
 std::string to_text(const Sequence& sequence);
 
-/// Throws Error if the text is malformed. Whether the sequence is valid is for plan_of() to say.
+/// The same with a line for each queue and command, below these lines of comment.
+std::string to_file_text(const Sequence& sequence, const std::vector<std::string>& comments);
+
+/// Takes either. Throws Error if the text is malformed. Whether the sequence is valid is for objection_to() to say.
 Sequence from_text(std::string_view text);
+
+struct SequenceFile {
+  Sequence sequence;
+  std::string title;  ///< the comment before all else
+};
+
+/// Throws Error, with `origin` and the line, unless the text is a sequence that some device could run.
+SequenceFile parse_file(std::string_view text, const std::string& origin);
+inline SequenceFile read_file(const os::Path& file) { return parse_file(os::read_file(file), file); }
 
 }  // namespace clgate::sequence

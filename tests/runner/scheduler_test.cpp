@@ -37,7 +37,8 @@ class Scheduler : public testing::Test {
   void run(Purpose purpose = Purpose::gate) {
     const judge::Judge judge(stored, {}, "host", {});
     Progress progress;
-    Supervisor supervisor(workers, {.task = protocol::Task::check}, judge, progress);
+    Logs logs({});
+    Supervisor supervisor(workers, {.task = protocol::Task::check}, judge, progress, logs);
     run_checks(result, checks, purpose, judge, supervisor, progress, [] {});
   }
 

@@ -7,13 +7,13 @@ namespace {
 
 TEST(CallBoard, KnowsTheCallInProgressAndTheLast) {
   CallBoard board;
-  board.enter(std::string(100, 'x').c_str());
+  board.enter(Call(std::string(100, 'x')));
   board.leave();
-  board.enter("clFinish");
+  board.enter(Call("clFinish"));
   EXPECT_EQ(board.call(), "clFinish");
   board.leave();
   EXPECT_EQ(board.call(), "");
-  EXPECT_EQ(board.last_call(), "clFinish");
+  EXPECT_EQ(board.last_call().name(), "clFinish");
 }
 
 }  // namespace

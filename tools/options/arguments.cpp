@@ -8,6 +8,7 @@
 
 #include "model/text.hpp"
 #include "os/error.hpp"
+#include "os/system.hpp"
 
 namespace clgate::tools {
 namespace {
@@ -60,7 +61,16 @@ double to_percent(const std::string& text) {
 }
 
 void add_driver_options(CommandLine& line, Options& options) {
-  line.text("icd", "LIBRARY", "use this driver library, and no installed one", options.selection.icd);
+  line.text("icd", "LIBRARY", "use this driver library or installation prefix, and no installed driver",
+            options.selection.icd);
+  line.repeated("env", "NAME=VALUE", "set a variable for the driver, and name it in rerun lines; may be repeated",
+                [&](const std::string& text) {
+                  const std::size_t equals = text.find('=');
+                  if (equals == 0 || equals == std::string::npos)
+                    throw Error("expected NAME=VALUE, such as POCL_DEBUG=all");
+                  const std::string name = text.substr(0, equals);
+                  os::set_environment(name, options.execution.environment[name] = text.substr(equals + 1));
+                });
   line.option("timeout", "SECONDS", "deadline for each check, and for each driver's discovery (default: 60)",
               [&](const std::string& text) { options.execution.timeout_seconds = to_positive(text, "s"); });
 }
@@ -79,6 +89,21 @@ void add_filter_options(CommandLine& line, Selection& selection) {
               [&](const std::string& text) { selection.profile = to_profile(text); });
   line.flag("no-timing", "leave out all that is stored per host class: rates, and traits that rest on timing",
             selection.no_timing);
+}
+
+void add_checks_option(CommandLine& line, Selection& selection) {
+  line.text("checks", "DIR", "a folder of your own checks: each program NAME and each NAME.seq is Own.NAME",
+            selection.checks);
+}
+
+void add_shard_option(CommandLine& line, Selection& selection) {
+  line.option("shard", "I/N", "only part I, from 1, of N parts of about equal time", [&](const std::string& text) {
+    const std::size_t slash = text.find('/');
+    const auto index = to_number<int>(text.substr(0, slash));
+    const auto count = slash == std::string::npos ? std::nullopt : to_number<int>(text.substr(slash + 1));
+    if (!index || !count || *index < 1 || *index > *count) throw Error("expected I/N with I from 1 to N, such as 2/4");
+    selection.shard = {*index, *count};
+  });
 }
 
 void add_seed_option(CommandLine& line, Execution& execution, const std::string& help) {

@@ -16,13 +16,15 @@ double to_percent(const std::string& text);
 void add_driver_options(CommandLine& line, model::Options& options);
 void add_device_options(CommandLine& line, model::Options& options);
 void add_filter_options(CommandLine& line, model::Selection& selection);
+void add_checks_option(CommandLine& line, model::Selection& selection);
+void add_shard_option(CommandLine& line, model::Selection& selection);
 void add_seed_option(CommandLine& line, model::Execution& execution, const std::string& help);
 void add_no_built_in_option(CommandLine& line, model::Judging& judging);
 
 /// That one, and --retry-avoided.
 void add_known_failure_options(CommandLine& line, model::Judging& judging);
 
-/// All of the above, --bus-limit and --exhaust-memory: what any command that runs checks takes.
+/// The above but --checks and --shard, with --bus-limit and --exhaust-memory: what any command that runs checks takes.
 void add_run_options(CommandLine& line, model::Options& options);
 
 void add_baselines_option(CommandLine& line, model::Judging& judging);

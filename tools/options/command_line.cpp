@@ -48,9 +48,14 @@ void CommandLine::text(const std::string& name, const std::string& value_name, c
   option(name, value_name, help, [&target](const std::string& value) { target = value; });
 }
 
+void CommandLine::repeated(const std::string& name, const std::string& value_name, const std::string& help,
+                           Handler handler) {
+  options_.push_back({name, value_name, help, std::move(handler), true});
+}
+
 void CommandLine::list(const std::string& name, const std::string& value_name, const std::string& help,
                        std::vector<std::string>& target) {
-  options_.push_back({name, value_name, help, [&target](const std::string& value) { target.push_back(value); }, true});
+  repeated(name, value_name, help, [&target](const std::string& value) { target.push_back(value); });
 }
 
 void CommandLine::apply(const Option& option, std::vector<std::string> values) {

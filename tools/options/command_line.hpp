@@ -20,6 +20,7 @@ class CommandLine {
   void text(const std::string& name, const std::string& value_name, const std::string& help, std::string& target);
 
   /// May be given several times; its variable takes a list parted by commas.
+  void repeated(const std::string& name, const std::string& value_name, const std::string& help, Handler handler);
   void list(const std::string& name, const std::string& value_name, const std::string& help,
             std::vector<std::string>& target);
 

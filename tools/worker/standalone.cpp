@@ -3,14 +3,13 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
-#include <cstdlib>
-
 #include "check/fixture.hpp"
 #include "check/running.hpp"
 #include "judge/judge.hpp"
 #include "model/status.hpp"
 #include "options/arguments.hpp"
 #include "os/error.hpp"
+#include "os/system.hpp"
 #include "os/terminal.hpp"
 #include "runner/device_lock.hpp"
 #include "runner/discovery.hpp"
@@ -63,8 +62,7 @@ ExitStatus run_tests(int argc, char** argv) {
   runner::WorkerProcesses workers;
   runner::Baselines stored;
   const protocol::Job job = job_for_one_device(workers, options, stored);
-  for (const auto& [name, value] : workers.environment_for(job.device.library))
-    ::setenv(name.c_str(), value.c_str(), 1);
+  for (const auto& [name, value] : workers.environment_for(job.device.library)) os::set_environment(name, value);
   runner::Progress progress;
   const auto locks = lock_devices({job.device, job.peer.value_or(job.device)}, progress);
   const judge::Judge judge(stored.at(job.device.key), job.device, runner::host_class_of(options.judging), options);

@@ -9,6 +9,7 @@
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
 
 #include "faults/layer/objects.hpp"
 #include "faults/layer/timeline.hpp"
@@ -17,7 +18,7 @@ namespace clgate::faults {
 namespace {
 
 constexpr std::string_view kCommonKeys =
-    "on=,call=,platform=,once=,min=0,max=1e18,align=0,offset-align=0,size-align=0,nth=0,every=1,from=1";
+    "on=,call=,platform=,driver=,once=,min=0,max=1e18,align=0,offset-align=0,size-align=0,nth=0,every=1,from=1";
 
 std::vector<std::string> split(std::string_view text, char separator) {
   std::vector<std::string> parts;
@@ -100,6 +101,14 @@ Spec find_spec(const std::string& name) {
   die("unknown mode " + name + "; clgate-fault-list prints the modes");
 }
 
+// Whether the worker was given a library with this text in its path.
+bool is_on_driver(const std::string& text) {
+  const char* vendors = std::getenv("OCL_ICD_VENDORS");
+  std::string library;
+  std::getline(std::ifstream(std::string(vendors == nullptr ? "" : vendors) + "/driver.icd"), library);
+  return library.find(text) != std::string::npos;
+}
+
 bool misses(size_t value, size_t alignment) { return alignment == 0 || value % alignment != 0; }
 
 }  // namespace
@@ -119,6 +128,7 @@ Mode::Mode(const Spec& spec, std::string_view keys)
       call_(text("call")),
       platform_(text("platform")),
       once_(text("once")) {
+  if (!is_on_driver(text("driver"))) ops_ = 0;
   if (every_ == 0) die("every must be at least 1");
   if (keys_.contains("percent") && number("percent") >= 100) die("percent must be under 100");
 }

@@ -1,0 +1,86 @@
+#include "fleet/history.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "model/groups.hpp"
+#include "model/measurement.hpp"
+#include "model/text.hpp"
+
+namespace clgate::fleet {
+namespace {
+
+bool has_rate(const model::CheckResult& check) {
+  const model::Observation& seen = check.observation;
+  return check.info.kind == model::Kind::rate && seen.outcome == model::Outcome::completed && seen.measurement &&
+         !seen.measurement->samples.empty();
+}
+
+Figure figure_of(const model::CheckResult& check) {
+  const model::Measurement& measurement = *check.observation.measurement;
+  const auto [lowest, highest] = std::ranges::minmax(measurement.samples, {}, &model::Sample::value);
+  return {check.info.id, measurement.unit, std::clamp(typical(measurement).value, lowest.value, highest.value),
+          lowest.value,  highest.value,    std::hash<std::string>()(check.info.id)};
+}
+
+Figure mean_of(const std::string& title, const std::vector<Figure>& rates) {
+  const auto mean = [&](double Figure::*member) {
+    std::vector<double> values;
+    std::ranges::transform(rates, std::back_inserter(values), member);
+    return model::geometric_mean(values);
+  };
+  Figure curve{.name = fmt::format("{} ({})", title, model::count_of(rates.size(), "rate", "rates")),
+               .value = mean(&Figure::value),
+               .lowest = mean(&Figure::lowest),
+               .highest = mean(&Figure::highest)};
+  for (const Figure& rate : rates) curve.ids += rate.ids;
+  return curve;
+}
+
+}  // namespace
+
+std::vector<Figure> rates_of(const model::DeviceResult& result) {
+  std::vector<Figure> rates;
+  for (const model::CheckResult& check : result.checks) {
+    if (has_rate(check)) rates.push_back(figure_of(check));
+  }
+  return rates;
+}
+
+std::vector<Figure> curves_of(const model::DeviceResult& result) {
+  // By the unit, and not by what counts as overhead: that depends on the figure, and a mean must keep its members.
+  model::Groups<std::string, std::vector<Figure>> rates;
+  for (const model::CheckResult& check : result.checks) {
+    if (has_rate(check) && check.observation.measurement->unit == model::Unit::gigabytes_per_second)
+      rates[title_of(check.observation.measurement->curve)].push_back(figure_of(check));
+  }
+  std::vector<Figure> curves;
+  curves.reserve(rates.size());
+  for (const auto& [title, members] : rates) curves.push_back(mean_of(title, members));
+  return curves;
+}
+
+void History::add(const model::HostRun& run) {
+  for (const model::DeviceResult& result : run.devices) {
+    const model::DeviceInfo& device = result.device;
+    const std::string card = device.uuid.empty() ? fmt::format("{} {} {}", run.host, device.key, device.selector)
+                                                 : fmt::format("{} {}", device.uuid, device.selector);
+    for (const Figure& curve : curves_of(result)) {
+      Trend& trend = trends_[{card, curve.name, curve.ids}];
+      trend.card = fmt::format("{} ({}) in {}", device.name, device.selector, run.host);
+      trend.curve = curve.name;
+      trend.points.try_emplace(run.started, Trend::Point{curve.value, device.driver_version});
+    }
+  }
+}
+
+std::vector<Trend> History::trends() const {
+  std::vector<Trend> trends;
+  for (const auto& [key, trend] : trends_) {
+    if (trend.points.size() > 1) trends.push_back(trend);
+  }
+  return trends;
+}
+
+}  // namespace clgate::fleet

@@ -1,0 +1,93 @@
+#include "memory/own_check.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "check/running.hpp"
+#include "memory/sequence_driver.hpp"
+#include "model/text.hpp"
+#include "os/process.hpp"
+#include "sequence/rules.hpp"
+
+namespace clgate::memory {
+namespace {
+
+constexpr int kSkipStatus = 77;
+constexpr std::size_t kLongestOutput = 1500;
+
+void run_sequence(const sequence::Sequence& commands) {
+  const Using there(device_count(commands.queues) > 1 ? pair_session() : session());
+  sequence::Capabilities capabilities = capabilities_of(session(), Objects::all);
+  capabilities.largest_buffer = session().capabilities().largest_buffer;
+  const std::set<std::string> avoided = std::exchange(capabilities.left_out, {});
+  const std::string objection = objection_to(commands, capabilities);
+  require(objection.empty(), "the device cannot run this sequence: " + objection);
+  capabilities.left_out = avoided;
+  if (const std::string left_out = objection_to(commands, capabilities); !left_out.empty()) {
+    throw Stop{.outcome = model::Outcome::inconclusive,
+               .detail = "not run: a known failure avoids one of its commands\n" + left_out,
+               .not_run = true};
+  }
+  std::uint64_t bytes = 0;
+  for (const sequence::Command& command : commands.commands) bytes += model::volume(command.box());
+  require_memory(0, 0, 2 * bytes);
+  prepare(commands);
+  assert_that(follows_model(plan_of(commands, capabilities)));
+}
+
+std::map<std::string, std::string> variables_of_program() {
+  const model::DeviceInfo& device = job().device;
+  return {{"CLGATE_DEVICE", device.selector},
+          {"CLGATE_DEVICE_NAME", device.name},
+          {"CLGATE_PLATFORM_INDEX", std::to_string(device.platform_index)},
+          {"CLGATE_DEVICE_INDEX", std::to_string(device.device_index)},
+          {"CLGATE_PCI_ADDRESS", device.pci_address},
+          {"CLGATE_SEED", std::to_string(job().seed())}};
+}
+
+/// Passes on what the program prints, and keeps the end of it. The parent ends one that hangs, with this worker.
+os::Ending run_to_end(const os::Path& program, std::string& output) {
+  os::Pipe pipe;
+  os::Child child({.program = program,
+                   .environment = variables_of_program(),
+                   .descriptors = {{1, pipe.writing.number()}, {2, pipe.writing.number()}}});
+  pipe.writing = os::Descriptor();
+  while (true) {
+    const std::optional<os::Ending> ending = child.poll();
+    const std::string bytes = pipe.read_some();
+    os::write_all(STDERR_FILENO, bytes);
+    output += bytes;
+    output.erase(0, output.size() - std::min(output.size(), kLongestOutput));
+    if (ending) return *ending;
+    os::wait_for_input({&pipe}, std::chrono::milliseconds(5));
+  }
+}
+
+void run_program(const os::Path& program) {
+  std::string output;
+  device::call_board->enter(protocol::Call(program.filename().string()));
+  const os::Ending ending = run_to_end(program, output);
+  device::call_board->leave();
+  if (ending.is_clean()) return;
+
+  output = model::trim(model::clean_text(output));
+  const std::string last_line = output.substr(output.rfind('\n') + 1);
+  require(ending.status != kSkipStatus, last_line.empty() ? "the program exited with 77" : last_line);
+  const std::string printed = output.empty() ? "" : "\nthe end of its output:\n" + output;
+  if (ending.signal == 0)
+    fail(fmt::format("exit {}", ending.status),
+         fmt::format("the program exited with status {}{}", ending.status, printed));
+  const std::string signal = os::signal_name(ending.signal);
+  throw Stop{.outcome = model::Outcome::broken,
+             .detail = fmt::format("the program crashed with {}{}", signal, printed),
+             .signature = signal,
+             .symptom = model::Symptom::crash};
+}
+
+}  // namespace
+
+void run_own_check(const protocol::OwnCheck& own) {
+  own.sequence ? run_sequence(*own.sequence) : run_program(own.file);
+}
+
+}  // namespace clgate::memory

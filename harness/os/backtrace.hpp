@@ -1,0 +1,29 @@
+#pragma once
+
+// The stacks of a process that crashes or hangs, which it writes itself through libbacktrace.
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace clgate::os {
+
+/// From now on, request_backtrace() makes this process write the stack of each thread to the descriptor, and end. A
+/// driver that is loaded later may take the signals over.
+void prepare_backtraces(int descriptor);
+
+/// Whether a crash does so too, before it takes its course. Reading the symbols takes some tenths of a second.
+void want_backtrace_of_crash(bool wanted);
+
+/// Never returns while a crash is being written, so that no other thread gets on to other work meanwhile.
+void wait_if_crashing();
+
+void request_backtrace(int pid);
+
+/// What a process wrote, with the names of C++ functions in their source form.
+std::string readable_backtrace(std::string_view written);
+
+/// The first frames of the thread that crashed, or of the first that answered, from where it entered the C library.
+std::vector<std::string> innermost_frames(const std::string& backtrace);
+
+}  // namespace clgate::os

@@ -1,0 +1,137 @@
+#include "protocol/call.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <vector>
+
+#include "model/text.hpp"
+
+namespace clgate::protocol {
+namespace {
+
+/// The names of each function's parameters. For an enqueue, those between the queue and the wait list.
+const std::map<std::string_view, std::string_view> kParameters{
+    {"clBuildProgram", "program devices device_list options callback user_data"},
+    {"clCreateBuffer", "context flags size host_pointer status"},
+    {"clCreateBufferWithProperties", "context properties flags size host_pointer status"},
+    {"clCreateCommandQueue", "context device properties status"},
+    {"clCreateImage", "context flags format shape host_pointer status"},
+    {"clCreateSubBuffer", "parent flags type origin_and_size status"},
+    {"clCreateUserEvent", "context status"},
+    {"clEnqueueCopyBuffer", "source target source_offset target_offset size"},
+    {"clEnqueueCopyBufferRect",
+     "source target source_origin target_origin region source_row_pitch source_slice_pitch target_row_pitch "
+     "target_slice_pitch"},
+    {"clEnqueueCopyBufferToImage", "source target source_offset target_origin region"},
+    {"clEnqueueCopyImage", "source target source_origin target_origin region"},
+    {"clEnqueueCopyImageToBuffer", "source target source_origin region target_offset"},
+    {"clEnqueueFillBuffer", "target pattern pattern_size offset size"},
+    {"clEnqueueFillImage", "target color origin region"},
+    {"clEnqueueMapBuffer", "source blocking map_flags offset size"},
+    {"clEnqueueMapImage", "source blocking map_flags origin region row_pitch slice_pitch"},
+    {"clEnqueueMemFillINTEL", "target pattern pattern_size size"},
+    {"clEnqueueMemcpyINTEL", "blocking target source size"},
+    {"clEnqueueMigrateMemINTEL", "pointer size migration_flags"},
+    {"clEnqueueMigrateMemObjects", "count first_object migration_flags"},
+    {"clEnqueueNDRangeKernel", "kernel dimensions offset global_size local_size"},
+    {"clEnqueueReadBuffer", "source blocking offset size pointer"},
+    {"clEnqueueReadBufferRect",
+     "source blocking origin host_origin region row_pitch slice_pitch host_row_pitch host_slice_pitch pointer"},
+    {"clEnqueueReadImage", "source blocking origin region row_pitch slice_pitch pointer"},
+    {"clEnqueueSVMFree", "count pointers callback user_data"},
+    {"clEnqueueSVMMap", "blocking map_flags pointer size"},
+    {"clEnqueueSVMMemFill", "target pattern pattern_size size"},
+    {"clEnqueueSVMMemcpy", "blocking target source size"},
+    {"clEnqueueSVMMigrateMem", "count pointers first_size migration_flags"},
+    {"clEnqueueSVMUnmap", "pointer"},
+    {"clEnqueueUnmapMemObject", "target pointer"},
+    {"clEnqueueWriteBuffer", "target blocking offset size pointer"},
+    {"clEnqueueWriteBufferRect",
+     "target blocking origin host_origin region row_pitch slice_pitch host_row_pitch host_slice_pitch pointer"},
+    {"clEnqueueWriteImage", "target blocking origin region row_pitch slice_pitch pointer"},
+    {"clFinish", "queue"},
+    {"clFlush", "queue"},
+    {"clGetKernelWorkGroupInfo", "kernel device query size answer answer_size"},
+    {"clGetProgramBuildInfo", "program device query size answer answer_size"},
+    {"clSVMAlloc", "context flags size alignment"},
+    {"clSVMFree", "context pointer"},
+    {"clSetEventCallback", "event state callback user_data"},
+    {"clSetKernelArg", "kernel index size value"},
+    {"clSetKernelArgSVMPointer", "kernel index pointer"},
+    {"clSetKernelExecInfo", "kernel query size value"},
+    {"clSetUserEventStatus", "event state"},
+    {"clWaitForEvents", "count events"},
+};
+
+/// The names of the bits of a parameter, from the lowest.
+const std::map<std::string_view, std::vector<std::string_view>> kBits{
+    {"flags",
+     {"CL_MEM_READ_WRITE", "CL_MEM_WRITE_ONLY", "CL_MEM_READ_ONLY", "CL_MEM_USE_HOST_PTR", "CL_MEM_ALLOC_HOST_PTR",
+      "CL_MEM_COPY_HOST_PTR", "0x40", "CL_MEM_HOST_WRITE_ONLY", "CL_MEM_HOST_READ_ONLY", "CL_MEM_HOST_NO_ACCESS",
+      "CL_MEM_SVM_FINE_GRAIN_BUFFER"}},
+    {"map_flags", {"CL_MAP_READ", "CL_MAP_WRITE", "CL_MAP_WRITE_INVALIDATE_REGION"}},
+    {"migration_flags", {"CL_MIGRATE_MEM_OBJECT_HOST", "CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED"}},
+    {"query", {}},
+};
+
+std::vector<std::string> parameters_of(std::string_view function) {
+  const auto row = kParameters.find(function);
+  if (row == kParameters.end())
+    return model::split(function.ends_with("Info") ? "object query size answer answer_size" : "", " ");
+  const char* form = function.starts_with("clEnqueue") ? "queue {} waits wait_list event status" : "{}";
+  return model::split(fmt::format(fmt::runtime(form), row->second), " ");
+}
+
+std::string flags_text(std::uint64_t flags, const std::vector<std::string_view>& bits) {
+  std::vector<std::string> names;
+  for (std::size_t bit = 0; bit < bits.size(); ++bit) {
+    if (((flags >> bit) & 1) != 0) names.emplace_back(bits[bit]);
+  }
+  if (const std::uint64_t rest = flags >> bits.size() << bits.size(); rest != 0)
+    names.push_back(fmt::format("{:#x}", rest));
+  return names.empty() ? "0" : model::join(names, " | ");
+}
+
+bool is_worth_a_message(std::string_view name, const Value& value) {
+  if (name == "waits" || name == "event") return value.words[0] != 0;
+  return name != "status" && name != "wait_list" && value.type != Value::Type::handle;
+}
+
+}  // namespace
+
+std::string describe(const Value& value, Detail detail) {
+  const auto [first, second, third] = value.words;
+  const std::string handle = detail == Detail::full ? fmt::format(" {:#x}", first) : "";
+  switch (value.type) {
+    case Value::Type::number: return std::to_string(static_cast<std::int64_t>(first));
+    case Value::Type::pair: return fmt::format("{{{}, {}}}", first, second);
+    case Value::Type::triple: return fmt::format("{{{}, {}, {}}}", first, second, third);
+    case Value::Type::events:
+      return fmt::format("{{{:#x}}}", fmt::join(value.words.begin(), std::ranges::find(value.words, 0), ", "));
+    case Value::Type::buffer: return fmt::format("buffer{} of {} bytes", handle, second);
+    case Value::Type::sub_buffer: return fmt::format("sub-buffer{} of {} bytes at {}", handle, second, third);
+    case Value::Type::image: return "image" + handle;
+    case Value::Type::content: return fmt::format("{:#x}", first);
+    default:
+      if (first == 0) return "NULL";
+      return detail == Detail::full ? fmt::format("{:#x}", first) : fmt::format("0x...{:03x}", first % 4096);
+  }
+}
+
+std::string describe(const Call& call, Detail detail) {
+  std::vector<std::string> names = parameters_of(call.name());
+  names.resize(std::min<std::size_t>(call.count, call.arguments.size()));
+  std::vector<std::string> parts;
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    const std::string& name = names[index];
+    const Value& value = call.arguments.at(index);
+    if (detail == Detail::brief && !is_worth_a_message(name, value)) continue;
+    const auto bits = kBits.find(name);
+    const std::string text = bits != kBits.end() ? flags_text(value.words[0], bits->second) : describe(value, detail);
+    parts.push_back(name.empty() ? text : fmt::format("{}: {}", name, text));
+  }
+  return fmt::format("{}({})", model::clean_line(call.name()), fmt::join(parts, ", "));
+}
+
+}  // namespace clgate::protocol
