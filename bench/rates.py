@@ -113,6 +113,23 @@ def detect(clgate: Clgate, slowdown: Slowdown, count: int, *exclusions: str) -> 
     )
 
 
+def against(clgate: Clgate, is_gpu: bool, count: int) -> None:
+    """One driver on both sides. The new side is reached through a link, by which the fault layer knows that side."""
+    listed = run_program([str(clgate.build / "bin/clgate"), "devices", "--json"], {}).output
+    library = Path(json.loads(listed)["devices"][0]["library"])
+    link = clgate.work / "new-side"
+    clgate.work.mkdir(parents=True, exist_ok=True)
+    link.unlink(missing_ok=True)
+    link.symlink_to(library.parent)
+    sides = ("--icd", str(link / library.name), "--against", str(library), "--profile", "quick")
+    say("--against, quick", f"{clgate.run('--strict', *sides).seconds:.1f} s")
+    percent, tolerance = (3, 2) if is_gpu else (8, 5)
+    fault = f"slow-read:percent={percent},driver={link.name}"
+    detect(clgate, Slowdown(fault, "Readback.*", "Readback.*", tolerance), count, *sides)
+    if not is_gpu:
+        count_alarms(clgate, "compiler", count, *sides)
+
+
 def times(clgate: Clgate, update: Finished) -> None:
     """A host's speed drifts, so each round is set against a clpeak of its own."""
     rounds: dict[str, list[tuple[float, float]]] = {"quick": [], "standard": [], "baseline update": []}
@@ -139,12 +156,12 @@ def record_noise(clgate: Clgate, count: int) -> None:
 
 
 def main() -> None:
-    steps = ("times", "full", "rates", "crowd", "detect", "noise")
+    steps = ("times", "full", "rates", "crowd", "detect", "against", "noise")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("steps", metavar="STEP", nargs="+", choices=steps, help=f"any of {', '.join(steps)}")
     parser.add_argument("--gpu", action="store_true", help="detect the slowdowns that suit a GPU")
     parser.add_argument("--fault", metavar="GLOB", default="*", help="detect only the slowdowns whose fault matches")
-    parser.add_argument("--runs", type=int, help="(default: 40 full, 20 for each slowdown, and else 4)")
+    parser.add_argument("--runs", type=int, help="(default: 40 full, 20 for each slowdown and for against, and else 4)")
     parser.add_argument("--build", type=Path, default=ROOT / "build")
     parser.add_argument("--keep", type=Path, help="a folder for baselines and results; a baseline in it is used again")
     options = parser.parse_args()
@@ -170,6 +187,8 @@ def main() -> None:
             record_once(layered, "--filter", checks, *exclusions, faults=NO_SLOWDOWN)
             for slowdown in chosen:
                 detect(layered, slowdown, options.runs or 20, *exclusions)
+        if "against" in options.steps:
+            against(bare, options.gpu, options.runs or 20)
         if "noise" in options.steps:
             record_noise(bare, options.runs or 4)
 

@@ -101,8 +101,8 @@ class Release:
         return variables
 
     def bugs_beyond(self, other: "Release") -> set[str]:
-        """Its bugs in features that the other release lacks, which skips every check that shows them."""
-        skipped = {check["id"] for check in other.checks if check["verdict"] == "skip"}
+        """Its bugs that the other release cannot answer for: it skips or avoids every check that shows them."""
+        skipped = {check["id"] for check in other.checks if check["verdict"] == "skip" or check["observation"].get("not_run")}
         known = [check for check in self.checks if check["verdict"] == "known"]
         return {bug_of(check) for check in known} - {bug_of(check) for check in known if check["id"] not in skipped}
 

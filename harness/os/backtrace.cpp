@@ -104,6 +104,13 @@ void on_fatal_signal(int signal) {
   end_with_fatal_signal();
 }
 
+void handle(int signal) {
+  struct sigaction action {};
+  action.sa_handler = on_fatal_signal;
+  action.sa_flags = SA_ONSTACK;
+  ::sigaction(signal, &action, nullptr);
+}
+
 }  // namespace
 
 void prepare_backtraces(int descriptor) {
@@ -112,14 +119,18 @@ void prepare_backtraces(int descriptor) {
   static std::array<char, 256 << 10> spare_stack;  // for a stack that has overflowed
   const stack_t stack{.ss_sp = spare_stack.data(), .ss_size = spare_stack.size()};
   ::sigaltstack(&stack, nullptr);
-  struct sigaction action {};
-  action.sa_handler = on_fatal_signal;
-  action.sa_flags = SA_ONSTACK;
-  for (const int signal : kCrashSignals) ::sigaction(signal, &action, nullptr);
-  ::sigaction(kRequestSignal, &action, nullptr);
+  std::ranges::for_each(kCrashSignals, handle);
+  handle(kRequestSignal);
 }
 
-void want_backtrace_of_crash(bool wanted) { is_crash_wanted = wanted; }
+void take_back_aborts() {
+  if (symbols != nullptr) handle(SIGABRT);
+}
+
+void want_backtrace_of_crash(bool wanted) {
+  is_crash_wanted = wanted;
+  take_back_aborts();
+}
 
 void wait_if_crashing() {
   while (fatal_signal.load(std::memory_order_relaxed) != 0) ::pause();

@@ -12,6 +12,9 @@ namespace clgate::os {
 /// driver that is loaded later may take the signals over.
 void prepare_backtraces(int descriptor);
 
+/// LLVM takes the signals over when a driver first compiles. It passes a fault on, but not an abort.
+void take_back_aborts();
+
 /// Whether a crash does so too, before it takes its course. Reading the symbols takes some tenths of a second.
 void want_backtrace_of_crash(bool wanted);
 

@@ -1,5 +1,5 @@
-foreach(case example ctest_failures ctest_inconclusive references deb first_baseline job_gate job_compare job_propose
-             bisect)
+foreach(case example ctest_failures ctest_inconclusive ctest_own_checks references deb first_baseline job_gate
+             job_compare job_propose bisect)
   add_test(NAME packaging.${case} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test.sh ${PROJECT_BINARY_DIR} ${case})
   set_tests_properties(packaging.${case} PROPERTIES LABELS harness TIMEOUT 600)
 endforeach()

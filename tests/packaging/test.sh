@@ -56,6 +56,15 @@ test_example() {
   [[ $(count '//testcase[not(skipped)]' out/clgate-results/junit.xml) == 2 ]]
 }
 
+test_ctest_own_checks() {
+  configure_project BASELINES baselines
+  mkdir mine
+  printf '#!/bin/sh\nexit 1\n' >mine/broken
+  chmod +x mine/broken
+  CLGATE_CHECKS=$folder/mine CLGATE_FILTER=Own exits $ctest_failed ctest --test-dir out
+  said "clgate.$key.Own .*Failed"
+}
+
 test_ctest_failures() {
   configure_project BASELINES baselines
   build_driver broken.so -DBROKEN
@@ -132,7 +141,7 @@ test_job_compare() {
   exits 1 "$root/ci/job.sh" compare libpocl.so.2 ./broken.so
   grep -q "$contract" clgate-results/summary.md
   exits 2 "$root/ci/job.sh" compare libpocl.so.2 ./absent.so
-  [[ ! -e clgate-results/junit.xml ]]
+  [[ $(count //error clgate-results/junit.xml) == 1 ]]
 }
 
 test_job_propose() {
@@ -166,6 +175,9 @@ test_bisect() {
   git bisect start HEAD HEAD~4
   exits 0 git bisect run "$root/ci/bisect.sh" 'sh build.sh' driver.so
   [[ $(git log -1 --format=%s bisect/bad) == culprit ]]
+  git checkout -q ':/culprit'
+  exits 1 "$root/ci/bisect.sh" 'sh build.sh' driver.so --against libpocl.so.2
+  said 'broke 1 thing'
   git checkout -q ':/unbuildable'
   exits 125 "$root/ci/bisect.sh" 'sh build.sh' driver.so
 }

@@ -10,6 +10,7 @@
 #include "model/results_file.hpp"
 #include "os/error.hpp"
 #include "protocol/messages.hpp"
+#include "support/properties.hpp"
 
 namespace clgate {
 namespace {
@@ -17,15 +18,8 @@ namespace {
 using model::Bounds;
 using model::kIs;
 
-void expect_property(auto property) {
-  const rc::detail::TestParams params{.seed = 20240131, .maxSuccess = 100};
-  const rc::detail::TestResult result = rc::detail::checkTestable(property, rc::detail::TestMetadata{}, params);
-  std::ostringstream message;
-  printResultMessage(result, message);
-  EXPECT_TRUE(result.is<rc::detail::SuccessResult>()) << message.str();
-}
-
-int below(int limit) { return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(0, limit)); }
+using test::below;
+using test::expect_property;
 
 std::string any_text() {
   using namespace std::string_view_literals;

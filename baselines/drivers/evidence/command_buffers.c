@@ -53,14 +53,23 @@ static int kernel_arguments(void) {
   return first_word(first) != 7;
 }
 
+static const size_t one[3] = {1, 1, 1};
+
 static int buffer_image(void) {
   begin();
-  const size_t one[3] = {1, 1, 1};
-  cl_mem first = image_over(word_buffer(7), 1), second = image_over(word_buffer(0), 1), target = word_buffer(0);
-  if (RECORD(clCommandCopyImageKHR, (cl_mem, cl_mem, const size_t*, const size_t*, const size_t*), first, second, zero,
-             zero, one) ||
-      RECORD(clCommandCopyImageToBufferKHR, (cl_mem, cl_mem, const size_t*, const size_t*, size_t), first, target, zero,
-             one, 0))
+  cl_mem target = word_buffer(0);
+  if (RECORD(clCommandCopyImageKHR, (cl_mem, cl_mem, const size_t*, const size_t*, const size_t*),
+             image_over(word_buffer(7), 1), image_over(target, 1), zero, zero, one))
+    return 1;
+  finalize_and_run();
+  return first_word(target) != 7;
+}
+
+static int buffer_image_to_buffer(void) {
+  begin();
+  cl_mem target = word_buffer(0);
+  if (RECORD(clCommandCopyImageToBufferKHR, (cl_mem, cl_mem, const size_t*, const size_t*, size_t),
+             image_over(word_buffer(7), 1), target, zero, one, 0))
     return 1;
   finalize_and_run();
   return first_word(target) != 7;
@@ -103,6 +112,7 @@ int main(int argc, char** argv) {
   return run_case(argc, argv,
                   (struct named_case[]){{"kernel-arguments", kernel_arguments},
                                         {"buffer-image", buffer_image},
+                                        {"buffer-image-to-buffer", buffer_image_to_buffer},
                                         {"fill-keeps-buffer", fill_keeps_buffer},
                                         {"runs-leak", runs_leak},
                                         {"system-svm", system_svm},

@@ -90,9 +90,10 @@ void hang_forever() {
 }
 
 void crash_now() {
-  // Past a sanitizer's handler, which would turn the signal into an exit status.
-  std::signal(SIGSEGV, SIG_DFL);
-  std::raise(SIGSEGV);
+#ifdef __SANITIZE_ADDRESS__
+  std::signal(SIGSEGV, SIG_DFL);  // the sanitizer's handler would turn the signal into an exit status
+#endif
+  *static_cast<volatile char*>(mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) = 0;
   std::abort();
 }
 

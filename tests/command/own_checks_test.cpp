@@ -1,0 +1,79 @@
+// The programs and sequences of --checks.
+
+#include "command/fixture.hpp"
+
+namespace clgate::test {
+namespace {
+
+class OwnChecks : public CommandTest {
+ protected:
+  void add_script(const std::string& name, const std::string& body) {
+    write("mine/" + name, "#!/bin/sh\n" + body + "\n");
+    permissions(path("mine/" + name), std::filesystem::perms::owner_all);
+  }
+
+  Finished run_own(const std::string& options = "", const Setting& setting = {}) {
+    return clgate("run --checks mine --filter Own" + options, setting);
+  }
+
+  Verdict verdict_of(const std::string& id) const { return check(id).judgement.verdict; }
+};
+
+TEST_F(OwnChecks, AProgramPassesSkipsFailsCrashesOrHangs) {
+  add_script("passes", "test \"$CLGATE_DEVICE\" = " + kKey + " && test $(cat \"$OCL_ICD_VENDORS\"/*.icd | wc -l) = 1");
+  add_script("skips", "echo no doubles here; exit 77");
+  add_script("fails", "echo '<wrong>'; exit 3");
+  add_script("crashes", "kill -SEGV $$");
+  add_script("hangs", "sleep 1000");
+  write("mine/fails.c", "int main;");
+  EXPECT_TRUE(
+      ends(run_own(" --timeout 3"), 1, {"no doubles here", "exited with status 3", "<wrong>", "SIGSEGV", "hung"}));
+  EXPECT_EQ(verdict_of("Own.passes"), Verdict::pass);
+  EXPECT_EQ(verdict_of("Own.skips"), Verdict::skip);
+  EXPECT_EQ(verdict_of("Own.fails"), Verdict::fail);
+  EXPECT_EQ(verdict_of("Own.crashes"), Verdict::error);
+  EXPECT_EQ(verdict_of("Own.hangs"), Verdict::error);
+  EXPECT_EQ(xpath("count(//testcase[starts-with(@name, \"Own.\")])"), "5");
+  EXPECT_EQ(read("clgate-results/" + check("Own.fails").files.at(0)), "<wrong>\n");
+  wait_until([&] { return processes().empty(); }, "the end of the program that hung");
+}
+
+TEST_F(OwnChecks, AFailureCanBeAcceptedAndItsFixIsSeen) {
+  add_script("mine", "exit 1");
+  add_script("other", "true");
+  EXPECT_TRUE(ends(clgate("baseline update --checks mine --filter Own --accept-failures 'bug 7'"), 0));
+  EXPECT_TRUE(ends(run_own(), 0, {"1 known failure"}));
+  add_script("mine", "exit 2");
+  EXPECT_TRUE(ends(run_own(), 1));
+  add_script("mine", "true");
+  EXPECT_TRUE(ends(run_own(), 1, {"FIXED"}));
+}
+
+TEST_F(OwnChecks, AShrunkFailureIsKeptWithACopy) {
+  const Setting faulty{"fill-needs-event"};
+  EXPECT_TRUE(ends(clgate("run --filter Sequence.MatchesModel/0To63 --timeout 900", faulty), 1, {"reproducer-1.seq"}));
+  EXPECT_TRUE(ends(shell("mkdir mine && cp clgate-results/reproducer-1.seq mine/lost-fill.seq && "
+                         "cc clgate-results/reproducer-1.c -lOpenCL -o mine/program"),
+                   0));
+  EXPECT_TRUE(ends(clgate("list --checks mine --filter Own"), 0, {"Own.lost-fill", "Own.program"}));
+  EXPECT_TRUE(ends(run_own(), 0, {"2 passed"}));
+  EXPECT_TRUE(ends(run_own("", faulty), 1, {"2 failed"}));
+  EXPECT_TRUE(ends(shell(check("Own.lost-fill").rerun, faulty), 1, {"1 failed"}));
+}
+
+TEST_F(OwnChecks, AMistakeInTheFolderStopsTheRunAndIsNamed) {
+  EXPECT_TRUE(ends(run_own(), 2, {"--checks mine: No such file"}));
+  write("mine/README", "");
+  EXPECT_TRUE(ends(run_own(), 2, {"no program and no .seq file"}));
+  write("mine/a.seq", "create size=8\r\nraed buffer=1\r\n");
+  EXPECT_TRUE(ends(run_own(), 2, {"mine/a.seq:2: 'raed' is no command"}));
+  write("mine/a.seq", "create size=8");
+  write("mine/b", "#!/bin/sh\n");
+  EXPECT_TRUE(ends(run_own(), 2, {"chmod +x mine/b"}));
+  remove(path("mine/b"));
+  add_script("a", "true");
+  EXPECT_TRUE(ends(run_own(), 2, {"would both be Own.a"}));
+}
+
+}  // namespace
+}  // namespace clgate::test

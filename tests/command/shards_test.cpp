@@ -1,0 +1,65 @@
+#include "command/fixture.hpp"
+#include "model/results_file.hpp"
+
+namespace clgate::test {
+namespace {
+
+class Shards : public CommandTest {
+ protected:
+  static constexpr const char* kChecks = "run --profile quick --filter 'Visibility.Map*:SubBuffer.*' --no-timing";
+
+  void run_shards(const std::string& folder, const Setting& setting = {}) {
+    for (const std::string index : {"1", "2", "3", "4"})
+      clgate(std::string(kChecks).append(" --shard ").append(index).append("/4 --out ").append(folder).append("/") +=
+             index,
+             setting);
+  }
+
+  std::map<std::string, Verdict> verdicts_in(const std::string& out) const {
+    std::map<std::string, Verdict> verdicts;
+    for (const model::CheckResult& check : device(out).checks) verdicts[check.info.id] = check.judgement.verdict;
+    return verdicts;
+  }
+
+  void move_to_host(const std::string& out, const std::string& host) {
+    model::Results moved = results(out);
+    moved.runs[0].host = host;
+    model::write_results(path(out) / "results.json", moved);
+  }
+};
+
+TEST_F(Shards, TogetherGiveTheVerdictsOfOneRun) {
+  const Setting faulty{"stale-map"};
+  EXPECT_TRUE(ends(clgate(kChecks, faulty), 1));
+  run_shards("parts", faulty);
+  move_to_host("parts/2", "elsewhere");
+  EXPECT_TRUE(ends(clgate("report parts --out whole"), 1));
+  EXPECT_THAT(results("whole").runs, SizeIs(1));
+  EXPECT_EQ(verdicts_in("whole"), verdicts_in("clgate-results"));
+  EXPECT_TRUE(ends(validate("results-1", "parts/1/results.json"), 0));
+}
+
+TEST_F(Shards, CompareWithThemselvesAndWithOneRunAndFailIfOneIsMissing) {
+  EXPECT_TRUE(ends(clgate(kChecks), 0));
+  run_shards("parts");
+  for (const char* sides : {"parts parts", "clgate-results parts", "parts clgate-results"})
+    EXPECT_TRUE(ends(clgate(std::string("compare --strict ") + sides), 0));
+  remove_all(path("parts/3"));
+  for (const char* command :
+       {"report parts --out whole", "compare clgate-results parts", "compare parts clgate-results"})
+    EXPECT_TRUE(ends(clgate(command), 1, {"no results of the shard 3/4"}));
+}
+
+TEST_F(Shards, OfDifferentSelectionsDoNotMakeUpForEachOther) {
+  clgate("run --shard 1/2 --out parts/1" + kBoth);
+  clgate("run --shard 2/2 --out parts/2 --filter 'Visibility.MapShowsKernelWrites/Default_Whole*'");
+  EXPECT_TRUE(ends(clgate("report parts --out whole"), 1, {"Run.Shards"}));
+}
+
+TEST_F(Shards, CountFromOne) {
+  for (const char* shard : {"0/4", "5/4", "2", "a/b"})
+    EXPECT_TRUE(ends(clgate(std::string("run --shard ") + shard), 2, {"expected I/N"}));
+}
+
+}  // namespace
+}  // namespace clgate::test

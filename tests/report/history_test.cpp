@@ -1,0 +1,84 @@
+// Exports, and the plots of a card over time.
+
+#include <gmock/gmock.h>
+
+#include <nlohmann/json.hpp>
+
+#include "fleet/merger.hpp"
+#include "report/exports.hpp"
+#include "report/formats.hpp"
+#include "support/samples.hpp"
+
+namespace clgate::report {
+namespace {
+
+/// Reads of 1 and 4 MiB at `speed` and four times that, and a latency of 20 us.
+model::HostRun run_on_day(int day, double speed, const std::string& driver = "550.54") {
+  model::CheckResult latency = samples::rate("read", 1024, 20);
+  latency.observation.measurement->unit = model::Unit::microseconds;
+  model::HostRun run = samples::run("node1", {samples::card({latency, samples::rate("read", samples::kMiB, speed),
+                                                             samples::rate("read", 4 * samples::kMiB, 4 * speed)})});
+  run.started = fmt::format("2026-01-{:02}T12:00:00Z", day);
+  run.devices[0].device.driver_version = driver;
+  return run;
+}
+
+std::string page_of(std::vector<model::HostRun> runs) {
+  fleet::Merger merger;
+  merger.add({std::move(runs)});
+  const fleet::Merged merged = merger.finish();
+  return html_report(Overview(merged.results, merged.totals, merged.trends));
+}
+
+TEST(Export, CsvHasARowForEachRunInOrderOfTime) {
+  const Export csv = export_rates({run_on_day(2, 5, "=1+1, \"x\"\n"), run_on_day(1, 10)}, ExportFormat::csv);
+  EXPECT_EQ(csv.text,
+            "time,host,device,card,driver,Readback (2 rates) [GB/s],Transfer.RateHolds/read_1KiB [us],"
+            "Transfer.RateHolds/read_1MiB [GB/s],Transfer.RateHolds/read_4MiB [GB/s]\n"
+            "2026-01-01T12:00:00Z,node1,Acme GPU 9,0000:17:00.0,550.54,20,20,10,40\n"
+            "2026-01-02T12:00:00Z,node1,Acme GPU 9,0000:17:00.0,\"'=1+1, \"\"x\"\"\",10,20,5,20\n");
+  EXPECT_THAT(csv.notes, testing::IsEmpty());
+}
+
+TEST(Export, CsvSaysWhenCellsAreEmpty) {
+  model::HostRun shorter = run_on_day(2, 5);
+  shorter.devices[0].checks.erase(shorter.devices[0].checks.begin());
+  EXPECT_THAT(export_rates({run_on_day(1, 10), shorter}, ExportFormat::csv).notes,
+              testing::ElementsAre(testing::StartsWith("1 column has empty cells")));
+}
+
+TEST(Export, TheActionGetsTheLatestRunInOneDirection) {
+  const Export exported = export_rates({run_on_day(2, 5), run_on_day(1, 10)}, ExportFormat::benchmark_action);
+  const auto json = nlohmann::json::parse(exported.text);
+  ASSERT_EQ(json.size(), 4U);
+  EXPECT_EQ(json[0]["name"], "Readback (2 rates)");
+  EXPECT_EQ(json[0]["value"], 10);
+  EXPECT_EQ(json[1]["unit"], "operations/s");
+  EXPECT_EQ(json[1]["value"], 50000);
+  EXPECT_THAT(exported.notes, testing::SizeIs(1));
+}
+
+TEST(Export, BencherGetsNanosecondsAndANameForEachCard) {
+  model::HostRun other = run_on_day(1, 5);
+  other.host = "node2";
+  const auto json = nlohmann::json::parse(export_rates({run_on_day(1, 10), other}, ExportFormat::bencher).text);
+  EXPECT_EQ(json.at("node1 0000:17:00.0: Transfer.RateHolds/read_1KiB").at("latency").at("value"), 20000);
+  EXPECT_EQ(json.at("node2 0000:17:00.0: Transfer.RateHolds/read_1MiB").at("bandwidth").at("value"), 5);
+}
+
+TEST(History, PlotsEachRunOfACardAndMarksTheDriverChange) {
+  const std::string page = page_of({run_on_day(9, 5, "<b>560"), run_on_day(1, 10), run_on_day(5, 11)});
+  for (const char* text : {"<h2>History</h2>", "2026-01-05T12:00:00Z: 22.0 GB/s, driver 550.54",
+                           ">driver &lt;b&gt;560</text>", "<polyline points=\"50.0,66.8 243.0,51.3 436.0,144.4 \""})
+    EXPECT_THAT(page, testing::HasSubstr(text));
+  EXPECT_THAT(page, testing::Not(testing::HasSubstr(">driver 550.54</text>")));
+}
+
+TEST(History, NeedsTwoRunsOfOneCard) {
+  model::HostRun other = run_on_day(2, 5);
+  other.host = "node2";
+  EXPECT_THAT(page_of({run_on_day(1, 10), other}), testing::Not(testing::HasSubstr("<h2>History</h2>")));
+}
+
+}  // namespace
+}  // namespace clgate::report
