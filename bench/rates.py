@@ -115,7 +115,7 @@ def detect(clgate: Clgate, slowdown: Slowdown, count: int, *exclusions: str) -> 
 
 def against(clgate: Clgate, is_gpu: bool, count: int) -> None:
     """One driver on both sides. The new side is reached through a link, by which the fault layer knows that side."""
-    listed = run_program([str(clgate.build / "bin/clgate"), "devices", "--json"], {}).output
+    listed = subprocess.check_output([clgate.build / "bin/clgate", "devices", "--json"])
     library = Path(json.loads(listed)["devices"][0]["library"])
     link = clgate.work / "new-side"
     clgate.work.mkdir(parents=True, exist_ok=True)

@@ -34,7 +34,7 @@ ExitStatus export_results(const Arguments& arguments) {
       exported.notes.push_back(fmt::format("{}, {}: {}", run.host, run.started, model::gist_of(problem.message)));
   }
   if (exported.text.empty()) exported.notes.emplace_back("these results hold no rate");
-  os::print(stdout, exported.text);
+  os::print_answer(exported.text);
   for (const std::string& note : exported.notes)
     os::print(stderr, fmt::format("clgate: {}\n", model::clean_line(note)));
   return exported.text.empty() ? ExitStatus::nothing_judged : ExitStatus::passed;

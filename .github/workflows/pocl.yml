@@ -1,5 +1,5 @@
 # A hosted runner's CPU changes from job to job. So contracts and traits are gated against the baseline, and rates are
-# compared only between two runs in this job.
+# compared only between two drivers that this job runs in turn.
 name: PoCL
 on:
   push:
