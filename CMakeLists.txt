@@ -20,6 +20,7 @@ find_package(fmt REQUIRED)
 find_package(GTest REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(OpenCL REQUIRED)
+find_path(CLGATE_RAPIDJSON rapidjson/document.h REQUIRED)
 find_package(Threads REQUIRED)
 find_package(tinyxml2 REQUIRED)
 

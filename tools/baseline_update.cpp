@@ -4,6 +4,7 @@
 
 #include "baseline/store.hpp"
 #include "commands.hpp"
+#include "fleet/merger.hpp"
 #include "judge/update.hpp"
 #include "model/results_file.hpp"
 #include "model/text.hpp"
@@ -38,12 +39,35 @@ void validate_selectors(const std::vector<model::HostRun>& runs, const std::vect
   if (const auto missing = missing_devices(recorded, selectors)) throw Error(*missing);
 }
 
+/// A card that is slower than its peers must not teach them its rates.
+void drop_rates_of_outliers(std::vector<model::HostRun>& runs) {
+  fleet::Merger merger(0);
+  fleet::HostNames names;
+  for (const model::HostRun& run : runs) merger.add({{run}});
+  std::set<std::pair<std::string, std::string>> slow;
+  for (const model::Outlier& outlier : merger.finish().results.outliers) slow.emplace(outlier.host, outlier.device);
+  for (model::HostRun& run : runs) {
+    const std::string host = names.identify(run.host);
+    for (model::DeviceResult& result : run.devices) {
+      if (!slow.contains({host, result.device.selector})) continue;
+      if (std::erase_if(result.checks, [](const model::CheckResult& check) {
+            return check.info.per_host || check.info.kind == model::Kind::rate;
+          }) == 0)
+        continue;
+      os::print(stdout,
+                model::clean_text(fmt::format("the rates of {} in {} are left out: it is slower than its peers\n",
+                                              result.device.selector, run.host)));
+    }
+  }
+}
+
 /// The runs in the files, cut down to the selected devices and checks. The profile is the results' own.
 std::vector<model::HostRun> selected_runs(const std::vector<std::string>& paths, model::Selection selection) {
   selection.profile = model::Profile::deep;
   selection.exhaust_memory = true;
   std::vector<model::HostRun> runs = model::read_runs({paths.begin(), paths.end()});
   validate_selectors(runs, selection.devices);
+  drop_rates_of_outliers(runs);
   for (model::HostRun& run : runs) {
     for (model::DeviceResult& device : run.devices) {
       std::erase_if(device.checks, [&](const model::CheckResult& check) { return !selects(selection, check.info); });

@@ -15,6 +15,7 @@ ExitStatus devices(const Arguments& arguments);
 ExitStatus list(const Arguments& arguments);
 ExitStatus describe(const Arguments& arguments);
 ExitStatus run(const Arguments& arguments);
+ExitStatus health(const Arguments& arguments);
 ExitStatus baseline_update(const Arguments& arguments);
 ExitStatus baseline_show(const Arguments& arguments);
 ExitStatus baseline_check(const Arguments& arguments);

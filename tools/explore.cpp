@@ -21,6 +21,7 @@ ExitStatus explore(const Arguments& arguments) {
   add_seed_option(line, options.execution, "the first seed (default: a random one)");
   add_known_failure_options(line, options.judging);
   add_baselines_option(line, options.judging);
+  add_lock_timeout_option(line, options.execution);
   add_out_option(line, out, "default: " + out);
   if (!line.parse(arguments)) return ExitStatus::passed;
 

@@ -24,6 +24,7 @@ constexpr std::array kCommands{
     Command{"list", "show each check with its kind and purpose", list},
     Command{"describe", "show how a device handles memory, with no baseline", describe},
     Command{"run", "run the checks, and pass or fail each device", run},
+    Command{"health", "check all cards of a node within seconds", health},
     Command{"baseline update", "record or update the baseline of each device", baseline_update},
     Command{"baseline show", "show the stored baselines", baseline_show},
     Command{"baseline check", "check the baseline files, with no driver", baseline_check},

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "model/journal.hpp"
 #include "model/results_file.hpp"
 #include "os/error.hpp"
 #include "os/files.hpp"
@@ -14,20 +15,31 @@
 namespace clgate::tools {
 namespace {
 
+void remove_journal(const os::Path& out) {
+  std::error_code absent;
+  remove(out / model::kJournalFile, absent);
+}
+
 /// Waits for a run that is writing in the folder, whose green would else land on this run's reports. Then all reports
 /// go before any is written, so that no mix of two runs is ever there.
-std::optional<os::Lock> take_over(const os::Path& out) {
+std::optional<os::Lock> take_over(const os::Path& out, const model::Execution& execution) {
   std::optional<os::Lock> lock;
   try {
     create_directories(out);
-    lock.emplace(out, [&] {
-      os::print(stderr, fmt::format("waiting for {}: another clgate process is using it\n", out.string()));
-    });
+    lock.emplace(
+        out,
+        [&] { os::print(stderr, fmt::format("waiting for {}: another clgate process is using it\n", out.string())); },
+        execution.lock_timeout_seconds);
   } catch (const std::runtime_error&) {
     // Some cluster file systems have no locks. A folder that is of no use is named below.
   }
-  if (lock && !lock->is_held()) os::throw_if_stopped("the folder is left to the other process");
+  if (lock && !lock->is_held()) {
+    os::throw_if_stopped("the folder is left to the other process");
+    throw Error(fmt::format("--lock-timeout {}: {} is still in use by {}", execution.lock_timeout_seconds.value_or(0),
+                            out.string(), os::holder_of_lock(out)));
+  }
   report::remove_reports(out);
+  if (!execution.resume) remove_journal(out);
   os::prepare_folder(out);
   return lock;
 }
@@ -39,14 +51,12 @@ void add_out_option(CommandLine& line, std::string& out, const std::string& defa
             fmt::format("the folder for results.json, junit.xml, summary.md and report.html ({})", default_text), out);
 }
 
-std::vector<os::Path> results_outside(const std::string& path, const std::string& out) {
-  std::vector<os::Path> files = model::find_results(path);
-  for (const os::Path& file : files) {
+void keep_out_of(const std::string& path, const std::string& out) {
+  for (const os::Path& file : model::find_results(path)) {
     if (std::error_code absent; !out.empty() && equivalent(file, os::Path(out) / "results.json", absent)) {
       throw Error(fmt::format("--out {} would overwrite {}, which is being compared", out, file.string()));
     }
   }
-  return files;
 }
 
 void add_verbose_option(CommandLine& line, bool& verbose) {
@@ -61,7 +71,7 @@ model::ExitStatus run_into(const std::string& out, const model::Options& options
     if (!out.empty()) report::write_reports(out, results);
   };
   os::catch_stop_signals();
-  const std::optional<os::Lock> lock = out.empty() ? std::nullopt : take_over(out);
+  const std::optional<os::Lock> lock = out.empty() ? std::nullopt : take_over(out, options.execution);
   write({{runner::unfinished_run(
       options, "the run has not finished: it is still going, it was killed, or its reports could not be written")}});
 
@@ -78,6 +88,10 @@ model::ExitStatus run_into(const std::string& out, const model::Options& options
     show(results, "");
     throw;
   }
+  const auto is_unfinished = [](const model::HostRun& run) {
+    return std::ranges::count(run.problems, model::kUnfinished, &model::Problem::id) > 0;
+  };
+  if (!out.empty() && std::ranges::none_of(results.runs, is_unfinished)) remove_journal(out);
   show(results, out);
   const model::ExitStatus status = model::Tally(results).status();
   if (status != model::ExitStatus::failed) os::throw_if_stopped("the reports are complete");

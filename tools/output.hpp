@@ -15,8 +15,8 @@ inline constexpr const char* kDefaultOut = "clgate-results";
 
 void add_out_option(CommandLine& line, std::string& out, const std::string& default_text);
 
-/// The results files at `path`. Throws Error if writing to `out` would replace one.
-std::vector<os::Path> results_outside(const std::string& path, const std::string& out);
+/// Throws Error if writing to `out` would replace a results file at `path`.
+void keep_out_of(const std::string& path, const std::string& out);
 
 void add_verbose_option(CommandLine& line, bool& verbose);
 

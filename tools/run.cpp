@@ -24,13 +24,15 @@ ExitStatus run(const Arguments& arguments) {
   add_checks_option(line, options.selection);
   add_shard_option(line, options.selection);
   line.flag("trace", "write every OpenCL call of each check into --out", options.execution.trace);
+  line.flag("resume", "go on with the run whose journal is in --out; the check that it ended in is an error",
+            options.execution.resume);
   add_out_option(line, out, "default: " + out);
   add_verbose_option(line, verbose);
   if (!line.parse(arguments)) return ExitStatus::passed;
   if (!options.judging.against_results.empty()) {
     if (!options.judging.against.empty())
       throw Error("--against and --against-results each name the old side; give one");
-    results_outside(options.judging.against_results, out);
+    keep_out_of(options.judging.against_results, out);
   }
 
   const auto work = [&] {

@@ -18,7 +18,8 @@ glibc='libc\.so|libm\.so|ld-linux'
 for library in $(ldd "$tree/bin/clgate" | awk '/=> \// { print $3 }' | grep -vE "$glibc"); do
   install -D -m 644 -t "$tree/lib/clgate" "$library"
 done
-for package in libboost-dev libfmt-dev libgtest-dev libstdc++6 libtinyxml2-dev nlohmann-json3-dev opencl-clhpp-headers; do
+for package in libboost-dev libfmt-dev libgtest-dev libstdc++6 libtinyxml2-dev nlohmann-json3-dev opencl-clhpp-headers \
+  rapidjson-dev; do
   install -D -m 644 "/usr/share/doc/$package/copyright" "$tree/share/doc/clgate/licenses/$package"
 done
 

@@ -11,6 +11,7 @@
 #include "check/context.hpp"
 #include "check/running.hpp"
 #include "device/errors.hpp"
+#include "os/lock.hpp"
 
 namespace clgate::check {
 namespace {
@@ -63,6 +64,14 @@ std::uint32_t seed_for(const std::string& id, std::uint64_t run_seed) {
   return mixed;
 }
 
+/// Cards may share a PCIe switch. Contexts, which take far longer than a rate does, are made side by side.
+std::optional<os::Lock> turn_for(const Entry& entry) {
+  const auto file = job().inputs.find(protocol::kTurnInput);
+  if (file == job().inputs.end() || entry.info.kind != model::Kind::rate) return std::nullopt;
+  session();
+  return os::Lock(file->second, [] {});
+}
+
 model::Observation observe(const Entry& entry) {
   Running& running = Running::current();
   const std::string_view suite = entry.family->suite;
@@ -73,7 +82,10 @@ model::Observation observe(const Entry& entry) {
   running.send({.started = entry.info.id});
   {
     const AssertionCatcher catcher;
-    attempt(entry.body);
+    attempt([&] {
+      const std::optional<os::Lock> turn = turn_for(entry);
+      entry.body();
+    });
   }
   attempt([&] {
     if (running.session) running.session->queue().finish();

@@ -13,6 +13,7 @@
 #include "check/running.hpp"
 #include "device/discovery.hpp"
 #include "device/errors.hpp"
+#include "host/card_state.hpp"
 #include "host/numa.hpp"
 #include "os/backtrace.hpp"
 #include "os/error.hpp"
@@ -101,6 +102,7 @@ void do_job(OwnBody run_own_check) {
   switch (job().task) {
     case protocol::Task::list: return list_checks();
     case protocol::Task::discover: return discover_devices();
+    case protocol::Task::inspect: return send({.inspected = host::card_state(job().device.pci_address)});
     case protocol::Task::check: return run_checks(run_own_check);
     case protocol::Task::probe: return probe(session());
   }

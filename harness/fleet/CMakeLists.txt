@@ -1,1 +1,1 @@
-clgate_library(fleet clgate_model Threads::Threads)
+clgate_library(fleet clgate_judge Threads::Threads)

@@ -28,41 +28,50 @@ std::size_t weight_of(const CheckResult& check) {
   return weight + (seen.trait ? kKeys + seen.trait->meaning.size() : 0);
 }
 
+bool is_worth_keeping(const CheckResult& check) {
+  return is_red(check.judgement.verdict) || check.judgement.cause == model::kCauseFixed;
+}
+
 CheckResult check_of(const CheckDigest& digest) {
-  CheckResult check{.info = *digest.info,
+  CheckResult check{.info = {.id = digest.info->id, .kind = digest.info->kind, .profile = digest.info->profile},
                     .observation = {.outcome = digest.outcome,
-                                    .signature = *digest.signature,
+                                    .signature = digest.signature,
                                     .external = digest.external,
-                                    .call = *digest.call},
-                    .judgement = {.verdict = digest.verdict, .cause = *digest.cause}};
+                                    .call = digest.call},
+                    .judgement = {.verdict = digest.verdict, .cause = digest.cause}};
   if (digest.bytes > 0) check.observation.measurement = {.bytes = digest.bytes, .overhead = digest.overhead};
-  if (digest.rate > 0)
-    check.observation.measurement = {
-        .bytes = digest.bytes, .overhead = digest.overhead, .samples = {{.value = digest.rate}}};
   return check;
+}
+
+/// A disturbed process is nearly always slower, so the fastest one tells most about the card.
+FleetRate rate_of(const CheckDigest* digest, const model::Measurement& measurement) {
+  const model::Sample typical = model::typical(measurement);
+  return {digest, std::ranges::max(measurement.samples, {}, &model::Sample::value).value,
+          typical.host_ratio ? typical.value / *typical.host_ratio : 0, measurement.host_bound};
 }
 
 }  // namespace
 
-CheckDigest SharedTexts::digest_of(const CheckResult& check) {
-  const Verdict verdict = check.judgement.verdict;
-  const bool plain_pass = verdict == Verdict::pass && check.judgement.cause.empty();
-  CheckDigest digest{&checks_.try_emplace(check.info.id, check.info).first->second,
-                     &*texts_.insert(plain_pass ? "" : cause_of(check)).first,
-                     &*texts_.insert(model::gist_of(check.observation.signature)).first,
-                     &*texts_.insert(model::gist_of(check.observation.call)).first,
-                     verdict,
-                     check.observation.outcome,
-                     check.observation.external};
-  const auto& measurement = check.observation.measurement;
-  if (!measurement) return digest;
-  digest.bytes = measurement->bytes;
-  digest.overhead = measurement->overhead;
-  const bool is_rate = check.info.kind == model::Kind::rate && measurement->unit == model::Unit::gigabytes_per_second;
-  if (is_rate && digest.bytes >= model::kLargeTransfer && check.observation.outcome == model::Outcome::completed) {
-    digest.rate = model::typical(*measurement).value;
+const CheckDigest* SharedDigests::digest_of(const CheckResult& check) {
+  const auto [entry, is_new] = by_id_.try_emplace(check.info.id);
+  auto& [info, digests] = entry->second;
+  if (is_new) info = check.info;
+  const model::Observation& seen = check.observation;
+  const auto gist = [](const std::string& text) { return text.empty() ? text : model::gist_of(text); };
+  const bool plain_pass = check.judgement.verdict == Verdict::pass && check.judgement.cause.empty();
+  CheckDigest digest{&info,           plain_pass ? "" : cause_of(check), gist(seen.signature),
+                     gist(seen.call), check.judgement.verdict,           seen.outcome,
+                     seen.external};
+  if (const auto& measurement = seen.measurement) {
+    digest.bytes = measurement->bytes;
+    digest.overhead = measurement->overhead;
+    if (info.kind == model::Kind::rate && measurement->unit == model::Unit::gigabytes_per_second && !digest.overhead &&
+        digest.bytes >= model::kLargeTransfer && seen.outcome == model::Outcome::completed &&
+        !measurement->samples.empty())
+      digest.curve = title_of(measurement->curve);
   }
-  return digest;
+  const auto known = std::ranges::find(digests, digest);
+  return known != digests.end() ? &*known : &digests.emplace_back(std::move(digest));
 }
 
 CardDigest::CardDigest(const model::DeviceResult& first)
@@ -74,7 +83,7 @@ bool CardDigest::is_of(const model::DeviceResult& result) const {
          result.host_class == card_.host_class;
 }
 
-void CardDigest::add(model::DeviceResult part, SharedTexts& texts, Retention retention) {
+void CardDigest::describe_card(model::DeviceResult& part) {
   // Only the part that read the link under load may have seen that it trained down.
   const auto& link = part.device.link;
   if (link && (!card_.device.link || capacity_of(*link) < capacity_of(*card_.device.link))) card_.device.link = link;
@@ -91,17 +100,31 @@ void CardDigest::add(model::DeviceResult part, SharedTexts& texts, Retention ret
     if (!std::ranges::all_of(story.checks, is_told)) card_.stories.push_back(std::move(story));
   }
   for (model::CurveResult& curve : part.curves) add_curve(card_.curves, std::move(curve));
+  has_whole_part_ = has_whole_part_ || !part.unlisted;
+  card_.unlisted = has_whole_part_ ? std::nullopt : std::move(part.unlisted);
+}
 
+void CardDigest::add(model::DeviceResult part, SharedDigests& shared, Retention retention) {
+  describe_card(part);
   std::unordered_map<const model::CheckInfo*, std::size_t> places;
-  for (std::size_t place = 0; place < digests_.size(); ++place) places[digests_[place].info] = place;
+  for (std::size_t place = 0; place < digests_.size(); ++place) places[digests_[place]->info] = place;
   if (digests_.empty()) digests_.reserve(part.checks.size());
   for (CheckResult& check : part.checks) {
-    const CheckDigest digest = texts.digest_of(check);
-    const auto [entry, is_new] = places.try_emplace(digest.info, digests_.size());
-    if (is_new) digests_.push_back(digest);
-    if (!is_new && !is_worse(digest.verdict, digests_[entry->second].verdict)) continue;
-    digests_[entry->second] = digest;
-    kept_[entry->second] = std::move(check);
+    const CheckDigest* digest = shared.digest_of(check);
+    const auto earlier = places.find(digest->info);
+    const std::size_t place = earlier == places.end() ? digests_.size() : earlier->second;
+    if (earlier == places.end()) {
+      digests_.push_back(digest);
+    } else if (is_worse(digest->verdict, digests_[place]->verdict)) {
+      digests_[place] = digest;
+      kept_.erase(place);
+      std::erase_if(rates_, [&](const FleetRate& rate) { return rate.check->info == digest->info; });
+    } else {
+      continue;
+    }
+    if (const auto& measurement = check.observation.measurement; measurement && !digest->curve.empty())
+      rates_.push_back(rate_of(digest, *measurement));
+    if (retention.everything || is_worth_keeping(check)) kept_.emplace(place, std::move(check));
   }
   thin(retention);
 }
@@ -109,10 +132,8 @@ void CardDigest::add(model::DeviceResult part, SharedTexts& texts, Retention ret
 void CardDigest::thin(Retention retention) {
   if (!retention.everything) {
     std::size_t red = 0;
-    std::erase_if(kept_, [&](const auto& entry) {
-      const model::Judgement& judgement = entry.second.judgement;
-      return !(is_red(judgement.verdict) || judgement.cause == model::kCauseFixed) || ++red > retention.red_checks;
-    });
+    std::erase_if(kept_,
+                  [&](const auto& entry) { return !is_worth_keeping(entry.second) || ++red > retention.red_checks; });
     for (auto& [place, check] : kept_) {
       check.judgement.message = model::clip(check.judgement.message, kLongestMessage);
       check.observation.detail = model::clip(check.observation.detail, kLongestMessage);
@@ -125,23 +146,35 @@ void CardDigest::thin(Retention retention) {
 }
 
 void CardDigest::restore(const std::string& id) {
-  const auto found = std::ranges::find_if(digests_, [&](const CheckDigest& digest) { return digest.info->id == id; });
-  if (found != digests_.end()) kept_.try_emplace(static_cast<std::size_t>(found - digests_.begin()), check_of(*found));
+  const auto rate = std::ranges::find_if(rates_, [&](const FleetRate& one) { return one.check->info->id == id; });
+  if (rate == rates_.end()) return;
+  CheckResult check = check_of(*rate->check);
+  check.observation.measurement = {.bytes = rate->check->bytes, .samples = {{.value = rate->value}}};
+  kept_.try_emplace(static_cast<std::size_t>(std::ranges::find(digests_, rate->check) - digests_.begin()), check);
 }
 
-CardTotals CardDigest::totals(bool strict) const {
-  CardTotals totals;
+model::Unlisted CardDigest::unlisted(bool strict) const {
+  model::Unlisted unlisted = card_.unlisted.value_or(model::Unlisted());
   model::DeviceResult whole = card_;
-  whole.checks.reserve(digests_.size());
+  whole.checks.reserve(strict ? digests_.size() : 0);
   for (std::size_t place = 0; place < digests_.size(); ++place) {
-    whole.checks.push_back(check_of(digests_[place]));
-    if (!kept_.contains(place)) ++totals.left_out[{digests_[place].verdict, *digests_[place].cause}];
+    const CheckDigest& digest = *digests_[place];
+    // Without --strict, nothing else can raise a doubt.
+    if (strict || digest.external) whole.checks.push_back(check_of(digest));
+    if (kept_.contains(place)) continue;
+    auto group = std::ranges::find_if(
+        unlisted.groups, [&](const auto& one) { return one.verdict == digest.verdict && one.cause == digest.cause; });
+    if (group == unlisted.groups.end()) group = unlisted.groups.insert(group, {digest.verdict, digest.cause});
+    ++group->count;
+    unlisted.judged +=
+        digest.verdict == Verdict::pass || (digest.verdict != Verdict::skip && was_judged(check_of(digest))) ? 1 : 0;
   }
-  totals.tally.add(whole, strict);
-  return totals;
+  if (!card_.unlisted) unlisted.doubts = doubts_about(whole, strict);
+  return unlisted;
 }
 
-model::DeviceResult CardDigest::take() {
+model::DeviceResult CardDigest::take(bool strict) {
+  if (kept_.size() < digests_.size()) card_.unlisted = unlisted(strict);
   card_.checks.reserve(kept_.size());
   for (auto& [place, check] : kept_) card_.checks.push_back(std::move(check));
   kept_.clear();

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <list>
 #include <map>
-#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -13,28 +13,41 @@
 
 namespace clgate::fleet {
 
-/// What a merge remembers of every check, in a few words.
+/// What a merge remembers of every check, in a few words. Cards that have the same share it.
 struct CheckDigest {
   const model::CheckInfo* info = nullptr;
-  const std::string* cause = nullptr;
-  const std::string* signature = nullptr;
-  const std::string* call = nullptr;
+  std::string cause;
+  std::string signature;
+  std::string call;
   model::Verdict verdict = model::Verdict::pass;
   model::Outcome outcome = model::Outcome::completed;
   bool external = false;
   bool overhead = false;
   std::uint64_t bytes = 0;  ///< 0 if nothing was measured
-  double rate = 0;          ///< in GB/s; 0 if it is not one that a fleet compares
+  std::string curve;        ///< of a rate that a fleet compares
+
+  bool operator==(const CheckDigest&) const = default;
 };
 
-/// Holds once the text that all cards have in common. Digests point into it.
-class SharedTexts {
+/// One such rate of one card, in GB/s.
+struct FleetRate {
+  const CheckDigest* check = nullptr;
+  double value = 0;
+  double witness = 0;  ///< 0 if the host's own copy was not timed
+  bool is_host_bound = false;
+};
+
+class SharedDigests {
  public:
-  CheckDigest digest_of(const model::CheckResult& check);
+  const CheckDigest* digest_of(const model::CheckResult& check);
 
  private:
-  std::unordered_map<std::string, model::CheckInfo> checks_;
-  std::set<std::string> texts_;
+  struct Known {
+    model::CheckInfo info;
+    std::list<CheckDigest> digests;
+  };
+
+  std::unordered_map<std::string, Known> by_id_;
 };
 
 /// Which checks are kept whole.
@@ -50,10 +63,10 @@ class CardDigest {
 
   bool is_of(const model::DeviceResult& result) const;
   const model::DeviceResult& card() const { return card_; }
-  const std::vector<CheckDigest>& digests() const { return digests_; }
+  const std::vector<FleetRate>& rates() const { return rates_; }
 
   /// Of two results of one check, the worse counts.
-  void add(model::DeviceResult part, SharedTexts& texts, Retention retention);
+  void add(model::DeviceResult part, SharedDigests& shared, Retention retention);
   void thin(Retention retention);
 
   /// About as many bytes as the kept checks take in a results file.
@@ -62,14 +75,17 @@ class CardDigest {
   /// Brings back a dropped check, as far as its digest tells.
   void restore(const std::string& id);
 
-  CardTotals totals(bool strict) const;
-
-  /// The card with the kept checks.
-  model::DeviceResult take();
+  /// The card with the kept checks, and the count of the others.
+  model::DeviceResult take(bool strict);
 
  private:
+  void describe_card(model::DeviceResult& part);
+  model::Unlisted unlisted(bool strict) const;
+
   model::DeviceResult card_;  ///< without checks
-  std::vector<CheckDigest> digests_;
+  std::vector<const CheckDigest*> digests_;
+  std::vector<FleetRate> rates_;
+  bool has_whole_part_ = false;                     ///< which makes up for what an earlier merge left out
   std::map<std::size_t, model::CheckResult> kept_;  ///< by the place of the digest
   std::size_t weight_ = 0;
 };

@@ -9,7 +9,8 @@
 
 namespace clgate::fleet {
 
-/// Names parted by blanks, commas or line ends, with comments from '#'. Throws Error if there is none.
+/// Takes names and Slurm ranges, a host file of MPI, or a table with a header. Throws Error, with the line, for what it
+/// cannot be sure of, and if there is no host.
 std::vector<std::string> read_host_list(const os::Path& file);
 
 /// Those of `expected` that match none of `present`. Letter case is ignored, and a short name matches its full one.

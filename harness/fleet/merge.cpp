@@ -3,49 +3,19 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <deque>
-#include <future>
 #include <limits>
 
+#include "fleet/ahead.hpp"
 #include "fleet/host_list.hpp"
 #include "fleet/merger.hpp"
 #include "fleet/shards.hpp"
 #include "model/results_file.hpp"
 #include "os/error.hpp"
-#include "os/system.hpp"
 
 namespace clgate::fleet {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Hands out the files' results in order. Parsing is nearly all of a merge's time, so it runs ahead on other cores.
-class ResultsReader {
- public:
-  explicit ResultsReader(const std::vector<os::Path>& files) : files_(files) {}
-
-  /// Throws Error if this file cannot be read.
-  model::Results next() {
-    while (started_ < files_.size() && pending_.size() < at_once_ && (pending_.empty() || is_small(files_[started_]))) {
-      pending_.push_back(std::async(std::launch::async, model::read_results, files_[started_++]));
-    }
-    std::future<model::Results> first = std::move(pending_.front());
-    pending_.pop_front();
-    return first.get();
-  }
-
- private:
-  /// Parsing takes many times a file's size in memory, so large ones take turns.
-  static bool is_small(const os::Path& file) {
-    std::error_code unreadable;
-    return fs::file_size(file, unreadable) < std::uintmax_t{8} << 20;
-  }
-
-  const std::vector<os::Path>& files_;
-  std::size_t at_once_ = std::clamp(os::usable_cores() + 1, 2, 6);
-  std::size_t started_ = 0;
-  std::deque<std::future<model::Results>> pending_;
-};
 
 /// A reproducer or a log lies beside its results file, and the merged page must still find it.
 void relink_files(model::Results& results, const os::Path& folder, const os::Path& out) {
@@ -92,12 +62,11 @@ Merged merge_files(const std::vector<os::Path>& files, const std::vector<std::st
 
   // What one file could hold, one file can hold again.
   Merger merger(files.size() == 1 ? std::numeric_limits<std::size_t>::max() : kFleetBudget);
-  ResultsReader reader(files);
   ShardJoiner shards;
   std::set<std::string> hosts;
-  for (const os::Path& file : files) {
+  work_ahead(files, size_of, model::read_results, [&](const os::Path& file, std::future<model::Results>& read) {
     try {
-      model::Results results = reader.next();
+      model::Results results = read.get();
       relink_files(results, file.parent_path(), out);
       for (model::HostRun& run : std::exchange(results.runs, {})) {
         if (!run.started.empty()) hosts.insert(run.host);
@@ -111,7 +80,7 @@ Merged merge_files(const std::vector<os::Path>& files, const std::vector<std::st
       }
       errors.emplace_back(error.what());
     }
-  }
+  });
   merger.add({shards.finish()});
   merger.add(problems_of_merge(missing_hosts(expected_hosts, {hosts.begin(), hosts.end()}), errors));
   return merger.finish();

@@ -2,11 +2,8 @@
 
 // What a merge gives, and all that the reports need to know of fleets.
 
-#include <cstddef>
-#include <map>
-#include <string>
 #include <string_view>
-#include <utility>
+#include <vector>
 
 #include "fleet/history.hpp"
 #include "model/results.hpp"
@@ -23,16 +20,12 @@ inline constexpr std::string_view kReportedProblem = "Fleet.HostReported";
 /// The `check` of an outlier whose link is slower than its peers'.
 inline constexpr std::string_view kLinkOutlier = "Fleet.LinkMatchesPeers";
 
-/// What a card's checks add up to. A large fleet keeps this in place of most of them.
-struct CardTotals {
-  model::Tally tally;
-  std::map<std::pair<model::Verdict, std::string>, std::size_t> left_out;  ///< by verdict and cause
-};
-using Totals = std::map<const model::DeviceResult*, CardTotals>;
+/// The ids of the remarks on a host that has fewer cards than its peers, and on one whose results are older.
+inline constexpr std::string_view kFewerCardsProblem = "Fleet.CardsMatchPeers";
+inline constexpr std::string_view kStaleProblem = "Fleet.ResultsCurrent";
 
 struct Merged {
   model::Results results;
-  Totals totals;  ///< points into `results`
   std::vector<Trend> trends;
 };
 

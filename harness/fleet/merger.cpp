@@ -1,20 +1,24 @@
 #include "fleet/merger.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <set>
 #include <tuple>
 
 #include "fleet/outliers.hpp"
+#include "model/results_file.hpp"
 #include "model/text.hpp"
+#include "os/system.hpp"
 
 namespace clgate::fleet {
 namespace {
 
 constexpr std::size_t kMostRedChecks = 4096;
 
-constexpr const char* kThinnedNote =
-    "too many results to list: each card keeps only red checks and its slowest outlier, and each host's own "
-    "results.json has the rest";
+/// Results that are this much older than the median are of an earlier round.
+constexpr double kSecondsOfDay = 86400;
+constexpr double kStaleDays = 2;
 
 /// So that the command made of them runs what all the parts ran.
 void widen(model::Selection& selection, const model::Selection& more) {
@@ -51,17 +55,20 @@ void merge_into(model::HostRun& run, model::HostRun part) {
 
 void Merger::add(model::Results results) {
   for (model::HostRun& run : results.runs) add(std::move(run));
+  for (model::Outlier& outlier : results.outliers) outlier.host = names_.identify(outlier.host);
   std::ranges::move(results.outliers, std::back_inserter(earlier_outliers_));
 }
 
 void Merger::add(model::HostRun run) {
+  run.host = names_.identify(run.host);
   history_.add(run);
   HostDigest& host = hosts_[run.host];
+  host.latest = std::max(host.latest, run.started);
   for (model::DeviceResult& part : std::exchange(run.devices, {})) {
     auto card = std::ranges::find_if(host.cards, [&](const CardDigest& known) { return known.is_of(part); });
     if (card == host.cards.end()) card = host.cards.emplace(card, part);
     weight_ -= card->weight();
-    card->add(std::move(part), texts_, retention_);
+    card->add(std::move(part), digests_, retention_);
     weight_ += card->weight();
   }
   merge_into(host.run, std::move(run));
@@ -95,27 +102,66 @@ std::vector<model::Outlier> Merger::all_outliers() const {
   return outliers;
 }
 
-Merged Merger::finish() {
-  Merged merged{.results = {.outliers = all_outliers()}, .trends = history_.trends()};
-  std::map<std::pair<std::string, std::string>, std::string> slowest;
-  for (const model::Outlier& slow : merged.results.outliers) {
-    if (slow.check != kLinkOutlier) slowest.try_emplace({slow.host, slow.device}, slow.check);
+void Merger::note_odd_hosts() {
+  const auto cards_of = [](const HostDigest& host) {
+    std::map<std::string, std::set<std::string>> selectors;
+    for (const CardDigest& card : host.cards) selectors[card.card().device.key].insert(card.card().device.selector);
+    return selectors;
+  };
+  std::map<std::string, std::vector<double>> counts;
+  std::vector<double> times;
+  for (const auto& [name, host] : hosts_) {
+    for (const auto& [key, selectors] : cards_of(host)) counts[key].push_back(static_cast<double>(selectors.size()));
+    if (is_real(host.run)) times.push_back(os::seconds_of(host.latest));
   }
-
-  merged.results.runs.reserve(hosts_.size());
+  const auto upper_median = [](std::vector<double>& values) {
+    std::ranges::sort(values);
+    return values[values.size() / 2];
+  };
   for (auto& [name, host] : hosts_) {
-    model::HostRun& run = merged.results.runs.emplace_back(std::move(host.run));
-    if (!retention_.everything && is_real(run)) unite(run.notes, {kThinnedNote});
-    run.devices.reserve(host.cards.size());  // the totals point into it
-    for (CardDigest& card : host.cards) {
-      if (const auto slow = slowest.find({name, card.card().device.selector}); slow != slowest.end()) {
-        card.restore(slow->second);
-      }
-      CardTotals totals = card.totals(run.options.judging.strict);
-      merged.totals[&run.devices.emplace_back(card.take())] = std::move(totals);
+    if (!is_real(host.run)) continue;
+    std::vector<model::Problem>& problems = host.run.problems;
+    std::erase_if(problems, [](const auto& one) { return one.id == kFewerCardsProblem || one.id == kStaleProblem; });
+    for (const auto& [key, selectors] : cards_of(host)) {
+      const double usual = upper_median(counts[key]);
+      if (static_cast<double>(selectors.size()) >= usual) continue;
+      problems.push_back(
+          {std::string(kFewerCardsProblem), model::Verdict::skip,
+           fmt::format("fewer cards than its peers: {} of {}, where most have {}", selectors.size(), key, usual)});
+    }
+    const double days = (upper_median(times) - os::seconds_of(host.latest)) / kSecondsOfDay;
+    if (days <= kStaleDays) continue;
+    problems.push_back(
+        {std::string(kStaleProblem), model::Verdict::skip,
+         fmt::format("stale results: they are of {}, {:.0f} days before those of most hosts", host.latest, days)});
+  }
+}
+
+Merged Merger::finish() {
+  note_odd_hosts();
+  std::vector<model::Outlier> outliers = all_outliers();
+  std::set<std::pair<std::string, std::string>> restored;
+  for (const model::Outlier& slow : outliers) {
+    if (slow.check == kLinkOutlier || retention_.everything || !restored.emplace(slow.host, slow.device).second)
+      continue;
+    for (CardDigest& card : hosts_[slow.host].cards) {
+      if (card.card().device.selector == slow.device) card.restore(slow.check);
     }
   }
+  Merged merged{take(), history_.trends()};
+  merged.results.outliers = std::move(outliers);
   return merged;
+}
+
+model::Results Merger::take() {
+  model::Results results;
+  results.runs.reserve(hosts_.size());
+  for (auto& [name, host] : hosts_) {
+    model::HostRun& run = results.runs.emplace_back(std::move(host.run));
+    if (!retention_.everything && is_real(run)) unite(run.notes, {model::kThinnedNote});
+    for (CardDigest& card : host.cards) run.devices.push_back(card.take(run.options.judging.strict));
+  }
+  return results;
 }
 
 }  // namespace clgate::fleet

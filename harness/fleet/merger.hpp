@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "fleet/digest.hpp"
+#include "fleet/host_names.hpp"
 #include "model/groups.hpp"
 
 namespace clgate::fleet {
@@ -19,23 +20,29 @@ class Merger {
 
   void add(model::Results results);
 
-  /// Finds the outliers and hands everything over.
+  /// Sets each card and host against its peers, and hands everything over.
   Merged finish();
+
+  /// The same without that, for results that have been judged against their own past.
+  model::Results take();
 
  private:
   struct HostDigest {
     model::HostRun run;  ///< without devices
     std::vector<CardDigest> cards;
+    std::string latest;  ///< the start of its last run
   };
 
   void add(model::HostRun run);
   void keep_to_budget();
+  void note_odd_hosts();
   std::vector<model::Outlier> all_outliers() const;
 
   std::size_t budget_;
   std::size_t weight_ = 0;
   Retention retention_;
-  SharedTexts texts_;
+  SharedDigests digests_;
+  HostNames names_;
   History history_;
   model::Groups<std::string, HostDigest> hosts_;
   std::vector<model::Outlier> earlier_outliers_;

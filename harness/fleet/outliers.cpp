@@ -5,114 +5,162 @@
 
 #include "model/groups.hpp"
 #include "model/text.hpp"
+#include "stats/critical_value.hpp"
+#include "stats/estimates.hpp"
 
 namespace clgate::fleet {
 namespace {
 
-/// Of two cards, neither is the odd one.
-constexpr std::size_t kFewestCards = 3;
+// Levels, losses and witnesses are logarithms.
 
-/// An outlier's rate is under this share of its peers' median, and this many standard deviations below it.
-constexpr double kSlowShare = 0.65;
+/// Of two cards, neither is the odd one.
+constexpr std::size_t kFewestOthers = 2;
+
+/// Hosts whose own copies differ by no more than this are alike.
+constexpr double kAlikeWitness = 0.1;
+
+/// Among hosts that are alike: the smallest loss that counts, and the least that healthy cards are taken to spread.
+constexpr double kLeastLoss = 0.105;
+constexpr double kLeastSpread = 0.02;
+constexpr double kLeastHostBoundSpread = 0.06;
+
+/// Among any hosts: 35%, and this many standard deviations.
+constexpr double kLossAmongAnyHosts = 0.43;
 constexpr double kDeviations = 3;
 
 /// Turns a median absolute deviation into the standard deviation of normal noise.
 constexpr double kMadToDeviation = 1.4826;
 
-/// As many as a results file can hold beside a fleet's cards.
+/// As many as a results file should hold beside a fleet's cards.
 constexpr std::size_t kMostOutliers = 100'000;
 
-struct Speed {
-  double value = 0;
+/// One curve of one card, as the mean distance of its rates from the medians of all cards.
+struct Level {
   std::size_t card = 0;
+  double sum = 0;
+  std::size_t rates = 0;
+  const FleetRate* largest = nullptr;
+
+  double value() const { return sum / static_cast<double>(rates); }
 };
 
-/// The median of sorted speeds, leaving out the one at `skipped` if there is such a place.
-double median_without(const std::vector<Speed>& sorted, std::size_t skipped) {
-  const std::size_t count = sorted.size() - (skipped < sorted.size() ? 1 : 0);
-  const auto at = [&](std::size_t place) { return sorted[place < skipped ? place : place + 1].value; };
-  return at((count - 1) / 2) / 2 + at(count / 2) / 2;
+/// Estimated so that the outliers themselves hardly move it.
+double spread_around(double median, std::vector<double> values) {
+  for (double& value : values) value = std::abs(value - median);
+  return kMadToDeviation * stats::median(std::move(values));
 }
 
-/// The standard deviation of the logarithm, estimated so that the outliers themselves hardly move it.
-double spread_of(const std::vector<Speed>& sorted) {
-  const double median = median_without(sorted, sorted.size());
-  std::vector<Speed> distances = sorted;
-  for (Speed& distance : distances) distance.value = std::abs(std::log(distance.value / median));
-  std::ranges::sort(distances, {}, &Speed::value);
-  return kMadToDeviation * median_without(distances, distances.size());
-}
-
-class OutlierFinder {
+class Peers {
  public:
-  explicit OutlierFinder(const std::vector<FleetCard>& cards) : cards_(cards), found_(cards.size()) {}
-
-  void compare(const std::vector<std::size_t>& peers) {
-    std::vector<Speed> links;
-    model::Groups<const model::CheckInfo*, std::vector<Speed>> rates;
-    for (const std::size_t card : peers) {
-      const CardDigest& digest = *cards_[card].digest;
-      if (const auto& link = digest.card().device.link) links.push_back({capacity_of(*link), card});
-      for (const CheckDigest& check : digest.digests()) {
-        if (check.rate > 0) rates[check.info].push_back({check.rate, card});
-      }
+  explicit Peers(std::vector<FleetCard> cards) : cards_(std::move(cards)), witnesses_(cards_.size()) {
+    std::map<const model::CheckInfo*, std::vector<std::pair<std::size_t, const FleetRate*>>> by_check;
+    for (std::size_t card = 0; card < cards_.size(); ++card) {
+      for (const FleetRate& rate : cards_[card].digest->rates()) by_check[rate.check->info].emplace_back(card, &rate);
     }
-    std::ranges::sort(links, {}, &Speed::value);
-    // Only a link slower than most: where one card of three has a faster one, the other two are not at fault.
-    if (!links.empty()) flag(kLinkOutlier, links, links[links.size() / 2].value);
-    for (auto& [check, speeds] : rates) {
-      if (speeds.size() < 2) continue;  // no other card measured it
-      std::ranges::sort(speeds, {}, &Speed::value);
-      const double share = std::min(kSlowShare, std::exp(-kDeviations * spread_of(speeds)));
-      flag(check->id, speeds, share * median_without(speeds, 0));
+    std::vector<std::vector<double>> witnesses(cards_.size());
+    for (const auto& [check, rates] : by_check) {
+      if (rates.size() > 1) centre(rates, witnesses);
+    }
+    for (std::size_t card = 0; card < cards_.size(); ++card) {
+      if (!witnesses[card].empty()) witnesses_[card] = stats::median(witnesses[card]);
     }
   }
 
-  std::vector<model::Outlier> outliers() {
-    const std::size_t slow_cards = std::ranges::count_if(found_, [](const auto& found) { return !found.empty(); });
-    std::vector<model::Outlier> all;
+  void add_outliers(std::map<const CardDigest*, std::vector<model::Outlier>>& found) const {
+    const auto flag = [&](std::size_t card, std::string_view check, double ratio, const std::string& curve) {
+      const auto [host, digest] = cards_[card];
+      found[digest].push_back(
+          {*host, digest->card().device.selector, std::string(check), model::round_to_digits(ratio, 3), curve});
+    };
+    // Only a link slower than most: where one card of three has a faster one, the other two are not at fault.
+    std::vector<std::pair<double, std::size_t>> links;
     for (std::size_t card = 0; card < cards_.size(); ++card) {
-      std::vector<Found>& found = found_[card];
-      if (found.empty()) continue;
-      std::ranges::stable_sort(found, {}, &Found::ratio);
-      found.resize(std::min(found.size(), kMostOutliers / slow_cards + 1));
-      for (const Found& slow : found) {
-        all.push_back({*cards_[card].host, cards_[card].digest->card().device.selector, std::string(slow.check),
-                       model::round_to_digits(slow.ratio, 3)});
+      if (const auto& link = cards_[card].digest->card().device.link) links.emplace_back(capacity_of(*link), card);
+    }
+    std::ranges::sort(links);
+    for (const auto& [capacity, card] : links) {
+      const double usual = links[links.size() / 2].first;
+      if (links.size() > kFewestOthers && capacity < usual) flag(card, kLinkOutlier, capacity / usual, "");
+    }
+    for (const auto& [curve, levels] : curves_) {
+      for (const auto& [card, level] : levels) {
+        if (const auto loss = loss_of(level, levels))
+          flag(card, level.largest->check->info->id, std::exp(-*loss), curve);
       }
     }
-    return all;
   }
 
  private:
-  struct Found {
-    std::string_view check;
-    double ratio = 0;
-  };
+  using Levels = std::map<std::size_t, Level>;
 
-  /// Leaving out any speed of the lower half gives the same median, so one `lowest` serves all cards.
-  void flag(std::string_view check, const std::vector<Speed>& sorted, double lowest) {
-    if (sorted.size() < kFewestCards) return;
-    for (std::size_t place = 0; place < sorted.size() / 2 && sorted[place].value < lowest; ++place) {
-      found_[sorted[place].card].push_back({check, sorted[place].value / median_without(sorted, place)});
+  void centre(const std::vector<std::pair<std::size_t, const FleetRate*>>& rates,
+              std::vector<std::vector<double>>& witnesses) {
+    std::vector<double> values;
+    std::vector<double> copies;
+    for (const auto& [card, rate] : rates) {
+      values.push_back(rate->value);
+      if (rate->witness > 0) copies.push_back(rate->witness);
+    }
+    const double usual = stats::median(values);
+    const double usual_copy = copies.empty() ? 0 : stats::median(copies);
+    for (const auto& [card, rate] : rates) {
+      Level& level = curves_[rate->check->curve].try_emplace(card, Level{card}).first->second;
+      level.sum += std::log(rate->value / usual);
+      ++level.rates;
+      const auto rank = [](const FleetRate* one) { return std::tie(one->check->bytes, one->check->info->id); };
+      if (level.largest == nullptr || rank(rate) > rank(level.largest)) level.largest = rate;
+      if (rate->witness > 0) witnesses[card].push_back(std::log(rate->witness / usual_copy));
     }
   }
 
-  const std::vector<FleetCard>& cards_;
-  std::vector<std::vector<Found>> found_;
+  /// If it makes the card an outlier.
+  std::optional<double> loss_of(const Level& level, const Levels& levels) const {
+    const std::optional<double> witness = witnesses_[level.card];
+    std::vector<double> all;
+    std::vector<double> alike;
+    for (const auto& [card, other] : levels) {
+      if (card == level.card) continue;
+      all.push_back(other.value());
+      if (witness && std::abs(witnesses_[card].value_or(HUGE_VAL) - *witness) <= kAlikeWitness)
+        alike.push_back(other.value());
+    }
+    const bool has_alike = alike.size() >= kFewestOthers;
+    std::vector<double>& others = has_alike ? alike : all;
+    if (others.size() < kFewestOthers) return std::nullopt;
+    const double usual = stats::median(others);
+    const double loss = usual - level.value();
+    if (loss < kLeastLoss) return std::nullopt;
+    const double spread = spread_around(usual, std::move(others));
+    const double unexplained = has_alike ? loss : loss + std::min(0.0, witness.value_or(0));
+    const double least_spread = level.largest->is_host_bound ? kLeastHostBoundSpread : kLeastSpread;
+    const bool is_beyond_noise =
+        loss > stats::critical_value(cards_.size() * curves_.size()) * std::max(spread, least_spread);
+    const bool is_far_off = unexplained > std::max(kLossAmongAnyHosts, kDeviations * spread);
+    return (has_alike && is_beyond_noise) || is_far_off ? std::optional(loss) : std::nullopt;
+  }
+
+  std::vector<FleetCard> cards_;
+  std::vector<std::optional<double>> witnesses_;  ///< of each card: how much faster than usual its host copies
+  std::map<std::string, Levels> curves_;
 };
 
 }  // namespace
 
 std::vector<model::Outlier> find_outliers(const std::vector<FleetCard>& cards) {
-  std::map<std::pair<std::string, std::string>, std::vector<std::size_t>> kinds;
-  for (std::size_t index = 0; index < cards.size(); ++index) {
-    const model::DeviceResult& card = cards[index].digest->card();
-    kinds[{card.device.key, card.host_class}].push_back(index);
+  std::map<std::pair<std::string, std::string>, std::vector<FleetCard>> kinds;
+  for (const FleetCard& card : cards)
+    kinds[{card.digest->card().device.key, card.digest->card().host_class}].push_back(card);
+  std::map<const CardDigest*, std::vector<model::Outlier>> found;
+  for (auto& [kind, peers] : kinds) Peers(std::move(peers)).add_outliers(found);
+
+  std::vector<model::Outlier> outliers;
+  const std::size_t most_of_one = kMostOutliers / (found.size() + 1) + 1;
+  for (const FleetCard& card : cards) {
+    std::vector<model::Outlier>& own = found[card.digest];
+    std::ranges::stable_sort(own, {}, &model::Outlier::ratio);
+    std::copy_n(own.begin(), std::min(own.size(), most_of_one), std::back_inserter(outliers));
   }
-  OutlierFinder finder(cards);
-  for (const auto& [kind, peers] : kinds) finder.compare(peers);
-  return finder.outliers();
+  return outliers;
 }
 
 }  // namespace clgate::fleet

@@ -12,8 +12,8 @@ struct FleetCard {
   const CardDigest* digest = nullptr;
 };
 
-/// The rates and links that are far slower than those of the other cards of the same key and host class, in the order
-/// of the cards and for each card the worst first.
+/// The curves and links that are slower than those of the other cards of the same key and host class, in the order of
+/// the cards and for each card the worst first. docs/fleets.md gives the rules.
 std::vector<model::Outlier> find_outliers(const std::vector<FleetCard>& cards);
 
 }  // namespace clgate::fleet

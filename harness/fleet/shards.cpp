@@ -66,7 +66,7 @@ model::HostRun joined(Runs shards) {
   }
   Merger merger(std::numeric_limits<std::size_t>::max());
   merger.add({std::move(shards)});
-  model::HostRun whole = std::move(merger.finish().results.runs.front());
+  model::HostRun whole = std::move(merger.take().runs.front());
   if (!missing.empty()) {
     whole.problems.push_back(
         {model::kMissingShard, model::Verdict::fail,
@@ -80,6 +80,7 @@ model::HostRun joined(Runs shards) {
 }  // namespace
 
 std::optional<model::HostRun> ShardJoiner::add(model::HostRun run) {
+  run.host = names_.identify(run.host);
   // One that did not get as far as a plan is red already.
   if (shard_of(run).plan.empty()) return run;
   Runs& of_host = waiting_[what_shards_share(run)][run.host];
@@ -107,8 +108,8 @@ Runs ShardJoiner::finish() {
   return runs;
 }
 
-Runs join_shards(Runs runs) {
-  ShardJoiner joiner;
+Runs join_shards(Runs runs, HostNames names) {
+  ShardJoiner joiner(std::move(names));
   Runs whole;
   for (model::HostRun& run : runs) {
     if (auto ready = joiner.add(std::move(run))) whole.push_back(std::move(*ready));

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "fleet/host_names.hpp"
 #include "model/results.hpp"
 
 namespace clgate::fleet {
@@ -15,6 +16,8 @@ namespace clgate::fleet {
 /// one host that are all there make one run. What is left over may make one run across hosts.
 class ShardJoiner {
  public:
+  explicit ShardJoiner(HostNames names = HostNames()) : names_(std::move(names)) {}
+
   /// The run itself if it is no shard, the whole if it is a host's last one, and else nothing yet.
   std::optional<model::HostRun> add(model::HostRun run);
 
@@ -22,10 +25,12 @@ class ShardJoiner {
   std::vector<model::HostRun> finish();
 
  private:
+  HostNames names_;
   std::map<std::string, std::map<std::string, std::vector<model::HostRun>>>
       waiting_;  ///< by what they share, and by host
 };
 
-std::vector<model::HostRun> join_shards(std::vector<model::HostRun> runs);
+/// Also gives each host one name.
+std::vector<model::HostRun> join_shards(std::vector<model::HostRun> runs, HostNames names = HostNames());
 
 }  // namespace clgate::fleet

@@ -10,6 +10,20 @@
 namespace clgate::host {
 namespace {
 
+std::string other_users(std::vector<NvmlCard::Process> processes, int own_pid) {
+  const bool found_self = std::erase_if(processes, [&](const auto& process) { return process.pid == own_pid; }) > 0;
+  const std::size_t count = processes.size() - (found_self || processes.empty() ? 0 : 1);
+  if (count == 0) return "";
+
+  std::uint64_t bytes = 0;
+  for (const auto& process : processes) bytes += process.bytes.value_or(0);
+  std::string users = model::count_of(count, "process", "processes");
+  if (bytes == 0) return users;
+  return fmt::format("{}, holding {} MiB{}", users, bytes >> 20, found_self ? "" : " together with this one");
+}
+
+}  // namespace
+
 std::string throttling(std::uint64_t reasons) {
   // The bits left out (idle, application clocks, display clocks) are settings.
   constexpr std::array<std::pair<std::uint64_t, const char*>, 6> kReasons{{{0x04, "power cap"},
@@ -24,20 +38,6 @@ std::string throttling(std::uint64_t reasons) {
   }
   return model::join(words, ", ");
 }
-
-std::string other_users(std::vector<NvmlCard::Process> processes, int own_pid) {
-  const bool found_self = std::erase_if(processes, [&](const auto& process) { return process.pid == own_pid; }) > 0;
-  const std::size_t count = processes.size() - (found_self || processes.empty() ? 0 : 1);
-  if (count == 0) return "";
-
-  std::uint64_t bytes = 0;
-  for (const auto& process : processes) bytes += process.bytes.value_or(0);
-  std::string users = model::count_of(count, "process", "processes");
-  if (bytes == 0) return users;
-  return fmt::format("{}, holding {} MiB{}", users, bytes >> 20, found_self ? "" : " together with this one");
-}
-
-}  // namespace
 
 std::map<std::string, std::string> gpu_conditions(const NvmlCard& card, int own_pid) {
   std::map<std::string, std::string> conditions{{"throttling", throttling(card.clock_limit_reasons())},

@@ -78,6 +78,39 @@ class LoadedCard final : public NvmlCard {
     return found;
   }
 
+  std::optional<std::uint64_t> memory_of_users() const override {
+    struct Answer {
+      unsigned version = sizeof(Answer) | 2U << 24;
+      std::uint64_t total = 0, reserved = 0, free = 0, used = 0;
+    };
+    const auto answer = ask<Answer>("nvmlDeviceGetMemoryInfo_v2");
+    return answer ? std::optional(answer->used) : std::nullopt;
+  }
+
+  std::map<model::Counter, std::uint64_t> error_counts() const override {
+    using enum model::Counter;
+    constexpr int kCorrected = 0, kUncorrected = 1, kOverItsLife = 1;
+    std::map<model::Counter, std::uint64_t> counts;
+    for (const auto& [counter, type] :
+         {std::pair(ecc_corrected, kCorrected), std::pair(ecc_uncorrected, kUncorrected)}) {
+      if (std::uint64_t count = 0;
+          call_in(nvml_library(), "nvmlDeviceGetTotalEccErrors", handle_, type, kOverItsLife, &count))
+        counts[counter] = count;
+    }
+    unsigned correctable = 0, uncorrectable = 0, pending = 0, failed = 0;
+    if (call_in(nvml_library(), "nvmlDeviceGetRemappedRows", handle_, &correctable, &uncorrectable, &pending,
+                &failed)) {
+      counts.insert({{rows_remapped_correctable, correctable},
+                     {rows_remapped_uncorrectable, uncorrectable},
+                     {remap_pending, pending},
+                     {remap_failed, failed}});
+    } else if (const auto retiring = ask<unsigned>("nvmlDeviceGetRetiredPagesPendingStatus")) {
+      counts[remap_pending] = *retiring;  // cards before Ampere retire pages
+    }
+    if (const auto replays = ask<unsigned>("nvmlDeviceGetPcieReplayCounter")) counts[pcie_replays] = *replays;
+    return counts;
+  }
+
  private:
   template <class Answer>
   std::optional<Answer> ask(const char* function) const {

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "model/device.hpp"
+#include "model/health.hpp"
 #include "os/files.hpp"
 
 namespace clgate::host {
@@ -32,6 +33,8 @@ class NvmlCard {
   virtual std::optional<Memory> memory() const = 0;
   virtual std::uint64_t clock_limit_reasons() const = 0;  ///< NVML's bit mask
   virtual std::vector<Process> processes() const = 0;
+  virtual std::optional<std::uint64_t> memory_of_users() const = 0;  ///< without what the driver keeps for itself
+  virtual std::map<model::Counter, std::uint64_t> error_counts() const = 0;
 };
 
 /// Null if NVML is absent or does not know the card. The library is not even loaded for another vendor's device.

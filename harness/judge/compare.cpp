@@ -8,6 +8,7 @@
 #include "judge/summary.hpp"
 #include "judge/update.hpp"
 #include "model/failure.hpp"
+#include "model/groups.hpp"
 #include "model/text.hpp"
 #include "stats/critical_value.hpp"
 
@@ -21,8 +22,63 @@ using model::DeviceResult;
 using model::HostRun;
 using model::Verdict;
 
-/// Host and card. Several runs of one card are pooled.
-using Cards = std::map<std::pair<std::string, std::string>, std::vector<Source>>;
+/// The runs of one card, which are pooled.
+struct Card {
+  std::pair<std::string, std::string> place;  ///< host and address
+  std::vector<Source> sources;
+  const Card* counterpart = nullptr;
+
+  const model::DeviceInfo& device() const { return sources.front().device->device; }
+};
+
+std::vector<Card> cards_in(const model::Results& results, bool by_host) {
+  model::Groups<std::tuple<std::string, std::string, std::string>, Card> by_name;
+  for (const HostRun& run : results.runs) {
+    for (const DeviceResult& result : run.devices) {
+      const model::DeviceInfo& device = result.device;
+      const bool alone =
+          !by_host && std::ranges::count(run.devices, device.key, [](const auto& one) { return one.device.key; }) == 1;
+      const std::pair place(by_host ? run.host : "", alone ? device.key : device.selector);
+      Card& card = by_name[{place.first, place.second, device.uuid}];
+      card.place = place;
+      card.sources.push_back({&run, &result});
+    }
+  }
+  std::vector<Card> cards;
+  cards.reserve(by_name.size());
+  for (auto& [name, card] : by_name) cards.push_back(std::move(card));
+  return cards;
+}
+
+void pair_up(std::vector<Card>& old_cards, std::vector<Card>& new_cards) {
+  const auto pair_by = [&](const auto& name_of_card, bool must_be_unique) {
+    std::map<decltype(name_of_card(Card())), std::array<std::vector<Card*>, 2>> sides;
+    for (std::vector<Card>* cards : {&old_cards, &new_cards}) {
+      for (Card& card : *cards) {
+        if (card.counterpart == nullptr) sides[name_of_card(card)][cards == &old_cards ? 0 : 1].push_back(&card);
+      }
+    }
+    for (const auto& [name, both] : sides) {
+      const auto& [before, now] = both;
+      if (must_be_unique && (before.size() != 1 || now.size() != 1 || now[0]->device().uuid.empty())) continue;
+      for (std::size_t index = 0; index < std::min(before.size(), now.size()); ++index) {
+        before[index]->counterpart = now[index];
+        now[index]->counterpart = before[index];
+      }
+    }
+  };
+  pair_by([](const Card& card) { return std::pair(card.device().key, card.device().uuid); }, true);
+  pair_by([](const Card& card) { return std::tuple(card.device().key, card.place, card.device().uuid); }, false);
+  pair_by([](const Card& card) { return std::pair(card.device().key, card.place); }, false);
+}
+
+void note_if_replaced(DeviceResult& result, const model::DeviceInfo& before) {
+  const std::string& uuid = result.device.uuid;
+  if (uuid.empty() || before.uuid.empty() || uuid == before.uuid) return;
+  result.problems.push_back(
+      {model::kReplacedCard, Verdict::skip,
+       fmt::format("a card has been replaced: {} was {}, and is {}", result.device.selector, before.uuid, uuid)});
+}
 
 std::size_t count_rates(const model::Results& results) {
   std::size_t rates = 0;
@@ -179,25 +235,17 @@ void conclude_comparison(DeviceResult& device, const HostRun& run, const std::ve
 }
 
 model::Results compare(const model::Results& old_results, model::Results new_results, const model::Judging& judging,
-                       Pairing pairing) {
+                       Pairing pairing, std::size_t rates_of_fleet) {
   const bool by_host = pairing == Pairing::by_host || !is_one_host(old_results) || !is_one_host(new_results);
-  const auto card_of = [&](const HostRun& run, const DeviceResult& device) {
-    const bool alone = !by_host && std::ranges::count(run.devices, device.device.key,
-                                                      [](const DeviceResult& one) { return one.device.key; }) == 1;
-    return std::pair(by_host ? run.host : "", alone ? device.device.key : device.device.selector);
-  };
-  const auto cards_in = [&](const model::Results& results) {
-    Cards cards;
-    for (const HostRun& run : results.runs) {
-      for (const DeviceResult& device : run.devices) cards[card_of(run, device)].push_back({&run, &device});
-    }
-    return cards;
-  };
-  const Cards old_cards = cards_in(old_results);
-  const Cards new_cards = cards_in(new_results);
+  std::vector<Card> old_cards = cards_in(old_results, by_host);
+  std::vector<Card> new_cards = cards_in(new_results, by_host);
+  pair_up(old_cards, new_cards);
+  std::map<const DeviceResult*, const Card*> card_of;
+  for (const Card& card : new_cards) {
+    for (const Source& source : card.sources) card_of[source.device] = &card;
+  }
 
-  const double critical_value = stats::critical_value(count_rates(new_results));
-  Cards vanished = old_cards;
+  const double critical_value = stats::critical_value(std::max(rates_of_fleet, count_rates(new_results)));
   for (HostRun& run : new_results.runs) {
     run.options.judging.strict = judging.strict;
     run.options.judging.tolerance_percent = judging.tolerance_percent;
@@ -207,22 +255,25 @@ model::Results compare(const model::Results& old_results, model::Results new_res
     run.options.judging.against_results = judging.against_results;
     std::erase_if(run.problems, is_of_judging);
     for (DeviceResult& device : run.devices) {
-      const auto card = old_cards.find(card_of(run, device));
-      const bool paired = card != old_cards.end() && card->second.front().device->device.key == device.device.key;
-      if (paired) vanished.erase(card->first);
-      if (!paired)
+      const Card& card = *card_of.at(&device);
+      const Card* old = card.counterpart;
+      judge_again(device, run, card.sources,
+                  old != nullptr ? std::optional(baseline_from(old->sources, judging.no_built_in)) : std::nullopt,
+                  critical_value);
+      if (old == nullptr) {
         run.notes.push_back(
             fmt::format("{} ({}) is not in the old results", device.device.name, device.device.selector));
-      judge_again(device, run, new_cards.at(card_of(run, device)),
-                  paired ? std::optional(baseline_from(card->second, judging.no_built_in)) : std::nullopt,
-                  critical_value);
-      if (paired) conclude_comparison(device, run, card->second);
+        continue;
+      }
+      conclude_comparison(device, run, old->sources);
+      note_if_replaced(device, old->device());
     }
   }
 
-  for (const auto& [card, sources] : vanished) {
-    const HostRun& before = *sources.front().run;
-    const model::DeviceInfo& device = sources.front().device->device;
+  for (const Card& card : old_cards) {
+    if (card.counterpart != nullptr) continue;
+    const HostRun& before = *card.sources.front().run;
+    const model::DeviceInfo& device = card.device();
     auto run = by_host ? std::ranges::find(new_results.runs, before.host, &HostRun::host) : new_results.runs.begin();
     if (run == new_results.runs.end())
       run = new_results.runs.insert(run, {.host = before.host, .version = before.version, .started = before.started});

@@ -11,9 +11,10 @@ enum class Pairing {
 };
 
 /// The new results, judged again with the old ones as their baseline. A card that has vanished fails.
-/// Of `judging`, the tolerances, `strict`, `no_built_in` and, for rerun lines, `against_results` apply.
+/// Of `judging`, the tolerances, `strict`, `no_built_in` and, for rerun lines, `against_results` apply. Either way, a
+/// card whose UUID is unique is paired by that. `rates_of_fleet` counts those of all hosts, if these are only some.
 model::Results compare(const model::Results& old_results, model::Results new_results, const model::Judging& judging,
-                       Pairing pairing);
+                       Pairing pairing, std::size_t rates_of_fleet = 0);
 
 /// The one host class of a baseline that stands for old results.
 inline constexpr const char* kComparedClass = "compared";

@@ -1,6 +1,9 @@
 #include "model/document.hpp"
 
 #include <fmt/format.h>
+#include <rapidjson/error/en.h>
+#include <rapidjson/stringbuffer.h>
+#include <rapidjson/writer.h>
 
 #include <algorithm>
 #include <set>
@@ -30,7 +33,7 @@ std::string_view syntax_problem(std::string_view what, std::string_view read) {
   return what.substr(reason == std::string_view::npos ? what.find(']') + 2 : reason + 3);
 }
 
-/// A pass over the text for what the parser lets through or does not keep: depth, duplicate keys, and lines.
+/// A slow pass over a text that is wrong, to say where and how.
 class Scanner : public nlohmann::json_sax<Json> {
  public:
   Scanner(std::string_view text, const std::string& origin)
@@ -123,42 +126,56 @@ class Scanner : public nlohmann::json_sax<Json> {
 
 Document::Document(std::string_view text, std::string origin, UnknownKeys unknown_keys)
     : text_(text), origin_(std::move(origin)), unknown_keys_(unknown_keys) {
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  json_.Parse<rapidjson::kParseIterativeFlag | rapidjson::kParseValidateEncodingFlag |
+              rapidjson::kParseFullPrecisionFlag>(text.data(), text.size());
+  if (!json_.HasParseError()) return;
   Scanner(text_, origin_).check();
-  json_ = Json::parse(text_);
+  throw Error(fmt::format("{}: not valid JSON: {}", origin_, rapidjson::GetParseError_En(json_.GetParseError())));
 }
 
 Node Document::root() const { return {*this, json_}; }
 
 void Document::require_format(int newest, std::string_view kind_of_file) const {
   const Node top = root();
-  if (!json_.is_object() || !json_.contains("format")) {
+  const auto members = json_.IsObject() ? top.members() : decltype(top.members())();
+  const auto found = std::ranges::find(members, "format", [](const auto& one) { return Node::text_of(one.name); });
+  if (found == members.end()) {
     top.fail(fmt::format("not a clgate {} file: it has no \"format\"", kind_of_file));
   }
-  const Node format = top.child("format", json_["format"]);
-  format.expect(format.json.is_number() && format.json >= 1, "a whole number above 0");
-  if (format.json > newest) {
-    format.fail(fmt::format("format {} is newer than this clgate reads (up to {}); upgrade clgate", format.json.dump(),
-                            newest));
+  const Node format = top.child(*found);
+  format.expect(format.json.IsNumber() && format.json.GetDouble() >= 1, "a whole number above 0");
+  if (format.json.GetDouble() > newest) {
+    format.fail(fmt::format("format {} is newer than this clgate reads (up to {}); upgrade clgate",
+                            format.json.GetDouble(), newest));
   }
 }
 
 void Node::fail(std::string_view problem) const {
+  Scanner(document.text_, document.origin_).check();
   JsonPath path;
-  for (const Node* node = this; node->parent != nullptr; node = node->parent) path.insert(path.begin(), node->key);
+  for (const Node* node = this; node->parent != nullptr; node = node->parent)
+    path.insert(path.begin(), node->parent->json.IsArray() ? std::to_string(node->index) : std::string(node->key));
   const std::size_t line = Scanner(document.text_, document.origin_).line_of(path);
   const std::string place = path.empty() ? "" : join(path, " > ") + ": ";
   throw Error(fmt::format("{}:{}: {}", document.origin_, line, clean_line(place + std::string(problem))));
 }
 
-void Node::expect(bool holds, std::string_view expected) const {
-  if (!holds) fail(fmt::format("expected {}, found {:.60}", expected, to_line(json)));
+void Node::refuse(std::string_view expected) const {
+  Scanner(document.text_, document.origin_).check();  // before a value of any depth is written
+  rapidjson::StringBuffer found;
+  rapidjson::Writer writer(found);
+  json.Accept(writer);
+  fail(fmt::format("expected {}, found {:.60}", expected, clean_text(found.GetString())));
 }
 
-void Node::reject_unknown_keys(const std::vector<const char*>& known) const {
-  if (document.unknown_keys_ == UnknownKeys::ignored) return;
-  for (const auto& entry : json.items()) {
-    if (std::find(known.begin(), known.end(), entry.key()) != known.end()) continue;
-    child(entry.key(), entry.value()).fail(fmt::format("unknown key; the keys here are {}", fmt::join(known, ", ")));
+void Node::check_keys(std::span<const std::string_view> known) const {
+  std::set<std::string_view> seen;
+  for (const auto& member : members()) {
+    const Node entry = child(member);
+    if (!seen.insert(entry.key).second) entry.fail("the key appears twice");
+    if (document.unknown_keys_ == UnknownKeys::rejected && std::ranges::count(known, entry.key) == 0)
+      entry.fail(fmt::format("unknown key; the keys here are {}", fmt::join(known, ", ")));
   }
 }
 

@@ -1,12 +1,16 @@
 #pragma once
 
+#include <rapidjson/document.h>
+
 #include <nlohmann/json.hpp>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace clgate::model {
 
+/// For writing. RapidJSON reads, since the results of a fleet are gigabytes.
 using Json = nlohmann::json;
 
 struct Node;
@@ -18,7 +22,7 @@ enum class UnknownKeys { rejected, ignored };
 /// A parsed JSON text that can say where each of its values stands. `text` must outlive it.
 class Document {
  public:
-  /// Throws Error for bad syntax, merge markers, a duplicate key or nesting over 64 deep.
+  /// Throws Error for bad syntax or merge markers.
   Document(std::string_view text, std::string origin, UnknownKeys unknown_keys);
 
   Node root() const;
@@ -32,22 +36,37 @@ class Document {
   std::string_view text_;
   std::string origin_;
   UnknownKeys unknown_keys_;
-  Json json_;
+  rapidjson::Document json_;
 };
 
 /// A value in a Document, and the way to it.
 struct Node {
   const Document& document;
-  const Json& json;
+  const rapidjson::Value& json;
   const Node* parent = nullptr;
-  std::string key;
+  std::string_view key;
+  std::size_t index = 0;  ///< in a list
 
-  Node child(std::string name, const Json& value) const { return {document, value, this, std::move(name)}; }
+  /// Of an object. RapidJSON's own iterators are ambiguous in C++20.
+  std::span<const rapidjson::Value::Member> members() const { return {json.MemberBegin().operator->(), json.MemberCount()}; }
+
+  Node child(const rapidjson::Value::Member& member) const {
+    return {document, member.value, this, text_of(member.name)};
+  }
+
+  static std::string_view text_of(const rapidjson::Value& value) {
+    return {value.GetString(), value.GetStringLength()};
+  }
 
   /// Throws an Error that reads "file:line: path: problem".
   [[noreturn]] void fail(std::string_view problem) const;
-  void expect(bool holds, std::string_view expected) const;
-  void reject_unknown_keys(const std::vector<const char*>& known) const;
+  [[noreturn]] void refuse(std::string_view expected) const;
+  void expect(bool holds, std::string_view expected) const {
+    if (!holds) refuse(expected);
+  }
+
+  /// Throws Error for a key that is there twice, and for an unknown one unless those are ignored.
+  void check_keys(std::span<const std::string_view> known) const;
 };
 
 /// On one line. Bytes that are not UTF-8 are replaced.

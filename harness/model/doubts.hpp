@@ -12,12 +12,6 @@ namespace clgate::model {
 /// A curve that could hide this much of a slowdown is inconclusive.
 inline constexpr double kBlindShare = 0.25;
 
-/// Why a run cannot vouch for a device.
-struct Doubt {
-  std::string text;
-  std::string cause;  ///< that of the curves that could not be judged; empty if the doubt is not about curves
-};
-
 /// Without `strict`, the only doubt is a failure that may not be the driver's.
 std::vector<Doubt> doubts_about(const DeviceResult& device, bool strict);
 

@@ -2,6 +2,7 @@
 
 // The JSON names of the model. They are API: a name is never changed or reused.
 
+#include "model/health.hpp"
 #include "model/json.hpp"
 #include "model/results.hpp"
 
@@ -111,6 +112,19 @@ void fields(auto& a, DeviceInfo& device) {
   a.optional("device_index", device.device_index);
 }
 
+void fields(auto& a, KernelLine& line) {
+  a.required("seconds", line.seconds);
+  a.required("text", line.text);
+}
+
+void fields(auto& a, CardState& state) {
+  a.optional("counts", state.counts);
+  a.optional("throttling", state.throttling);
+  a.optional("slowed_by_hardware", state.is_slowed_by_hardware);
+  a.optional("users", state.users);
+  a.optional("log", state.log);
+}
+
 void fields(auto& a, Shard& shard) {
   a.required("index", shard.index, Bounds::positive);
   a.required("count", shard.count, Bounds::positive);
@@ -134,6 +148,9 @@ void fields(auto& a, Execution& execution) {
   a.optional("bus_limit", execution.bus_limit, Bounds::positive);
   a.required("seed", execution.seed);
   a.optional("trace", execution.trace);
+  a.optional("resume", execution.resume);
+  a.optional("jobs", execution.jobs, Bounds::positive, 1);
+  a.optional("lock_timeout_seconds", execution.lock_timeout_seconds, Bounds::not_negative);
   a.optional("environment", execution.environment);
 }
 
@@ -216,6 +233,23 @@ void fields(auto& a, Problem& problem) {
   a.required("message", problem.message);
 }
 
+void fields(auto& a, Doubt& doubt) {
+  a.required("text", doubt.text);
+  a.optional("cause", doubt.cause);
+}
+
+void fields(auto& a, Unlisted::Group& group) {
+  a.required("verdict", group.verdict);
+  a.optional("cause", group.cause);
+  a.required("count", group.count);
+}
+
+void fields(auto& a, Unlisted& unlisted) {
+  a.required("groups", unlisted.groups);
+  a.required("judged", unlisted.judged);
+  a.optional("doubts", unlisted.doubts);
+}
+
 void fields(auto& a, DeviceResult& result) {
   fields(a, result.device);
   a.required("host_class", result.host_class);
@@ -225,6 +259,7 @@ void fields(auto& a, DeviceResult& result) {
   a.optional("is_shard", result.is_shard);
   a.optional("problems", result.problems);
   a.required("checks", result.checks);
+  a.optional("unlisted", result.unlisted);
   a.optional("cliffs", result.cliffs);
   a.optional("curves", result.curves);
   a.optional("stories", result.stories);
@@ -247,6 +282,7 @@ void fields(auto& a, Outlier& outlier) {
   a.required("device", outlier.device);
   a.required("check", outlier.check);
   a.required("ratio", outlier.ratio, Bounds::not_negative);
+  a.optional("curve", outlier.curve);
 }
 
 void fields(auto& a, Results& results) {

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include <boost/container/small_vector.hpp>
 #include <cmath>
 #include <map>
 #include <nlohmann/json.hpp>
@@ -33,6 +34,12 @@ Json encode(const T& value);
 template <class T>
 void decode(const Node& node, T& value, Bounds bounds = Bounds::any);
 
+void for_each_element(const Node& list, const auto& visit) {
+  list.expect(list.json.IsArray(), "a list");
+  for (rapidjson::SizeType index = 0; index < list.json.Size(); ++index)
+    visit(Node{list.document, list.json[index], &list, {}, index});
+}
+
 class ObjectWriter {
  public:
   template <class T>
@@ -54,33 +61,54 @@ class ObjectWriter {
 
 class ObjectReader {
  public:
-  explicit ObjectReader(const Node& node) : node_(node) { node.expect(node.json.is_object(), "an object"); }
+  explicit ObjectReader(const Node& node) : node_(node) { node.expect(node.json.IsObject(), "an object"); }
 
   template <class T>
-  void required(const char* key, T& value, Bounds bounds = Bounds::any) {
-    if (missing_ == nullptr && !node_.json.contains(key)) missing_ = key;
+  void required(std::string_view key, T& value, Bounds bounds = Bounds::any) {
+    const std::size_t before = found_;
+    optional(key, value, bounds);
+    if (missing_.empty() && found_ == before) missing_ = key;
+  }
+
+  template <class T>
+  void optional(std::string_view key, T& value, Bounds bounds = Bounds::any) {
+    if (const auto* member = find(key)) decode(node_.child(*member), value, bounds);
+  }
+
+  template <class T>
+  void optional(std::string_view key, T& value, Bounds bounds, const T&) {
     optional(key, value, bounds);
   }
 
-  template <class T>
-  void optional(const char* key, T& value, Bounds bounds = Bounds::any, const T& = {}) {
-    known_.push_back(key);
-    if (const auto found = node_.json.find(key); found != node_.json.end())
-      decode(node_.child(key, *found), value, bounds);
-  }
+  void derived(std::string_view key, const auto&) { find(key); }
 
-  void derived(const char* key, const Json&) { known_.push_back(key); }
+  /// For a list that the caller reads in a way of its own.
+  void for_each_in(std::string_view key, const auto& visit) {
+    if (const auto* member = find(key)) for_each_element(node_.child(*member), visit);
+  }
 
   /// A misspelt key is also a missing one, and is the more useful to name.
   void finish() const {
-    node_.reject_unknown_keys(known_);
-    if (missing_ != nullptr) node_.fail(fmt::format("the key \"{}\" is missing", missing_));
+    if (found_ < node_.json.MemberCount()) node_.check_keys({known_.data(), known_.size()});
+    if (!missing_.empty()) node_.fail(fmt::format("the key \"{}\" is missing", missing_));
   }
 
  private:
+  const rapidjson::Value::Member* find(std::string_view key) {
+    known_.push_back(key);
+    if (found_ == node_.json.MemberCount()) return nullptr;
+    for (const auto& member : node_.members()) {
+      if (Node::text_of(member.name) != key) continue;
+      ++found_;
+      return &member;
+    }
+    return nullptr;
+  }
+
   const Node& node_;
-  std::vector<const char*> known_;
-  const char* missing_ = nullptr;
+  boost::container::small_vector<std::string_view, 32> known_;
+  std::size_t found_ = 0;
+  std::string_view missing_;
 };
 
 template <class T>
@@ -108,50 +136,61 @@ Json encode(const T& value) {
 
 template <class T>
 void decode_number(const Node& node, T& value, Bounds bounds) {
-  node.expect(node.json.is_number(), "a number");
-  const auto number = node.json.get<double>();
+  node.expect(node.json.IsNumber(), "a number");
+  const auto number = node.json.GetDouble();
   node.expect((bounds != Bounds::positive && bounds != Bounds::rate) || number > 0, "a number above 0");
   node.expect(bounds != Bounds::rate || (number >= 1e-30 && number <= 1e30), "a number from 1e-30 to 1e30");
   node.expect(bounds != Bounds::not_negative || number >= 0, "a number of 0 or more");
   node.expect(bounds != Bounds::percent || (number >= 0 && number < 100), "a percentage from 0 to below 100");
   if constexpr (std::is_integral_v<T>) {
-    const bool fits = node.json.is_number_unsigned() ? std::in_range<T>(node.json.get<std::uint64_t>())
-                                                     : number == std::floor(number) && number >= 0 &&
-                                                           number < std::ldexp(1.0, std::numeric_limits<T>::digits);
+    const bool fits = node.json.IsUint64() ? std::in_range<T>(node.json.GetUint64())
+                                           : number == std::floor(number) && number >= 0 &&
+                                                 number < std::ldexp(1.0, std::numeric_limits<T>::digits);
     node.expect(fits, "a whole number of 0 or more");
   }
-  value = node.json.get<T>();
+  value =
+      std::is_integral_v<T> && node.json.IsUint64() ? static_cast<T>(node.json.GetUint64()) : static_cast<T>(number);
 }
 
 template <class T>
 void decode(const Node& node, T& value, Bounds bounds) {
   if constexpr (Named<T>) {
-    const auto found = node.json.is_string() ? from_name<T>(node.json.get_ref<const std::string&>()) : std::nullopt;
-    if (!found) node.expect(false, fmt::format("one of \"{}\"", fmt::join(names_of(T{}), "\", \"")));
+    const auto found = node.json.IsString() ? from_name<T>(Node::text_of(node.json)) : std::nullopt;
+    if (!found) node.refuse(fmt::format("one of \"{}\"", fmt::join(names_of(T{}), "\", \"")));
     value = *found;
   } else if constexpr (std::is_same_v<T, bool>) {
-    node.expect(node.json.is_boolean(), "true or false");
-    value = node.json.get<bool>();
+    node.expect(node.json.IsBool(), "true or false");
+    value = node.json.GetBool();
   } else if constexpr (std::is_arithmetic_v<T>) {
     decode_number(node, value, bounds);
   } else if constexpr (std::is_same_v<T, std::string>) {
-    node.expect(node.json.is_string(), "text in quotes");
-    value = node.json.get<std::string>();
+    node.expect(node.json.IsString(), "text in quotes");
+    value = Node::text_of(node.json);
   } else if constexpr (kIs<T, std::optional>) {
     decode(node, value.emplace(), bounds);
   } else if constexpr (kIs<T, std::vector> || kIs<T, std::set>) {
-    node.expect(node.json.is_array(), "a list");
-    node.expect(bounds != Bounds::not_empty || !node.json.empty(), "a list that is not empty");
+    node.expect(node.json.IsArray(), "a list");
+    node.expect(bounds != Bounds::not_empty || !node.json.Empty(), "a list that is not empty");
     value.clear();
-    for (std::size_t index = 0; index < node.json.size(); ++index) {
-      typename T::value_type element{};
-      decode(node.child(std::to_string(index), node.json[index]), element, bounds);
-      value.insert(value.end(), std::move(element));
-    }
+    if constexpr (kIs<T, std::vector>) value.reserve(node.json.Size());
+    for_each_element(node, [&](const Node& element) {
+      if constexpr (kIs<T, std::vector>) {
+        decode(element, value.emplace_back(), bounds);
+      } else {
+        typename T::value_type one{};
+        decode(element, one, bounds);
+        value.insert(std::move(one));
+      }
+    });
   } else if constexpr (kIs<T, std::map>) {
-    node.expect(node.json.is_object(), "an object");
-    for (const auto& entry : node.json.items())
-      decode(node.child(entry.key(), entry.value()), value[entry.key()], bounds);
+    node.expect(node.json.IsObject(), "an object");
+    value.clear();
+    for (const auto& member : node.members()) {
+      const Node entry = node.child(member);
+      const auto [place, is_new] = value.try_emplace(std::string(entry.key));
+      if (!is_new) entry.fail("the key appears twice");
+      decode(entry, place->second, bounds);
+    }
   } else {
     ObjectReader reader(node);
     fields(reader, value);

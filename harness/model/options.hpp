@@ -40,6 +40,9 @@ struct Execution {
   std::optional<double> bus_limit;
   std::uint64_t seed = 1;
   bool trace = false;
+  bool resume = false;
+  int jobs = 1;  ///< how many devices are checked at once
+  std::optional<double> lock_timeout_seconds;
   std::map<std::string, std::string> environment;  ///< the variables that choose and steer drivers
 
   bool operator==(const Execution&) const = default;

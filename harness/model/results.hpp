@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -128,8 +129,39 @@ inline constexpr const char* kOldResults = "the old results";
 /// The id of the problem that a strict run has without a baseline.
 inline constexpr const char* kMissingBaseline = "Run.Baseline";
 
+/// The id of the problem of a run that was stopped, or is still going.
+inline constexpr const char* kUnfinished = "Run.Finished";
+
+/// The id of the remark on a card that has taken the place of another.
+inline constexpr const char* kReplacedCard = "Compare.SameCard";
+
 /// The id of the problem of shards that were put together without all of them.
 inline constexpr const char* kMissingShard = "Run.Shards";
+
+/// Why a run cannot vouch for a device.
+struct Doubt {
+  std::string text;
+  std::string cause;  ///< that of the curves that could not be judged; empty if the doubt is not about curves
+
+  bool operator==(const Doubt&) const = default;
+};
+
+/// What the results of a large fleet keep in place of most checks of a card.
+struct Unlisted {
+  struct Group {
+    Verdict verdict = Verdict::pass;
+    std::string cause;
+    std::size_t count = 0;
+
+    bool operator==(const Group&) const = default;
+  };
+
+  std::vector<Group> groups;
+  std::size_t judged = 0;     ///< of those
+  std::vector<Doubt> doubts;  ///< about the card with all its checks
+
+  bool operator==(const Unlisted&) const = default;
+};
 
 struct DeviceResult {
   DeviceInfo device;
@@ -143,6 +175,11 @@ struct DeviceResult {
   std::vector<Story> stories;
   bool driver_changed = false;  ///< the baseline, or its rates, are of another release
   bool is_shard = false;        ///< other shards have the rest of its checks
+  std::optional<Unlisted> unlisted;
+
+  std::span<const Unlisted::Group> unlisted_groups() const {
+    return unlisted ? std::span(unlisted->groups) : std::span<const Unlisted::Group>();
+  }
 
   bool operator==(const DeviceResult&) const = default;
 };
@@ -166,8 +203,9 @@ struct HostRun {
 struct Outlier {
   std::string host;
   std::string device;
-  std::string check;
-  double ratio = 0;  ///< its speed over the median of its peers
+  std::string check;  ///< of a curve, its largest rate
+  double ratio = 0;   ///< its speed over the median of its peers
+  std::string curve;
 
   bool operator==(const Outlier&) const = default;
 };

@@ -33,7 +33,13 @@ void Tally::add(const DeviceResult& device, bool strict) {
   for (const CheckResult& check : device.checks) add(check.judgement.verdict);
   checks_ += device.checks.size();
   judged_ += std::ranges::count_if(device.checks, was_judged);
-  std::ranges::move(doubts_about(device, strict), std::back_inserter(doubts_));
+  for (const Unlisted::Group& group : device.unlisted_groups()) {
+    counts_.at(static_cast<std::size_t>(group.verdict)) += group.count;
+    checks_ += group.count;
+  }
+  if (device.unlisted) judged_ += device.unlisted->judged;
+  std::ranges::move(device.unlisted ? device.unlisted->doubts : doubts_about(device, strict),
+                    std::back_inserter(doubts_));
 }
 
 ExitStatus Tally::status() const {

@@ -102,6 +102,10 @@ std::string shell_word(std::string_view word) {
 }
 
 bool matches_glob(const std::string& glob, const std::string& text) {
+  // Most globs differ from a text before their first special character, and fnmatch is slow to start.
+  const auto differs = std::ranges::mismatch(glob, text).in1;
+  const auto is_special = [](char letter) { return letter == '*' || letter == '?' || letter == '[' || letter == '\\'; };
+  if (differs != glob.end() && std::none_of(glob.begin(), differs + 1, is_special)) return false;
   return ::fnmatch(glob.c_str(), text.c_str(), 0) == 0;
 }
 

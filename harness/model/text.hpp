@@ -9,6 +9,8 @@
 
 namespace clgate::model {
 
+inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+
 /// Valid UTF-8 that is legal in XML and harmless on a terminal. Tabs and line feeds stay.
 std::string clean_text(std::string_view bytes);
 

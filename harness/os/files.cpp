@@ -18,20 +18,21 @@ namespace clgate::os {
 
 namespace fs = std::filesystem;
 
-std::string read_file(const Path& path) {
+std::string read_file(const Path& path, std::size_t largest) {
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status {};
   if (!file.is_open() || ::fstat(file.number(), &status) != 0) throw_errno("cannot read " + path.string());
 
   std::string text;
+  if (std::cmp_less_equal(status.st_size, largest)) text.reserve(status.st_size);
   std::array<char, 65536> block{};
-  while (std::max<std::size_t>(status.st_size, text.size()) <= kLargestFile) {
+  while (std::max<std::size_t>(status.st_size, text.size()) <= largest) {
     const ssize_t count = ::read(file.number(), block.data(), block.size());
     if (count < 0) throw_errno("cannot read " + path.string());
     if (count == 0) return text;
     text.append(block.data(), count);
   }
-  throw Error(fmt::format("{}: the file is larger than the limit of {} MiB", path.string(), kLargestFile >> 20));
+  throw Error(fmt::format("{}: the file is larger than the limit of {} MiB", path.string(), largest >> 20));
 }
 
 std::vector<Path> files_in(const Path& folder, std::string_view extension) {

@@ -14,8 +14,8 @@ using Path = std::filesystem::path;
 
 inline constexpr std::size_t kLargestFile = std::size_t{64} << 20;
 
-/// The whole file. Throws Error if it cannot be read or is larger than kLargestFile.
-std::string read_file(const Path& path);
+/// The whole file. Throws Error if it cannot be read or is larger than `largest`.
+std::string read_file(const Path& path, std::size_t largest = kLargestFile);
 
 /// The files directly in `folder` that have this extension, sorted. None if the folder does not exist.
 std::vector<Path> files_in(const Path& folder, std::string_view extension);

@@ -26,7 +26,7 @@ using namespace std::chrono_literals;
   ::_exit(127);
 }
 
-/// Runs in the child of a single-threaded parent, which is why it may allocate.
+/// Runs in the child. It may allocate, since the C library's fork leaves the heap usable whatever other threads do.
 [[noreturn]] void become(const Command& command, pid_t parent) {
   ::setpgid(0, 0);
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -141,11 +141,11 @@ std::optional<Ending> Child::poll() {
   return ending_;
 }
 
-void Child::kill() {
+void Child::kill(std::chrono::milliseconds patience) {
   if (ending_) return;
   end_group();
   ::kill(pid_, SIGKILL);
-  const auto deadline = std::chrono::steady_clock::now() + 5s;
+  const auto deadline = std::chrono::steady_clock::now() + patience;
   while (!poll() && std::chrono::steady_clock::now() < deadline) std::this_thread::sleep_for(1ms);
   if (!ending_) ending_ = Ending{.signal = SIGKILL};
 }

@@ -68,7 +68,7 @@ class Child {
   std::optional<Ending> poll();
 
   /// Waits only briefly: a process stuck inside a kernel driver may never die.
-  void kill();
+  void kill(std::chrono::milliseconds patience = std::chrono::seconds(5));
 
  private:
   void end_group();

@@ -27,6 +27,7 @@ void fields(auto& a, Listing& listing) {
 void fields(auto& a, Message& message) {
   a.optional("listed", message.listed);
   a.optional("found", message.found);
+  a.optional("inspected", message.inspected);
   a.optional("note", message.note);
   a.optional("started", message.started);
   a.optional("facts", message.facts);

@@ -12,6 +12,7 @@
 
 #include "model/check.hpp"
 #include "model/device.hpp"
+#include "model/health.hpp"
 #include "model/observation.hpp"
 #include "model/options.hpp"
 
@@ -28,8 +29,12 @@ inline constexpr int kBacktraceDescriptor = 6;
 /// A worker writes this among the driver's output after each check, before it reports the check.
 inline constexpr std::string_view kEndOfOutput = "\036end of a check\036";
 
-enum class Task { list, discover, probe, check };
-constexpr auto names_of(Task) { return std::array{"list", "discover", "probe", "check"}; }
+/// An input that names a lock, under which the workers of several cards take turns to measure a rate.
+inline constexpr const char* kTurnInput = "turn";
+
+/// To inspect is to read a card's state, which loads no OpenCL driver.
+enum class Task { list, discover, inspect, probe, check };
+constexpr auto names_of(Task) { return std::array{"list", "discover", "inspect", "probe", "check"}; }
 
 struct Job {
   Task task = Task::list;
@@ -60,6 +65,7 @@ struct Listing {
 struct Message {
   std::optional<Listing> listed;
   std::optional<model::DeviceInfo> found;
+  std::optional<model::CardState> inspected;
   std::string note;
   std::string started;                       ///< a check's id
   std::map<std::string, std::string> facts;  ///< of the check in progress, sent early so that they outlive a crash

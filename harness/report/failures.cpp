@@ -46,8 +46,11 @@ Finding one_for_all(const Card& card, const Block& block) {
   const Checks& cases = block.checks;
   Finding finding = in_full(card, *cases.front());
   if (block.concern == Concern::changed) finding.tag = "CHANGED";
-  const auto left_out = card.totals.left_out.find({cases.front()->judgement.verdict, cause_of(*cases.front())});
-  const std::size_t unlisted = left_out == card.totals.left_out.end() ? 0 : left_out->second;
+  std::size_t unlisted = 0;
+  for (const model::Unlisted::Group& group : card.result.unlisted_groups()) {
+    if (group.verdict == cases.front()->judgement.verdict && group.cause == cause_of(*cases.front()))
+      unlisted += group.count;
+  }
   if (cases.size() + unlisted == 1) return finding;
 
   finding.others.assign(cases.begin() + 1, cases.end());

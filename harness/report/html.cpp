@@ -171,7 +171,7 @@ std::string render_card(const Card* card) {
 /// Red cards first, since a fleet's may not all fit. Of a card whose checks were left out there is nothing to draw.
 std::string render_cards(const Overview& overview) {
   std::vector<const Card*> cards = overview.cards();
-  std::erase_if(cards, [](const Card* card) { return !card->totals.left_out.empty(); });
+  std::erase_if(cards, [](const Card* card) { return !card->result.unlisted_groups().empty(); });
   std::stable_partition(cards.begin(), cards.end(),
                         [](const Card* card) { return card->score.status == model::ExitStatus::failed; });
   const Fitted fitted = fit(cards, kCardsBudget, render_card);

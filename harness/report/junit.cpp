@@ -82,7 +82,8 @@ Case case_of(const model::Problem& problem) {
 /// Stands for the checks that a large fleet does not list.
 Case left_out_case(const Card& card) {
   Score score;
-  for (const auto& [kind, count] : card.totals.left_out) score.counts.at(static_cast<std::size_t>(kind.first)) += count;
+  for (const auto& group : card.result.unlisted_groups())
+    score.counts.at(static_cast<std::size_t>(group.verdict)) += group.count;
   Verdict verdict = score.count(Verdict::pass) > 0 ? Verdict::pass : Verdict::skip;
   if (score.count(Verdict::fail) + score.count(Verdict::error) > 0) verdict = Verdict::fail;
   const std::string text = "not listed one by one: " + describe(score);
@@ -100,7 +101,7 @@ std::vector<Case> cases_of(const Card& card) {
   for (const model::Problem& problem : card.result.problems) cases.push_back(case_of(problem));
   for (const model::CheckResult& check : card.result.checks) cases.push_back(case_of(card, check));
   if (!card.doubts.empty()) cases.push_back({"Run.Conclusive", Verdict::error, card.doubts});
-  if (!card.totals.left_out.empty()) cases.push_back(left_out_case(card));
+  if (!card.result.unlisted_groups().empty()) cases.push_back(left_out_case(card));
   return cases;
 }
 

@@ -16,7 +16,7 @@ MergeOutcome merge_reports(const MergeRequest& request) {
   os::prepare_folder(request.out);
 
   const fleet::Merged merged = fleet::merge_files(inputs.files, expected, request.out);
-  const Overview overview(merged.results, merged.totals, merged.trends);
+  const Overview overview(merged.results, merged.trends);
   write_reports(request.out, overview);
   if (!inputs.includes_output) fleet::mark_as_derived(request.out);
   return {console_report(overview, request.style), overview.score().status};

@@ -40,7 +40,7 @@ std::optional<Command> next_for(const Host& host) {
   std::set<std::string> causes;
   for (const Card& card : host.cards) {
     for (const CheckResult& check : card.result.checks) causes.insert(check.judgement.cause);
-    for (const auto& [kind, count] : card.totals.left_out) causes.insert(kind.second);
+    for (const auto& group : card.result.unlisted_groups()) causes.insert(group.cause);
     if (std::ranges::count(card.result.problems, model::kMissingBaseline, &model::Problem::id) > 0)
       causes.insert(model::kCauseNoBaseline);
   }

@@ -79,9 +79,9 @@ void add_causes(const Overview& overview, Verdict verdict, Section& section, std
       cases.checks.push_back(&check);
       cases.add(*card, 1);
     }
-    for (const auto& [kind, count] : card->totals.left_out) {
-      if (kind.first != verdict || (verdict == Verdict::pass && kind.second.empty())) continue;
-      by_cause[kind.second].add(*card, count);
+    for (const model::Unlisted::Group& group : card->result.unlisted_groups()) {
+      if (group.verdict != verdict || (verdict == Verdict::pass && group.cause.empty())) continue;
+      by_cause[group.cause].add(*card, group.count);
     }
   }
   for (const auto& [cause, cases] : by_cause) {
@@ -243,11 +243,15 @@ Outline outline_of(const Overview& overview) {
   }
   if (const Score& score = overview.score(); score.checks > 0)
     outline.counts += fmt::format("; judged {} of {}", score.judged, model::count_of(score.checks, "check", "checks"));
-  outline.sections = {
-      changes_of(overview), failures_of(overview),
-      doubts_of(overview),  hosts_of(overview),
-      excused_of(overview), causes_of(overview, Verdict::pass, "Passed, but worth a look", model::kCauseFixed),
-      notes_of(overview),   unchecked_of(overview)};
+  outline.sections = {findings_by_host(overview),
+                      changes_of(overview),
+                      failures_of(overview),
+                      doubts_of(overview),
+                      hosts_of(overview),
+                      excused_of(overview),
+                      causes_of(overview, Verdict::pass, "Passed, but worth a look", model::kCauseFixed),
+                      notes_of(overview),
+                      unchecked_of(overview)};
   std::erase_if(outline.sections, [](const Section& section) { return section.empty(); });
   outline.next = next_of(overview);
   return outline;

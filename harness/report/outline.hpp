@@ -57,6 +57,9 @@ Outline outline_of(const Overview& overview);
 /// One command for each purpose: the hosts of a fleet are run alike.
 std::vector<Command> next_of(const Overview& overview);
 
+/// For a fleet: a line for each finding, with the hosts that have it.
+Section findings_by_host(const Overview& overview);
+
 /// Problems, red checks and outliers, each cause once.
 Section failures_of(const Overview& overview);
 

@@ -21,13 +21,6 @@ std::string label_of(const model::HostRun& run, const model::DeviceInfo& device,
   return model::clean_line(label);
 }
 
-fleet::CardTotals totals_of(const model::HostRun& run, const model::DeviceResult& result, const fleet::Totals& totals) {
-  if (const auto known = totals.find(&result); known != totals.end()) return known->second;
-  fleet::CardTotals counted;
-  counted.tally.add(result, run.options.judging.strict);
-  return counted;
-}
-
 }  // namespace
 
 void Score::add(const model::Tally& tally) {
@@ -73,10 +66,13 @@ std::string describe(const Score& score) {
 
 std::string describe(const model::Outlier& outlier) {
   return fmt::format("{}{:.0f}% slower than the median of its peers",
-                     outlier.check == fleet::kLinkOutlier ? "its link is " : "", 100 * (1 - outlier.ratio));
+                     outlier.check == fleet::kLinkOutlier ? "its link is "
+                     : outlier.curve.empty()              ? ""
+                                                          : clip(outlier.curve, 200) + " is ",
+                     100 * (1 - outlier.ratio));
 }
 
-Overview::Overview(const model::Results& results, const fleet::Totals& totals, std::vector<fleet::Trend> trends)
+Overview::Overview(const model::Results& results, std::vector<fleet::Trend> trends)
     : results_(results),
       trends_(std::move(trends)),
       named_hosts_(std::ranges::count_if(results.runs, [](const auto& run) { return !run.host.empty(); })) {
@@ -85,14 +81,14 @@ Overview::Overview(const model::Results& results, const fleet::Totals& totals, s
   if (!outliers_.empty()) score_.add(ExitStatus::failed);
 
   std::map<std::string, int> labels;
-  for (const model::HostRun& run : results.runs) add_host(run, totals, labels);
+  for (const model::HostRun& run : results.runs) add_host(run, labels);
   for (const Host& host : hosts_) {
     score_.add(host.score);
     for (const Card& card : host.cards) cards_.push_back(&card);
   }
 }
 
-void Overview::add_host(const model::HostRun& run, const fleet::Totals& totals, std::map<std::string, int>& labels) {
+void Overview::add_host(const model::HostRun& run, std::map<std::string, int>& labels) {
   Host host{.run = run};
   model::Tally problems;
   for (const model::Problem& problem : run.problems) {
@@ -106,11 +102,13 @@ void Overview::add_host(const model::HostRun& run, const fleet::Totals& totals, 
   host.score.add(problems);
 
   for (const model::DeviceResult& result : run.devices) {
-    Card card{run, result, label_of(run, result.device, is_fleet()), totals_of(run, result, totals)};
+    Card card{run, result, label_of(run, result.device, is_fleet())};
+    model::Tally tally;
+    tally.add(result, run.options.judging.strict);
     if (const int uses = ++labels[card.label]; uses > 1) card.label += fmt::format(" #{}", uses);
-    card.score.add(card.totals.tally);
+    card.score.add(tally);
     if (outliers_.contains({run.host, result.device.selector})) card.score.add(ExitStatus::failed);
-    for (const model::Doubt& doubt : card.totals.tally.doubts())
+    for (const model::Doubt& doubt : tally.doubts())
       card.doubts.push_back(fmt::format("{}: {}", card.label, doubt.text));
     host.score.add(card.score);
     host.cards.push_back(std::move(card));

@@ -38,7 +38,6 @@ struct Card {
   const model::HostRun& run;
   const model::DeviceResult& result;
   std::string label;  ///< its name, and what else it takes to tell it from every other card in the report
-  fleet::CardTotals totals;
   Score score;
   std::vector<std::string> doubts;
 };
@@ -52,9 +51,7 @@ struct Host {
 /// Results with the labels, counts and status that every format shows. The results must outlive it.
 class Overview {
  public:
-  /// A card that is not in `totals` has all of its checks, and they are counted here.
-  explicit Overview(const model::Results& results, const fleet::Totals& totals = {},
-                    std::vector<fleet::Trend> trends = {});
+  explicit Overview(const model::Results& results, std::vector<fleet::Trend> trends = {});
   Overview(const Overview&) = delete;
   Overview& operator=(const Overview&) = delete;
 
@@ -71,7 +68,7 @@ class Overview {
   const Outliers& outliers() const { return outliers_; }
 
  private:
-  void add_host(const model::HostRun& run, const fleet::Totals& totals, std::map<std::string, int>& labels);
+  void add_host(const model::HostRun& run, std::map<std::string, int>& labels);
 
   const model::Results& results_;
   std::vector<fleet::Trend> trends_;

@@ -59,6 +59,14 @@ class DeviceRun {
       if (const baseline::KnownFailure* skipped = judge.known().reason_to_skip(check.id))
         states_.back().observation = model::not_run(skipped->reason);
     }
+    for (FinishedCheck& seen : supervisor_.earlier()) {
+      // A rate without its pair is of no use.
+      if (!index_.contains(seen.id) || judge.known().reason_to_skip(seen.id) != nullptr ||
+          (measure_old_ && seen.observation.measurement))
+        continue;
+      ++states_[index_.at(seen.id)].attempts;
+      take(std::move(seen));
+    }
   }
 
   /// Each suite has a worker of its own, and all timed checks share one a round. Rounds alternate with the suites, so
@@ -76,6 +84,7 @@ class DeviceRun {
     run_round();
     std::vector<std::vector<std::string>> sociable;
     std::ranges::transform(suites, std::back_inserter(sociable), wanted_of);
+    for (auto& ids : sociable) std::erase_if(ids, [&](const std::string& id) { return uses_peer(id); });
     std::erase_if(sociable, [&](const auto& ids) { return ids.empty() || !may_have_company(ids); });
     int since_round = run_side_by_side(std::move(sociable)) ? kSuitesBetweenRounds : 0;
     for (const std::string_view suite : suites) {
@@ -166,9 +175,18 @@ class DeviceRun {
     return true;
   }
 
-  std::vector<FinishedCheck> attempt(const std::vector<std::string>& ids) {
+  bool uses_peer(const std::string& id) const {
+    return supervisor_.job().peer && states_[index_.at(id)].info->needs_peer;
+  }
+
+  /// The checks that use the peer have a worker of their own, since it is locked for as long as that lives.
+  std::vector<FinishedCheck> attempt(std::vector<std::string> ids) {
     for (const std::string& id : ids) ++states_[index_.at(id)].attempts;
-    return supervisor_.run(ids);
+    const auto with_peer =
+        std::stable_partition(ids.begin(), ids.end(), [&](const std::string& id) { return !uses_peer(id); });
+    std::vector<FinishedCheck> seen = supervisor_.run({ids.begin(), with_peer});
+    std::ranges::move(supervisor_.run({with_peer, ids.end()}), std::back_inserter(seen));
+    return seen;
   }
 
   /// Old, new, new, old: a host that drifts, or that favours the second of two processes, then favours neither driver.

@@ -31,8 +31,7 @@ struct Count {
 
 class Search {
  public:
-  Search(const LockedDevice& locked, Workers& workers, double minutes)
-      : locked_(locked), workers_(workers), job_(locked.job), seconds_(60 * minutes) {
+  Search(const LockedDevice& locked, double minutes) : locked_(locked), job_(locked.job), seconds_(60 * minutes) {
     job_.inputs[protocol::kStopAtInput] = fmt::format("{}", protocol::steady_seconds() + seconds_);
   }
 
@@ -53,7 +52,7 @@ class Search {
  private:
   /// False when the search is over.
   bool run_seed(const std::vector<CheckInfo>& checks) {
-    Supervisor supervisor(workers_, job_, locked_.judge, locked_.progress, locked_.logs);
+    Supervisor supervisor(locked_.workers, job_, locked_.judge, locked_.progress, locked_.logs);
     for (std::size_t first = 0; first < checks.size(); first += kCasesOfOneWorker) {
       std::vector<std::string> ids(std::min(kCasesOfOneWorker, checks.size() - first));
       for (std::size_t index = 0; index < ids.size(); ++index) ids[index] = checks[first + index].id;
@@ -139,7 +138,6 @@ class Search {
   }
 
   const LockedDevice& locked_;
-  Workers& workers_;
   protocol::Job job_;
   double seconds_;
   std::set<std::string> left_out_ = left_out_for(job_, 1);
@@ -161,7 +159,7 @@ model::HostRun explore_host(Workers& workers, const model::Options& options, dou
   all_cases.selection.profile = model::Profile::deep;
   Progress progress;
   return run_host(workers, progress, all_cases, Purpose::gate, out,
-                  [&](const LockedDevice& locked) { Search(locked, workers, minutes).run(locked.checks); });
+                  [&](const LockedDevice& locked) { Search(locked, minutes).run(locked.checks); });
 }
 
 }  // namespace clgate::runner

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <future>
 
 #include "baseline/key.hpp"
 #include "baseline/store.hpp"
@@ -13,9 +14,11 @@
 #include "os/signals.hpp"
 #include "os/stopwatch.hpp"
 #include "os/system.hpp"
+#include "protocol/sequence_job.hpp"
+#include "runner/card_state.hpp"
+#include "runner/card_workers.hpp"
 #include "runner/catalogue.hpp"
 #include "runner/deal.hpp"
-#include "runner/device_lock.hpp"
 #include "runner/discovery.hpp"
 #include "runner/drivers.hpp"
 #include "runner/old_side.hpp"
@@ -75,11 +78,36 @@ std::vector<DeviceInfo> devices_for(model::HostRun& run, const Discovery& discov
   return devices;
 }
 
+/// In the order of the devices, less those that were not begun. After an Error, no further one is.
+std::vector<model::DeviceResult> for_each_card(const std::vector<DeviceInfo>& devices, std::size_t at_once,
+                                               const auto& check) {
+  std::vector<std::optional<model::DeviceResult>> results(devices.size());
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    try {
+      for (std::size_t index = 0; os::stop_signal() == 0 && (index = next++) < devices.size();)
+        results[index] = check(devices[index]);
+    } catch (...) {
+      next = devices.size();
+      throw;
+    }
+  };
+  std::vector<std::future<void>> helpers(at_once - 1);
+  for (std::future<void>& helper : helpers) helper = std::async(std::launch::async, work);
+  work();
+  for (std::future<void>& helper : helpers) helper.get();
+  std::vector<model::DeviceResult> begun;
+  for (std::optional<model::DeviceResult>& result : results) {
+    if (result) begun.push_back(std::move(*result));
+  }
+  return begun;
+}
+
 }  // namespace
 
 model::HostRun unfinished_run(const model::Options& options, const std::string& message) {
   model::HostRun run = new_run(options);
-  run.problems.push_back({kUnfinished, Verdict::error, message});
+  run.problems.push_back({model::kUnfinished, Verdict::error, message});
   return run;
 }
 
@@ -122,14 +150,14 @@ protocol::Job job_for(const model::Options& options, const DeviceInfo& device,
   return job;
 }
 
-void check_device(Workers& workers, const LockedDevice& locked, Purpose purpose, const MeasureOld& measure_old) {
+void check_device(const LockedDevice& locked, Purpose purpose, const MeasureOld& measure_old) {
   const bool runs_sequences = std::ranges::any_of(
       locked.checks, [](const model::CheckInfo& check) { return model::suite_of(check.id) == model::kSequenceSuite; });
-  Supervisor supervisor(workers, locked.job, locked.judge, locked.progress, locked.logs);
+  Supervisor supervisor(locked.workers, locked.job, locked.judge, locked.progress, locked.logs, locked.journal);
   const auto follow_up = [&] {
     locked.reproducers.explain(locked.result, locked.job);
     if (runs_sequences && supervisor.can_go_on())
-      std::ranges::move(run_probes(workers, locked.job, locked.judge.known()),
+      std::ranges::move(run_probes(locked.workers, locked.job, locked.judge.known()),
                         std::back_inserter(locked.result.checks));
   };
   run_checks(locked.result, locked.checks, purpose, locked.judge, supervisor, locked.progress, follow_up, measure_old);
@@ -138,8 +166,8 @@ void check_device(Workers& workers, const LockedDevice& locked, Purpose purpose,
 model::HostRun run_host(Workers& workers, Progress& progress, const model::Options& asked_for, Purpose purpose,
                         const os::Path& out, const std::function<void(const LockedDevice&)>& instead) {
   const os::Stopwatch stopwatch;
-  Reproducers reproducers(workers, progress, out);
-  Logs logs(out);
+  const Reproducers of_run(workers, progress, out);
+  const Logs no_logs_yet(out);
   model::HostRun run = new_run(asked_for);
   run.options.out = out;
   const std::vector<model::CheckInfo> checks = checks_for(workers, run.options.selection, purpose);
@@ -154,36 +182,45 @@ model::HostRun run_host(Workers& workers, Progress& progress, const model::Optio
   std::optional<OldSide> old;
   if (options.judging.is_comparison() && !devices.empty()) old.emplace(workers, progress, run, devices, stored);
 
-  for (const DeviceInfo& device : devices) {
-    if (os::stop_signal() != 0) break;
-    std::vector<DeviceInfo> in_use{device};
-    const std::optional<DeviceInfo> peer = peer_of(discovery.devices, device);
-    if (peer && std::ranges::any_of(checks, &model::CheckInfo::needs_peer)) in_use.push_back(*peer);
-    const std::vector<os::Lock> locks = lock_devices(in_use, progress);
-    if (old) stored[device.key] = old->baseline_for(device, checks);
-    if (os::stop_signal() != 0) break;
-    progress.say(fmt::format("{} ({}, driver {}): {}", device.name, device.selector, device.driver_version,
-                             model::count_of(checks.size(), "check", "checks")));
+  JournalWriter journal(purpose == Purpose::gate && !instead ? out : os::Path(), run);
+  const std::size_t cards_at_once = old ? 1 : std::clamp<std::size_t>(devices.size(), 1, options.execution.jobs);
+  SharedHost host{workers, {progress, options.execution.lock_timeout_seconds}, cards_at_once};
+  const double started_at = protocol::steady_seconds();
 
-    model::DeviceResult& result = run.devices.emplace_back(model::DeviceResult{device, host_class_of(options.judging)});
-    result.is_shard = options.selection.shard.has_value();
-    if (stored[device.key]) result.baseline = baseline::path_of(options.judging.baselines, device.key);
-    if (const auto problem = unexpected_driver(options.judging, device)) result.problems.push_back(*problem);
-    const judge::Judge judge(stored[device.key], device, old ? judge::kComparedClass : result.host_class, options);
-    const protocol::Job job = job_for(options, device, discovery.devices, stored);
-    const LockedDevice locked{result, options, job, checks, judge, progress, reproducers, logs};
-    if (instead) {
-      instead(locked);
-    } else {
-      check_device(workers, locked, purpose, old ? old->measurer() : MeasureOld());
-      judge.conclude(result, run.kernel);
-    }
-    if (old) old->conclude(result);
-    logs.write(result);
-  }
+  run.devices =
+      for_each_card(devices, cards_at_once, [&](const DeviceInfo& device) -> std::optional<model::DeviceResult> {
+        CardWorkers own_workers(host, device, checks, options.selection);
+        Baselines own = stored;
+        if (old && os::stop_signal() == 0) own[device.key] = old->baseline_for(own_workers, device, checks);
+        if (os::stop_signal() != 0) return std::nullopt;
+        progress.say(fmt::format("{} ({}, driver {}): {}", device.name, device.selector, device.driver_version,
+                                 model::count_of(checks.size(), "check", "checks")));
+
+        model::DeviceResult result{device, host_class_of(options.judging)};
+        result.is_shard = options.selection.shard.has_value();
+        if (own[device.key]) result.baseline = baseline::path_of(options.judging.baselines, device.key);
+        if (const auto problem = unexpected_driver(options.judging, device)) result.problems.push_back(*problem);
+        const judge::Judge judge(own[device.key], device, old ? judge::kComparedClass : result.host_class, options);
+        const protocol::Job job = job_for(options, device, discovery.devices, own);
+        Reproducers reproducers(of_run, own_workers);
+        Logs logs = no_logs_yet;
+        DeviceJournal own_journal(journal, result, checks, judge, options);
+        const LockedDevice locked{own_workers, result,   options,     job,  checks,
+                                  judge,       progress, reproducers, logs, &own_journal};
+        if (instead) {
+          instead(locked);
+        } else {
+          check_device(locked, purpose, old ? old->measurer() : MeasureOld());
+          judge.conclude(result, run.kernel);
+        }
+        if (old) old->conclude(result);
+        if (purpose == Purpose::gate) add_card_state_to_failures(own_workers, result, started_at);
+        logs.write(result);
+        return result;
+      });
 
   if (os::stop_signal() != 0) {
-    run.problems.push_back({kUnfinished, Verdict::error,
+    run.problems.push_back({model::kUnfinished, Verdict::error,
                             fmt::format("the run was stopped by {}; only the checks that had finished are reported",
                                         os::signal_name(os::stop_signal()))});
   }

@@ -8,8 +8,6 @@
 
 namespace clgate::runner {
 
-inline constexpr const char* kUnfinished = "Run.Finished";
-
 /// A run on this host that has not finished, with this as its one problem.
 model::HostRun unfinished_run(const model::Options& options, const std::string& message);
 
@@ -20,6 +18,7 @@ class Reproducers;
 
 /// One device of a run, locked and ready for its checks.
 struct LockedDevice {
+  Workers& workers;
   model::DeviceResult& result;
   const model::Options& options;
   const protocol::Job& job;
@@ -28,6 +27,7 @@ struct LockedDevice {
   Progress& progress;
   Reproducers& reproducers;
   Logs& logs;
+  DeviceJournal* journal = nullptr;
 };
 
 /// Runs the selected checks on each selected device, or lets `instead` do so. Reproducers and logs go into `out`, if it
@@ -36,7 +36,7 @@ model::HostRun run_host(Workers& workers, Progress& progress, const model::Optio
                         const os::Path& out = {}, const std::function<void(const LockedDevice&)>& instead = {});
 
 /// Runs the checks on the device, and explains what failed.
-void check_device(Workers& workers, const LockedDevice& locked, Purpose purpose, const MeasureOld& measure_old = {});
+void check_device(const LockedDevice& locked, Purpose purpose, const MeasureOld& measure_old = {});
 
 /// By device key; nothing for a device that has none.
 using Baselines = std::map<std::string, std::optional<baseline::Baseline>>;

@@ -35,8 +35,8 @@ model::Options options_of_old(model::Options options) {
 
 OldSide::OldSide(Workers& workers, Progress& progress, model::HostRun& run,
                  const std::vector<model::DeviceInfo>& devices, Baselines stored)
-    : workers_(workers), progress_(progress), run_(run), stored_(std::move(stored)) {
-  find_old_devices();
+    : progress_(progress), run_(run), stored_(std::move(stored)) {
+  find_old_devices(workers);
   if (run.options.judging.against.empty()) return;
   for (const model::DeviceInfo& old : select_devices(old_devices_, run.options.selection.devices)) {
     if (std::ranges::any_of(devices, [&](const auto& device) { return counterpart_of(device) == old; })) continue;
@@ -46,10 +46,12 @@ OldSide::OldSide(Workers& workers, Progress& progress, model::HostRun& run,
   }
 }
 
-void OldSide::find_old_devices() {
+void OldSide::find_old_devices(Workers& workers) {
   const model::Judging& judging = run_.options.judging;
   if (judging.against.empty()) {
-    old_runs_ = fleet::join_shards(model::read_runs({judging.against_results}));
+    fleet::HostNames names;
+    names.identify(run_.host);
+    old_runs_ = fleet::join_shards(model::read_runs({judging.against_results}), names);
     const auto is_of_other_host = [&](const model::HostRun& old) { return old.host != run_.host; };
     if (!std::ranges::all_of(old_runs_, is_of_other_host)) std::erase_if(old_runs_, is_of_other_host);
     for (const model::HostRun& old : old_runs_) {
@@ -61,7 +63,7 @@ void OldSide::find_old_devices() {
   }
   old_runs_ = {
       {.host = run_.host, .kernel = run_.kernel, .version = run_.version, .options = options_of_old(run_.options)}};
-  const Discovery discovery = discover(workers_, old_runs_.front().options, "--against");
+  const Discovery discovery = discover(workers, old_runs_.front().options, "--against");
   old_devices_ = discovery.devices;
   if (!old_devices_.empty() || os::stop_signal() != 0) return;
   std::vector<std::string> lines = discovery.notes;
@@ -87,28 +89,28 @@ std::optional<model::DeviceInfo> OldSide::counterpart_of(const model::DeviceInfo
   });
 }
 
-void OldSide::run_old_driver(const model::DeviceInfo& device, const std::vector<model::CheckInfo>& checks,
-                             const baseline::Baseline& precautions) {
+void OldSide::run_old_driver(Workers& workers, const model::DeviceInfo& device,
+                             const std::vector<model::CheckInfo>& checks, const baseline::Baseline& precautions) {
   progress_.say(fmt::format("{} ({}, driver {}): the same checks with --against {}", device.name, device.selector,
                             device.driver_version, run_.options.judging.against));
   model::HostRun& old = old_runs_.front();
   old.devices = {{device, judge::kComparedClass}};
   const protocol::Job job = job_for(old.options, device, old_devices_, {{device.key, precautions}});
-  Reproducers reproducers(workers_, progress_, {});
+  Reproducers reproducers(workers, progress_, {});
   judge_.emplace(precautions, device, judge::kComparedClass, old.options);
-  check_device(workers_, {old.devices.front(), old.options, job, checks, *judge_, progress_, reproducers, no_logs_},
+  check_device({workers, old.devices.front(), old.options, job, checks, *judge_, progress_, reproducers, no_logs_},
                Purpose::reference);
-  if (old.devices.front().problems.empty()) supervisor_.emplace(workers_, job, *judge_, progress_, no_logs_);
+  if (old.devices.front().problems.empty()) supervisor_.emplace(workers, job, *judge_, progress_, no_logs_);
 }
 
-std::optional<baseline::Baseline> OldSide::baseline_for(const model::DeviceInfo& device,
+std::optional<baseline::Baseline> OldSide::baseline_for(Workers& workers, const model::DeviceInfo& device,
                                                         const std::vector<model::CheckInfo>& checks) {
   supervisor_.reset();
   sources_.clear();
   const baseline::Baseline precautions = precautions_in(stored_[device.key]);
   const std::optional<model::DeviceInfo> counterpart = counterpart_of(device);
   if (!counterpart) return precautions;
-  if (!run_.options.judging.against.empty()) run_old_driver(*counterpart, checks, precautions);
+  if (!run_.options.judging.against.empty()) run_old_driver(workers, *counterpart, checks, precautions);
   for (const model::HostRun& old : old_runs_) {
     for (const model::DeviceResult& result : old.devices) {
       if (result.device.selector == counterpart->selector && result.device.key == counterpart->key)

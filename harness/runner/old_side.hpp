@@ -18,7 +18,7 @@ class OldSide {
           Baselines stored);
 
   /// Turns to a device, which must be locked. The old driver runs the checks on it now.
-  std::optional<baseline::Baseline> baseline_for(const model::DeviceInfo& device,
+  std::optional<baseline::Baseline> baseline_for(Workers& workers, const model::DeviceInfo& device,
                                                  const std::vector<model::CheckInfo>& checks);
 
   /// For that device; empty unless there is a driver to measure.
@@ -28,12 +28,11 @@ class OldSide {
   void conclude(model::DeviceResult& result) const;
 
  private:
-  void find_old_devices();
+  void find_old_devices(Workers& workers);
   std::optional<model::DeviceInfo> counterpart_of(const model::DeviceInfo& device) const;
-  void run_old_driver(const model::DeviceInfo& device, const std::vector<model::CheckInfo>& checks,
+  void run_old_driver(Workers& workers, const model::DeviceInfo& device, const std::vector<model::CheckInfo>& checks,
                       const baseline::Baseline& precautions);
 
-  Workers& workers_;
   Progress& progress_;
   const model::HostRun& run_;
   Baselines stored_;

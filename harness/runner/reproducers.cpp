@@ -45,6 +45,9 @@ Reproducers::Reproducers(Workers& workers, Progress& progress, os::Path out)
   }
 }
 
+Reproducers::Reproducers(const Reproducers& of_run, Workers& workers)
+    : workers_(workers), progress_(of_run.progress_), out_(of_run.out_), written_(of_run.written_) {}
+
 void Reproducers::explain(model::DeviceResult& result, const protocol::Job& job) {
   const os::Stopwatch stopwatch;
   for (model::CheckResult& check : result.checks)
@@ -61,7 +64,7 @@ bool Reproducers::explain(model::CheckResult& check, const protocol::Job& job, b
   const std::string signature = signature_without_place(seen);
 
   const std::size_t found_before = found_.size();
-  const Found* found = find(job, signature, failing);
+  const Found* found = find(signature, failing);
   if (found == nullptr && !may_shrink) {
     seen.detail += "\nnot shrunk, for lack of time; its rerun line shrinks it";
     return true;
@@ -74,7 +77,7 @@ bool Reproducers::explain(model::CheckResult& check, const protocol::Job& job, b
     const Shrunk shrunk =
         shrink_in_workers(workers_, replay, failing, position.capabilities, seen, seconds_for_one_shrink(job));
     if (os::stop_signal() != 0) return true;
-    found = shrunk.repeats ? find(job, signature, shrunk.sequence) : find_unrepeatable(job, signature);
+    found = shrunk.repeats ? find(signature, shrunk.sequence) : find_unrepeatable(signature);
     if (found == nullptr) found = &write(job, signature, shrunk, position.capabilities);
   }
   const bool is_new = found_.size() > found_before;
@@ -85,20 +88,17 @@ bool Reproducers::explain(model::CheckResult& check, const protocol::Job& job, b
   return is_new;
 }
 
-const Reproducers::Found* Reproducers::find(const protocol::Job& job, const std::string& signature,
-                                            const sequence::Sequence& failing) const {
+const Reproducers::Found* Reproducers::find(const std::string& signature, const sequence::Sequence& failing) const {
   for (const Found& found : found_) {
-    if (found.selector == job.device.selector && found.signature == signature &&
-        has_parts_of(failing, found.shrunk.sequence))
-      return &found;
+    if (found.signature == signature && has_parts_of(failing, found.shrunk.sequence)) return &found;
   }
   return nullptr;
 }
 
 /// With no steps to tell them apart, failures that do not repeat are one if their signature is.
-const Reproducers::Found* Reproducers::find_unrepeatable(const protocol::Job& job, const std::string& signature) const {
+const Reproducers::Found* Reproducers::find_unrepeatable(const std::string& signature) const {
   for (const Found& found : found_) {
-    if (found.selector == job.device.selector && found.signature == signature && !found.shrunk.repeats) return &found;
+    if (found.signature == signature && !found.shrunk.repeats) return &found;
   }
   return nullptr;
 }
@@ -107,7 +107,7 @@ const Reproducers::Found& Reproducers::write(const protocol::Job& job, const std
                                              const Shrunk& shrunk, const sequence::Capabilities& capabilities) {
   sequence::Occurrence occurrence{job.device.platform, {job.device.name}, shrunk.failure};
   if (job.peer) occurrence.devices.push_back(job.peer->name);
-  const std::string file = out_.empty() ? "" : fmt::format("reproducer-{}.c", found_.size() + 1);
+  const std::string file = out_.empty() ? "" : fmt::format("reproducer-{}.c", ++*written_);
   if (!file.empty()) {
     os::write_file(out_ / file, reproducer_of(shrunk.sequence, capabilities, occurrence));
     const std::vector<std::string> comments{
@@ -115,7 +115,7 @@ const Reproducers::Found& Reproducers::write(const protocol::Job& job, const std
         fmt::format("On {}, driver {}: {}", job.device.name, job.device.driver_version, shrunk.failure)};
     os::write_file((out_ / file).replace_extension(".seq"), to_file_text(shrunk.sequence, comments));
   }
-  return found_.emplace_back(Found{job.device.selector, signature, shrunk, steps_text(shrunk, capabilities), file});
+  return found_.emplace_back(Found{signature, shrunk, steps_text(shrunk, capabilities), file});
 }
 
 }  // namespace clgate::runner

@@ -19,8 +19,17 @@ constexpr double kLongestProbeSeconds = 20;
 
 }  // namespace
 
-Supervisor::Supervisor(Workers& workers, protocol::Job job, const judge::Judge& judge, Progress& progress, Logs& logs)
-    : workers_(workers), job_(std::move(job)), judge_(judge), progress_(progress), logs_(logs) {}
+Supervisor::Supervisor(Workers& workers, protocol::Job job, const judge::Judge& judge, Progress& progress, Logs& logs,
+                       DeviceJournal* journal)
+    : workers_(workers), job_(std::move(job)), judge_(judge), progress_(progress), logs_(logs), journal_(journal) {}
+
+std::vector<FinishedCheck> Supervisor::earlier() const {
+  std::vector<FinishedCheck> seen;
+  if (journal_ == nullptr) return seen;
+  for (const model::CheckResult& check : journal_->earlier())
+    seen.push_back({check.info.id, check.observation, check.seconds});
+  return seen;
+}
 
 bool Supervisor::can_go_on() const { return !given_up_ && os::stop_signal() == 0; }
 
@@ -36,10 +45,14 @@ std::vector<FinishedCheck> Supervisor::run(std::vector<std::string> ids) {
                   fmt::format("after {} hangs of one check, its other cases were left out", kMostHangsOfOneCheck)};
     }
     if (ids.empty()) break;
-    Batch batch{ids};
+    // If one of these locks the machine up again, the journal then says exactly which.
+    const auto suspect =
+        std::ranges::find_if(ids, [&](const auto& id) { return journal_ != nullptr && journal_->is_suspect(id); });
+    Batch batch{{ids.begin(), std::max(suspect, ids.begin() + 1)}};
     const WorkerEnd end = workers_.run(
-        job_for(batch), [&](protocol::Message& message) { take_message(batch, message); }, deadlines_);
+        begin(batch), [&](protocol::Message& message) { take_message(batch, message); }, deadlines_);
     ids.erase(ids.begin(), ids.begin() + static_cast<std::ptrdiff_t>(take_end(batch, end)));
+    if (journal_ != nullptr) journal_->end(batch.worker);
     std::ranges::move(batch.seen, std::back_inserter(seen));
   }
   return seen;
@@ -54,7 +67,7 @@ std::vector<FinishedCheck> Supervisor::trace(const std::string& id) {
 
 std::vector<FinishedCheck> Supervisor::run_side_by_side(std::vector<std::vector<std::string>> groups) {
   std::vector<FinishedCheck> seen;
-  if (workers_.places() < 2 || groups.size() < 2) return seen;
+  if (workers_.places() < 2 || groups.size() < 2 || (journal_ != nullptr && journal_->has_suspects())) return seen;
   std::ranges::stable_sort(groups, {}, &std::vector<std::string>::size);  // the longest is taken first
   bool is_disturbed = false;
   const auto finish = [&](Batch& batch, const WorkerEnd& end) {
@@ -74,13 +87,14 @@ std::vector<FinishedCheck> Supervisor::run_side_by_side(std::vector<std::vector<
       is_disturbed = (end.lost_device && !own.empty()) || hangs_ > hangs_before;
       if (is_disturbed) own.back().observation.detail += "\nother suites were running on the device too";
     }
+    if (journal_ != nullptr) journal_->end(batch.worker);
     std::ranges::move(own, std::back_inserter(seen));
   };
   const auto next = [&]() -> std::optional<Assignment> {
     if (groups.empty() || is_disturbed || !can_go_on()) return std::nullopt;
     const auto batch = std::make_shared<Batch>(Batch{std::move(groups.back())});
     groups.pop_back();
-    return Assignment{job_for(*batch),
+    return Assignment{begin(*batch),
                       [&, batch](protocol::Message& message) {
                         take_message(*batch, message);
                         if (!is_disturbed) batch->seen_undisturbed = batch->seen.size();
@@ -91,7 +105,13 @@ std::vector<FinishedCheck> Supervisor::run_side_by_side(std::vector<std::vector<
   return seen;
 }
 
-protocol::Job Supervisor::job_for(const Batch& batch) const {
+void Supervisor::add_finished(Batch& batch, FinishedCheck check) {
+  if (journal_ != nullptr) journal_->finished(batch.worker, check.id, check.observation, check.seconds);
+  batch.seen.push_back(std::move(check));
+}
+
+protocol::Job Supervisor::begin(Batch& batch) {
+  if (journal_ != nullptr) batch.worker = journal_->begin(batch.ids);
   protocol::Job job = job_;
   job.checks = batch.ids;
   const judge::KnownFailures& known = judge_.known();
@@ -102,10 +122,11 @@ protocol::Job Supervisor::job_for(const Batch& batch) const {
 }
 
 void Supervisor::take_message(Batch& batch, protocol::Message& message) {
-  auto& [ids, seen, facts, stopwatch, undisturbed] = batch;
+  auto& [ids, seen, facts, stopwatch, undisturbed, worker] = batch;
   if (!message.started.empty()) {
     if (seen.size() == ids.size() || message.started != ids[seen.size()])
       throw Error(fmt::format("a worker ran {} out of turn", model::clean_line(message.started)));
+    if (journal_ != nullptr) journal_->running(worker, message.started);
     stopwatch = {};
     facts.clear();
     progress_.show(fmt::format("{}/{} {}", seen.size() + 1, ids.size(), message.started));
@@ -113,11 +134,11 @@ void Supervisor::take_message(Batch& batch, protocol::Message& message) {
   for (const auto& [name, value] : message.facts) facts[name] = value;
   if (!message.finished || seen.size() == ids.size()) return;
   logs_.keep(ids[seen.size()], *message.finished, std::move(message.output), job_.execution.trace);
-  seen.push_back({ids[seen.size()], std::move(*message.finished), stopwatch.seconds(), std::move(message.calls)});
+  add_finished(batch, {ids[seen.size()], std::move(*message.finished), stopwatch.seconds(), std::move(message.calls)});
 }
 
 std::size_t Supervisor::take_end(Batch& batch, const WorkerEnd& end) {
-  auto& [ids, seen, facts, stopwatch, undisturbed] = batch;
+  auto& [ids, seen, facts, stopwatch, undisturbed, worker] = batch;
   const std::size_t finished = seen.size();
   if (end.fate == Fate::stopped || (end.is_clean() && finished == ids.size())) return ids.size();
   if (end.retired && finished > 0) return finished;
@@ -140,7 +161,7 @@ std::size_t Supervisor::take_end(Batch& batch, const WorkerEnd& end) {
 
   failure.facts = facts;
   logs_.keep(ids[finished], failure, log_of(end), job_.execution.trace);
-  seen.push_back({ids[finished], failure, stopwatch.seconds()});
+  add_finished(batch, {ids[finished], failure, stopwatch.seconds()});
   const std::string news = fmt::format("{}: {}", ids[finished], failure.signature);
   judge_.known().excuse_for(ids[finished], failure) ? progress_.log(news) : progress_.say(news);
   if (end.fate == Fate::hung) count_hang(seen.back(), end);

@@ -10,6 +10,7 @@
 #include "judge/judge.hpp"
 #include "model/results.hpp"
 #include "os/stopwatch.hpp"
+#include "runner/journal_writer.hpp"
 #include "runner/logs.hpp"
 #include "runner/progress.hpp"
 #include "runner/workers.hpp"
@@ -28,7 +29,8 @@ struct FinishedCheck {
 class Supervisor {
  public:
   /// `job` has all but the checks. A hang that `judge` excuses counts against nothing.
-  Supervisor(Workers& workers, protocol::Job job, const judge::Judge& judge, Progress& progress, Logs& logs);
+  Supervisor(Workers& workers, protocol::Job job, const judge::Judge& judge, Progress& progress, Logs& logs,
+             DeviceJournal* journal = nullptr);
 
   /// What each check saw, less those that could not be run.
   std::vector<FinishedCheck> run(std::vector<std::string> ids);
@@ -42,6 +44,9 @@ class Supervisor {
   std::vector<FinishedCheck> run_side_by_side(std::vector<std::vector<std::string>> groups);
 
   const protocol::Job& job() const { return job_; }
+
+  /// What the run that is resumed had finished.
+  std::vector<FinishedCheck> earlier() const;
 
   /// False once the device is given up on, or we are told to stop.
   bool can_go_on() const;
@@ -60,9 +65,11 @@ class Supervisor {
     std::map<std::string, std::string> facts;
     os::Stopwatch stopwatch;
     std::size_t seen_undisturbed = 0;  ///< how many were seen before a worker beside it hung or lost the device
+    int worker = 0;                    ///< in the journal
   };
 
-  protocol::Job job_for(const Batch& batch) const;
+  protocol::Job begin(Batch& batch);
+  void add_finished(Batch& batch, FinishedCheck check);
   void take_message(Batch& batch, protocol::Message& message);
 
   /// Returns how many of the checks the worker dealt with.
@@ -76,6 +83,7 @@ class Supervisor {
   const judge::Judge& judge_;
   Progress& progress_;
   Logs& logs_;
+  DeviceJournal* journal_;
   Deadlines deadlines_{.waits_for_exit = true};
   std::map<std::string, int, std::less<>> hangs_by_family_;
   std::set<std::string> probed_crashes_;

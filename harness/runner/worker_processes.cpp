@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <csignal>
 #include <list>
 
@@ -79,18 +80,21 @@ class WatchedWorker {
   std::array<const os::Pipe*, 2> pipes() const { return {&stream_, &output_}; }
 
   /// Takes what the worker has sent, and ends it if it must. Absent while it runs on.
-  std::optional<WorkerEnd> look() {
+  std::optional<WorkerEnd> look(bool is_hurried, bool is_time_up) {
     count_time();
     read_output();
     read_stream();
-    const std::optional<Fate> fate = child_->poll() ? Fate::ended : reason_to_kill();
+    const std::optional<Fate> fate = child_->poll()                 ? Fate::ended
+                                     : is_time_up && !end_.was_done ? Fate::hung
+                                                                    : reason_to_kill(is_time_up);
     if (!fate) return std::nullopt;
     end_.fate = *fate;
     end_.waited_seconds = since_message_;
     end_.call = model::clean_line(board().call());
     end_.last_call = board().last_call();
-    if (*fate == Fate::hung) wait_for_backtrace();
-    child_->kill();
+    end_.call_seconds = since_call_;
+    if (*fate == Fate::hung && !is_hurried) wait_for_backtrace();
+    is_hurried ? child_->kill({}) : child_->kill();
     const bool dismissed = end_.was_done && !deadlines_.waits_for_exit;
     if (!dismissed) end_.ending = *child_->poll();
     if (*fate == Fate::ended) {
@@ -164,10 +168,10 @@ class WatchedWorker {
     return !bytes.empty() && !reader_.is_damaged();
   }
 
-  std::optional<Fate> reason_to_kill() {
+  std::optional<Fate> reason_to_kill(bool is_time_up) {
     if (os::stop_signal() != 0) return Fate::stopped;
     if (reader_.is_damaged()) return Fate::garbled;
-    if (end_.was_done && !deadlines_.waits_for_exit) return Fate::ended;
+    if (end_.was_done && (!deadlines_.waits_for_exit || is_time_up)) return Fate::ended;
     if (since_message_ > (end_.was_done ? std::min(timeout_, kLongestExitSeconds) : timeout_)) return Fate::hung;
     if (const std::uint32_t calls = board().calls(); std::exchange(calls_, calls) != calls) since_call_ = 0;
     if (since_call_ > kRepeatedHangSeconds && deadlines_.hung_calls.contains(board().call())) return Fate::hung;
@@ -204,10 +208,19 @@ WorkerProcesses::WorkerProcesses() : program_(os::own_executable().parent_path()
 
 std::map<std::string, std::string> WorkerProcesses::environment_for(const std::string& library) {
   // A folder is the only form that every loader takes.
-  const os::Path file = vendors_.path() / "driver.icd";
   // Written once a driver, so that a disk which fills up during a run does not end it.
-  if (os::read_kernel_file(file) != library + '\n') os::write_file(file, library + '\n');
-  return {{"OCL_ICD_VENDORS", vendors_.path().string() + '/'}, {"OCL_ICD_FILENAMES", ""}};
+  const std::lock_guard lock(mutex_);
+  if (!vendors_by_library_.contains(library)) {
+    const os::Path folder = vendors_.path() / std::to_string(vendors_by_library_.size());
+    os::prepare_folder(folder);
+    os::write_file(folder / "driver.icd", library + '\n');
+    vendors_by_library_[library] = folder;
+  }
+  return {{"OCL_ICD_VENDORS", vendors_by_library_[library].string() + '/'}, {"OCL_ICD_FILENAMES", ""}};
+}
+
+void WorkerProcesses::hurry(double seconds) {
+  end_ = std::chrono::steady_clock::now() + std::chrono::milliseconds(std::llround(1000 * std::min(seconds, 1e6)));
 }
 
 os::Command WorkerProcesses::command_for(const protocol::Job& job) {
@@ -235,7 +248,7 @@ WorkerEnd WorkerProcesses::run(const protocol::Job& job, const OnMessage& on_mes
   return end;
 }
 
-std::size_t WorkerProcesses::places() const { return std::min(os::usable_cores(), kMostSideBySide); }
+std::size_t WorkerProcesses::places() const { return end_ ? SIZE_MAX : std::min(os::usable_cores(), kMostSideBySide); }
 
 void WorkerProcesses::run_side_by_side(const NextAssignment& next, const Deadlines& deadlines) {
   const std::size_t most = places();
@@ -251,8 +264,9 @@ void WorkerProcesses::run_side_by_side(const NextAssignment& next, const Deadlin
     // A worker that has closed its pipes is about to end.
     const bool is_ending = std::ranges::any_of(pipes, [](const os::Pipe* pipe) { return !pipe->reading.is_open(); });
     os::wait_for_input(pipes, is_ending ? std::chrono::milliseconds(1) : kWatchInterval);
-    running.remove_if([](auto& one) {
-      const std::optional<WorkerEnd> end = one.second->look();
+    const bool is_time_up = end_ && std::chrono::steady_clock::now() >= *end_;
+    running.remove_if([&](auto& one) {
+      const std::optional<WorkerEnd> end = one.second->look(end_.has_value(), is_time_up);
       if (end) one.first.on_end(*end);
       return end.has_value();
     });

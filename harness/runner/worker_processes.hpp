@@ -1,6 +1,8 @@
 #pragma once
 
+#include <chrono>
 #include <map>
+#include <mutex>
 #include <string>
 
 #include "os/files.hpp"
@@ -14,6 +16,10 @@ class WorkerProcesses : public Workers {
   /// Throws Error if clgate-suites is missing.
   WorkerProcesses();
 
+  /// From now on any number of workers may run at once, and all that run after this time are ended, with no wait for
+  /// one that is stuck.
+  void hurry(double seconds);
+
   WorkerEnd run(const protocol::Job& job, const OnMessage& on_message, const Deadlines& deadlines) override;
   std::size_t places() const override;
   void run_side_by_side(const NextAssignment& next, const Deadlines& deadlines) override;
@@ -26,6 +32,9 @@ class WorkerProcesses : public Workers {
 
   os::Path program_;
   os::TemporaryFolder vendors_;
+  std::mutex mutex_;
+  std::map<std::string, os::Path> vendors_by_library_;
+  std::optional<std::chrono::steady_clock::time_point> end_;
 };
 
 }  // namespace clgate::runner

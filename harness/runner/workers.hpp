@@ -33,6 +33,7 @@ struct WorkerEnd {
   std::string log;     ///< all of that since its last finished check
   std::string backtrace;
   double waited_seconds = 0;
+  double call_seconds = 0;  ///< since the last call began
   std::uint64_t memory = 0;
 
   bool is_clean() const { return fate == Fate::ended && was_done && ending.is_clean(); }

@@ -138,7 +138,7 @@ struct Parsed : SequenceFile {
 
 Parsed parse(std::string text, const std::string& origin) {
   if (text.find('\0') != std::string::npos) throw mistake(origin, 1, "the file is not UTF-8 text; save it as UTF-8");
-  boost::replace_all(text, "\xef\xbb\xbf", "");
+  boost::replace_all(text, model::kByteOrderMark, "");
   boost::replace_all(text, "\r\n", "\n");
   boost::replace_all(text, "\r", "\n");
   Parsed parsed{{.sequence = {{}, {}}}};

@@ -18,6 +18,8 @@ struct FakeCard : NvmlCard {
   std::optional<Memory> bytes;
   std::uint64_t reasons = 0;
   std::vector<Process> users;
+  std::optional<std::uint64_t> bytes_of_users;
+  std::map<model::Counter, std::uint64_t> errors;
 
   std::optional<model::Link> best_link() const override { return best; }
   std::optional<model::Link> current_link() const override { return current; }
@@ -26,6 +28,8 @@ struct FakeCard : NvmlCard {
   std::optional<Memory> memory() const override { return bytes; }
   std::uint64_t clock_limit_reasons() const override { return reasons; }
   std::vector<Process> processes() const override { return users; }
+  std::optional<std::uint64_t> memory_of_users() const override { return bytes_of_users; }
+  std::map<model::Counter, std::uint64_t> error_counts() const override { return errors; }
 };
 
 /// An empty /proc and /sys for a test to fill.

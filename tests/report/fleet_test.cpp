@@ -258,7 +258,7 @@ TEST(LargeFleet, KeepsWhatIsRedOrSlowAndCountsTheRest) {
   EXPECT_THAT(runs[0].devices[0].checks.size(), AllOf(testing::Gt(0U), testing::Lt(20U)));
   EXPECT_DOUBLE_EQ(runs[1].devices[0].checks.at(0).observation.measurement->samples.at(0).value, 10);
   EXPECT_THAT(runs[2].devices[0].checks, IsEmpty());
-  const Overview overview(merged.results, merged.totals);
+  const Overview overview(merged.results);
   EXPECT_THAT(console_report(overview, {}),
               AllOf(HasSubstr("3 passed, 100 failed, 100 skipped, 1 outlier"), HasSubstr("too many results to list"),
                     HasSubstr("100 cases fail for this cause"), HasSubstr("100 skipped on Acme GPU 9 in 2: no SVM")));

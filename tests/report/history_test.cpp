@@ -27,7 +27,7 @@ std::string page_of(std::vector<model::HostRun> runs) {
   fleet::Merger merger;
   merger.add({std::move(runs)});
   const fleet::Merged merged = merger.finish();
-  return html_report(Overview(merged.results, merged.totals, merged.trends));
+  return html_report(Overview(merged.results, merged.trends));
 }
 
 TEST(Export, CsvHasARowForEachRunInOrderOfTime) {

@@ -53,6 +53,8 @@ model::Profile to_profile(const std::string& text) {
 
 double to_positive_number(const std::string& text) { return to_positive(text, ""); }
 
+double to_seconds(const std::string& text) { return to_positive(text, "s"); }
+
 double to_percent(const std::string& text) {
   const auto number = to_number<double>(text, "%");
   if (!number || *number < 0 || *number >= 100)
@@ -72,7 +74,7 @@ void add_driver_options(CommandLine& line, Options& options) {
                   os::set_environment(name, options.execution.environment[name] = text.substr(equals + 1));
                 });
   line.option("timeout", "SECONDS", "deadline for each check, and for each driver's discovery (default: 60)",
-              [&](const std::string& text) { options.execution.timeout_seconds = to_positive(text, "s"); });
+              [&](const std::string& text) { options.execution.timeout_seconds = to_seconds(text); });
 }
 
 void add_device_options(CommandLine& line, Options& options) {
@@ -121,6 +123,20 @@ void add_known_failure_options(CommandLine& line, Judging& judging) {
             judging.retry_avoided);
 }
 
+void add_lock_timeout_option(CommandLine& line, Execution& execution) {
+  line.option("lock-timeout", "SECONDS", "give up on a device that another clgate holds for this long (default: never)",
+              [&](const std::string& text) {
+                execution.lock_timeout_seconds = to_number<double>(text, "s");
+                if (execution.lock_timeout_seconds.value_or(-1) < 0)
+                  throw Error("expected a number of 0 or more, such as 300");
+              });
+}
+
+void add_expect_devices_option(CommandLine& line, Judging& judging) {
+  line.option("expect-devices", "N", "fail if fewer devices are selected",
+              [&](const std::string& text) { judging.expect_devices = to_whole<int>(text); });
+}
+
 void add_run_options(CommandLine& line, Options& options) {
   add_device_options(line, options);
   add_filter_options(line, options.selection);
@@ -129,6 +145,12 @@ void add_run_options(CommandLine& line, Options& options) {
   add_seed_option(line, options.execution, "seed of the test data and of generated sequences (default: 1)");
   line.flag("exhaust-memory", "also run the checks that fill the device's memory", options.selection.exhaust_memory);
   add_known_failure_options(line, options.judging);
+  line.option("jobs", "N", "run the untimed checks of this many devices side by side (default: 1)",
+              [&](const std::string& text) {
+                if ((options.execution.jobs = to_number<int>(text).value_or(0)) < 1)
+                  throw Error("expected a whole number of 1 or more");
+              });
+  add_lock_timeout_option(line, options.execution);
 }
 
 void add_baselines_option(CommandLine& line, Judging& judging) {
@@ -155,8 +177,7 @@ void add_judging_options(CommandLine& line, Judging& judging) {
   add_tolerance_options(line, judging);
   line.flag("strict", "green must mean checked: a missing baseline fails, and too much that is inconclusive exits 2",
             judging.strict);
-  line.option("expect-devices", "N", "fail if fewer devices are selected",
-              [&](const std::string& text) { judging.expect_devices = to_whole<int>(text); });
+  add_expect_devices_option(line, judging);
   line.text("expect-driver", "GLOB", "fail if a device's driver version does not match", judging.expect_driver);
 }
 

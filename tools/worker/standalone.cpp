@@ -64,7 +64,8 @@ ExitStatus run_tests(int argc, char** argv) {
   const protocol::Job job = job_for_one_device(workers, options, stored);
   for (const auto& [name, value] : workers.environment_for(job.device.library)) os::set_environment(name, value);
   runner::Progress progress;
-  const auto locks = lock_devices({job.device, job.peer.value_or(job.device)}, progress);
+  const auto locks = runner::DeviceLocks(progress, options.execution.lock_timeout_seconds)
+                         .take({job.device, job.peer.value_or(job.device)});
   const judge::Judge judge(stored.at(job.device.key), job.device, runner::host_class_of(options.judging), options);
   std::erase_if(entries,
                 [&](const check::Entry& entry) { return judge.known().reason_to_skip(entry.info.id) != nullptr; });

@@ -1,0 +1,53 @@
+#pragma once
+
+// What a run writes as it goes, so that a machine which locks up loses nothing. docs/report-formats.md has the format.
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/results.hpp"
+
+namespace clgate::model {
+
+inline constexpr const char* kJournalFile = "journal.jsonl";
+
+/// One line. `worker` says whose `checks`, `running`, `finished` or `ended` it is.
+struct JournalEntry {
+  std::optional<HostRun> run;
+  std::string boot;  ///< with `run`: changes when the machine starts
+  std::optional<DeviceResult> device;
+  int worker = 0;
+  std::string selector;  ///< with `checks`
+  std::vector<std::string> checks;
+  std::string running;
+  std::optional<CheckResult> finished;
+  bool ended = false;
+};
+
+std::string to_text(const JournalEntry& entry);
+
+struct Journal {
+  struct Worker {
+    std::size_t device = 0;
+    std::vector<std::string> unfinished;  ///< the first was running
+  };
+
+  HostRun run;  ///< a check is there once for each process that finished it
+  std::string boot;
+  std::map<int, Worker> open;
+  std::size_t whole_bytes = 0;
+};
+
+/// Takes the lines before the first that is cut or damaged.
+Journal parse_journal(std::string_view text);
+
+/// The error of the check that this worker was running.
+CheckResult culprit_of(const Journal& journal, const Journal::Worker& worker);
+
+/// Each check once, with the culprits, and the problem that the run has not finished.
+HostRun interrupted_run(const Journal& journal);
+
+}  // namespace clgate::model

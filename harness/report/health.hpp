@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "model/health.hpp"
+
+namespace clgate::report {
+
+/// Its first line is the reason, in at most 80 bytes.
+std::string health_report(const model::NodeHealth& node);
+
+/// For the textfile collector of Prometheus's node exporter.
+std::string health_metrics(const model::NodeHealth& node);
+
+/// 0 if healthy, 1 if sick, and 2 if it cannot be told.
+int status_of(model::Health health);
+
+}  // namespace clgate::report
