@@ -16,7 +16,7 @@ fi
 cd "$root"
 mapfile -t code < <(grep -E '\.[ch](pp)?$' <<<"$paths")
 mapfile -t sources < <(grep -E '\.cpp$' <<<"$paths")
-mapfile -t scripts < <(grep -E '\.(sh|sbatch)$|/\.ci/run$' <<<"$paths")
+mapfile -t scripts < <(grep -E '\.(sh|sbatch|nhc|bash)$|/\.ci/run$' <<<"$paths")
 
 status=0
 if ((${#code[@]})); then clang-format --dry-run --Werror "${code[@]}" || status=1; fi

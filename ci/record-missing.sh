@@ -10,14 +10,15 @@ while (($#)); do
   option=("$1")
   case $1 in
     -h | --help) exit ;;
-    --*=* | --strict | --no-timing | --exhaust-memory | --verbose) ;;
+    --*=* | --strict | --no-timing | --exhaust-memory | --verbose | --trace | --resume | --no-built-in | --retry-avoided) ;;
     *) option=("${@:1:2}") ;;
   esac
   shift ${#option[@]}
   case ${option[0]%%=*} in
     --device) for_devices+=("${option[@]}") ;;
-    --icd | --timeout | --baselines | --host-class) for_devices+=("${option[@]}") for_update+=("${option[@]}") ;;
-    --filter | --exclude | --profile | --no-timing | --bus-limit | --seed | --exhaust-memory | --verbose)
+    --icd | --env | --timeout | --baselines | --host-class) for_devices+=("${option[@]}") for_update+=("${option[@]}") ;;
+    --filter | --exclude | --profile | --no-timing | --bus-limit | --seed | --exhaust-memory | --verbose | \
+      --checks | --jobs | --lock-timeout | --no-built-in | --retry-avoided)
       for_update+=("${option[@]}")
       ;;
   esac

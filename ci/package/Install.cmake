@@ -8,6 +8,9 @@ install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(PROGRAMS ci/bisect.sh ci/job.sh DESTINATION ${CMAKE_INSTALL_DATADIR}/clgate/ci)
 install(PROGRAMS ci/slurm/submit.sh DESTINATION ${CMAKE_INSTALL_DATADIR}/clgate/ci/slurm)
+install(PROGRAMS ci/health/slurm.sh DESTINATION ${CMAKE_INSTALL_DATADIR}/clgate/ci/health)
+install(FILES ci/health/clgate.nhc ci/health/node-problem-detector.json
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/clgate/ci/health)
 
 set(man_page ${PROJECT_BINARY_DIR}/clgate.1)
 install(CODE "execute_process(COMMAND [[${CMAKE_CURRENT_LIST_DIR}/man-page.sh]] [[$<TARGET_FILE:clgate>]]

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Usage, as root: ci/slurm/try-locally.sh
-# Tries submit.sh on a real Slurm of three nodes, with the clgate on PATH. It needs Debian's slurmctld, slurmd,
-# slurm-client, munge and iproute2. The cluster has only a loopback network, and its processes end with this script.
+# Tries submit.sh and the health check on a real Slurm of three nodes, with the clgate on PATH. It needs Debian's
+# slurmctld, slurmd, slurm-client, munge and iproute2. The cluster has only a loopback network, and its processes end
+# with this script.
 set -euo pipefail
 
 if (($$ != 1)); then exec unshare --net --uts --pid --mount-proc --kill-child "$0"; fi
@@ -10,6 +11,18 @@ folder=$(mktemp -d)
 trap '(($? == 0)) || tail -n 15 "$folder"/*.log; rm -rf "$folder"' EXIT
 cd "$folder"
 export SLURM_CONF=$folder/slurm.conf CLGATE_LOCK_DIR=$folder
+
+# Each node has the settings in the file of its name. A node is sick if it expects a card too many.
+cat >health.sh <<SCRIPT
+#!/bin/bash
+exec "$(dirname "$submit")/../health/slurm.sh" "$folder/\$SLURMD_NODENAME.settings"
+SCRIPT
+chmod +x health.sh
+set_node() {
+  printf '%s\n' "PATH=$PATH" "SLURM_CONF=$SLURM_CONF" "CLGATE_LOCK_DIR=$folder" "CLGATE_OUT=$folder/health-$1" "${@:2}" >"$1.settings"
+}
+reason_of() { sinfo --noheader --nodes="$1" --format=%E; }
+for node in node{1..3}; do set_node "$node"; done
 
 hostname localhost
 ip link set lo up
@@ -25,6 +38,7 @@ SlurmdPidFile=$folder/%n.pid
 SlurmdSpoolDir=$folder/spool-%n
 ProctrackType=proctrack/linuxproc
 MailProg=/bin/true
+Prolog=$folder/health.sh
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
 NodeName=node[1-3] NodeHostname=node[1-3] NodeAddr=127.0.0.[11-13] Port=[17001-17003]
 PartitionName=all Nodes=ALL Default=YES
@@ -58,4 +72,22 @@ echo "== A rollout notices the vanished card"
 status=0
 clgate compare green/hosts red/hosts --out rollout || status=$?
 ((status == 1))
+echo "== A prolog that cannot tell lets the job run"
+set_node node1 CLGATE_DEVICE=no-such-card
+timeout 60 sbatch --wait --nodelist=node1 --output=/dev/null --wrap=true
+[[ $(reason_of node1) == none ]]
+
+echo "== A prolog drains a sick node with clgate's reason"
+set_node node3 CLGATE_EXPECT_DEVICES=9
+sbatch --nodelist=node3 --output="$folder/ran" --wrap=true
+for _ in {1..60}; do [[ $(squeue --noheader --format=%r) == *held* ]] || sleep 1; done
+reason_of node3 | grep -x 'clgate sick: found . of 9 cards'
+[[ ! -e ran ]]
+
+echo "== So does the periodic check"
+set_node node1 CLGATE_EXPECT_DEVICES=9
+printf '%s\n' "HealthCheckProgram=$folder/health.sh" HealthCheckInterval=5 >>slurm.conf
+scontrol reconfigure
+for _ in {1..60}; do [[ $(reason_of node1) != none ]] || sleep 1; done
+reason_of node1 | grep -x 'clgate sick: found . of 9 cards'
 echo "== All went as expected"

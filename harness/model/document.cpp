@@ -126,9 +126,12 @@ class Scanner : public nlohmann::json_sax<Json> {
 
 Document::Document(std::string_view text, std::string origin, UnknownKeys unknown_keys)
     : text_(text), origin_(std::move(origin)), unknown_keys_(unknown_keys) {
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-  json_.Parse<rapidjson::kParseIterativeFlag | rapidjson::kParseValidateEncodingFlag |
-              rapidjson::kParseFullPrecisionFlag>(text.data(), text.size());
+  constexpr unsigned kFlags =
+      rapidjson::kParseIterativeFlag | rapidjson::kParseValidateEncodingFlag | rapidjson::kParseFullPrecisionFlag;
+  copy_ = text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+  // The parser may read a whole character past a broken one at the end.
+  copy_.append(4, '\0');
+  json_.ParseInsitu<kFlags>(copy_.data());
   if (!json_.HasParseError()) return;
   Scanner(text_, origin_).check();
   throw Error(fmt::format("{}: not valid JSON: {}", origin_, rapidjson::GetParseError_En(json_.GetParseError())));

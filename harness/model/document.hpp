@@ -36,6 +36,7 @@ class Document {
   std::string_view text_;
   std::string origin_;
   UnknownKeys unknown_keys_;
+  std::string copy_;  ///< which holds the strings of `json_`
   rapidjson::Document json_;
 };
 
@@ -48,7 +49,9 @@ struct Node {
   std::size_t index = 0;  ///< in a list
 
   /// Of an object. RapidJSON's own iterators are ambiguous in C++20.
-  std::span<const rapidjson::Value::Member> members() const { return {json.MemberBegin().operator->(), json.MemberCount()}; }
+  std::span<const rapidjson::Value::Member> members() const {
+    return {json.MemberBegin().operator->(), json.MemberCount()};
+  }
 
   Node child(const rapidjson::Value::Member& member) const {
     return {document, member.value, this, text_of(member.name)};

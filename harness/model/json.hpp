@@ -98,7 +98,7 @@ class ObjectReader {
     known_.push_back(key);
     if (found_ == node_.json.MemberCount()) return nullptr;
     for (const auto& member : node_.members()) {
-      if (Node::text_of(member.name) != key) continue;
+      if (member.name.GetStringLength() != key.size() || Node::text_of(member.name) != key) continue;
       ++found_;
       return &member;
     }

@@ -62,6 +62,57 @@ TEST_F(Devices, SecondUserWaitsUntilTheHolderDies) {
   EXPECT_THAT(device("second").checks, SizeIs(1));
 }
 
+TEST_F(Devices, APeerIsLockedOnlyWhileItIsUsedAndAWaitCanEnd) {
+  const std::map<std::string, std::string> two{{"POCL_DEVICES", "pthread pthread"}};
+  const std::string with_peer = ":MultiDevice.BufferFollowsWriter --profile quick";
+  const std::string own = "run --out second --lock-timeout 0.2 --device f2:00.0 --filter Flags.InvalidSizeIsRefused";
+  Started first = start("run --timeout 300 --device f1:00.0 --filter Transfer.FillRepeatsPattern" + with_peer,
+                        {"fake-gpu+hang:call=clEnqueueFillBuffer", two});
+  first.wait_for_fault("hang");
+
+  EXPECT_TRUE(ends(clgate(own, {"fake-gpu", two}), 0));
+  EXPECT_TRUE(ends(clgate(own + with_peer, {"fake-gpu", two}), 2,
+                   {"--lock-timeout 0.2", "in use by process " + std::to_string(first.pid()), "--device f1:00.0"}));
+}
+
+TEST_F(Devices, JobsCheckOneCardWhileAnotherIsStuckButMeasureAlone) {
+  const std::string rate = "Readback.RateHolds/Pinned_1MiB";
+  const auto stuck_once = [&](const std::string& call) {
+    return Setting{"fake-gpu+hang:call=" + call + ",once=" + path(call).string(),
+                   {{"POCL_DEVICES", "pthread pthread"}}};
+  };
+  const auto has_finished = [&](const std::string& out) {
+    return read(out + "/journal.jsonl").find("\"finished\"") != std::string::npos;
+  };
+  {
+    Started untimed = start("run --jobs 2 --timeout 300 --out untimed" + kOnlySmall, stuck_once("clEnqueueMapBuffer"));
+    untimed.wait_for_fault("hang");
+    wait_until([&] { return has_finished("untimed"); }, "the other card's check");
+  }
+  Started timed = start("run --jobs 2 --timeout 300 --out timed --filter " + rate, stuck_once("clEnqueueReadBuffer"));
+  timed.wait_for_fault("hang");
+  ASSERT_TRUE(ends(shell("sleep 2"), 0));
+  EXPECT_FALSE(has_finished("timed"));
+}
+
+TEST_F(Devices, JobsGiveTheVerdictsOfOneCardAfterAnother) {
+  const Setting three{"fake-gpu+stale-map", {{"POCL_DEVICES", "pthread pthread pthread"}}};
+  const auto verdicts = [&](const std::string& jobs) {
+    EXPECT_TRUE(
+        ends(clgate("run --profile quick --no-timing --filter 'Visibility.MapShows*:MultiDevice:Flags' --jobs " + jobs,
+                    three),
+             1));
+    std::vector<std::tuple<std::string, std::string, Verdict>> all;
+    const model::Results found = results();
+    for (const model::DeviceResult& card : found.runs.at(0).devices) {
+      for (const model::CheckResult& one : card.checks)
+        all.emplace_back(card.device.selector, one.info.id, one.judgement.verdict);
+    }
+    return all;
+  };
+  EXPECT_EQ(verdicts("3"), verdicts("1"));
+}
+
 TEST_F(Devices, UnusableLockFolderIsNamed) {
   EXPECT_TRUE(ends(clgate("run" + kOnlySkipped, {.variables = {{"CLGATE_LOCK_DIR", "missing"}}}), 2,
                    {"missing/", "CLGATE_LOCK_DIR"}));

@@ -195,7 +195,8 @@ TEST_F(Fleet, AnOutlierFailsAFleetWithNoBaseline) {
     put(std::to_string(host), samples::run(fmt::format("node{}", host), {card({check})}));
   }
   EXPECT_EQ(merge(), ExitStatus::failed);
-  EXPECT_THAT(merged.outliers, ElementsAre(Outlier{"node1", "0000:17:00.0", "Transfer.RateHolds/read_1MiB", 0.5}));
+  EXPECT_THAT(merged.outliers,
+              ElementsAre(Outlier{"node1", "0000:17:00.0", "Transfer.RateHolds/read_1MiB", 0.5, "Readback"}));
   expect_everywhere("read_1MiB");
   EXPECT_THAT(console, AllOf(HasSubstr("50% slower than the median"), HasSubstr("node1  outlier")));
 }
