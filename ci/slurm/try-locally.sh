@@ -79,7 +79,7 @@ timeout 60 sbatch --wait --nodelist=node1 --output=/dev/null --wrap=true
 
 echo "== A prolog drains a sick node with clgate's reason"
 set_node node3 CLGATE_EXPECT_DEVICES=9
-sbatch --nodelist=node3 --output="$folder/ran" --wrap=true
+sbatch --nodelist=node3 --output=/dev/null --wrap="touch '$folder/ran'"
 for _ in {1..60}; do [[ $(squeue --noheader --format=%r) == *held* ]] || sleep 1; done
 reason_of node3 | grep -x 'clgate sick: found . of 9 cards'
 [[ ! -e ran ]]

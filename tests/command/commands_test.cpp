@@ -64,7 +64,9 @@ TEST_F(Usage, VariablesStandInForOptionsAndYieldToThem) {
                                       {"CLGATE_EXHAUST_MEMORY", "yes"},
                                       {"GTEST_FILTER", "Nothing"}}};
   EXPECT_TRUE(ends(clgate("run --seed 9 --tolerance 10%", setting), 3, {"NOTHING JUDGED"}));
-  EXPECT_EQ(results("there").runs.at(0).options,
+  model::Options recorded = results("there").runs.at(0).options;
+  EXPECT_TRUE(std::exchange(recorded.execution.environment, {}).contains("OCL_ICD_VENDORS"));
+  EXPECT_EQ(recorded,
             (model::Options{
                 .selection = {.devices = {"CPU", "portable"}, .filter = "Link.SpeedAndWidth", .exhaust_memory = true},
                 .execution = {.seed = 9},
@@ -191,7 +193,8 @@ TEST_F(Baselines, SkippedKnownFailureIsNotRun) {
 class Faults : public CommandTest {
  protected:
   void expect_caught(const std::string& faults, const std::string& id, std::vector<std::string> phrases) {
-    phrases.insert(phrases.end(), {" " + id + " on ", "rerun: clgate run --device " + kKey + " --filter " + id});
+    phrases.insert(phrases.end(), {" " + id + " on ", "rerun: clgate run --device " + kKey + " --icd ",
+                                   " --filter " + id + " --env "});
     EXPECT_TRUE(ends(clgate("run --filter " + id, {faults}), 1, phrases));
     EXPECT_EQ(check(id).judgement.verdict, Verdict::fail);
   }

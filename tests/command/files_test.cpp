@@ -116,7 +116,8 @@ TEST_F(Files, OverTheSizeLimitAreRefusedUnread) {
   write(kBaselineFile, "");
   fs::resize_file(path(kBaselineFile), os::kLargestFile + 1);
   EXPECT_TRUE(ends(clgate("baseline check"), 2, {kBaselineFile, "64 MiB"}));
-  EXPECT_TRUE(ends(clgate("baseline update --baselines new --from " + kBaselineFile), 2, {"64 MiB"}));
+  fs::resize_file(path(kBaselineFile), (1U << 30) + 1);
+  EXPECT_TRUE(ends(clgate("baseline update --baselines new --from " + kBaselineFile), 2, {"1024 MiB"}));
 }
 
 TEST_F(Files, DiskThatFillsUpDamagesNoBaseline) {

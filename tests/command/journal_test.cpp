@@ -53,7 +53,8 @@ TEST_F(Journals, AreReadWhereverTheyAreCut) {
 TEST_F(Journals, ResumeGoesOnAfterTheCulpritAndRunsNothingTwice) {
   die_in_second_check();
   EXPECT_TRUE(ends(clgate("run --resume" + kBoth), 2, {"is of another run", last_}));
-  EXPECT_TRUE(ends(clgate("run --resume" + checks_, {"stale-map"}), 1, {"2 passed, 1 error", "ERROR " + kLarge}));
+  EXPECT_TRUE(ends(clgate("run --resume" + checks_, {"stale-map"}), 1,
+                   {"1 passed, 1 failed, 1 error", "FAIL " + last_, "ERROR " + kLarge}));
   EXPECT_FALSE(exists(path(journal_)));
   EXPECT_TRUE(ends(clgate("run --resume" + checks_), 0, {"3 passed"}));
 }
