@@ -17,6 +17,34 @@ inputs:
 runs:
   using: composite
   steps:
+    - id: find
+      if: inputs.command != 'propose'
+      shell: bash
+      run: |
+        command -v clgate && exit
+        cd "$GITHUB_ACTION_PATH"
+        sources=$(find CMake* baselines/drivers ci harness kernels suites tools /etc/os-release ! -type d -exec sha256sum {} + | sort | sha256sum)
+        echo "key=clgate-$(uname -m)-${sources%% *}" >>"$GITHUB_OUTPUT"
+    - id: cache
+      if: steps.find.outputs.key
+      uses: actions/cache/restore@v4
+      with:
+        key: ${{ steps.find.outputs.key }}
+        path: ${{ runner.temp }}/clgate
+    - if: steps.find.outputs.key
+      shell: bash
+      env:
+        # A hosted runner has sudo as well as conda, and apt is the faster.
+        CLGATE_SETUP: ${{ runner.environment == 'github-hosted' && 'apt' || '' }}
+      run: |
+        "$GITHUB_ACTION_PATH/ci/install.sh" "$RUNNER_TEMP/clgate"
+        echo "$RUNNER_TEMP/clgate/bin" >>"$GITHUB_PATH"
+    # Saved at once, since a red gate would keep the action from doing so later.
+    - if: steps.find.outputs.key && steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        key: ${{ steps.find.outputs.key }}
+        path: ${{ runner.temp }}/clgate
     - shell: bash
       env:
         COMMAND: ${{ inputs.command }}

@@ -1,6 +1,7 @@
 // Random sequences of valid commands, against a host model of every byte. docs/sequences.md describes them.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "check/running.hpp"
 #include "memory/sequence_driver.hpp"

@@ -1,6 +1,6 @@
 #include "output.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "model/journal.hpp"
 #include "model/results_file.hpp"

@@ -1,5 +1,6 @@
 #include "baseline/format.hpp"
 
+#include "model/host_class.hpp"
 #include "model/json.hpp"
 #include "model/text.hpp"
 #include "os/error.hpp"
@@ -152,6 +153,9 @@ void print(std::string& text, const Json& json, std::size_t depth) {
 
 Baseline parse_baseline(std::string_view text, const std::string& origin) {
   auto baseline = parse<Baseline>(text, origin);
+  const std::map<std::string, HostClass> as_stored = std::exchange(baseline.hosts, {});
+  for (const auto& [name, host] : as_stored)
+    baseline.hosts[as_stored.contains(model::with_cpu_named(name)) ? name : model::with_cpu_named(name)] = host;
   for (const auto& [id, failure] : baseline.known_failures) {
     try {
       check_sequences_of(failure);

@@ -1,9 +1,10 @@
 #include "baseline/key.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
+#include "model/host_class.hpp"
 #include "model/text.hpp"
 #include "os/system.hpp"
 
@@ -51,6 +52,8 @@ std::string device_key(const model::DeviceInfo& device) {
                      is_cpu ? kind_of_cpu(device.name) : slug(without_versions(device.name)));
 }
 
-std::string default_host_class() { return fmt::format("{}-{}cores", slug(os::cpu_model()), os::usable_cores()); }
+std::string default_host_class() {
+  return model::with_cpu_named(fmt::format("{}-{}cores", slug(os::cpu_model()), os::usable_cores()));
+}
 
 }  // namespace clgate::baseline

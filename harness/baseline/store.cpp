@@ -1,6 +1,6 @@
 #include "baseline/store.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "baseline/format.hpp"
 #include "model/text.hpp"

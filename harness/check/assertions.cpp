@@ -1,6 +1,6 @@
 #include "check/assertions.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 

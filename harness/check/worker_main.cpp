@@ -1,6 +1,6 @@
 #include "check/worker_main.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 #include <unistd.h>
 

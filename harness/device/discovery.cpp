@@ -1,6 +1,7 @@
 #include "device/discovery.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 

@@ -1,6 +1,6 @@
 #include "device/errors.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

@@ -12,7 +12,6 @@
 #define CLGATE_TRACED(call) clgate::device::traced(#call, ::call)
 #define clBuildProgram CLGATE_TRACED(clBuildProgram)
 #define clCreateBuffer CLGATE_TRACED(clCreateBuffer)
-#define clCreateBufferWithProperties CLGATE_TRACED(clCreateBufferWithProperties)
 #define clCreateCommandQueue CLGATE_TRACED(clCreateCommandQueue)
 #define clCreateCommandQueueWithProperties CLGATE_TRACED(clCreateCommandQueueWithProperties)
 #define clCreateContext CLGATE_TRACED(clCreateContext)

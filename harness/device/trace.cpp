@@ -1,6 +1,6 @@
 #include "device/trace.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <array>

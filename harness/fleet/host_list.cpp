@@ -1,6 +1,6 @@
 #include "fleet/host_list.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/erase.hpp>

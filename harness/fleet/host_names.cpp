@@ -1,6 +1,6 @@
 #include "fleet/host_names.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <regex>
 

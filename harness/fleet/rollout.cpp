@@ -1,6 +1,6 @@
 #include "fleet/rollout.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/pending/disjoint_sets.hpp>
 

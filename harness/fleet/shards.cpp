@@ -1,6 +1,6 @@
 #include "fleet/shards.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 #include <set>

@@ -1,6 +1,6 @@
 #include "host/gpu_state.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <array>

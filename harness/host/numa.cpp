@@ -1,6 +1,6 @@
 #include "host/numa.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sched.h>
 
 #include "host/pci.hpp"

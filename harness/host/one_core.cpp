@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "host/threads.hpp"
+#include "os/system.hpp"
 
 namespace clgate::host {
 namespace {
@@ -31,7 +32,7 @@ OneCore::OneCore() {
 OneCore::~OneCore() {
   // A thread that was started meanwhile gets what it would have inherited.
   for (const pid_t thread : own_threads()) {
-    const Scheduling& before = before_[before_.contains(thread) ? thread : ::gettid()];
+    const Scheduling& before = before_[before_.contains(thread) ? thread : os::thread_id()];
     ::sched_setaffinity(thread, sizeof before.cores, &before.cores);
     change_policy(thread, SCHED_BATCH, before.policy);
   }

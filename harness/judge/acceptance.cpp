@@ -1,6 +1,6 @@
 #include "judge/acceptance.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "judge/judge.hpp"
 #include "model/failure.hpp"

@@ -1,6 +1,6 @@
 // What the judge says of a device as a whole.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "judge/health.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <regex>
 

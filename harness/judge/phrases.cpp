@@ -1,6 +1,6 @@
 #include "judge/phrases.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -4,9 +4,21 @@
 #include <bit>
 
 #include "memory/scratch.hpp"
+#include "os/library.hpp"
 #include "os/pages.hpp"
 
 namespace clgate::memory {
+namespace {
+
+/// Looked up, or the program would not start with a loader from before OpenCL 3.0, such as RHEL 8's.
+auto create_with_properties() {
+  constexpr const char* kName = "clCreateBufferWithProperties";
+  const auto function = reinterpret_cast<decltype(&::clCreateBufferWithProperties)>(os::find_function(kName));
+  require_of_host(function != nullptr, "the ICD loader is older than OpenCL 3.0");
+  return device::traced(kName, function);
+}
+
+}  // namespace
 
 Buffer::Buffer(Placement placement, std::size_t bytes, const BufferOptions& options)
     : Object(ObjectKind::buffer, {bytes, 1, 1}) {
@@ -25,8 +37,8 @@ Buffer::Buffer(Placement placement, std::size_t bytes, const BufferOptions& opti
   cl_int status = CL_SUCCESS;
 
   object_ = options.properties.empty() ? clCreateBuffer(session().context()(), flags, size, pointer, &status)
-                                       : clCreateBufferWithProperties(session().context()(), options.properties.data(),
-                                                                      flags, size, pointer, &status);
+                                       : create_with_properties()(session().context()(), options.properties.data(),
+                                                                  flags, size, pointer, &status);
 
   if (status != CL_SUCCESS)
     throw cl::Error(status, options.properties.empty() ? "clCreateBuffer" : "clCreateBufferWithProperties");

@@ -1,6 +1,6 @@
 #include "memory/own_check.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include "check/running.hpp"

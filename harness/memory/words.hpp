@@ -2,7 +2,7 @@
 
 // The names from the layers below that this folder and the suites use without their namespace.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "check/assertions.hpp"
 #include "check/cases.hpp"

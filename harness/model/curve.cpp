@@ -1,6 +1,6 @@
 #include "model/curve.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "model/text.hpp"
 

@@ -1,6 +1,6 @@
 #include "model/device.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <cstdio>

@@ -4,6 +4,7 @@
 // lookup.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <boost/container/small_vector.hpp>
 #include <cmath>

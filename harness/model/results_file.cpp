@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/fields.hpp"
+#include "model/host_class.hpp"
 #include "model/journal.hpp"
 #include "model/release_1_0.hpp"
 #include "os/error.hpp"
@@ -71,6 +72,7 @@ struct ContentsReader {
 
 void complete_old_results(DeviceResult& device) {
   describe_from_text(device);
+  device.host_class = with_cpu_named(device.host_class);
   for (CheckResult& check : device.checks) {
     auto& measurement = check.observation.measurement;
     if (measurement && measurement->curve == Curve()) describe_from_id(check.info.id, *measurement);

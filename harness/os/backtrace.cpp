@@ -1,10 +1,13 @@
 #include "os/backtrace.hpp"
 
-#include <backtrace.h>
 #include <dirent.h>
 #include <dlfcn.h>
+#include <elfutils/libdwfl.h>
+#include <execinfo.h>
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <link.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -13,9 +16,12 @@
 #include <boost/core/demangle.hpp>
 #include <csignal>
 #include <cstdlib>
+#include <map>
+#include <memory>
 #include <sstream>
 
 #include "os/descriptor.hpp"
+#include "os/system.hpp"
 
 namespace clgate::os {
 namespace {
@@ -30,7 +36,7 @@ constexpr int kMostFrames = 64;
 constexpr unsigned kLongestBacktraceSeconds = 5;
 
 int backtrace_descriptor = -1;
-backtrace_state* symbols = nullptr;
+const char* own_path = nullptr;
 std::atomic<bool> is_crash_wanted = false;
 std::atomic<int> fatal_signal = 0;
 std::atomic<int> threads_written = 0;
@@ -43,37 +49,36 @@ void write_line(fmt::format_string<Arguments...> format, Arguments&&... argument
   write_all(backtrace_descriptor, {line.data(), end + 1});
 }
 
-void ignore_error(void*, const char*, int) {}
-
-/// The name comes from the debugging information if there is any, and else from the symbol table.
-int write_frame(void* count, std::uintptr_t address, const char* file, int line, const char* function) {
-  Dl_info library{};
-  if (::dladdr(reinterpret_cast<void*>(address), &library) == 0)
-    library = {.dli_fname = "?"};  // NOLINT(performance-no-int-to-ptr)
-  const auto take_name = [](void* name, std::uintptr_t, const char* symbol, std::uintptr_t, std::uintptr_t) {
-    *static_cast<const char**>(name) = symbol;
-  };
-  if (function == nullptr) backtrace_syminfo(symbols, address, take_name, ignore_error, &function);
-  const std::string_view path = library.dli_fname;
-  const std::string_view module = path.substr(path.rfind('/') + 1);
-  const std::uintptr_t offset = address - reinterpret_cast<std::uintptr_t>(library.dli_fbase);
-  if (function == nullptr) function = "?";
-  file != nullptr ? write_line("  {} ({}+{:#x}) at {}:{}", function, module, offset, file, line)
-                  : write_line("  {} ({}+{:#x})", function, module, offset);
-  return ++*static_cast<int*>(count) < kMostFrames ? 0 : 1;
+/// Each as its address within its file, and that file. All but the first are return addresses, which lie after the
+/// call.
+[[gnu::always_inline]] inline void write_frames() {
+  constexpr int kOwnFrames = 2;  // the handler, and the kernel's call of it
+  std::array<void*, kMostFrames> frames{};
+  const int count = ::backtrace(frames.data(), kMostFrames);
+  for (int index = kOwnFrames; index < count; ++index) {
+    Dl_info ignored{};
+    link_map* module = nullptr;
+    const auto address = reinterpret_cast<std::uintptr_t>(frames.at(index)) - (index == kOwnFrames ? 0 : 1);
+    if (::dladdr1(frames.at(index), &ignored, reinterpret_cast<void**>(&module), RTLD_DL_LINKMAP) == 0) {
+      write_line("  {:x} ?", address);
+    } else {
+      write_line("  {:x} {}", address - module->l_addr, *module->l_name != '\0' ? module->l_name : own_path);
+    }
+  }
 }
 
 /// One at a time, so that their lines do not mix. A thread that blocks signals gives no answer.
 void ask_other_threads() {
   const Descriptor tasks(::open("/proc/self/task", O_RDONLY | O_DIRECTORY));
   alignas(dirent64) static std::array<char, 16384> entries;
-  const ssize_t size = ::getdents64(tasks.number(), entries.data(), entries.size());
+  const ssize_t size = ::syscall(SYS_getdents64, tasks.number(), entries.data(), entries.size());
   for (ssize_t at = 0; at < size;) {
     const auto* entry = reinterpret_cast<const dirent64*>(&entries.at(at));
     at += entry->d_reclen;
     const int thread = std::atoi(entry->d_name);
     const int before = threads_written;
-    if (thread <= 0 || thread == ::gettid() || ::tgkill(::getpid(), thread, kRequestSignal) != 0) continue;
+    if (thread <= 0 || thread == thread_id() || ::syscall(SYS_tgkill, ::getpid(), thread, kRequestSignal) != 0)
+      continue;
     for (int waits = 0; waits < 100 && threads_written == before; ++waits) ::usleep(1000);
   }
 }
@@ -95,9 +100,8 @@ void on_fatal_signal(int signal) {
     ::signal(SIGALRM, end_with_fatal_signal);
     ::alarm(kLongestBacktraceSeconds);
   }
-  write_line("thread {}{}:", ::gettid(), ::gettid() == ::getpid() ? ", the main one" : "");
-  int count = 0;
-  backtrace_full(symbols, 2, write_frame, ignore_error, &count);  // less this handler and the kernel's call of it
+  write_line("thread {}{}:", thread_id(), thread_id() == ::getpid() ? ", the main one" : "");
+  write_frames();
   ++threads_written;
   if (!is_first) wait_if_crashing();
   ask_other_threads();
@@ -111,11 +115,46 @@ void handle(int signal) {
   ::sigaction(signal, &action, nullptr);
 }
 
+/// The symbols of one program or library.
+class Symbols {
+ public:
+  explicit Symbols(const Path& file) : name_(file.filename()) {
+    module_ = ::dwfl_report_elf(session_.get(), name_.c_str(), file.c_str(), -1, 0, true);
+    ::dwfl_report_end(session_.get(), nullptr, nullptr);
+  }
+
+  std::string frame_at(std::uint64_t address) const {
+    const char* function = module_ == nullptr ? nullptr : ::dwfl_module_addrname(module_, address);
+    std::string frame = fmt::format("  {} ({}+{:#x})", function == nullptr ? "?" : demangled(function), name_, address);
+    Dwfl_Line* const source = module_ == nullptr ? nullptr : ::dwfl_module_getsrc(module_, address);
+    int line = 0;
+    const char* file = source == nullptr ? nullptr : ::dwfl_lineinfo(source, nullptr, &line, nullptr, nullptr, nullptr);
+    return file == nullptr ? frame : fmt::format("{} at {}:{}", frame, file, line);
+  }
+
+ private:
+  static std::string demangled(const std::string& name) {
+    return name.starts_with("_Z") ? boost::core::demangle(name.c_str()) : name;
+  }
+
+  /// Only what the file itself holds: libdw's own search may ask servers.
+  static constexpr Dwfl_Callbacks kCallbacks{.find_debuginfo = [](Dwfl_Module*, void**, const char*, Dwarf_Addr,
+                                                                  const char*, const char*, GElf_Word,
+                                                                  char**) { return -1; }};
+
+  std::string name_;
+  std::unique_ptr<Dwfl, void (*)(Dwfl*)> session_{::dwfl_begin(&kCallbacks), ::dwfl_end};
+  Dwfl_Module* module_ = nullptr;
+};
+
 }  // namespace
 
 void prepare_backtraces(int descriptor) {
   backtrace_descriptor = descriptor;
-  symbols = backtrace_create_state("/proc/self/exe", 1, ignore_error, nullptr);
+  static const auto* const program = new std::string(own_executable());
+  own_path = program->c_str();
+  void* frame = nullptr;
+  ::backtrace(&frame, 1);                          // its first call loads the unwinder
   static std::array<char, 256 << 10> spare_stack;  // for a stack that has overflowed
   const stack_t stack{.ss_sp = spare_stack.data(), .ss_size = spare_stack.size()};
   ::sigaltstack(&stack, nullptr);
@@ -124,7 +163,7 @@ void prepare_backtraces(int descriptor) {
 }
 
 void take_back_aborts() {
-  if (symbols != nullptr) handle(SIGABRT);
+  if (own_path != nullptr) handle(SIGABRT);
 }
 
 void want_backtrace_of_crash(bool wanted) {
@@ -139,12 +178,14 @@ void wait_if_crashing() {
 void request_backtrace(int pid) { ::kill(pid, kRequestSignal); }
 
 std::string readable_backtrace(std::string_view written) {
+  std::map<std::string, Symbols> by_file;
   std::string text;
   std::istringstream lines{std::string(written)};
   for (std::string line; std::getline(lines, line); text += line + '\n') {
-    if (!line.starts_with("  _Z")) continue;
-    const std::size_t length = line.find(' ', 2) - 2;
-    line.replace(2, length, boost::core::demangle(line.substr(2, length).c_str()));
+    const std::size_t gap = line.find(' ', 2);
+    if (!line.starts_with("  ") || gap == std::string::npos) continue;
+    const std::string file = line.substr(gap + 1);
+    line = by_file.try_emplace(file, file).first->second.frame_at(std::strtoull(line.c_str(), nullptr, 16));
   }
   return text;
 }

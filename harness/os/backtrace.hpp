@@ -1,6 +1,7 @@
 #pragma once
 
-// The stacks of a process that crashes or hangs, which it writes itself through libbacktrace.
+// The stacks of a process that crashes or hangs, which it writes itself as addresses. Another process names them, with
+// elfutils' libdw.
 
 #include <string>
 #include <string_view>
@@ -15,7 +16,7 @@ void prepare_backtraces(int descriptor);
 /// LLVM takes the signals over when a driver first compiles. It passes a fault on, but not an abort.
 void take_back_aborts();
 
-/// Whether a crash does so too, before it takes its course. Reading the symbols takes some tenths of a second.
+/// Whether a crash does so too, before it takes its course. That takes some tenths of a second.
 void want_backtrace_of_crash(bool wanted);
 
 /// Never returns while a crash is being written, so that no other thread gets on to other work meanwhile.
@@ -23,7 +24,7 @@ void wait_if_crashing();
 
 void request_backtrace(int pid);
 
-/// What a process wrote, with the names of C++ functions in their source form.
+/// What a process wrote, with the function of each frame, and its file and line if they are known.
 std::string readable_backtrace(std::string_view written);
 
 /// The first frames of the thread that crashed, or of the first that answered, from where it entered the C library.

@@ -15,9 +15,12 @@ void trim_heap() { ::malloc_trim(0); }
 std::uint64_t heap_in_use() {
 #ifdef __SANITIZE_ADDRESS__
   return __sanitizer_get_current_allocated_bytes();
-#else
+#elif __GLIBC_PREREQ(2, 33)
   const auto heap = ::mallinfo2();
   return heap.uordblks + heap.hblkhd;
+#else
+  const auto heap = ::mallinfo();  // its counts wrap at 4 GiB, which is a worker's usual limit
+  return std::uint64_t{static_cast<unsigned>(heap.uordblks)} + static_cast<unsigned>(heap.hblkhd);
 #endif
 }
 

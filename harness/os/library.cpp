@@ -14,4 +14,6 @@ Path load_library(const std::string& name) {
   return std::filesystem::absolute(entry->l_name);
 }
 
+void* find_function(const char* name) { return ::dlsym(RTLD_DEFAULT, name); }
+
 }  // namespace clgate::os

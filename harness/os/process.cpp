@@ -1,13 +1,14 @@
 #include "os/process.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstring>
@@ -51,13 +52,21 @@ using namespace std::chrono_literals;
   give_up(command);
 }
 
+void close_all_descriptors() {
+  std::vector<int> numbers;
+  std::error_code unreadable;
+  for (const Path& entry : std::filesystem::directory_iterator("/proc/self/fd", unreadable))
+    numbers.push_back(std::atoi(entry.filename().c_str()));
+  std::ranges::for_each(numbers, ::close);
+}
+
 /// The child dies with its parent, but what a driver forks from it does not. So this waits in the child's group, which
 /// keeps the group's number from being reused, and takes it down.
 [[noreturn]] void guard(pid_t group, pid_t parent) {
   sigset_t all;
   ::sigfillset(&all);
   ::sigprocmask(SIG_SETMASK, &all, nullptr);
-  ::closefrom(0);
+  close_all_descriptors();
   if (::setpgid(0, group) == 0) {
     ::prctl(PR_SET_PDEATHSIG, SIGTERM);
     while (::getppid() == parent) ::sigwaitinfo(&all, nullptr);
@@ -69,8 +78,13 @@ using namespace std::chrono_literals;
 }  // namespace
 
 std::string signal_name(int signal) {
-  const char* name = ::sigabbrev_np(signal);
-  return name != nullptr ? fmt::format("SIG{}", name) : fmt::format("signal {}", signal);
+  // As Linux numbers them on x86 and on Arm. glibc has these names only from 2.32 on.
+  constexpr std::array kNames{"HUP",  "INT",    "QUIT", "ILL",   "TRAP", "ABRT", "BUS",  "FPE",
+                              "KILL", "USR1",   "SEGV", "USR2",  "PIPE", "ALRM", "TERM", "STKFLT",
+                              "CHLD", "CONT",   "STOP", "TSTP",  "TTIN", "TTOU", "URG",  "XCPU",
+                              "XFSZ", "VTALRM", "PROF", "WINCH", "POLL", "PWR",  "SYS"};
+  return signal >= 1 && signal <= std::ssize(kNames) ? fmt::format("SIG{}", kNames.at(signal - 1))
+                                                     : fmt::format("signal {}", signal);
 }
 
 Pipe::Pipe() {

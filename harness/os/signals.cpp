@@ -1,6 +1,6 @@
 #include "os/signals.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <csignal>
 #include <initializer_list>

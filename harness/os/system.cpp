@@ -2,6 +2,7 @@
 
 #include <fmt/chrono.h>
 #include <sched.h>
+#include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -98,6 +99,8 @@ double seconds_of(const std::string& utc) {
   std::tm parts{};
   return ::strptime(utc.c_str(), "%FT%TZ", &parts) == nullptr ? 0 : static_cast<double>(::timegm(&parts));
 }
+
+int thread_id() { return static_cast<int>(::syscall(SYS_gettid)); }
 
 Path own_executable() { return std::filesystem::read_symlink("/proc/self/exe"); }
 

@@ -27,6 +27,7 @@ std::string utc_now();
 double seconds_of(const std::string& utc);
 
 Path own_executable();
+int thread_id();
 
 // `root` stands for "/", so that tests can supply their own /proc and /sys.
 

@@ -1,6 +1,7 @@
 #include "protocol/call.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 #include <vector>

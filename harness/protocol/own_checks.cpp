@@ -1,6 +1,6 @@
 #include "protocol/own_checks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 #include <map>

@@ -1,6 +1,6 @@
 #include "protocol/sequence_job.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>

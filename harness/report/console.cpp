@@ -1,6 +1,6 @@
 #include "report/console.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

@@ -1,6 +1,6 @@
 #include "report/device_description.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <tuple>
 

@@ -1,6 +1,6 @@
 // The lines with which the report of a fleet opens.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

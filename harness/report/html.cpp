@@ -1,6 +1,6 @@
 // Jenkins blocks styles and scripts by default, so the markup alone must carry the meaning. CSS only adorns it.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cctype>
 

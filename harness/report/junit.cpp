@@ -1,7 +1,7 @@
 // Flat suites, true counts, unique names, one outcome a case, and its reason as both attribute and text: the shape
 // that Jenkins, GitLab and the GitHub actions all read alike.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <tinyxml2.h>
 
 #include "model/groups.hpp"

@@ -1,6 +1,6 @@
 #include "runner/card_state.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "model/text.hpp"
 #include "os/signals.hpp"

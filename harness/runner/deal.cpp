@@ -1,6 +1,6 @@
 #include "runner/deal.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <boost/crc.hpp>

@@ -1,6 +1,6 @@
 #include "runner/device_lock.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "model/text.hpp"
 #include "os/error.hpp"

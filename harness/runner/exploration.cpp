@@ -1,6 +1,7 @@
 #include "runner/exploration.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "runner/health_check.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <list>
 

@@ -1,7 +1,7 @@
 #include "runner/journal_writer.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include "model/shell_commands.hpp"

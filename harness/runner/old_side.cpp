@@ -1,6 +1,6 @@
 #include "runner/old_side.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

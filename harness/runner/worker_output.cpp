@@ -1,6 +1,6 @@
 #include "runner/worker_output.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/algorithm/string/erase.hpp>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "runner/worker_processes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

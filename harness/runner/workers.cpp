@@ -1,6 +1,6 @@
 #include "runner/workers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -1,6 +1,7 @@
 #include "sequence/features.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

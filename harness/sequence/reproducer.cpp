@@ -1,6 +1,7 @@
 #include "sequence/reproducer.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

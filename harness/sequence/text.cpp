@@ -1,6 +1,7 @@
 #include "sequence/text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <charconv>

@@ -1,6 +1,6 @@
 // Baselines that people have edited, and disks that fail.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sys/stat.h>
 

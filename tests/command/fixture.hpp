@@ -52,7 +52,7 @@ class CommandTest : public testing::Test, protected Sandbox {
   }
 
   Finished validate(const std::string& schema, const os::Path& file) {
-    return shell("/usr/bin/python3 '" CLGATE_SOURCE_DIR "/tests/command/validate.py' '" CLGATE_SOURCE_DIR
+    return shell("'" CLGATE_PYTHON "' '" CLGATE_SOURCE_DIR "/tests/command/validate.py' '" CLGATE_SOURCE_DIR
                  "/docs/schemas/" +
                  schema + ".schema.json' '" + file.string() + "'");
   }

@@ -1,6 +1,6 @@
 // Files that every later version must open.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 

@@ -1,6 +1,6 @@
 #include "model/health.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "command/fixture.hpp"
 

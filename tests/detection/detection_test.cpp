@@ -1,6 +1,6 @@
 // Every fault is caught, every check can fail, and no legal behaviour fails a contract.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <set>

@@ -2,7 +2,7 @@
 file(GLOB sources CONFIGURE_DEPENDS layer/*.cpp modes/*.cpp)
 add_library(clgate_fault_modes OBJECT ${sources})
 clgate_unity_build(clgate_fault_modes)
-target_compile_definitions(clgate_fault_modes PUBLIC CL_TARGET_OPENCL_VERSION=300)
+target_compile_definitions(clgate_fault_modes PUBLIC CL_TARGET_OPENCL_VERSION=300 CL_ENABLE_BETA_EXTENSIONS)
 target_compile_options(clgate_fault_modes PUBLIC -O0 -Wno-ignored-attributes)
 target_include_directories(clgate_fault_modes PUBLIC ${PROJECT_SOURCE_DIR}/tests ${OpenCL_INCLUDE_DIRS})
 target_link_libraries(clgate_fault_modes PUBLIC Threads::Threads)

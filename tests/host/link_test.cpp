@@ -1,6 +1,6 @@
 #include "host/link.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/fake_machine.hpp"
 

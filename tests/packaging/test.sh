@@ -112,6 +112,8 @@ test_ctest_inconclusive() {
 }
 
 test_deb() {
+  # A package can be made only of the system's own libraries.
+  dpkg-query -S "$(realpath "$(ldd "$build/bin/clgate" | awk '/libfmt/ { print $3 }')")" || exit 77
   cpack --config "$build/CPackConfig.cmake" -B "$folder"
   dpkg-deb --field clgate_*.deb Depends | grep libopencl
   dpkg-deb --extract clgate_*.deb unpacked
@@ -180,6 +182,103 @@ test_bisect() {
   said 'broke 1 thing'
   git checkout -q ':/unbuildable'
   exits 125 "$root/ci/bisect.sh" 'sh build.sh' driver.so
+}
+
+# Prints what bash would offer at the end of these words.
+offers() {
+  COMP_WORDS=(clgate "$@") COMP_CWORD=$#
+  _clgate clgate "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}" || true
+  echo "${COMPREPLY[*]}"
+}
+
+test_completion() {
+  unset CLGATE_FILTER
+  trap - ERR
+  # shellcheck source=ci/package/clgate.bash
+  source "$root/ci/package/clgate.bash"
+  diff - <(
+    set +e
+    offers he
+    offers baseline ''
+    offers run --sh
+    offers baseline update --strict --fr
+    offers run --filter Readb
+    offers run --filter = Upload : Readback.R
+    offers list --exclude Readback.RateHolds/Pinned_512MiB_
+    offers export --format b
+    offers run --out --
+  ) <<TEXT
+health
+check show update
+--shard
+--from
+Readback
+Readback.RateHolds
+Readback.RateHolds/Pinned_512MiB_NonBlocking
+bencher benchmark-action
+
+TEXT
+}
+
+# Which way the set-up goes, with stand-ins for the programs that install.
+test_set_up() {
+  mkdir -p checkout/ci mock
+  cp "$root"/ci/{common.sh,environment.yml} checkout/ci
+  ln -s "$(type -P bash)" "$(type -P xargs)" "$(type -P echo)" "$(type -P env)" "$(type -P dirname)" "$(type -P grep)" mock
+  ln -s "$(type -P cmp)" "$(type -P cp)" "$(type -P rm)" "$(type -P mkdir)" mock
+  stand_in() { printf '#!/bin/sh\n%s\n' "$2" >"mock/$1" && chmod +x "mock/$1"; }
+  set_up_on() {
+    printf 'ID=%s\nVERSION_ID="%s"\n' "$1" "$2" >os-release
+    # shellcheck disable=SC2016  # the inner shell expands it
+    OS_RELEASE=os-release PATH=$folder/mock bash -ec 'source checkout/ci/common.sh; install_packages product tests; echo "CXX=${CXX:-}"'
+  }
+  stand_in apt-get 'echo "apt-get $*"'
+  stand_in sudo 'exec "$@"'
+
+  exits 0 set_up_on ubuntu 24.04
+  said '^apt-get install .*libfmt-dev'
+  exits 1 grep chromium <<<"$(<log)"
+  exits 0 set_up_on rhel 8.10
+  said 'Put micromamba, mamba or conda on PATH'
+  # shellcheck disable=SC2016  # the stand-in expands it
+  stand_in conda 'echo "conda $*"; mkdir "$6"'
+  exits 0 set_up_on ubuntu 22.04
+  said '^conda env create .*environment.yml'
+  said '^CXX=.*build-env/bin/g\+\+'
+  exits 0 set_up_on rhel 8.10
+  exits 1 grep '^conda' <<<"$(<log)"
+}
+
+# Each command of clgate 1.0.0 with each of its options, and its stored files.
+test_release_1_0() {
+  local old=$root/tests/fixtures/format-1 checks=$CLGATE_FILTER
+  local driver=(--icd libpocl.so.2 --device cpu --timeout 120)
+  local selection=(--filter "$checks" --exclude Link --profile standard --no-timing)
+  local running=("${driver[@]}" "${selection[@]}" --bus-limit 1000 --seed 2 --exhaust-memory)
+  local place=(--baselines stored --host-class lab)
+  unset CLGATE_FILTER
+  exits 0 clgate --version
+  exits 0 clgate --help
+  clgate devices --json "${driver[@]}" "${place[@]}" | jq -e '.devices[0] | .key and .selector and .baseline_found == false'
+  clgate list --json "${selection[@]}" | jq -e '.checks | length == 2'
+  exits 0 clgate describe "${running[@]}" --out described
+  exits 0 clgate baseline update "${running[@]}" "${place[@]}" --dry-run --prune
+  exits 0 clgate baseline update "${running[@]}" "${place[@]}" --accept-failures 'a reason'
+  exits 0 clgate run "${running[@]}" "${place[@]}" --strict --tolerance 5 --expect-devices 1 --expect-driver '*' --out now
+  exits 1 clgate run "${running[@]}" --expect-devices 2
+  exits 2 clgate run --filter Nothing
+  exits 3 clgate run --filter Link
+  exits 0 clgate explore "${driver[@]}" --minutes 0.01 --seed 1 --baselines stored --out explored
+  exits 0 clgate compare now/results.json now --strict --tolerance 5 --out compared
+  jq -r '.runs[0].host' now/results.json >hosts
+  exits 0 clgate report now --out merged --expect-hosts hosts
+  exits 0 clgate-suites --gtest_filter="$contract"
+
+  cp -r "$old/baselines" old
+  exits 0 clgate baseline check --baselines old
+  exits 0 clgate baseline show --baselines old
+  exits 0 clgate baseline update --baselines old --from "$old/results.json" --accept-failures 'a reason'
+  exits 0 clgate compare "$old/results.json" "$old/results.json"
 }
 
 "test_$2"

@@ -1,6 +1,6 @@
 // Which worker is started next, and what becomes of each check, whatever the workers do.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "os/error.hpp"

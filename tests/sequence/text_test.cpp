@@ -2,7 +2,7 @@
 
 #include "sequence/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "model/text.hpp"

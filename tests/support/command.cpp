@@ -1,7 +1,7 @@
 #include "support/command.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <csignal>
 #include <cstdlib>
@@ -80,7 +80,7 @@ Finished Started::wait() {
 }
 
 Sandbox::Sandbox() {
-  write(".vendors/pocl.icd", os::read_file("/etc/OpenCL/vendors/pocl.icd"));
+  write(".vendors/pocl.icd", os::read_file(CLGATE_POCL_ICD));
   for (const char* name : {".locks", ".tmp"}) fs::create_directory(path(name));
 }
 

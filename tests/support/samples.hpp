@@ -2,7 +2,7 @@
 
 // Builders of results, for the tests of whatever reads them.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <string>
 #include <utility>

@@ -1,10 +1,11 @@
 // What the results of 1.0.0 say only in words.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <tuple>
 
+#include "baseline/format.hpp"
 #include "model/fields.hpp"
 #include "model/results_file.hpp"
 #include "support/samples.hpp"
@@ -56,6 +57,15 @@ TEST(OldResults, TellANewDriverFromOtherChanges) {
   EXPECT_FALSE(read_back(card).driver_changed);
   card.changes.emplace_back("driver 1 -> 2");
   EXPECT_TRUE(read_back(card).driver_changed);
+}
+
+TEST(Release10, AnArmHostClassGetsTheNameOfItsCpu) {
+  baseline::Baseline stored{.key = "acme"};
+  for (const char* name : {"0x41-0xd4f-72cores", "0x41-0xfff-4cores", "lab"}) stored.hosts[name].note = name;
+  const baseline::Baseline read = baseline::parse_baseline(to_text(stored), "text");
+  EXPECT_EQ(read.hosts.size(), 3U);
+  EXPECT_EQ(read.hosts.at("arm-neoverse-v2-72cores").note, "0x41-0xd4f-72cores");
+  EXPECT_TRUE(read.hosts.contains("0x41-0xfff-4cores"));
 }
 
 }  // namespace

@@ -1,11 +1,13 @@
 #include "options/arguments.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <charconv>
 #include <cmath>
 #include <utility>
 
+#include "model/host_class.hpp"
 #include "model/text.hpp"
 #include "os/error.hpp"
 #include "os/system.hpp"
@@ -158,9 +160,9 @@ void add_baselines_option(CommandLine& line, Judging& judging) {
 }
 
 void add_host_class_option(CommandLine& line, Judging& judging) {
-  line.text("host-class", "NAME",
-            "the name under which rates are stored (default: from the CPU model and its usable cores)",
-            judging.host_class);
+  line.option("host-class", "NAME",
+              "the name under which rates are stored (default: from the CPU model and its usable cores)",
+              [&](const std::string& text) { judging.host_class = model::with_cpu_named(text); });
 }
 
 void add_tolerance_options(CommandLine& line, Judging& judging) {

@@ -1,6 +1,6 @@
 #include "worker/standalone.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include "check/fixture.hpp"

@@ -1,4 +1,5 @@
 // Arguments that are taken too late, callbacks that come too soon, and threads that get in each other's way.
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "faults/modes/families.hpp"
@@ -36,7 +37,7 @@ bool is_complete(const Command& c) {
   return ask<cl_int>(driver->clGetEventInfo, c.event, CL_EVENT_COMMAND_EXECUTION_STATUS) == CL_COMPLETE;
 }
 
-bool from_other_thread(const Command& c) { return !c.blocking && gettid() != getpid(); }
+bool from_other_thread(const Command& c) { return !c.blocking && syscall(SYS_gettid) != getpid(); }
 
 struct StagingSlot {
   std::string bytes = std::string(64, '\0');

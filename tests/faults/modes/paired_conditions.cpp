@@ -1,4 +1,5 @@
 // Faults that need two conditions at once, or commands that are under way together.
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "faults/modes/families.hpp"
@@ -8,7 +9,7 @@ namespace {
 
 bool in_user_memory(const Command& c) { return buffer_has<CL_MEM_USE_HOST_PTR>(c); }
 bool pinned_and_non_blocking(const Command& c) { return non_blocking(c) && pinned(c); }
-bool off_main_thread(const Command&) { return gettid() != getpid(); }
+bool off_main_thread(const Command&) { return syscall(SYS_gettid) != getpid(); }
 bool within_one_buffer(const Command& c) { return c.source.root == c.buffer.root; }
 bool is_unused(const Command& c) { return !c.buffer.used; }
 

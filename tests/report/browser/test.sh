@@ -3,8 +3,8 @@
 set -euo pipefail
 
 if ! command -v chromium >/dev/null; then
-  echo "chromium is not on PATH; install it, or leave this test out with ctest -LE browser" >&2
-  exit 1
+  echo "chromium is not on PATH" >&2
+  exit 77
 fi
 
 folder=$(mktemp -d)
