@@ -7,7 +7,22 @@
 // Debian 12's bindings do not compile with a minimum of 120. With 110 they choose the 1.2 calls at run time.
 #define CL_HPP_MINIMUM_OPENCL_VERSION 110
 
+#include <list>
+#include <string>
+#include <vector>
+
 #include "device/trace.hpp"
+
+#ifdef __clang__
+// The bindings copy a vector of build logs before they define cl::Device. In C++20 clang then needs that class at once.
+namespace cl {
+class Device;
+}
+template <>
+class std::vector<std::pair<cl::Device, std::string>> : public std::list<std::pair<cl::Device, std::string>> {
+  using list::list;
+};
+#endif
 
 #define CLGATE_TRACED(call) clgate::device::traced(#call, ::call)
 #define clBuildProgram CLGATE_TRACED(clBuildProgram)

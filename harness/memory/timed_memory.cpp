@@ -75,13 +75,13 @@ Bytes TimedMemory::host(HostSide side) {
 }
 
 Bytes TimedMemory::spare(ConstBytes other_end) {
-  constexpr std::size_t kPage = 4_KiB;
+  constexpr std::size_t kPageBytes = 4_KiB;
   if (!spare_) {
     require_memory(0, 0, size_);
-    spare_.emplace(size_ + kPage);
+    spare_.emplace(size_ + kPageBytes);
     footprint_ += size_;
   }
-  return spare_->bytes().subspan(reinterpret_cast<std::uintptr_t>(other_end.data()) % kPage, size_);
+  return spare_->bytes().subspan(reinterpret_cast<std::uintptr_t>(other_end.data()) % kPageBytes, size_);
 }
 
 TimedMemoryPool::TimedMemoryPool(std::size_t size) : pool_(allocations_of_size(size)) {}
