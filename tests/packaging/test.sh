@@ -227,6 +227,7 @@ test_set_up() {
   ln -s "$(type -P bash)" "$(type -P xargs)" "$(type -P echo)" "$(type -P env)" "$(type -P dirname)" "$(type -P grep)" mock
   ln -s "$(type -P cmp)" "$(type -P cp)" "$(type -P rm)" "$(type -P mkdir)" mock
   stand_in() { printf '#!/bin/sh\n%s\n' "$2" >"mock/$1" && chmod +x "mock/$1"; }
+  # shellcheck disable=SC2317  # exits() calls it
   set_up_on() {
     printf 'ID=%s\nVERSION_ID="%s"\n' "$1" "$2" >os-release
     # shellcheck disable=SC2016  # the inner shell expands it
