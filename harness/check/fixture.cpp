@@ -113,7 +113,7 @@ class Fixture : public testing::Test {
 
 }  // namespace
 
-void register_tests(const std::vector<Entry>& entries, const Conclusion& conclude) {
+void register_tests(const std::vector<Entry>& entries, const Conclusion& conclude, Keep keep) {
   // GoogleTest runs a suite's tests together. To keep the order, a suite that comes up again is given a number.
   std::map<std::string_view, int> visits;
   std::string_view previous;
@@ -123,9 +123,10 @@ void register_tests(const std::vector<Entry>& entries, const Conclusion& conclud
     const std::string name = visit == 1 ? std::string(suite) : fmt::format("{}/{}", suite, visit);
     const std::string& id = entry.info.id;
     const std::string parameter(model::case_of(id));
-    testing::RegisterTest(name.c_str(), id.c_str() + id.find('.') + 1, nullptr,
-                          parameter.empty() ? nullptr : parameter.c_str(), entry.family->file, entry.family->line,
-                          [&entry, conclude] { return new Fixture(entry, conclude); });
+    testing::RegisterTest(
+        name.c_str(), id.c_str() + id.find('.') + 1, nullptr, parameter.empty() ? nullptr : parameter.c_str(),
+        keep == Keep::order ? __FILE__ : entry.family->file, keep == Keep::order ? 1 : entry.family->line,
+        [&entry, conclude] { return new Fixture(entry, conclude); });
   }
 }
 

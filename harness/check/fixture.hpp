@@ -11,7 +11,10 @@ namespace clgate::check {
 /// Called inside each GoogleTest, after the body of its check, with what the check saw.
 using Conclusion = std::function<void(const model::CheckInfo&, const model::Observation&)>;
 
-/// Registers the entries, which must outlive the run, as GoogleTests that run in this order.
-void register_tests(const std::vector<Entry>& entries, const Conclusion& conclude);
+/// Later GoogleTests sort the tests of a suite by their file and line. So these can keep either their order or those.
+enum class Keep { order, source_lines };
+
+/// Registers the entries, which must outlive the run, as GoogleTests.
+void register_tests(const std::vector<Entry>& entries, const Conclusion& conclude, Keep keep = Keep::source_lines);
 
 }  // namespace clgate::check

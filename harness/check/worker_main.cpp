@@ -91,7 +91,8 @@ void run_checks(OwnBody run_own_check) {
   host::run_near(job().device.pci_address);
   const std::vector<Entry> entries = entries_of_job(run_own_check);
   Running::current().report_now = report;
-  register_tests(entries, [](const auto&...) { report(); });
+  register_tests(
+      entries, [](const auto&...) { report(); }, Keep::order);
   testing::InitGoogleTest();
   testing::TestEventListeners& listeners = testing::UnitTest::GetInstance()->listeners();
   delete listeners.Release(listeners.default_result_printer());

@@ -48,6 +48,11 @@ TEST_F(AloneHealthCommand, AMissingCardIsSickUntilItIsBack) {
   EXPECT_TRUE(ends(health(" --out state", two_cards_), 0));
 }
 
+TEST_F(HealthCommand, ReadsTheStoredFormatOfEachRelease) {
+  write("state/health.json", os::read_file(CLGATE_SOURCE_DIR "/tests/fixtures/health-1/health.json"));
+  EXPECT_TRUE(ends(health(" --out state"), 1, {"sick: 0000:00:06.0: the card has vanished\n"}));
+}
+
 TEST_F(HealthCommand, ACardInUseGetsNoTransfers) {
   Started holder = start("run --timeout 300" + kOnlySmall, {"fake-gpu+hang"});
   holder.wait_for_fault("hang");

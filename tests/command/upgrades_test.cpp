@@ -105,7 +105,7 @@ TEST_F(Upgrades, EachCaseHasItsOwnFirstVersion) {
 
 TEST_F(Upgrades, OfClgateLeaveTheReferenceBaselineOfItsFirstReleaseGreen) {
   EXPECT_TRUE(ends(clgate("run --strict --no-timing --filter Regression:SubBuffer.InvalidRegionIsRefused:Mapping "
-                          "--baselines '" CLGATE_SOURCE_DIR "/baselines/reference/pocl-3.1'"),
+                          "--baselines '" CLGATE_SOURCE_DIR "/tests/fixtures/reference-1.0.0'"),
                    0, {"no baseline; Regression.MigrationCopiesItsList"}));
 }
 
