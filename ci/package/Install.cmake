@@ -12,7 +12,13 @@ install(PROGRAMS ci/health/slurm.sh DESTINATION ${CMAKE_INSTALL_DATADIR}/clgate/
 install(FILES ci/health/clgate.nhc ci/health/node-problem-detector.json
         DESTINATION ${CMAKE_INSTALL_DATADIR}/clgate/ci/health)
 install(FILES ci/package/clgate.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME clgate)
-install(FILES CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+
+# Once installed, the changelog lies beside the pages that it links to.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS CHANGELOG.md)
+file(READ CHANGELOG.md changelog)
+string(REPLACE "](docs/" "](" changelog "${changelog}")
+file(WRITE ${PROJECT_BINARY_DIR}/CHANGELOG.md "${changelog}")
+install(FILES ${PROJECT_BINARY_DIR}/CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 set(man_page ${PROJECT_BINARY_DIR}/clgate.1)
 install(CODE "execute_process(COMMAND [[${CMAKE_CURRENT_LIST_DIR}/man-page.sh]] [[$<TARGET_FILE:clgate>]]

@@ -118,10 +118,13 @@ bool is_avoided(const sequence::Features& features) {
   return avoids_anything() && entry_that_avoids(features) != nullptr;
 }
 
+void stop_as_avoided(const std::string& entry) {
+  throw Stop{.outcome = Outcome::inconclusive, .detail = "not run: a known failure avoids " + entry, .not_run = true};
+}
+
 void require_not_avoided(const sequence::Features& features) {
-  const std::string* const reason = avoids_anything() ? entry_that_avoids(features) : nullptr;
-  if (reason == nullptr) return;
-  throw Stop{.outcome = Outcome::inconclusive, .detail = "not run: a known failure avoids " + *reason, .not_run = true};
+  if (const std::string* const entry = avoids_anything() ? entry_that_avoids(features) : nullptr)
+    stop_as_avoided(*entry);
 }
 
 // Known by name and not by its speed: a real driver that has become very slow must be measured, and fail.

@@ -86,7 +86,10 @@ class KnownCalls {
 /// Gives this feature to all that the check does from here on.
 void add_feature(std::string_view feature);
 
-/// Ends the check as not run if they are avoided. enqueue() does this for each command.
+/// Ends the check as not run, because of this entry of a known failure's `avoid`.
+[[noreturn]] void stop_as_avoided(const std::string& entry);
+
+/// Does so if the features are avoided. enqueue() calls this for each command.
 void require_not_avoided(const sequence::Features& features);
 
 /// Skips if one buffer cannot be `largest_buffer` bytes. Inconclusive if the totals are not free; on a device that

@@ -54,7 +54,7 @@ protocol::Value value_of(T argument, std::uint64_t previous, Signature signature
       if (signature.has_memory) return {Type::triple, {argument[0], argument[1], argument[2]}};
       return {Type::number, {argument[0]}};
     } else if constexpr (std::is_same_v<T, const cl_image_format*>) {
-      return {Type::pair, {argument->image_channel_order, argument->image_channel_data_type}};
+      return {Type::format, {argument->image_channel_order, argument->image_channel_data_type}};
     } else if constexpr (std::is_same_v<T, const cl_image_desc*>) {
       return {Type::triple,
               {argument->image_width, argument->image_height, argument->image_depth | argument->image_array_size}};

@@ -45,7 +45,7 @@ std::string with_detail(const std::string& gist, const Observation& observation)
 
 std::string rule_of(const CheckInfo& check, const Observation& failure) {
   if (check.kind != model::Kind::contract || check.purpose.empty()) return "";
-  if (model::is_own(check.id)) return "\n" + check.purpose;
+  if (model::is_own(check.id)) return "\npurpose: " + check.purpose;
   if (check.rule.empty())
     return fmt::format("\nrule: {} (good sense; the OpenCL specification does not require it)", check.purpose);
   if (failure.outcome == Outcome::broken) return "";
@@ -158,8 +158,13 @@ Judgement Judge::judge_not_run(const CheckInfo& check, const Observation& observ
   const KnownFailure* entry = known_.reason_to_skip(check.id);
   const std::string reason = entry != nullptr ? entry->reason : observation.detail;
   const std::string message = entry != nullptr ? model::not_run(reason).detail : reason;
+  const auto undecided = [&](const std::string& cause) {
+    return Judgement{Verdict::inconclusive, message, cause + "; --retry-avoided runs it, and may take the device down"};
+  };
   if (known_.saw_pass(check.id) && baseline_ && baseline_->driver != driver_version_)
-    return {Verdict::inconclusive, message, "the baseline saw it pass, and on this driver it is not run"};
+    return undecided("it passed on the earlier driver, and on this one it is not run");
+  // Its owner added it to see whether a bug is there, so it must not go unrun without a word.
+  if (entry == nullptr && model::is_own(check.id)) return undecided(reason);
   return {
       .verdict = Verdict::known, .message = message, .cause = reason, .bug = entry != nullptr ? bug_of(*entry) : ""};
 }

@@ -22,11 +22,9 @@ void run_sequence(const sequence::Sequence& commands) {
   const std::set<std::string> avoided = std::exchange(capabilities.left_out, {});
   const std::string objection = objection_to(commands, capabilities);
   require(objection.empty(), "the device cannot run this sequence: " + objection);
-  capabilities.left_out = avoided;
-  if (const std::string left_out = objection_to(commands, capabilities); !left_out.empty()) {
-    throw Stop{.outcome = model::Outcome::inconclusive,
-               .detail = "not run: a known failure avoids one of its commands\n" + left_out,
-               .not_run = true};
+  for (const std::string& entry : avoided) {
+    capabilities.left_out = {entry};
+    if (!objection_to(commands, capabilities).empty()) stop_as_avoided(entry);
   }
   std::uint64_t bytes = 0;
   for (const sequence::Command& command : commands.commands) bytes += model::volume(command.box());

@@ -76,6 +76,25 @@ const std::map<std::string_view, std::vector<std::string_view>> kBits{
     {"query", {}},
 };
 
+/// Constants of cl.h that follow each other, less their "CL_".
+struct Constants {
+  std::uint64_t first;
+  const char* names;
+};
+constexpr Constants kChannelOrders{
+    0x10B0,
+    "R A RG RA RGB RGBA BGRA ARGB INTENSITY LUMINANCE Rx RGx RGBx DEPTH DEPTH_STENCIL sRGB sRGBx sRGBA sBGRA ABGR"};
+constexpr Constants kChannelTypes{
+    0x10D0,
+    "SNORM_INT8 SNORM_INT16 UNORM_INT8 UNORM_INT16 UNORM_SHORT_565 UNORM_SHORT_555 UNORM_INT_101010 "
+    "SIGNED_INT8 SIGNED_INT16 SIGNED_INT32 UNSIGNED_INT8 UNSIGNED_INT16 UNSIGNED_INT32 HALF_FLOAT FLOAT"};
+
+std::string name_in(const Constants& constants, std::uint64_t value) {
+  const std::vector<std::string> names = model::split(constants.names, " ");
+  const std::uint64_t index = value - constants.first;
+  return index < names.size() ? "CL_" + names[index] : fmt::format("{:#x}", value);
+}
+
 std::vector<std::string> parameters_of(std::string_view function) {
   const auto row = kParameters.find(function);
   if (row == kParameters.end())
@@ -107,6 +126,8 @@ std::string describe(const Value& value, Detail detail) {
   switch (value.type) {
     case Value::Type::number: return std::to_string(static_cast<std::int64_t>(first));
     case Value::Type::pair: return fmt::format("{{{}, {}}}", first, second);
+    case Value::Type::format:
+      return fmt::format("{{{}, {}}}", name_in(kChannelOrders, first), name_in(kChannelTypes, second));
     case Value::Type::triple: return fmt::format("{{{}, {}, {}}}", first, second, third);
     case Value::Type::events:
       return fmt::format("{{{:#x}}}", fmt::join(value.words.begin(), std::ranges::find(value.words, 0), ", "));

@@ -18,6 +18,7 @@ struct Value {
     pointer,     ///< into memory, whose alignment may matter
     content,     ///< of a few bytes that were passed by pointer
     pair,        ///< two numbers
+    format,      ///< an image's channel order and channel type
     triple,      ///< three numbers
     events,      ///< the first three of a list
     buffer,      ///< the handle and the size

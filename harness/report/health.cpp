@@ -75,7 +75,9 @@ int status_of(Health health) { return health == Health::sick ? 1 : health == Hea
 
 std::string health_report(const model::NodeHealth& node) {
   const std::string reason = fmt::format("{}: {}", name_of(node.health()), model::first_line(reason_of(node)));
-  std::string text = clip(model::clean_line(reason), kLongestReason) + '\n' + lines_of_findings(node.findings, "");
+  const std::string first_line = clip(model::clean_line(reason), kLongestReason) + '\n';
+  std::string text = lines_of_findings(node.findings, "");
+  if (!text.starts_with(first_line)) text.insert(0, first_line);
   for (const CardHealth& card : node.cards) text += lines_of_card(card);
   return model::clean_text(text);
 }

@@ -12,18 +12,24 @@ namespace {
 using model::CheckResult;
 using model::ExitStatus;
 
-/// Nothing if no check is red, in a comparison, and if the run itself went wrong: a baseline would then take in the
-/// wrong driver, or too little.
-std::optional<Command> acceptance_for(const Host& host) {
-  const auto went_wrong = [](const model::Problem& problem) {
-    return is_red(problem.verdict) && problem.id != model::kMissingBaseline;
+/// A baseline from such a run would take in the wrong driver, or too little.
+bool went_wrong(const Host& host) {
+  const auto any_red = [](const std::vector<model::Problem>& problems) {
+    return std::ranges::any_of(problems, [](const model::Problem& problem) {
+      return is_red(problem.verdict) && problem.id != model::kMissingBaseline;
+    });
   };
-  if (std::ranges::any_of(host.run.problems, went_wrong)) return std::nullopt;
+  return any_red(host.run.problems) ||
+         std::ranges::any_of(host.cards, [&](const Card& card) { return any_red(card.result.problems); });
+}
+
+/// Nothing if no check is red, in a comparison, and if the run itself went wrong.
+std::optional<Command> acceptance_for(const Host& host) {
+  if (went_wrong(host)) return std::nullopt;
   bool has_changes = false;
   bool has_failures = false;
   for (const Card& card : host.cards) {
-    if (card.result.baseline == model::kOldResults || std::ranges::any_of(card.result.problems, went_wrong))
-      return std::nullopt;
+    if (card.result.baseline == model::kOldResults) return std::nullopt;
     for (const CheckResult& check : card.result.checks) {
       if (!is_red(check.judgement.verdict)) continue;
       has_changes = has_changes || check.judgement.cause != model::kCauseNoBaseline;
@@ -45,8 +51,8 @@ std::optional<Command> next_for(const Host& host) {
       causes.insert(model::kCauseNoBaseline);
   }
   const std::string update = model::update_command(host.run.options);
-  const bool uses_baseline = !host.run.options.judging.is_comparison();
-  if (uses_baseline && causes.contains(model::kCauseNoBaseline)) return Command{"To record a baseline", update};
+  const bool may_record = !host.run.options.judging.is_comparison() && !went_wrong(host);
+  if (may_record && causes.contains(model::kCauseNoBaseline)) return Command{"To record a baseline", update};
   const std::string verdict = host.score.verdict();
   if (verdict == model::kCauseOtherHost) return Command{"If this host is healthy, add it to the baseline", update};
   if (verdict == model::kCauseNoisy || verdict == model::kCauseHostMoved)
@@ -54,8 +60,7 @@ std::optional<Command> next_for(const Host& host) {
   if (host.score.status == ExitStatus::failed || host.score.status == ExitStatus::could_not_run) {
     return Command{"When the cause is mended, run again", model::run_command(host.run.options)};
   }
-  if (uses_baseline && causes.contains(model::kCauseFaster))
-    return Command{"To hold the driver to its new speed", update};
+  if (may_record && causes.contains(model::kCauseFaster)) return Command{"To hold the driver to its new speed", update};
   return std::nullopt;
 }
 

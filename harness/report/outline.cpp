@@ -133,7 +133,9 @@ Section changes_of(const Overview& overview) {
     for (const std::string& change : card->result.changes) remarks.add(change, card->label);
     if (const std::string balance = balance_of(card->result); !balance.empty()) remarks.add(balance, card->label);
   }
-  Section section{.title = "Since the baseline"};
+  const auto is_compared = [](const Card* card) { return card->result.baseline == model::kOldResults; };
+  Section section{.title = std::ranges::any_of(overview.cards(), is_compared) ? "Since the old results"
+                                                                              : "Since the baseline"};
   remarks.append_to(section);
   return section;
 }

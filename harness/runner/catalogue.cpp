@@ -70,6 +70,9 @@ void validate_filters(const std::vector<CheckInfo>& catalogue, const model::Sele
     for (const std::string& glob : model::globs_of(filter)) {
       if (std::ranges::any_of(catalogue, [&](const CheckInfo& check) { return model::matches_filter(glob, check.id); }))
         continue;
+      if (selection.checks.empty() && model::suite_of(glob) == model::kOwnSuite)
+        throw Error(
+            fmt::format("{} {}: name the folder of your own checks with --checks", flag, model::shell_word(glob)));
       throw Error(fmt::format("{} {} matches no check. Choose from: {}\n'clgate list' shows every check", flag,
                               model::shell_word(glob), choices_near(catalogue, glob)));
     }

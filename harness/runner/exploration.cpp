@@ -126,8 +126,8 @@ class Search {
   }
 
   std::string status() const {
-    return fmt::format("  {:.0f} of {:.0f} s, seed {}: {} sequences, {} commands, {} in {}", stopwatch_.seconds(),
-                       seconds_, job_.execution.seed, total_.sequences, total_.commands,
+    return fmt::format("  {:.0f} of {:.0f} s, seed {}: {} sequences of {} commands passed, {} in {}",
+                       stopwatch_.seconds(), seconds_, job_.execution.seed, total_.sequences, total_.commands,
                        model::count_of(distinct_failures_, "distinct failure", "distinct failures"),
                        model::count_of(failed_cases_, "failed case", "failed cases"));
   }

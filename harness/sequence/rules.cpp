@@ -123,7 +123,8 @@ std::string_view Rules::to_operands(const Command& command) const {
   switch (command.op) {
     case Op::sub_buffer:
       if (extent(command.buffer).root != command.buffer) return "a sub-buffer cannot have sub-buffers";
-      if (command.at.offset % capabilities_.sub_buffer_alignment != 0) return "the origin is misaligned";
+      if (command.at.offset % capabilities_.sub_buffer_alignment != 0)
+        return "the origin is misaligned for CL_DEVICE_MEM_BASE_ADDR_ALIGN";
       return command.at.end_of(command.box()) > extent(command.buffer).size ? "it is out of bounds" : "";
     case Op::map:
     case Op::map_image: return to_map(command);

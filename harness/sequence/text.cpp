@@ -174,6 +174,21 @@ const char* idle_setting_of(const Command& command) {
   return idle;
 }
 
+/// For a command that the rules refuse. `last` is the id of the one before it.
+std::string complaint_about(const Command& command, Id last, const Rules& rules) {
+  const std::string_view name = model::name_of(command.op);
+  if (const char* const idle = idle_setting_of(command)) return fmt::format("{} means nothing to this {}", idle, name);
+  if (command.id <= last) return fmt::format("the id must be above {}, which is that of the command before", last);
+  std::string text = fmt::format("this {} is not valid: {}", name, rules.objection(command));
+  const auto is_unknown = [&](Id id) { return id != 0 && !rules.buffers().contains(id); };
+  if (command.op != Op::unmap && (is_unknown(command.buffer) || is_unknown(command.source))) {
+    std::vector<Id> ids;
+    for (const auto& [id, buffer] : rules.buffers()) ids.push_back(id);
+    text += fmt::format(". Every command takes an id, and those of objects are now {{{}}}", fmt::join(ids, ", "));
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string to_text(const Sequence& sequence) { return model::join(items_of(sequence), "; "); }
@@ -192,13 +207,9 @@ SequenceFile parse_file(std::string_view text, const std::string& origin) {
   if (commands.empty()) throw mistake(origin, 1, "the file has no command");
   Rules rules(any_device(), parsed.sequence.queues);
   for (std::size_t index = 0; index < commands.size(); ++index) {
-    const Command& command = commands[index];
-    if (rules.admit(command)) continue;
-    const char* const idle = idle_setting_of(command);
-    throw mistake(origin, parsed.lines[index],
-                  idle != nullptr
-                      ? fmt::format("{} means nothing to this {}", idle, model::name_of(command.op))
-                      : fmt::format("this {} is not valid: {}", model::name_of(command.op), rules.objection(command)));
+    if (rules.admit(commands[index])) continue;
+    const Id last = index == 0 ? 0 : commands[index - 1].id;
+    throw mistake(origin, parsed.lines[index], complaint_about(commands[index], last, rules));
   }
   return {parsed.sequence, parsed.title};
 }

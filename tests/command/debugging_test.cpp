@@ -37,6 +37,12 @@ TEST_F(Debugging, TraceWritesTheCallsOfAGreenCheck) {
   EXPECT_THAT(file_of(kLarge, ".trace"), Not(HasSubstr("size: 251,")));
 }
 
+TEST_F(Debugging, ATraceNamesTheFormatOfAnImage) {
+  const std::string id = "Image.MapUpdatesUserMemory/2D37x19";
+  EXPECT_TRUE(ends(clgate("run --trace --filter " + id), 0));
+  EXPECT_THAT(file_of(id, ".trace"), HasSubstr("format: {CL_RGBA, CL_UNSIGNED_INT8}"));
+}
+
 TEST_F(Debugging, ACrashAnAbortAndAHangHaveABacktraceIntoTheDriver) {
   for (const char* fault : {"crash", "abort", "hang"}) {
     EXPECT_TRUE(ends(clgate("run --timeout 10" + kOnlySmall, {fault}), 1, {"backtrace:", "(libclgate-faults.so+0x"}));

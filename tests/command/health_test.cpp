@@ -40,7 +40,7 @@ TEST_F(AloneHealthCommand, ReadsAtAThirdOfTheBaselineAreSick) {
 }
 
 TEST_F(AloneHealthCommand, AMissingCardIsSickUntilItIsBack) {
-  EXPECT_TRUE(ends(health(" --expect-devices 2"), 1, {"sick: found 1 of 2 cards\n"}));
+  EXPECT_TRUE(ends(health(" --expect-devices 2"), 1, {"sick: found 1 of 2 cards\nFake GPU"}));
   EXPECT_TRUE(ends(health(" --out state", two_cards_), 0, {"healthy: 2 cards"}));
   EXPECT_TRUE(ends(health(" --out state --device f1:00.0", two_cards_), 0, {"healthy: 1 card"}));
   for (int run = 0; run < 2; ++run)

@@ -61,7 +61,18 @@ TEST_F(OwnChecks, AShrunkFailureIsKeptWithACopy) {
   EXPECT_TRUE(ends(shell(check("Own.lost-fill").rerun, faulty), 1, {"1 failed"}));
 }
 
+TEST_F(OwnChecks, ASequenceThatAKnownFailureAvoidsIsNotPassedOverInSilence) {
+  add_script("passes", "true");
+  write("mine/rect.seq",
+        "create size=64; create size=64; sub-buffer buffer=1 size=64; copy-rect buffer=2 source=3 size=8 rows=2");
+  const Finished run = run_own(" --strict --against libpocl.so.2");
+  EXPECT_TRUE(ends(run, 2, {"a known failure avoids copy-rect+on-sub-buffer; --retry-avoided runs it"}));
+  EXPECT_EQ(verdict_of("Own.rect"), Verdict::inconclusive);
+  EXPECT_TRUE(ends(run_own(" --retry-avoided"), 1, {"ERROR Own.rect"}));
+}
+
 TEST_F(OwnChecks, AMistakeInTheFolderStopsTheRunAndIsNamed) {
+  EXPECT_TRUE(ends(clgate("run --filter Own"), 2, {"with --checks"}));
   EXPECT_TRUE(ends(run_own(), 2, {"--checks mine: No such file"}));
   write("mine/README", "");
   EXPECT_TRUE(ends(run_own(), 2, {"no program and no .seq file"}));

@@ -48,6 +48,7 @@ TEST_F(Shards, CompareWithThemselvesAndWithOneRunAndFailIfOneIsMissing) {
   for (const char* command :
        {"report parts --out whole", "compare clgate-results parts", "compare parts clgate-results"})
     EXPECT_TRUE(ends(clgate(command), 1, {"no results of the shard 3/4"}));
+  EXPECT_THAT(clgate("report parts --out whole").out, testing::Not(testing::HasSubstr("To record a baseline")));
 }
 
 TEST_F(Shards, OfDifferentSelectionsDoNotMakeUpForEachOther) {

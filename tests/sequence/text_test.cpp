@@ -97,6 +97,9 @@ TEST(SequenceFile, SaysWhyACommandIsNotValid) {
   EXPECT_THAT(complaint_about("# title\ncreate size=8\n\nread buffer=1 size=9\n"),
               testing::AllOf(testing::StartsWith("my.seq:4: "), testing::HasSubstr("out of bounds")));
   EXPECT_EQ(complaint_about("create size=8 period=4"), "my.seq:1: period means nothing to this create");
+  const std::string two = "create size=8\nwrite buffer=1 size=8\ncreate size=8";
+  EXPECT_THAT(complaint_about(two + "\ncopy buffer=2 source=1 size=8"), testing::EndsWith("objects are now {1, 3}"));
+  EXPECT_THAT(complaint_about(two + " id=2"), testing::StartsWith("my.seq:3: the id must be above 2"));
   EXPECT_EQ(complaint_about("# nothing\n"), "my.seq:1: the file has no command");
   EXPECT_THAT(complaint_about(std::string("\xff\xfe"
                                           "c\0r\0",
