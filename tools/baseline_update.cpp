@@ -85,17 +85,18 @@ std::vector<model::HostRun> selected_runs(const std::vector<std::string>& paths,
 /// Prints what went wrong with the runs, and says whether any of it left checks out.
 bool print_errors(const std::vector<model::HostRun>& runs) {
   bool any = false;
-  const auto print = [&](const std::vector<model::Problem>& problems) {
+  const auto print = [&](const model::HostRun& run, const std::vector<model::Problem>& problems) {
     for (const model::Problem& problem : problems) {
       if (!is_red(problem.verdict) || problem.id == model::kMissingBaseline) continue;
-      os::print(stdout, model::clean_text(fmt::format("{} {}: {}\n", model::upper_case(name_of(problem.verdict)),
-                                                      problem.id, problem.message)));
+      os::print(stdout,
+                model::clean_text(fmt::format("{} {}{}: {}\n", model::upper_case(name_of(problem.verdict)), problem.id,
+                                              runs.size() > 1 ? " on " + run.host : "", problem.message)));
       any = any || problem.verdict == model::Verdict::error;
     }
   };
   for (const model::HostRun& run : runs) {
-    print(run.problems);
-    for (const model::DeviceResult& device : run.devices) print(device.problems);
+    print(run, run.problems);
+    for (const model::DeviceResult& device : run.devices) print(run, device.problems);
   }
   return any;
 }

@@ -32,7 +32,8 @@ ExitStatus export_results(const Arguments& arguments) {
   report::Export exported = export_rates(runs, *format);
   for (const model::HostRun& run : runs) {
     for (const model::Problem& problem : run.problems)
-      exported.notes.push_back(fmt::format("{}, {}: {}", run.host, run.started, model::gist_of(problem.message)));
+      exported.notes.push_back(fmt::format("{}{}{}: {}", run.host, run.started.empty() ? "" : ", ", run.started,
+                                           model::gist_of(problem.message)));
   }
   if (exported.text.empty()) exported.notes.emplace_back("these results hold no rate");
   os::print_answer(exported.text);

@@ -65,7 +65,7 @@ std::optional<Table> table_under(const std::string& header) {
   for (std::string& title : titles)
     std::erase_if(title, [](char letter) { return letter == ' ' || letter == '_' || letter == '-'; });
   for (const char* title :
-       {"hostname", "hostnames", "host", "hosts", "nodename", "node", "nodes", "nodelist", "fqdn", "name"}) {
+       {"hostname", "hostnames", "host", "hosts", "nodename", "nodelist", "node", "nodes", "fqdn", "name"}) {
     table.column = std::ranges::find(titles, title) - titles.begin();
     if (table.column < titles.size()) return table;
   }

@@ -89,6 +89,25 @@ model::Results side_of(const Batch& batch, bool is_old, const HostNames& names) 
   return {join_shards(std::move(runs), names)};
 }
 
+/// The hosts whose new results are no later than their old ones. None if that is so of all, as when results are
+/// compared with themselves or a rollout is looked at backwards.
+std::set<std::string> hosts_not_run_again(const std::vector<SideFile>& files, HostNames names) {
+  std::map<std::string, std::string> before;
+  std::map<std::string, std::string> after;
+  for (const SideFile& file : files) {
+    for (const auto& [place, run] : file.runs) {
+      std::string& latest = (file.is_old ? before : after)[names.identify(run.host)];
+      latest = std::max(latest, run.started);
+    }
+  }
+  std::erase_if(after, [&](const auto& host) { return host.second.empty() || !before.contains(host.first); });
+  std::set<std::string> stale;
+  for (const auto& [host, started] : after) {
+    if (started <= before.at(host)) stale.insert(host);
+  }
+  return stale.size() == after.size() ? std::set<std::string>() : stale;
+}
+
 std::uintmax_t size_of_batch(const Batch& batch) {
   std::uintmax_t bytes = 0;
   for (const SideFile* file : batch) bytes += size_of(file->path);
@@ -117,8 +136,17 @@ model::Results compare_files(const os::Path& before, const os::Path& after, mode
   HostNames names(spellings);
   for (const std::string& name : spellings) names.identify(name);
 
+  const std::set<std::string> stale = hosts_not_run_again(files, names);
   const auto compare = [&](const Batch& batch, judge::Pairing pairing) {
-    return judge::compare(side_of(batch, true, names), side_of(batch, false, names), judging, pairing, rates);
+    model::Results judged =
+        judge::compare(side_of(batch, true, names), side_of(batch, false, names), judging, pairing, rates);
+    for (model::HostRun& run : judged.runs) {
+      if (!stale.contains(run.host)) continue;
+      std::erase_if(run.problems, [](const model::Problem& problem) { return problem.id == kStaleProblem; });
+      run.problems.push_back(
+          {std::string(kStaleProblem), model::Verdict::skip, "stale results: they are no later than the old ones"});
+    }
+    return judged;
   };
   // Two runs of any hosts are compared with each other, unless both are given as folders of hosts.
   const bool is_by_host = is_directory(before) && is_directory(after) && !has_shards;

@@ -4,6 +4,7 @@
 
 #include "judge/judge.hpp"
 #include "model/failure.hpp"
+#include "model/journal.hpp"
 
 namespace clgate::judge {
 
@@ -15,7 +16,7 @@ baseline::KnownFailure accepted(const model::CheckResult& failed, const std::str
       .signature = seen.signature,
       .rule = failed.info.rule,
       .flaky = seen.facts.contains(model::kRepeatFact),
-      .skip = seen.lost_device,
+      .skip = seen.lost_device || seen.signature == model::kRunEndedHere,
       .bug = bug.empty() ? fmt::format("{} in {}", seen.signature, model::family_of(failed.info.id)) : bug};
   if (!seen.shrunk) return entry;
 

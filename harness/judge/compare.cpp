@@ -275,9 +275,11 @@ model::Results compare(const model::Results& old_results, model::Results new_res
     const HostRun& before = *card.sources.front().run;
     const model::DeviceInfo& device = card.device();
     auto run = by_host ? std::ranges::find(new_results.runs, before.host, &HostRun::host) : new_results.runs.begin();
-    if (run == new_results.runs.end())
+    if (run == new_results.runs.end()) {
       run = new_results.runs.insert(
           run, {.host = before.host, .version = before.version, .started = before.started, .options = before.options});
+      run->options.judging = judging;
+    }
     run->problems.push_back({"Compare.Cards", Verdict::fail,
                              fmt::format("a card has vanished: {} ({}) on {} is in the old results and not in the new",
                                          device.name, device.selector, before.host)});

@@ -64,7 +64,7 @@ Journal parse_journal(std::string_view text) {
 }
 
 CheckResult culprit_of(const Journal& journal, const Journal::Worker& worker) {
-  const std::string signature = "the run ended in this check";
+  const std::string signature = kRunEndedHere;
   std::string detail = signature + ": the machine locked up, or clgate was killed";
   if (worker.unfinished.size() > 1)
     detail += "\nif the machine lost its last writes, it was a later check of the same worker, up to " +

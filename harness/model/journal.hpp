@@ -14,6 +14,9 @@ namespace clgate::model {
 
 inline constexpr const char* kJournalFile = "journal.jsonl";
 
+/// The signature of a check that a journal names as running.
+inline constexpr const char* kRunEndedHere = "the run ended in this check";
+
 /// One line. `worker` says whose `checks`, `running`, `finished` or `ended` it is.
 struct JournalEntry {
   std::optional<HostRun> run;

@@ -81,6 +81,10 @@ class NodeCheck {
     const int expected = options_.judging.expect_devices.value_or(0);
     // A driver that offers nothing for want of a home folder, or under a tight limit, says nothing about its cards.
     const Health if_missing = discovery.obstacle.empty() ? Health::sick : Health::cannot_tell;
+    const std::string why_missing =
+        discovery.obstacle.empty()
+            ? fmt::format("the card has vanished\nif it was taken out, delete {} in --out", model::kHealthFile)
+            : "not found, perhaps because " + discovery.obstacle;
     if (std::cmp_less(devices.size(), expected))
       node_.findings.push_back(
           {if_missing, fmt::format("found {} of {}", devices.size(), model::count_of(expected, "card", "cards"))});
@@ -89,7 +93,7 @@ class NodeCheck {
         return device.selector == before.device.selector || (!device.uuid.empty() && device.uuid == before.device.uuid);
       };
       if (std::ranges::any_of(all_devices_, is_it) || select_devices({before.device}, selectors).empty()) continue;
-      node_.cards.push_back({before.device, {{if_missing, "the card has vanished"}}});
+      node_.cards.push_back({before.device, {{if_missing, why_missing}}});
     }
     for (const model::Problem& problem : discovery.problems)
       node_.findings.push_back({Health::cannot_tell, problem.message});
@@ -190,15 +194,15 @@ class NodeCheck {
     const bool may_be_taken = seen.call == "clCreateContext" && !(card.health.state && card.health.state->users);
     const bool is_fault =
         has_failed(seen) || (seen.outcome == model::Outcome::completed && judgement.cause != model::kCauseFixed);
+    const char* doing = check.kind != model::Kind::rate    ? ""
+                        : check.id.starts_with("Readback") ? "reading: "
+                                                           : "writing: ";
     if (is_red(judgement.verdict) && is_fault && !may_be_taken) {
-      const char* doing = check.kind != model::Kind::rate    ? ""
-                          : check.id.starts_with("Readback") ? "reading: "
-                                                             : "writing: ";
       card.add(Health::sick, fmt::format("{}{}\n{}", doing, judgement.cause, judgement.message));
     } else if (seen.outcome != model::Outcome::completed) {
       const bool matters = check.kind == model::Kind::rate || has_failed(seen);
       card.add(matters ? Health::cannot_tell : Health::healthy,
-               fmt::format("{}: {}", matters ? check.id : "its link was not read", model::first_line(seen.detail)));
+               (matters ? doing : "its link was not read: ") + std::string(model::first_line(seen.detail)));
     }
   }
 

@@ -218,6 +218,7 @@ model::HostRun run_host(Workers& workers, Progress& progress, const model::Optio
         logs.write(result);
         return result;
       });
+  std::ranges::move(journal.vanished(devices), std::back_inserter(run.devices));
 
   if (os::stop_signal() != 0) {
     run.problems.push_back({model::kUnfinished, Verdict::error,

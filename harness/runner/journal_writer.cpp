@@ -64,6 +64,16 @@ const model::DeviceResult* JournalWriter::earlier(const model::DeviceInfo& devic
   return nullptr;
 }
 
+std::vector<model::DeviceResult> JournalWriter::vanished(const std::vector<model::DeviceInfo>& devices) const {
+  model::Journal gone;
+  for (const model::DeviceResult& result : earlier_) {
+    if (std::ranges::count(devices, result.device.selector, &model::DeviceInfo::selector) > 0) continue;
+    gone.run.devices.emplace_back(result).problems.push_back(
+        {"Run.Resume", model::Verdict::fail, "a card has vanished: the journal has it, and it is no longer found"});
+  }
+  return interrupted_run(gone).devices;
+}
+
 void JournalWriter::write(const model::JournalEntry& entry) {
   const std::lock_guard lock(mutex_);
   if (!file_.is_open()) return;

@@ -23,6 +23,9 @@ class JournalWriter {
   /// What the run that is resumed had finished on this device, if it got to it. Throws Error if its driver has changed.
   const model::DeviceResult* earlier(const model::DeviceInfo& device) const;
 
+  /// What it had finished on devices that are not among these, each with a failure that says so.
+  std::vector<model::DeviceResult> vanished(const std::vector<model::DeviceInfo>& devices) const;
+
   /// Checks that may have locked the machine up unseen, by the selector of their device.
   const std::set<std::pair<std::string, std::string>>& suspects() const { return suspects_; }
 

@@ -12,8 +12,8 @@ namespace {
 class Journals : public CommandTest {
  protected:
   /// The first check passes, and the run dies in the second.
-  void die_in_second_check(int signal = SIGKILL) {
-    Started run = start("run --timeout 300" + checks_, {"hang:min=2K"});
+  void die_in_second_check(int signal = SIGKILL, const Setting& setting = {"hang:min=2K"}) {
+    Started run = start("run --timeout 300" + checks_, setting);
     run.wait_for_fault("hang");
     wait_until([&] { return read(journal_).find("\"running\":\"" + kLarge) != std::string::npos; }, "the journal");
     run.signal(signal);
@@ -27,7 +27,8 @@ class Journals : public CommandTest {
 
 TEST_F(Journals, AKilledRunNamesWhatRanAndKeepsWhatFinished) {
   die_in_second_check();
-  EXPECT_TRUE(ends(clgate("report clgate-results --out read"), 1, {"ERROR " + kLarge, "--resume", "1 passed"}));
+  EXPECT_TRUE(ends(clgate("report clgate-results --out read"), 1,
+                   {"ERROR " + kLarge, " --resume --out clgate-results\n", "1 passed"}));
   EXPECT_EQ(check(kSmall, "read").judgement.verdict, Verdict::pass);
 }
 
@@ -57,6 +58,19 @@ TEST_F(Journals, ResumeGoesOnAfterTheCulpritAndRunsNothingTwice) {
                    {"1 passed, 1 failed, 1 error", "FAIL " + last_, "ERROR " + kLarge}));
   EXPECT_FALSE(exists(path(journal_)));
   EXPECT_TRUE(ends(clgate("run --resume" + checks_), 0, {"3 passed"}));
+}
+
+TEST_F(Journals, ACardThatIsGoneAfterwardsFailsAndKeepsItsCulprit) {
+  die_in_second_check(SIGKILL, {"hang:min=2K", {{"POCL_DEVICES", "pthread pthread"}}});
+  EXPECT_TRUE(ends(clgate("run --resume" + checks_), 1, {"FAIL Run.Resume", "has vanished", "ERROR " + kLarge}));
+}
+
+TEST_F(Journals, ACulpritIsNotOfferedForAcceptanceAndOnceAcceptedIsNotRun) {
+  die_in_second_check();
+  EXPECT_THAT(clgate("run --resume" + checks_).out, Not(HasSubstr("--accept-failures")));
+  ASSERT_TRUE(ends(clgate("baseline update --from clgate-results --accept-failures 'locks the machine up'"), 0));
+  EXPECT_TRUE(ends(clgate("run" + checks_, {"stale-map:min=2K"}), 0));
+  EXPECT_TRUE(check(kLarge).observation.not_run);
 }
 
 TEST_F(Journals, AStoppedRunHasNoCulprit) {

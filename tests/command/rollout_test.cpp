@@ -78,6 +78,17 @@ TEST_F(Rollout, AHostWithFewerCardsOrOldResultsIsNamed) {
                    {"fewer cards than its peers: node02\n", "stale results: node03\n"}));
 }
 
+TEST_F(Rollout, AHostThatDidNotRunAgainIsNamed) {
+  put_healthy("before");
+  put_healthy("after");
+  EXPECT_THAT(clgate("compare before after").out, Not(HasSubstr("stale")));
+  for (model::HostRun run : {host(1), host(2), host(4)}) {
+    run.started = "2040-01-01T00:00:00Z";
+    put("after", run);
+  }
+  EXPECT_TRUE(ends(clgate("compare before after"), 0, {"stale results: node03\n"}));
+}
+
 TEST_F(Rollout, ASlowCardIsAnOutlierAndASlowHostIsNone) {
   put_healthy("fleet", 6);
   model::HostRun on_slow_host = host(2, {.slowed = "*", .speed = 0.6, .host_speed = 0.6}, 1);
@@ -87,6 +98,7 @@ TEST_F(Rollout, ASlowCardIsAnOutlierAndASlowHostIsNone) {
   EXPECT_TRUE(ends(clgate("report fleet --out merged"), 1,
                    {"slower than its peers: node05\n", "Readback, pinned memory is 20% slower"}));
   EXPECT_TRUE(ends(validate("results-1", "merged/results.json"), 0));
+  EXPECT_THAT(clgate("report fleet --out merged").out, Not(HasSubstr("clgate baseline update")));
 }
 
 TEST_F(Rollout, ABaselineLearnsNothingFromAnOutlier) {

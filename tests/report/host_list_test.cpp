@@ -19,11 +19,12 @@ Hosts hosts_in(const std::string& text) {
 }
 
 TEST(HostList, TakesTheFormsThatOperatorsHave) {
-  for (const char* text : {"node[01-02,10]", "node01,node[02, 10]", "\"node01\"\n'node02'\n\"node10\"",
-                           "node01 node02\nnode10", "node01 slots=8 max_slots = 9\nnode02:8\nnode10 slots=8 # last",
-                           "\xef\xbb\xbfrack,Host Name\r\n\"r1, left\",node01\r\nr1,\"node02\"\r\n,\r\nr2,node10\r\n",
-                           "hostname;note\nnode01;Bob's\nnode02;\nnode10;x",
-                           "NODE   STATE\nnode[01-02] idle\nnode10 down", "host\nnode01\nnode02\nnode10"})
+  for (const char* text :
+       {"node[01-02,10]", "node01,node[02, 10]", "\"node01\"\n'node02'\n\"node10\"", "node01 node02\nnode10",
+        "node01 slots=8 max_slots = 9\nnode02:8\nnode10 slots=8 # last",
+        "\xef\xbb\xbfrack,Host Name\r\n\"r1, left\",node01\r\nr1,\"node02\"\r\n,\r\nr2,node10\r\n",
+        "hostname;note\nnode01;Bob's\nnode02;\nnode10;x", "NODE   STATE\nnode[01-02] idle\nnode10 down",
+        "host\nnode01\nnode02\nnode10", "PARTITION NODES STATE NODELIST\ngpu* 2 idle node[01-02]\ngpu* 1 down node10"})
     EXPECT_EQ(hosts_in(text), (Hosts{"node01", "node02", "node10"})) << text;
   EXPECT_EQ(hosts_in("r[1-2]n[9-10].lab"), (Hosts{"r1n9.lab", "r1n10.lab", "r2n9.lab", "r2n10.lab"}));
 }
