@@ -40,5 +40,6 @@ as_user 'clgate/ci/install.sh ~/.local >/dev/null; mkdir project; cd project
 
 echo "== The tarball"
 chroot "$system" apt-get install -qy --no-install-recommends ocl-icd-libopencl1 pocl-opencl-icd >/dev/null
-as_user 'tar -xf clgate-*.tar.gz; clgate-*/bin/clgate devices; clgate-*/bin/clgate health'
+# An old system's PoCL builds no kernel on a newer CPU, so the environment's does the transfers.
+as_user 'tar -xf clgate-*.tar.gz; clgate-*/bin/clgate devices; clgate-*/bin/clgate health --icd clgate/build-env'
 echo "== All went as expected"
