@@ -8,9 +8,10 @@ source "$(dirname "$0")/../common.sh"
 
 work=$root/build-compilers
 mkdir -p "$work"
-# PoCL 3.1 would hold other packages back.
-sed 's/- pocl.*/- clangxx/' "$root/ci/environment.yml" >"$work/environment.yml"
+# PoCL 3.1 and RapidCheck would hold other packages back.
+sed -e 's/- pocl.*/- clangxx/' -e '/- rapidcheck/d' "$root/ci/environment.yml" >"$work/environment.yml"
 enter_environment "$work/env" "$work/environment.yml"
+"$(conda_program)" install --quiet --yes --prefix "$work/env" --override-channels --channel conda-forge --no-deps rapidcheck
 
 (($#)) || set -- g++ clang++
 for compiler; do
