@@ -98,12 +98,8 @@ CLGATE_CONTRACT(Regression, ImageCopyTakesSubBuffer, "A copy works between an im
   assert_that(is_intact(parent));
 }
 
-CLGATE_CONTRACT(Regression, RecordedCopyTakesBufferImage,
-                "A command buffer can hold a copy of a 1D image over a buffer",
-                combine(Readers{Command::copy_image, Command::image_to_buffer}).since("1.1.0"),
-                .rule = rules::kCommandBuffers) {
-  const auto image = make_image(kRow, kRgba8);
-  Read read(std::get<0>(GetParam()), *image, image->whole());
+void assert_recorded_copy_shows(const Reader& copy, const Object& object) {
+  Read read(copy, object, object.whole());
   CommandBuffer commands;
 
   read.enqueue({.recording = &commands});
@@ -111,6 +107,18 @@ CLGATE_CONTRACT(Regression, RecordedCopyTakesBufferImage,
   commands.run();
 
   assert_that(read.is_right());
+}
+
+CLGATE_CONTRACT(Regression, RecordedCopyTakesBufferImage,
+                "A command buffer can hold a copy of a 1D image over a buffer",
+                combine(Readers{Command::copy_image, Command::image_to_buffer}).since("1.1.0"),
+                .rule = rules::kCommandBuffers) {
+  assert_recorded_copy_shows(std::get<0>(GetParam()), *make_image(kRow, kRgba8));
+}
+
+CLGATE_CONTRACT(Regression, RecordedCopyTakesSystemSvm, "A command buffer can hold a copy of system SVM",
+                combine().since("1.1.0"), .rule = rules::kCommandBuffers) {
+  assert_recorded_copy_shows(Command::svm_copy, *make_object(ObjectKind::svm_system, 4_KiB));
 }
 
 CLGATE_CONTRACT(Regression, ArrayOfRowsTakesBufferCopy, "A copy works between a buffer and a later image of a 1D array",

@@ -5,6 +5,7 @@
 
 #include <set>
 
+#include "baseline/deviations.hpp"
 #include "detection/detections.hpp"
 #include "model/text.hpp"
 
@@ -20,7 +21,7 @@ class Fault : public testing::TestWithParam<Detection> {};
 TEST_P(Fault, IsCaught) {
   const Detection& row = GetParam();
   Sandbox sandbox;
-  if (row.needs_new_pocl() && !sandbox.use_new_pocl()) GTEST_SKIP() << kNoNewPocl;
+  if (row.needs_new_pocl && !sandbox.use_new_pocl()) GTEST_SKIP() << kNoNewPocl;
   if (!row.baseline_faults.empty()) {
     const Finished update =
         sandbox.shell(row.script("baseline update"), {row.baseline_faults == "none" ? "" : row.baseline_faults});
@@ -59,15 +60,35 @@ TEST(Detection, EveryFaultHasACheck) {
   EXPECT_THAT(uncaught, IsEmpty());
 }
 
+std::vector<std::string> ids_of_profile(const std::string& profile) {
+  std::vector<std::string> ids = model::split(Sandbox().clgate("list --profile " + profile).out, "\n");
+  for (std::string& line : ids) line.resize(line.find(' '));
+  return ids;
+}
+
 TEST(Detection, EveryCheckHasAFault) {
   std::set<std::string, std::less<>> unproven;
-  for (const std::string& line : model::split(Sandbox().clgate("list").out, "\n"))
-    unproven.emplace(model::family_of(line.substr(0, line.find(' '))));
+  for (const std::string& id : ids_of_profile("deep")) unproven.emplace(model::family_of(id));
   ASSERT_THAT(unproven, testing::Not(IsEmpty()));
   for (const Detection& row : detections()) unproven.erase(std::string(model::family_of(row.check)));
   // No layer can change a PCIe link. tests/host fails these two on fake sysfs trees.
   std::erase_if(unproven, [](const std::string& check) { return model::suite_of(check) == "Link"; });
   EXPECT_THAT(unproven, IsEmpty());
+}
+
+TEST(Detection, StandardShowsEveryKnownBugThatIsCheapToShow) {
+  const std::vector<std::string> ids = ids_of_profile("standard");
+  const auto is_standard = [&](const std::string& glob) {
+    return std::ranges::any_of(ids, [&](const std::string& id) { return model::matches_glob(glob, id); });
+  };
+  std::vector<std::string> unseen;
+  for (const baseline::DriverFile& driver : baseline::built_in_drivers()) {
+    for (const baseline::Deviation& bug : driver.deviations)
+      if (std::ranges::none_of(bug.checks, is_standard)) unseen.push_back(bug.reason);
+  }
+  // The first needs gigabytes, and the second takes many seconds on a GPU.
+  EXPECT_THAT(unseen, testing::UnorderedElementsAre("a fill at an offset of 2 GiB or more faults the GPU",
+                                                    "the first migration of each SVM allocation leaks"));
 }
 
 class LegalMode : public testing::TestWithParam<std::string> {};

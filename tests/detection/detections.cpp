@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 #include <sstream>
 
 #include "model/text.hpp"
@@ -11,8 +12,7 @@ namespace clgate::test {
 
 std::string Detection::script(const std::string& command) const {
   const bool is_option = extra.starts_with("--");
-  return fmt::format("{} clgate {} --filter {} {}", is_option || needs_new_pocl() ? "" : extra, command, check,
-                     is_option ? extra : "");
+  return fmt::format("{} clgate {} --filter {} {}", is_option ? "" : extra, command, check, is_option ? extra : "");
 }
 
 std::vector<Detection> detections() {
@@ -25,6 +25,8 @@ std::vector<Detection> detections() {
       for (std::string* column : {&row.faults, &row.check, &row.signature, &row.extra, &row.baseline_faults})
         std::getline(columns, *column, '\t');
       if (row.faults == "none") row.faults.clear();
+      row.needs_new_pocl = row.extra.starts_with("pocl-7.1");
+      if (row.needs_new_pocl) row.extra = model::trim(row.extra.substr(std::strlen("pocl-7.1")));
     }
   }
   return all;

@@ -14,8 +14,7 @@ struct Detection {
   std::string signature;
   std::string extra;
   std::string baseline_faults;
-
-  bool needs_new_pocl() const { return extra == "pocl-7.1"; }
+  bool needs_new_pocl = false;
 
   /// `clgate <command>` on this check alone, as a shell script.
   std::string script(const std::string& command) const;
