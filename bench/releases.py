@@ -35,6 +35,7 @@ FIXED = "a known failure now passes"
 CHANGED = "trait changed"
 UNRECORDED = "no baseline"  # a trait of a feature that the older release lacks
 CANNOT_RUN = 2  # the status of an evidence program that never got as far as its bug
+NEEDS_ANOTHER_CPU = 77
 EVIDENCE_SECONDS = 120
 TRIES_OF_A_RACE = 3
 
@@ -182,6 +183,8 @@ class Bench:
             for _ in range(TRIES_OF_A_RACE if deviation.flaky and listed else 1):
                 if (status := self.run_evidence(release, deviation)) != 0:
                     break
+            if status == NEEDS_ANOTHER_CPU:
+                continue
             if status in (None, CANNOT_RUN):
                 self.disagree(release, f"{deviation.evidence} {'hung' if status is None else 'could not run'}")
                 continue
