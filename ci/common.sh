@@ -6,6 +6,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # Where conda-forge's packages go, on a system whose own are too old or out of reach.
 environment=$root/build-env
 uses_environment=false
+new_pocl=$root/build-pocl
 
 # shellcheck disable=SC2034  # for the scripts in try/
 tests_without_driver=({host,judge,report,runner,sequence,unit}-tests)
@@ -55,14 +56,26 @@ enter_environment() {
   export PATH=$prefix/bin:$PATH CMAKE_PREFIX_PATH=$prefix CC=$prefix/bin/gcc CXX=$prefix/bin/g++
 }
 
+install_new_pocl() {
+  [[ -f $new_pocl/etc/OpenCL/vendors/pocl.icd ]] ||
+    "$(conda_program)" create --quiet --yes --prefix "$new_pocl" --override-channels --channel conda-forge pocl-cpu=7.1
+}
+
+# Takes the named groups from conda-forge. clgate reads the system's list of drivers whichever loader it has.
 use_environment() {
+  local pocl=$environment
   enter_environment "$environment"
   uses_environment=true
-  # clgate reads the system's list of drivers whichever loader it has. The environment's PoCL is for a system with none.
-  if [[ -z ${OCL_ICD_VENDORS:-}${OCL_ICD_FILENAMES:-} ]] && ! compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null; then
-    echo "This system has no OpenCL driver, so PoCL stands in. To use it yourself: export CLGATE_ICD=$environment"
-    export OCL_ICD_FILENAMES=$environment/lib/libpocl.so.2
+  if [[ -n ${OCL_ICD_VENDORS:-}${OCL_ICD_FILENAMES:-} ]] || compgen -G "${OPENCL_VENDOR_PATH:-/etc/OpenCL/vendors}/*.icd" >/dev/null; then
+    return
   fi
+  # The tests rest on the bugs of the environment's PoCL 3.1, but it builds no kernel on a CPU that its LLVM predates.
+  if [[ $* != *tests* ]]; then
+    install_new_pocl
+    pocl=$new_pocl
+  fi
+  echo "This system has no OpenCL driver, so PoCL stands in. To use it yourself: export CLGATE_ICD=$pocl"
+  export OCL_ICD_FILENAMES=$pocl/lib/libpocl.so.2
 }
 
 was_built_in_environment() { grep -qsF "$environment/" "$root/build/CMakeCache.txt"; }
@@ -82,7 +95,7 @@ install_packages() {
     fi
   fi
   if [[ $route == conda ]]; then
-    use_environment
+    use_environment "$@"
     return
   fi
   if ! has_suitable_apt; then

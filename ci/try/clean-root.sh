@@ -35,11 +35,11 @@ as_user '! type cc c++ cmake 2>/dev/null; cd clgate; ./ci/quickstart.sh' | tail 
 echo "== A job, with clgate installed outside the checkout"
 # shellcheck disable=SC2016  # the inner shell expands these
 as_user 'clgate/ci/install.sh ~/.local >/dev/null; mkdir project; cd project
-  export PATH=~/.local/bin:$PATH CLGATE_ICD=~/clgate/build-env CLGATE_PROFILE=quick CLGATE_NO_TIMING=1
+  export PATH=~/.local/bin:$PATH CLGATE_ICD=~/clgate/build-pocl CLGATE_PROFILE=quick CLGATE_NO_TIMING=1
   ~/.local/share/clgate/ci/job.sh record | tail -n 1; ~/.local/share/clgate/ci/job.sh gate' | tail -n 3
 
 echo "== The tarball"
 chroot "$system" apt-get install -qy --no-install-recommends ocl-icd-libopencl1 pocl-opencl-icd >/dev/null
-# An old system's PoCL builds no kernel on a newer CPU, so the environment's does the transfers.
-as_user 'tar -xf clgate-*.tar.gz; clgate-*/bin/clgate devices; clgate-*/bin/clgate health --icd clgate/build-env'
+# An old system's PoCL builds no kernel on a newer CPU, so conda-forge's does the transfers.
+as_user 'tar -xf clgate-*.tar.gz; clgate-*/bin/clgate devices; clgate-*/bin/clgate health --icd clgate/build-pocl'
 echo "== All went as expected"

@@ -231,7 +231,8 @@ test_set_up() {
   set_up_on() {
     printf 'ID=%s\nVERSION_ID="%s"\n' "$1" "$2" >os-release
     # shellcheck disable=SC2016  # the inner shell expands it
-    OS_RELEASE=os-release PATH=$folder/mock bash -ec 'source checkout/ci/common.sh; install_packages product tests; echo "CXX=${CXX:-}"'
+    OS_RELEASE=os-release PATH=$folder/mock bash -ec 'source checkout/ci/common.sh; install_packages $0
+      echo "CXX=${CXX:-} driver=${OCL_ICD_FILENAMES:-}"' "${3:-product tests}"
   }
   stand_in apt-get 'echo "apt-get $*"'
   stand_in sudo 'exec "$@"'
@@ -242,12 +243,23 @@ test_set_up() {
   exits 0 set_up_on rhel 8.10
   said 'Put micromamba, mamba or conda on PATH'
   # shellcheck disable=SC2016  # the stand-in expands it
-  stand_in conda 'echo "conda $*"; mkdir "$6"'
+  stand_in conda 'echo "conda $*"; [ "$1" != env ] || mkdir "$6"'
   exits 0 set_up_on ubuntu 22.04
   said '^conda env create .*environment.yml'
   said '^CXX=.*build-env/bin/g\+\+'
   exits 0 set_up_on rhel 8.10
   exits 1 grep '^conda' <<<"$(<log)"
+
+  unset OCL_ICD_VENDORS OCL_ICD_FILENAMES
+  export OPENCL_VENDOR_PATH=$folder/mock
+  exits 0 set_up_on rhel 8.10
+  said 'driver=.*build-env/'
+  exits 0 set_up_on rhel 8.10 product
+  said '^conda create .*pocl-cpu'
+  said 'driver=.*build-pocl/'
+  touch mock/gpu.icd
+  exits 0 set_up_on rhel 8.10 product
+  said 'driver=$'
 }
 
 # Each command of clgate 1.0.0 with each of its options, and its stored files.
