@@ -13,7 +13,7 @@
 namespace clgate::fleet {
 
 /// Of files that are being read at once. In memory they take some eight times that.
-inline constexpr std::uintmax_t kMostBytesAhead = std::uintmax_t{40} << 20;
+inline constexpr std::uintmax_t kMostBytesAhead = std::uintmax_t{24} << 20;
 
 inline std::uintmax_t size_of(const os::Path& file) {
   std::error_code unreadable;
