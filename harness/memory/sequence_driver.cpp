@@ -4,6 +4,7 @@
 #include <memory>
 #include <set>
 
+#include "check/running.hpp"
 #include "device/errors.hpp"
 #include "memory/image.hpp"
 #include "memory/mapping.hpp"
@@ -33,6 +34,10 @@ auto checked(const auto& step) {
   } catch (const cl::Error& error) {
     const Finding failure = failed_call(error.what(), error_name(error.err()));
     throw sequence::CallFailed(failure.signature, failure.call, failure.error);
+  } catch (const Stop& stop) {
+    // Such as an allocation that gives null, and no status.
+    if (stop.symptom != model::Symptom::failed_call) throw;
+    throw sequence::CallFailed(stop.signature, stop.call, stop.error);
   }
 }
 

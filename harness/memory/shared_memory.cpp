@@ -3,12 +3,24 @@
 #include "os/pages.hpp"
 
 namespace clgate::memory {
+namespace {
+
+void* assert_allocated(void* start, const char* function, std::size_t bytes) {
+  if (start == nullptr && bytes > 0) {
+    Finding refused = failed_call(function, "null");
+    refused.detail = fmt::format("a valid call failed: {} for {} bytes", refused.signature, bytes);
+    assert_that(refused);
+  }
+  return start;
+}
+
+}  // namespace
 
 void* allocate_shared(ObjectKind kind, std::size_t bytes, cl_uint alignment) {
   cl_context context = session().context()();
   if (storage_of(kind) == Storage::svm) {
     const cl_svm_mem_flags grain = kind == ObjectKind::svm_fine ? CL_MEM_SVM_FINE_GRAIN_BUFFER : 0;
-    return clSVMAlloc(context, CL_MEM_READ_WRITE | grain, bytes, alignment);
+    return assert_allocated(clSVMAlloc(context, CL_MEM_READ_WRITE | grain, bytes, alignment), "clSVMAlloc", bytes);
   }
   const char* const name = kind == ObjectKind::usm_host     ? "clHostMemAllocINTEL"
                            : kind == ObjectKind::usm_device ? "clDeviceMemAllocINTEL"
@@ -19,16 +31,12 @@ void* allocate_shared(ObjectKind kind, std::size_t bytes, cl_uint alignment) {
                           ? allocate(context, kNothing, bytes, alignment, &status)
                           : allocate(context, session().device()(), kNothing, bytes, alignment, &status);
   if (status != CL_SUCCESS) throw cl::Error(status, name);
-  return start;
+  return assert_allocated(start, name, bytes);
 }
 
 SharedMemory::SharedMemory(ObjectKind of_kind, std::size_t bytes, cl_uint alignment) : Object(of_kind, {bytes, 1, 1}) {
   const auto pages = kind == ObjectKind::svm_system ? std::make_shared<os::Pages>(size) : nullptr;
   data_ = pages ? pages->bytes().data() : static_cast<std::byte*>(allocate_shared(kind, size, alignment));
-  if (data_ == nullptr) {
-    assert_that(failed_call(storage() == Storage::svm ? "clSVMAlloc" : "an allocation of USM", "null"),
-                fmt::format("{} bytes", size));
-  }
   const auto free_usm = storage() == Storage::usm ? std::optional(session().extension("clMemFreeINTEL")) : std::nullopt;
   const auto end = [pages, free_usm, start = data_, context = session().context(), on = queue()](const AtEnd* what) {
     if (*what == AtEnd::wait_and_free) drain(on);  // neither call waits

@@ -41,7 +41,8 @@ class SharedMemory : public Object {
   std::shared_ptr<AtEnd> at_end_;  ///< what happens when the last copy of this goes
 };
 
-/// The bare call that allocates SVM or USM. Throws cl::Error where the call has a status, and else may return null.
+/// The bare call that allocates SVM or USM. Throws cl::Error for a bad status. Null fails the check, unless `bytes` is
+/// 0.
 void* allocate_shared(ObjectKind kind, std::size_t bytes, cl_uint alignment = 0);
 
 }  // namespace clgate::memory

@@ -236,14 +236,15 @@ class Writer {
       create("unsigned char *buffer", command.id, "EXTENSION({})({}, NULL, size{}, 0", function, first, command.id);
     };
     switch (call.kind) {
-      case ObjectKind::usm_host: return allocate("clHostMemAllocINTEL", "context");
-      case ObjectKind::usm_device: return allocate("clDeviceMemAllocINTEL", "context, devices[0]");
-      case ObjectKind::usm_shared: return allocate("clSharedMemAllocINTEL", "context, devices[0]");
+      case ObjectKind::usm_host: allocate("clHostMemAllocINTEL", "context"); break;
+      case ObjectKind::usm_device: allocate("clDeviceMemAllocINTEL", "context, devices[0]"); break;
+      case ObjectKind::usm_shared: allocate("clSharedMemAllocINTEL", "context, devices[0]"); break;
       case ObjectKind::svm_system: return line("unsigned char *buffer{0} = host_memory(size{0}, 0, NULL);", command.id);
       default:
         line("unsigned char *buffer{0} = clSVMAlloc(context, CL_MEM_READ_WRITE{1}, size{0}, 0);", command.id,
              call.kind == ObjectKind::svm_fine ? " | CL_MEM_SVM_FINE_GRAIN_BUFFER" : "");
     }
+    line("CHECK_ALLOCATED(buffer{});", command.id);
   }
 
   void set_arguments(const Call& call) {

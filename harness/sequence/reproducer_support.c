@@ -22,6 +22,14 @@ void check(cl_int status, int line) {
   exit(1);
 }
 #define CHECK(status) check((status), __LINE__)
+
+void check_allocated(const void* pointer, int line) {
+  if (pointer) return;
+  printf("FAIL line %d: the allocation returned null\n", line);
+  exit(1);
+}
+#define CHECK_ALLOCATED(pointer) check_allocated((pointer), __LINE__)
+
 #define EXTENSION(name) ((name##_fn)(size_t)clGetExtensionFunctionAddressForPlatform(platform, #name))
 
 /* Makes a context of one device, or of two on one platform, each found by part of its name. */

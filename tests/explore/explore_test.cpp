@@ -23,7 +23,7 @@ constexpr const char* kPatient = " --timeout 900";
 
 int commands_in(const model::CheckResult& check) {
   std::smatch match;
-  const bool found = std::regex_search(check.judgement.message, match, std::regex("shrunk to ([0-9]+) commands"));
+  const bool found = std::regex_search(check.judgement.message, match, std::regex("shrunk to ([0-9]+) command"));
   return found ? std::stoi(match[1]) : throw std::runtime_error("not shrunk: " + check.judgement.message);
 }
 
@@ -88,7 +88,8 @@ TEST_P(SequencesOfObjects, ShrinkToAReproducerThatShowsTheFault) {
 
 INSTANTIATE_TEST_SUITE_P(Explore, SequencesOfObjects,
                          testing::Values(std::pair("image-fill-origin-ignored", "fill-image"),
-                                         std::pair("svm-fill-lost", "on-svm"), std::pair("usm-fill-lost", "on-usm")));
+                                         std::pair("svm-fill-lost", "on-svm"), std::pair("svm-refused", "on-svm"),
+                                         std::pair("usm-fill-lost", "on-usm")));
 
 TEST_F(Sequences, ShrinkAMismatch) {
   const model::CheckResult check = reproduce("fill-needs-event");

@@ -52,6 +52,8 @@ Family object_faults() {
              amend<size_t>(c, [](size_t height) { return std::max<size_t>(height, 1); });
            }},
           {"svm-misaligned", "SVM is aligned to 8 bytes only", kAllocate | kFree, "", always, misalign},
+          {"svm-refused", "clSVMAlloc returns null, though there is room", kAllocate, "min=1K", always,
+           fail_with<CL_OUT_OF_RESOURCES>},
           {"svm-argument-is-base", "A kernel is given the start of the allocation that its argument points into",
            kSetArgument, "", [](const Command& c) { return allocation_of(c.host) != nullptr; },
            [](Command& c, const Mode&) { c.host = allocation_of(c.host); }},
