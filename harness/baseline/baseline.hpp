@@ -56,6 +56,7 @@ struct KnownFailure {
 /// What a device's file and each of its host classes both hold.
 struct Section {
   std::string complete_for;  ///< the version of clgate that made the last unfiltered update
+  std::string partial_for;   ///< until there is such an update, that of the last filtered one
   std::map<std::string, StoredTrait> traits;
   std::optional<double> tolerance_percent;
   std::optional<double> overhead_tolerance_percent;

@@ -49,6 +49,7 @@ void fields(auto& a, KnownFailure& failure) {
 
 void fields(auto& a, Section& section) {
   a.optional("complete_for", section.complete_for);
+  a.optional("partial_for", section.partial_for);
   a.optional("traits", section.traits);
   a.optional("tolerance_percent", section.tolerance_percent, Bounds::percent);
   a.optional("overhead_tolerance_percent", section.overhead_tolerance_percent, Bounds::percent);
@@ -97,13 +98,23 @@ void fields(auto& a, DriverFile& driver) {
 
 namespace {
 
+/// The file, and the format that it is stored in.
 template <class File>
-File parse(std::string_view text, const std::string& origin) {
+std::pair<File, int> parse(std::string_view text, const std::string& origin) {
   const model::Document document(text, origin, model::UnknownKeys::rejected);
-  document.require_format(kBaselineFormat, "baseline");
+  const int format = document.require_format(kBaselineFormat, "baseline");
   File file;
   model::decode(document.root(), file);
-  return file;
+  return {std::move(file), format};
+}
+
+/// Only 1.0.0 wrote format 1, and its filtered updates stored no version.
+void migrate_format_1(Baseline& baseline) {
+  const auto date = [](Section& section) {
+    if (section.complete_for.empty()) section.partial_for = "1.0.0";
+  };
+  date(baseline);
+  for (auto& [name, host] : baseline.hosts) date(host);
 }
 
 /// What sequences are to make of an entry is checked here, or a slip of the pen would fail them as if the driver had.
@@ -152,7 +163,8 @@ void print(std::string& text, const Json& json, std::size_t depth) {
 }  // namespace
 
 Baseline parse_baseline(std::string_view text, const std::string& origin) {
-  auto baseline = parse<Baseline>(text, origin);
+  auto [baseline, format] = parse<Baseline>(text, origin);
+  if (format == 1) migrate_format_1(baseline);
   const std::map<std::string, HostClass> as_stored = std::exchange(baseline.hosts, {});
   for (const auto& [name, host] : as_stored)
     baseline.hosts[as_stored.contains(model::with_cpu_named(name)) ? name : model::with_cpu_named(name)] = host;
@@ -167,7 +179,7 @@ Baseline parse_baseline(std::string_view text, const std::string& origin) {
 }
 
 DriverFile parse_driver_file(std::string_view text, const std::string& origin) {
-  return parse<DriverFile>(text, origin);
+  return parse<DriverFile>(text, origin).first;
 }
 
 std::string to_text(const Baseline& baseline) {

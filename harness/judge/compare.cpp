@@ -158,7 +158,7 @@ void judge_again(DeviceResult& device, const HostRun& run, const std::vector<Sou
   device.baseline.clear();
   device.changes.clear();
   std::erase_if(device.problems, is_of_judging);
-  judge.conclude(device, run.kernel);
+  judge.conclude(device, run);
   const auto is_unmatched = [](const model::CheckResult& check) {
     return check.judgement.cause == model::kCauseNoBaseline;
   };

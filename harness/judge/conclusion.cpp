@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "judge/compare.hpp"
 #include "judge/hosts.hpp"
 #include "judge/judge.hpp"
 #include "judge/rates.hpp"
@@ -48,7 +49,7 @@ void name_new_cliffs(model::DeviceResult& result, const StoredRates& rates) {
 
 }  // namespace
 
-void Judge::note_changes(model::DeviceResult& result, const std::string& kernel) const {
+void Judge::note_changes(model::DeviceResult& result, const model::HostRun& run) const {
   const auto note_change = [&](const char* what, const std::string& before, const std::string& now) {
     const bool differs = !before.empty() && !now.empty() && before != now;
     if (differs) result.changes.push_back(fmt::format("{} {} -> {}", what, before, now));
@@ -65,28 +66,31 @@ void Judge::note_changes(model::DeviceResult& result, const std::string& kernel)
         note_change("driver of this host class's rates", recording.driver, result.device.driver_version);
   }
   note_change("link", recording.link, result.device.link ? describe(*result.device.link) : "");
-  note_change("kernel", recording.kernel, kernel);
+  note_change("kernel", recording.kernel, run.kernel);
   if (reference.is_of_other_cards) {
     result.changes.push_back(fmt::format(
         "the baseline never saw this card ({}), so its rates are set against another host's", result.device.uuid));
   }
-  if (are_of_release_1_0(recording.rates, measurements)) {
+  // Old results say which release made them. A baseline's rates may have been renewed since its version was stored.
+  const bool is_of_later_release = host_class_ == kComparedClass && host()->complete_for != "1.0.0";
+  if (!is_of_later_release && run.version != "1.0.0" && are_of_release_1_0(recording.rates, measurements)) {
     result.changes.emplace_back(
         "clgate 1.0.0 measured the baseline's rates, some of them lower than today's method does, which can hide a "
         "loss; 'clgate baseline update' renews them");
   }
 }
 
-void Judge::conclude(model::DeviceResult& result, const std::string& kernel) const {
+void Judge::conclude(model::DeviceResult& result, const model::HostRun& run) const {
   result.cliffs = find_cliffs(result.checks);
-  note_changes(result, kernel);
+  note_changes(result, run);
   if (!result.stories.empty())
     name_new_cliffs(result, reference_for(result.device, rates_in(result), *host()).recording->rates);
 
   if (!options_.judging.strict) return;
-  const auto needs_host = [](const model::CheckResult& check) {
+  const auto needs_host = [&](const model::CheckResult& check) {
     return check.judgement.cause == model::kCauseNoBaseline && check.judgement.verdict == Verdict::skip &&
-           is_per_host(check.info, check.observation.trait.value_or(model::Trait()));
+           is_per_host(check.info, check.observation.trait.value_or(model::Trait())) &&
+           !is_newer_than(check.info, *baseline_, *baseline_);
   };
   if (!baseline_ || (host() == nullptr && std::ranges::any_of(result.checks, needs_host))) {
     result.problems.push_back(

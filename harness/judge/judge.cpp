@@ -65,7 +65,8 @@ bool is_per_host(const CheckInfo& check, const model::Trait& trait) {
 }
 
 bool is_newer_than(const CheckInfo& check, const Baseline& baseline, const Section& section) {
-  return (!section.complete_for.empty() && model::is_newer(check.since, section.complete_for)) ||
+  const std::string& version = section.complete_for.empty() ? section.partial_for : section.complete_for;
+  return (!version.empty() && model::is_newer(check.since, version)) ||
          (check.kind == model::Kind::trait && baseline.ran.contains(check.id));
 }
 
@@ -109,6 +110,19 @@ const HostClass* Judge::host() const { return baseline_ ? find_in(baseline_->hos
 bool Judge::has_stored_rate(const std::string& id) const {
   const auto has_it = [&](const baseline::Recording* recording) { return recording->rates.contains(id); };
   return host() != nullptr && std::ranges::any_of(recordings_of(*host()), has_it);
+}
+
+std::set<std::string> Judge::plain_witnesses() const {
+  std::set<std::string> ids;
+  if (host() == nullptr) return ids;
+  for (const auto& [id, rate] : host()->rates) {
+    // Which recording is this host's shows only after measuring. So today's witness wins, and an update can catch up.
+    const auto is_renewed = [&, &id = id](const baseline::Recording& other) {
+      return other.rates.contains(id) && other.rates.at(id).host_mimics;
+    };
+    if (rate.host_copy && !rate.host_mimics && std::ranges::none_of(host()->other_hosts, is_renewed)) ids.insert(id);
+  }
+  return ids;
 }
 
 const StoredTrait* Judge::stored_trait(const std::string& id) const {

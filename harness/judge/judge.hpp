@@ -34,7 +34,10 @@ class Judge {
   bool lacks_calm_processes(const model::DeviceResult& result) const;
 
   /// Adds what concerns the device as a whole: cliffs, what changed since the baseline, and a baseline that is missing.
-  void conclude(model::DeviceResult& result, const std::string& kernel) const;
+  void conclude(model::DeviceResult& result, const model::HostRun& run) const;
+
+  /// The rates whose stored witness mimics no kernel. Only a witness of the same kind can be compared with it.
+  std::set<std::string> plain_witnesses() const;
 
   const KnownFailures& known() const { return known_; }
 
@@ -51,7 +54,7 @@ class Judge {
   model::Judgement judge_absence(const model::CheckInfo& check, const model::Observation& observation) const;
   model::Judgement judge_unrecorded(const model::CheckInfo& check, bool per_host, const std::string& seen) const;
   Ruling judge_trait(const model::CheckInfo& check, const model::Observation& observation, const Policy& policy) const;
-  void note_changes(model::DeviceResult& result, const std::string& kernel) const;
+  void note_changes(model::DeviceResult& result, const model::HostRun& run) const;
 
   std::optional<baseline::Baseline> baseline_;
   KnownFailures known_;

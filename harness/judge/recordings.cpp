@@ -85,7 +85,7 @@ std::set<std::string> moved_among(const std::vector<Point>& points) {
 bool is_better_known(const StoredRate& fresh, const StoredRate& old) {
   if (fresh.processes < kFewestForSpread) return false;
   return 2 * fresh.spread < old.spread || old.processes < kFewestForSpread || fresh.drift != old.drift ||
-         fresh.host_copy.has_value() != old.host_copy.has_value() || fresh.host_mimics != old.host_mimics;
+         fresh.host_copy.has_value() != old.host_copy.has_value() || (fresh.host_mimics && !old.host_mimics);
 }
 
 void inherit(const StoredRate& old, StoredRate& fresh, std::uint64_t bytes) {

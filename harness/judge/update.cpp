@@ -51,6 +51,11 @@ bool is_unfiltered(const Source& source) {
          std::ranges::none_of(source.device->problems, cut_short);
 }
 
+void date(Section& section, const std::string& version, bool is_complete) {
+  if (is_complete) section.complete_for = version;
+  section.partial_for = section.complete_for.empty() ? version : "";
+}
+
 class Updater {
  public:
   Updater(const std::optional<Baseline>& old, const UpdateRequest& request)
@@ -87,7 +92,7 @@ class Updater {
     }
 
     const bool complete = is_unfiltered(source) && !request_.filtered;
-    if (complete) baseline.complete_for = source.run->version;
+    date(baseline, source.run->version, complete);
     if (measured.measurements.empty()) {
       for (const CheckResult& check : source.device->checks) take_link(check.observation, host_class);
     }
@@ -95,7 +100,7 @@ class Updater {
     if (!hosts_.contains(host_class)) return;
     HostClass& host = baseline.hosts[host_class];
     if (host.rates.empty()) describe_host(source, host);
-    if (complete && !source.run->options.selection.no_timing) host.complete_for = source.run->version;
+    date(host, source.run->version, complete && !source.run->options.selection.no_timing);
   }
 
   Update finish() {

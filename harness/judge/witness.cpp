@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "model/measurement.hpp"
 #include "stats/estimates.hpp"
@@ -148,6 +149,25 @@ void estimate(Point& point, double borrowed, const Circumstances& circumstances)
   add_errors(point, mix_of(readings, 1, -coupling.likely), coupling, circumstances.most_processes);
 }
 
+/// The median loss of the witnesses from `least` to `most` bytes, if there are any.
+std::optional<double> witness_of(const std::vector<Point>& points, std::uint64_t least, std::uint64_t most) {
+  std::vector<double> losses;
+  for (const Point& point : points) {
+    const std::uint64_t bytes = point.measurement->bytes;
+    if (!point.overhead && bytes >= least && bytes <= most && stored_ratio(point))
+      losses.push_back(stats::median(mix_of(calm_ones(readings_of(point, 0)), 0, 1)));
+  }
+  return losses.empty() ? std::nullopt : std::optional(stats::median(losses));
+}
+
+/// A neighbour on a shared cache slows only some sizes, so host work borrows from the sizes next to its own.
+double borrowed_by(const Point& point, const Compared& compared) {
+  const std::uint64_t bytes = point.measurement->bytes;
+  const double of_all = compared.witness.value_or(0);
+  if (point.overhead || !point.measurement->host_bound || stored_ratio(point)) return of_all;
+  return witness_of(compared.points, bytes / 2, bytes * 2).value_or(of_all);
+}
+
 }  // namespace
 
 Coupling coupling_of(const Measurement& measurement, const model::DeviceInfo& device) {
@@ -175,8 +195,10 @@ bool are_of_release_1_0(const StoredRates& stored, const Measurements& measureme
   return std::ranges::any_of(measurements, [&](const auto& entry) {
     const baseline::StoredRate* rate = baseline::find_in(stored, entry.first);
     const Measurement& measurement = entry.second;
-    return rate != nullptr && rate->unit == measurement.unit && measurement.samples.front().host_ratio &&
-           !witness_in(*rate, measurement);
+    if (rate == nullptr || rate->unit != measurement.unit || !measurement.samples.front().host_ratio) return false;
+    const Operation operation = measurement.curve.operation;
+    const bool is_mimicked_today = operation >= Operation::kernel_read && operation <= Operation::kernel_access;
+    return !rate->host_copy || (is_mimicked_today && !rate->host_mimics);
   });
 }
 
@@ -191,18 +213,14 @@ double loss_between(double reference, double value, model::Unit unit) {
 
 Compared set_against(const Measurements& measurements, const StoredRates& stored, const Circumstances& circumstances) {
   Compared compared;
-  std::vector<double> witnesses;
   for (const auto& [id, measurement] : measurements) {
     const baseline::StoredRate* rate = baseline::find_in(stored, id);
     if (rate == nullptr) continue;
     const double reference = convert(rate->value, rate->unit, measurement.unit, measurement.bytes);
-    const Point& point =
-        compared.points.emplace_back(Point{&id, &measurement, rate, reference, is_overhead(measurement, reference)});
-    if (!point.overhead && stored_ratio(point))
-      witnesses.push_back(stats::median(mix_of(calm_ones(readings_of(point, 0)), 0, 1)));
+    compared.points.push_back({&id, &measurement, rate, reference, is_overhead(measurement, reference)});
   }
-  if (!witnesses.empty()) compared.witness = stats::median(witnesses);
-  for (Point& point : compared.points) estimate(point, compared.witness.value_or(0), circumstances);
+  compared.witness = witness_of(compared.points, 0, std::numeric_limits<std::uint64_t>::max());
+  for (Point& point : compared.points) estimate(point, borrowed_by(point, compared), circumstances);
   return compared;
 }
 

@@ -140,7 +140,7 @@ Document::Document(std::string_view text, std::string origin, UnknownKeys unknow
 
 Node Document::root() const { return {*this, json_}; }
 
-void Document::require_format(int newest, std::string_view kind_of_file) const {
+int Document::require_format(int newest, std::string_view kind_of_file) const {
   const Node top = root();
   const auto members = json_.IsObject() ? top.members() : decltype(top.members())();
   const auto found = std::ranges::find(members, "format", [](const auto& one) { return Node::text_of(one.name); });
@@ -153,6 +153,7 @@ void Document::require_format(int newest, std::string_view kind_of_file) const {
     format.fail(fmt::format("format {} is newer than this clgate reads (up to {}); upgrade clgate",
                             format.json.GetDouble(), newest));
   }
+  return static_cast<int>(format.json.GetDouble());
 }
 
 void Node::fail(std::string_view problem) const {

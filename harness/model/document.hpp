@@ -27,8 +27,8 @@ class Document {
 
   Node root() const;
 
-  /// Throws Error unless the "format" member is from 1 to `newest`.
-  void require_format(int newest, std::string_view kind_of_file) const;
+  /// The "format" member. Throws Error unless it is from 1 to `newest`.
+  int require_format(int newest, std::string_view kind_of_file) const;
 
  private:
   friend struct Node;

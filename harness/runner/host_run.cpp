@@ -201,7 +201,8 @@ model::HostRun run_host(Workers& workers, Progress& progress, const model::Optio
         if (own[device.key]) result.baseline = baseline::path_of(options.judging.baselines, device.key);
         if (const auto problem = unexpected_driver(options.judging, device)) result.problems.push_back(*problem);
         const judge::Judge judge(own[device.key], device, old ? judge::kComparedClass : result.host_class, options);
-        const protocol::Job job = job_for(options, device, discovery.devices, own);
+        protocol::Job job = job_for(options, device, discovery.devices, own);
+        if (purpose == Purpose::gate) job.plain_witnesses = judge.plain_witnesses();  // an update renews them
         Reproducers reproducers(of_run, own_workers);
         Logs logs = no_logs_yet;
         DeviceJournal own_journal(journal, result, checks, judge, options);
@@ -211,7 +212,7 @@ model::HostRun run_host(Workers& workers, Progress& progress, const model::Optio
           instead(locked);
         } else {
           check_device(locked, purpose, old ? old->measurer() : MeasureOld());
-          judge.conclude(result, run.kernel);
+          judge.conclude(result, run);
         }
         if (old) old->conclude(result);
         if (purpose == Purpose::gate) add_card_state_to_failures(own_workers, result, started_at);

@@ -48,6 +48,46 @@ TEST_F(Format1, BaselineStillJudgesAndIsRewrittenOnlyByAChange) {
   EXPECT_TRUE(ends(validate("baseline-2", kBaselineFile), 0));
 }
 
+TEST_F(Format1, BaselineOfAFilteredUpdateNeedsOnlyTheChecksOfItsRelease) {
+  write(kBaselineFile, os::read_file(kFormat1 / kBaselineFile));
+  ASSERT_THAT(read(kBaselineFile), Not(HasSubstr("complete_for")));
+  const auto strict = [&](const char* host_class, const char* check) {
+    return clgate(fmt::format("run --strict --host-class {} --filter 'SubBuffer.OverlappingCopyIsRefused:{}'",
+                              host_class, check));
+  };
+  const char* recorded = "authenticamd-25-1-2cores";
+
+  EXPECT_TRUE(ends(strict(recorded, "Regression.MigrationCopiesItsList"), 0, {"1 skipped: no baseline"}));
+  EXPECT_TRUE(ends(strict(recorded, "Allocation.Moment/CopyHostPtr_Map"), 1, {"has no entry for it"}));
+  for (const char* host_class : {recorded, "another"}) {
+    EXPECT_TRUE(ends(strict(host_class, "Image.RateHolds/ReadImage_1MiB"), 0, {"1 skipped: no baseline"}));
+    EXPECT_TRUE(ends(strict(host_class, "Fill.LatencyHolds/1KiB"), 1, {"--strict requires"}));
+  }
+}
+
+TEST_F(Format1, AKernelGetsTheWitnessOfItsBaselineUntilAnUpdateRenewsIt) {
+  write(kBaselineFile, os::read_file(kFormat1 / "../reference-1.0.0/portable-computing-language_cpu.json"));
+  const std::string id = "KernelMemory.Read/Default_8MiB";
+  const std::string selection = " --host-class reference-epyc-2cores --filter " + id;
+  const char* note = "1.0.0 measured the baseline's rates";
+  const auto measured = [&] { return check(id).observation.measurement.value(); };
+
+  EXPECT_THAT(clgate("run" + selection).out, HasSubstr(note));
+  EXPECT_FALSE(measured().host_mimics);
+  EXPECT_TRUE(measured().samples.front().host_ratio);
+  auto as_of_1_0 = nlohmann::json::parse(read("clgate-results/results.json"));
+  as_of_1_0["runs"][0]["version"] = "1.0.0";
+  write("old.json", as_of_1_0.dump());
+  const auto compared = [&](const std::string& sides) { return clgate("compare --out compared " + sides); };
+  EXPECT_TRUE(ends(compared("old.json clgate-results"), 0, {note}));
+  for (const char* alike : {"old.json old.json", "clgate-results clgate-results"})
+    EXPECT_THAT(compared(alike).out, testing::AllOf(HasSubstr("PASSED"), Not(HasSubstr(note)))) << alike;
+
+  ASSERT_TRUE(ends(clgate("baseline update" + selection), 0));
+  EXPECT_THAT(clgate("run" + selection).out, Not(HasSubstr(note)));
+  EXPECT_TRUE(measured().host_mimics);
+}
+
 TEST_F(Format1, ResultsOpenWhole) {
   const os::Path file = kFormat1 / "results.json";
   model::write_results(path("again.json"), model::read_results(file));

@@ -93,7 +93,7 @@ inline model::DeviceResult judged(const baseline::Baseline& baseline, model::Dev
                                   const model::Judging& judging = {}) {
   const Judge judge(baseline, {}, result.host_class, {.judging = judging});
   judge.judge(result, {});
-  judge.conclude(result, "6.1.0");
+  judge.conclude(result, {.kernel = "6.1.0"});
   return result;
 }
 

@@ -158,6 +158,22 @@ TEST_F(Curves, ABaselineOfRelease1IsNamedUntilAnUpdateRenewsIt) {
   EXPECT_THAT(run({}).changes, IsEmpty());
 }
 
+TEST_F(Curves, ARateWithNoWitnessBorrowsThatOfItsSize) {
+  baseline = learn({card({.type = DeviceType::cpu})}).baseline;
+  for (const std::string& id : matching("*Pinned*")) host().rates.at(id).host_copy.reset();
+  const Behaviour slow{.slowed = "*_4MiB*", .speed = 0.6, .type = DeviceType::cpu};
+  EXPECT_EQ(failed_in(run(slow)), matching(slow.slowed));
+
+  DeviceResult crowded = card(slow);
+  Behaviour slow_host = slow;
+  slow_host.host_speed = slow.speed;
+  for (model::CheckResult& check : crowded.checks) {
+    if (model::matches_filter(slow.slowed, check.info.id))
+      std::ranges::fill(check.observation.measurement->samples, sample_of(check, slow_host));
+  }
+  EXPECT_EQ(strict_tally(judged(baseline, crowded)).status(), ExitStatus::passed);
+}
+
 TEST_F(Curves, ASlowModeOfSomeProcessesIsNoLossOfAGpusPageableRates) {
   const DeviceResult mixed =
       followed_by(card({.processes = 4}), {.slowed = "*Pageable*", .speed = 0.7, .processes = 5});
@@ -208,6 +224,17 @@ TEST_F(Curves, AWitnessOfAnotherKindExcusesNothingUntilAnUpdateStoresIt) {
   baseline = learn({mimicked({.host_speed = 0.5})}, baseline).baseline;
   EXPECT_TRUE(host().rates.at(id).host_mimics);
   EXPECT_EQ(host().rates.at(id).host_copy, 6);
+  baseline = learn({card({.host_speed = 0.5})}, baseline).baseline;
+  EXPECT_TRUE(host().rates.at(id).host_mimics) << "older results must not bring the plain witness back";
+}
+
+TEST_F(Curves, APlainWitnessIsAskedForUntilOneHostOfTheClassHasAnother) {
+  const char* id = "Readback.Holds/Pageable_64MiB";
+  const auto asked_for = [&] { return Judge(baseline, {}, "acme-16", {}).plain_witnesses(); };
+  host().other_hosts.push_back(host());
+  EXPECT_THAT(asked_for(), Contains(id));
+  host().other_hosts.front().rates.at(id).host_mimics = true;
+  EXPECT_THAT(asked_for(), testing::Not(Contains(id)));
 }
 
 TEST_F(Curves, OneCauseGetsOneStory) {

@@ -144,6 +144,25 @@ TEST(JudgeAbsence, StrictFailsAMissingEntryUnlessTheCheckIsNewer) {
   EXPECT_EQ(verdict(baseline, check, {.strict = true}), Verdict::skip);
 }
 
+TEST(JudgeAbsence, AFilteredUpdateDatesABaselineUntilThereIsAnUnfilteredOne) {
+  const auto by_release = [](const char* version, const std::optional<Baseline>& old, bool filtered) {
+    model::HostRun run = results_of({rate(100)}).runs[0];
+    run.version = version;
+    return update(old, {{&run, run.devices.data()}}, {.filtered = filtered}).baseline;
+  };
+  CheckResult of_device = trait("lazy");
+  CheckResult of_host = rate(100);
+  of_host.info.id += "_Other";
+  for (CheckResult* added : {&of_device, &of_host}) {
+    added->info.since = "1.1.0";
+    const auto strict = [&](const Baseline& baseline) { return verdict(baseline, *added, {.strict = true}); };
+    const Baseline partial = by_release("1.0.0", {}, true);
+    EXPECT_EQ(strict(partial), Verdict::skip);
+    EXPECT_EQ(strict(by_release("1.1.0", partial, true)), Verdict::fail);
+    EXPECT_EQ(strict(by_release("1.1.0", by_release("1.0.0", {}, false), true)), Verdict::skip);
+  }
+}
+
 TEST(UpdateRate, LeavesNoiseAloneAndKeepsWhatTheUserWrote) {
   Baseline baseline = recorded({rate(100), trait("lazy")});
   only_rate(baseline).note = "mine";

@@ -79,8 +79,12 @@ void fields(Filler&, baseline::KnownFailure& failure) {
 }
 
 void fields(Filler&, baseline::Section& section) {
-  section = {any_text(), any<decltype(section.traits)>(), any<std::optional<double>>(Bounds::percent),
-             any<std::optional<double>>(Bounds::percent), any_text()};
+  section = {any_text(),
+             any_text(),
+             any<decltype(section.traits)>(),
+             any<std::optional<double>>(Bounds::percent),
+             any<std::optional<double>>(Bounds::percent),
+             any_text()};
 }
 
 void fields(Filler&, baseline::Recording& recording) {

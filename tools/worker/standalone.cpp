@@ -61,12 +61,13 @@ ExitStatus run_tests(int argc, char** argv) {
 
   runner::WorkerProcesses workers;
   runner::Baselines stored;
-  const protocol::Job job = job_for_one_device(workers, options, stored);
+  protocol::Job job = job_for_one_device(workers, options, stored);
   for (const auto& [name, value] : workers.environment_for(job.device.library)) os::set_environment(name, value);
   runner::Progress progress;
   const auto locks = runner::DeviceLocks(progress, options.execution.lock_timeout_seconds)
                          .take({job.device, job.peer.value_or(job.device)});
   const judge::Judge judge(stored.at(job.device.key), job.device, runner::host_class_of(options.judging), options);
+  job.plain_witnesses = judge.plain_witnesses();
   std::erase_if(entries,
                 [&](const check::Entry& entry) { return judge.known().reason_to_skip(entry.info.id) != nullptr; });
 
@@ -84,7 +85,7 @@ ExitStatus run_tests(int argc, char** argv) {
   const check::Running running(job, [](const protocol::Message&) {});
   if (RUN_ALL_TESTS() != 0) return ExitStatus::failed;
 
-  judge.conclude(result, "");
+  judge.conclude(result, {});
   for (const model::Problem& problem : result.problems) os::print(stderr, problem.message + '\n');
   model::Tally tally;
   tally.add(result, options.judging.strict);
