@@ -197,7 +197,8 @@ bool are_of_release_1_0(const StoredRates& stored, const Measurements& measureme
     const Measurement& measurement = entry.second;
     if (rate == nullptr || rate->unit != measurement.unit || !measurement.samples.front().host_ratio) return false;
     const Operation operation = measurement.curve.operation;
-    const bool is_mimicked_today = operation >= Operation::kernel_read && operation <= Operation::kernel_access;
+    const bool is_mimicked_today = measurement.unit == model::Unit::gigabytes_per_second &&
+                                   operation >= Operation::kernel_read && operation <= Operation::kernel_access;
     return !rate->host_copy || (is_mimicked_today && !rate->host_mimics);
   });
 }

@@ -88,6 +88,14 @@ TEST_F(Format1, AKernelGetsTheWitnessOfItsBaselineUntilAnUpdateRenewsIt) {
   EXPECT_TRUE(measured().host_mimics);
 }
 
+TEST_F(Format1, AKernelsLatencyIsNoSignOfThatRelease) {
+  const std::string selection = " --filter Crowd.LatencyHolds/SvmCoarse_SvmKernel";
+  ASSERT_TRUE(ends(clgate("baseline update" + selection), 0));
+
+  EXPECT_THAT(clgate("run" + selection).out, Not(HasSubstr("1.0.0 measured")));
+  EXPECT_TRUE(check("Crowd.LatencyHolds/SvmCoarse_SvmKernel").observation.measurement);
+}
+
 TEST_F(Format1, ResultsOpenWhole) {
   const os::Path file = kFormat1 / "results.json";
   model::write_results(path("again.json"), model::read_results(file));
