@@ -1,4 +1,4 @@
-// When the callback of an event runs, and what it may count on.
+// When the callback of an event runs, what it may count on, and what it may do.
 
 #include <deque>
 #include <mutex>
@@ -13,7 +13,7 @@ namespace {
 /// A callback of an event. It does nothing if a faulty driver calls it after the end of its scope.
 class Callback {
  public:
-  /// `look` must make no OpenCL call.
+  /// `look` must make no OpenCL call that blocks.
   Callback(
       cl::Event event, cl_int status, std::function<Finding()> look = [] { return Finding{}; })
       : state_(&kept_states().emplace_back()), status_(status) {
@@ -29,7 +29,7 @@ class Callback {
 
   bool has_run() const { return state_->runs > 0; }
 
-  /// Waits for it, and gives what it found.
+  /// Waits for it, and gives what it found or throws what it threw.
   Finding result() const {
     const char* const when = status_ == CL_COMPLETE  ? "CL_COMPLETE"
                              : status_ == CL_RUNNING ? "CL_RUNNING"
@@ -42,6 +42,7 @@ class Callback {
     // One that is set late may be told of a later status.
     if (state_->status > status_ || state_->status < CL_COMPLETE)
       return {"wrong status", fmt::format("the callback for {} was given the status {}", when, state_->status)};
+    if (state_->thrown) std::rethrow_exception(state_->thrown);
     return state_->found;
   }
 
@@ -50,6 +51,7 @@ class Callback {
     std::mutex mutex;
     std::function<Finding()> look;
     Finding found;
+    std::exception_ptr thrown;
     cl_int status = CL_QUEUED;
     std::atomic<int> runs = 0;
   };
@@ -62,24 +64,32 @@ class Callback {
   static void run(cl_event, cl_int status, void* given) {
     State& state = *static_cast<State*>(given);
     const std::lock_guard lock(state.mutex);
-    if (state.look) state.found = state.look();
     state.status = status;
-    ++state.runs;
+    ++state.runs;  // the waiter now makes no more calls, so that a hang is put down to one of `look`
+    try {
+      if (state.look) state.found = state.look();
+    } catch (...) {
+      state.thrown = std::current_exception();  // it must not pass through the driver
+    }
   }
 
   State* state_;
   cl_int status_;
 };
 
-/// Holds the command back until its callback is set, and gives what that found.
-Finding found_in_callback(auto& command, const std::function<Finding()>& look) {
+/// Holds the command that `issue` enqueues back until its callback is set, and gives what that found.
+Finding found_in_callback(const std::function<void(const Call&)>& issue, const std::function<Finding()>& look) {
   UserEventBlock block;
   cl::Event event;
-  command.enqueue({.wait = block.list(), .event = &event});
+  issue({.wait = block.list(), .event = &event});
   const Callback callback(event, CL_COMPLETE, look);
   queue().flush();
   block.open();
   return callback.result();
+}
+
+auto enqueue_of(auto& command) {
+  return [&command](const Call& call) { command.enqueue(call); };
 }
 
 template <class Route>
@@ -97,7 +107,7 @@ CLGATE_CONTRACT(Callback, ReadIsDone, "When the callback of a read or a map runs
   const auto object = settled_object(on.kind, size);
   Read read(on.what, *object, object->whole());
 
-  assert_that(found_in_callback(read, [&] { return read.is_right(); }));
+  assert_that(found_in_callback(enqueue_of(read), [&] { return read.is_right(); }));
 }
 
 bool is_open_to_host(ObjectKind kind) { return !needs_map(kind) && kind != ObjectKind::usm_device; }
@@ -121,7 +131,7 @@ CLGATE_CONTRACT(
                           is_open_to_host(on.kind) ? object->size : 0);
   const ConstBytes expected = object->expected({0, shared.size()});
 
-  assert_that(found_in_callback(write, [&] {
+  assert_that(found_in_callback(enqueue_of(write), [&] {
     write.reuse_source();
     return holds(shared, expected);
   }));
@@ -151,6 +161,79 @@ CLGATE_CONTRACT(Callback, RunsOnceInItsTurn,
   for (const Callback& callback : early) assert_that(callback.result());
   assert_that(late.result(), "set after the command was complete");
   command.conclude();
+}
+
+/// How a callback starts a command: it enqueues it, or completes a user event that holds it back in one of three ways.
+enum class Trigger { enqueue, wait_list, barrier, marker };
+constexpr auto names_of(Trigger) { return std::array{"Enqueue", "WaitList", "Barrier", "Marker"}; }
+
+/// A kernel writes the object, and its callback starts the read on the `second` queue.
+void assert_callback_starts(const Reader& reader, const Object& object, Trigger trigger,
+                            const cl::CommandQueue& second) {
+  Write write(command_for(object.kind, Action::kernel), object, object.whole());
+  Read read(reader, object, object.whole());
+  UserEventBlock until_callback;
+  const auto enqueue_read = [&] {
+    if (trigger == Trigger::barrier) second.enqueueBarrierWithWaitList(until_callback.list());
+    if (trigger == Trigger::marker) second.enqueueMarkerWithWaitList(until_callback.list());
+    read.enqueue({.queue = second, .wait = trigger == Trigger::wait_list ? until_callback.list() : nullptr});
+    second.flush();
+  };
+  const auto enqueue_ahead = [&](const Call& call) {
+    write.enqueue(call);
+    if (trigger != Trigger::enqueue) enqueue_read();
+  };
+
+  assert_that(found_in_callback(enqueue_ahead, [&] {
+    if (trigger != Trigger::enqueue && until_callback.is_open())
+      inconclusive("the callback came too late to be what let the read run");
+    trigger == Trigger::enqueue ? enqueue_read() : until_callback.open();
+    return Finding{};
+  }));
+
+  drain(second);
+  assert_that(read.is_right());
+}
+
+CLGATE_CONTRACT(Callback, StartsNextCommand,
+                "A command that a callback enqueues, or lets run by a user event, sees what the finished one wrote",
+                combine(on_every_kind<Reader>(true), every<Trigger>())
+                    .profiles([](const On<Reader>& on, Trigger trigger) {
+                      const bool is_plain = is_usual(on.kind) && on.what == command_for(on.kind, Action::read);
+                      return is_plain ? Profile::standard : one_in(is_usual(on.kind) ? 4 : 12, on, trigger);
+                    })
+                    .since("1.1.0"),
+                .rule = rules::kEvents) {
+  const auto& [on, trigger] = GetParam();
+  const auto object = make_object(on.kind, 8_KiB);
+  write_by(command_for(on.kind, Action::kernel), *object, object->whole(), Sync::finish);  // this builds the kernel
+  const Drained second(session().make_queue());
+
+  for (int round = 0; round < 3; ++round) {
+    assert_callback_starts(on.what, *object, trigger, second);
+    drain(second);  // of the unmap, if the read was a map
+  }
+}
+
+CLGATE_CONTRACT(Callback, ReleasesObjects, "A callback can give up the last references to the objects of its command",
+                combine(cells_that_may_release())
+                    .profiles([](const Cell& cell) { return usual_or_one_in(9, cell); })
+                    .since("1.1.0"),
+                .rule = rules::kReleasing) {
+  Destructors destructors;
+  {
+    SampleCommand command(std::get<Cell>(GetParam()), 4_KiB);
+    command.watch_used(destructors);
+    command.prepare();
+
+    assert_that(found_in_callback([&](const Call& call) { command.issue(call); },
+                                  [&] {
+                                    command.release_objects();
+                                    return Finding{};
+                                  }));
+  }
+
+  assert_that(all_destroyed(destructors));
 }
 
 }  // namespace

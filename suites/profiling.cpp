@@ -50,6 +50,45 @@ CLGATE_CONTRACT(Profiling, StampsAreOrdered, "QUEUED, SUBMIT, START and END are 
   }
 }
 
+/// A driver may move an object by a hidden command of its own, and end the wait with the wrong one of the two.
+void assert_ready_after_use_on(const cl::CommandQueue& user, const Cell& cell) {
+  SampleCommand command(cell, 64_KiB);
+  for (int round = 0; round < 4; ++round) {
+    command.use_by_kernel(user);
+    command.prepare();
+    cl::Event event;
+    command.issue({.event = &event});
+
+    event.wait();
+
+    if (event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() != CL_COMPLETE)
+      fail("not complete", "the wait for an event returned, and its status is not CL_COMPLETE");
+    assert_that(stamps_in_order(event));
+    command.conclude();
+  }
+}
+
+auto fetching_cells(const std::function<bool(const CommandInfo&, ObjectKind)>& wanted) {
+  return combine(cells_where(wanted))
+      .profiles([](const Cell& cell) { return usual_or_one_in(9, cell); })
+      .since("1.1.0");
+}
+
+CLGATE_CONTRACT(Profiling, ReadyAfterKernel,
+                "Once a wait returns, a command on what a kernel has just used is complete and has its times",
+                fetching_cells([](const CommandInfo& row, ObjectKind) { return row.action != Action::free; }),
+                .rule = kProfilingRule) {
+  assert_ready_after_use_on(queue(), std::get<Cell>(GetParam()));
+}
+
+CLGATE_CONTRACT(Profiling, ReadyAfterPeer,
+                "Once a wait returns, a command on what another device has just used is complete and has its times",
+                fetching_cells([](const CommandInfo& row, ObjectKind) { return !is_pointer(row.object); }),
+                .rule = kProfilingRule, .needs_peer = true) {
+  const Using both(pair_session());
+  assert_ready_after_use_on(session().make_queue(0, 1), std::get<Cell>(GetParam()));
+}
+
 CLGATE_CONTRACT(Profiling, EventWithinWallClock, "An event never reports more time than passed on the wall clock",
                 profiled_cells(9), .rule = kProfilingRule, .runs_alone = true) {
   constexpr double kClockDrift = 1.05;

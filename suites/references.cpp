@@ -135,9 +135,7 @@ CLGATE_CONTRACT(Lifetime, LastHolderDestroys,
 
 CLGATE_CONTRACT(Lifetime, CommandHoldsItsObjects,
                 "Objects that are released straight after an enqueue last until the command ends, and no longer",
-                combine(cells_where([](const CommandInfo& row, ObjectKind) {
-                  return !is_pointer(row.object) && row.action != Action::map;  // a map could not be undone
-                }))
+                combine(cells_that_may_release())
                     .profiles([](const Cell& cell) { return usual_or_one_in(3, cell); })
                     .since("1.1.0"),
                 .rule = rules::kReleasing) {

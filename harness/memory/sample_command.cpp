@@ -60,6 +60,18 @@ void SampleCommand::follow(Action action, const Call& call) {
   mapped_ = memory::enqueue(command_for(info_.object, action), operands, call).pointer;
 }
 
+void SampleCommand::use_by_kernel(const cl::CommandQueue& by) {
+  queue_.finish();
+  for (const auto& [storage, pair] : pairs_) {
+    for (const std::shared_ptr<Object>& object : pair) {
+      memory::enqueue(command_for(storage, Action::kernel),
+                      {.target = object->at({}), .launch = object->touch_kernel()}, {by});
+    }
+  }
+  by.finish();
+  if (by() == queue_()) operands_.flags = flags_of(Migration::to_host);
+}
+
 void SampleCommand::prepare() {
   if (info_.action == Action::unmap) follow(Action::map, {queue_, CL_TRUE});
   if (info_.action == Action::free) operands_.target.pointer = allocate_shared(operands_.target.kind, host_.size());
@@ -80,6 +92,11 @@ void SampleCommand::enqueue(cl_bool blocking, cl::Event* event) {
   prepare();
   issue({queue_, blocking, nullptr, event});
   conclude();
+}
+
+std::vector<Cell> cells_that_may_release() {
+  return cells_where(
+      [](const CommandInfo& row, ObjectKind) { return !is_pointer(row.object) && row.action != Action::map; });
 }
 
 void CallForm::enqueue(SampleCommand& command) const {

@@ -17,6 +17,10 @@ class SampleCommand {
   SampleCommand& operator=(const SampleCommand&) = delete;
   ~SampleCommand();
 
+  /// Has a kernel use its objects and waits, so that the command may have to fetch them. If that is on its own queue, a
+  /// migration goes to the host from then on.
+  void use_by_kernel(const cl::CommandQueue& by);
+
   /// What must come first, and may block: the map before an unmap, or the memory for a free.
   void prepare();
 
@@ -48,6 +52,9 @@ class SampleCommand {
   Operands operands_;
   void* mapped_ = nullptr;
 };
+
+/// The cells whose objects may be released once the command is enqueued. After that, a map could not be undone.
+std::vector<Cell> cells_that_may_release();
 
 /// The ways to call a command.
 struct CallForm {

@@ -33,6 +33,18 @@ void call_back_at_once(Command& c, const Mode&) {
   refuse(c, CL_SUCCESS);
 }
 
+thread_local bool is_in_callback = false;
+
+void refuse_in_callback(Command& c, const Mode&) {
+  if (c.op != kOnEvent) return refuse(c, CL_INVALID_OPERATION);
+  when_complete(c.event, [callback = c.callback] {
+    is_in_callback = true;
+    callback();
+    is_in_callback = false;
+  });
+  refuse(c, CL_SUCCESS);
+}
+
 bool is_complete(const Command& c) {
   return ask<cl_int>(driver->clGetEventInfo, c.event, CL_EVENT_COMMAND_EXECUTION_STATUS) == CL_COMPLETE;
 }
@@ -75,6 +87,9 @@ Family late_and_early_faults() {
            call_back_at_once},
           {"late-callback-lost", "A callback that is set on a complete event never runs", kOnEvent, "", is_complete,
            fail_with<CL_SUCCESS>},
+          {"callback-cannot-call", "An enqueue or a release is refused inside an event's callback",
+           kOnEvent | kEnqueues | kRelease, "", [](const Command& c) { return c.op == kOnEvent || is_in_callback; },
+           refuse_in_callback},
           {"tiny-writes-mix", "Of tiny non-blocking writes from other threads, a few carry the bytes of the one before",
            kWrite, "max=63,period=85", from_other_thread, share_staging_slot},
           {"threaded-image-read-lost", "A non-blocking image read from another thread is now and then lost", kReadImage,

@@ -22,6 +22,19 @@ void just_before(Command& c, const Mode&) {
   amend<cl_ulong>(c, [other = stamp(c, Param)](cl_ulong) { return other - 1000; });
 }
 
+std::atomic<cl_event> lagging_event;
+
+bool moves_or_asks(const Command& c) {
+  if (c.op == kEventInfo) return c.event == lagging_event && asks<CL_EVENT_COMMAND_EXECUTION_STATUS>(c);
+  return c.buffer.used && (flagged<CL_MIGRATE_MEM_OBJECT_HOST>(c) || c.buffer.written_on != device_of(c));
+}
+
+void lag(Command& c, const Mode&) {
+  if (c.op == kMigrate) return on_success(c, [](Command& done) { lagging_event = done.event; });
+  lagging_event = nullptr;
+  answer(c, cl_int{CL_RUNNING});
+}
+
 }  // namespace
 
 Family timestamps_faults() {
@@ -50,6 +63,8 @@ Family timestamps_faults() {
                [](Command& c, const Mode&) { answer(c, stamp(c, CL_PROFILING_COMMAND_QUEUED)); }},
               {"map-ends-late", "The event of a map ends a second after the map", kStamp, "", end_of<kMap>,
                [](Command& c, const Mode&) { amend<cl_ulong>(c, [](cl_ulong end) { return end + 1'000'000'000; }); }},
+              {"moving-migration-lags", "A migration that had data to move is still running when its wait returns",
+               kMigrate | kEventInfo, "", moves_or_asks, lag},
               {"fill-without-stamps", "A fill's event has no profiling information", kStamp, "",
                [](const Command& c) { return c.event_op == kFill; }, fail_with<CL_PROFILING_INFO_NOT_AVAILABLE>},
           }};
