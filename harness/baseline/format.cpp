@@ -115,6 +115,14 @@ void migrate_format_1(Baseline& baseline) {
   };
   date(baseline);
   for (auto& [name, host] : baseline.hosts) date(host);
+
+  // It blamed the call that was made last, even if that had returned. So a hang or a crash in any call was put down to
+  // the thread that sets a user event meanwhile.
+  constexpr std::string_view kScapegoat = "clSetUserEventStatus";
+  for (auto& [id, failure] : baseline.known_failures) {
+    if (!failure.signature.ends_with(fmt::format(" in {}", kScapegoat))) continue;
+    failure.signature.replace(failure.signature.size() - kScapegoat.size(), kScapegoat.size(), "*");
+  }
 }
 
 /// What sequences are to make of an entry is checked here, or a slip of the pen would fail them as if the driver had.

@@ -100,7 +100,7 @@ void enter(const char* name, const Call& call) {
 
 void leave(const Call& call, const Result& result) {
   os::wait_if_crashing();
-  call_board->leave();
+  call_board->leave(call);
   if (call.name() == "clBuildProgram" || (is_tracing && !is_tracing_paused)) os::take_back_aborts();
   if (is_tracing && !is_tracing_paused) trace(result_text(call, result));
   if (result.status.value_or(CL_SUCCESS) == CL_SUCCESS) return;

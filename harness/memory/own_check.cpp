@@ -63,9 +63,10 @@ os::Ending run_to_end(const os::Path& program, std::string& output) {
 
 void run_program(const os::Path& program) {
   std::string output;
-  device::call_board->enter(protocol::Call(program.filename().string()));
+  const protocol::Call as_call(program.filename().string());
+  device::call_board->enter(as_call);
   const os::Ending ending = run_to_end(program, output);
-  device::call_board->leave();
+  device::call_board->leave(as_call);
   if (ending.is_clean()) return;
 
   output = model::trim(model::clean_text(output));

@@ -1,40 +1,63 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <string>
+#include <utility>
 
 #include "protocol/call.hpp"
 
 namespace clgate::protocol {
 
-/// The OpenCL call that a worker is in. It lies in memory shared with the parent, which can read it even after SIGKILL.
+/// The OpenCL calls that a worker's threads are in. It lies in memory shared with the parent, which can read it even
+/// after SIGKILL.
 class CallBoard {
  public:
-  /// A thread that finds another writing does not wait, since a lock would order the threads of a check.
+  /// The call must stay at its address until leave(). No thread waits here, since a lock would order the threads of a
+  /// check. A call that finds no free slot is only counted.
   void enter(const Call& call) {
-    if (!is_being_written_.exchange(true)) {
-      call_ = call;
-      is_being_written_ = false;
+    const std::uint32_t number = ++calls_;
+    for (Slot& slot : slots_) {
+      const Call* nobody = nullptr;
+      if (!slot.holder.compare_exchange_strong(nobody, &call)) continue;
+      slot.call = call;
+      slot.number = number;
+      return;
     }
-    ++calls_;
-    ++depth_;
   }
 
-  void leave() { --depth_; }
+  void leave(const Call& call) {
+    const auto slot = std::ranges::find_if(slots_, [&](const Slot& each) { return each.holder == &call; });
+    if (slot != slots_.end()) slot->holder = nullptr;
+  }
 
-  /// Empty between calls. With several threads inside the driver, the call that was entered last.
-  std::string call() const { return depth_ > 0 ? std::string(call_.name()) : ""; }
+  /// Of the calls that have not returned, the one that was entered last. Empty if there is none.
+  std::string call() const {
+    const Slot& slot = newest();
+    return slot.holder != nullptr ? std::string(slot.call.name()) : "";
+  }
 
-  Call last_call() const { return call_; }
+  /// The same call with its arguments, or else the last one that was made.
+  Call last_call() const { return newest().call; }
 
   std::uint32_t calls() const { return calls_; }
 
  private:
-  Call call_;
-  std::atomic<bool> is_being_written_{};
+  struct Slot {
+    std::atomic<const Call*> holder{};  ///< null once the call has returned; the parent cannot follow it
+    std::uint32_t number = 0;
+    Call call;
+  };
+
+  const Slot& newest() const {
+    return *std::ranges::max_element(slots_, {},
+                                     [](const Slot& slot) { return std::pair(slot.holder != nullptr, slot.number); });
+  }
+
+  std::array<Slot, 32> slots_;
   std::atomic<std::uint32_t> calls_{};
-  std::atomic<std::int32_t> depth_{};
 };
 
 }  // namespace clgate::protocol

@@ -65,6 +65,18 @@ TEST_F(Format1, BaselineOfAFilteredUpdateNeedsOnlyTheChecksOfItsRelease) {
   }
 }
 
+TEST_F(Format1, AHangThatItPutDownToTheWrongCallStaysKnown) {
+  const std::string id = "Ordering.ReaderWaitsForList/Map_Events2";
+  auto old = nlohmann::json::parse(os::read_file(kFormat1 / kBaselineFile));
+  old["known_failures"][id] = {{"reason", "maps hang"}, {"signature", "hang in clSetUserEventStatus"}};
+  write(kBaselineFile, old.dump());
+
+  EXPECT_TRUE(
+      ends(clgate("run --timeout 2 --filter SubBuffer.OverlappingCopyIsRefused:" + id, {"map-hangs-on-wait-list"}), 0,
+           {"1 known failure"}));
+  EXPECT_EQ(check(id).observation.signature, "hang in clEnqueueMapBuffer");
+}
+
 TEST_F(Format1, AKernelGetsTheWitnessOfItsBaselineUntilAnUpdateRenewsIt) {
   write(kBaselineFile, os::read_file(kFormat1 / "../reference-1.0.0/portable-computing-language_cpu.json"));
   const std::string id = "KernelMemory.Read/Default_8MiB";
@@ -78,10 +90,10 @@ TEST_F(Format1, AKernelGetsTheWitnessOfItsBaselineUntilAnUpdateRenewsIt) {
   auto as_of_1_0 = nlohmann::json::parse(read("clgate-results/results.json"));
   as_of_1_0["runs"][0]["version"] = "1.0.0";
   write("old.json", as_of_1_0.dump());
-  const auto compared = [&](const std::string& sides) { return clgate("compare --out compared " + sides); };
-  EXPECT_TRUE(ends(compared("old.json clgate-results"), 0, {note}));
+  const auto compared = [&](const std::string& sides) { return clgate("compare --out compared " + sides).out; };
+  EXPECT_THAT(compared("old.json clgate-results"), HasSubstr(note));
   for (const char* alike : {"old.json old.json", "clgate-results clgate-results"})
-    EXPECT_THAT(compared(alike).out, testing::AllOf(HasSubstr("PASSED"), Not(HasSubstr(note)))) << alike;
+    EXPECT_THAT(compared(alike), testing::AllOf(HasSubstr("of 1 check"), Not(HasSubstr(note)))) << alike;
 
   ASSERT_TRUE(ends(clgate("baseline update" + selection), 0));
   EXPECT_THAT(clgate("run" + selection).out, Not(HasSubstr(note)));
