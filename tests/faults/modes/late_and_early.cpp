@@ -35,14 +35,26 @@ void call_back_at_once(Command& c, const Mode&) {
 
 thread_local bool is_in_callback = false;
 
-void refuse_in_callback(Command& c, const Mode&) {
-  if (c.op != kOnEvent) return refuse(c, CL_INVALID_OPERATION);
+void note_when_in_callback(Command& c) {
   when_complete(c.event, [callback = c.callback] {
     is_in_callback = true;
     callback();
     is_in_callback = false;
   });
   refuse(c, CL_SUCCESS);
+}
+
+void refuse_in_callback(Command& c, const Mode&) {
+  c.op == kOnEvent ? note_when_in_callback(c) : refuse(c, CL_INVALID_OPERATION);
+}
+
+void hang_once_callback_opened_barrier(Command& c, const Mode& mode) {
+  static std::atomic<cl_command_queue> barred;
+  static std::atomic<cl_command_queue> stuck;
+  if (c.op == kOnEvent) note_when_in_callback(c);
+  if (c.op == kBarrier && !c.waits.empty()) barred = c.queue;
+  if (c.name == "clSetUserEventStatus" && is_in_callback) stuck = barred.exchange(nullptr);
+  if (c.op == kRead && c.queue == stuck) hang(c, mode);
 }
 
 bool is_complete(const Command& c) {
@@ -90,6 +102,8 @@ Family late_and_early_faults() {
           {"callback-cannot-call", "An enqueue or a release is refused inside an event's callback",
            kOnEvent | kEnqueues | kRelease, "", [](const Command& c) { return c.op == kOnEvent || is_in_callback; },
            refuse_in_callback},
+          {"barrier-sticks", "Once a callback has let a barrier pass, the next read on its queue hangs",
+           kOnEvent | kBarrier | kOther | kRead, "", always, hang_once_callback_opened_barrier},
           {"tiny-writes-mix", "Of tiny non-blocking writes from other threads, a few carry the bytes of the one before",
            kWrite, "max=63,period=85", from_other_thread, share_staging_slot},
           {"threaded-image-read-lost", "A non-blocking image read from another thread is now and then lost", kReadImage,
