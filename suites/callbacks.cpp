@@ -65,7 +65,7 @@ class Callback {
     State& state = *static_cast<State*>(given);
     const std::lock_guard lock(state.mutex);
     state.status = status;
-    ++state.runs;  // the waiter now makes no more calls, so that a hang is put down to one of `look`
+    ++state.runs;  // first, so that the waiter stops polling the driver, and a hang is put down to `look`
     try {
       if (state.look) state.found = state.look();
     } catch (...) {
@@ -173,14 +173,17 @@ void assert_callback_starts(const Reader& reader, const Object& object, Trigger 
   Write write(command_for(object.kind, Action::kernel), object, object.whole());
   Read read(reader, object, object.whole());
   UserEventBlock until_callback;
+  Events waits = trigger == Trigger::wait_list ? *until_callback.list() : Events{};
   const auto enqueue_read = [&] {
     if (trigger == Trigger::barrier) second.enqueueBarrierWithWaitList(until_callback.list());
     if (trigger == Trigger::marker) second.enqueueMarkerWithWaitList(until_callback.list());
-    read.enqueue({.queue = second, .wait = trigger == Trigger::wait_list ? until_callback.list() : nullptr});
+    read.enqueue({.queue = second, .wait = &waits});
     second.flush();
   };
   const auto enqueue_ahead = [&](const Call& call) {
     write.enqueue(call);
+    waits.push_back(*call.event);  // "Shared OpenCL Objects" asks this of a command on another queue
+    queue().flush();
     if (trigger != Trigger::enqueue) enqueue_read();
   };
 

@@ -51,8 +51,9 @@ CLGATE_CONTRACT(Profiling, StampsAreOrdered, "QUEUED, SUBMIT, START and END are 
 }
 
 /// A driver may move an object by a hidden command of its own, and end the wait with the wrong one of the two.
-void assert_ready_after_use_on(const cl::CommandQueue& user, const Cell& cell) {
+void assert_ready_after_use_on(const cl::CommandQueue& user, const Cell& cell, Migration away_from_user) {
   SampleCommand command(cell, 64_KiB);
+  command.migrate(away_from_user);
   for (int round = 0; round < 4; ++round) {
     command.use_by_kernel(user);
     command.prepare();
@@ -78,7 +79,7 @@ CLGATE_CONTRACT(Profiling, ReadyAfterKernel,
                 "Once a wait returns, a command on what a kernel has just used is complete and has its times",
                 fetching_cells([](const CommandInfo& row, ObjectKind) { return row.action != Action::free; }),
                 .rule = kProfilingRule) {
-  assert_ready_after_use_on(queue(), std::get<Cell>(GetParam()));
+  assert_ready_after_use_on(queue(), std::get<Cell>(GetParam()), Migration::to_host);
 }
 
 CLGATE_CONTRACT(Profiling, ReadyAfterPeer,
@@ -86,7 +87,7 @@ CLGATE_CONTRACT(Profiling, ReadyAfterPeer,
                 fetching_cells([](const CommandInfo& row, ObjectKind) { return !is_pointer(row.object); }),
                 .rule = kProfilingRule, .needs_peer = true) {
   const Using both(pair_session());
-  assert_ready_after_use_on(session().make_queue(0, 1), std::get<Cell>(GetParam()));
+  assert_ready_after_use_on(session().make_queue(0, 1), std::get<Cell>(GetParam()), Migration::to_device);
 }
 
 CLGATE_CONTRACT(Profiling, EventWithinWallClock, "An event never reports more time than passed on the wall clock",

@@ -33,9 +33,13 @@ void require_free(std::uint64_t needed, std::uint64_t free, const char* where) {
 
 const std::string* entry_that_avoids(sequence::Features features) {
   features.insert(the_running->check.features.begin(), the_running->check.features.end());
-  const auto found = std::ranges::find_if(
-      job().avoid, [&](const std::string& entry) { return sequence::is_left_out(features, {entry}); });
-  return found == job().avoid.end() ? nullptr : &*found;
+  const auto first_of = [&](const std::set<std::string>& entries) {
+    const auto found = std::ranges::find_if(
+        entries, [&](const std::string& entry) { return sequence::is_left_out(features, {entry}); });
+    return found == entries.end() ? nullptr : &*found;
+  };
+  if (const std::string* const own = first_of(job().avoid)) return own;
+  return features.contains(sequence::kSecondDevice) ? first_of(job().peer_avoid) : nullptr;
 }
 
 }  // namespace
@@ -87,6 +91,8 @@ void at_end_of_worker(std::function<void()> clean_up) { the_running->clean_ups.p
 
 device::Session& pair_session() {
   require(job().peer.has_value(), "the platform has only one device");
+  add_feature(sequence::kSecondDevice);
+  require_not_avoided({});
   if (!the_running->pair_session)
     the_running->pair_session.emplace(std::vector{session().device(), device::find_device(*job().peer)});
   return *the_running->pair_session;
@@ -106,7 +112,9 @@ void require_of_host(bool given, const std::string& reason) {
   if (!given) throw Stop{.outcome = Outcome::unsupported, .detail = reason, .external = true};
 }
 
-bool avoids_anything() { return the_running->check.heeds_avoided && !are_calls_known && !job().avoid.empty(); }
+bool avoids_anything() {
+  return the_running->check.heeds_avoided && !are_calls_known && !(job().avoid.empty() && job().peer_avoid.empty());
+}
 
 KnownCalls::KnownCalls() { device::pause_tracing(are_calls_known = true); }
 

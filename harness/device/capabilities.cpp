@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
+#include <span>
 
 #include "model/text.hpp"
 
@@ -47,6 +48,20 @@ Capabilities::Capabilities(const cl::Device& device)
     image_pitch_alignment = query<cl_uint>(device, CL_DEVICE_IMAGE_PITCH_ALIGNMENT).value_or(0);
   for (const model::ObjectKindInfo& row : model::kObjectKinds) {
     if (can_make(device, *this, row)) kinds.insert(row.value);
+  }
+}
+
+Capabilities::Capabilities(const std::vector<cl::Device>& devices) : Capabilities(devices.front()) {
+  for (const cl::Device& device : std::span(devices).subspan(1)) {
+    const Capabilities other(device);
+    largest_buffer = std::min(largest_buffer, other.largest_buffer);
+    sub_buffer_alignment = std::max(sub_buffer_alignment, other.sub_buffer_alignment);
+    image_pitch_alignment = std::max(image_pitch_alignment, other.image_pitch_alignment);
+    out_of_order = out_of_order && other.out_of_order;
+    std::erase_if(kinds, [&](model::ObjectKind kind) { return !other.kinds.contains(kind); });
+    std::vector<std::string> shared = model::split(extensions, " ");
+    std::erase_if(shared, [&](const std::string& name) { return !other.has_extension(name); });
+    extensions = model::join(shared, " ");
   }
 }
 

@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "device/opencl.hpp"
 #include "model/object_kind.hpp"
@@ -13,6 +14,9 @@ namespace clgate::device {
 
 struct Capabilities {
   explicit Capabilities(const cl::Device& device);
+
+  /// Those of the first device, with objects, queues and extensions limited to what suits all of them.
+  explicit Capabilities(const std::vector<cl::Device>& devices);
 
   bool has_extension(std::string_view name) const;
 

@@ -24,7 +24,7 @@ const char* kernel_source(const std::string& file) {
 }  // namespace
 
 Session::Session(const std::vector<cl::Device>& devices)
-    : devices_(devices), capabilities_(devices.front()), context_(devices), queue_(make_queue()) {}
+    : devices_(devices), capabilities_(devices), context_(devices), queue_(make_queue()) {}
 
 cl::CommandQueue Session::make_queue(cl_command_queue_properties properties, std::size_t device_index) const {
   return {context_, devices_.at(device_index), properties};

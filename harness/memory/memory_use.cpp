@@ -80,8 +80,14 @@ bool Destructors::all_run() const {
 
 Finding all_destroyed(const Destructors& destructors) {
   if (destructors.all_run()) return {};
-  return {"never destroyed", fmt::format("the destructor callback of {} did not run after the last release",
-                                         model::count_of(destructors.pending(), "memory object", "memory objects"))};
+  Finding found{"never destroyed",
+                fmt::format("the destructor callback of {} did not run after the last release",
+                            model::count_of(destructors.pending(), "memory object", "memory objects"))};
+  // The bindings release in their destructors, which drop the error.
+  const std::string release = "clReleaseMemObject";
+  if (const std::string call = device::last_failed_call(release); call != release)
+    found.detail += "\nthe driver refused " + call;
+  return found;
 }
 
 Finding none_destroyed(const Destructors& destructors, int watched) {

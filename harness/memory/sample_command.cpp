@@ -69,7 +69,6 @@ void SampleCommand::use_by_kernel(const cl::CommandQueue& by) {
     }
   }
   by.finish();
-  if (by() == queue_()) operands_.flags = flags_of(Migration::to_host);
 }
 
 void SampleCommand::prepare() {

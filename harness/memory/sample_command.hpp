@@ -17,9 +17,13 @@ class SampleCommand {
   SampleCommand& operator=(const SampleCommand&) = delete;
   ~SampleCommand();
 
-  /// Has a kernel use its objects and waits, so that the command may have to fetch them. If that is on its own queue, a
-  /// migration goes to the host from then on.
+  /// Has a kernel use its objects and waits, so that the command may have to fetch them.
   void use_by_kernel(const cl::CommandQueue& by);
+
+  /// Where it takes its objects from now on, if it is a migration.
+  void migrate(Migration where) {
+    if (info_.action == Action::migrate) operands_.flags = flags_of(where);
+  }
 
   /// What must come first, and may block: the map before an unmap, or the memory for a free.
   void prepare();

@@ -203,22 +203,18 @@ class OpenClDriver : public sequence::Driver {
 
 sequence::Capabilities capabilities_of(const Session& on, Objects objects) {
   const auto devices = static_cast<int>(on.devices().size());
+  const Capabilities& has = on.capabilities();
   sequence::Capabilities common{.devices = devices,
-                                .sub_buffer_alignment = 1,
-                                .out_of_order = true,
+                                .sub_buffer_alignment = has.sub_buffer_alignment,
+                                .out_of_order = has.out_of_order,
                                 .left_out = protocol::left_out_for(job(), devices)};
   // A simulator interprets each work-item. It is known by name, since timing it would make the sequences vary.
   if (job().device.platform == protocol::kSimulator) common.largest_buffer = 4_KiB;
-  for (const cl::Device& device : on.devices()) {
-    const Capabilities has(device);
-    common.sub_buffer_alignment = std::max<std::uint64_t>(common.sub_buffer_alignment, has.sub_buffer_alignment);
-    common.largest_buffer = std::min(common.largest_buffer, has.largest_buffer / 2);
-    common.out_of_order = common.out_of_order && has.out_of_order;
-  }
+  common.largest_buffer = std::min(common.largest_buffer, has.largest_buffer / 2);
   if (objects == Objects::buffers) return common;
-  std::ranges::set_intersection(on.capabilities().kinds, sequence::any_device().kinds,
+  std::ranges::set_intersection(has.kinds, sequence::any_device().kinds,
                                 std::inserter(common.kinds, common.kinds.end()));
-  common.migrates_svm = on.capabilities().version >= 210;
+  common.migrates_svm = has.version >= 210;
   return common;
 }
 

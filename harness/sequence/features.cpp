@@ -27,7 +27,7 @@ auto flags_of(const Command& command, const Queue& queue) {
       std::pair{"user-event", command.gated},
       std::pair{"extra-waits", command.extra_waits > 0},
       std::pair{"second-queue", command.queue > 0},
-      std::pair{"second-device", enqueued && queue.device > 0},
+      std::pair{kSecondDevice, enqueued && queue.device > 0},
       std::pair{"out-of-order", enqueued && queue.out_of_order}};
 }
 

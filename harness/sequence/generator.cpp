@@ -27,7 +27,7 @@ std::vector<Queue> choose_queues(Random& random, const Capabilities& capabilitie
   std::vector<Queue> queues(may("second-queue") && random.chance(60) ? 2 : 1);
   for (Queue& queue : queues)
     queue.out_of_order = capabilities.out_of_order && may("out-of-order") && random.chance(25);
-  if (queues.size() > 1 && capabilities.devices > 1 && may("second-device") && random.chance(70)) queues[1].device = 1;
+  if (queues.size() > 1 && capabilities.devices > 1 && may(kSecondDevice) && random.chance(70)) queues[1].device = 1;
   return queues;
 }
 

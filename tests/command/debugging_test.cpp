@@ -22,6 +22,11 @@ TEST_F(Debugging, AFailureNamesTheCallItsArgumentsAndBothResults) {
                    {"clEnqueueUnmapMemObject(", ", not CL_SUCCESS"}));
 }
 
+TEST_F(Debugging, AnObjectThatIsNeverDestroyedNamesARefusedRelease) {
+  EXPECT_TRUE(ends(clgate("run --filter Callback.ReleasesObjects/Copy", {"callback-cannot-call"}), 1,
+                   {"the driver refused clReleaseMemObject("}));
+}
+
 TEST_F(Debugging, OnlyARedCheckKeepsTheDriversOutputAndItsSecondTryIsTraced) {
   EXPECT_TRUE(ends(clgate("run --env POCL_DEBUG=all" + kBoth, {"stale-map:max=1K"}), 1, {"see: logs/"}));
   EXPECT_THAT(file_of(kSmall, ".log"), HasSubstr("POCL: in fn"));

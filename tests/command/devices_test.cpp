@@ -43,6 +43,20 @@ TEST_F(Devices, IdenticalCardsShareABaselineAndAreToldApart) {
   EXPECT_EQ(device().device.pci_address, "0000:f2:00.0");
 }
 
+TEST_F(Devices, ACheckOnTwoAsksNothingThatThePeerLacks) {
+  const std::string id = "Profiling.ReadyAfterPeer/ReadImage";
+  const Setting unlike{"no-images:device=basic", {{"POCL_DEVICES", "pthread basic"}}};
+  EXPECT_TRUE(ends(clgate("run --device pthread --retry-avoided" + kOnlySmall + ":" + id, unlike), 0));
+  EXPECT_EQ(check(id).observation.outcome, model::Outcome::unsupported);
+}
+
+TEST_F(Devices, ACheckOnTwoHeedsWhatThePeersListAvoids) {
+  const std::string id = "Profiling.ReadyAfterPeer/Read";
+  const std::string run = "run --device pthread" + kOnlySmall + ":" + id;
+  EXPECT_TRUE(ends(clgate(run, {"", {{"POCL_DEVICES", "pthread basic"}}}), 0));
+  EXPECT_THAT(check(id).judgement.message, HasSubstr("avoids second-device"));
+}
+
 TEST_F(Devices, OpenCl12IsTested) {
   EXPECT_TRUE(ends(clgate("run" + kOnlySmall + ":Process", {"opencl-1.2"}), 0));
   EXPECT_THAT(device().device.opencl_version, HasSubstr("OpenCL 1.2"));

@@ -18,7 +18,7 @@ namespace clgate::faults {
 namespace {
 
 constexpr std::string_view kCommonKeys =
-    "on=,call=,platform=,driver=,once=,min=0,max=1e18,align=0,offset-align=0,size-align=0,nth=0,every=1,from=1";
+    "on=,call=,platform=,device=,driver=,once=,min=0,max=1e18,align=0,offset-align=0,size-align=0,nth=0,every=1,from=1";
 
 std::vector<std::string> split(std::string_view text, char separator) {
   std::vector<std::string> parts;
@@ -127,6 +127,7 @@ Mode::Mode(const Spec& spec, std::string_view keys)
       from_(count("from")),
       call_(text("call")),
       platform_(text("platform")),
+      device_(text("device")),
       once_(text("once")) {
   if (!is_on_driver(text("driver"))) ops_ = 0;
   if (every_ == 0) die("every must be at least 1");
@@ -143,7 +144,8 @@ bool Mode::matches(const Command& c) const {
   return (c.op & ops_) != 0 && (call_.empty() || c.name == call_) && c.size >= min_ && c.size <= max_ &&
          misses(reinterpret_cast<uintptr_t>(c.host), align_) && misses(c.offset, offset_align_) &&
          misses(c.size, size_align_) && spec_.condition(c) &&
-         (platform_.empty() || platform_name(c).find(platform_) != std::string::npos);
+         (platform_.empty() || platform_name(c).find(platform_) != std::string::npos) &&
+         (device_.empty() || device_name(c).find(device_) != std::string::npos);
 }
 
 bool Mode::takes_turn() {

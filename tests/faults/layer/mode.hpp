@@ -57,7 +57,7 @@ class Mode {
   std::map<std::string, std::string> keys_;
   Ops ops_;
   size_t min_, max_, align_, offset_align_, size_align_, nth_, every_, from_;
-  std::string call_, platform_, once_;
+  std::string call_, platform_, device_, once_;
   std::atomic<size_t> matched_ = 0;
   std::atomic<bool> fired_ = false;
 };

@@ -156,6 +156,10 @@ cl_device_id device_of(const Command& c) {
   return ask<std::array<cl_device_id, 64>>(driver->clGetContextInfo, context_of(c), CL_CONTEXT_DEVICES)[0];
 }
 
+std::string device_name(const Command& c) {
+  return ask<std::array<char, 1024>>(driver->clGetDeviceInfo, device_of(c), CL_DEVICE_NAME).data();
+}
+
 std::string platform_name(const Command& c) {
   cl_platform_id platform = c.platform;
   if (platform == nullptr) platform = ask<cl_platform_id>(driver->clGetDeviceInfo, device_of(c), CL_DEVICE_PLATFORM);

@@ -48,6 +48,7 @@ std::optional<Mapping> mapping_of(cl_mem handle, const void* pointer);
 std::vector<Memory> memory_in(const Command& c);
 cl_device_id device_of(const Command& c);
 cl_context context_of(const Command& c);
+std::string device_name(const Command& c);
 std::string platform_name(const Command& c);
 
 }  // namespace clgate::faults
