@@ -10,7 +10,10 @@ extern "C" const char* __asan_default_options() {
          ":print_suppressions=0";
 }
 
-/// PoCL never frees the compiler that it sets up for a kernel that is not in its cache.
-extern "C" const char* __lsan_default_suppressions() { return "leak:libpocl\nleak:libLLVM\nleak:libclang-cpp\n"; }
+/// PoCL never frees the compiler that it sets up for a kernel that is not in its cache, and the fault layer
+/// leaks on purpose.
+extern "C" const char* __lsan_default_suppressions() {
+  return "leak:libpocl\nleak:libLLVM\nleak:libclang-cpp\nleak:leak_heap\n";
+}
 
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
