@@ -177,14 +177,15 @@ void assert_callback_starts(const Reader& reader, const Object& object, Trigger 
   const auto enqueue_read = [&] {
     if (trigger == Trigger::barrier) second.enqueueBarrierWithWaitList(until_callback.list());
     if (trigger == Trigger::marker) second.enqueueMarkerWithWaitList(until_callback.list());
-    read.enqueue({.queue = second, .wait = &waits});
+    read.enqueue({.queue = second, .wait = waits.empty() ? nullptr : &waits});
     second.flush();
   };
   const auto enqueue_ahead = [&](const Call& call) {
     write.enqueue(call);
-    waits.push_back(*call.event);  // "Shared OpenCL Objects" asks this of a command on another queue
+    if (trigger == Trigger::enqueue) return;
+    waits.push_back(*call.event);  // "Shared OpenCL Objects" asks this while another queue has yet to write the object
     queue().flush();
-    if (trigger != Trigger::enqueue) enqueue_read();
+    enqueue_read();
   };
 
   assert_that(found_in_callback(enqueue_ahead, [&] {
@@ -216,6 +217,28 @@ CLGATE_CONTRACT(Callback, StartsNextCommand,
     assert_callback_starts(on.what, *object, trigger, second);
     drain(second);  // of the unmap, if the read was a map
   }
+}
+
+CLGATE_CONTRACT(Regression, CallbackChainsToOwnEvent,
+                "A callback can make a command of another queue wait for the callback's own event",
+                combine().since("1.1.0"), .rule = rules::kEvents) {
+  const auto object = make_object(ObjectKind::buffer, 4_KiB);
+  Write write(Command::write, *object, object->whole());
+  Read read(Command::read, *object, object->whole());
+  const Drained second(session().make_queue());
+  Events written;
+  const auto enqueue_write = [&](const Call& call) {
+    write.enqueue(call);
+    written = {*call.event};
+  };
+
+  assert_that(found_in_callback(enqueue_write, [&] {
+    read.enqueue({.queue = second, .wait = &written});
+    return Finding{};
+  }));
+
+  drain(second);
+  assert_that(read.is_right());
 }
 
 CLGATE_CONTRACT(Callback, ReleasesObjects, "A callback can give up the last references to the objects of its command",
