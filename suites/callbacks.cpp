@@ -77,13 +77,16 @@ class Callback {
   cl_int status_;
 };
 
-/// Holds the command that `issue` enqueues back until its callback is set, and gives what that found.
-Finding found_in_callback(const std::function<void(const Call&)>& issue, const std::function<Finding()>& look) {
+/// Holds the command that `issue` enqueues back until its callback is set, and gives what that found. A flush may block
+/// until the command is complete, so one belongs in `while_held`, which runs when the callback is already set.
+Finding found_in_callback(const std::function<void(const Call&)>& issue, const std::function<Finding()>& look,
+                          const std::function<void(const cl::Event&)>& while_held = nullptr) {
   UserEventBlock block;
   cl::Event event;
   issue({.wait = block.list(), .event = &event});
   const Callback callback(event, CL_COMPLETE, look);
   queue().flush();
+  if (while_held) while_held(event);
   block.open();
   return callback.result();
 }
@@ -180,20 +183,19 @@ void assert_callback_starts(const Reader& reader, const Object& object, Trigger 
     read.enqueue({.queue = second, .wait = waits.empty() ? nullptr : &waits});
     second.flush();
   };
-  const auto enqueue_ahead = [&](const Call& call) {
-    write.enqueue(call);
+  const auto enqueue_ahead = [&](const cl::Event& written) {
     if (trigger == Trigger::enqueue) return;
-    waits.push_back(*call.event);  // "Shared OpenCL Objects" asks this while another queue has yet to write the object
-    queue().flush();
+    waits.push_back(written);  // "Shared OpenCL Objects" asks this while another queue has yet to write the object
     enqueue_read();
   };
-
-  assert_that(found_in_callback(enqueue_ahead, [&] {
+  const auto start_read = [&] {
     if (trigger != Trigger::enqueue && until_callback.is_open())
       inconclusive("the callback came too late to be what let the read run");
     trigger == Trigger::enqueue ? enqueue_read() : until_callback.open();
     return Finding{};
-  }));
+  };
+
+  assert_that(found_in_callback(enqueue_of(write), start_read, enqueue_ahead));
 
   drain(second);
   assert_that(read.is_right());

@@ -91,6 +91,19 @@ TEST(Detection, StandardShowsEveryKnownBugThatIsCheapToShow) {
                                                     "the first migration of each SVM allocation leaks"));
 }
 
+// Oclgrind has both behaviours, and only the check that sets a callback late on purpose may blame it for the second.
+TEST(Detection, AFlushThatWaitsMakesNoCallbackLate) {
+  Sandbox sandbox;
+
+  const Finished run = sandbox.clgate("run --no-timing --filter 'Callback.StartsNextCommand/Read_*'",
+                                      {"flush-waits+late-callback-lost"});
+
+  for (const char* const trigger : {"Enqueue", "WaitList", "Barrier", "Marker"}) {
+    const model::CheckResult check = sandbox.check(fmt::format("Callback.StartsNextCommand/Read_{}", trigger));
+    EXPECT_EQ(check.judgement.verdict, model::Verdict::inconclusive) << run;
+  }
+}
+
 class LegalMode : public testing::TestWithParam<std::string> {};
 
 TEST_P(LegalMode, PassesEveryContract) {

@@ -83,6 +83,8 @@ Family broken_driver_modes() {
           {"hang", "A call never returns", kAnyCall, kOnMap, always, hang},
           {"hang-ignoring-term", "A call never returns, and SIGTERM and SIGINT are ignored", kAnyCall, kOnMap, always,
            hang_ignoring_term},
+          {"flush-waits", "A flush returns only when its queue is empty, so it waits for user events too", kOther,
+           "call=clFlush", always, [](Command& c, const Mode&) { driver->clFinish(c.queue); }},
           {"runaway-memory", "A call takes up to 8 GiB of memory and never returns", kAnyCall,
            "call=clEnqueueMapBuffer,bytes=8G", always, eat_memory},
           {"forks-helper", "The driver forks a process that never ends", kAnyCall, "call=clCreateBuffer", always,
