@@ -1,5 +1,8 @@
 // Driver bugs with images, SVM and USM, each as its fewest steps. Other checks avoid what sets them off.
 
+#include <future>
+#include <latch>
+
 #include "memory/command_buffer.hpp"
 #include "memory/image.hpp"
 #include "memory/leaks.hpp"
@@ -208,6 +211,24 @@ CLGATE_CONTRACT(Regression, PointerCommandLeavesNothing, "A command on SVM or US
 CLGATE_CONTRACT(Regression, UsmLeavesNothing, "USM that is allocated, written and freed leaves nothing on the heap",
                 combine().since("1.1.0")) {
   assert_heap_levels_off([](Destructors&) { make_object(ObjectKind::usm_device, 4_KiB); });
+}
+
+CLGATE_CONTRACT(Regression, AllocationMeetsFree, "SVM or USM can be allocated while another thread frees some",
+                combine(allocated_kinds()).since("1.1.0"), .rule = rules::kThreads) {
+  const auto allocate_and_free = [kind = std::get<0>(GetParam())] { SharedMemory(kind, 4_KiB).declare_idle(); };
+  allocate_and_free();  // a failure here has another cause
+  std::latch start(4);
+  std::array<std::future<void>, 4> threads;
+
+  for (auto& thread : threads) {
+    thread = std::async(std::launch::async, [&] {
+      start.arrive_and_wait();
+      for (int round = 0; round < 100; ++round) allocate_and_free();
+    });
+  }
+
+  for (const auto& thread : threads) thread.wait();
+  for (auto& thread : threads) thread.get();
 }
 
 CLGATE_CONTRACT(Regression, UsmMigratesTwice, "Shared USM that was migrated to the host can be migrated there again",

@@ -103,12 +103,6 @@ SharedMemory written_memory(ObjectKind kind, std::size_t size) {
 
 std::vector<ObjectKind> pointer_kinds() { return kinds_in({Storage::svm, Storage::usm}); }
 
-std::vector<ObjectKind> allocated_kinds() {
-  std::vector<ObjectKind> kinds = pointer_kinds();
-  std::erase(kinds, ObjectKind::svm_system);
-  return kinds;
-}
-
 CLGATE_CONTRACT(SharedMemory, CopyCrossesKinds, "A copy works between any two grains of SVM, and any two kinds of USM",
                 combine(pointer_kinds(), pointer_kinds())
                     .where([](ObjectKind from, ObjectKind to) {

@@ -90,6 +90,12 @@ std::vector<ObjectKind> kinds_in(std::initializer_list<Storage> storages) {
   return kinds;
 }
 
+std::vector<ObjectKind> allocated_kinds() {
+  std::vector<ObjectKind> kinds = kinds_in({Storage::svm, Storage::usm});
+  std::erase(kinds, ObjectKind::svm_system);
+  return kinds;
+}
+
 std::shared_ptr<Object> make_object(ObjectKind kind, std::size_t size, Placement placement, bool unused) {
   if (kind == ObjectKind::buffer) return std::make_shared<Buffer>(placement, size, BufferOptions{.unused = unused});
   if (kind == ObjectKind::sub_buffer) {

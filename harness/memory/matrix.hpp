@@ -51,6 +51,9 @@ inline auto sampled_cells(std::size_t period) {
 
 std::vector<ObjectKind> kinds_in(std::initializer_list<Storage> storages);
 
+/// The kinds of SVM and USM that the driver allocates.
+std::vector<ObjectKind> allocated_kinds();
+
 /// Whether an object of this kind can be made with the placement.
 constexpr bool has_placement(ObjectKind kind, Placement placement) {
   return placement == Placement::device || !is_pointer(storage_of(kind));

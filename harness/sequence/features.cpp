@@ -55,8 +55,8 @@ Features features_of_checks_only() {
 
 Features feature_names() {
   Features names = features_of_checks_only();
-  names.insert({kConcurrentSubBuffers, kFinishAfterFlush, kMapBehindUnmap, "buffer-after-pointer", "on-unaligned-host",
-                "padding-past-end"});
+  names.insert({kConcurrentSubBuffers, kFinishAfterFlush, kMapBehindUnmap, kSvmBehindFree, "buffer-after-pointer",
+                "on-unaligned-host", "padding-past-end"});
   for (const model::ObjectKindInfo& kind : model::kObjectKinds) add_features_of(kind.value, names);
   for (const char* op : names_of(Op{})) names.insert(op);
   for (const auto& flag : flags_of({}, {})) names.insert(flag.first);

@@ -19,6 +19,9 @@ inline constexpr const char* kFinishAfterFlush = "finish-after-flush";
 /// A map may be enqueued while an unmap of the same storage is pending. Where this is left out, the host waits first.
 inline constexpr const char* kMapBehindUnmap = "map-behind-unmap";
 
+/// SVM may be allocated while a queued free is pending. Where this is left out, the host finishes its queue first.
+inline constexpr const char* kSvmBehindFree = "svm-behind-free";
+
 /// A command runs on another device of the context.
 inline constexpr const char* kSecondDevice = "second-device";
 

@@ -48,11 +48,13 @@ class Model {
         rules_(capabilities, queues),
         schedule_(queues, plan_.steps),
         concurrent_sub_buffers_(!capabilities.left_out.contains(kConcurrentSubBuffers)),
-        maps_behind_unmaps_(!capabilities.left_out.contains(kMapBehindUnmap)) {}
+        maps_behind_unmaps_(!capabilities.left_out.contains(kMapBehindUnmap)),
+        svm_behind_frees_(!capabilities.left_out.contains(kSvmBehindFree)) {}
 
   void add(const Command& command) {
     if (has_host_memory(command)) prepare_host_memory(command);
     if (command.op == Op::create) create(command);
+    if (command.op == Op::free && !svm_behind_frees_) frees_to_await_.push_back(command.id);
     if (is_map(command.op) && !maps_behind_unmaps_)
       schedule_.await(last_unmaps_[rules_.extent(command.buffer).root], command.ordering);
     if (command.op == Op::unmap) {
@@ -105,6 +107,9 @@ class Model {
   }
 
   void create(const Command& command) {
+    if (storage_of(command.kind) == Storage::svm) {
+      for (const Id free : frees_to_await_) schedule_.await(free, Ordering::finish);
+    }
     contents_.emplace(command.id, Run{model::volume(command.box()), has_host_memory(command) ? command.id : 0});
     if (command.placement == Placement::use_host) on_host_memory_.insert(command.id);
   }
@@ -190,6 +195,8 @@ class Model {
   Schedule schedule_;
   bool concurrent_sub_buffers_;
   bool maps_behind_unmaps_;
+  bool svm_behind_frees_;
+  std::vector<Id> frees_to_await_;
   std::map<Id, Id> last_unmaps_;     ///< of each buffer that is no sub-buffer, or of its sub-buffers
   std::map<Id, Contents> contents_;  ///< of each buffer that is no sub-buffer
   std::set<Id> on_host_memory_;      ///< USE_HOST_PTR buffers

@@ -97,6 +97,21 @@ TEST(Model, WaitsForAnUnmapBeforeAMapOnlyWhereAsked) {
   EXPECT_EQ(waits({.left_out = {"map-behind-unmap"}}), 1);
 }
 
+TEST(Model, FinishesAQueuedFreeBeforeItAllocatesSvmOnlyWhereAsked) {
+  const auto finishes_first = [](const std::string& kind, const std::set<std::string>& left_out) {
+    const Sequence sequence = from_text(
+        "create id=1 size=8 kind=coarse-svm; queued-free id=2 buffer=1 gated; create id=3 size=8 kind=" + kind);
+    for (const Step& step : plan_of(sequence, {.kinds = any_device().kinds, .left_out = left_out}).steps) {
+      if (const auto* sync = std::get_if<Sync>(&step); sync != nullptr && sync->kind == Sync::Kind::finish) return true;
+      if (const auto* call = std::get_if<Call>(&step); call != nullptr && call->command.id == 3) break;
+    }
+    return false;
+  };
+  EXPECT_FALSE(finishes_first("coarse-svm", {}));
+  EXPECT_TRUE(finishes_first("coarse-svm", {"svm-behind-free"}));
+  EXPECT_FALSE(finishes_first("buffer", {"svm-behind-free"}));
+}
+
 TEST(Rules, LeaveOutOnlyRectanglesWhosePaddingDoesNotFit) {
   const auto objection = [](const std::string& box) {
     return objection_to(from_text("queue; create id=1 size=12; read-rect id=2 buffer=1 size=4 " + box),

@@ -1,5 +1,7 @@
 // Exits 1, or crashes, if SVM, USM or a buffer's device address is mishandled. The argument names the case.
-// cc pointers.c -lOpenCL
+// cc pointers.c -lOpenCL -pthread
+#include <pthread.h>
+
 #include "cases.h"
 
 enum { SIZE = 4096 };
@@ -168,6 +170,26 @@ static int free_list(void) {
   return given != memory;
 }
 
+static void* allocate_and_free(void* refusals) {
+  for (int round = 0; round < 500; ++round) {
+    void* pointer = clSVMAlloc(context, CL_MEM_READ_WRITE, SIZE, 0);
+    if (pointer != NULL) clSVMFree(context, pointer);
+    *(int*)refusals += pointer == NULL;
+  }
+  return NULL;
+}
+
+static int allocation_meets_free(void) {
+  int refusals[2] = {0, 0};
+  pthread_t other;
+  clSVMFree(context, coarse_svm());
+  if (pthread_create(&other, NULL, allocate_and_free, &refusals[0])) exit(2);
+  allocate_and_free(&refusals[1]);
+  pthread_join(other, NULL);
+  printf("%d of 1000 allocations gave null\n", refusals[0] + refusals[1]);
+  return refusals[0] + refusals[1];
+}
+
 // In an in-order queue, the free cannot start before the fill ahead of it does.
 static int times_of_free(void) {
   cl_command_queue timed = clCreateCommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE, NULL);
@@ -216,6 +238,7 @@ int main(int argc, char** argv) {
                                         {"unmap-with-event", unmap_with_event},
                                         {"unmap-overtakes-read", unmap_overtakes_read},
                                         {"free-list", free_list},
+                                        {"allocation-meets-free", allocation_meets_free},
                                         {"times-of-free", times_of_free},
                                         {"buffer-after-pointer", buffer_after_pointer},
                                         {"declared-usm", declared_usm},
