@@ -26,6 +26,7 @@ void run_sequence(const sequence::Sequence& commands) {
     capabilities.left_out = {entry};
     if (!objection_to(commands, capabilities).empty()) stop_as_avoided(entry);
   }
+  capabilities.left_out = avoided;  // some are left out by waits that the plan adds
   std::uint64_t bytes = 0;
   for (const sequence::Command& command : commands.commands) bytes += model::volume(command.box());
   require_memory(0, 0, 2 * bytes);

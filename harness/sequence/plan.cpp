@@ -1,6 +1,7 @@
 #include "sequence/plan.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "os/error.hpp"
 #include "sequence/contents.hpp"
@@ -54,7 +55,7 @@ class Model {
   void add(const Command& command) {
     if (has_host_memory(command)) prepare_host_memory(command);
     if (command.op == Op::create) create(command);
-    if (command.op == Op::free && !svm_behind_frees_) frees_to_await_.push_back(command.id);
+    if (command.op == Op::free && !svm_behind_frees_) queues_with_frees_.insert(command.queue);
     if (is_map(command.op) && !maps_behind_unmaps_)
       schedule_.await(last_unmaps_[rules_.extent(command.buffer).root], command.ordering);
     if (command.op == Op::unmap) {
@@ -108,7 +109,7 @@ class Model {
 
   void create(const Command& command) {
     if (storage_of(command.kind) == Storage::svm) {
-      for (const Id free : frees_to_await_) schedule_.await(free, Ordering::finish);
+      for (const Id queue : std::exchange(queues_with_frees_, {})) schedule_.finish(queue);
     }
     contents_.emplace(command.id, Run{model::volume(command.box()), has_host_memory(command) ? command.id : 0});
     if (command.placement == Placement::use_host) on_host_memory_.insert(command.id);
@@ -196,7 +197,7 @@ class Model {
   bool concurrent_sub_buffers_;
   bool maps_behind_unmaps_;
   bool svm_behind_frees_;
-  std::vector<Id> frees_to_await_;
+  std::set<Id> queues_with_frees_;   ///< to finish before SVM is allocated
   std::map<Id, Id> last_unmaps_;     ///< of each buffer that is no sub-buffer, or of its sub-buffers
   std::map<Id, Contents> contents_;  ///< of each buffer that is no sub-buffer
   std::set<Id> on_host_memory_;      ///< USE_HOST_PTR buffers

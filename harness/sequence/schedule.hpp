@@ -28,6 +28,7 @@ class Schedule {
   /// The same for every command that uses these bytes.
   void await_users(const Extent& extent);
 
+  void finish(Id queue);
   void finish_all();
 
  private:
@@ -42,7 +43,6 @@ class Schedule {
   void add_wait(Id id, Call& call, Pending& next);
   void follow(Id id, Pending& next) const;
   void set_user_events();
-  void finish(Id queue);
   void complete(Id id);
 
   std::vector<Queue> queues_;

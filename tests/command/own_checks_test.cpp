@@ -71,6 +71,16 @@ TEST_F(OwnChecks, ASequenceThatAKnownFailureAvoidsIsNotPassedOverInSilence) {
   EXPECT_TRUE(ends(run_own(" --retry-avoided"), 1, {"ERROR Own.rect"}));
 }
 
+TEST_F(OwnChecks, ASequenceGetsTheWaitsThatAKnownFailureAsksForAsDoOtherChecks) {
+  write("mine/free.seq", "create size=8 kind=coarse-svm; queued-free buffer=1; create size=8 kind=coarse-svm");
+  const std::string run = "run --checks mine --filter Own:Profiling.StampsAreOrdered/SvmCoarse_SvmFree";
+  const Setting faulty{"free-refuses-allocation"};
+  EXPECT_TRUE(ends(clgate(run, faulty), 1, {"2 failed", "clSVMAlloc returned null"}));
+  write("baselines/" + kKey + ".json", R"({"format": 2, "key": ")" + kKey + R"(", "known_failures": {
+    "Regression.AllocationMeetsFree/*": {"reason": "a race", "signature": "*", "avoid": ["svm-behind-free", "unmap"]}}})");
+  EXPECT_TRUE(ends(clgate(run, faulty), 0, {"2 passed"}));
+}
+
 TEST_F(OwnChecks, AMistakeInTheFolderStopsTheRunAndIsNamed) {
   EXPECT_TRUE(ends(clgate("run --filter Own"), 2, {"with --checks"}));
   EXPECT_TRUE(ends(run_own(), 2, {"--checks mine: No such file"}));
