@@ -17,7 +17,8 @@ class HealthCommand : public CommandTest {
   }
 
   const std::string recipes_ = CLGATE_SOURCE_DIR "/ci/health/";
-  const Setting two_cards_{"fake-gpu", {{"POCL_DEVICES", "pthread pthread"}}};
+  /// Paced, since each is judged against the other and the host's speed varies.
+  const Setting two_cards_{"fake-gpu+pace", {{"POCL_DEVICES", "pthread pthread"}}};
 };
 using AloneHealthCommand = HealthCommand;
 
