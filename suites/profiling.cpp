@@ -4,6 +4,7 @@
 
 #include "memory/sample_command.hpp"
 #include "memory/suite.hpp"
+#include "os/stopwatch.hpp"
 
 namespace clgate::suites {
 namespace {
@@ -162,12 +163,13 @@ CLGATE_CONTRACT(Profiling, EventCoversLongCommand,
 /// A kernel that takes half a millisecond or more, on a buffer of its own.
 struct Neighbour {
   Neighbour() {
-    for (std::size_t scale = 1; scale <= 4_KiB; scale *= 2) {
+    for (;; scale *= 2) {
       enqueue = long_command(LongCommand::kernel, scale);
-      if (shortest_of(2, [&] { return time_command(enqueue).wall; }) > 5e-4) return;
+      if (scale == 4_KiB || shortest_of(2, [&] { return time_command(enqueue).wall; }) > 5e-4) return;
     }
   }
 
+  std::size_t scale = 1;
   std::function<void(cl::Event*)> enqueue;
 };
 
@@ -200,7 +202,7 @@ CLGATE_CONTRACT(Profiling, EventIsItsOwn,
                 .rule = kProfilingRule, .runs_alone = true) {
   const auto& [cell, company, placement] = GetParam();
   constexpr std::chrono::duration<double> kPause(1e-3);
-  const auto& neighbour = kept<Neighbour>().enqueue;
+  const Neighbour& neighbour = kept<Neighbour>();
   SampleCommand command(cell, 64_KiB, placement);
   command.enqueue(CL_FALSE, nullptr);
   const auto pause_after = [idle = company == Company::idle, kPause](const cl::Event& event) {
@@ -213,19 +215,24 @@ CLGATE_CONTRACT(Profiling, EventIsItsOwn,
   cl::Event after;
   cl_ulong zero = 0;
 
-  // On a busy host the first kernel may be over before the command is enqueued, and is then no neighbour.
-  for (int tries = 0; tries < 8; ++tries) {
+  // On a busy host the first kernel may be over before the command is enqueued, and is then no neighbour. So each
+  // try doubles it, until it outlasts a time slice of the scheduler.
+  constexpr double kLongestTrySeconds = 0.05;
+  for (std::size_t scale = neighbour.scale; scale <= 1_MiB; scale *= 2) {
+    const auto first = scale == neighbour.scale ? neighbour.enqueue : long_command(LongCommand::kernel, scale);
     command.prepare();
-    neighbour(&before);
+    const os::Stopwatch stopwatch;
+    first(&before);
     pause_after(before);
     command.issue({.event = &own});
     pause_after(own);
-    neighbour(&after);
+    neighbour.enqueue(&after);
     drain(queue());
     command.conclude();
     zero = before.getProfilingInfo<CL_PROFILING_COMMAND_START>();
     const double queued = seconds_since(zero, own.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>());
     if (company == Company::idle || queued < span_of(before, zero).second / 4) break;
+    if (stopwatch.seconds() > kLongestTrySeconds) break;
   }
 
   // Half of each is enough, so that engines whose clocks differ a little, or that overlap, pass.
