@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(clgate VERSION 1.1.0 LANGUAGES C CXX
+project(clgate VERSION 2.0.0 LANGUAGES C CXX
         DESCRIPTION "Regression and conformance gate for how OpenCL drivers handle memory")
 
 set(CMAKE_CXX_STANDARD 20)

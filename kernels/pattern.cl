@@ -57,3 +57,9 @@ kernel void copy_range(global const uchar* source, ulong begin, ulong end, globa
     for (ulong at = max(start, begin); at < min(start + BLOCK, end); ++at) target[at] = source[at];
   }
 }
+
+// Neighbours take adjacent vectors, so that a GPU sends whole packets over its link.
+kernel void copy_vectors(global const uint4* source, global uint4* target, uint to, uint count) {
+  const size_t item = get_global_id(0);
+  if (item < count) target[to + item] = source[item];
+}

@@ -4,7 +4,6 @@
 #include <future>
 #include <numeric>
 
-#include "check/running.hpp"
 #include "memory/suite.hpp"
 #include "memory/timed_transfers.hpp"
 #include "os/pages.hpp"
@@ -44,28 +43,19 @@ double time_counterpart(const std::function<void()>& work, double kernel_seconds
 /// those far more than it slows a plain pass over memory.
 using Counterpart = std::function<void(Bytes source, Bytes target)>;
 
-/// The witness that the baselines of 1.0.0 hold.
-double time_plain_pass(Operation work, Bytes source, Bytes target) {
-  const Pattern pattern{seed()};
-  if (work == Operation::kernel_copy) return time_host_copy(target, source);
-  if (work == Operation::kernel_write) return time_on_host([&] { pattern.write(target); });
-  return time_on_host([&] { static_cast<void>(pattern.matches(source)); });
-}
-
 /// Where the device shares the host's memory, the counterpart is timed beside each launch, on data that is as fresh in
 /// the caches as the kernel's.
 void record_memory_rate(Operation work, std::size_t size, const Counterpart& counterpart,
                         const std::function<Timing()>& timed) {
   model::Measurement shape{.bytes = size, .curve = {work}, .host_bound = job().device.unified_memory};
   if (!shape.host_bound) return record(measure(shape, [&](int) { return Repeat{timed()}; }));
-  shape.host_mimics = !Running::current().check.has_plain_witness;
+  shape.host_mimics = true;
   require_memory(0, 0, 2 * size);
   const os::Pages source(size);
   const os::Pages target(size);
   record(measure(shape, [&](int) {
     const Timing timing = timed();
     if (work == Operation::kernel_copy) Pattern{seed()}.write(source.bytes());
-    if (!shape.host_mimics) return Repeat{timing, time_plain_pass(work, source.bytes(), target.bytes())};
     return Repeat{timing, time_counterpart([&] { counterpart(source.bytes(), target.bytes()); }, timing.wall)};
   }));
 }

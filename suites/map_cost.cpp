@@ -3,6 +3,7 @@
 #include <map>
 
 #include "memory/ceiling.hpp"
+#include "memory/link_witness.hpp"
 #include "memory/suite.hpp"
 #include "memory/sweep.hpp"
 
@@ -58,7 +59,7 @@ void record_cost(Operation operation, Placement placement, std::size_t size) {
     }
     return Repeat{timing, shape.host_bound ? std::optional(time_on_host([] {})) : std::nullopt};
   };
-  record(measure(shape, one_repeat, moves ? pool->warm_ups() : 1));
+  record(moves ? measure_transfer(shape, one_repeat, pool->warm_ups()) : measure(shape, one_repeat));
 }
 
 auto cost_cases() {
@@ -85,15 +86,7 @@ CLGATE_RATE(MapCost, SmallPartHolds, "A map or an unmap of 4 KiB of a large buff
                 .since("1.1.0")) {
   const auto [call, placement, size] = GetParam();
   require_hardware_speed();
-  const Buffer buffer(placement, size);
-  const bool is_map = call == Command::map;
-  const std::vector<Range> part{{size / 2, 4_KiB}};
-
-  record_short_command({is_map ? Operation::map : Operation::unmap}, part.front().size, [&] {
-    const TimedTransfer one = is_map ? timed_map(buffer, CL_TRUE, part) : timed_unmap(buffer, MapMode::write, part);
-    assert_that(one.arrived, kDidNotArrive);
-    return one.timing;
-  });
+  record_small_map(call, Buffer(placement, size), {size / 2, 4_KiB});
 }
 
 }  // namespace

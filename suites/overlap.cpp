@@ -1,5 +1,6 @@
 // What the device does at the same time: a read and a write, or a transfer and a kernel.
 
+#include "memory/link_witness.hpp"
 #include "memory/suite.hpp"
 #include "memory/sweep.hpp"
 #include "os/stopwatch.hpp"
@@ -93,7 +94,7 @@ CLGATE_RATE(Overlap, BothWaysRateHolds, "A pinned read and write at once have th
     both.assert_written();
     return Repeat{{seconds}, host_seconds};
   };
-  record(measure({.bytes = 2 * size, .curve = {Operation::both_ways}, .host_bound = job().device.unified_memory}, timed,
+  record(measure_transfer({.bytes = 2 * size, .curve = {Operation::both_ways}, .host_bound = job().device.unified_memory}, timed,
                  pool.warm_ups()));
 }
 

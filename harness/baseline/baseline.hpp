@@ -18,9 +18,11 @@ struct StoredRate {
   double spread = 0;  ///< between processes: the standard deviation of the logarithm
   std::size_t processes = 1;
   std::optional<double> best;       ///< the best value ever accepted, if better than `value`
-  std::optional<double> host_copy;  ///< the witness: the interleaved host copy, in the same unit
+  std::optional<double> host_copy;  ///< the witnesses of a sample, in the same unit as `value`
+  std::optional<double> link_kernel;
+  std::optional<double> host_stores;
   bool host_mimics = false;         ///< as in a measurement
-  double ratio_spread = 0;
+  double ratio_spread = 0;          ///< as `spread`, of the ratio to the witnesses
   double drift = 0;  ///< between whole runs, beyond what `spread` accounts for; known only if several were recorded
   std::optional<double> tolerance_percent;
   std::string note;

@@ -19,6 +19,8 @@ void fields(auto& a, StoredRate& rate) {
   a.required("processes", rate.processes, Bounds::positive);
   a.optional("best", rate.best, Bounds::rate);
   a.optional("host_copy", rate.host_copy, Bounds::rate);
+  a.optional("link_kernel", rate.link_kernel, Bounds::rate);
+  a.optional("host_stores", rate.host_stores, Bounds::rate);
   a.optional("host_mimics", rate.host_mimics);
   a.optional("ratio_spread", rate.ratio_spread, Bounds::not_negative);
   a.optional("drift", rate.drift, Bounds::not_negative);

@@ -9,7 +9,7 @@
 namespace clgate::baseline {
 
 /// Format 2 only adds keys, so a file of format 1 is read as it is.
-inline constexpr int kBaselineFormat = 2;
+inline constexpr int kBaselineFormat = 3;
 
 /// Each throws Error, naming `origin` and the place, for anything but a valid file.
 Baseline parse_baseline(std::string_view text, const std::string& origin);

@@ -78,8 +78,7 @@ model::Observation observe(const Entry& entry) {
   // Sequences leave the features out as they are generated.
   running.check = {.seed = seed_for(entry.info.id, running.job.seed()),
                    .heeds_avoided = entry.info.since != CaseLabel().since && suite != model::kRegressionSuite &&
-                                    suite != model::kSequenceSuite && suite != model::kOwnSuite,
-                   .has_plain_witness = running.job.plain_witnesses.contains(entry.info.id)};
+                                    suite != model::kSequenceSuite && suite != model::kOwnSuite};
   running.send({.started = entry.info.id});
   {
     const AssertionCatcher catcher;

@@ -64,8 +64,7 @@ std::vector<Repeat> take_repeats(const model::Measurement& shape, const std::fun
 
 }  // namespace
 
-model::Measurement measure(model::Measurement shape, const std::function<Repeat(int)>& repeat, int warm_ups) {
-  const std::vector<Repeat> repeats = take_repeats(shape, repeat, warm_ups);
+model::Measurement with_sample(model::Measurement shape, const std::vector<Repeat>& repeats) {
   const auto in_unit = [&](double seconds) {
     return rounded(model::from_seconds(std::max(seconds, kShortestSeconds), shape.unit, shape.bytes));
   };
@@ -76,14 +75,24 @@ model::Measurement measure(model::Measurement shape, const std::function<Repeat(
   if (const auto delay = median_of(repeats, [](const Repeat& one) { return one.timing.start_delay; }))
     sample.start_delay_us = rounded(*delay * 1e6);
   // Pair by pair, since the two of a pair meet the same host.
-  const auto ratio = median_of(repeats, [](const Repeat& one) {
-    return one.host_seconds ? std::optional(*one.host_seconds / std::max(one.timing.wall, kShortestSeconds))
-                            : std::nullopt;
-  });
-  if (ratio > 0) sample.host_ratio = rounded(*ratio);
+  const auto ratio_to = [&](std::optional<double> Repeat::*witness) {
+    const auto ratio = median_of(repeats, [&](const Repeat& one) {
+      const std::optional<double>& seconds = one.*witness;
+      return seconds ? std::optional(*seconds / std::max(one.timing.wall, kShortestSeconds)) : std::nullopt;
+    });
+    return ratio > 0 ? std::optional(rounded(*ratio)) : std::nullopt;
+  };
+  sample.host_ratio = ratio_to(&Repeat::host_seconds);
+  sample.link_ratio = ratio_to(&Repeat::link_seconds);
+  sample.store_ratio = ratio_to(&Repeat::store_seconds);
   shape.overhead = is_overhead(shape, sample.value);
+  shape.link_bound = is_link_bound(shape, job().device);
   shape.samples.push_back(sample);
   return shape;
+}
+
+model::Measurement measure(const model::Measurement& shape, const std::function<Repeat(int)>& repeat, int warm_ups) {
+  return with_sample(shape, take_repeats(shape, repeat, warm_ups));
 }
 
 double seconds_of(const std::function<void()>& work) {

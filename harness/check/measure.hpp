@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "device/timing.hpp"
 #include "model/observation.hpp"
@@ -13,11 +14,16 @@ namespace clgate::check {
 struct Repeat {
   device::Timing timing;
   std::optional<double> host_seconds;  ///< of a host copy of as many bytes, made just before or after
+  std::optional<double> link_seconds;   ///< of a kernel that moves as many over the link
+  std::optional<double> store_seconds;  ///< of the host's streaming stores of as many
 };
 
+/// Adds this process's sample to `shape`: the medians of the repeats.
+model::Measurement with_sample(model::Measurement shape, const std::vector<Repeat>& repeats);
+
 /// Repeats an operation, after `warm_ups` that do not count, for about as long as it takes to get a steady median, and
-/// adds this process's sample to `shape`. `repeat` is given 0, 1, 2 and so on. From 32 MiB up every repeat counts.
-model::Measurement measure(model::Measurement shape, const std::function<Repeat(int)>& repeat, int warm_ups = 1);
+/// adds the sample. `repeat` is given 0, 1, 2 and so on. From 32 MiB up every repeat counts.
+model::Measurement measure(const model::Measurement& shape, const std::function<Repeat(int)>& repeat, int warm_ups = 1);
 
 double seconds_of(const std::function<void()>& work);
 

@@ -33,7 +33,8 @@ model::CheckInfo info_of(const Family& family, const std::string& family_id, con
       .per_host = family.details.timed || family.kind == model::Kind::rate,
       .needs_peer = family.details.needs_peer,
       .exhausts_memory = family.details.exhausts_memory,
-      .runs_alone = family.details.runs_alone || family.details.exhausts_memory || family.kind == model::Kind::limit};
+      .runs_alone = family.details.runs_alone || family.details.exhausts_memory || family.kind == model::Kind::limit,
+      .runs_first = family.details.runs_first};
 }
 
 }  // namespace

@@ -17,6 +17,7 @@ struct Details {
   bool needs_peer = false;
   bool exhausts_memory = false;
   bool runs_alone = false;  ///< it reads a clock or a counter of the whole device, as every limit does
+  bool runs_first = false;  ///< a rate that needs a process in which few commands have run
 };
 
 /// One case of a check, ready to run.

@@ -54,7 +54,6 @@ struct Running {
     model::Observation observation;
     std::uint32_t seed = 0;
     bool heeds_avoided = false;
-    bool has_plain_witness = false;
     sequence::Features features;  ///< of all its commands
     std::uint32_t patterns_taken = 0;
     std::string doubt;  ///< why it cannot pass, though it may still fail

@@ -45,9 +45,8 @@ CheckResult check_of(const CheckDigest& digest) {
 
 /// A disturbed process is nearly always slower, so the fastest one tells most about the card.
 FleetRate rate_of(const CheckDigest* digest, const model::Measurement& measurement) {
-  const model::Sample typical = model::typical(measurement);
-  return {digest, std::ranges::max(measurement.samples, {}, &model::Sample::value).value,
-          typical.host_ratio ? typical.value / *typical.host_ratio : 0, measurement.host_bound};
+  return {digest, std::ranges::max(measurement.samples, {}, &model::Sample::value), measurement.host_bound,
+          measurement.link_bound};
 }
 
 }  // namespace
@@ -149,7 +148,7 @@ void CardDigest::restore(const std::string& id) {
   const auto rate = std::ranges::find_if(rates_, [&](const FleetRate& one) { return one.check->info->id == id; });
   if (rate == rates_.end()) return;
   CheckResult check = check_of(*rate->check);
-  check.observation.measurement = {.bytes = rate->check->bytes, .samples = {{.value = rate->value}}};
+  check.observation.measurement = {.bytes = rate->check->bytes, .samples = {rate->fastest}};
   kept_.try_emplace(static_cast<std::size_t>(std::ranges::find(digests_, rate->check) - digests_.begin()), check);
 }
 

@@ -32,9 +32,9 @@ struct CheckDigest {
 /// One such rate of one card, in GB/s.
 struct FleetRate {
   const CheckDigest* check = nullptr;
-  double value = 0;
-  double witness = 0;  ///< 0 if the host's own copy was not timed
+  model::Sample fastest;
   bool is_host_bound = false;
+  bool is_link_bound = false;
 };
 
 class SharedDigests {

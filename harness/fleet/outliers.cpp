@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "judge/estimate.hpp"
 #include "model/groups.hpp"
 #include "model/text.hpp"
 #include "stats/critical_value.hpp"
@@ -11,13 +12,11 @@
 namespace clgate::fleet {
 namespace {
 
-// Levels, losses and witnesses are logarithms.
-
 /// Of two cards, neither is the odd one.
 constexpr std::size_t kFewestOthers = 2;
 
 /// Hosts whose own copies differ by no more than this are alike.
-constexpr double kAlikeWitness = 0.1;
+constexpr double kAlikeCopy = 0.1;
 
 /// Among hosts that are alike: the smallest loss that counts, and the least that healthy cards are taken to spread.
 constexpr double kLeastLoss = 0.105;
@@ -34,14 +33,16 @@ constexpr double kMadToDeviation = 1.4826;
 /// As many as a results file should hold beside a fleet's cards.
 constexpr std::size_t kMostOutliers = 100'000;
 
-/// One curve of one card, as the mean distance of its rates from the medians of all cards.
+/// One curve of one card, as the mean loss of its rates against the medians of all cards.
 struct Level {
   std::size_t card = 0;
-  double sum = 0;
+  double raw_sum = 0;
+  double of_host_sum = 0;  ///< what a slower host may explain
   std::size_t rates = 0;
   const FleetRate* largest = nullptr;
 
-  double value() const { return sum / static_cast<double>(rates); }
+  double raw() const { return raw_sum / static_cast<double>(rates); }
+  double of_host() const { return std::max(0.0, of_host_sum / static_cast<double>(rates)); }
 };
 
 /// Estimated so that the outliers themselves hardly move it.
@@ -52,17 +53,17 @@ double spread_around(double median, std::vector<double> values) {
 
 class Peers {
  public:
-  explicit Peers(std::vector<FleetCard> cards) : cards_(std::move(cards)), witnesses_(cards_.size()) {
+  explicit Peers(std::vector<FleetCard> cards) : cards_(std::move(cards)), copies_(cards_.size()) {
     std::map<const model::CheckInfo*, std::vector<std::pair<std::size_t, const FleetRate*>>> by_check;
     for (std::size_t card = 0; card < cards_.size(); ++card) {
       for (const FleetRate& rate : cards_[card].digest->rates()) by_check[rate.check->info].emplace_back(card, &rate);
     }
-    std::vector<std::vector<double>> witnesses(cards_.size());
+    std::vector<std::vector<double>> copies(cards_.size());
     for (const auto& [check, rates] : by_check) {
-      if (rates.size() > 1) centre(rates, witnesses);
+      if (rates.size() > 1) centre(rates, copies);
     }
     for (std::size_t card = 0; card < cards_.size(); ++card) {
-      if (!witnesses[card].empty()) witnesses_[card] = stats::median(witnesses[card]);
+      if (!copies[card].empty()) copies_[card] = stats::median(copies[card]);
     }
   }
 
@@ -93,45 +94,46 @@ class Peers {
  private:
   using Levels = std::map<std::size_t, Level>;
 
+  /// Sets one rate of each card against the median of all. Adds to the losses of each card's host's copy.
   void centre(const std::vector<std::pair<std::size_t, const FleetRate*>>& rates,
-              std::vector<std::vector<double>>& witnesses) {
-    std::vector<double> values;
-    std::vector<double> copies;
+              std::vector<std::vector<double>>& copies) {
+    const FleetRate& first = *rates.front().second;
+    model::Measurement measurement{
+        .bytes = first.check->bytes, .host_bound = first.is_host_bound, .link_bound = first.is_link_bound};
+    for (const auto& [card, rate] : rates) measurement.samples.push_back(rate->fastest);
+    const baseline::StoredRate usual = judge::medians_of(measurement);
     for (const auto& [card, rate] : rates) {
-      values.push_back(rate->value);
-      if (rate->witness > 0) copies.push_back(rate->witness);
-    }
-    const double usual = stats::median(values);
-    const double usual_copy = copies.empty() ? 0 : stats::median(copies);
-    for (const auto& [card, rate] : rates) {
+      measurement.samples = {rate->fastest};
+      const stats::Loss loss = judge::estimate_loss(measurement, usual);
       Level& level = curves_[rate->check->curve].try_emplace(card, Level{card}).first->second;
-      level.sum += std::log(rate->value / usual);
+      level.raw_sum += loss.raw;
+      level.of_host_sum += loss.raw - loss.least();
       ++level.rates;
       const auto rank = [](const FleetRate* one) { return std::tie(one->check->bytes, one->check->info->id); };
       if (level.largest == nullptr || rank(rate) > rank(level.largest)) level.largest = rate;
-      if (rate->witness > 0) witnesses[card].push_back(std::log(rate->witness / usual_copy));
+      if (usual.host_copy) copies[card].push_back(loss.copy);
     }
   }
 
   /// If it makes the card an outlier.
   std::optional<double> loss_of(const Level& level, const Levels& levels) const {
-    const std::optional<double> witness = witnesses_[level.card];
+    const std::optional<double> copy = copies_[level.card];
     std::vector<double> all;
     std::vector<double> alike;
     for (const auto& [card, other] : levels) {
       if (card == level.card) continue;
-      all.push_back(other.value());
-      if (witness && std::abs(witnesses_[card].value_or(HUGE_VAL) - *witness) <= kAlikeWitness)
-        alike.push_back(other.value());
+      all.push_back(other.raw());
+      if (copy && std::abs(copies_[card].value_or(HUGE_VAL) - *copy) <= kAlikeCopy)
+        alike.push_back(other.raw());
     }
     const bool has_alike = alike.size() >= kFewestOthers;
     std::vector<double>& others = has_alike ? alike : all;
     if (others.size() < kFewestOthers) return std::nullopt;
     const double usual = stats::median(others);
-    const double loss = usual - level.value();
+    const double loss = level.raw() - usual;
     if (loss < kLeastLoss) return std::nullopt;
     const double spread = spread_around(usual, std::move(others));
-    const double unexplained = has_alike ? loss : loss + std::min(0.0, witness.value_or(0));
+    const double unexplained = has_alike ? loss : loss - level.of_host();
     const double least_spread = level.largest->is_host_bound ? kLeastHostBoundSpread : kLeastSpread;
     const bool is_beyond_noise =
         loss > stats::critical_value(cards_.size() * curves_.size()) * std::max(spread, least_spread);
@@ -140,7 +142,7 @@ class Peers {
   }
 
   std::vector<FleetCard> cards_;
-  std::vector<std::optional<double>> witnesses_;  ///< of each card: how much faster than usual its host copies
+  std::vector<std::optional<double>> copies_;  ///< of each card: the loss of its host's own copy
   std::map<std::string, Levels> curves_;
 };
 

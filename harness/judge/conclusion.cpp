@@ -11,6 +11,7 @@
 #include "model/cliffs.hpp"
 #include "model/measurement.hpp"
 #include "model/shell_commands.hpp"
+#include "model/text.hpp"
 
 namespace clgate::judge {
 namespace {
@@ -71,12 +72,14 @@ void Judge::note_changes(model::DeviceResult& result, const model::HostRun& run)
     result.changes.push_back(fmt::format(
         "the baseline never saw this card ({}), so its rates are set against another host's", result.device.uuid));
   }
-  // Old results say which release made them. A baseline's rates may have been renewed since its version was stored.
-  const bool is_of_later_release = host_class_ == kComparedClass && host()->complete_for != "1.0.0";
-  if (!is_of_later_release && run.version != "1.0.0" && are_of_release_1_0(recording.rates, measurements)) {
-    result.changes.emplace_back(
-        "clgate 1.0.0 measured the baseline's rates, some of them lower than today's method does, which can hide a "
-        "loss; 'clgate baseline update' renews them");
+  const auto unwitnessed = std::ranges::count_if(measurements, [&](const auto& entry) {
+    const StoredRate* stored = find_in(recording.rates, entry.first);
+    return stored != nullptr && lacks_witness(*stored, entry.second);
+  });
+  if (unwitnessed > 0 && host_class_ != kComparedClass) {
+    result.changes.push_back(fmt::format(
+        "the baseline lacks today's witness for {}, so a busy host leaves them in doubt; 'clgate baseline update' adds it",
+        model::count_of(unwitnessed, "rate", "rates")));
   }
 }
 

@@ -27,6 +27,9 @@ double strictness_for(const Stretch& stretch) {
   return 0.6 + 0.75 / std::sqrt(static_cast<double>(stretch.points.size()));
 }
 
+/// A ratio also falls if only its witness has got faster.
+bool shows_on_clock(const Stretch& stretch) { return stretch.loss.raw > stretch.tolerance() / 2; }
+
 /// Parts the points into those that `marked` has and the others.
 std::pair<Points, Points> split(const Points& points, const std::set<const Point*>& marked) {
   std::pair<Points, Points> parts;
@@ -64,7 +67,8 @@ class Decider {
     const double margin = loss.processes >= policy_.most ? 0 : loss.error();
     const std::size_t fewest =
         stretch.points.size() < kNarrow ? std::min(kFewestToFailNarrow, policy_.most) : policy_.fewest_to_fail;
-    return loss.processes >= fewest && loss.own - margin > bar_of(stretch, loss.error()) && stretch.is_even();
+    const double bar = bar_of(stretch, loss.error());
+    return loss.processes >= fewest && loss.own - margin > bar && shows_on_clock(stretch) && stretch.is_even();
   }
 
   /// The noisier sizes of a curve fail with it, if together they show half of its loss and the whole is beyond the

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <regex>
 
 #include "judge/hosts.hpp"
@@ -80,36 +81,32 @@ double best_of(const model::Measurement& measurement) {
 }
 
 std::optional<HealthFinding> judge_rate(const PinnedRate& rate) {
-  const model::Measurement& measurement = rate.measurement;
-  const model::Sample best = std::ranges::max(measurement.samples, {}, &model::Sample::value);
-  const auto slow = [&](const char* of_what, double reference, double share,
-                        double host_speed = 1) -> std::optional<HealthFinding> {
-    if (best.value >= share * reference) return std::nullopt;
-    const std::string text =
-        fmt::format("{}s at {}, {} {}", name_of(measurement.curve.operation),
-                    model::format_value(best.value, measurement.unit), of_what, model::format_number(reference));
-    const char* doubt = rate.is_node_in_use                            ? "beside a busy card"
-                        : best.value >= share * reference * host_speed ? "on a slow host"
-                        : measurement.samples.size() < 2               ? "in one try"
-                                                                       : nullptr;
+  model::Measurement best = rate.measurement;
+  best.samples = {std::ranges::max(best.samples, {}, &model::Sample::value)};
+  const auto slow = [&](const char* of_what, const baseline::StoredRate& reference,
+                        double share) -> std::optional<HealthFinding> {
+    const stats::Loss loss = estimate_loss(best, reference);
+    const double most_loss = -std::log(share);
+    if (loss.raw <= most_loss) return std::nullopt;
+    const std::string text = fmt::format("{}s at {}, {} {}", name_of(best.curve.operation),
+                                         model::format_value(best.samples.front().value, best.unit), of_what,
+                                         model::format_number(reference.value));
+    const char* doubt = rate.is_node_in_use                   ? "beside a busy card"
+                        : loss.least() <= most_loss           ? "on a slow host"
+                        : rate.measurement.samples.size() < 2 ? "in one try"
+                                                              : nullptr;
     return doubt == nullptr ? HealthFinding{Health::sick, text}
                             : HealthFinding{Health::cannot_tell, fmt::format("{}, {}", text, doubt)};
   };
   if (rate.recorded != nullptr) {
-    const Reference reference = reference_for(rate.device, {{rate.id, measurement}}, *rate.recorded);
-    if (const baseline::StoredRate* stored = baseline::find_in(reference.recording->rates, rate.id)) {
-      // The host explains a loss as far as such a rate is likely to follow the host's own copy.
-      const std::optional<double> witness = witness_in(*stored, measurement);
-      const double host_speed =
-          witness && best.host_ratio ? std::min(1.0, best.value / *best.host_ratio / *witness) : 1;
-      return slow("baseline", stored->value, reference.is_of_other_cards ? kShareOfOtherHost : kShareOfOwnBaseline,
-                  std::pow(host_speed, coupling_of(measurement, rate.device).likely));
-    }
+    const Reference reference = reference_for(rate.device, {{rate.id, rate.measurement}}, *rate.recorded);
+    if (const baseline::StoredRate* stored = baseline::find_in(reference.recording->rates, rate.id))
+      return slow("baseline", *stored, reference.is_of_other_cards ? kShareOfOtherHost : kShareOfOwnBaseline);
   }
   if (!rate.of_other_cards.empty()) {
-    if (auto finding = slow("other cards", stats::median(rate.of_other_cards), kShareOfOtherCards)) return finding;
+    if (auto finding = slow("other cards", {stats::median(rate.of_other_cards)}, kShareOfOtherCards)) return finding;
   }
-  return rate.device.ceiling ? slow("its link carries", rate.device.ceiling->gigabytes_per_second, kShareOfLink)
+  return rate.device.ceiling ? slow("its link carries", {rate.device.ceiling->gigabytes_per_second}, kShareOfLink)
                              : std::nullopt;
 }
 

@@ -3,15 +3,16 @@
 // Which of a host class's recordings a card is judged against.
 
 #include "baseline/baseline.hpp"
-#include "judge/witness.hpp"
+#include "judge/points.hpp"
+#include "model/device.hpp"
 
 namespace clgate::judge {
 
-/// How unlike a recording these measurements are, in their rates and in their witness. 0 is the same.
-double distance_between(const Measurements& measurements, const StoredRates& stored, const model::DeviceInfo& device);
+/// How unlike a recording these measurements are, in their rates and in the host's copy. 0 is the same.
+double distance_between(const Measurements& measurements, const StoredRates& stored);
 
 /// Whether they are as close to a recording as another run of its own host would be.
-bool are_alike(const Measurements& measurements, const StoredRates& stored, const model::DeviceInfo& device);
+bool are_alike(const Measurements& measurements, const StoredRates& stored);
 
 /// For a card with no UUID to go by: whether the host's own copy has moved as far as hosts differ.
 bool may_be_another_host(const Compared& compared, const model::DeviceInfo& device);

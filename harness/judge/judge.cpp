@@ -112,19 +112,6 @@ bool Judge::has_stored_rate(const std::string& id) const {
   return host() != nullptr && std::ranges::any_of(recordings_of(*host()), has_it);
 }
 
-std::set<std::string> Judge::plain_witnesses() const {
-  std::set<std::string> ids;
-  if (host() == nullptr) return ids;
-  for (const auto& [id, rate] : host()->rates) {
-    // Which recording is this host's shows only after measuring. So today's witness wins, and an update can catch up.
-    const auto is_renewed = [&, &id = id](const baseline::Recording& other) {
-      return other.rates.contains(id) && other.rates.at(id).host_mimics;
-    };
-    if (rate.host_copy && !rate.host_mimics && std::ranges::none_of(host()->other_hosts, is_renewed)) ids.insert(id);
-  }
-  return ids;
-}
-
 const StoredTrait* Judge::stored_trait(const std::string& id) const {
   const StoredTrait* of_device = baseline_ ? find_in(baseline_->traits, id) : nullptr;
   return of_device != nullptr || host() == nullptr || options_.selection.no_timing ? of_device

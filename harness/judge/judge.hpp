@@ -36,9 +36,6 @@ class Judge {
   /// Adds what concerns the device as a whole: cliffs, what changed since the baseline, and a baseline that is missing.
   void conclude(model::DeviceResult& result, const model::HostRun& run) const;
 
-  /// The rates whose stored witness mimics no kernel. Only a witness of the same kind can be compared with it.
-  std::set<std::string> plain_witnesses() const;
-
   const KnownFailures& known() const { return known_; }
 
  private:

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "judge/policy.hpp"
-#include "judge/witness.hpp"
+#include "judge/points.hpp"
 
 namespace clgate::judge {
 

@@ -7,7 +7,6 @@
 
 #include "judge/curves.hpp"
 #include "judge/hosts.hpp"
-#include "judge/pairs.hpp"
 #include "judge/phrases.hpp"
 #include "judge/stories.hpp"
 #include "judge/tolerance.hpp"
@@ -40,10 +39,10 @@ std::string why_inconclusive(const Decision& decision, bool on_other_host) {
   const std::string limit = "a slowdown of " + percent(decision.detectable);
   if (decision.answer == Answer::unconfirmed) return "too few processes measured it to say";
   if (decision.answer == Answer::too_noisy) return fmt::format("its processes differ too much to rule out {}", limit);
-  if (on_other_host && std::abs(loss.witness) <= kCalmWitness)
+  if (on_other_host && std::abs(loss.copy) <= kCalmCopy)
     return fmt::format("it is {}, which healthy hosts can differ by", change_of(loss.raw));
   return fmt::format("it is {} and the host's own copy is {}, which could hide {}", change_of(loss.raw),
-                     change_of(loss.witness), limit);
+                     change_of(loss.copy), limit);
 }
 
 /// What the curve's stored rates have lost since their best, with what this run surely adds.
@@ -85,8 +84,8 @@ Judgement judgement_at(const Point& point, const Decision& decision, Judgement s
                       : decision.points.size() > 1      ? "; over its curve, "
                                                         : "; ";
   shared.message = figures + joint + shared.message;
-  if (shared.verdict == Verdict::pass && !point.overhead && std::abs(decision.loss.witness) > point.tolerance())
-    shared.message += fmt::format("\nthe host's own copy is {} than it was", change_of(decision.loss.witness));
+  if (shared.verdict == Verdict::pass && !point.overhead && std::abs(decision.loss.copy) > point.tolerance())
+    shared.message += fmt::format("\nthe host's own copy is {} than it was", change_of(decision.loss.copy));
   shared.comparison = {.baseline = round_to_digits(point.reference, 4),
                        .slowdown = rounded_share(point.loss.raw),
                        .tolerance = point.tolerance_percent / 100,
@@ -98,8 +97,8 @@ Judgement judgement_at(const Point& point, const Decision& decision, Judgement s
 
 model::CurveResult curve_of(const Decision& decision, const Judgement& judgement) {
   const Point& point = *decision.points.front();
-  return {.name = point.overhead ? kOverheadTitle : title_of(point.measurement->curve),
-          .curve = point.overhead ? std::nullopt : std::optional(point.measurement->curve),
+  return {.name = point.is_short() ? kOverheadTitle : title_of(point.measurement->curve),
+          .curve = point.is_short() ? std::nullopt : std::optional(point.measurement->curve),
           .verdict = judgement.verdict,
           .cause = judgement.cause,
           .message = judgement.verdict == Verdict::inconclusive ? judgement.message : "",
@@ -126,9 +125,9 @@ std::set<std::string> judge_rates(model::DeviceResult& result, const Measurement
                                   const model::Options& options, const Policy& policy) {
   const Reference reference = reference_for(result.device, measurements, host);
   const bool slower_link = link_is_slower(result.device, *reference.recording);
-  const Circumstances circumstances{result.device, slower_link, policy.most};
-  Compared compared = set_against(measurements, reference.recording->rates, circumstances);
-  const bool is_paired = use_pairs(compared.points, circumstances);
+  Compared compared = set_against(measurements, reference.recording->rates,
+                                  {.host_may_explain = !slower_link, .most_processes = policy.most});
+  const bool is_paired = std::ranges::any_of(measurements, [](const auto& entry) { return has_pairs(entry.second); });
   set_tolerances(compared.points, options.judging, host, file);
   const char* other_host = slower_link || is_paired ? nullptr : other_host_cause(result.device, reference, compared);
   const Decisions decisions = decide(all_of(compared.points), policy, other_host != nullptr);

@@ -7,7 +7,7 @@
 
 #include "baseline/baseline.hpp"
 #include "judge/policy.hpp"
-#include "judge/witness.hpp"
+#include "judge/points.hpp"
 #include "model/results.hpp"
 
 namespace clgate::judge {

@@ -58,20 +58,19 @@ std::vector<Group> groups_of(const std::vector<MeasuredRun>& runs) {
   for (const auto& entry : by_card) {
     const Group& card = entry.second;
     const Measurements measured = pooled(card.runs);
-    const model::DeviceInfo& device = card.device();
     const auto nearest = std::ranges::min_element(
-        founders, {}, [&](const StoredRates& rates) { return distance_between(measured, rates, device); });
-    if (nearest != founders.end() && (groups.size() == kMostGroups || are_alike(measured, *nearest, device))) {
+        founders, {}, [&](const StoredRates& rates) { return distance_between(measured, rates); });
+    if (nearest != founders.end() && (groups.size() == kMostGroups || are_alike(measured, *nearest))) {
       groups[nearest - founders.begin()].add(card);
     } else {
       groups.push_back(card);
-      founders.push_back(summarise(card.runs, device));
+      founders.push_back(summarise(card.runs));
     }
   }
   return groups;
 }
 
-/// The points of every stretch that has moved beyond its noise, however far it follows the witness.
+/// The points of every stretch that has moved beyond its noise, and beyond what the host may explain.
 std::set<std::string> moved_among(const std::vector<Point>& points) {
   std::set<std::string> moved;
   for (const Stretch& stretch : stretches_of(all_of(points))) {
@@ -85,7 +84,8 @@ std::set<std::string> moved_among(const std::vector<Point>& points) {
 bool is_better_known(const StoredRate& fresh, const StoredRate& old) {
   if (fresh.processes < kFewestForSpread) return false;
   return 2 * fresh.spread < old.spread || old.processes < kFewestForSpread || fresh.drift != old.drift ||
-         fresh.host_copy.has_value() != old.host_copy.has_value() || (fresh.host_mimics && !old.host_mimics);
+         (fresh.host_copy && !old.host_copy) || (fresh.link_kernel && !old.link_kernel) ||
+         (fresh.host_mimics && !old.host_mimics);
 }
 
 void inherit(const StoredRate& old, StoredRate& fresh, std::uint64_t bytes) {
@@ -93,7 +93,7 @@ void inherit(const StoredRate& old, StoredRate& fresh, std::uint64_t bytes) {
   fresh.note = old.note;
   if (fresh.processes < kFewestForSpread) {
     fresh.spread = old.spread;
-    if (old.host_copy && fresh.host_copy) fresh.ratio_spread = old.ratio_spread;
+    if (old.host_copy && fresh.host_copy && old.link_kernel.has_value() == fresh.link_kernel.has_value()) fresh.ratio_spread = old.ratio_spread;
   }
   const double best = model::round_to_digits(convert(old.best.value_or(old.value), old.unit, fresh.unit, bytes), 4);
   if (loss_between(best, fresh.value, fresh.unit) > 0) fresh.best = best;
@@ -143,11 +143,11 @@ class Recorder {
   bool fits(const Recording& recording, const Group& group, const Measurements& measured) const {
     const model::DeviceInfo& device = group.device();
     if (group.cards.empty() || recording.cards.empty()) {
-      return request_.host_changed || !may_be_another_host(set_against(measured, recording.rates, {device}), device);
+      return request_.host_changed || !may_be_another_host(set_against(measured, recording.rates), device);
     }
     return std::ranges::includes(group.cards, recording.cards) ||
            (lists_one_of(recording, group) && recording.driver != device.driver_version) ||
-           are_alike(measured, recording.rates, device);
+           are_alike(measured, recording.rates);
   }
 
   /// Of the recordings that fit, one that lists a card of the group, or else the nearest. Failing that, a new one.
@@ -160,17 +160,17 @@ class Recorder {
     if (free.empty()) return recordings.size();
     return std::ranges::min(free, {}, [&](std::size_t place) {
       const Recording& recording = *recordings[place];
-      return std::pair(!lists_one_of(recording, group), distance_between(measured, recording.rates, group.device()));
+      return std::pair(!lists_one_of(recording, group), distance_between(measured, recording.rates));
     });
   }
 
   void store_rates(const Group& group, const Measurements& measured, Recording& recording) {
-    StoredRates fresh = summarise(group.runs, group.device());
-    Compared compared = set_against(measured, recording.rates, {group.device()});
+    StoredRates fresh = summarise(group.runs);
+    Compared compared = set_against(measured, recording.rates);
     set_tolerances(compared.points, {}, host_, update_.baseline);
     const std::set<std::string> moved = moved_among(compared.points);
-    const double witness = compared.witness.value_or(0);
-    const bool is_disturbed = witness > kCalmWitness && !request_.host_changed;
+    const double witness = compared.copy.value_or(0);
+    const bool is_disturbed = witness > kCalmCopy && !request_.host_changed;
     if (is_disturbed)
       update_.slower_hosts.push_back(
           fmt::format("{} on {}", change_of(witness), model::clean_line(group.source.run->host)));
@@ -179,7 +179,7 @@ class Recorder {
       StoredRate rate = std::move(fresh.extract(*point.id).mapped());
       if (group.runs.size() == 1) rate.drift = old.drift;
       const bool has_changed = moved.contains(*point.id) || group.failed.contains(*point.id) || rate.unit != old.unit ||
-                               (!is_disturbed && std::abs(witness) > kCalmWitness);
+                               (!is_disturbed && std::abs(witness) > kCalmCopy);
       if (!has_changed && (is_disturbed || !is_better_known(rate, old))) continue;
       inherit(old, rate, point.measurement->bytes);
       if (rate == old) continue;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "judge/update.hpp"
-#include "judge/witness.hpp"
+#include "judge/points.hpp"
 
 namespace clgate::judge {
 

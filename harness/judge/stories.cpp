@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "judge/phrases.hpp"
 #include "model/measurement.hpp"
@@ -24,6 +25,7 @@ constexpr double kAlikeLosses = 1.5;
 struct Cause {
   Points heading;
   Points following;
+  Points long_runs;  ///< those that have lost no more than the usual command has
 };
 
 void append(Points& into, const Points& more) { into.insert(into.end(), more.begin(), more.end()); }
@@ -46,7 +48,7 @@ bool follows_from(const Points& bandwidths, const Points& overhead) {
   return stats::median(left) < std::max(bandwidths.front()->tolerance(), loss_of(bandwidths).own / 3);
 }
 
-std::vector<Cause> causes_of(const Points& slower) {
+std::vector<Cause> causes_of_medians(const Points& slower) {
   std::vector<Cause> causes;
   Cause of_overhead;
   for (const Points& operation : parted_by(slower, operation_key)) {
@@ -69,6 +71,36 @@ std::vector<Cause> causes_of(const Points& slower) {
   return causes;
 }
 
+/// The cause whose commands are slower by enough to account for this loss of a long run of them; else null.
+Cause* cause_behind(const Point& run, std::vector<Cause>& causes) {
+  if (run.aspect() == model::Aspect::end_of_run || run.aspect() == model::Aspect::idle_time) return nullptr;
+  const auto accounts_for_it = [&](const Point* usual) {
+    return usual->measurement->curve.operation == run.measurement->curve.operation &&
+           run.loss.own < kAlikeLosses * usual->loss.own;
+  };
+  const auto found = std::ranges::find_if(causes, [&](const Cause& cause) {
+    return std::ranges::any_of(cause.heading, accounts_for_it) || std::ranges::any_of(cause.following, accounts_for_it);
+  });
+  return found == causes.end() ? nullptr : &*found;
+}
+
+/// What only a long run shows comes first, since it can slow every other rate of its process too.
+std::vector<Cause> causes_of(const Points& slower) {
+  Points medians = slower;
+  std::erase_if(medians, [](const Point* point) { return point->aspect() != model::Aspect::median; });
+  std::vector<Cause> of_medians = causes_of_medians(medians);
+  Points hidden;
+  for (const Point* point : slower) {
+    if (point->aspect() == model::Aspect::median) continue;
+    Cause* const cause = cause_behind(*point, of_medians);
+    (cause == nullptr ? hidden : cause->long_runs).push_back(point);
+  }
+  std::vector<Cause> causes;
+  for (Points& aspect : parted_by(hidden, std::mem_fn(&Point::aspect))) causes.insert(causes.begin(), {std::move(aspect)});
+  std::ranges::move(of_medians, std::back_inserter(causes));
+  return causes;
+}
+
 /// The values that `key` takes on the points, in order, where it has one.
 template <class Key>
 std::vector<std::string> names_in(const Points& points, Key key) {
@@ -82,8 +114,9 @@ std::vector<std::string> names_in(const Points& points, Key key) {
 
 std::string operations_in(const Points& points) {
   return join_in_prose(names_in(points, [](const Point& point) {
-    return title_of(
-        model::Curve{.operation = point.measurement->curve.operation, .object = point.measurement->curve.object});
+    model::Curve curve = point.measurement->curve;
+    curve.memory.reset();
+    return title_of(curve);
   }));
 }
 
@@ -110,11 +143,11 @@ class StoryWriter {
     confirmed.front() = static_cast<char>(std::toupper(confirmed.front()));
     story.lines = {fmt::format("{}: {}, was {}. {}.", *example.id, measured_value(example),
                                format_value(example.reference, example.measurement->unit), confirmed)};
-    for (const std::string& line : {following(), host(), unchanged()}) {
+    for (const std::string& line : {meaning(), following(), link(), host(), unchanged()}) {
       if (!line.empty()) story.lines.push_back(line);
     }
     story.checks = {*example.id};
-    for (const Points* points : {&cause_.heading, &cause_.following}) {
+    for (const Points* points : {&cause_.heading, &cause_.following, &cause_.long_runs}) {
       for (const Point* point : *points) {
         if (point != &example) story.checks.push_back(*point->id);
       }
@@ -126,7 +159,7 @@ class StoryWriter {
  private:
   std::string subject() const {
     const std::string operations = operations_in(cause_.heading);
-    if (first_.overhead) return fmt::format("{} ({})", kOverheadTitle, operations);
+    if (first_.is_short()) return fmt::format("{} ({})", kOverheadTitle, operations);
     Points by_memory = cause_.heading;
     std::ranges::stable_sort(by_memory, {}, [](const Point* point) { return point->measurement->curve.memory; });
     const std::vector<std::string> memories = names_in(by_memory, [](const Point& point) {
@@ -167,27 +200,51 @@ class StoryWriter {
                        model::format_value(1e6 * median_added_seconds(cause_.following), model::Unit::microseconds));
   }
 
-  bool has_witness() const { return !first_.overhead && loss_.witness != 0; }
+  std::string meaning() const {
+    switch (first_.aspect()) {
+      case model::Aspect::median: break;
+      case model::Aspect::throughput:
+        return "This is the mean over a long run, so it includes the stalls that the median of a few commands hides.";
+      case model::Aspect::end_of_run:
+        return "The driver slows down with use. This is the speed at the end of a long run, as a share of that at its "
+               "start.";
+      case model::Aspect::processor_time: return "This is the processor time that the process spends on each command.";
+      case model::Aspect::idle_time:
+        return "A thread of the driver keeps working while no command is pending, as one that polls does.";
+    }
+    return "";
+  }
+
+  std::string link() const {
+    if (first_.overhead || loss_.kernel < loss_.raw / 2 || loss_.kernel - (loss_.raw - loss_.own) < loss_.own / 2) return "";
+    return fmt::format(
+        "The link itself has become slower: a kernel that uses host memory directly is {} too, which the host does not "
+        "explain.",
+        change_of(loss_.kernel));
+  }
+
+  bool has_witness() const { return !first_.overhead && loss_.copy != 0; }
   bool host_has_moved() const {
-    return std::abs(loss_.witness) > stats::loss_of(model::kDefaultTolerancePercent / 100);
+    return std::abs(loss_.copy) > stats::loss_of(model::kDefaultTolerancePercent / 100);
   }
 
   std::string host() const {
     if (!has_witness() || !host_has_moved()) return "";
-    return fmt::format("The host's own copy is {}. On the clock alone, these rates are {}.", change_of(loss_.witness),
+    return fmt::format("The host's own copy is {}. On the clock alone, these rates are {}.", change_of(loss_.copy),
                        change_of(loss_.raw));
   }
 
-  /// An operation whose curves all hold is named once.
+  /// An operation whose curves all hold is named once. Long runs would only lengthen the list.
   std::string unchanged() const {
     const auto holds = [](const model::CurveResult& curve) {
       return curve.verdict == model::Verdict::pass && curve.cause != model::kCauseFaster;
     };
     std::vector<std::string> names;
     for (const model::CurveResult& curve : result_.curves) {
+      if (curve.curve && curve.curve->aspect != model::Aspect::median) continue;
       const auto is_sibling_that_moved = [&](const model::CurveResult& other) {
         return other.curve && curve.curve && other.curve->operation == curve.curve->operation &&
-               other.curve->object.empty() && !holds(other);
+               other.curve->object.empty() && other.curve->aspect == model::Aspect::median && !holds(other);
       };
       const bool alone =
           !curve.curve || !curve.curve->object.empty() || std::ranges::any_of(result_.curves, is_sibling_that_moved);

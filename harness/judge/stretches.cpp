@@ -12,7 +12,7 @@ auto curve_key(const Point& point) { return std::pair(operation_key(point), poin
 
 /// Overhead is one curve, whatever the command.
 auto family_key(const Point& point) {
-  return std::pair(point.overhead, point.overhead ? std::nullopt : std::optional(operation_key(point)));
+  return std::pair(point.is_short(), point.is_short() ? std::nullopt : std::optional(operation_key(point)));
 }
 
 /// All of the points, and each way of parting them by what a driver may treat differently.
@@ -72,7 +72,7 @@ Points all_of(const std::vector<Point>& points) {
 
 std::vector<Points> curves_of(const Points& points) {
   return parted_by(points, [](const Point& point) {
-    return std::pair(family_key(point), point.overhead ? std::nullopt : point.measurement->curve.memory);
+    return std::pair(family_key(point), point.is_short() ? std::nullopt : point.measurement->curve.memory);
   });
 }
 
@@ -84,7 +84,7 @@ stats::Loss loss_of(const Points& points) {
 
 bool Stretch::is_even() const {
   const auto shows_half = [&](const Points& part) {
-    return loss.own > 0 ? loss_of(part).shown() >= loss.shown() / 2 : loss_of(part).own <= loss.own / 2;
+    return loss.own > 0 ? loss_of(part).own >= loss.own / 2 : loss_of(part).own <= loss.own / 2;
   };
   // A figure that is in no series stands for itself.
   const auto series_key = [](const Point& point) -> std::string_view {

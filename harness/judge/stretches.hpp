@@ -5,15 +5,16 @@
 #include <map>
 #include <vector>
 
-#include "judge/witness.hpp"
+#include "judge/points.hpp"
 
 namespace clgate::judge {
 
 using Points = std::vector<const Point*>;
 
-/// Reads of images, say, are another operation than reads of buffers.
+/// Reads of images, say, are another operation than reads of buffers, and so is each aspect of a long run.
 inline auto operation_key(const Point& point) {
-  return std::pair(point.measurement->curve.operation, std::string_view(point.measurement->curve.object));
+  const model::Curve& curve = point.measurement->curve;
+  return std::tuple(curve.aspect, curve.operation, std::string_view(curve.object));
 }
 
 Points all_of(const std::vector<Point>& points);

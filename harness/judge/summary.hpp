@@ -5,7 +5,7 @@
 #include <set>
 #include <vector>
 
-#include "judge/witness.hpp"
+#include "judge/points.hpp"
 
 namespace clgate::judge {
 
@@ -27,6 +27,6 @@ std::size_t drop_disturbed(Measurements& run, const StoredRates& earlier);
 Measurements pooled(const std::vector<const Measurements*>& runs);
 
 /// Each measurement as it would be stored, with spreads pooled within a size, and the drift between the runs.
-StoredRates summarise(const std::vector<const Measurements*>& runs, const model::DeviceInfo& device);
+StoredRates summarise(const std::vector<const Measurements*>& runs);
 
 }  // namespace clgate::judge

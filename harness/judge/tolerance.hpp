@@ -1,7 +1,7 @@
 #pragma once
 
 #include "baseline/baseline.hpp"
-#include "judge/witness.hpp"
+#include "judge/points.hpp"
 #include "model/options.hpp"
 
 namespace clgate::judge {

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "memory/ceiling.hpp"
+#include "memory/link_witness.hpp"
 #include "model/measurement.hpp"
 
 namespace clgate::memory {
@@ -12,8 +13,8 @@ model::Measurement measure_in_pool(model::Measurement shape, const std::function
   TimedMemoryPool pool(shape.bytes);
   const auto steady = steady_cores(shape.bytes);
   shape.unit = unit_for(shape.bytes);
-  return measure(
-      std::move(shape), [&](int repeat) { return timed(pool.for_repeat(repeat)); }, pool.warm_ups());
+  return measure_transfer(
+      shape, [&](int repeat) { return timed(pool.for_repeat(repeat)); }, pool.warm_ups());
 }
 
 }  // namespace
@@ -53,19 +54,27 @@ void record_short_command(const model::Curve& curve, std::size_t size, const std
   }));
 }
 
+void record_small_map(Command call, const Buffer& buffer, Range part) {
+  const bool is_map = call == Command::map;
+  record_short_command({is_map ? Operation::map : Operation::unmap}, part.size, [&] {
+    const TimedTransfer one = is_map ? timed_map(buffer, CL_TRUE, {part}) : timed_unmap(buffer, MapMode::write, {part});
+    assert_that(one.arrived, kDidNotArrive);
+    return one.timing;
+  });
+}
+
 void record_transfer(Operation operation, const TransferCases::Param& param,
                      Repeat (*timed)(TimedMemory&, HostSide, cl_bool)) {
   const HostSide side = std::get<HostSide>(param);
   const std::size_t size = std::get<std::size_t>(param);
   const cl_bool blocking = std::get<Blocking>(param) == Blocking::yes ? CL_TRUE : CL_FALSE;
-  // Memory that is not pinned goes through a staging copy on the host.
   const model::Measurement measured =
       measure_in_pool({.bytes = size,
                        .curve = {operation, side},
                        .blocking = blocking == CL_TRUE,
                        .series = fmt::format("{}, {}{}", name_of(operation), model::lower_case(model::name_of(side)),
                                              blocking == CL_TRUE ? "" : ", non-blocking"),
-                       .host_bound = job().device.unified_memory || side != HostSide::pinned},
+                       .host_bound = is_host_bound(side)},
                       [&](TimedMemory& memory) { return timed(memory, side, blocking); });
 
   const double rate = convert(measured.samples.front().value, measured.unit, model::Unit::gigabytes_per_second, size);

@@ -31,6 +31,9 @@ void record_point(Operation operation, std::size_t size, const std::function<Rep
 /// Records the latency of a command that is in no series. On a CPU device it is bound by the host's wake-ups.
 void record_short_command(const model::Curve& curve, std::size_t size, const std::function<Timing()>& timed);
 
+/// Records the latency of a map for reading, or of an unmap after writing, of a few bytes of a buffer.
+void record_small_map(Command call, const Buffer& buffer, Range part);
+
 /// Records one point of the series "<operation>, <host side>", unless it beats the device's ceiling.
 void record_transfer(Operation operation, const TransferCases::Param& param,
                      Repeat (*timed)(TimedMemory&, HostSide, cl_bool));

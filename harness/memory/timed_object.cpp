@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "memory/link_witness.hpp"
+
 namespace clgate::memory {
 namespace {
 
@@ -77,7 +79,7 @@ double TimedObject::time_host_copy(Action action) {
 void TimedObject::record_rate(Action action, const std::string& curve, const std::string& series) {
   const Operation operation = action == Action::read ? Operation::read : Operation::write;
   const auto steady = steady_cores(size());
-  record(measure({.unit = unit_for(size()),
+  record(measure_transfer({.unit = unit_for(size()),
                   .bytes = size(),
                   .curve = {operation, HostSide::pageable, curve},
                   .series = fmt::format("{}, {}", name_of(operation), series),

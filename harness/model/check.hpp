@@ -27,6 +27,7 @@ struct CheckInfo {
   bool needs_peer = false;       ///< uses a second device of the platform
   bool exhausts_memory = false;  ///< runs only with --exhaust-memory
   bool runs_alone = false;       ///< no other worker may use the device meanwhile
+  bool runs_first = false;       ///< before the other timed checks of its process
 
   bool operator==(const CheckInfo&) const = default;
 };

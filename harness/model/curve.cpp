@@ -17,7 +17,12 @@ std::string title_of(Operation operation) {
 std::string title_of(const Curve& curve) {
   const std::string operation = title_of(curve.operation);
   if (!curve.object.empty()) return fmt::format("{} of {}", operation, curve.object);
-  return curve.memory ? fmt::format("{}, {} memory", operation, lower_case(name_of(*curve.memory))) : operation;
+  constexpr std::array kForms{"{0}", "Sustained {1}", "End of a long run of {1}s", "Processor time of {1}",
+                              "Idle processor time after {1}"};
+  static_assert(kForms.size() == names_of(Aspect{}).size());
+  const std::string title =
+      fmt::format(fmt::runtime(kForms.at(static_cast<std::size_t>(curve.aspect))), operation, lower_case(operation));
+  return curve.memory ? fmt::format("{}, {} memory", title, lower_case(name_of(*curve.memory))) : title;
 }
 
 }  // namespace clgate::model

@@ -34,11 +34,22 @@ constexpr auto names_of(Operation) {
 enum class HostSide { pinned, pageable, unaligned, untouched };
 constexpr auto names_of(HostSide) { return std::array{"Pinned", "Pageable", "Unaligned", "Untouched"}; }
 
+/// What a rate says of its commands. All but the first come from a long run of them, and show what a median hides.
+enum class Aspect {
+  median,          ///< the time of a usual one
+  throughput,      ///< the mean time, stalls included
+  end_of_run,      ///< the speed of the last ones as a share of that of the first
+  processor_time,  ///< what the whole process spends on each
+  idle_time,       ///< what it spends once they are done
+};
+constexpr auto names_of(Aspect) { return std::array{"", "Sustained", "EndOfRun", "ProcessorTime", "IdleAfter"}; }
+
 /// The rates that get one verdict: an operation on one kind of host memory, at every size, blocking or not.
 struct Curve {
   Operation operation = Operation::other;
   std::optional<HostSide> memory;
   std::string object;  ///< what is read or written, such as "images"; empty for a range of a buffer
+  Aspect aspect = Aspect::median;
 
   bool operator==(const Curve&) const = default;
 };
@@ -46,12 +57,12 @@ struct Curve {
 /// Whether the bytes go between the host's memory and the device's.
 constexpr bool is_transfer(Operation operation) { return operation <= Operation::migrate; }
 
-/// Whether it is a plain read or write of a buffer.
+/// Whether it is the usual time of a plain read or write of a buffer.
 inline bool is_read_or_upload(const Curve& curve) {
-  return curve.operation <= Operation::write && curve.object.empty();
+  return curve.operation <= Operation::write && curve.object.empty() && curve.aspect == Aspect::median;
 }
 
-/// "Readback", "Readback, pinned memory" and "Readback of images".
+/// "Readback", "Readback, pinned memory", "Readback of images" and "Processor time of readback, pinned memory".
 std::string title_of(Operation operation);
 std::string title_of(const Curve& curve);
 

@@ -19,6 +19,7 @@ void fields(auto& a, CheckInfo& check) {
   a.optional("needs_peer", check.needs_peer);
   a.optional("exhausts_memory", check.exhausts_memory);
   a.optional("runs_alone", check.runs_alone);
+  a.optional("runs_first", check.runs_first);
 }
 
 void fields(auto& a, Sample& sample) {
@@ -26,12 +27,15 @@ void fields(auto& a, Sample& sample) {
   a.optional("event_value", sample.event_value, Bounds::rate);
   a.optional("host_ratio", sample.host_ratio, Bounds::rate);
   a.optional("start_delay_us", sample.start_delay_us, Bounds::not_negative);
+  a.optional("link_ratio", sample.link_ratio, Bounds::rate);
+  a.optional("store_ratio", sample.store_ratio, Bounds::rate);
 }
 
 void fields(auto& a, Curve& curve) {
   a.required("operation", curve.operation);
   a.optional("memory", curve.memory);
   a.optional("object", curve.object);
+  a.optional("aspect", curve.aspect);
 }
 
 void fields(auto& a, Measurement& measurement) {
@@ -43,6 +47,7 @@ void fields(auto& a, Measurement& measurement) {
   a.optional("overhead", measurement.overhead);
   a.optional("series", measurement.series);
   a.optional("host_bound", measurement.host_bound);
+  a.optional("link_bound", measurement.link_bound);
   a.optional("host_mimics", measurement.host_mimics);
   a.required("samples", measurement.samples, Bounds::not_empty);
   a.optional("against", measurement.against);

@@ -28,6 +28,14 @@ bool is_overhead(const Measurement& shape, double value) {
          to_seconds(value, shape.unit, shape.bytes) < kShortSeconds;
 }
 
+bool is_link_bound(const Measurement& shape, const DeviceInfo& device) {
+  const Curve& curve = shape.curve;
+  if (device.unified_memory || !is_transfer(curve.operation) || curve.operation == Operation::migrate) return false;
+  // The host copies a staged read piece by piece, and waits for the link in between. An upload keeps it copying, and
+  // page faults take most of a read into untouched memory.
+  return !shape.host_bound || (curve.operation == Operation::read && curve.memory != HostSide::untouched);
+}
+
 double geometric_mean(const std::vector<double>& values) {
   double sum = 0;
   for (const double value : values) sum += std::log(value);
@@ -47,7 +55,9 @@ Sample typical(const Measurement& measurement) {
   return {.value = mean_of(&Sample::value).value_or(0),
           .event_value = mean_of(&Sample::event_value),
           .host_ratio = mean_of(&Sample::host_ratio),
-          .start_delay_us = mean_of(&Sample::start_delay_us)};
+          .start_delay_us = mean_of(&Sample::start_delay_us),
+          .link_ratio = mean_of(&Sample::link_ratio),
+          .store_ratio = mean_of(&Sample::store_ratio)};
 }
 
 void pool(Measurement& into, const Measurement& more) {

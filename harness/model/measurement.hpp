@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "model/device.hpp"
 #include "model/observation.hpp"
 
 namespace clgate::model {
@@ -13,6 +14,9 @@ inline constexpr std::uint64_t kLargeTransfer = std::uint64_t{1} << 20;
 
 /// Whether an operation of this shape, with this figure, takes little more than the fixed cost of a command.
 bool is_overhead(const Measurement& shape, double value);
+
+/// Whether the link to the device limits an operation of this shape: all of it, or for a staged read a part.
+bool is_link_bound(const Measurement& shape, const DeviceInfo& device);
 
 /// Between a figure in `unit` and the time that one operation on `bytes` takes.
 double to_seconds(double value, Unit unit, std::uint64_t bytes);

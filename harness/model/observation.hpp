@@ -12,8 +12,9 @@
 
 namespace clgate::model {
 
-enum class Unit { gigabytes_per_second, microseconds };
-constexpr auto names_of(Unit) { return std::array{"GB/s", "us"}; }
+/// A percentage is one speed as a share of another.
+enum class Unit { gigabytes_per_second, microseconds, percent };
+constexpr auto names_of(Unit) { return std::array{"GB/s", "us", "%"}; }
 
 /// What one process measured: medians over its repeats.
 struct Sample {
@@ -21,6 +22,8 @@ struct Sample {
   std::optional<double> event_value;     ///< by the driver's events, START to END
   std::optional<double> host_ratio;      ///< speed as a multiple of that of an interleaved host copy of the same size
   std::optional<double> start_delay_us;  ///< SUBMIT to START
+  std::optional<double> link_ratio;      ///< as `host_ratio`, of a kernel that moves as many bytes over the link
+  std::optional<double> store_ratio;     ///< as `host_ratio`, of the host's streaming stores
 
   bool operator==(const Sample&) const = default;
 };
@@ -33,6 +36,7 @@ struct Measurement {
   bool overhead = false;        ///< it takes little more than the fixed cost of a command
   std::string series;           ///< the plot that it is a point of, such as "read, pinned"; empty for a lone figure
   bool host_bound = false;      ///< the host's own copying is the bottleneck
+  bool link_bound = false;      ///< the link to the device is; a staged read has both
   bool host_mimics = false;     ///< the host's copy takes a kernel's own steps, and is no plain pass over memory
   std::vector<Sample> samples;  ///< one a process
   std::vector<Sample> against;  ///< with --against: the other driver's, each taken beside the sample of its index

@@ -26,7 +26,7 @@ struct Comparison {
   double tolerance = 0;     ///< a smaller slowdown never fails
   double detectable = 0;    ///< the smallest slowdown of its curve that this run could have seen
   double spread = 0;        ///< between the baseline's processes: the standard deviation of the logarithm
-  double ratio_spread = 0;  ///< the same for the ratio to the host's copy
+  double ratio_spread = 0;  ///< the same for the ratio to its witnesses
 
   bool operator==(const Comparison&) const = default;
 };
@@ -81,7 +81,7 @@ struct CurveResult {
   Verdict verdict = Verdict::pass;
   std::string cause;
   std::string message;  ///< why it is inconclusive
-  double slowdown = 0;  ///< over all its sizes, less what the host's own copy explains
+  double slowdown = 0;  ///< over all its sizes, less what the witnesses explain
   double tolerance = 0;
   double detectable = 0;  ///< a slowdown this large is ruled out
 

@@ -16,7 +16,6 @@ void fields(auto& a, Job& job) {
   a.optional("peer_avoid", job.peer_avoid);
   a.optional("inputs", job.inputs);
   a.optional("backtraces", job.backtraces);
-  a.optional("plain_witnesses", job.plain_witnesses);
 }
 
 void fields(auto& a, Listing& listing) {

@@ -47,7 +47,6 @@ struct Job {
   std::set<std::string> peer_avoid;
   std::map<std::string, std::string> inputs;  ///< for the checks that ask for them
   std::set<std::string> backtraces;           ///< the checks whose crash would be worth the time that one takes
-  std::set<std::string> plain_witnesses;      ///< the rates whose stored witness mimics no kernel
 
   std::uint64_t seed() const { return execution.seed; }
   bool may_time() const { return !selection.no_timing; }

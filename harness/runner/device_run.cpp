@@ -195,7 +195,7 @@ class DeviceRun {
     const os::Stopwatch stopwatch;
     const judge::Measurements before = measure_old_(rates);
     take_pairs(attempt(rates), before);
-    std::ranges::reverse(rates);
+    reverse(rates);
     std::vector<FinishedCheck> second = attempt(rates);
     take_pairs(std::move(second), measure_old_(rates));
     log("timing, two pairs of processes", rates.size(), stopwatch);
@@ -257,12 +257,18 @@ class DeviceRun {
     return seen && seen->measurement && seen->measurement->bytes >= kDearToSetUp ? seen->measurement->bytes : 0;
   }
 
+  bool runs_first(const std::string& id) const { return states_[index_.at(id)].info->runs_first; }
+
+  void reverse(std::vector<std::string>& ids) const {
+    std::reverse(std::ranges::find_if(ids, [&](const std::string& id) { return !runs_first(id); }), ids.end());
+  }
+
   /// Large rates of one size run together, and so share their memory. Every other round runs backwards, so that warming
   /// up or down favours no size.
   bool run_round() {
     std::vector<std::string> ids = wanted([](const CheckInfo& check) { return check.per_host; });
-    std::ranges::stable_sort(ids, {}, [&](const std::string& id) { return large_size_of(id); });
-    if (rounds_ % 2 == 1) std::ranges::reverse(ids);
+    std::ranges::stable_sort(ids, {}, [&](const std::string& id) { return std::pair(!runs_first(id), large_size_of(id)); });
+    if (rounds_ % 2 == 1) reverse(ids);
     if (ids.empty()) return false;
     const auto rates = std::stable_partition(ids.begin(), ids.end(), [&](const std::string& id) {
       return !measure_old_ || states_[index_.at(id)].info->kind != Kind::rate;

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "judge/judge.hpp"
-#include "judge/witness.hpp"
+#include "judge/points.hpp"
 #include "model/results.hpp"
 #include "runner/progress.hpp"
 #include "runner/supervisor.hpp"

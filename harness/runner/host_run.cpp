@@ -202,7 +202,6 @@ model::HostRun run_host(Workers& workers, Progress& progress, const model::Optio
         if (const auto problem = unexpected_driver(options.judging, device)) result.problems.push_back(*problem);
         const judge::Judge judge(own[device.key], device, old ? judge::kComparedClass : result.host_class, options);
         protocol::Job job = job_for(options, device, discovery.devices, own);
-        if (purpose == Purpose::gate) job.plain_witnesses = judge.plain_witnesses();  // an update renews them
         Reproducers reproducers(of_run, own_workers);
         Logs logs = no_logs_yet;
         DeviceJournal own_journal(journal, result, checks, judge, options);

@@ -17,30 +17,28 @@ double share_of(double loss);
 
 /// What one rate has lost, or several have together, and how well that is known.
 struct Loss {
-  double raw = 0;      ///< as measured
-  double witness = 0;  ///< that of the host's own copy
-  double own = 0;      ///< what the witness most likely leaves unexplained
-
-  /// What `own` would be if the rate followed the witness as little, or as much, as it can.
-  double own_if_loose = 0;
-  double own_if_tight = 0;
+  double raw = 0;       ///< on the clock
+  double copy = 0;      ///< that of the host's own copy
+  double kernel = 0;    ///< that of the kernel which uses host memory directly
+  double own = 0;       ///< what the witnesses leave unexplained
+  double margin = 0;    ///< how far `own` may be off either way, since the host is disturbed
+  double doubtful = 0;  ///< of a rate with no witness: what the host may explain
 
   double shared_error = 0;    ///< the part of the standard error that neighbouring rates have in common
   double separate_error = 0;  ///< the part that averages away over several rates
   double lasting_share = 1;   ///< of the error, what would be left after all the processes that a run may use
   std::size_t processes = 0;  ///< of several rates, the fewest
 
-  double least() const { return std::min(own_if_loose, own_if_tight); }
-  double most() const { return std::max(own_if_loose, own_if_tight); }
+  double least() const { return own - margin - doubtful; }
 
-  /// `own`, less what it takes a host that has become faster to be hiding.
-  double shown() const { return std::min(own, own_if_loose); }
+  /// A slower host hides nothing that the clock does not show.
+  double most() const { return std::min(own + margin, std::max(own, raw)); }
 
   double error() const { return std::hypot(shared_error, separate_error); }
   double lasting_error() const { return lasting_share * error(); }
 };
 
-/// The common loss of one or more rates, in which the steadier ones weigh more.
+/// The common loss of one or more rates, in which the steadier and less disturbed ones weigh more.
 Loss pooled(const std::vector<const Loss*>& losses);
 
 }  // namespace clgate::stats

@@ -67,7 +67,6 @@ ExitStatus run_tests(int argc, char** argv) {
   const auto locks = runner::DeviceLocks(progress, options.execution.lock_timeout_seconds)
                          .take({job.device, job.peer.value_or(job.device)});
   const judge::Judge judge(stored.at(job.device.key), job.device, runner::host_class_of(options.judging), options);
-  job.plain_witnesses = judge.plain_witnesses();
   std::erase_if(entries,
                 [&](const check::Entry& entry) { return judge.known().reason_to_skip(entry.info.id) != nullptr; });
 
