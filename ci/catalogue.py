@@ -101,12 +101,16 @@ def counts(cases: list[dict[str, Any]]) -> str:
     return ", ".join(map(str, itertools.accumulate(per_profile)))
 
 
+def name_and_purpose(check: dict[str, Any]) -> tuple[str, str]:
+    return check["id"].partition(".")[2].partition("/")[0], check["purpose"]
+
+
 def catalogue(clgate: Path) -> str:
     checks = json.loads(subprocess.check_output([clgate, "list", "--json"]))["checks"]
     lines = [INTRODUCTION, f"In all: {counts(checks)} cases.", *matrix(checks)]
     for suite, in_suite in itertools.groupby(checks, lambda check: check["id"].partition(".")[0]):
         lines += [f"\n## {suite}\n", "| Check | Kind | Cases | Purpose | Rule |", "|---|---|---|---|---|"]
-        for name, group in itertools.groupby(in_suite, lambda check: check["id"].partition(".")[2].partition("/")[0]):
+        for (name, _), group in itertools.groupby(in_suite, name_and_purpose):
             cases = list(group)
             first = cases[0]
             purpose = first["purpose"] + (" (with `--exhaust-memory`)" if first.get("exhausts_memory") else "")

@@ -21,7 +21,9 @@ void keep_one_in_quick(std::vector<Case>& cases) {
   if (first != cases.end() && first->label.profile == Profile::standard) first->label.profile = Profile::quick;
 }
 
-model::CheckInfo info_of(const Family& family, const std::string& family_id, const CaseLabel& label) {
+model::CheckInfo info_of(const Family& family, const std::string& family_id, const Case& one) {
+  const CaseLabel& label = one.label;
+  const bool is_timed = family.details.timed || family.kind == model::Kind::rate;
   const std::string name = label.name();
   return {
       .id = name.empty() ? family_id : fmt::format("{}/{}", family_id, name),
@@ -30,11 +32,12 @@ model::CheckInfo info_of(const Family& family, const std::string& family_id, con
       .purpose = family.purpose,
       .rule = family.details.rule,
       .since = label.since,
-      .per_host = family.details.timed || family.kind == model::Kind::rate,
+      .per_host = is_timed,
       .needs_peer = family.details.needs_peer,
       .exhausts_memory = family.details.exhausts_memory,
       .runs_alone = family.details.runs_alone || family.details.exhausts_memory || family.kind == model::Kind::limit,
-      .runs_first = family.details.runs_first};
+      .runs_first = family.details.runs_first,
+ .bytes = is_timed ? one.bytes : 0};
 }
 
 }  // namespace
@@ -52,7 +55,7 @@ std::vector<Entry> catalogue(const std::function<bool(const std::string&)>& want
     std::vector<Case> cases = family.cases();
     keep_one_in_quick(cases);
     for (Case& one : cases) {
-      entries.push_back({info_of(family, family_id, one.label), &family, std::move(one.body)});
+      entries.push_back({info_of(family, family_id, one), &family, std::move(one.body)});
       const std::string& id = entries.back().info.id;
       if (!ids.insert(id).second) throw std::logic_error("two checks have the id " + id);
     }

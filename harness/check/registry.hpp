@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 #include <string>
@@ -24,6 +25,7 @@ struct Details {
 struct Case {
   CaseLabel label;
   std::function<void()> body;
+  std::size_t bytes = 0;  ///< the largest size among its parameters
 };
 
 /// One check as its suite declares it. Its cases are made only when they are wanted.
@@ -60,11 +62,19 @@ class WithParam {
   const Param& param_;
 };
 
+template <class Value>
+std::size_t bytes_in(const Value& value) {
+  if constexpr (std::is_same_v<Value, std::size_t>) return value;
+  return 0;
+}
+
 template <class Body, class AllCases>
 std::vector<Case> bind_cases(const AllCases& cases) {
   std::vector<Case> bound(cases.params.size());
   for (std::size_t index = 0; index < bound.size(); ++index) {
     bound[index] = {cases.labels[index], [param = cases.params[index]] { Body(param).body(); }};
+    bound[index].bytes =
+        std::apply([](const auto&... values) { return std::max({std::size_t{0}, bytes_in(values)...}); }, cases.params[index]);
   }
   return bound;
 }

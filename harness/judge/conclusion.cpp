@@ -76,11 +76,11 @@ void Judge::note_changes(model::DeviceResult& result, const model::HostRun& run)
     const StoredRate* stored = find_in(recording.rates, entry.first);
     return stored != nullptr && lacks_witness(*stored, entry.second);
   });
-  if (unwitnessed > 0 && host_class_ != kComparedClass) {
-    result.changes.push_back(fmt::format(
-        "the baseline lacks today's witness for {}, so a busy host leaves them in doubt; 'clgate baseline update' adds it",
-        model::count_of(unwitnessed, "rate", "rates")));
-  }
+  if (unwitnessed == 0) return;
+  result.changes.push_back(
+      fmt::format("the baseline lacks today's witness for {}, so a busy host can leave a loss in doubt{}",
+                  model::count_of(unwitnessed, "rate", "rates"),
+                  host_class_ == kComparedClass ? "" : "; 'clgate baseline update' adds it"));
 }
 
 void Judge::conclude(model::DeviceResult& result, const model::HostRun& run) const {

@@ -27,7 +27,10 @@ constexpr double kKernelPerCopy = 0.5;
 /// A ratio is not constant on a disturbed host. It is trusted to within these shares of the change of the witnesses, or
 /// of the host's copy if that is more.
 const double kMarginPerWitness = P("MW", 0.25);
-const double kMarginPerCopy = P("MC", 0.08);
+const double kMarginPerCopy = P("MC", 0.1);
+
+/// A neighbour on the same core slows the host's work by about this much in a whole run, and a copy does not show it.
+const double kMarginWithoutWitness = P("MU", 0.07);
 
 /// What all processes of one run share, and more of them cannot average away, as a part of the spread.
 constexpr double kDriftPerSpread = 0.3;
@@ -95,7 +98,11 @@ class Witnesses {
 
   bool share_bottleneck() const {
     if (!copy_ || has_pairs(measurement_)) return false;
-    return measurement_.link_bound ? kernel_ && (stores_ || !measurement_.host_bound) : measurement_.host_bound;
+    if (measurement_.link_bound) return kernel_ && (stores_ || !measurement_.host_bound);
+    // A kernel computes too, so a plain pass over memory is no witness for it.
+    const model::Operation operation = measurement_.curve.operation;
+    const bool is_kernel = operation >= model::Operation::kernel_read && operation <= model::Operation::kernel_access;
+    return measurement_.host_bound && (measurement_.host_mimics || !is_kernel);
   }
 
   std::vector<Reading> readings(const Conditions& conditions) const {
@@ -201,9 +208,11 @@ stats::Loss estimate_loss(const Measurement& measurement, const StoredRate& refe
                    .own = median_of(&Reading::own),
                    .doubtful = std::max(0.0, median_of(&Reading::doubtful)),
                    .processes = readings.size()};
-  if (witnesses.share_bottleneck() && conditions.host_may_explain) {
+  if (witnesses.share_bottleneck()) {
     loss.margin = std::max(kMarginPerWitness * std::abs(median_of(&Reading::explained)),
-                           measurement.link_bound ? kMarginPerCopy * std::abs(loss.copy) : 0);
+                           kMarginPerCopy * std::abs(conditions.copy_of_run.value_or(loss.copy)));
+  } else if (measurement.host_bound && !has_pairs(measurement)) {
+    loss.margin = kMarginWithoutWitness;
   }
   add_errors(loss, figures_of(readings, &Reading::own), measurement, reference, conditions.most_processes);
   return loss;

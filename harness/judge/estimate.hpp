@@ -16,7 +16,8 @@ inline constexpr double kCalmCopy = 0.2;
 
 struct Conditions {
   bool host_may_explain = true;
-  double borrowed_copy = 0;        ///< the loss of the host's copy beside other rates, for a rate that has none
+  std::optional<double> copy_of_run;  ///< the loss of the host's copy over all rates: how disturbed the host is
+  double borrowed_copy = 0;        ///< that beside similar rates, for a rate that has no copy of its own
   std::size_t most_processes = 1;  ///< that the run may use
 };
 

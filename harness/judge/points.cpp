@@ -55,7 +55,7 @@ Compared set_against(const Measurements& measurements, const StoredRates& stored
     const std::vector<double> losses = copy_losses(measurement, *rate);
     if (!point.overhead && !losses.empty()) copies.emplace(measurement.bytes, stats::median(losses));
   }
-  compared.copy = median_between(copies, 0, std::numeric_limits<std::uint64_t>::max());
+  conditions.copy_of_run = compared.copy = median_between(copies, 0, std::numeric_limits<std::uint64_t>::max());
 
   std::map<NoiseKey, std::vector<Point*>> paired;
   for (Point& point : compared.points) {

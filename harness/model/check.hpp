@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -28,6 +29,7 @@ struct CheckInfo {
   bool exhausts_memory = false;  ///< runs only with --exhaust-memory
   bool runs_alone = false;       ///< no other worker may use the device meanwhile
   bool runs_first = false;       ///< before the other timed checks of its process
+  std::uint64_t bytes = 0;       ///< of a timed check: the size in its id, if it has one
 
   bool operator==(const CheckInfo&) const = default;
 };

@@ -20,6 +20,7 @@ void fields(auto& a, CheckInfo& check) {
   a.optional("exhausts_memory", check.exhausts_memory);
   a.optional("runs_alone", check.runs_alone);
   a.optional("runs_first", check.runs_first);
+  a.optional("bytes", check.bytes);
 }
 
 void fields(auto& a, Sample& sample) {

@@ -251,10 +251,10 @@ class DeviceRun {
         fmt::format("  {}: {} in {:.1f} s", label, model::count_of(checks, "check", "checks"), stopwatch.seconds()));
   }
 
-  /// The size of a large rate that has been measured before, and else 0.
+  /// The size of a large timed check, and else 0.
   std::uint64_t large_size_of(const std::string& id) const {
-    const std::optional<Observation>& seen = states_[index_.at(id)].observation;
-    return seen && seen->measurement && seen->measurement->bytes >= kDearToSetUp ? seen->measurement->bytes : 0;
+    const std::uint64_t bytes = states_[index_.at(id)].info->bytes;
+    return bytes >= kDearToSetUp ? bytes : 0;
   }
 
   bool runs_first(const std::string& id) const { return states_[index_.at(id)].info->runs_first; }

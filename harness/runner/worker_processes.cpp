@@ -248,7 +248,11 @@ WorkerEnd WorkerProcesses::run(const protocol::Job& job, const OnMessage& on_mes
   return end;
 }
 
-std::size_t WorkerProcesses::places() const { return end_ ? SIZE_MAX : std::min(os::usable_cores(), kMostSideBySide); }
+// Checks often wait, for a callback or a destructor, so one more worker than cores keeps those busy.
+std::size_t WorkerProcesses::places() const {
+  const int cores = os::usable_cores();
+  return end_ ? SIZE_MAX : std::min(cores > 1 ? cores + 1 : 1, kMostSideBySide);
+}
 
 void WorkerProcesses::run_side_by_side(const NextAssignment& next, const Deadlines& deadlines) {
   const std::size_t most = places();
