@@ -25,7 +25,7 @@ def slowed(check: Check) -> Check:
     if measurement is None:
         return check
     factor = SLOWED_TO if measurement["unit"] == "GB/s" else 1 / SLOWED_TO
-    factors = {"value": factor, "event_value": factor, "host_ratio": SLOWED_TO}
+    factors = {"value": factor, "event_value": factor} | dict.fromkeys(("host_ratio", "link_ratio", "store_ratio"), SLOWED_TO)
     samples = [{name: value * factors.get(name, 1) for name, value in each.items()} for each in measurement["samples"]]
     return check | {"observation": check["observation"] | {"measurement": measurement | {"samples": samples}}}
 

@@ -9,6 +9,7 @@ import contextlib
 import gzip
 import json
 import os
+import shlex
 import signal
 import statistics
 import subprocess
@@ -53,10 +54,16 @@ ON_CPU = [
     Slowdown("slow-read:percent=20,min=16M", "Readback.*[0-9][0-9]MiB*", "Readback.*"),
     Slowdown("call-overhead:us=200", "*", "*.LatencyHolds/*"),
 ]
+
+# A link that has become slower also slows the kernel that is the witness of its transfers.
+SLOW_LINK = "slow-read:percent=20+slow-write:percent=20+slow-kernel:percent=20"
 ON_GPU = [
+    Slowdown(NO_SLOWDOWN, ""),
     Slowdown("slow-pinned-read:percent=5", "Readback.*/Pinned_*", tolerance=3),
-    Slowdown("slow-pinned-read:percent=15,min=16M", "Readback.*/Pinned_*[0-9][0-9]MiB*"),
-    Slowdown("slow-pageable-read:percent=15", "Readback.*/[PU][an]*"),
+    Slowdown("slow-pinned-read:percent=15", "Readback.*/Pinned_*", "Readback.*"),
+    Slowdown("slow-pageable-write:percent=15", "Upload.*/[PU][an]*", "Upload.*"),
+    Slowdown("slow-pageable-read:percent=15", "Readback.*/[PU][an]*", "Readback.*"),
+    Slowdown(SLOW_LINK, "*", "Readback.*/Pinned_*:Upload.*/Pinned_*"),
 ]
 
 
@@ -65,8 +72,8 @@ def say(label: str, figure: str) -> None:
 
 
 @contextlib.contextmanager
-def beside(neighbour: str) -> Iterator[None]:
-    children = [subprocess.Popen(command, start_new_session=True) for command in NEIGHBOURS[neighbour]]
+def beside(commands: list[list[str]]) -> Iterator[None]:
+    children = [subprocess.Popen(command, start_new_session=True) for command in commands]
     try:
         yield
     finally:
@@ -81,7 +88,7 @@ def record_once(clgate: Clgate, *options: str, faults: str = "") -> None:
 
 
 def count_alarms(clgate: Clgate, neighbour: str, count: int, *options: str) -> list[Finished]:
-    with beside(neighbour):
+    with beside(NEIGHBOURS[neighbour]):
         runs = [clgate.run("--strict", *options, out=f"{neighbour}-{index}") for index in range(count)]
     statuses = [run.status for run in runs]
     figures = f"of {count} runs, {statuses.count(1)} red and {statuses.count(2)} too noisy"
@@ -94,7 +101,7 @@ def count_alarms(clgate: Clgate, neighbour: str, count: int, *options: str) -> l
 
 def full_runs(calm: Clgate, crowded: Clgate, count: int) -> None:
     """Half of them idle, and a quarter beside each neighbour. Half are against a baseline made beside a compiler."""
-    with beside("compiler"):
+    with beside([COMPILER]):
         crowded.record()
     for clgate in (calm, crowded):
         for neighbour, share in (("idle", 4), ("compiler", 8), ("hog", 8)):
@@ -107,7 +114,8 @@ def detect(clgate: Clgate, slowdown: Slowdown, count: int, *exclusions: str) -> 
     blamed = [[fnmatchcase(check["id"], slowdown.slowed) for check in run.red()] for run in runs]
     say(
         f"{slowdown.fault}, tolerance {slowdown.tolerance}%",
-        f"caught in {sum(map(any, blamed))} of {count}; too noisy in {sum(run.status == 2 for run in runs)}; "
+        f"caught in {sum(map(any, blamed))} of {count}; green in {sum(run.status == 0 for run in runs)}; "
+        f"too noisy in {sum(run.status == 2 for run in runs)}; "
         f"more was blamed in {count - sum(map(all, blamed))}; "
         f"{statistics.median(run.seconds for run in runs):.0f} s a run",
     )
@@ -156,12 +164,14 @@ def record_noise(clgate: Clgate, count: int) -> None:
 
 
 def main() -> None:
-    steps = ("times", "full", "rates", "crowd", "detect", "against", "noise")
+    steps = ("times", "full", "compiler", "rates", "crowd", "detect", "against", "noise")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("steps", metavar="STEP", nargs="+", choices=steps, help=f"any of {', '.join(steps)}")
     parser.add_argument("--gpu", action="store_true", help="detect the slowdowns that suit a GPU")
     parser.add_argument("--fault", metavar="GLOB", default="*", help="detect only the slowdowns whose fault matches")
-    parser.add_argument("--runs", type=int, help="(default: 40 full, 20 for each slowdown and for against, and else 4)")
+    parser.add_argument("--hogs", type=int, default=0, help="programs that load the memory during detect")
+    parser.add_argument("--hog", metavar="COMMAND", type=shlex.split, default=HOG, help="another such program")
+    parser.add_argument("--runs", type=int, help="(default: 40 full, 20 for compiler, each slowdown and against, and else 4)")
     parser.add_argument("--build", type=Path, default=ROOT / "build")
     parser.add_argument("--keep", type=Path, help="a folder for baselines and results; a baseline in it is used again")
     options = parser.parse_args()
@@ -179,14 +189,19 @@ def main() -> None:
         if "full" in options.steps:
             record_once(calm)
             full_runs(calm, crowded, options.runs or 40)
+        if "compiler" in options.steps:
+            record_once(calm)
+            for neighbour in ("idle", "compiler"):
+                count_alarms(calm, neighbour, (options.runs or 20) // 2)
         for step, neighbour in (("rates", "idle"), ("crowd", "crowd")):
             if step in options.steps:
                 record_once(calm, "--filter", RATES)
                 count_alarms(calm, neighbour, options.runs or 4, "--filter", RATES)
         if "detect" in options.steps:
             record_once(layered, "--filter", checks, *exclusions, faults=NO_SLOWDOWN)
-            for slowdown in chosen:
-                detect(layered, slowdown, options.runs or 20, *exclusions)
+            with beside([options.hog] * options.hogs):
+                for slowdown in chosen:
+                    detect(layered, slowdown, options.runs or 20, *exclusions)
         if "against" in options.steps:
             against(bare, options.gpu, options.runs or 20)
         if "noise" in options.steps:

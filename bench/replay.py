@@ -57,16 +57,18 @@ def load(folder: Path) -> list[Results]:
 
 
 def slowed(results: Results, slowdown: Slowdown) -> Results:
-    """The driver takes longer, and the host's own copy stays as it was."""
+    """The driver takes longer, and its witnesses stay as they were."""
     results = copy.deepcopy(results)
     speed = 1 - slowdown.percent / 100
     for check in device_of(results)["checks"]:
         measurement = check["observation"].get("measurement", {"bytes": 0, "samples": []})
         if not fnmatchcase(check["id"], slowdown.checks) or measurement["bytes"] < slowdown.from_bytes:
             continue
+        if measurement.get("curve", {}).get("aspect") in ("EndOfRun", "IdleAfter"):
+            continue
         for sample in measurement["samples"]:
-            for key in sample.keys() & {"value", "event_value", "host_ratio"}:
-                sample[key] *= 1 / speed if measurement["unit"] == "us" and key != "host_ratio" else speed
+            for key in sample.keys() & {"value", "event_value", "host_ratio", "link_ratio", "store_ratio"}:
+                sample[key] *= 1 / speed if measurement["unit"] == "us" and key.endswith("value") else speed
     return results
 
 

@@ -29,8 +29,9 @@ CLGATE_RATE(Readback, RateHolds, "A long run of reads has the throughput, the en
   record_run(Operation::read, GetParam());
 }
 
-CLGATE_RATE(Readback, LatencyHolds, "A long run of small reads takes no longer, and no more processor time, than it did", long_runs({4_KiB, 64_KiB}),
-            .runs_first = true) {
+CLGATE_RATE(Readback, LatencyHolds,
+            "A long run of small reads takes no longer, and no more processor time, than it did",
+            long_runs({4_KiB, 64_KiB}), .runs_first = true) {
   record_run(Operation::read, GetParam());
 }
 
@@ -39,7 +40,8 @@ CLGATE_RATE(Upload, RateHolds, "A long run of writes has the throughput, the end
   record_run(Operation::write, GetParam());
 }
 
-CLGATE_RATE(Upload, LatencyHolds, "A long run of small writes takes no longer, and no more processor time, than it did", long_runs({4_KiB, 64_KiB}), .runs_first = true) {
+CLGATE_RATE(Upload, LatencyHolds, "A long run of small writes takes no longer, and no more processor time, than it did",
+            long_runs({4_KiB, 64_KiB}), .runs_first = true) {
   record_run(Operation::write, GetParam());
 }
 

@@ -94,8 +94,9 @@ CLGATE_RATE(Overlap, BothWaysRateHolds, "A pinned read and write at once have th
     both.assert_written();
     return Repeat{{seconds}, host_seconds};
   };
-  record(measure_transfer({.bytes = 2 * size, .curve = {Operation::both_ways}, .host_bound = job().device.unified_memory}, timed,
-                 pool.warm_ups()));
+  record(
+      measure_transfer({.bytes = 2 * size, .curve = {Operation::both_ways}, .host_bound = job().device.unified_memory},
+                       timed, pool.warm_ups()));
 }
 
 CLGATE_TRAIT(Overlap, BothWaysOverlap, "Whether a read and a write on two queues run at the same time", combine(),

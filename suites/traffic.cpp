@@ -115,7 +115,9 @@ CLGATE_RATE(Traffic, NewBufferHolds, "Making a buffer, writing to it and releasi
     const Pattern sent = next_pattern();
     sent.write(source.bytes());
     std::optional<Buffer> buffer;
-    double seconds = seconds_of([&] { time_write(buffer.emplace(Placement::device, source.bytes().size(), kUnused), source.bytes(), CL_TRUE); });
+    double seconds = seconds_of([&] {
+      time_write(buffer.emplace(Placement::device, source.bytes().size(), kUnused), source.bytes(), CL_TRUE);
+    });
     assert_arrived(buffer.value(), sent);
     seconds += seconds_of([&] { buffer.reset(); });
     return Repeat{{seconds}, time_host_copy(spare.bytes(), source.bytes())};

@@ -21,8 +21,8 @@ struct StoredRate {
   std::optional<double> host_copy;  ///< the witnesses of a sample, in the same unit as `value`
   std::optional<double> link_kernel;
   std::optional<double> host_stores;
-  bool host_mimics = false;         ///< as in a measurement
-  double ratio_spread = 0;          ///< as `spread`, of the ratio to the witnesses
+  bool host_mimics = false;  ///< as in a measurement
+  double ratio_spread = 0;   ///< as `spread`, of the ratio to the witnesses
   double drift = 0;  ///< between whole runs, beyond what `spread` accounts for; known only if several were recorded
   std::optional<double> tolerance_percent;
   std::string note;

@@ -86,7 +86,6 @@ model::Measurement with_sample(model::Measurement shape, const std::vector<Repea
   sample.link_ratio = ratio_to(&Repeat::link_seconds);
   sample.store_ratio = ratio_to(&Repeat::store_seconds);
   shape.overhead = is_overhead(shape, sample.value);
-  shape.link_bound = is_link_bound(shape, job().device);
   shape.samples.push_back(sample);
   return shape;
 }

@@ -13,7 +13,7 @@ namespace clgate::check {
 /// One timed operation, verified outside its timed span.
 struct Repeat {
   device::Timing timing;
-  std::optional<double> host_seconds;  ///< of a host copy of as many bytes, made just before or after
+  std::optional<double> host_seconds;   ///< of a host copy of as many bytes, made just before or after
   std::optional<double> link_seconds;   ///< of a kernel that moves as many over the link
   std::optional<double> store_seconds;  ///< of the host's streaming stores of as many
 };

@@ -37,7 +37,7 @@ model::CheckInfo info_of(const Family& family, const std::string& family_id, con
       .exhausts_memory = family.details.exhausts_memory,
       .runs_alone = family.details.runs_alone || family.details.exhausts_memory || family.kind == model::Kind::limit,
       .runs_first = family.details.runs_first,
- .bytes = is_timed ? one.bytes : 0};
+      .bytes = is_timed ? one.bytes : 0};
 }
 
 }  // namespace

@@ -73,8 +73,11 @@ std::vector<Case> bind_cases(const AllCases& cases) {
   std::vector<Case> bound(cases.params.size());
   for (std::size_t index = 0; index < bound.size(); ++index) {
     bound[index] = {cases.labels[index], [param = cases.params[index]] { Body(param).body(); }};
-    bound[index].bytes =
-        std::apply([](const auto&... values) { return std::max({std::size_t{0}, bytes_in(values)...}); }, cases.params[index]);
+    bound[index].bytes = std::apply(
+        [](const auto&... values) {
+          return std::max({std::size_t{0}, bytes_in(values)...});
+        },
+        cases.params[index]);
   }
   return bound;
 }

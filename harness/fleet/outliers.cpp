@@ -123,8 +123,7 @@ class Peers {
     for (const auto& [card, other] : levels) {
       if (card == level.card) continue;
       all.push_back(other.raw());
-      if (copy && std::abs(copies_[card].value_or(HUGE_VAL) - *copy) <= kAlikeCopy)
-        alike.push_back(other.raw());
+      if (copy && std::abs(copies_[card].value_or(HUGE_VAL) - *copy) <= kAlikeCopy) alike.push_back(other.raw());
     }
     const bool has_alike = alike.size() >= kFewestOthers;
     std::vector<double>& others = has_alike ? alike : all;

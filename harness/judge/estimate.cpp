@@ -16,7 +16,10 @@ using baseline::StoredRate;
 using model::Measurement;
 using model::Sample;
 
-static double P(const char* n, double d) { const char* v = getenv(n); return v ? atof(v) : d; } //TEMP
+static double P(const char* n, double d) {
+  const char* v = getenv(n);
+  return v ? atof(v) : d;
+}  // TEMP
 
 /// A command that takes over three times as long as its witnesses spends most of its time on something else.
 constexpr double kLeastShareOfTime = 1.0 / 3;
@@ -26,11 +29,15 @@ constexpr double kKernelPerCopy = 0.5;
 
 /// A ratio is not constant on a disturbed host. It is trusted to within these shares of the change of the witnesses, or
 /// of the host's copy if that is more.
-const double kMarginPerWitness = P("MW", 0.25);
+const double kMarginPerWitness = P("MW", 0.1);
 const double kMarginPerCopy = P("MC", 0.1);
 
 /// A neighbour on the same core slows the host's work by about this much in a whole run, and a copy does not show it.
 const double kMarginWithoutWitness = P("MU", 0.07);
+
+/// The host's imitation of a kernel comes from another compiler. A neighbour on the same core can halve the speed of a
+/// kernel and spare its imitation, but it then shows in the imitation of another.
+constexpr double kDoubtPerImitation = 0.5;
 
 /// What all processes of one run share, and more of them cannot average away, as a part of the spread.
 constexpr double kDriftPerSpread = 0.3;
@@ -103,6 +110,13 @@ class Witnesses {
     const model::Operation operation = measurement_.curve.operation;
     const bool is_kernel = operation >= model::Operation::kernel_read && operation <= model::Operation::kernel_access;
     return measurement_.host_bound && (measurement_.host_mimics || !is_kernel);
+  }
+
+  /// A copy that takes a small part of the time adds as little of its noise.
+  double spread_in(const StoredRate& reference) const {
+    if (!share_bottleneck()) return reference.spread;
+    const double weight = measurement_.link_bound ? 1 : std::min(1.0, copy_.value_or(0) / kLeastShareOfTime);
+    return std::lerp(reference.spread, reference.ratio_spread, weight);
   }
 
   std::vector<Reading> readings(const Conditions& conditions) const {
@@ -211,6 +225,7 @@ stats::Loss estimate_loss(const Measurement& measurement, const StoredRate& refe
   if (witnesses.share_bottleneck()) {
     loss.margin = std::max(kMarginPerWitness * std::abs(median_of(&Reading::explained)),
                            kMarginPerCopy * std::abs(conditions.copy_of_run.value_or(loss.copy)));
+    if (measurement.host_mimics) loss.doubtful = kDoubtPerImitation * conditions.worst_imitation;
   } else if (measurement.host_bound && !has_pairs(measurement)) {
     loss.margin = kMarginWithoutWitness;
   }
@@ -234,7 +249,7 @@ bool lacks_witness(const StoredRate& reference, const Measurement& measurement) 
 }
 
 double spread_of(const StoredRate& reference, const Measurement& measurement) {
-  return Witnesses(measurement, reference).share_bottleneck() ? reference.ratio_spread : reference.spread;
+  return Witnesses(measurement, reference).spread_in(reference);
 }
 
 StoredRate medians_of(const Measurement& measurement) {

@@ -17,8 +17,9 @@ inline constexpr double kCalmCopy = 0.2;
 struct Conditions {
   bool host_may_explain = true;
   std::optional<double> copy_of_run;  ///< the loss of the host's copy over all rates: how disturbed the host is
-  double borrowed_copy = 0;        ///< that beside similar rates, for a rate that has no copy of its own
-  std::size_t most_processes = 1;  ///< that the run may use
+  double borrowed_copy = 0;           ///< that beside similar rates, for a rate that has no copy of its own
+  double worst_imitation = 0;         ///< the largest change of any of the host's imitations of a kernel
+  std::size_t most_processes = 1;     ///< that the run may use
 };
 
 /// The one estimate behind every verdict on a rate. If the measurement has pairs, each sample is set against its own

@@ -4,8 +4,8 @@
 
 #include <string>
 
-#include "judge/policy.hpp"
 #include "judge/points.hpp"
+#include "judge/policy.hpp"
 
 namespace clgate::judge {
 
@@ -14,6 +14,9 @@ inline constexpr const char* kOverheadTitle = "Overhead of short commands";
 /// "16%", and "16% slower" or "16% faster".
 std::string percent(double loss);
 std::string change_of(double loss);
+
+/// The same, or of processor time "3.20 times as much".
+std::string change_of(double loss, model::Aspect aspect);
 
 /// "40.5 GB/s"
 std::string measured_value(const Point& point);

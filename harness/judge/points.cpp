@@ -1,5 +1,7 @@
 #include "judge/points.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "model/measurement.hpp"
@@ -53,7 +55,9 @@ Compared set_against(const Measurements& measurements, const StoredRates& stored
     if (rate == nullptr) continue;
     const Point& point = compared.points.emplace_back(point_of(id, measurement, *rate));
     const std::vector<double> losses = copy_losses(measurement, *rate);
-    if (!point.overhead && !losses.empty()) copies.emplace(measurement.bytes, stats::median(losses));
+    if (point.overhead || losses.empty()) continue;
+    const double loss = copies.emplace(measurement.bytes, stats::median(losses))->second;
+    if (measurement.host_mimics) conditions.worst_imitation = std::max(conditions.worst_imitation, std::abs(loss));
   }
   conditions.copy_of_run = compared.copy = median_between(copies, 0, std::numeric_limits<std::uint64_t>::max());
 

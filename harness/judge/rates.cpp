@@ -76,9 +76,11 @@ Judgement judgement_of(const Decision& decision, const Policy& policy, const cha
 }
 
 Judgement judgement_at(const Point& point, const Decision& decision, Judgement shared) {
-  const std::string figures =
-      fmt::format("{}, baseline {}: {}", measured_value(point), format_value(point.reference, point.measurement->unit),
-                  change_of(point.loss.raw));
+  const model::Measurement& measurement = *point.measurement;
+  const std::string figures = fmt::format(
+      "{}{}, baseline {}: {}", point.aspect() == model::Aspect::median ? "" : title_of(measurement.curve) + ": ",
+      measured_value(point), format_value(point.reference, measurement.unit),
+      change_of(point.loss.raw, point.aspect()));
   const char* joint = decision.answer == Answer::slower ? " "
                       : shared.message.empty()          ? ""
                       : decision.points.size() > 1      ? "; over its curve, "

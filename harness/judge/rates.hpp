@@ -6,8 +6,8 @@
 #include <string>
 
 #include "baseline/baseline.hpp"
-#include "judge/policy.hpp"
 #include "judge/points.hpp"
+#include "judge/policy.hpp"
 #include "model/results.hpp"
 
 namespace clgate::judge {

@@ -93,7 +93,8 @@ void inherit(const StoredRate& old, StoredRate& fresh, std::uint64_t bytes) {
   fresh.note = old.note;
   if (fresh.processes < kFewestForSpread) {
     fresh.spread = old.spread;
-    if (old.host_copy && fresh.host_copy && old.link_kernel.has_value() == fresh.link_kernel.has_value()) fresh.ratio_spread = old.ratio_spread;
+    if (old.host_copy && fresh.host_copy && old.link_kernel.has_value() == fresh.link_kernel.has_value())
+      fresh.ratio_spread = old.ratio_spread;
   }
   const double best = model::round_to_digits(convert(old.best.value_or(old.value), old.unit, fresh.unit, bytes), 4);
   if (loss_between(best, fresh.value, fresh.unit) > 0) fresh.best = best;

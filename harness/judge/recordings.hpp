@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "judge/update.hpp"
 #include "judge/points.hpp"
+#include "judge/update.hpp"
 
 namespace clgate::judge {
 

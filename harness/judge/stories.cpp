@@ -96,7 +96,8 @@ std::vector<Cause> causes_of(const Points& slower) {
     (cause == nullptr ? hidden : cause->long_runs).push_back(point);
   }
   std::vector<Cause> causes;
-  for (Points& aspect : parted_by(hidden, std::mem_fn(&Point::aspect))) causes.insert(causes.begin(), {std::move(aspect)});
+  for (Points& aspect : parted_by(hidden, std::mem_fn(&Point::aspect)))
+    causes.insert(causes.begin(), {std::move(aspect)});
   std::ranges::move(of_medians, std::back_inserter(causes));
   return causes;
 }
@@ -173,7 +174,7 @@ class StoryWriter {
   }
 
   std::string extent() const {
-    if (!first_.overhead) return change_of(loss_.own);
+    if (!first_.is_short()) return change_of(loss_.own, first_.aspect());
     return model::format_value(1e6 * median_added_seconds(cause_.heading), model::Unit::microseconds) + " longer";
   }
 
@@ -206,17 +207,19 @@ class StoryWriter {
       case model::Aspect::throughput:
         return "This is the mean over a long run, so it includes the stalls that the median of a few commands hides.";
       case model::Aspect::end_of_run:
-        return "The driver slows down with use. This is the speed at the end of a long run, as a share of that at its "
-               "start.";
+        return "This is the speed at the end of a long run as a share of that at its start. The driver slows down with "
+               "use, which can fail other rates too.";
       case model::Aspect::processor_time: return "This is the processor time that the process spends on each command.";
       case model::Aspect::idle_time:
-        return "A thread of the driver keeps working while no command is pending, as one that polls does.";
+        return "This is the processor time of a short pause with no command pending. A thread of the driver keeps "
+               "working, as one that polls does.";
     }
     return "";
   }
 
   std::string link() const {
-    if (first_.overhead || loss_.kernel < loss_.raw / 2 || loss_.kernel - (loss_.raw - loss_.own) < loss_.own / 2) return "";
+    if (first_.overhead || loss_.kernel < loss_.raw / 2 || loss_.kernel - (loss_.raw - loss_.own) < loss_.own / 2)
+      return "";
     return fmt::format(
         "The link itself has become slower: a kernel that uses host memory directly is {} too, which the host does not "
         "explain.",
@@ -224,9 +227,7 @@ class StoryWriter {
   }
 
   bool has_witness() const { return !first_.overhead && loss_.copy != 0; }
-  bool host_has_moved() const {
-    return std::abs(loss_.copy) > stats::loss_of(model::kDefaultTolerancePercent / 100);
-  }
+  bool host_has_moved() const { return std::abs(loss_.copy) > stats::loss_of(model::kDefaultTolerancePercent / 100); }
 
   std::string host() const {
     if (!has_witness() || !host_has_moved()) return "";

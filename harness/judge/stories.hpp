@@ -7,7 +7,8 @@
 
 namespace clgate::judge {
 
-/// One story for each cause of slower points: long runs first, then bandwidths, and overhead last. `result` has its curves.
+/// One story for each cause of slower points: long runs first, then bandwidths, and overhead last. `result` has its
+/// curves.
 std::vector<model::Story> tell_stories(const std::vector<Decision>& decisions, const model::DeviceResult& result,
                                        const model::Options& options, const Policy& policy);
 

@@ -13,7 +13,8 @@ namespace {
 /// Below this size a kernel's time is that of its launch, and says nothing about the link.
 constexpr std::size_t kSmallestOverLink = 32_KiB;
 
-/// Memory for the link is slow to get, so it comes in a few sizes. The largest is beyond the caches, and stands for more.
+/// Memory for the link is slow to get, so it comes in a few sizes. The largest is beyond the caches, and stands for
+/// more.
 constexpr std::array kLinkBufferSizes{4_MiB, 16_MiB, 64_MiB};
 
 /// Up to this size, the source of an upload stays in the host's caches, where a busy host does not slow the link.

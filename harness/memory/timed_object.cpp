@@ -80,15 +80,15 @@ void TimedObject::record_rate(Action action, const std::string& curve, const std
   const Operation operation = action == Action::read ? Operation::read : Operation::write;
   const auto steady = steady_cores(size());
   record(measure_transfer({.unit = unit_for(size()),
-                  .bytes = size(),
-                  .curve = {operation, HostSide::pageable, curve},
-                  .series = fmt::format("{}, {}", name_of(operation), series),
-                  .host_bound = true},
-                 [&](int) {
-                   const TimedTransfer one = time(action);
-                   assert_that(one.arrived, kDidNotArrive);
-                   return Repeat{one.timing, time_host_copy(action)};
-                 }));
+                           .bytes = size(),
+                           .curve = {operation, HostSide::pageable, curve},
+                           .series = fmt::format("{}, {}", name_of(operation), series),
+                           .host_bound = true},
+                          [&](int) {
+                            const TimedTransfer one = time(action);
+                            assert_that(one.arrived, kDidNotArrive);
+                            return Repeat{one.timing, time_host_copy(action)};
+                          }));
 }
 
 }  // namespace clgate::memory

@@ -17,7 +17,7 @@ std::string title_of(Operation operation) {
 std::string title_of(const Curve& curve) {
   const std::string operation = title_of(curve.operation);
   if (!curve.object.empty()) return fmt::format("{} of {}", operation, curve.object);
-  constexpr std::array kForms{"{0}", "Sustained {1}", "End of a long run of {1}s", "Processor time of {1}",
+  constexpr std::array kForms{"{0}", "Sustained {1}", "End of a long {1} run", "Processor time of {1}",
                               "Idle processor time after {1}"};
   static_assert(kForms.size() == names_of(Aspect{}).size());
   const std::string title =

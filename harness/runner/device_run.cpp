@@ -267,7 +267,8 @@ class DeviceRun {
   /// up or down favours no size.
   bool run_round() {
     std::vector<std::string> ids = wanted([](const CheckInfo& check) { return check.per_host; });
-    std::ranges::stable_sort(ids, {}, [&](const std::string& id) { return std::pair(!runs_first(id), large_size_of(id)); });
+    std::ranges::stable_sort(ids, {},
+                             [&](const std::string& id) { return std::pair(!runs_first(id), large_size_of(id)); });
     if (rounds_ % 2 == 1) reverse(ids);
     if (ids.empty()) return false;
     const auto rates = std::stable_partition(ids.begin(), ids.end(), [&](const std::string& id) {

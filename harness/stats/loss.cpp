@@ -9,7 +9,8 @@ double share_of(double loss) { return -std::expm1(-loss); }
 Loss pooled(const std::vector<const Loss*>& losses) {
   // The floor keeps one very steady rate from standing for all.
   const auto weight_of = [](const Loss* loss) {
- return 1 / (loss->error() * loss->error() + loss->margin * loss->margin + 1e-4); };
+    return 1 / (loss->error() * loss->error() + loss->margin * loss->margin + 1e-4);
+  };
   double total = 0;
   for (const Loss* loss : losses) total += weight_of(loss);
 

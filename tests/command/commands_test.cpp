@@ -202,7 +202,7 @@ class Faults : public CommandTest {
 
 TEST_F(Faults, EagerAllocationAfterAnUpgrade) {
   ASSERT_TRUE(ends(clgate("baseline update --filter " + kMoment), 0));
-  EXPECT_TRUE(ends(validate("baseline-2", kBaselineFile), 0));
+  EXPECT_TRUE(ends(validate("baseline-3", kBaselineFile), 0));
   EXPECT_TRUE(ends(clgate("run --strict --filter " + kMoment), 0));
   expect_caught("eager-allocation+driver-version", kMoment, {"CHANGED", "eager, baseline lazy", "-> 99.0-test"});
 }

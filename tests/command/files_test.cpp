@@ -210,7 +210,7 @@ TEST_F(Files, BaselineSchemaRefusesWhatClgateRefuses) {
     write("1.json", text);
     write("2.json", std::regex_replace(text, std::regex(": 1,"), ": 2,"));
     EXPECT_TRUE(ends(validate("baseline-1", "1.json"), 1, {"1.json: $"}));
-    EXPECT_TRUE(ends(validate("baseline-2", "2.json"), 1, {"2.json: $"}));
+    EXPECT_TRUE(ends(validate("baseline-3", "2.json"), 1, {"2.json: $"}));
   }
 }
 

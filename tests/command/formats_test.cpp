@@ -13,6 +13,7 @@ namespace {
 
 const os::Path kFormat1 = CLGATE_SOURCE_DIR "/tests/fixtures/format-1";
 const os::Path kFormat2 = CLGATE_SOURCE_DIR "/tests/fixtures/format-2";
+const os::Path kFormat3 = CLGATE_SOURCE_DIR "/tests/fixtures/format-3";
 
 /// Where `now` has lost or changed something that `old` held.
 std::vector<std::string> losses(const std::string& old, const std::string& now) {
@@ -45,7 +46,7 @@ TEST_F(Format1, BaselineStillJudgesAndIsRewrittenOnlyByAChange) {
   EXPECT_TRUE(ends(clgate("baseline update --from clgate-results --host-class another"), 0));
   EXPECT_THAT(losses(old, read(kBaselineFile)),
               testing::IsSubsetOf({"/format", "/name", "/driver"}));  // the last two are this machine's now
-  EXPECT_TRUE(ends(validate("baseline-2", kBaselineFile), 0));
+  EXPECT_TRUE(ends(validate("baseline-3", kBaselineFile), 0));
 }
 
 TEST_F(Format1, BaselineOfAFilteredUpdateNeedsOnlyTheChecksOfItsRelease) {
@@ -77,35 +78,16 @@ TEST_F(Format1, AHangThatItPutDownToTheWrongCallStaysKnown) {
   EXPECT_EQ(check(id).observation.signature, "hang in clEnqueueMapBuffer");
 }
 
-TEST_F(Format1, AKernelGetsTheWitnessOfItsBaselineUntilAnUpdateRenewsIt) {
+TEST_F(Format1, AKernelIsJudgedWithoutItsWitnessUntilAnUpdateRenewsIt) {
   write(kBaselineFile, os::read_file(kFormat1 / "../reference-1.0.0/portable-computing-language_cpu.json"));
   const std::string id = "KernelMemory.Read/Default_8MiB";
   const std::string selection = " --host-class reference-epyc-2cores --filter " + id;
-  const char* note = "1.0.0 measured the baseline's rates";
-  const auto measured = [&] { return check(id).observation.measurement.value(); };
+  const char* note = "lacks today's witness for 1 rate";
 
-  EXPECT_THAT(clgate("run" + selection).out, HasSubstr(note));
-  EXPECT_FALSE(measured().host_mimics);
-  EXPECT_TRUE(measured().samples.front().host_ratio);
-  auto as_of_1_0 = nlohmann::json::parse(read("clgate-results/results.json"));
-  as_of_1_0["runs"][0]["version"] = "1.0.0";
-  write("old.json", as_of_1_0.dump());
-  const auto compared = [&](const std::string& sides) { return clgate("compare --out compared " + sides).out; };
-  EXPECT_THAT(compared("old.json clgate-results"), HasSubstr(note));
-  for (const char* alike : {"old.json old.json", "clgate-results clgate-results"})
-    EXPECT_THAT(compared(alike), testing::AllOf(HasSubstr("of 1 check"), Not(HasSubstr(note)))) << alike;
+  EXPECT_TRUE(ends(clgate("run" + selection, {"pace:on=kernel,us=100000"}), 1, {note}));
 
   ASSERT_TRUE(ends(clgate("baseline update" + selection), 0));
   EXPECT_THAT(clgate("run" + selection).out, Not(HasSubstr(note)));
-  EXPECT_TRUE(measured().host_mimics);
-}
-
-TEST_F(Format1, AKernelsLatencyIsNoSignOfThatRelease) {
-  const std::string selection = " --filter Crowd.LatencyHolds/SvmCoarse_SvmKernel";
-  ASSERT_TRUE(ends(clgate("baseline update" + selection), 0));
-
-  EXPECT_THAT(clgate("run" + selection).out, Not(HasSubstr("1.0.0 measured")));
-  EXPECT_TRUE(check("Crowd.LatencyHolds/SvmCoarse_SvmKernel").observation.measurement);
 }
 
 TEST_F(Format1, ResultsOpenWhole) {
@@ -117,14 +99,14 @@ TEST_F(Format1, ResultsOpenWhole) {
   EXPECT_TRUE(ends(clgate(fmt::format("report '{}' --out clgate-results", file.string())), 1));
   expect_red_reports();
   EXPECT_TRUE(ends(clgate(fmt::format("baseline update --accept-failures old --from '{}'", file.string())), 0));
-  EXPECT_TRUE(ends(validate("baseline-2", kBaselineFile), 0));
+  EXPECT_TRUE(ends(validate("baseline-3", kBaselineFile), 0));
 }
 
 using Format2 = CommandTest;
 
 TEST_F(Format2, BaselineOpensWhole) {
   const os::Path file = os::files_in(kFormat2 / "baselines", ".json").at(0);
-  EXPECT_EQ(to_text(baseline::load_file(file)), os::read_file(file));
+  EXPECT_THAT(losses(os::read_file(file), to_text(baseline::load_file(file))), testing::ElementsAre("/format"));
   EXPECT_TRUE(ends(validate("baseline-2", file), 0));
   EXPECT_TRUE(ends(clgate(fmt::format("baseline show --baselines '{}'", file.parent_path().string())), 0,
                    {"overhead tolerance 60%", "card"}));
@@ -133,11 +115,35 @@ TEST_F(Format2, BaselineOpensWhole) {
 TEST_F(Format2, ResultsWithCurvesAndStoriesOpenWhole) {
   const os::Path file = kFormat2 / "results.json";
   model::write_results(path("again.json"), model::read_results(file));
-  EXPECT_EQ(read("again.json"), os::read_file(file));
+  EXPECT_THAT(losses(os::read_file(file), read("again.json")), IsEmpty());
   EXPECT_TRUE(ends(validate("results-1", file), 0));
   EXPECT_TRUE(ends(clgate(fmt::format("report '{}' --out clgate-results", file.string())), 1,
                    {"FAIL Readback, pinned memory on "}));
   expect_red_reports();
+}
+
+TEST_F(Format2, BaselineStillJudgesAndOneUpdateAddsTheLinksWitness) {
+  const std::string file = "baselines/portable-computing-language_fake-gpu-1000.json";
+  write(file, os::read_file(kFormat2 / file));
+  const std::string selection = " --host-class lab --filter Readback.RateHolds/Pinned_1MiB";
+  const char* note = "lacks today's witness for 1 rate";
+
+  EXPECT_TRUE(ends(clgate("run --strict" + selection, {"fake-gpu+pace:rate=0.02"}), 1, {note, "slower"}));
+
+  ASSERT_TRUE(ends(clgate("baseline update --host-changed" + selection, {"fake-gpu+pace:rate=0.2"}), 0));
+  EXPECT_THAT(read(file), HasSubstr("link_kernel"));
+  EXPECT_TRUE(ends(validate("baseline-3", file), 0));
+}
+
+using Format3 = CommandTest;
+
+TEST_F(Format3, BaselineAndResultsOpenWhole) {
+  const os::Path file = os::files_in(kFormat3 / "baselines", ".json").at(0);
+  EXPECT_EQ(to_text(baseline::load_file(file)), os::read_file(file));
+  EXPECT_TRUE(ends(validate("baseline-3", file), 0));
+  model::write_results(path("again.json"), model::read_results(kFormat3 / "results.json"));
+  EXPECT_EQ(read("again.json"), os::read_file(kFormat3 / "results.json"));
+  EXPECT_TRUE(ends(validate("results-1", kFormat3 / "results.json"), 0));
 }
 
 }  // namespace

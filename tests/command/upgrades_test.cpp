@@ -40,7 +40,7 @@ TEST_F(Upgrades, AnAcceptedSequenceFailureHidesNoOtherAndItsFixIsSeen) {
   ASSERT_TRUE(ends(clgate("baseline update" + kOnlySmall), 0));
   ASSERT_TRUE(ends(accept(clgate(run, bad_fill)), 0, {"sequences leave out fill+wide-pattern"}));
   EXPECT_TRUE(ends(validate("results-1", "clgate-results/results.json"), 0));
-  EXPECT_TRUE(ends(validate("baseline-2", kBaselineFile), 0));
+  EXPECT_TRUE(ends(validate("baseline-3", kBaselineFile), 0));
   EXPECT_TRUE(ends(clgate("baseline check"), 0));
 
   EXPECT_TRUE(ends(clgate(run, bad_fill), 0, {"1 passed, 1 known failure"}));

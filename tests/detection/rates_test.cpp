@@ -113,6 +113,32 @@ TEST_F(AlonePacedRates, AnotherCardIsNotBlamedAndCanBeLearned) {
   EXPECT_EQ(sandbox.clgate(command, {"fake-gpu+pace:rate=0.16"}).status, 1);
 }
 
+TEST_F(AlonePacedRates, AKernelThatSlowsWithTheReadsIsNoExcuse) {
+  record("Readback.RateHolds/Pinned_[14]MiB", "fake-gpu+pace:on=read/kernel,us=2000,rate=1");
+
+  const Finished red = run("slow-read:percent=75+slow-kernel:percent=75");
+
+  EXPECT_EQ(red.status, 1) << red;
+  EXPECT_THAT(red.out, HasSubstr("The link itself has become slower"));
+}
+
+TEST_F(AlonePacedRates, ADeviceThatKeepsNoBufferOnTheHostIsJudgedWithoutTheKernel) {
+  record("Readback.RateHolds/Pinned_1MiB", "fake-gpu+discrete+pace:rate=0.1");
+
+  EXPECT_EQ(run("slow-read:percent=50").status, 1);
+  EXPECT_FALSE(sandbox.device().checks.at(0).observation.measurement.value().samples.at(0).link_ratio);
+}
+
+TEST_F(AlonePacedRates, EachCostThatAMedianHidesIsNamed) {
+  record("Readback.RateHolds/Pinned_4MiB*", "pace:rate=2");
+
+  const Finished stalls = run("stall:us=100000");
+  EXPECT_THAT(failed(), ElementsAre("Readback.RateHolds/Pinned_4MiB_Sustained")) << stalls;
+  EXPECT_THAT(stalls.out, testing::AllOf(HasSubstr("Sustained readback"), HasSubstr("stalls")));
+  EXPECT_THAT(run("aging:us=200").out, testing::AllOf(HasSubstr("End of a long readback run"), HasSubstr("with use")));
+  EXPECT_THAT(run("polling-thread").out, testing::AllOf(HasSubstr("Idle processor time"), HasSubstr("polls")));
+}
+
 TEST_F(AlonePacedRates, TwoHundredMicrosecondsOnEachCallFailALatency) {
   record("Readback.LatencyHolds/Pinned_4KiB", "pace");
   const Finished red = run("call-overhead");

@@ -18,7 +18,9 @@ struct Behaviour {
   std::string slowed;  ///< a filter of ids
   double speed = 1;    ///< of those checks
   double added_us = 0;
-  double host_speed = 1;  ///< of the host's own copy
+  double host_speed = 1;    ///< of the host's own copy
+  double kernel_speed = 1;  ///< of the kernel that uses host memory directly
+  double busy = 1;          ///< slows the host's copy and all that follows it, and the link and streaming stores less
   std::size_t processes = 9;
   model::DeviceType type = model::DeviceType::gpu;
   std::string uuid = "card-1";
@@ -28,11 +30,17 @@ struct Behaviour {
 inline model::Sample sample_of(const model::CheckResult& check, const Behaviour& behaviour) {
   const model::Measurement& shape = *check.observation.measurement;
   const auto bytes = static_cast<double>(shape.bytes);
+  const double over_link = std::pow(behaviour.busy, 0.4);
   double seconds = 20e-6 + bytes / (shape.host_bound ? 12e9 : 48e9);
+  if (!shape.overhead) seconds /= shape.link_bound ? over_link : behaviour.busy;
   if (!behaviour.slowed.empty() && model::matches_filter(behaviour.slowed, check.info.id))
     seconds = seconds / behaviour.speed + behaviour.added_us / 1e6;
-  return {.value = from_seconds(seconds, shape.unit, shape.bytes),
-          .host_ratio = bytes / (12e9 * behaviour.host_speed) / seconds};
+  model::Sample sample{.value = from_seconds(seconds, shape.unit, shape.bytes),
+                       .host_ratio = bytes / (12e9 * behaviour.host_speed * behaviour.busy) / seconds};
+  if (!shape.link_bound || shape.overhead) return sample;
+  sample.link_ratio = bytes / (48e9 * behaviour.kernel_speed * over_link) / seconds;
+  if (shape.host_bound) sample.store_ratio = bytes / (16e9 * over_link) / seconds;
+  return sample;
 }
 
 /// Such as "Readback.Holds/Pinned_4MiB" and "Upload.Holds/Pageable_1KiB_NonBlocking", with no samples.
@@ -40,14 +48,14 @@ inline model::CheckResult shape_of(model::Curve curve, std::uint64_t bytes, bool
   const std::string memory(name_of(curve.memory.value()));
   const char* mode = blocking ? "" : "_NonBlocking";
   const bool is_large = bytes >= samples::kMiB;
-  const model::Measurement shape{
-      .unit = is_large ? model::Unit::gigabytes_per_second : model::Unit::microseconds,
-      .bytes = bytes,
-      .curve = curve,
-      .blocking = blocking,
-      .overhead = !is_large,
-      .series = title_of(curve) + mode,
-      .host_bound = type == model::DeviceType::cpu || curve.memory != model::HostSide::pinned};
+  model::Measurement shape{.unit = is_large ? model::Unit::gigabytes_per_second : model::Unit::microseconds,
+                           .bytes = bytes,
+                           .curve = curve,
+                           .blocking = blocking,
+                           .overhead = !is_large,
+                           .series = title_of(curve) + mode,
+                           .host_bound = type == model::DeviceType::cpu || curve.memory != model::HostSide::pinned};
+  shape.link_bound = is_link_bound(shape, {.unified_memory = type == model::DeviceType::cpu});
   const std::string id =
       fmt::format("{}.Holds/{}_{}{}", title_of(curve.operation), memory, model::format_bytes(bytes, ""), mode);
   return {{.id = id, .kind = model::Kind::rate, .per_host = true}, {.measurement = shape}};
@@ -114,6 +122,12 @@ inline std::vector<std::string> ids_where(const model::DeviceResult& result,
 
 inline std::vector<std::string> failed_in(const model::DeviceResult& result) {
   return ids_where(result, [](const model::CheckResult& check) { return is_red(check.judgement.verdict); });
+}
+
+/// As a release that had only the host's copy stored it.
+inline baseline::Baseline without_link_witnesses(baseline::Baseline baseline) {
+  for (auto& [id, rate] : baseline.hosts.begin()->second.rates) rate.link_kernel = rate.host_stores = std::nullopt;
+  return baseline;
 }
 
 inline std::vector<std::string> matching(const std::string& filter) {

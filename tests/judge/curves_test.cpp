@@ -1,13 +1,12 @@
-// Verdicts on curves: what fails, what the host's own copy excuses, and the story that is told.
+// Verdicts on curves: what fails, and the story that is told.
 
 #include <gmock/gmock.h>
 
-#include "judge/cards.hpp"
+#include "judge/judged_card.hpp"
 
 namespace clgate::judge {
 namespace {
 
-using baseline::Baseline;
 using model::DeviceResult;
 using model::DeviceType;
 using model::ExitStatus;
@@ -18,18 +17,7 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::SizeIs;
 
-class Curves : public testing::Test {
- protected:
-  DeviceResult run(const Behaviour& behaviour, const model::Judging& judging = {}) const {
-    return judged(baseline, card(behaviour), judging);
-  }
-  ExitStatus status(const Behaviour& behaviour, const model::Judging& judging = {}) const {
-    return strict_tally(run(behaviour, judging)).status();
-  }
-  baseline::HostClass& host() { return baseline.hosts.at("acme-16"); }
-
-  Baseline baseline = learn({card()}).baseline;
-};
+using Curves = JudgedCard;
 
 TEST_F(Curves, AnUnchangedCardPassesInOneProcess) {
   DeviceResult result = card({.processes = 1});
@@ -73,20 +61,6 @@ TEST_F(Curves, OverheadHasAToleranceOfItsOwn) {
   EXPECT_EQ(status(drifted), ExitStatus::failed);
 }
 
-TEST_F(Curves, TheWitnessExcusesACpuDeviceAsFarAsItMovedAndNoFurther) {
-  baseline = learn({card({.type = DeviceType::cpu})}).baseline;
-  EXPECT_EQ(status({.slowed = "*", .speed = 0.7, .host_speed = 0.7, .type = DeviceType::cpu}), ExitStatus::passed);
-  EXPECT_EQ(status({.slowed = "*", .speed = 0.55, .host_speed = 0.7, .type = DeviceType::cpu}), ExitStatus::failed);
-}
-
-TEST_F(Curves, AnExcuseIsNoPass) {
-  const model::Tally tally = strict_tally(run({.slowed = "*", .speed = 0.75, .host_speed = 0.6}));
-  EXPECT_EQ(tally.status(), ExitStatus::could_not_run);
-  ASSERT_THAT(tally.doubts(), SizeIs(1));
-  EXPECT_THAT(tally.doubts()[0].text, AllOf(testing::StartsWith("too noisy: "), HasSubstr("own copy is 40% slower"),
-                                            HasSubstr("on a quiet host")));
-}
-
 TEST_F(Curves, AStrictRunNeedsAVerdictOnAnyCurveThatLooksMuchSlower) {
   DeviceResult result = run({});
   result.curves.push_back({"Map", model::Curve{model::Operation::map}, model::Verdict::inconclusive});
@@ -107,37 +81,6 @@ TEST_F(Curves, RatesThatCouldNotBeMeasuredAreNoPass) {
   EXPECT_EQ(status_without("Readback.*MiB*"), ExitStatus::could_not_run);
 }
 
-TEST_F(Curves, ASlowHostCostsMoreProcessesBeforeItCostsTheVerdict) {
-  DeviceResult result = card({.slowed = "*", .speed = 0.75, .host_speed = 0.6, .processes = 4});
-  EXPECT_THAT(Judge(baseline, {}, "acme-16", {}).judge(result, {}), Contains("Readback.Holds/Pinned_64MiB"));
-  EXPECT_EQ(strict_tally(judged(baseline, followed_by(result, {.processes = 3}))).status(), ExitStatus::passed);
-}
-
-TEST_F(Curves, TheJitterOfTheWitnessExcusesNoPinnedRate) {
-  const Behaviour slow{.slowed = "Readback.*Pinned*MiB*", .speed = 0.94, .host_speed = 0.92};
-  EXPECT_THAT(failed_in(run(slow, {.tolerance_percent = 3})), IsEmpty());
-  for (const std::string& id : matching("*Pinned*")) host().rates.at(id).ratio_spread = 0.06;
-  EXPECT_EQ(failed_in(run(slow, {.tolerance_percent = 3})), matching(slow.slowed));
-}
-
-TEST_F(Curves, ACalmWitnessExcusesLessOfAStagedReadThanOfACopyWithinSharedMemory) {
-  for (auto& [id, rate] : host().rates) rate.spread = rate.ratio_spread = 0.05;
-  const Behaviour slow{.slowed = "Readback.*Pageable*MiB*", .speed = 0.84, .host_speed = 0.9};
-  EXPECT_EQ(failed_in(run(slow)), matching(slow.slowed));
-
-  DeviceResult integrated = card(slow);
-  integrated.device.unified_memory = true;
-  EXPECT_THAT(failed_in(judged(baseline, integrated)), IsEmpty());
-}
-
-TEST_F(Curves, AStagedReadThatFollowsAHostAtTheEdgeOfCalmIsNeverRed) {
-  for (int percent = 75; percent <= 86; ++percent) {
-    const double speed = percent / 100.0;
-    const Behaviour follows{.slowed = "Readback.*Pageable*", .speed = speed, .host_speed = speed};
-    EXPECT_THAT(failed_in(run(follows, {.tolerance_percent = 5})), IsEmpty()) << percent;
-  }
-}
-
 TEST_F(Curves, ALittleLearnedDriftHidesLittle) {
   baseline = learn({card({.type = DeviceType::cpu})}).baseline;
   const auto detectable_with = [&](double drift) {
@@ -151,40 +94,6 @@ TEST_F(Curves, ALittleLearnedDriftHidesLittle) {
   EXPECT_GT(detectable_with(0.08), detectable_with(0) + 0.05);
 }
 
-TEST_F(Curves, ABaselineOfRelease1IsNamedUntilAnUpdateRenewsIt) {
-  for (const std::string& id : matching("*Pinned*")) host().rates.at(id).host_copy.reset();
-  EXPECT_THAT(run({}).changes, ElementsAre(HasSubstr("1.0.0 measured the baseline's rates")));
-  baseline = learn({card()}, baseline).baseline;
-  EXPECT_THAT(run({}).changes, IsEmpty());
-}
-
-TEST_F(Curves, ARateWithNoWitnessBorrowsThatOfItsSize) {
-  baseline = learn({card({.type = DeviceType::cpu})}).baseline;
-  for (const std::string& id : matching("*Pinned*")) host().rates.at(id).host_copy.reset();
-  const Behaviour slow{.slowed = "*_4MiB*", .speed = 0.6, .type = DeviceType::cpu};
-  EXPECT_EQ(failed_in(run(slow)), matching(slow.slowed));
-
-  DeviceResult crowded = card(slow);
-  Behaviour slow_host = slow;
-  slow_host.host_speed = slow.speed;
-  for (model::CheckResult& check : crowded.checks) {
-    if (model::matches_filter(slow.slowed, check.info.id))
-      std::ranges::fill(check.observation.measurement->samples, sample_of(check, slow_host));
-  }
-  EXPECT_EQ(strict_tally(judged(baseline, crowded)).status(), ExitStatus::passed);
-}
-
-TEST_F(Curves, ASlowModeOfSomeProcessesIsNoLossOfAGpusPageableRates) {
-  const DeviceResult mixed =
-      followed_by(card({.processes = 4}), {.slowed = "*Pageable*", .speed = 0.7, .processes = 5});
-  EXPECT_EQ(strict_tally(judged(baseline, mixed)).status(), ExitStatus::passed);
-
-  const char* id = "Readback.Holds/Pageable_64MiB";
-  const baseline::StoredRate learned = learn({mixed}).baseline.hosts.at("acme-16").rates.at(id);
-  EXPECT_EQ(learned.value, host().rates.at(id).value);
-  EXPECT_EQ(learned.processes, 9);
-}
-
 TEST_F(Curves, ANoisyCurveIsNotBlamedWithASteadyOne) {
   for (const std::string& id : matching("*Pageable*"))
     host().rates.at(id).spread = host().rates.at(id).ratio_spread = 0.4;
@@ -194,47 +103,6 @@ TEST_F(Curves, ANoisyCurveIsNotBlamedWithASteadyOne) {
       std::ranges::fill(check.observation.measurement->samples, sample_of(check, {"*", 0.915}));
   }
   EXPECT_EQ(failed_in(judged(baseline, result)), matching("Readback.*Pinned*MiB*"));
-}
-
-TEST_F(Curves, TheWitnessNeverExcusesALinkThatTrainedDown) {
-  DeviceResult result = card({.slowed = "*", .speed = 0.6, .host_speed = 0.6});
-  EXPECT_THAT(failed_in(judged(baseline, result)), IsEmpty());
-  result.device.link = model::Link{4, 16};
-  EXPECT_EQ(failed_in(judged(baseline, result)), matching("*MiB*"));
-}
-
-TEST_F(Curves, ARateWithNoStoredWitnessBorrowsOne) {
-  for (const std::string& id : matching("*Pinned*")) host().rates.at(id).host_copy.reset();
-  EXPECT_EQ(status({.slowed = "*", .speed = 0.75, .host_speed = 0.6}), ExitStatus::could_not_run);
-  EXPECT_EQ(failed_in(run({"*Pinned*", 0.75})), matching("*Pinned*MiB*"));
-}
-
-TEST_F(Curves, AWitnessOfAnotherKindExcusesNothingUntilAnUpdateStoresIt) {
-  const auto mimicked = [](const Behaviour& behaviour) {
-    DeviceResult result = card(behaviour);
-    for (model::CheckResult& check : result.checks) check.observation.measurement.value().host_mimics = true;
-    return result;
-  };
-  const Behaviour slow{.slowed = "Readback.*MiB*", .speed = 0.7, .host_speed = 0.5};
-  EXPECT_EQ(strict_tally(judged(baseline, mimicked({.host_speed = 0.5}))).status(), ExitStatus::passed);
-  EXPECT_EQ(failed_in(judged(baseline, mimicked(slow))), matching(slow.slowed));
-
-  const char* id = "Readback.Holds/Pageable_64MiB";
-  EXPECT_FALSE(learn({card(), mimicked({})}).baseline.hosts.at("acme-16").rates.at(id).host_copy);
-  baseline = learn({mimicked({.host_speed = 0.5})}, baseline).baseline;
-  EXPECT_TRUE(host().rates.at(id).host_mimics);
-  EXPECT_EQ(host().rates.at(id).host_copy, 6);
-  baseline = learn({card({.host_speed = 0.5})}, baseline).baseline;
-  EXPECT_TRUE(host().rates.at(id).host_mimics) << "older results must not bring the plain witness back";
-}
-
-TEST_F(Curves, APlainWitnessIsAskedForUntilOneHostOfTheClassHasAnother) {
-  const char* id = "Readback.Holds/Pageable_64MiB";
-  const auto asked_for = [&] { return Judge(baseline, {}, "acme-16", {}).plain_witnesses(); };
-  host().other_hosts.push_back(host());
-  EXPECT_THAT(asked_for(), Contains(id));
-  host().other_hosts.front().rates.at(id).host_mimics = true;
-  EXPECT_THAT(asked_for(), testing::Not(Contains(id)));
 }
 
 TEST_F(Curves, OneCauseGetsOneStory) {

@@ -79,7 +79,8 @@ TEST_F(HealthOfRates, HalfTheBaselineIsSickUnlessSomethingElseMayBeTheCause) {
   EXPECT_EQ(health_at({.speed = 0.5, .uuid = "another"}), Health::sick);
   EXPECT_EQ(health_at({.speed = 0.62, .uuid = "another"}), Health::healthy);
   EXPECT_EQ(health_at({.speed = 0.5, .processes = 1}), Health::cannot_tell);
-  EXPECT_EQ(health_at({.speed = 0.5, .host_speed = 0.3}), Health::cannot_tell);
+  EXPECT_EQ(health_at({.busy = 0.2}), Health::cannot_tell);
+  EXPECT_EQ(health_at({.speed = 0.5, .host_speed = 0.3}), Health::sick);
   EXPECT_EQ(health_at({.speed = 0.5}, {}, true), Health::cannot_tell);
 }
 

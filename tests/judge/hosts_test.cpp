@@ -31,7 +31,7 @@ const baseline::HostClass& host_of(const Baseline& baseline) { return baseline.h
 /// `calm` processes, and then `disturbed` ones in which the whole host ran at half its speed.
 DeviceResult disturbed_run(std::size_t calm, std::size_t disturbed) {
   DeviceResult result = card({.processes = calm});
-  const DeviceResult slow = card({.slowed = "*", .speed = 0.5, .host_speed = 0.5, .processes = disturbed});
+  const DeviceResult slow = card({.busy = 0.5, .processes = disturbed});
   for (std::size_t index = 0; index < slow.checks.size(); ++index)
     pool(*result.checks[index].observation.measurement, *slow.checks[index].observation.measurement);
   return result;
@@ -141,7 +141,7 @@ TEST(Disturbance, ThatLastsIsSeenAgainstTheOldBaselineAndIsSaid) {
 
 TEST(Disturbance, ReplacesNoCalmRateUnlessTheHostHasChanged) {
   const Baseline old = learn({card()}).baseline;
-  const Behaviour busy{.slowed = "*MiB*", .speed = 0.6, .host_speed = 0.6};
+  const Behaviour busy{.busy = 0.6};
   const Update update = learn({card(busy)}, old);
   EXPECT_EQ(update.baseline, old);
   EXPECT_THAT(update.slower_hosts, ElementsAre("40% slower on node1"));

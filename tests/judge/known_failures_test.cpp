@@ -63,8 +63,8 @@ Baseline recorded(const model::DeviceInfo& device, std::vector<CheckResult> chec
   return update(old, {{&run, run.devices.data()}}, {.accept_failures = reason}).baseline;
 }
 
-model::Judgement judged(const std::optional<Baseline>& baseline, const model::DeviceInfo& device,
-                        const CheckResult& check, const model::Options& options = {}) {
+model::Judgement judgement_on(const std::optional<Baseline>& baseline, const model::DeviceInfo& device,
+                              const CheckResult& check, const model::Options& options = {}) {
   return Judge(baseline, device, "host", options).judge(check.info, check.observation, {}).judgement;
 }
 
@@ -98,8 +98,8 @@ TEST(BuiltInLists, AReleaseThatIsNotListedTakesTheNearestOlderOne) {
   EXPECT_EQ(inherited("6.5-pre main-0-g1234"), "6.0");
   EXPECT_EQ(inherited("git"), "7.1");
   EXPECT_THAT(baseline::list_for(pocl("2.0")).failures, IsEmpty());
-  EXPECT_EQ(judged({}, pocl("7.2"), fails(kImage, kNoBuild)).inherited_from, "7.1");
-  EXPECT_EQ(judged({}, pocl("6.5"), fails(kImage, kNoBuild)).verdict, Verdict::fail);
+  EXPECT_EQ(judgement_on({}, pocl("7.2"), fails(kImage, kNoBuild)).inherited_from, "7.1");
+  EXPECT_EQ(judgement_on({}, pocl("6.5"), fails(kImage, kNoBuild)).verdict, Verdict::fail);
 }
 
 TEST(BuiltInLists, PrecautionsAreExactlyThoseOfTheReleaseOrOfItsTwoNeighbours) {
@@ -131,20 +131,20 @@ TEST(BuiltInLists, WhatIsDangerousComesFromBothNeighboursAndOnlyOneOptionLiftsIt
 
 TEST(Precedence, WhatTheBaselineSawPassIsRedThoughTheReleaseIsKnownForIt) {
   const CheckResult broken = fails(kImage, kNoBuild);
-  EXPECT_EQ(judged({}, pocl("7.1"), broken).verdict, Verdict::known);
-  EXPECT_EQ(judged({}, pocl("7.1"), broken, {.judging = {.no_built_in = true}}).verdict, Verdict::fail);
-  EXPECT_EQ(judged(recorded(pocl("6.0"), {passes("A.B")}), pocl("7.1"), broken).verdict, Verdict::known);
+  EXPECT_EQ(judgement_on({}, pocl("7.1"), broken).verdict, Verdict::known);
+  EXPECT_EQ(judgement_on({}, pocl("7.1"), broken, {.judging = {.no_built_in = true}}).verdict, Verdict::fail);
+  EXPECT_EQ(judgement_on(recorded(pocl("6.0"), {passes("A.B")}), pocl("7.1"), broken).verdict, Verdict::known);
 
   const Baseline before = recorded(pocl("6.0"), {passes(kImage)});
-  EXPECT_EQ(judged(before, pocl("7.1"), broken).verdict, Verdict::fail);
-  EXPECT_THAT(judged(before, pocl("7.1"), broken).message, HasSubstr("though release 7.1 is known for this bug"));
-  EXPECT_EQ(judged(recorded(pocl("7.1"), {broken}, "", before), pocl("7.1"), broken).verdict, Verdict::known);
+  EXPECT_EQ(judgement_on(before, pocl("7.1"), broken).verdict, Verdict::fail);
+  EXPECT_THAT(judgement_on(before, pocl("7.1"), broken).message, HasSubstr("though release 7.1 is known for this bug"));
+  EXPECT_EQ(judgement_on(recorded(pocl("7.1"), {broken}, "", before), pocl("7.1"), broken).verdict, Verdict::known);
 }
 
 TEST(Precedence, ARaceIsExcusedOnlyIfTheBaselinesReleaseHadItToo) {
   const CheckResult lost = fails(kRace, "SIGABRT in clEnqueueReadBuffer", Outcome::broken);
-  EXPECT_EQ(judged(Baseline{.driver = "7.1", .ran = {kRace}}, pocl("7.1"), lost).verdict, Verdict::known);
-  EXPECT_EQ(judged(Baseline{.driver = "6.0", .ran = {kRace}}, pocl("7.1"), lost).verdict, Verdict::error);
+  EXPECT_EQ(judgement_on(Baseline{.driver = "7.1", .ran = {kRace}}, pocl("7.1"), lost).verdict, Verdict::known);
+  EXPECT_EQ(judgement_on(Baseline{.driver = "6.0", .ran = {kRace}}, pocl("7.1"), lost).verdict, Verdict::error);
 }
 
 TEST(Update, CopiesWhatIsSkippedOrAvoided) {
@@ -167,19 +167,20 @@ TEST(Update, NeverRunsAgainWhatTookTheDeviceDown) {
 
 TEST(Sequences, AKnownFailureIsToldByItsFeaturesAndSymptom) {
   const Baseline baseline = recorded({}, {sequence_fails("create; fill; read", "fill")}, "why");
-  EXPECT_EQ(judged(baseline, {}, sequence_fails("create; fill+event; read", "fill+event")).verdict, Verdict::known);
-  EXPECT_EQ(judged(baseline, {}, sequence_fails("copy; create; read", "copy")).verdict, Verdict::fail);
+  EXPECT_EQ(judgement_on(baseline, {}, sequence_fails("create; fill+event; read", "fill+event")).verdict,
+            Verdict::known);
+  EXPECT_EQ(judgement_on(baseline, {}, sequence_fails("copy; create; read", "copy")).verdict, Verdict::fail);
   CheckResult other_symptom = sequence_fails("create; fill; read", "fill");
   other_symptom.observation.signature = "ran too early";
-  EXPECT_EQ(judged(baseline, {}, other_symptom).verdict, Verdict::fail);
+  EXPECT_EQ(judgement_on(baseline, {}, other_symptom).verdict, Verdict::fail);
 }
 
 TEST(Sequences, AnEntryForAWholeCaseBecomesOneBugAndAPassWithoutAFeatureIsNoFix) {
   const Baseline old{.known_failures = {{model::kFirstSequences, {"mine", "wrong bytes"}}}};
   CheckResult partial = passes(model::kFirstSequences);
-  EXPECT_EQ(judged(old, {}, partial).cause, model::kCauseFixed);
+  EXPECT_EQ(judgement_on(old, {}, partial).cause, model::kCauseFixed);
   partial.observation.left_out = {"fill"};
-  EXPECT_EQ(judged(old, {}, partial).verdict, Verdict::pass);
+  EXPECT_EQ(judgement_on(old, {}, partial).verdict, Verdict::pass);
 
   const Baseline renewed = recorded({}, {sequence_fails("create; fill; read", "fill")}, "", old);
   ASSERT_THAT(renewed.known_failures, ElementsAre(testing::Key("Sequence.KnownBug/fill")));
@@ -193,14 +194,14 @@ TEST(Fixes, AreNotShownByAPassThatDidLess) {
   std::vector checks{passes(model::kFirstSequences), passes("Lifetime.QueuesLevelOff")};
   for (CheckResult& check : checks) {
     check.observation.left_out = {"something"};
-    EXPECT_EQ(judged(old, {}, check).verdict, Verdict::pass);
+    EXPECT_EQ(judgement_on(old, {}, check).verdict, Verdict::pass);
   }
   EXPECT_EQ(recorded({}, checks, "", old).known_failures, old.known_failures);
 
   const CheckResult exit{model::exit_check()};
   const Baseline bad_exit{.known_failures = {{exit.info.id, {"why", "SIGSEGV at process exit"}}}};
-  EXPECT_EQ(judged(bad_exit, {}, exit, {.selection = {.filter = "Process"}}).verdict, Verdict::pass);
-  EXPECT_EQ(judged(bad_exit, {}, exit).cause, model::kCauseFixed);
+  EXPECT_EQ(judgement_on(bad_exit, {}, exit, {.selection = {.filter = "Process"}}).verdict, Verdict::pass);
+  EXPECT_EQ(judgement_on(bad_exit, {}, exit).cause, model::kCauseFixed);
 }
 
 TEST(Fixes, OfASequenceShowInAComparisonOfTheSameSequences) {
@@ -220,7 +221,7 @@ TEST(Update, AcceptsTheLossOfATraitsEvidenceOnlyFromARedResult) {
   const Baseline before = recorded({}, {check});
   check.observation = {.outcome = Outcome::inconclusive};
   EXPECT_EQ(recorded({}, {check}, "", before).traits, before.traits);
-  check.judgement = judged(before, {}, check, {.judging = {.strict = true}});
+  check.judgement = judgement_on(before, {}, check, {.judging = {.strict = true}});
   EXPECT_THAT(recorded({}, {check}, "", before).traits, IsEmpty());
 }
 
@@ -234,9 +235,9 @@ TEST(Sequences, AMistypedFeatureOrProbeIsRefusedWithTheFile) {
 
 TEST(Fixes, AreNotClaimedForACheckThatWasNotRunOrThatClgateChanged) {
   const Baseline baseline{{.complete_for = "1.0.0"}, "key", "", "", {{"A.B", {"why", "SIGSEGV*"}}}, {"A.B"}};
-  EXPECT_EQ(judged(baseline, {}, {{.id = "A.B"}, model::not_run("why")}).verdict, Verdict::known);
-  EXPECT_EQ(judged(baseline, {}, {{.id = "A.B", .since = "1.1.0"}}).verdict, Verdict::pass);
-  EXPECT_EQ(judged(baseline, {}, samples::trait("A.B", "no", ""), {.judging = {.strict = true}}).verdict,
+  EXPECT_EQ(judgement_on(baseline, {}, {{.id = "A.B"}, model::not_run("why")}).verdict, Verdict::known);
+  EXPECT_EQ(judgement_on(baseline, {}, {{.id = "A.B", .since = "1.1.0"}}).verdict, Verdict::pass);
+  EXPECT_EQ(judgement_on(baseline, {}, samples::trait("A.B", "no", ""), {.judging = {.strict = true}}).verdict,
             Verdict::skip);
   EXPECT_THAT(recorded({}, {samples::trait("A.B", "no", "")}, "", baseline).ran, IsEmpty());
 }
@@ -244,21 +245,21 @@ TEST(Fixes, AreNotClaimedForACheckThatWasNotRunOrThatClgateChanged) {
 TEST(Suspects, FailOnlyOnceFreshProcessesAgree) {
   CheckResult check = fails("A.B", "impossible");
   check.observation.suspect = true;
-  EXPECT_EQ(judged({}, {}, check).verdict, Verdict::inconclusive);
+  EXPECT_EQ(judgement_on({}, {}, check).verdict, Verdict::inconclusive);
   EXPECT_THAT(recorded({}, {check}, "why").known_failures, IsEmpty());
   check.observation.processes = 3;
-  EXPECT_EQ(judged({}, {}, check).verdict, Verdict::fail);
+  EXPECT_EQ(judgement_on({}, {}, check).verdict, Verdict::fail);
 }
 
 TEST(Link, LanesAreMissingIfEveryHostOfTheBaselineHadMore) {
   CheckResult check{{.id = "Link.TrainsFully", .kind = model::Kind::limit}, {.facts = {{model::kLinkFact, "Gen4 x8"}}}};
   Baseline baseline;
-  EXPECT_EQ(judged(baseline, {}, check).verdict, Verdict::pass);
+  EXPECT_EQ(judgement_on(baseline, {}, check).verdict, Verdict::pass);
   baseline.hosts["host"].link = "Gen4 x16";
-  EXPECT_EQ(judged(baseline, {}, check).verdict, Verdict::fail);
-  EXPECT_EQ(judged(recorded({}, {check}, "", baseline), {}, check).verdict, Verdict::pass);
+  EXPECT_EQ(judgement_on(baseline, {}, check).verdict, Verdict::fail);
+  EXPECT_EQ(judgement_on(recorded({}, {check}, "", baseline), {}, check).verdict, Verdict::pass);
   baseline.hosts["host"].other_hosts = {{.link = "Gen4 x8"}};
-  EXPECT_EQ(judged(baseline, {}, check).verdict, Verdict::pass);
+  EXPECT_EQ(judgement_on(baseline, {}, check).verdict, Verdict::pass);
 }
 
 TEST(GreenMeansChecked, NotIfOneFailureStoppedASuiteOnBothSides) {
@@ -285,9 +286,9 @@ TEST(GreenMeansChecked, NotIfSequencesEndedEarlyOrNearlyAllIsKnownToFail) {
 
 TEST(GreenMeansChecked, NotIfAnUpgradeTurnsAPassIntoACheckThatIsNotRun) {
   const CheckResult skipped{{.id = kFarFill}, model::not_run("why")};
-  EXPECT_EQ(judged(Baseline{.driver = "535.1", .ran = {kFarFill}}, nvidia("580.1"), skipped).verdict,
+  EXPECT_EQ(judgement_on(Baseline{.driver = "535.1", .ran = {kFarFill}}, nvidia("580.1"), skipped).verdict,
             Verdict::inconclusive);
-  EXPECT_EQ(judged(Baseline{.driver = "535.1"}, nvidia("580.1"), skipped).verdict, Verdict::known);
+  EXPECT_EQ(judgement_on(Baseline{.driver = "535.1"}, nvidia("580.1"), skipped).verdict, Verdict::known);
   EXPECT_EQ(compared({passes("A.B"), passes(kFarFill)}, {passes("A.B"), skipped}), ExitStatus::failed);
   EXPECT_EQ(compared({passes("A.B"), skipped}, {passes("A.B"), skipped}), ExitStatus::passed);
 }

@@ -19,14 +19,14 @@ model::DeviceResult judged_in_pairs(double speed_of_reads, unsigned seed) {
     const double moment = host(random);
     for (model::CheckResult& check : result.checks) {
       const auto sample = [&](double speed) {
-        return sample_of(check, {.slowed = "*", .speed = speed * moment * noise(random), .host_speed = moment});
+        return sample_of(check, {.slowed = "*", .speed = speed * noise(random), .busy = moment});
       };
       model::Measurement& measurement = check.observation.measurement.value();
       measurement.against.push_back(sample(1));
       measurement.samples.push_back(sample(check.info.id.starts_with("Readback") ? speed_of_reads : 1));
     }
   }
-  return judge::judged(learn({card()}).baseline, result, {.tolerance_percent = 5});
+  return judged(learn({card()}).baseline, result, {.tolerance_percent = 5});
 }
 
 TEST(Pairs, AHostThatSlowsBothSidesHidesNothingAndBlamesNothing) {
@@ -36,6 +36,14 @@ TEST(Pairs, AHostThatSlowsBothSidesHidesNothingAndBlamesNothing) {
     EXPECT_THAT(failed, testing::IsSupersetOf(matching("Readback.*/Pinned_*MiB*"))) << seed;
     EXPECT_THAT(failed, testing::Each(testing::StartsWith("Readback"))) << seed;
   }
+}
+
+TEST(Pairs, AWitnessThatOnlyTheNewDriverSlowsExcusesNothing) {
+  model::DeviceResult result = card({.busy = 0.7, .type = model::DeviceType::cpu});
+  const model::DeviceResult old = card({.type = model::DeviceType::cpu});
+  for (std::size_t index = 0; index < old.checks.size(); ++index)
+    pair_with(result.checks[index].observation.measurement.value(), old.checks[index].observation.measurement.value());
+  EXPECT_EQ(failed_in(judged(learn({old}).baseline, result)), matching("*MiB*"));
 }
 
 }  // namespace

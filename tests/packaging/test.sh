@@ -113,7 +113,8 @@ test_ctest_inconclusive() {
 
 test_deb() {
   # A package can be made only of the system's own libraries.
-  dpkg-query -S "$(realpath "$(ldd "$build/bin/clgate" | awk '/libfmt/ { print $3 }')")" || exit 77
+  dpkg-query -S "$(realpath "$(ldd "$build/bin/clgate" | awk '/libfmt/ { print $3 }')")" ||
+    { echo "clgate is not built on the system's own libraries" && exit 77; }
   cpack --config "$build/CPackConfig.cmake" -B "$folder"
   dpkg-deb --field clgate_*.deb Depends | grep libopencl
   dpkg-deb --extract clgate_*.deb unpacked

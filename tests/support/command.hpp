@@ -61,7 +61,7 @@ class Sandbox {
  public:
   Sandbox();
 
-  /// Makes PoCL 7.1 the only driver. False if ci/install-pocl.sh has not installed it.
+  /// Makes PoCL 7.1 the only driver. False if ci/test.sh has not installed it.
   bool use_new_pocl();
 
   /// Runs `clgate ARGUMENTS`. The arguments are read by a shell, so quote globs.

@@ -63,6 +63,8 @@ void fields(Filler&, baseline::StoredRate& rate) {
           any<std::size_t>(Bounds::positive),
           any<std::optional<double>>(Bounds::positive),
           any<std::optional<double>>(Bounds::positive),
+          any<std::optional<double>>(Bounds::positive),
+          any<std::optional<double>>(Bounds::positive),
           any<bool>(),
           any<double>(Bounds::not_negative),
           any<double>(Bounds::not_negative),

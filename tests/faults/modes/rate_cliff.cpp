@@ -2,6 +2,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <ctime>
+#include <thread>
+
 #include "faults/modes/families.hpp"
 
 namespace clgate::faults {
@@ -34,6 +37,28 @@ void add_overhead(Command&, const Mode& mode) {
   timeline::wait_until(Clock::now() + std::chrono::microseconds(mode.count("us")));
 }
 
+void pause_first(Command&, const Mode& mode) {
+  std::this_thread::sleep_for(std::chrono::microseconds(mode.count("us")));
+}
+
+void age(Command&, const Mode& mode) {
+  static std::atomic<size_t> earlier = 0;
+  timeline::wait_until(Clock::now() + std::chrono::microseconds(mode.count("us") * earlier++));
+}
+
+// By the processor's clock, so that a busy host does not lessen it.
+void burn_first(Command&, const Mode& mode) {
+  const std::clock_t end = std::clock() + static_cast<std::clock_t>(mode.number("us") / 1e6 * CLOCKS_PER_SEC);
+  while (std::clock() < end) {
+  }
+}
+
+void start_polling(Command&, const Mode&) {
+  std::thread([] {
+    for (;;) static_cast<void>(std::clock());
+  }).detach();
+}
+
 }  // namespace
 
 Family rate_cliff_faults() {
@@ -45,6 +70,8 @@ Family rate_cliff_faults() {
           {"slow-write", "Writes are slower", kWrite, "percent=25", always, slow, kTimed},
           {"slow-pinned-read", "Reads into pinned memory are slower", kRead, "percent=50", pinned, slow, kTimed},
           {"slow-pageable-read", "Reads into pageable memory are slower", kRead, "percent=50", pageable, slow, kTimed},
+          {"slow-pageable-write", "Writes from pageable memory are slower", kWrite, "percent=50", pageable, slow,
+           kTimed},
           {"slow-non-blocking", "Non-blocking reads and writes are slower", kRead | kWrite, "percent=50", non_blocking,
            slow, kTimed},
           {"slow-unaligned-read", "Reads to an unaligned target are slower", kRead, "percent=75,align=16", always, slow,
@@ -66,6 +93,12 @@ Family rate_cliff_faults() {
            has_host_argument, slow, kTimed},
           {"slow-migrate", "Migrations are slower", kMigrate, "percent=75", always, slow, kTimed},
           {"call-overhead", "Every enqueue takes longer to return", kEnqueues, "us=200", always, add_overhead},
+          {"stall", "Some reads and writes stall", kRead | kWrite, "us=20000,every=10", always, pause_first},
+          {"aging", "Each read and write takes longer than the one before it", kRead | kWrite, "us=20", always, age},
+          {"busy-transfers", "Reads and writes burn processor time", kRead | kWrite, "us=2000", always, burn_first},
+          {"polling-thread", "From the first read or write on, a thread polls without a pause", kRead | kWrite, "nth=1",
+           always, start_polling},
+          {"slow-create", "Making a buffer takes longer", kCreate, "us=2000", always, add_overhead},
       }};
 }
 
