@@ -186,7 +186,7 @@ void suspect(const std::string& signature, const std::string& detail) {
 void record(model::Trait trait) { the_running->check.observation.trait = std::move(trait); }
 
 void record(model::Measurement measurement) {
-  measurement.link_bound = is_link_bound(measurement, job().device);
+  place_on(job().device, measurement);
   the_running->check.observation.measurement = std::move(measurement);
 }
 

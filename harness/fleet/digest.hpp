@@ -35,6 +35,7 @@ struct FleetRate {
   model::Sample fastest;
   bool is_host_bound = false;
   bool is_link_bound = false;
+  bool is_on_cpu = false;
 };
 
 class SharedDigests {

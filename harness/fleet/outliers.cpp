@@ -98,8 +98,10 @@ class Peers {
   void centre(const std::vector<std::pair<std::size_t, const FleetRate*>>& rates,
               std::vector<std::vector<double>>& copies) {
     const FleetRate& first = *rates.front().second;
-    model::Measurement measurement{
-        .bytes = first.check->bytes, .host_bound = first.is_host_bound, .link_bound = first.is_link_bound};
+    model::Measurement measurement{.bytes = first.check->bytes,
+                                   .host_bound = first.is_host_bound,
+                                   .link_bound = first.is_link_bound,
+                                   .on_cpu = first.is_on_cpu};
     for (const auto& [card, rate] : rates) measurement.samples.push_back(rate->fastest);
     const baseline::StoredRate usual = judge::medians_of(measurement);
     for (const auto& [card, rate] : rates) {

@@ -135,7 +135,9 @@ class Decider {
 
     // A host that has moved may come back. That is worth waiting for only where a strict run needs the verdict.
     const Point& first = *curve.points.front();
-    const bool is_needed = !first.overhead && is_read_or_upload(first.measurement->curve) && allowance_ == 0;
+    const bool is_main = !first.overhead && is_read_or_upload(first.measurement->curve);
+    const bool is_needed =
+        (is_main || loss.own > std::max(stats::loss_of(model::kBlindShare), tolerance)) && allowance_ == 0;
     const double aim = std::clamp(policy_.critical_value * loss.lasting_error(), kAim * tolerance, blind);
     if ((in_doubt || worst_case(loss) > aim) && (is_needed || loss.processes < policy_.fewest_to_give_up))
       ask_for_more(curve.points);

@@ -16,24 +16,20 @@ using baseline::StoredRate;
 using model::Measurement;
 using model::Sample;
 
-static double P(const char* n, double d) {
-  const char* v = getenv(n);
-  return v ? atof(v) : d;
-}  // TEMP
-
 /// A command that takes over three times as long as its witnesses spends most of its time on something else.
 constexpr double kLeastShareOfTime = 1.0 / 3;
 
 /// The kernel runs through the driver, so its change is the host's only up to this share of that of the host's copy.
 constexpr double kKernelPerCopy = 0.5;
 
-/// A ratio is not constant on a disturbed host. It is trusted to within these shares of the change of the witnesses, or
-/// of the host's copy if that is more.
-const double kMarginPerWitness = P("MW", 0.1);
-const double kMarginPerCopy = P("MC", 0.1);
+/// A ratio is not constant on a disturbed host. It is trusted to within a share of the change of its witnesses, or of
+/// the whole host's. That share is less where the driver does the very work that the witness does.
+constexpr double kMarginPerWitness = 0.25;
+constexpr double kMarginPerWitnessOnCpu = 0.1;
+constexpr double kMarginPerHost = 0.1;
 
 /// A neighbour on the same core slows the host's work by about this much in a whole run, and a copy does not show it.
-const double kMarginWithoutWitness = P("MU", 0.07);
+constexpr double kMarginWithoutWitness = 0.07;
 
 /// The host's imitation of a kernel comes from another compiler. A neighbour on the same core can halve the speed of a
 /// kernel and spare its imitation, but it then shows in the imitation of another.
@@ -43,8 +39,8 @@ constexpr double kDoubtPerImitation = 0.5;
 constexpr double kDriftPerSpread = 0.3;
 
 /// The part of a rate's variance that the rest of its curve has too. A witness takes most of that out.
-const double kSharedIfWitnessed = P("SW", 0.15);
-const double kSharedOtherwise = P("SO", 0.5);
+constexpr double kSharedIfWitnessed = 0.15;
+constexpr double kSharedOtherwise = 0.5;
 
 /// The standard deviation of what the scheduler adds to a command for a whole run, which no spread shows. It is larger
 /// where the driver hands the command to a thread that may be asleep.
@@ -223,8 +219,9 @@ stats::Loss estimate_loss(const Measurement& measurement, const StoredRate& refe
                    .doubtful = std::max(0.0, median_of(&Reading::doubtful)),
                    .processes = readings.size()};
   if (witnesses.share_bottleneck()) {
-    loss.margin = std::max(kMarginPerWitness * std::abs(median_of(&Reading::explained)),
-                           kMarginPerCopy * std::abs(conditions.copy_of_run.value_or(loss.copy)));
+    const double share = measurement.on_cpu ? kMarginPerWitnessOnCpu : kMarginPerWitness;
+    loss.margin = std::max(share * std::abs(median_of(&Reading::explained)),
+                           kMarginPerHost * std::abs(conditions.copy_of_run.value_or(loss.copy)));
     if (measurement.host_mimics) loss.doubtful = kDoubtPerImitation * conditions.worst_imitation;
   } else if (measurement.host_bound && !has_pairs(measurement)) {
     loss.margin = kMarginWithoutWitness;

@@ -112,10 +112,11 @@ Repeat beside_witnesses(double seconds, const LongRun& run) {
   return {{seconds}, mean_of(run.copies), mean_of(run.kernels), mean_of(run.stores)};
 }
 
-/// Medians, so that a stall is not taken for a driver that tires.
+/// Medians, so that a stall is not taken for a driver that tires. One that warms up is held to no more than that.
 double end_over_start(const std::vector<double>& walls) {
   const auto quarter = std::ssize(walls) / 4;
-  return stats::median({walls.begin(), walls.begin() + quarter}) / stats::median({walls.end() - quarter, walls.end()});
+  return std::min(1.0, stats::median({walls.begin(), walls.begin() + quarter}) /
+                           stats::median({walls.end() - quarter, walls.end()}));
 }
 
 double idle_processor_seconds() {

@@ -36,6 +36,11 @@ bool is_link_bound(const Measurement& shape, const DeviceInfo& device) {
   return !shape.host_bound || (curve.operation == Operation::read && curve.memory != HostSide::untouched);
 }
 
+void place_on(const DeviceInfo& device, Measurement& measurement) {
+  measurement.link_bound = is_link_bound(measurement, device);
+  measurement.on_cpu = device.type == DeviceType::cpu;
+}
+
 double geometric_mean(const std::vector<double>& values) {
   double sum = 0;
   for (const double value : values) sum += std::log(value);

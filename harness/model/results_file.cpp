@@ -78,7 +78,7 @@ void complete_old_results(DeviceResult& device) {
     auto& measurement = check.observation.measurement;
     if (!measurement) continue;
     if (measurement->curve == Curve()) describe_from_id(check.info.id, *measurement);
-    measurement->link_bound = is_link_bound(*measurement, device.device);
+    place_on(device.device, *measurement);
   }
 }
 

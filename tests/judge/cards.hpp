@@ -55,7 +55,7 @@ inline model::CheckResult shape_of(model::Curve curve, std::uint64_t bytes, bool
                            .overhead = !is_large,
                            .series = title_of(curve) + mode,
                            .host_bound = type == model::DeviceType::cpu || curve.memory != model::HostSide::pinned};
-  shape.link_bound = is_link_bound(shape, {.unified_memory = type == model::DeviceType::cpu});
+  place_on({.type = type, .unified_memory = type == model::DeviceType::cpu}, shape);
   const std::string id =
       fmt::format("{}.Holds/{}_{}{}", title_of(curve.operation), memory, model::format_bytes(bytes, ""), mode);
   return {{.id = id, .kind = model::Kind::rate, .per_host = true}, {.measurement = shape}};

@@ -67,7 +67,7 @@ TEST_F(Witnessed, TheMarginGrowsWithTheDisturbance) {
     return status({.slowed = "Upload.*Pageable*", .speed = 0.87, .busy = busy});
   };
   EXPECT_EQ(status_at(1), ExitStatus::failed);
-  EXPECT_EQ(status_at(0.25), ExitStatus::could_not_run);
+  EXPECT_EQ(status_at(0.5), ExitStatus::could_not_run);
 }
 
 TEST_F(Witnessed, ACopyExplainsLittleOfACommandThatTakesFarLonger) {
