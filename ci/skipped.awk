@@ -12,6 +12,7 @@ skipped && !/<skipped / {
 
 skipped && /<\/testcase>/ {
   gsub(/&lt;/, "<", reason); gsub(/&gt;/, ">", reason); gsub(/&amp;/, "\\&", reason)
+  sub(/^-- /, "", reason)
   counts[reason]++
   total++
   skipped = 0

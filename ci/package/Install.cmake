@@ -26,7 +26,7 @@ install(CODE "execute_process(COMMAND [[${CMAKE_CURRENT_LIST_DIR}/man-page.sh]] 
 install(FILES ${man_page} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 
 set(config_folder ${CMAKE_INSTALL_DATADIR}/cmake/clgate)
-write_basic_package_version_file(clgateConfigVersion.cmake COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
+write_basic_package_version_file(clgateConfigVersion.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(EXPORT clgate NAMESPACE clgate:: FILE clgateTargets.cmake DESTINATION ${config_folder})
 install(FILES ci/package/clgateConfig.cmake ci/ctest/AddTests.cmake ci/ctest/Discover.cmake ci/ctest/RunSuite.cmake
               ${PROJECT_BINARY_DIR}/clgateConfigVersion.cmake DESTINATION ${config_folder})

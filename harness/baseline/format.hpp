@@ -8,7 +8,7 @@
 
 namespace clgate::baseline {
 
-/// Format 2 only adds keys, so a file of format 1 is read as it is.
+/// Each format only adds keys and values, so older files are read as they are.
 inline constexpr int kBaselineFormat = 3;
 
 /// Each throws Error, naming `origin` and the place, for anything but a valid file.

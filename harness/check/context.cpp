@@ -7,7 +7,6 @@
 #include "check/running.hpp"
 #include "device/discovery.hpp"
 #include "host/memory_counters.hpp"
-#include "model/measurement.hpp"
 #include "model/text.hpp"
 #include "os/limits.hpp"
 #include "os/system.hpp"
@@ -185,10 +184,7 @@ void suspect(const std::string& signature, const std::string& detail) {
 
 void record(model::Trait trait) { the_running->check.observation.trait = std::move(trait); }
 
-void record(model::Measurement measurement) {
-  place_on(job().device, measurement);
-  the_running->check.observation.measurement = std::move(measurement);
-}
+void record(model::Measurement measurement) { the_running->check.observation.measurement = std::move(measurement); }
 
 void remark(const std::string& detail) {
   if (the_running->check.observation.outcome == Outcome::completed) the_running->check.observation.detail = detail;

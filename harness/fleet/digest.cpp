@@ -45,8 +45,7 @@ CheckResult check_of(const CheckDigest& digest) {
 
 /// A disturbed process is nearly always slower, so the fastest one tells most about the card.
 FleetRate rate_of(const CheckDigest* digest, const model::Measurement& measurement) {
-  return {digest, std::ranges::max(measurement.samples, {}, &model::Sample::value), measurement.host_bound,
-          measurement.link_bound, measurement.on_cpu};
+  return {digest, std::ranges::max(measurement.samples, {}, &model::Sample::value), measurement.host_bound};
 }
 
 }  // namespace

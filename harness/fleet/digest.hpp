@@ -34,8 +34,6 @@ struct FleetRate {
   const CheckDigest* check = nullptr;
   model::Sample fastest;
   bool is_host_bound = false;
-  bool is_link_bound = false;
-  bool is_on_cpu = false;
 };
 
 class SharedDigests {

@@ -37,12 +37,10 @@ constexpr std::size_t kMostOutliers = 100'000;
 struct Level {
   std::size_t card = 0;
   double raw_sum = 0;
-  double of_host_sum = 0;  ///< what a slower host may explain
   std::size_t rates = 0;
   const FleetRate* largest = nullptr;
 
   double raw() const { return raw_sum / static_cast<double>(rates); }
-  double of_host() const { return std::max(0.0, of_host_sum / static_cast<double>(rates)); }
 };
 
 /// Estimated so that the outliers themselves hardly move it.
@@ -97,11 +95,7 @@ class Peers {
   /// Sets one rate of each card against the median of all. Adds to the losses of each card's host's copy.
   void centre(const std::vector<std::pair<std::size_t, const FleetRate*>>& rates,
               std::vector<std::vector<double>>& copies) {
-    const FleetRate& first = *rates.front().second;
-    model::Measurement measurement{.bytes = first.check->bytes,
-                                   .host_bound = first.is_host_bound,
-                                   .link_bound = first.is_link_bound,
-                                   .on_cpu = first.is_on_cpu};
+    model::Measurement measurement{.bytes = rates.front().second->check->bytes};
     for (const auto& [card, rate] : rates) measurement.samples.push_back(rate->fastest);
     const baseline::StoredRate usual = judge::medians_of(measurement);
     for (const auto& [card, rate] : rates) {
@@ -109,7 +103,6 @@ class Peers {
       const stats::Loss loss = judge::estimate_loss(measurement, usual);
       Level& level = curves_[rate->check->curve].try_emplace(card, Level{card}).first->second;
       level.raw_sum += loss.raw;
-      level.of_host_sum += loss.raw - loss.least();
       ++level.rates;
       const auto rank = [](const FleetRate* one) { return std::tie(one->check->bytes, one->check->info->id); };
       if (level.largest == nullptr || rank(rate) > rank(level.largest)) level.largest = rate;
@@ -134,7 +127,7 @@ class Peers {
     const double loss = level.raw() - usual;
     if (loss < kLeastLoss) return std::nullopt;
     const double spread = spread_around(usual, std::move(others));
-    const double unexplained = has_alike ? loss : loss - level.of_host();
+    const double unexplained = has_alike ? loss : loss - std::max(0.0, copy.value_or(0));
     const double least_spread = level.largest->is_host_bound ? kLeastHostBoundSpread : kLeastSpread;
     const bool is_beyond_noise =
         loss > stats::critical_value(cards_.size() * curves_.size()) * std::max(spread, least_spread);

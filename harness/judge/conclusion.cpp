@@ -77,10 +77,12 @@ void Judge::note_changes(model::DeviceResult& result, const model::HostRun& run)
     return stored != nullptr && lacks_witness(*stored, entry.second);
   });
   if (unwitnessed == 0) return;
+  const bool is_of_1_0 = host()->complete_for == "1.0.0" || host()->partial_for == "1.0.0";
   result.changes.push_back(
-      fmt::format("the baseline lacks today's witness for {}, so a busy host can leave a loss in doubt{}",
+      fmt::format("the baseline lacks today's witness for {}, so a busy host can leave a loss in doubt{}{}",
                   model::count_of(unwitnessed, "rate", "rates"),
-                  host_class_ == kComparedClass ? "" : "; 'clgate baseline update' adds it"));
+                  is_of_1_0 ? "; clgate 1.0.0 also measured some rates lower, which can hide a loss" : "",
+                  host_class_ == kComparedClass ? "" : "; 'clgate baseline update' renews them"));
 }
 
 void Judge::conclude(model::DeviceResult& result, const model::HostRun& run) const {

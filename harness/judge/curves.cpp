@@ -30,6 +30,18 @@ double strictness_for(const Stretch& stretch) {
 /// A ratio also falls if only its witness has got faster.
 bool shows_on_clock(const Stretch& stretch) { return stretch.loss.raw > stretch.tolerance() / 2; }
 
+/// Whether the kernel alone excuses a loss at nearly every size. A busy host spares the sizes that stay in its caches,
+/// and a slower link spares none.
+bool may_be_slower_link(const Stretch& curve) {
+  std::vector<double> losses;
+  for (const Point* point : curve.points) {
+    if (!point->measurement->link_bound || point->measurement->host_bound) return false;
+    losses.push_back(point->loss.raw);
+  }
+  std::ranges::sort(losses);
+  return losses[(losses.size() - 1) / 4] > curve.tolerance();
+}
+
 /// Parts the points into those that `marked` has and the others.
 std::pair<Points, Points> split(const Points& points, const std::set<const Point*>& marked) {
   std::pair<Points, Points> parts;
@@ -124,9 +136,12 @@ class Decider {
     const double tolerance = curve.tolerance();
     const double blind = std::max(stats::loss_of(model::kBlindShare), kAim * tolerance);
     Decision decision{curve.points, Answer::holds, loss, std::max(tolerance, worst_case(loss))};
-    // An excuse is no pass: a loss that only the witness explains stays in doubt.
-    const bool in_doubt = decision.detectable > blind || loss.most() > std::max(tolerance, loss.error());
-    if (in_doubt) {
+    const bool doubts_link = may_be_slower_link(curve);
+    const bool in_doubt = doubts_link || decision.detectable > blind || loss.most() > std::max(tolerance, loss.error());
+    if (doubts_link) {
+      decision.answer = Answer::host_moved;
+      decision.detectable = std::max(decision.detectable, loss.raw);
+    } else if (in_doubt) {
       decision.answer = doubt_of(loss);
     } else if (-std::max(loss.most(), loss.raw) > std::max(tolerance, policy_.critical_value * loss.error())) {
       decision.answer = Answer::faster;

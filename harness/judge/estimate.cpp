@@ -240,9 +240,10 @@ std::vector<double> copy_losses(const Measurement& measurement, const StoredRate
 }
 
 bool lacks_witness(const StoredRate& reference, const Measurement& measurement) {
-  return reference.unit == measurement.unit && std::ranges::any_of(kWitnesses, [&](const Witness& witness) {
-           return witness.is_in(measurement) && !witness.time_in(reference, measurement);
-         });
+  if (reference.unit != measurement.unit || (reference.host_mimics && !measurement.host_mimics)) return false;
+  return std::ranges::any_of(kWitnesses, [&](const Witness& witness) {
+    return witness.is_in(measurement) && !witness.time_in(reference, measurement);
+  });
 }
 
 double spread_of(const StoredRate& reference, const Measurement& measurement) {

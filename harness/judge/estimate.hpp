@@ -33,7 +33,7 @@ std::vector<double> own_losses(const model::Measurement& measurement, const base
 /// The loss of the host's copy in each process; empty unless both sides timed that copy.
 std::vector<double> copy_losses(const model::Measurement& measurement, const baseline::StoredRate& reference);
 
-/// Whether the measurement has a witness that the reference lacks, or holds in another kind.
+/// Whether the measurement has a witness that the reference lacks, or holds in a worse kind.
 bool lacks_witness(const baseline::StoredRate& reference, const model::Measurement& measurement);
 
 /// The standard deviation, between the reference's processes, of what its witnesses leave unexplained.

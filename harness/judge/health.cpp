@@ -81,7 +81,7 @@ double best_of(const model::Measurement& measurement) {
 }
 
 std::optional<HealthFinding> judge_rate(const PinnedRate& rate) {
-  model::Measurement best = rate.measurement;
+  model::Measurement best = placed_on(rate.device, rate.measurement);
   best.samples = {std::ranges::max(best.samples, {}, &model::Sample::value)};
   const auto slow = [&](const char* of_what, const baseline::StoredRate& reference,
                         double share) -> std::optional<HealthFinding> {
@@ -92,7 +92,7 @@ std::optional<HealthFinding> judge_rate(const PinnedRate& rate) {
                                          model::format_value(best.samples.front().value, best.unit), of_what,
                                          model::format_number(reference.value));
     const char* doubt = rate.is_node_in_use                   ? "beside a busy card"
-                        : loss.least() <= most_loss           ? "on a slow host"
+                        : loss.unexcused() <= most_loss       ? "on a slow host"
                         : rate.measurement.samples.size() < 2 ? "in one try"
                                                               : nullptr;
     return doubt == nullptr ? HealthFinding{Health::sick, text}

@@ -13,8 +13,7 @@ std::string percent(double loss) { return model::format_share(stats::share_of(lo
 std::string change_of(double loss) { return percent(loss) + (loss > 0 ? " slower" : " faster"); }
 
 std::string change_of(double loss, model::Aspect aspect) {
-  const bool is_processor_time = aspect == model::Aspect::processor_time || aspect == model::Aspect::idle_time;
-  return is_processor_time ? model::format_number(std::exp(loss)) + " times as much" : change_of(loss);
+  return is_processor_time(aspect) ? model::format_number(std::exp(loss)) + " times as much" : change_of(loss);
 }
 
 std::string measured_value(const Point& point) {

@@ -117,7 +117,7 @@ Measurements rates_in(const model::DeviceResult& result) {
     const model::Observation& seen = check.observation;
     if (check.info.kind == model::Kind::rate && seen.outcome == model::Outcome::completed && seen.measurement &&
         !seen.measurement->samples.empty())
-      measurements[check.info.id] = *seen.measurement;
+      measurements[check.info.id] = placed_on(result.device, *seen.measurement);
   }
   return measurements;
 }

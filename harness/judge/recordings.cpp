@@ -81,11 +81,11 @@ std::set<std::string> moved_among(const std::vector<Point>& points) {
   return moved;
 }
 
-bool is_better_known(const StoredRate& fresh, const StoredRate& old) {
+bool is_better_known(const StoredRate& fresh, const Point& point) {
+  const StoredRate& old = *point.stored;
   if (fresh.processes < kFewestForSpread) return false;
   return 2 * fresh.spread < old.spread || old.processes < kFewestForSpread || fresh.drift != old.drift ||
-         (fresh.host_copy && !old.host_copy) || (fresh.link_kernel && !old.link_kernel) ||
-         (fresh.host_mimics && !old.host_mimics);
+         lacks_witness(old, *point.measurement);
 }
 
 void inherit(const StoredRate& old, StoredRate& fresh, std::uint64_t bytes) {
@@ -181,7 +181,7 @@ class Recorder {
       if (group.runs.size() == 1) rate.drift = old.drift;
       const bool has_changed = moved.contains(*point.id) || group.failed.contains(*point.id) || rate.unit != old.unit ||
                                (!is_disturbed && std::abs(witness) > kCalmCopy);
-      if (!has_changed && (is_disturbed || !is_better_known(rate, old))) continue;
+      if (!has_changed && (is_disturbed || !is_better_known(rate, point))) continue;
       inherit(old, rate, point.measurement->bytes);
       if (rate == old) continue;
       (has_changed ? update_.changes : update_.additions["rates whose noise is now better known"])

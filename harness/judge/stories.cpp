@@ -71,11 +71,14 @@ std::vector<Cause> causes_of_medians(const Points& slower) {
   return causes;
 }
 
-/// The cause whose commands are slower by enough to account for this loss of a long run of them; else null.
+/// The cause whose commands, of the same kind and size, are slower by enough to account for this loss of a long run of
+/// them; else null.
 Cause* cause_behind(const Point& run, std::vector<Cause>& causes) {
   if (run.aspect() == model::Aspect::end_of_run || run.aspect() == model::Aspect::idle_time) return nullptr;
   const auto accounts_for_it = [&](const Point* usual) {
-    return usual->measurement->curve.operation == run.measurement->curve.operation &&
+    model::Curve curve = usual->measurement->curve;
+    curve.aspect = run.aspect();
+    return curve == run.measurement->curve && usual->measurement->bytes == run.measurement->bytes &&
            run.loss.own < kAlikeLosses * usual->loss.own;
   };
   const auto found = std::ranges::find_if(causes, [&](const Cause& cause) {

@@ -150,7 +150,8 @@ class Updater {
       take_trait(id, {*seen.trait, measured.source.run->host, seen.processes},
                  is_per_host(check.info, *seen.trait) ? hosts_[host_class] : device_);
     } else if (check.info.kind == model::Kind::rate && seen.measurement) {
-      measured.measurements[id] = *seen.measurement;
+      measured.measurements[id] = placed_on(measured.source.device->device, *seen.measurement);
+      measured.measurements[id].against.clear();  // the other driver is not being recorded
     } else if (!model::is_probe(id)) {
       result_.baseline.ran.insert(id);
     }

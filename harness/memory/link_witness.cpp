@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "check/running.hpp"
 #include "host/host_copy.hpp"
 #include "memory/properties.hpp"
 #include "model/measurement.hpp"
@@ -108,9 +109,15 @@ struct StreamingStores {
 
 Repeat time_link_witnesses(const model::Measurement& shape) {
   Repeat witnesses;
-  if (!is_link_bound(shape, job().device) || shape.bytes < kSmallestOverLink || !kept<LinkKernel>().exists())
+  if (!is_link_bound(shape, job().device) || shape.bytes < kSmallestOverLink) return witnesses;
+  try {
+    if (!kept<LinkKernel>().exists()) return witnesses;
+    witnesses.link_seconds = kept<LinkKernel>().time(shape.curve.operation, shape.bytes);
+  } catch (const Stop& stop) {
+    // A rate is worth measuring even if there is no memory for its witness.
+    if (stop.outcome == model::Outcome::violated) throw;
     return witnesses;
-  witnesses.link_seconds = kept<LinkKernel>().time(shape.curve.operation, shape.bytes);
+  }
   if (shape.host_bound) witnesses.store_seconds = kept<StreamingStores>().time(shape.bytes);
   return witnesses;
 }

@@ -8,7 +8,7 @@ namespace clgate::memory {
 
 /// Times the witnesses of one transfer of this shape, and gives a repeat that holds only those. They are a kernel that
 /// reads or writes host memory directly, and for a staged read also the host's streaming stores. There are none if the
-/// link does not limit the transfer, or if the device keeps no buffer in host memory.
+/// link does not limit the transfer, or if the device can keep no buffer of that size in host memory.
 Repeat time_link_witnesses(const model::Measurement& shape);
 
 /// As measure(), with those witnesses before each repeat.

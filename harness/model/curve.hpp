@@ -44,6 +44,8 @@ enum class Aspect {
 };
 constexpr auto names_of(Aspect) { return std::array{"", "Sustained", "EndOfRun", "ProcessorTime", "IdleAfter"}; }
 
+constexpr bool is_processor_time(Aspect aspect) { return aspect >= Aspect::processor_time; }
+
 /// The rates that get one verdict: an operation on one kind of host memory, at every size, blocking or not.
 struct Curve {
   Operation operation = Operation::other;

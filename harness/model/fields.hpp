@@ -48,8 +48,6 @@ void fields(auto& a, Measurement& measurement) {
   a.optional("overhead", measurement.overhead);
   a.optional("series", measurement.series);
   a.optional("host_bound", measurement.host_bound);
-  a.optional("link_bound", measurement.link_bound);
-  a.optional("on_cpu", measurement.on_cpu);
   a.optional("host_mimics", measurement.host_mimics);
   a.required("samples", measurement.samples, Bounds::not_empty);
   a.optional("against", measurement.against);

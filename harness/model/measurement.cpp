@@ -21,6 +21,8 @@ bool is_overhead(const Measurement& shape, double value) {
   constexpr std::uint64_t kNegligibleBytes = 16 << 10;
   // About five times the fixed cost of a command, which is 15 to 35 us on the drivers tried.
   constexpr double kShortSeconds = 100e-6;
+  // Processor time is as unsteady as a short command, since it depends on who shares the core.
+  if (is_processor_time(shape.curve.aspect)) return true;
   const bool is_large = shape.bytes >= kLargeTransfer;
   const bool moves_nothing = is_large && shape.unit == Unit::microseconds;
   if (moves_nothing || shape.bytes <= kNegligibleBytes) return true;
@@ -36,9 +38,10 @@ bool is_link_bound(const Measurement& shape, const DeviceInfo& device) {
   return !shape.host_bound || (curve.operation == Operation::read && curve.memory != HostSide::untouched);
 }
 
-void place_on(const DeviceInfo& device, Measurement& measurement) {
+Measurement placed_on(const DeviceInfo& device, Measurement measurement) {
   measurement.link_bound = is_link_bound(measurement, device);
   measurement.on_cpu = device.type == DeviceType::cpu;
+  return measurement;
 }
 
 double geometric_mean(const std::vector<double>& values) {

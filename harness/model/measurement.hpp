@@ -18,8 +18,8 @@ bool is_overhead(const Measurement& shape, double value);
 /// Whether the link to the device limits an operation of this shape: all of it, or for a staged read a part.
 bool is_link_bound(const Measurement& shape, const DeviceInfo& device);
 
-/// Fills in what follows from the device: `link_bound` and `on_cpu`.
-void place_on(const DeviceInfo& device, Measurement& measurement);
+/// With what follows from the device filled in: `link_bound` and `on_cpu`.
+Measurement placed_on(const DeviceInfo& device, Measurement measurement);
 
 /// Between a figure in `unit` and the time that one operation on `bytes` takes.
 double to_seconds(double value, Unit unit, std::uint64_t bytes);

@@ -36,11 +36,13 @@ struct Measurement {
   bool overhead = false;        ///< it takes little more than the fixed cost of a command
   std::string series;           ///< the plot that it is a point of, such as "read, pinned"; empty for a lone figure
   bool host_bound = false;      ///< the host's own copying is the bottleneck
-  bool link_bound = false;      ///< the link to the device is; a staged read has both
-  bool on_cpu = false;          ///< the device is the host's own processor
   bool host_mimics = false;     ///< the host's copy takes a kernel's own steps, and is no plain pass over memory
   std::vector<Sample> samples;  ///< one a process
   std::vector<Sample> against;  ///< with --against: the other driver's, each taken beside the sample of its index
+
+  // These follow from the device and are not stored. placed_on() fills them in for the judge.
+  bool link_bound = false;  ///< the link to the device is a bottleneck; a staged read is also bound by the host
+  bool on_cpu = false;      ///< the device is the host's own processor
 
   bool operator==(const Measurement&) const = default;
 };

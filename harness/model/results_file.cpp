@@ -5,7 +5,6 @@
 #include "model/fields.hpp"
 #include "model/host_class.hpp"
 #include "model/journal.hpp"
-#include "model/measurement.hpp"
 #include "model/release_1_0.hpp"
 #include "os/error.hpp"
 #include "os/signals.hpp"
@@ -76,9 +75,7 @@ void complete_old_results(DeviceResult& device) {
   device.host_class = with_cpu_named(device.host_class);
   for (CheckResult& check : device.checks) {
     auto& measurement = check.observation.measurement;
-    if (!measurement) continue;
-    if (measurement->curve == Curve()) describe_from_id(check.info.id, *measurement);
-    place_on(device.device, *measurement);
+    if (measurement && measurement->curve == Curve()) describe_from_id(check.info.id, *measurement);
   }
 }
 

@@ -89,7 +89,7 @@ Json for_benchmark_action(const std::string& name, Figure figure, const Record& 
   }
   return {
       {"name", name},
-      {"unit", is_time(figure) ? "operations/s" : "GB/s"},
+      {"unit", is_time(figure) ? "operations/s" : name_of(figure.unit)},
       {"value", rounded(figure.value)},
       {"range", fmt::format("{} to {}", rounded(figure.lowest), rounded(figure.highest))},
       {"extra", model::clean_line(fmt::format("{}, driver {}", record.device->name, record.device->driver_version))}};
@@ -101,7 +101,7 @@ Json for_bencher(const Figure& figure) {
   const Json metric{{"value", rounded(scale * figure.value)},
                     {"lower_value", rounded(scale * figure.lowest)},
                     {"upper_value", rounded(scale * figure.highest)}};
-  return {{is_time(figure) ? "latency" : "bandwidth", metric}};
+  return {{is_time(figure) ? "latency" : figure.unit == model::Unit::percent ? "percent" : "bandwidth", metric}};
 }
 
 /// These tools keep the history themselves, and take one value for each name.

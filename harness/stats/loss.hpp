@@ -29,7 +29,8 @@ struct Loss {
   double lasting_share = 1;   ///< of the error, what would be left after all the processes that a run may use
   std::size_t processes = 0;  ///< of several rates, the fewest
 
-  double least() const { return own - margin - doubtful; }
+  double unexcused() const { return own - doubtful; }
+  double least() const { return unexcused() - margin; }
 
   /// A slower host hides nothing that the clock does not show.
   double most() const { return std::min(own + margin, std::max(own, raw)); }

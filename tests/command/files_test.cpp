@@ -84,7 +84,7 @@ TEST_F(Files, DamageIsNamedWithItsPlaceAndLeftAlone) {
       {edited("12\\.5", "1e308"), ":8:", "from 1e-30 to 1e30"},
       {edited("10\\.0", "100"), ":4:", "percentage"},
       {edited("_cpu", "_basic"), ": key:", "another device"},
-      {edited(": 1,", ": 3, \"novelty\": 0,"), ":2:", "upgrade clgate"},
+      {edited(": 1,", ": 99, \"novelty\": 0,"), ":2:", "upgrade clgate"},
       {std::string(1 << 20, '['), ":1:", "nested more than 64 deep"}};
   for (const auto& [text, place, cause] : cases) {
     write(kBaselineFile, text);
@@ -206,11 +206,13 @@ TEST_F(Files, SelectorWithoutAMatchInResultsNamesTheChoices) {
 }
 
 TEST_F(Files, BaselineSchemaRefusesWhatClgateRefuses) {
-  for (const std::string& text : {edited("12\\.5", "-1"), edited("\"spread", "\"spraed"), edited(": 1,", ": 3,")}) {
+  for (const std::string& text : {edited("12\\.5", "-1"), edited("\"spread", "\"spraed"), edited(": 1,", ": 99,")}) {
     write("1.json", text);
-    write("2.json", std::regex_replace(text, std::regex(": 1,"), ": 2,"));
     EXPECT_TRUE(ends(validate("baseline-1", "1.json"), 1, {"1.json: $"}));
-    EXPECT_TRUE(ends(validate("baseline-3", "2.json"), 1, {"2.json: $"}));
+    for (const int format : {2, 3}) {
+      write("later.json", std::regex_replace(text, std::regex(": 1,"), fmt::format(": {},", format)));
+      EXPECT_TRUE(ends(validate(fmt::format("baseline-{}", format), "later.json"), 1, {"later.json: $"}));
+    }
   }
 }
 

@@ -84,7 +84,7 @@ TEST_F(Format1, AKernelIsJudgedWithoutItsWitnessUntilAnUpdateRenewsIt) {
   const std::string selection = " --host-class reference-epyc-2cores --filter " + id;
   const char* note = "lacks today's witness for 1 rate";
 
-  EXPECT_TRUE(ends(clgate("run" + selection, {"pace:on=kernel,us=100000"}), 1, {note}));
+  EXPECT_TRUE(ends(clgate("run" + selection, {"pace:on=kernel,us=100000"}), 1, {note, "1.0.0 also measured"}));
 
   ASSERT_TRUE(ends(clgate("baseline update" + selection), 0));
   EXPECT_THAT(clgate("run" + selection).out, Not(HasSubstr(note)));
@@ -115,7 +115,7 @@ TEST_F(Format2, BaselineOpensWhole) {
 TEST_F(Format2, ResultsWithCurvesAndStoriesOpenWhole) {
   const os::Path file = kFormat2 / "results.json";
   model::write_results(path("again.json"), model::read_results(file));
-  EXPECT_THAT(losses(os::read_file(file), read("again.json")), IsEmpty());
+  EXPECT_EQ(read("again.json"), os::read_file(file));
   EXPECT_TRUE(ends(validate("results-1", file), 0));
   EXPECT_TRUE(ends(clgate(fmt::format("report '{}' --out clgate-results", file.string())), 1,
                    {"FAIL Readback, pinned memory on "}));
@@ -144,6 +144,11 @@ TEST_F(Format3, BaselineAndResultsOpenWhole) {
   model::write_results(path("again.json"), model::read_results(kFormat3 / "results.json"));
   EXPECT_EQ(read("again.json"), os::read_file(kFormat3 / "results.json"));
   EXPECT_TRUE(ends(validate("results-1", kFormat3 / "results.json"), 0));
+  const auto exported = [&](const char* format) {
+    return clgate(fmt::format("export '{}' --format {}", (kFormat3 / "results.json").string(), format));
+  };
+  EXPECT_TRUE(ends(exported("bencher"), 0, {R"("percent")"}));
+  EXPECT_TRUE(ends(exported("benchmark-action"), 0, {R"("%")"}));
 }
 
 }  // namespace

@@ -20,7 +20,7 @@ struct Behaviour {
   double added_us = 0;
   double host_speed = 1;    ///< of the host's own copy
   double kernel_speed = 1;  ///< of the kernel that uses host memory directly
-  double busy = 1;          ///< slows the host's copy and all that follows it, and the link and streaming stores less
+  double busy = 1;          ///< slows the host's copy and all that follows it, and large transfers over the link less
   std::size_t processes = 9;
   model::DeviceType type = model::DeviceType::gpu;
   std::string uuid = "card-1";
@@ -30,7 +30,7 @@ struct Behaviour {
 inline model::Sample sample_of(const model::CheckResult& check, const Behaviour& behaviour) {
   const model::Measurement& shape = *check.observation.measurement;
   const auto bytes = static_cast<double>(shape.bytes);
-  const double over_link = std::pow(behaviour.busy, 0.4);
+  const double over_link = shape.bytes > 4 * samples::kMiB ? std::pow(behaviour.busy, 0.4) : 1;
   double seconds = 20e-6 + bytes / (shape.host_bound ? 12e9 : 48e9);
   if (!shape.overhead) seconds /= shape.link_bound ? over_link : behaviour.busy;
   if (!behaviour.slowed.empty() && model::matches_filter(behaviour.slowed, check.info.id))
@@ -55,7 +55,7 @@ inline model::CheckResult shape_of(model::Curve curve, std::uint64_t bytes, bool
                            .overhead = !is_large,
                            .series = title_of(curve) + mode,
                            .host_bound = type == model::DeviceType::cpu || curve.memory != model::HostSide::pinned};
-  place_on({.type = type, .unified_memory = type == model::DeviceType::cpu}, shape);
+  shape = placed_on({.type = type, .unified_memory = type == model::DeviceType::cpu}, shape);
   const std::string id =
       fmt::format("{}.Holds/{}_{}{}", title_of(curve.operation), memory, model::format_bytes(bytes, ""), mode);
   return {{.id = id, .kind = model::Kind::rate, .per_host = true}, {.measurement = shape}};
@@ -64,6 +64,7 @@ inline model::CheckResult shape_of(model::Curve curve, std::uint64_t bytes, bool
 inline model::DeviceResult card(const Behaviour& behaviour = {}) {
   model::DeviceResult result = samples::card({});
   result.device.type = behaviour.type;
+  result.device.unified_memory = behaviour.type == model::DeviceType::cpu;
   if (behaviour.type != model::DeviceType::cpu) result.device.uuid = behaviour.uuid;
   for (const auto operation : {model::Operation::read, model::Operation::write}) {
     for (const auto memory : {model::HostSide::pinned, model::HostSide::pageable}) {

@@ -132,6 +132,25 @@ TEST_F(Curves, ShortCommandsNeverHeadTheStoryOfABandwidth) {
   EXPECT_THAT(result.stories[0].checks, Contains("Readback.Holds/Pinned_1KiB"));
 }
 
+TEST_F(Curves, ALongRunHasItsOwnStoryUnlessItsUsualCommandIsAsSlow) {
+  const auto with_long_run = [](const Behaviour& behaviour) {
+    DeviceResult result = card(behaviour);
+    model::CheckResult& check = result.checks.emplace_back(
+        shape_of({model::Operation::read, model::HostSide::pinned}, 4 * samples::kMiB, true, DeviceType::gpu));
+    check.info.id += "_Sustained";
+    model::Measurement& measurement = check.observation.measurement.value();
+    measurement.curve.aspect = model::Aspect::throughput;
+    measurement.samples.resize(behaviour.processes, sample_of(check, behaviour));
+    return result;
+  };
+  baseline = learn({with_long_run({})}).baseline;
+
+  EXPECT_THAT(judged(baseline, with_long_run({"Readback.*Pinned*MiB*", 0.6})).stories, SizeIs(1));
+  const DeviceResult result = judged(baseline, with_long_run({"Readback.*Pageable*MiB*:*Sustained", 0.6}));
+  ASSERT_THAT(result.stories, SizeIs(2));
+  EXPECT_EQ(result.stories[0].subject, "Sustained readback, pinned memory");
+}
+
 TEST_F(Curves, AFixedCostIsToldAsOverheadThoughItSlowsBandwidthsToo) {
   const DeviceResult result = run({.slowed = "*", .added_us = 200});
   ASSERT_THAT(result.stories, SizeIs(1));

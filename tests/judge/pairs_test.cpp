@@ -46,5 +46,15 @@ TEST(Pairs, AWitnessThatOnlyTheNewDriverSlowsExcusesNothing) {
   EXPECT_EQ(failed_in(judged(learn({old}).baseline, result)), matching("*MiB*"));
 }
 
+TEST(Pairs, AreNoPartOfABaseline) {
+  const baseline::Baseline old = learn({card()}).baseline;
+  model::DeviceResult paired = card({"*", 1.3});
+  for (model::CheckResult& check : paired.checks) {
+    model::Measurement& measurement = check.observation.measurement.value();
+    measurement.against = measurement.samples;
+  }
+  EXPECT_EQ(learn({paired}, old).baseline, learn({card({"*", 1.3})}, old).baseline);
+}
+
 }  // namespace
 }  // namespace clgate::judge

@@ -48,6 +48,15 @@ TEST_F(Witnessed, TheKernelExplainsUpToHalfOfTheFallOfTheHostsCopy) {
   EXPECT_NEAR(own_loss_at(0.4), 0, 0.005);
 }
 
+TEST_F(Witnessed, ABusyHostNeverMakesASlowerLinkGreen) {
+  for (int percent = 30; percent <= 100; percent += 5) {
+    const Behaviour slow{.slowed = "*Pinned*MiB*", .speed = 0.8, .host_speed = percent / 100.0, .kernel_speed = 0.8};
+    DeviceResult result = card(slow);
+    std::erase_if(result.checks, [&](const auto& check) { return !model::matches_filter(slow.slowed, check.info.id); });
+    EXPECT_NE(strict_tally(judged(baseline, result)).status(), ExitStatus::passed) << percent;
+  }
+}
+
 TEST_F(Witnessed, AFasterKernelAccusesNobody) { EXPECT_EQ(status({.kernel_speed = 1.5}), ExitStatus::passed); }
 
 TEST_F(Witnessed, ARatioThatFallsAloneIsNeitherRedNorGreen) {
@@ -80,7 +89,7 @@ TEST_F(Witnessed, NothingExcusesALinkThatTrainedDown) {
   DeviceResult result = card({.busy = 0.6});
   EXPECT_THAT(failed_in(judged(baseline, result)), IsEmpty());
   result.device.link = model::Link{4, 16};
-  EXPECT_THAT(failed_in(judged(baseline, result)), testing::IsSupersetOf(matching("*Pinned*MiB*")));
+  EXPECT_THAT(failed_in(judged(baseline, result)), testing::IsSupersetOf(matching("*Pinned_16MiB*:*Pinned_64MiB*")));
 }
 
 TEST_F(Witnessed, AKernelIsNotBlamedWhileTheImitationOfAnotherShowsANeighbour) {
