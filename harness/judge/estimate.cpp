@@ -157,6 +157,10 @@ class Witnesses {
       const Step over_link{kernel_.value_or(0), std::clamp(reading.kernel, std::min(limit, 0.0), std::max(limit, 0.0))};
       const Step on_host = stores_ ? Step{*stores_, kStores.loss_in(sample, reading.raw, *stores_)} : Step{};
       reading.explained = loss_through({over_link, on_host});
+      // These witnesses work on other memory than the transfer, and a busy host may treat that otherwise. A staged read
+      // has been seen to fall as far as the copy, and an upload to lose its place in the caches before the kernel does.
+      const bool to_host = measurement_.curve.operation == model::Operation::read;
+      reading.doubtful = (stores_ ? as_copy : to_host ? 0 : limit) - std::max(reading.explained, 0.0);
     } else {
       reading.explained = as_copy;
     }

@@ -22,7 +22,7 @@ struct Loss {
   double kernel = 0;    ///< that of the kernel which uses host memory directly
   double own = 0;       ///< what the witnesses leave unexplained
   double margin = 0;    ///< how far `own` may be off either way, since the host is disturbed
-  double doubtful = 0;  ///< of a rate with no witness: what the host may explain
+  double doubtful = 0;  ///< what the host may explain too, though no witness shows that it does
 
   double shared_error = 0;    ///< the part of the standard error that neighbouring rates have in common
   double separate_error = 0;  ///< the part that averages away over several rates

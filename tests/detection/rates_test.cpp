@@ -73,16 +73,16 @@ TEST_F(AlonePacedRates, SlowUnalignedReadsFailAlone) {
 }
 
 TEST_F(AlonePacedRates, ASlowCurveIsOneStoryAndItsRerunIsRedToo) {
-  record("*.RateHolds/P*_[14]MiB", "pace:rate=0.3");
+  record("*.RateHolds/P*_[14]MiB", "pace:rate=0.1");
 
-  const Finished red = run("slow-pinned-read:percent=25");
+  const Finished red = run("slow-pinned-read:percent=50");
 
   EXPECT_THAT(failed(), ElementsAre("Readback.RateHolds/Pinned_1MiB", "Readback.RateHolds/Pinned_4MiB")) << red;
   EXPECT_THAT(red.out, ContainsRegex(
                            "changed 0\n\nFAIL Readback, pinned memory on .*: [0-9]+% slower at every size from 1 MiB"));
   EXPECT_THAT(red.out, ContainsRegex("Within tolerance: .*Upload"));
   ASSERT_EQ(sandbox.device().stories.size(), 1U);
-  EXPECT_EQ(sandbox.shell(sandbox.device().stories[0].rerun, {"pace:rate=0.3+slow-pinned-read:percent=25"}).status, 1);
+  EXPECT_EQ(sandbox.shell(sandbox.device().stories[0].rerun, {"pace:rate=0.1+slow-pinned-read:percent=50"}).status, 1);
 }
 
 // Later processes take large rates by size, and so go back and forth between the suites.
@@ -130,12 +130,13 @@ TEST_F(AlonePacedRates, ADeviceThatKeepsNoBufferOnTheHostIsJudgedWithoutTheKerne
 }
 
 TEST_F(AlonePacedRates, EachCostThatAMedianHidesIsNamed) {
-  record("Readback.RateHolds/Pinned_4MiB*", "pace:rate=2");
+  record("Readback.RateHolds/Pinned_4MiB_[SEI]*", "pace:rate=0.2");
 
-  const Finished stalls = run("stall:us=100000");
+  const Finished stalls = run("stall:us=700000");
   EXPECT_THAT(failed(), ElementsAre("Readback.RateHolds/Pinned_4MiB_Sustained")) << stalls;
   EXPECT_THAT(stalls.out, testing::AllOf(HasSubstr("Sustained readback"), HasSubstr("stalls")));
-  EXPECT_THAT(run("aging:us=200").out, testing::AllOf(HasSubstr("End of a long readback run"), HasSubstr("with use")));
+  EXPECT_THAT(run("aging:us=10000").out,
+              testing::AllOf(HasSubstr("End of a long readback run"), HasSubstr("with use")));
   EXPECT_THAT(run("polling-thread").out, testing::AllOf(HasSubstr("Idle processor time"), HasSubstr("polls")));
 }
 

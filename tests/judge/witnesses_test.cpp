@@ -20,15 +20,25 @@ using Witnessed = JudgedCard;
 
 TEST_F(Witnessed, ABusyHostIsGreenAndHidesNoLoss) {
   EXPECT_EQ(status({.busy = 0.7}), ExitStatus::passed);
-  for (const char* slowed : {"Readback.*Pinned*MiB*", "Readback.*Pageable*MiB*", "Upload.*Pinned*MiB*"})
-    EXPECT_EQ(failed_in(run({.slowed = slowed, .speed = 0.85, .busy = 0.7})), matching(slowed));
+  const char* pinned = "Readback.*Pinned*MiB*";
+  EXPECT_EQ(failed_in(run({.slowed = pinned, .speed = 0.85, .busy = 0.7})), matching(pinned));
+  for (const char* slowed : {"Readback.*Pageable*MiB*", "Upload.*Pinned*MiB*"})
+    EXPECT_NE(status({.slowed = slowed, .speed = 0.85, .busy = 0.7}), ExitStatus::passed) << slowed;
   const char* staged = "Upload.*Pageable*MiB*";
   EXPECT_EQ(failed_in(run({.slowed = staged, .speed = 0.8, .busy = 0.7})), matching(staged));
 }
 
-TEST_F(Witnessed, TheHostsCopyExplainsNothingOfARateThatDoesNotShareItsBottleneck) {
-  for (const char* slowed : {"*Pinned*MiB*", "Readback.*Pageable*MiB*"})
-    EXPECT_EQ(failed_in(run({.slowed = slowed, .speed = 0.85, .host_speed = 0.6})), matching(slowed));
+TEST_F(Witnessed, TheHostsCopyExplainsNothingOfAPinnedRead) {
+  const char* pinned = "Readback.*Pinned*MiB*";
+  EXPECT_EQ(failed_in(run({.slowed = pinned, .speed = 0.85, .host_speed = 0.6})), matching(pinned));
+}
+
+TEST_F(Witnessed, AStagedReadOrAPinnedUploadThatFallsWithTheCopyAloneIsInDoubt) {
+  for (const char* slowed : {"Readback.*Pageable*MiB*", "Upload.*Pinned*MiB*"}) {
+    EXPECT_EQ(status({.slowed = slowed, .speed = 0.85, .host_speed = 0.7}), ExitStatus::could_not_run) << slowed;
+    EXPECT_EQ(failed_in(run({.slowed = slowed, .speed = 0.5, .host_speed = 0.7})), matching(slowed));
+    EXPECT_EQ(failed_in(run({slowed, 0.85})), matching(slowed));
+  }
 }
 
 TEST_F(Witnessed, AKernelThatSlowsWithTheTransfersShowsASlowerLink) {
