@@ -1,5 +1,8 @@
 // What real programs do all the time: ffmpeg's frames, and OpenCV's new buffers, tiny maps, odd rows and callbacks.
 
+#include <malloc.h>
+
+#include <cstring>
 #include <future>
 #include <list>
 
@@ -111,6 +114,14 @@ CLGATE_RATE(Traffic, NewBufferHolds, "Making a buffer, writing to it and releasi
   const os::Pages spare(size);
   const auto steady = steady_cores(size);
 
+  // On a CPU device the state of the heap would decide whether a large buffer gets used pages or new ones, which is a
+  // factor of ten. So the pages are always given back, and the host's copy takes new ones too.
+  const bool takes_new_pages = job().device.type == model::DeviceType::cpu && size >= 1_MiB;
+  const auto copy_to_new_pages = [&] {
+    const os::Pages pages(source.bytes().size(), os::Pages::State::untouched);
+    std::memcpy(pages.bytes().data(), source.bytes().data(), source.bytes().size());
+  };
+
   const auto one_buffer = [&](int) {
     const Pattern sent = next_pattern();
     sent.write(source.bytes());
@@ -119,8 +130,12 @@ CLGATE_RATE(Traffic, NewBufferHolds, "Making a buffer, writing to it and releasi
       time_write(buffer.emplace(Placement::device, source.bytes().size(), kUnused), source.bytes(), CL_TRUE);
     });
     assert_arrived(buffer.value(), sent);
-    seconds += seconds_of([&] { buffer.reset(); });
-    return Repeat{{seconds}, time_host_copy(spare.bytes(), source.bytes())};
+    seconds += seconds_of([&] {
+      buffer.reset();
+      if (takes_new_pages) malloc_trim(0);
+    });
+    return Repeat{{seconds},
+                  takes_new_pages ? time_on_host(copy_to_new_pages) : time_host_copy(spare.bytes(), source.bytes())};
   };
   record(measure({.unit = unit_for(size),
                   .bytes = size,
