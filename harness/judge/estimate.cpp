@@ -226,8 +226,9 @@ stats::Loss estimate_loss(const Measurement& measurement, const StoredRate& refe
     const double share = measurement.on_cpu ? kMarginPerWitnessOnCpu : kMarginPerWitness;
     loss.margin = std::max(share * std::abs(median_of(&Reading::explained)),
                            kMarginPerHost * std::abs(conditions.copy_of_run.value_or(loss.copy)));
-    // A CPU driver fills by a loop of its own, which a neighbour slows as it does a kernel.
-    if (measurement.host_mimics || measurement.curve.operation == model::Operation::fill)
+    // A CPU driver fills, and moves rows, by loops of its own, which a neighbour slows as it does a kernel.
+    const bool is_own_loop = measurement.curve.operation == model::Operation::fill || !measurement.curve.object.empty();
+    if (measurement.host_mimics || (measurement.on_cpu && is_own_loop))
       loss.doubtful = kDoubtPerImitation * conditions.worst_imitation;
   } else if (measurement.host_bound && !has_pairs(measurement)) {
     loss.margin = kMarginWithoutWitness;
