@@ -95,6 +95,18 @@ std::set<std::string> KnownFailures::avoided(bool in_probe) const {
   return features;
 }
 
+std::set<std::string> KnownFailures::avoided_by(const std::string& id) const {
+  std::set<std::string> features = avoided();
+  for (const ListedFailure& listing : listed_for(id)) {
+    for (const std::string& feature : listing.failure->avoid) features.erase(feature);
+  }
+  for (const Deviation& deviation : built_in_.precautions) {
+    if (retries_avoided_ || covers(deviation, id)) continue;
+    features.insert(deviation.avoid.begin(), deviation.avoid.end());
+  }
+  return features;
+}
+
 std::map<std::string, const KnownFailure*> KnownFailures::probes() const {
   std::map<std::string, const KnownFailure*> found;
   for (const auto& [id, failure] : stored_) {

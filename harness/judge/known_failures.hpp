@@ -37,6 +37,9 @@ class KnownFailures {
   /// The features to keep out of sequences. A probe must have those that are only avoided for the sake of a probe.
   std::set<std::string> avoided(bool in_probe = false) const;
 
+  /// The same for one check, which may use what the entries that name it avoid, and so shows whether they still hold.
+  std::set<std::string> avoided_by(const std::string& id) const;
+
   /// The baseline's entries that have a probe, by its id.
   std::map<std::string, const baseline::KnownFailure*> probes() const;
 

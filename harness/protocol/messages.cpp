@@ -13,6 +13,7 @@ void fields(auto& a, Job& job) {
   a.optional("peer", job.peer);
   a.optional("checks", job.checks);
   a.optional("avoid", job.avoid);
+  a.optional("avoid_by_check", job.avoid_by_check);
   a.optional("peer_avoid", job.peer_avoid);
   a.optional("inputs", job.inputs);
   a.optional("backtraces", job.backtraces);

@@ -43,7 +43,9 @@ struct Job {
   model::DeviceInfo device;  ///< for discovery, only `library` is set
   std::optional<model::DeviceInfo> peer;
   std::vector<std::string> checks;
-  std::set<std::string> avoid;  ///< features that a known failure keeps out of generated sequences
+  std::set<std::string> avoid;  ///< features that known failures keep the checks from using
+  /// In place of `avoid`, for each check that a known failure names: such a check may meet that bug, to show it.
+  std::map<std::string, std::set<std::string>> avoid_by_check;
   std::set<std::string> peer_avoid;
   std::map<std::string, std::string> inputs;  ///< for the checks that ask for them
   std::set<std::string> backtraces;           ///< the checks whose crash would be worth the time that one takes

@@ -117,6 +117,7 @@ protocol::Job Supervisor::begin(Batch& batch) {
   const judge::KnownFailures& known = judge_.known();
   for (const std::string& id : batch.ids) {
     if (job.execution.trace || known.listed_for(id).empty() || known.saw_pass(id)) job.backtraces.insert(id);
+    if (!known.listed_for(id).empty()) job.avoid_by_check[id] = known.avoided_by(id);
   }
   return job;
 }
