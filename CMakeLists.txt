@@ -20,7 +20,6 @@ add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
 find_package(fmt REQUIRED)
 find_package(GTest REQUIRED)
-find_package(nlohmann_json 3.11 REQUIRED)
 find_package(OpenCL REQUIRED)
 find_path(CLGATE_RAPIDJSON rapidjson/document.h REQUIRED)
 find_package(Threads REQUIRED)

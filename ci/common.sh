@@ -15,7 +15,7 @@ packages_for() {
   case $1 in
     product)
       echo g++ cmake ninja-build ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd libgtest-dev \
-        libboost-program-options-dev libboost-dev libtinyxml2-dev nlohmann-json3-dev rapidjson-dev libfmt-dev libdw-dev
+        libboost-program-options-dev libboost-dev libtinyxml2-dev rapidjson-dev libfmt-dev libdw-dev
       ;;
     tests)
       echo libgmock-dev librapidcheck-dev libxml2-utils python3-jsonschema dpkg-dev file git jq time

@@ -14,7 +14,6 @@ dependencies:
   - fmt
   - gtest
   - elfutils
-  - nlohmann_json
   - rapidjson
   - tinyxml2
   - ocl-icd

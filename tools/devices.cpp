@@ -84,7 +84,7 @@ ExitStatus devices(const Arguments& arguments) {
                    stored && stored->hosts.contains(host_class)});
     if (!json) os::print_answer(to_text(all.back()));
   }
-  if (json) os::print_answer(model::to_line({{"devices", model::encode(all)}}) + '\n');
+  if (json) os::print_answer(fmt::format("{{\"devices\":{}}}\n", model::to_json(all)));
   return discovery.problems.empty() ? ExitStatus::passed : ExitStatus::failed;
 }
 

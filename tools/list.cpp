@@ -28,7 +28,7 @@ ExitStatus list(const Arguments& arguments) {
   const std::vector<model::CheckInfo> checks =
       runner::select_checks(read_catalogue(workers, selection.checks), selection);
   if (json) {
-    os::print_answer(model::to_line({{"checks", model::encode(checks)}}) + '\n');
+    os::print_answer(fmt::format("{{\"checks\":{}}}\n", model::to_json(checks)));
     return ExitStatus::passed;
   }
   std::map<std::string_view, std::size_t> widths;

@@ -24,7 +24,7 @@ ExitStatus report(const Arguments& arguments) {
 
   report::MergeRequest request{.inputs = {inputs.begin(), inputs.end()}, .out = out, .style = console_style(verbose)};
   if (!expect_hosts.empty()) request.expect_hosts = expect_hosts;
-  const report::MergeOutcome outcome = report::merge_reports(request);
+  const report::MergeResult outcome = report::merge_reports(request);
   os::print(stdout, outcome.console);
   return outcome.status;
 }

@@ -19,7 +19,7 @@ tree=$stage/$name
 cmake --install "$build" --prefix "$tree" --strip >/dev/null
 
 # The licences of what is bundled, and of the headers that are compiled in.
-packages=(libboost-headers clhpp nlohmann_json rapidjson)
+packages=(libboost-headers clhpp rapidjson)
 while read -r library; do
   install -D -m 644 -t "$tree/lib/clgate" "$library"
   packages+=("$(jq -r --arg file "lib/${library##*/}" 'select(.files | index($file)).name' "$environment"/conda-meta/*.json)")

@@ -70,9 +70,10 @@ struct Section {
 /// The rates of one card in its host, or of several that behave alike.
 struct Recording {
   std::string driver;
+  std::string fingerprint;
   std::string kernel;
   std::string link;
-  std::set<std::string> cards;  ///< their UUIDs, where they have them
+  std::set<std::string> cards;  ///< their UUIDs, or for a device that has none the name of its host
   std::map<std::string, StoredRate> rates;
 
   bool operator==(const Recording&) const = default;
@@ -88,6 +89,7 @@ struct Baseline : Section {
   std::string key;
   std::string name;
   std::string driver;
+  std::string fingerprint;
   std::map<std::string, KnownFailure> known_failures;  ///< by id, or by a glob of ids
   std::set<std::string> ran;                           ///< the contracts and limits that the device supports
   std::map<std::string, HostClass> hosts;

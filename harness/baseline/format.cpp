@@ -1,5 +1,7 @@
 #include "baseline/format.hpp"
 
+#include <list>
+
 #include "model/host_class.hpp"
 #include "model/json.hpp"
 #include "model/text.hpp"
@@ -10,7 +12,6 @@
 namespace clgate::baseline {
 
 using model::Bounds;
-using model::Json;
 
 void fields(auto& a, StoredRate& rate) {
   a.required("value", rate.value, Bounds::rate);
@@ -60,6 +61,7 @@ void fields(auto& a, Section& section) {
 
 void fields(auto& a, Recording& recording) {
   a.optional("driver", recording.driver);
+  a.optional("fingerprint", recording.fingerprint);
   a.optional("kernel", recording.kernel);
   a.optional("link", recording.link);
   a.optional("cards", recording.cards);
@@ -77,6 +79,7 @@ void fields(auto& a, Baseline& baseline) {
   a.required("key", baseline.key);
   a.optional("name", baseline.name);
   a.optional("driver", baseline.driver);
+  a.optional("fingerprint", baseline.fingerprint);
   fields(a, static_cast<Section&>(baseline));
   a.optional("known_failures", baseline.known_failures);
   a.optional("ran", baseline.ran);
@@ -135,39 +138,39 @@ void check_sequences_of(const KnownFailure& failure) {
   if (!objection.empty()) throw Error("its probe is no valid sequence: " + objection);
 }
 
+bool is_structured(const model::Node& node) { return node.json.IsObject() || node.json.IsArray(); }
+
 /// What a reviewer looks for comes first: these keys, then other plain values, then the tables, then the long list.
-std::vector<std::string> keys_in_reading_order(const Json& object) {
+auto reading_order(const model::Node& node) {
   constexpr std::array kFirst{"format",         "key",    "name",  "value", "unit",
                               "known_failures", "traits", "hosts", "cards", "rates"};
-  std::vector<std::string> keys;
-  for (const auto& entry : object.items()) keys.push_back(entry.key());
-  std::ranges::stable_sort(keys, {}, [&](const std::string& key) {
-    return std::pair(object[key].is_structured(), std::ranges::find(kFirst, key) - kFirst.begin());
-  });
-  return keys;
+  return std::tuple(is_structured(node), std::ranges::find(kFirst, node.key) - kFirst.begin(), node.key);
 }
 
 /// An entry of a table, which is a known failure or an object of plain values, takes one line. All else takes a line a
 /// member.
-void print(std::string& text, const Json& json, std::size_t depth) {
-  if (!json.is_structured() || json.empty()) {
-    text += model::to_line(json);
-    return;
+void print(std::string& text, const model::Node& node, std::size_t depth) {
+  std::list<model::Node> children;
+  for (const auto& member : node.members()) children.push_back(node.child(member));
+  children.sort([](const auto& one, const auto& other) { return reading_order(one) < reading_order(other); });
+  if (node.json.IsArray()) for_each_element(node, [&](const model::Node& element) { children.push_back(element); });
+  const auto is_reason = [](const model::Node& child) { return child.key == "reason" && child.json.IsString(); };
+  const bool is_object = node.json.IsObject();
+  const bool is_entry = depth > 0 && is_object &&
+                        (std::ranges::any_of(children, is_reason) || std::ranges::none_of(children, is_structured));
+  const std::string indent = is_entry ? "" : "\n" + std::string(2 * depth + 2, ' ');
+  text += is_object ? '{' : '[';
+  for (const model::Node& child : children) {
+    if (&child != &children.front()) text += is_entry ? ", " : ",";
+    text += indent + (is_object ? model::to_json(child.key) + ": " : "");
+    if (is_entry || !is_structured(child)) {
+      text += model::to_line(child.json);
+    } else {
+      print(text, child, depth + 1);
+    }
   }
-  const bool is_entry = json.contains("reason") && json["reason"].is_string();
-  const bool one_line = depth > 0 && json.is_object() && (is_entry || std::ranges::none_of(json, &Json::is_structured));
-  const std::string indent = one_line ? "" : "\n" + std::string(2 * depth + 2, ' ');
-  const std::vector<std::string> keys = json.is_object() ? keys_in_reading_order(json) : std::vector<std::string>();
-  text += json.is_object() ? '{' : '[';
-  for (std::size_t index = 0; index < json.size(); ++index) {
-    if (index > 0) text += one_line ? ", " : ",";
-    text += indent;
-    if (json.is_object()) text += model::to_line(keys[index]) + ": ";
-    const Json& member = json.is_object() ? json[keys[index]] : json[index];
-    one_line ? void(text += model::to_line(member)) : print(text, member, depth + 1);
-  }
-  if (!one_line) text += indent.substr(0, indent.size() - 2);
-  text += json.is_object() ? '}' : ']';
+  if (!is_entry) text += indent.substr(0, indent.size() - 2);
+  text += is_object ? '}' : ']';
 }
 
 }  // namespace
@@ -194,7 +197,8 @@ DriverFile parse_driver_file(std::string_view text, const std::string& origin) {
 
 std::string to_text(const Baseline& baseline) {
   std::string text;
-  print(text, model::encode(baseline), 0);
+  const std::string line = model::to_json(baseline);
+  print(text, model::Document(line, "a baseline", model::UnknownKeys::ignored).root(), 0);
   return text + '\n';
 }
 

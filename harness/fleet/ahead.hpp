@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "os/files.hpp"
+#include "os/signals.hpp"
 #include "os/system.hpp"
 
 namespace clgate::fleet {
@@ -21,7 +22,7 @@ inline std::uintmax_t size_of(const os::Path& file) {
   return unreadable ? 0 : size;
 }
 
-/// Does pieces of work on other cores, and hands their futures to `take` in order. `size` gives the bytes that a piece
+/// Does pieces of work on other cores, and hands their results to `take` in order. `size` gives the bytes that a piece
 /// reads. Two pieces are always in flight, and more if they are small.
 template <class Piece>
 void work_ahead(const std::vector<Piece>& pieces, const auto& size, const auto& work, const auto& take) {
@@ -35,7 +36,8 @@ void work_ahead(const std::vector<Piece>& pieces, const auto& size, const auto& 
       bytes += size(pieces[started]);
       pending.push_back(std::async(std::launch::async, work, std::cref(pieces[started++])));
     }
-    take(piece, pending.front());
+    os::throw_if_stopped();
+    take(piece, pending.front().get());
     pending.pop_front();
     bytes -= std::min(bytes, size(piece));
   }

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "judge/doubts.hpp"
+#include "judge/status.hpp"
+#include "model/card.hpp"
 #include "model/measurement.hpp"
 #include "model/text.hpp"
 
@@ -21,15 +24,16 @@ std::size_t weight_of(const CheckResult& check) {
   const model::Observation& seen = check.observation;
   std::size_t weight = kKeys + (seen.measurement ? kKeys + kSample * seen.measurement->samples.size() : 0);
   for (const std::string* text : {&check.info.id, &check.info.purpose, &check.info.rule, &seen.detail, &seen.signature,
-                                  &check.judgement.message, &check.judgement.cause, &check.rerun}) {
+                                  &check.judgement.message, &check.judgement.evidence, &check.judgement.reason, &check.rerun}) {
     weight += text->size();
   }
+  if (is_red(check.judgement.verdict) && check.rerun.empty()) weight += 2 * kKeys;  // for words that are still to come
   for (const auto& [name, value] : seen.facts) weight += name.size() + value.size();
   return weight + (seen.trait ? kKeys + seen.trait->meaning.size() : 0);
 }
 
 bool is_worth_keeping(const CheckResult& check) {
-  return is_red(check.judgement.verdict) || check.judgement.cause == model::kCauseFixed;
+  return is_red(check.judgement.verdict) || check.judgement.cause == model::Cause::fixed;
 }
 
 CheckResult check_of(const CheckDigest& digest) {
@@ -38,7 +42,7 @@ CheckResult check_of(const CheckDigest& digest) {
                                     .signature = digest.signature,
                                     .external = digest.external,
                                     .call = digest.call},
-                    .judgement = {.verdict = digest.verdict, .cause = digest.cause}};
+                    .judgement = {.verdict = digest.verdict, .cause = digest.cause, .reason = digest.reason}};
   if (digest.bytes > 0) check.observation.measurement = {.bytes = digest.bytes, .overhead = digest.overhead};
   return check;
 }
@@ -56,10 +60,8 @@ const CheckDigest* SharedDigests::digest_of(const CheckResult& check) {
   if (is_new) info = check.info;
   const model::Observation& seen = check.observation;
   const auto gist = [](const std::string& text) { return text.empty() ? text : model::gist_of(text); };
-  const bool plain_pass = check.judgement.verdict == Verdict::pass && check.judgement.cause.empty();
-  CheckDigest digest{&info,           plain_pass ? "" : cause_of(check), gist(seen.signature),
-                     gist(seen.call), check.judgement.verdict,           seen.outcome,
-                     seen.external};
+  const model::Judgement& judged = check.judgement;
+  CheckDigest digest{&info, gist(judged.reason), gist(seen.signature), gist(seen.call), judged.verdict, judged.cause, seen.outcome, seen.external};
   if (const auto& measurement = seen.measurement) {
     digest.bytes = measurement->bytes;
     digest.overhead = measurement->overhead;
@@ -76,8 +78,7 @@ CardDigest::CardDigest(const model::DeviceResult& first)
     : card_{.device = first.device, .host_class = first.host_class} {}
 
 bool CardDigest::is_of(const model::DeviceResult& result) const {
-  return result.device.key == card_.device.key && result.device.selector == card_.device.selector &&
-         result.device.uuid == card_.device.uuid && result.device.driver_version == card_.device.driver_version &&
+  return is_same_device(result.device, card_.device) && driver_of(result.device) == driver_of(card_.device) &&
          result.host_class == card_.host_class;
 }
 
@@ -97,7 +98,7 @@ void CardDigest::describe_card(model::DeviceResult& part) {
     };
     if (!std::ranges::all_of(story.checks, is_told)) card_.stories.push_back(std::move(story));
   }
-  for (model::CurveResult& curve : part.curves) add_curve(card_.curves, std::move(curve));
+  for (model::CurveResult& curve : part.curves) judge::add_curve(card_.curves, std::move(curve));
   has_whole_part_ = has_whole_part_ || !part.unlisted;
   card_.unlisted = has_whole_part_ ? std::nullopt : std::move(part.unlisted);
 }
@@ -113,7 +114,7 @@ void CardDigest::add(model::DeviceResult part, SharedDigests& shared, Retention 
     const std::size_t place = earlier == places.end() ? digests_.size() : earlier->second;
     if (earlier == places.end()) {
       digests_.push_back(digest);
-    } else if (is_worse(digest->verdict, digests_[place]->verdict)) {
+    } else if (judge::is_worse(digest->verdict, digests_[place]->verdict)) {
       digests_[place] = digest;
       kept_.erase(place);
       std::erase_if(rates_, [&](const FleetRate& rate) { return rate.check->info == digest->info; });
@@ -158,16 +159,16 @@ model::Unlisted CardDigest::unlisted(bool strict) const {
   for (std::size_t place = 0; place < digests_.size(); ++place) {
     const CheckDigest& digest = *digests_[place];
     // Without --strict, nothing else can raise a doubt.
-    if (strict || digest.external) whole.checks.push_back(check_of(digest));
+    if (strict || digest.external || digest.cause == model::Cause::host_class_changed) whole.checks.push_back(check_of(digest));
     if (kept_.contains(place)) continue;
     auto group = std::ranges::find_if(
-        unlisted.groups, [&](const auto& one) { return one.verdict == digest.verdict && one.cause == digest.cause; });
-    if (group == unlisted.groups.end()) group = unlisted.groups.insert(group, {digest.verdict, digest.cause});
+        unlisted.groups, [&](const auto& one) { return one.verdict == digest.verdict && one.cause == digest.cause && one.reason == digest.reason; });
+    if (group == unlisted.groups.end()) group = unlisted.groups.insert(group, {digest.verdict, digest.cause, digest.reason});
     ++group->count;
     unlisted.judged +=
-        digest.verdict == Verdict::pass || (digest.verdict != Verdict::skip && was_judged(check_of(digest))) ? 1 : 0;
+        digest.verdict == Verdict::pass || (digest.verdict != Verdict::skip && judge::was_judged(check_of(digest))) ? 1 : 0;
   }
-  if (!card_.unlisted) unlisted.doubts = doubts_about(whole, strict);
+  if (!card_.unlisted) unlisted.doubts = judge::doubts_about(whole, strict);
   return unlisted;
 }
 

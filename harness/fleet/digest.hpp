@@ -16,10 +16,11 @@ namespace clgate::fleet {
 /// What a merge remembers of every check, in a few words. Cards that have the same share it.
 struct CheckDigest {
   const model::CheckInfo* info = nullptr;
-  std::string cause;
+  std::string reason;
   std::string signature;
   std::string call;
   model::Verdict verdict = model::Verdict::pass;
+  model::Cause cause = model::Cause::none;
   model::Outcome outcome = model::Outcome::completed;
   bool external = false;
   bool overhead = false;

@@ -64,10 +64,14 @@ std::vector<Figure> curves_of(const model::DeviceResult& result) {
 void History::add(const model::HostRun& run) {
   for (const model::DeviceResult& result : run.devices) {
     const model::DeviceInfo& device = result.device;
-    const std::string card = device.uuid.empty() ? fmt::format("{} {} {}", run.host, device.key, device.selector)
-                                                 : fmt::format("{} {}", device.uuid, device.selector);
+    const model::Card card(device, run.host);
+    const auto is_it = [&](const model::Card& known) {
+      return known.device.selector == device.selector && likeness(known, card) >= model::Likeness::moved;
+    };
+    const std::size_t place = std::ranges::find_if(cards_, is_it) - cards_.begin();
+    if (place == cards_.size()) cards_.push_back(card);
     for (const Figure& curve : curves_of(result)) {
-      Trend& trend = trends_[{card, curve.name, curve.ids}];
+      Trend& trend = trends_[{place, curve.name, curve.ids}];
       trend.card = fmt::format("{} ({}) in {}", device.name, device.selector, run.host);
       trend.curve = curve.name;
       trend.points.try_emplace(run.started, Trend::Point{curve.value, device.driver_version});

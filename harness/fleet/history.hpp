@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "model/card.hpp"
 #include "model/results.hpp"
 
 namespace clgate::fleet {
@@ -43,7 +44,8 @@ class History {
   std::vector<Trend> trends() const;
 
  private:
-  std::map<std::tuple<std::string, std::string, std::size_t>, Trend> trends_;  ///< by card, curve and ids
+  std::vector<model::Card> cards_;
+  std::map<std::tuple<std::size_t, std::string, std::size_t>, Trend> trends_;  ///< by card, curve and ids
 };
 
 }  // namespace clgate::fleet

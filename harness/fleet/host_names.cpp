@@ -49,11 +49,6 @@ std::vector<std::string> spans_of(const std::set<std::string>& numbers) {
 
 }  // namespace
 
-std::string normal_name(std::string_view host) {
-  if (host.ends_with('.')) host.remove_suffix(1);
-  return model::lower_case(host);
-}
-
 HostNames::HostNames(const std::vector<std::string>& all) {
   for (const std::string& name : all) {
     if (normal_name(name).find('.') != std::string::npos) identify(name);

@@ -5,11 +5,12 @@
 #include <string>
 #include <vector>
 
+#include "model/card.hpp"
+
 namespace clgate::fleet {
 
-/// In lower case, and without a final dot.
-std::string normal_name(std::string_view host);
-inline std::string short_name(const std::string& host) { return host.substr(0, host.find('.')); }
+using model::normal_name;
+using model::short_name;
 
 /// Gives the same name to all spellings of one host. A short name is the host of the one full name that begins with it.
 class HostNames {

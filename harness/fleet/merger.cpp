@@ -7,7 +7,6 @@
 #include <tuple>
 
 #include "fleet/outliers.hpp"
-#include "model/results_file.hpp"
 #include "model/text.hpp"
 #include "os/system.hpp"
 
@@ -15,6 +14,10 @@ namespace clgate::fleet {
 namespace {
 
 constexpr std::size_t kMostRedChecks = 4096;
+
+constexpr const char* kThinnedNote =
+    "too many results to list: each card keeps only red checks and its slowest outlier, and each host's own "
+    "results.json has the rest";
 
 /// Results that are this much older than the median are of an earlier round.
 constexpr double kSecondsOfDay = 86400;
@@ -126,13 +129,13 @@ void Merger::note_odd_hosts() {
       const double usual = upper_median(counts[key]);
       if (static_cast<double>(selectors.size()) >= usual) continue;
       problems.push_back(
-          {std::string(kFewerCardsProblem), model::Verdict::skip,
+          {kFewerCardsProblem, model::Verdict::skip,
            fmt::format("fewer cards than its peers: {} of {}, where most have {}", selectors.size(), key, usual)});
     }
     const double days = (upper_median(times) - os::seconds_of(host.latest)) / kSecondsOfDay;
     if (days <= kStaleDays) continue;
     problems.push_back(
-        {std::string(kStaleProblem), model::Verdict::skip,
+        {kStaleProblem, model::Verdict::skip,
          fmt::format("stale results: they are of {}, {:.0f} days before those of most hosts", host.latest, days)});
   }
 }
@@ -158,7 +161,7 @@ model::Results Merger::take() {
   results.runs.reserve(hosts_.size());
   for (auto& [name, host] : hosts_) {
     model::HostRun& run = results.runs.emplace_back(std::move(host.run));
-    if (!retention_.everything && is_real(run)) unite(run.notes, {model::kThinnedNote});
+    if (!retention_.everything && is_real(run)) unite(run.notes, {kThinnedNote});
     for (CardDigest& card : host.cards) run.devices.push_back(card.take(run.options.judging.strict));
   }
   return results;

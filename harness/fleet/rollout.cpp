@@ -5,13 +5,12 @@
 #include <boost/pending/disjoint_sets.hpp>
 
 #include "fleet/ahead.hpp"
+#include "fleet/inputs.hpp"
 #include "fleet/merger.hpp"
 #include "fleet/shards.hpp"
 #include "judge/compare.hpp"
 #include "model/groups.hpp"
-#include "model/results_file.hpp"
 #include "os/error.hpp"
-#include "os/signals.hpp"
 
 namespace clgate::fleet {
 namespace {
@@ -28,21 +27,19 @@ using Batch = std::vector<const SideFile*>;
 /// Returns how many rates there are.
 std::size_t add_side(const os::Path& path, bool is_old, std::vector<SideFile>& files) {
   std::size_t rates = 0;
-  model::RunFilter filter;
-  work_ahead(model::RunFilter::files_in({path}), size_of, model::read_contents,
-             [&](const os::Path& file, std::future<model::Contents>& read) {
-               os::throw_if_stopped();
-               model::Contents contents = read.get();
-               SideFile known{file, is_old};
-               for (std::size_t place = 0; place < contents.runs.size(); ++place) {
-                 model::HostRun& run = contents.runs[place];
-                 for (model::DeviceResult& result : run.devices) result = {result.device};
-                 if (filter.is_new(run, file)) known.runs[place] = std::move(run);
-               }
-               if (known.runs.empty()) return;
-               rates += contents.rates;
-               files.push_back(std::move(known));
-             });
+  RunFilter filter;
+  work_ahead(find_results({path}), size_of, read_contents, [&](const os::Path& file, model::Contents contents) {
+    SideFile known{file, is_old};
+    const bool repeats_others = is_merge(file);
+    for (std::size_t place = 0; place < contents.runs.size(); ++place) {
+      if (!filter.is_new(contents.runs[place], repeats_others)) continue;
+      model::HostRun& run = known.runs[place] = std::move(contents.runs[place]);
+      for (model::DeviceResult& result : run.devices) result = {result.device};
+    }
+    if (known.runs.empty()) return;
+    rates += contents.rates;
+    files.push_back(std::move(known));
+  });
   return rates;
 }
 
@@ -77,16 +74,16 @@ std::vector<Batch> batches_of(const std::vector<SideFile>& files, HostNames name
   return batches;
 }
 
-model::Results side_of(const Batch& batch, bool is_old, const HostNames& names) {
+std::vector<model::HostRun> side_of(const Batch& batch, bool is_old, const HostNames& names) {
   std::vector<model::HostRun> runs;
   for (const SideFile* file : batch) {
     if (file->is_old != is_old) continue;
-    std::vector<model::HostRun> all = model::read_results(file->path).runs;
+    std::vector<model::HostRun> all = read_results(file->path).runs;
     for (std::size_t place = 0; place < all.size(); ++place) {
       if (file->runs.contains(place)) runs.push_back(std::move(all[place]));
     }
   }
-  return {join_shards(std::move(runs), names)};
+  return join_shards(std::move(runs), names);
 }
 
 /// The hosts whose new results are no later than their old ones. None if that is so of all, as when results are
@@ -137,14 +134,14 @@ model::Results compare_files(const os::Path& before, const os::Path& after, mode
   for (const std::string& name : spellings) names.identify(name);
 
   const std::set<std::string> stale = hosts_not_run_again(files, names);
-  const auto compare = [&](const Batch& batch, judge::Pairing pairing) {
+  const auto compare = [&](const Batch& batch, bool by_host) {
     model::Results judged =
-        judge::compare(side_of(batch, true, names), side_of(batch, false, names), judging, pairing, rates);
+        judge::compare(side_of(batch, true, names), side_of(batch, false, names), judging, by_host, rates);
     for (model::HostRun& run : judged.runs) {
       if (!stale.contains(run.host)) continue;
       std::erase_if(run.problems, [](const model::Problem& problem) { return problem.id == kStaleProblem; });
       run.problems.push_back(
-          {std::string(kStaleProblem), model::Verdict::skip, "stale results: they are no later than the old ones"});
+          {kStaleProblem, model::Verdict::skip, "stale results: they are no later than the old ones"});
     }
     return judged;
   };
@@ -154,15 +151,12 @@ model::Results compare_files(const os::Path& before, const os::Path& after, mode
   if (batches.size() == 1 || (batches.size() == 2 && !is_by_host)) {
     Batch all;
     for (const SideFile& file : files) all.push_back(&file);
-    return compare(all, is_by_host ? judge::Pairing::by_host : judge::Pairing::by_device);
+    return compare(all, is_by_host);
   }
   Merger merger;
   work_ahead(
-      batches, size_of_batch, [&](const Batch& batch) { return compare(batch, judge::Pairing::by_host); },
-      [&](const Batch&, std::future<model::Results>& judged) {
-        os::throw_if_stopped();
-        merger.add(judged.get());
-      });
+      batches, size_of_batch, [&](const Batch& batch) { return compare(batch, true); },
+      [&](const Batch&, model::Results judged) { merger.add(std::move(judged)); });
   return merger.take();
 }
 

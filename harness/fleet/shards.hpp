@@ -2,9 +2,6 @@
 
 // Puts the runs that --shard made together again.
 
-#include <map>
-#include <optional>
-#include <string>
 #include <vector>
 
 #include "fleet/host_names.hpp"
@@ -12,25 +9,18 @@
 
 namespace clgate::fleet {
 
-/// Shards belong together if they were dealt from the same checks, and ran on the same devices and drivers. Those of
-/// one host that are all there make one run. What is left over may make one run across hosts.
-class ShardJoiner {
- public:
-  explicit ShardJoiner(HostNames names = HostNames()) : names_(std::move(names)) {}
+/// One that did not get as far as a plan is red already, and stands alone.
+bool is_shard(const model::HostRun& run);
 
-  /// The run itself if it is no shard, the whole if it is a host's last one, and else nothing yet.
-  std::optional<model::HostRun> add(model::HostRun run);
+/// The places of the shards that make up each run. They need no checks for this. Shards belong together if they were
+/// dealt from the same checks, and ran on the same devices and builds of their drivers. Of those, the nearest in time
+/// go together, and those of one host before others.
+std::vector<std::vector<std::size_t>> sets_of(const std::vector<model::HostRun>& shards);
 
-  /// The runs of the other shards. One that lacks a shard has the problem "Run.Shards".
-  std::vector<model::HostRun> finish();
+/// The run of one such set. If that lacks a shard, it has the problem "Run.Shards".
+model::HostRun joined(std::vector<model::HostRun> shards);
 
- private:
-  HostNames names_;
-  std::map<std::string, std::map<std::string, std::vector<model::HostRun>>>
-      waiting_;  ///< by what they share, and by host
-};
-
-/// Also gives each host one name.
+/// Does both for the shards among these runs, and gives each host one name.
 std::vector<model::HostRun> join_shards(std::vector<model::HostRun> runs, HostNames names = HostNames());
 
 }  // namespace clgate::fleet

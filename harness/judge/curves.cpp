@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/status.hpp"
+#include "judge/doubts.hpp"
 
 namespace clgate::judge {
 namespace {
 
+using model::Cause;
 using stats::Loss;
 
 /// Sampling may stop once a slowdown of this many tolerances is ruled out.
@@ -49,11 +50,11 @@ std::pair<Points, Points> split(const Points& points, const std::set<const Point
   return parts;
 }
 
-class Decider {
+class CurveJudge {
  public:
-  Decider(const Policy& policy, bool on_other_host) : policy_(policy), allowance_(on_other_host ? kBetweenHosts : 0) {}
+  CurveJudge(const Policy& policy, bool on_other_host) : policy_(policy), allowance_(on_other_host ? kBetweenHosts : 0) {}
 
-  Decisions decide(const Points& points) {
+  CurveVerdicts judge_curves(const Points& points) {
     for (const Stretch& stretch : stretches_of(points)) {
       if (fails(stretch)) slower_.insert(stretch.points.begin(), stretch.points.end());
     }
@@ -63,8 +64,8 @@ class Decider {
       std::ranges::move(parted_by(curve, tolerance_key), back_inserter(curves));
     for (const Points& curve : curves) take_along(curve);
     for (const Stretch& stretch : stretches_of(split(points, slower_).second)) look_again_at(stretch);
-    for (const Points& curve : curves) answer(curve);
-    return std::move(decisions_);
+    for (const Points& curve : curves) conclude(curve);
+    return std::move(verdicts_);
   }
 
  private:
@@ -93,7 +94,7 @@ class Decider {
 
   void ask_for_more(const Points& points) {
     for (const Point* point : points) {
-      if (point->loss.processes < policy_.most) decisions_.unsettled.insert(point);
+      if (point->loss.processes < policy_.most) verdicts_.unsettled.insert(point);
     }
   }
 
@@ -108,51 +109,51 @@ class Decider {
     if (is_real) suspect_.insert(stretch.points.begin(), stretch.points.end());
   }
 
-  void answer(const Points& curve) {
+  void conclude(const Points& curve) {
     const auto [slower, others] = split(curve, slower_);
     const auto [suspect, rest] = split(others, suspect_);
     if (!slower.empty()) {
       const Stretch whole{slower, loss_of(slower)};
-      decisions_.all.push_back(
-          {slower, Answer::slower, whole.loss, std::min(whole.loss.own, bar_of(whole, whole.loss.error()))});
+      verdicts_.all.push_back(
+          {slower, Cause::slower, whole.loss, std::min(whole.loss.own, bar_of(whole, whole.loss.error()))});
     }
     if (!suspect.empty()) {
       const Loss loss = loss_of(suspect);
-      const Answer answer = loss.processes < policy_.fewest_to_fail ? Answer::unconfirmed : doubt_of(loss);
-      decisions_.all.push_back({suspect, answer, loss, std::max(suspect.front()->tolerance(), worst_case(loss))});
+      const Cause cause = loss.processes < policy_.fewest_to_fail ? Cause::unconfirmed : doubt_of(loss);
+      verdicts_.all.push_back({suspect, cause, loss, std::max(suspect.front()->tolerance(), worst_case(loss))});
     }
-    if (!rest.empty()) answer_whole({rest, loss_of(rest)});
+    if (!rest.empty()) conclude_whole({rest, loss_of(rest)});
   }
 
   static double worst_case(const Loss& loss) { return loss.most() + stats::kConfidence * loss.error(); }
 
   /// Whichever leaves more in doubt.
-  Answer doubt_of(const Loss& loss) const {
-    return allowance_ + loss.most() - loss.least() > 2 * loss.error() ? Answer::host_moved : Answer::too_noisy;
+  Cause doubt_of(const Loss& loss) const {
+    return allowance_ + loss.most() - loss.least() > 2 * loss.error() ? Cause::noisy_or_other_host : Cause::too_noisy;
   }
 
-  void answer_whole(const Stretch& curve) {
+  void conclude_whole(const Stretch& curve) {
     const Loss& loss = curve.loss;
     const double tolerance = curve.tolerance();
-    const double blind = std::max(stats::loss_of(model::kBlindShare), kAim * tolerance);
-    Decision decision{curve.points, Answer::holds, loss, std::max(tolerance, worst_case(loss))};
+    const double blind = std::max(stats::loss_of(kBlindShare), kAim * tolerance);
+    CurveVerdict judged{curve.points, Cause::none, loss, std::max(tolerance, worst_case(loss))};
     const bool doubts_link = may_be_slower_link(curve);
-    const bool in_doubt = doubts_link || decision.detectable > blind || loss.most() > std::max(tolerance, loss.error());
+    const bool in_doubt = doubts_link || judged.detectable > blind || loss.most() > std::max(tolerance, loss.error());
     if (doubts_link) {
-      decision.answer = Answer::host_moved;
-      decision.detectable = std::max(decision.detectable, loss.raw);
+      judged.cause = Cause::noisy_or_other_host;
+      judged.detectable = std::max(judged.detectable, loss.raw);
     } else if (in_doubt) {
-      decision.answer = doubt_of(loss);
+      judged.cause = doubt_of(loss);
     } else if (-std::max(loss.most(), loss.raw) > std::max(tolerance, policy_.critical_value * loss.error())) {
-      decision.answer = Answer::faster;
+      judged.cause = Cause::faster;
     }
-    decisions_.all.push_back(decision);
+    verdicts_.all.push_back(judged);
 
     // A host that has moved may come back. That is worth waiting for only where a strict run needs the verdict.
     const Point& first = *curve.points.front();
-    const bool is_main = !first.overhead && is_read_or_upload(first.measurement->curve);
-    const bool is_needed =
-        (is_main || loss.own > std::max(stats::loss_of(model::kBlindShare), tolerance)) && allowance_ == 0;
+    const bool is_needed = allowance_ == 0 && needs_verdict({.curve = first.curve(),
+                                                             .slowdown = stats::share_of(loss.own),
+                                                             .tolerance = first.tolerance_percent / 100});
     const double aim = std::clamp(policy_.critical_value * loss.lasting_error(), kAim * tolerance, blind);
     if ((in_doubt || worst_case(loss) > aim) && (is_needed || loss.processes < policy_.fewest_to_give_up))
       ask_for_more(curve.points);
@@ -162,13 +163,13 @@ class Decider {
   double allowance_;
   std::set<const Point*> slower_;
   std::set<const Point*> suspect_;
-  Decisions decisions_;
+  CurveVerdicts verdicts_;
 };
 
 }  // namespace
 
-Decisions decide(const Points& points, const Policy& policy, bool on_other_host) {
-  return Decider(policy, on_other_host).decide(points);
+CurveVerdicts judge_curves(const Points& points, const Policy& policy, bool on_other_host) {
+  return CurveJudge(policy, on_other_host).judge_curves(points);
 }
 
 }  // namespace clgate::judge

@@ -7,32 +7,26 @@
 
 #include "judge/policy.hpp"
 #include "judge/stretches.hpp"
+#include "model/verdict.hpp"
 
 namespace clgate::judge {
 
-enum class Answer {
-  holds,
-  faster,
-  slower,
-  unconfirmed,  ///< too few processes saw the loss
-  too_noisy,    ///< the processes disagree too much
-  host_moved,   ///< the host may explain a loss, or hide one
-};
-
-/// One answer for some points of one curve.
-struct Decision {
+/// What holds for some points of one curve.
+struct CurveVerdict {
   Points points;
-  Answer answer = Answer::holds;
+  /// `none` if they hold, `faster` or `slower`. Or they are in doubt: `unconfirmed` if too few processes saw the loss,
+  /// `too_noisy` if the processes disagree, and `noisy_or_other_host` if the host may explain a loss or hide one.
+  model::Cause cause = model::Cause::none;
   stats::Loss loss;
   double detectable = 0;  ///< a loss this large is ruled out; if they are slower, the least that could have failed
 };
 
-struct Decisions {
-  std::vector<Decision> all;         ///< each point is in one
-  std::set<const Point*> unsettled;  ///< another process could change their answer
+struct CurveVerdicts {
+  std::vector<CurveVerdict> all;         ///< each point is in one
+  std::set<const Point*> unsettled;  ///< another process could change their verdict
 };
 
 /// On another host than the baseline's, a loss fails only if it is more than healthy hosts differ by.
-Decisions decide(const Points& points, const Policy& policy, bool on_other_host);
+CurveVerdicts judge_curves(const Points& points, const Policy& policy, bool on_other_host);
 
 }  // namespace clgate::judge

@@ -159,8 +159,8 @@ class Witnesses {
       reading.explained = loss_through({over_link, on_host});
       // These witnesses work on other memory than the transfer, and a busy host may treat that otherwise. A staged read
       // has been seen to fall as far as the copy, and an upload to lose its place in the caches before the kernel does.
-      const bool to_host = measurement_.curve.operation == model::Operation::read;
-      reading.doubtful = (stores_ ? as_copy : to_host ? 0 : limit) - std::max(reading.explained, 0.0);
+      const double at_most = stores_ ? as_copy : moves_to_host(measurement_.curve.operation) ? 0 : limit;
+      reading.doubtful = at_most - std::max(reading.explained, 0.0);
     } else {
       reading.explained = as_copy;
     }
@@ -188,9 +188,9 @@ double jitter_of(const Measurement& measurement, const StoredRate& reference) {
 
 /// Pairs have no noise of a baseline, and nothing has drifted between their two sides.
 void add_errors(stats::Loss& loss, const std::vector<double>& own, const Measurement& measurement,
-                const StoredRate& reference, std::size_t most_processes) {
+                const StoredRate& reference, const Witnesses& witnesses, std::size_t most_processes) {
   const bool is_paired = has_pairs(measurement);
-  const double before = spread_of(reference, measurement);
+  const double before = witnesses.spread_in(reference);
   const double now = std::max(before, own.size() >= kFewestToStandAlone ? stats::robust_spread(own) : 0);
   const double usual_drift = is_paired ? 0 : kDriftPerSpread * now;
   const double drift = std::max(usual_drift, reference.drift);
@@ -202,7 +202,7 @@ void add_errors(stats::Loss& loss, const std::vector<double>& own, const Measure
 
   const double variance = variance_after(own.size());
   const double learned = drift * drift - usual_drift * usual_drift;
-  const double share = Witnesses(measurement, reference).share_bottleneck() ? kSharedIfWitnessed : kSharedOtherwise;
+  const double share = witnesses.share_bottleneck() ? kSharedIfWitnessed : kSharedOtherwise;
   const double shared = share * (variance - learned) + kSharedOtherwise * learned;
   loss.shared_error = std::sqrt(shared + jitter * jitter);
   loss.separate_error = std::sqrt(variance - shared);
@@ -233,7 +233,7 @@ stats::Loss estimate_loss(const Measurement& measurement, const StoredRate& refe
   } else if (measurement.host_bound && !has_pairs(measurement)) {
     loss.margin = kMarginWithoutWitness;
   }
-  add_errors(loss, figures_of(readings, &Reading::own), measurement, reference, conditions.most_processes);
+  add_errors(loss, figures_of(readings, &Reading::own), measurement, reference, witnesses, conditions.most_processes);
   return loss;
 }
 

@@ -81,7 +81,7 @@ double best_of(const model::Measurement& measurement) {
 }
 
 std::optional<HealthFinding> judge_rate(const PinnedRate& rate) {
-  model::Measurement best = placed_on(rate.device, rate.measurement);
+  model::Measurement best = placed_on(rate.card.device, rate.measurement);
   best.samples = {std::ranges::max(best.samples, {}, &model::Sample::value)};
   const auto slow = [&](const char* of_what, const baseline::StoredRate& reference,
                         double share) -> std::optional<HealthFinding> {
@@ -98,15 +98,13 @@ std::optional<HealthFinding> judge_rate(const PinnedRate& rate) {
     return doubt == nullptr ? HealthFinding{Health::sick, text}
                             : HealthFinding{Health::cannot_tell, fmt::format("{}, {}", text, doubt)};
   };
-  if (rate.recorded != nullptr) {
-    const Reference reference = reference_for(rate.device, {{rate.id, rate.measurement}}, *rate.recorded);
-    if (const baseline::StoredRate* stored = baseline::find_in(reference.recording->rates, rate.id))
-      return slow("baseline", *stored, reference.is_of_other_cards ? kShareOfOtherHost : kShareOfOwnBaseline);
-  }
+  const auto& [recording, other_host] = choose_recording(rate.reference, rate.card, {{rate.id, rate.measurement}});
+  if (const baseline::StoredRate* stored = baseline::find_in(recording.rates, rate.id))
+    return slow("baseline", *stored, other_host == model::Cause::other_host ? kShareOfOtherHost : kShareOfOwnBaseline);
   if (!rate.of_other_cards.empty()) {
     if (auto finding = slow("other cards", {stats::median(rate.of_other_cards)}, kShareOfOtherCards)) return finding;
   }
-  return rate.device.ceiling ? slow("its link carries", {rate.device.ceiling->gigabytes_per_second}, kShareOfLink)
+  return rate.card.device.ceiling ? slow("its link carries", {rate.card.device.ceiling->gigabytes_per_second}, kShareOfLink)
                              : std::nullopt;
 }
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "baseline/baseline.hpp"
+#include "judge/reference.hpp"
 #include "model/health.hpp"
 
 namespace clgate::judge {
@@ -19,8 +19,8 @@ std::vector<model::HealthFinding> judge_state(const model::CardState& state, con
 struct PinnedRate {
   std::string id;
   model::Measurement measurement;  ///< with a sample for each try
-  const model::DeviceInfo& device;
-  const baseline::HostClass* recorded = nullptr;
+  model::Card card;
+  const Reference& reference;
   std::vector<double> of_other_cards;  ///< of the same model
   bool is_node_in_use = false;
 };

@@ -2,56 +2,60 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "judge/stretches.hpp"
 
 namespace clgate::judge {
 
-double distance_between(const Measurements& measurements, const StoredRates& stored) {
-  const Compared compared = set_against(measurements, stored);
-  if (compared.points.empty()) return std::numeric_limits<double>::infinity();
-  // A rate that the recording lacks counts as far off.
-  auto sum = static_cast<double>(measurements.size() - compared.points.size());
-  for (const Point& point : compared.points) sum += point.overhead ? 0 : std::abs(point.loss.own);
-  return sum / static_cast<double>(measurements.size()) + std::abs(compared.copy.value_or(0)) / 2;
+std::string stored_name_of(const model::Card& card) { return card.device.uuid.empty() ? card.host : card.device.uuid; }
+
+const std::string* find_card(const baseline::Recording& recording, const model::Card& card) {
+  const auto is_host = [&](const std::string& name) { return model::is_same_host(name, card.host); };
+  const auto found =
+      card.device.uuid.empty() ? std::ranges::find_if(recording.cards, is_host) : recording.cards.find(card.device.uuid);
+  return found == recording.cards.end() ? nullptr : &*found;
 }
 
-bool are_alike(const Measurements& measurements, const StoredRates& stored) {
-  constexpr double kAlikeBandwidth = 0.03;
-  constexpr double kAlikeOverhead = 0.25;
-  constexpr double kErrors = 2;
-  const Compared compared = set_against(measurements, stored);
-  const auto is_close = [&](const Points& curve) {
-    const stats::Loss loss = loss_of(curve);
-    return std::abs(loss.own) <= (curve.front()->overhead ? kAlikeOverhead : kAlikeBandwidth) + kErrors * loss.error();
-  };
-  return std::abs(compared.copy.value_or(0)) <= kCalmCopy &&
-         std::ranges::all_of(curves_of(all_of(compared.points)), is_close);
+double distance_of_hosts(const Compared& compared) {
+  return compared.points.empty() ? HUGE_VAL : std::abs(compared.copy.value_or(0));
 }
 
 bool may_be_another_host(const Compared& compared, const model::DeviceInfo& device) {
-  constexpr double kWitnessOfOtherHost = 0.3;
-  return device.type != model::DeviceType::cpu && std::abs(compared.copy.value_or(0)) > kWitnessOfOtherHost;
+  constexpr double kCopyOfOtherHost = 0.3;
+  return device.type != model::DeviceType::cpu && std::abs(compared.copy.value_or(0)) > kCopyOfOtherHost;
 }
 
-Reference reference_for(const model::DeviceInfo& device, const Measurements& measurements,
-                        const baseline::HostClass& host) {
-  const std::vector<const baseline::Recording*> recordings = recordings_of(host);
-  for (const baseline::Recording* recording : recordings) {
-    if (recording->cards.contains(device.uuid)) return {recording, true};
+ChosenRecording choose_recording(const Reference& reference, const model::Card& card,
+                                 const Measurements& measurements) {
+  static const baseline::Recording none;
+  struct Candidate {
+    const baseline::Recording* recording;
+    Compared compared;
+  };
+  std::vector<Candidate> candidates;
+  double nearest = HUGE_VAL;
+  for (const baseline::Recording& recording : reference.recordings) {
+    if (find_card(recording, card) != nullptr) return {recording};
+    candidates.push_back({&recording, set_against(measurements, recording.rates)});
+    nearest = std::min(nearest, distance_of_hosts(candidates.back().compared));
   }
-  const baseline::Recording* nearest = std::ranges::min(recordings, {}, [&](const baseline::Recording* recording) {
-    return distance_between(measurements, recording->rates);
-  });
-  return {nearest, false, !device.uuid.empty() && !nearest->cards.empty()};
+  if (std::isinf(nearest)) return {none};
+  std::erase_if(candidates, [&](const Candidate& one) { return distance_of_hosts(one.compared) > nearest + kCalmCopy; });
+  // A runner that lives for one job leaves a recording behind, which the next accepted change outdates.
+  const auto is_outdated = [&](const Candidate& one) {
+    return one.recording->fingerprint != reference.device.fingerprint;
+  };
+  if (!std::ranges::all_of(candidates, is_outdated)) std::erase_if(candidates, is_outdated);
+  const auto& [fastest, compared] = *std::ranges::max_element(
+      candidates, {}, [](const Candidate& one) { return loss_of(all_of(one.compared.points)).raw; });
+  if (candidates.size() > 1 || (!card.device.uuid.empty() && !fastest->cards.empty()))
+    return {*fastest, model::Cause::other_host};
+  return {*fastest, may_be_another_host(compared, card.device) ? model::Cause::noisy_or_other_host : model::Cause::none};
 }
 
-const StoredRates& earlier_rates_of(const model::DeviceInfo& device, const Measurements& measurements,
-                                    const baseline::HostClass& host) {
-  static const StoredRates none;
-  const Reference reference = reference_for(device, measurements, host);
-  return reference.is_of_other_cards ? none : reference.recording->rates;
+StoredRates earlier_rates(const Reference& reference, const model::Card& card, const Measurements& measurements) {
+  const ChosenRecording chosen = choose_recording(reference, card, measurements);
+  return chosen.other_host == model::Cause::other_host ? StoredRates() : chosen.recording.rates;
 }
 
 }  // namespace clgate::judge

@@ -1,34 +1,33 @@
 #pragma once
 
-// Which of a host class's recordings a card is judged against.
+// Which of a host class's recordings stands for a card. That goes by the host, and never by how fast its driver ran.
 
-#include "baseline/baseline.hpp"
-#include "judge/points.hpp"
-#include "model/device.hpp"
+#include "judge/reference.hpp"
 
 namespace clgate::judge {
 
-/// How unlike a recording these measurements are, in their rates and in the host's copy. 0 is the same.
-double distance_between(const Measurements& measurements, const StoredRates& stored);
+/// What a recording calls a card: its UUID, or else its host.
+std::string stored_name_of(const model::Card& card);
 
-/// Whether they are as close to a recording as another run of its own host would be.
-bool are_alike(const Measurements& measurements, const StoredRates& stored);
+/// That name as the recording spells it; null if it does not list the card.
+const std::string* find_card(const baseline::Recording& recording, const model::Card& card);
+
+/// How far the host's own copy is from that of a recording, as a loss. It is infinite if they share no rate.
+double distance_of_hosts(const Compared& compared);
 
 /// For a card with no UUID to go by: whether the host's own copy has moved as far as hosts differ.
 bool may_be_another_host(const Compared& compared, const model::DeviceInfo& device);
 
-struct Reference {
-  const baseline::Recording* recording;
-  bool knows_card = false;
-  bool is_of_other_cards = false;  ///< neither holds if the card, or the whole class, has no UUID
+struct ChosenRecording {
+  const baseline::Recording& recording;
+  model::Cause other_host = model::Cause::none;  ///< if it is, or may be, of another host
 };
 
-/// The recording that lists the card, or else the most alike.
-Reference reference_for(const model::DeviceInfo& device, const Measurements& measurements,
-                        const baseline::HostClass& host);
+/// The recording that lists the card, or else the one whose host copies as fast as this one. Of several such, it is the
+/// fastest, so that a regression cannot pass for a slower host. An empty one if the reference has none.
+ChosenRecording choose_recording(const Reference& reference, const model::Card& card, const Measurements& measurements);
 
-/// The rates of that recording, unless it is of other cards.
-const StoredRates& earlier_rates_of(const model::DeviceInfo& device, const Measurements& measurements,
-                                    const baseline::HostClass& host);
+/// The rates of that recording, unless it is another host's.
+StoredRates earlier_rates(const Reference& reference, const model::Card& card, const Measurements& measurements);
 
 }  // namespace clgate::judge

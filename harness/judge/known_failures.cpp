@@ -31,39 +31,25 @@ bool avoids_part_of(const KnownFailure& known, const model::ShrunkFailure& shrun
 
 }  // namespace
 
-std::set<std::string> checks_seen_by(const baseline::Baseline& baseline) {
-  std::set<std::string> ids = baseline.ran;
-  const auto add_keys = [&](const auto& table) {
-    for (const auto& entry : table) ids.insert(entry.first);
-  };
-  add_keys(baseline.traits);
-  for (const auto& [name, host] : baseline.hosts) {
-    add_keys(host.traits);
-    for (const baseline::Recording* recording : recordings_of(host)) add_keys(recording->rates);
-  }
-  return ids;
-}
-
 const std::string& bug_of(const KnownFailure& failure) { return failure.bug.empty() ? failure.reason : failure.bug; }
 
-KnownFailures::KnownFailures(const std::optional<baseline::Baseline>& baseline, const model::DeviceInfo& device,
-                             const model::Judging& judging)
-    : built_in_(baseline::list_for(device)), retries_avoided_(judging.retry_avoided) {
+KnownFailures::KnownFailures(const Reference& reference, const model::DeviceInfo& device, const model::Judging& judging)
+    : stored_(reference.known_failures),
+      seen_(reference.ran),
+      built_in_(baseline::list_for(device)),
+      retries_avoided_(judging.retry_avoided) {
   if (judging.no_built_in) built_in_.failures.clear();
-  if (!baseline) return;
-  stored_ = baseline->known_failures;
   for (const auto& [id, failure] : stored_) {
     if (id.find_first_of("*?[") != std::string::npos) stored_globs_.push_back(id);
   }
-  seen_ = checks_seen_by(*baseline);
   model::DeviceInfo before = device;
-  before.driver_version = baseline->driver;
+  before.driver_version = reference.device.driver_version;
   of_stored_release_ = baseline::list_for(before).failures;
 }
 
 std::vector<ListedFailure> KnownFailures::listed_for(const std::string& id) const {
   std::vector<ListedFailure> listed;
-  if (const KnownFailure* exact = baseline::find_in(stored_, id)) listed.push_back({exact});
+  if (const KnownFailure* exact = stored_for(id)) listed.push_back({exact});
   for (const std::string& glob : stored_globs_) {
     if (model::matches_glob(glob, id)) listed.push_back({&stored_.at(glob)});
   }

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "baseline/deviations.hpp"
-#include "model/options.hpp"
+#include "judge/reference.hpp"
 
 namespace clgate::judge {
 
@@ -22,14 +22,10 @@ struct ListedFailure {
 /// The name by which results of one known failure are grouped.
 const std::string& bug_of(const baseline::KnownFailure& failure);
 
-/// The ids of the checks that a baseline saw run.
-std::set<std::string> checks_seen_by(const baseline::Baseline& baseline);
-
 /// All that is known against one device.
 class KnownFailures {
  public:
-  KnownFailures(const std::optional<baseline::Baseline>& baseline, const model::DeviceInfo& device,
-                const model::Judging& judging);
+  KnownFailures(const Reference& reference, const model::DeviceInfo& device, const model::Judging& judging);
 
   /// The entry that keeps a check from being run, or null.
   const baseline::KnownFailure* reason_to_skip(const std::string& id) const;
@@ -42,6 +38,9 @@ class KnownFailures {
 
   /// The baseline's entries that have a probe, by its id.
   std::map<std::string, const baseline::KnownFailure*> probes() const;
+
+  /// The reference's own entry under exactly this id, or null.
+  const baseline::KnownFailure* stored_for(const std::string& id) const { return baseline::find_in(stored_, id); }
 
   /// Every entry for this id, the baseline's first.
   std::vector<ListedFailure> listed_for(const std::string& id) const;

@@ -47,6 +47,22 @@ void estimate_in_pairs(const std::vector<Point*>& alike, const Conditions& condi
 
 }  // namespace
 
+Tolerances tolerances_of(const baseline::Baseline& file, const baseline::HostClass* host) {
+  const baseline::Section& first = host == nullptr ? file : static_cast<const baseline::Section&>(*host);
+  return {first.tolerance_percent ? first.tolerance_percent : file.tolerance_percent,
+          first.overhead_tolerance_percent ? first.overhead_tolerance_percent : file.overhead_tolerance_percent};
+}
+
+void set_tolerances(std::vector<Point>& points, const model::Judging& judging, const Tolerances& stored) {
+  for (Point& point : points) {
+    const std::optional<double> own = point.stored->tolerance_percent;
+    const double bandwidth = judging.tolerance_percent.value_or(own.value_or(stored.bandwidth.value_or(kDefaultTolerancePercent)));
+    // A script that loosens every rate with --tolerance loosens the overhead too.
+    const double overhead = own ? std::max(*own, bandwidth) : stored.overhead.value_or(std::max(kDefaultOverheadTolerancePercent, bandwidth));
+    point.tolerance_percent = point.overhead ? judging.overhead_tolerance_percent.value_or(overhead) : bandwidth;
+  }
+}
+
 Compared set_against(const Measurements& measurements, const StoredRates& stored, Conditions conditions) {
   Compared compared;
   Copies copies;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "judge/estimate.hpp"
+#include "model/options.hpp"
 
 namespace clgate::judge {
 
@@ -30,6 +31,7 @@ struct Point {
 
   /// Whether it is the usual time of a short command. All of those are one curve.
   bool is_short() const { return overhead && aspect() == model::Aspect::median; }
+  std::optional<model::Curve> curve() const { return is_short() ? std::nullopt : std::optional(measurement->curve); }
 };
 
 struct Compared {
@@ -39,6 +41,22 @@ struct Compared {
 
 /// A point for each measurement that has a stored rate, with no tolerance yet.
 Compared set_against(const Measurements& measurements, const StoredRates& stored, Conditions conditions = {});
+
+inline constexpr double kDefaultTolerancePercent = 10;
+inline constexpr double kDefaultOverheadTolerancePercent = 50;
+
+/// In percent. Unless it is set, a later choice applies.
+struct Tolerances {
+  std::optional<double> bandwidth;
+  std::optional<double> overhead;
+};
+
+/// Those of the host class, which may be null, and else those of the file.
+Tolerances tolerances_of(const baseline::Baseline& file, const baseline::HostClass* host);
+
+/// Gives each point its tolerance: the option's, else the rate's own, else the stored one, else the default. By default
+/// overhead never has a narrower tolerance than a bandwidth.
+void set_tolerances(std::vector<Point>& points, const model::Judging& judging, const Tolerances& stored);
 
 /// Rates with one key are alike in their noise. A lone figure, such as a kernel's rate, is unlike those of a sweep.
 inline auto noise_key(const model::Measurement& measurement) {

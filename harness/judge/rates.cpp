@@ -6,17 +6,16 @@
 #include <cmath>
 
 #include "judge/curves.hpp"
-#include "judge/hosts.hpp"
 #include "judge/phrases.hpp"
+#include "judge/status.hpp"
 #include "judge/stories.hpp"
-#include "judge/tolerance.hpp"
 #include "model/measurement.hpp"
-#include "model/status.hpp"
 #include "model/text.hpp"
 
 namespace clgate::judge {
 namespace {
 
+using model::Cause;
 using model::Judgement;
 using model::round_to_digits;
 using model::Verdict;
@@ -26,19 +25,13 @@ bool link_is_slower(const model::DeviceInfo& device, const baseline::Recording& 
   return before && device.link && capacity_of(*device.link) < capacity_of(*before);
 }
 
-/// The cause of what cannot be judged because this is not the baseline's host; null if it is.
-const char* other_host_cause(const model::DeviceInfo& device, const Reference& reference, const Compared& compared) {
-  if (reference.is_of_other_cards) return model::kCauseOtherHost;
-  return !reference.knows_card && may_be_another_host(compared, device) ? model::kCauseHostMoved : nullptr;
-}
-
 double rounded_share(double loss) { return round_to_digits(stats::share_of(loss), 3); }
 
-std::string why_inconclusive(const Decision& decision, bool on_other_host) {
-  const stats::Loss& loss = decision.loss;
-  const std::string limit = "a slowdown of " + percent(decision.detectable);
-  if (decision.answer == Answer::unconfirmed) return "too few processes measured it to say";
-  if (decision.answer == Answer::too_noisy) return fmt::format("its processes differ too much to rule out {}", limit);
+std::string why_inconclusive(const CurveVerdict& judged, bool on_other_host) {
+  const stats::Loss& loss = judged.loss;
+  const std::string limit = "a slowdown of " + percent(judged.detectable);
+  if (judged.cause == Cause::unconfirmed) return "too few processes measured it to say";
+  if (judged.cause == Cause::too_noisy) return fmt::format("its processes differ too much to rule out {}", limit);
   if (on_other_host && std::abs(loss.copy) <= kCalmCopy)
     return fmt::format("it is {}, which healthy hosts can differ by", change_of(loss.raw));
   return fmt::format("it is {} and the host's own copy is {}, which could hide {}", change_of(loss.raw),
@@ -46,67 +39,64 @@ std::string why_inconclusive(const Decision& decision, bool on_other_host) {
 }
 
 /// What the curve's stored rates have lost since their best, with what this run surely adds.
-double creep_of(const Decision& decision) {
+double creep_of(const CurveVerdict& judged) {
   double sum = 0;
-  for (const Point* point : decision.points) sum += loss_since_best(*point->stored);
+  for (const Point* point : judged.points) sum += loss_since_best(*point->stored);
   if (sum == 0) return 0;
-  return sum / static_cast<double>(decision.points.size()) +
-         std::max(0.0, decision.loss.least() - 2 * decision.loss.error());
+  return sum / static_cast<double>(judged.points.size()) +
+         std::max(0.0, judged.loss.least() - 2 * judged.loss.error());
 }
 
-/// What all points of the decision share. Its message follows each one's figures.
-Judgement judgement_of(const Decision& decision, const Policy& policy, const char* other_host) {
-  const Point& first = *decision.points.front();
-  switch (decision.answer) {
-    case Answer::slower:
-      return {Verdict::fail,
-              fmt::format("({}), {}", tolerance_text(first), confirmation(decision.loss.processes, policy)),
-              model::kCauseSlower};
-    case Answer::faster: return {Verdict::pass, "", model::kCauseFaster};
-    case Answer::holds:
-      if (const double crept = creep_of(decision); crept > first.tolerance()) {
-        return {Verdict::pass, fmt::format("losses add up to {} since its best", percent(crept)),
-                model::kCauseCreeping};
-      }
-      return {Verdict::pass, fmt::format("a slowdown of {} would have been seen", percent(decision.detectable))};
+/// What all points of the curve share. Its evidence follows each one's figures.
+Judgement judgement_of(const CurveVerdict& judged, const Policy& policy, Cause other_host) {
+  const Point& first = *judged.points.front();
+  switch (judged.cause) {
+    case Cause::slower:
+      return {Verdict::fail, Cause::slower,
+              fmt::format("({}), {}", tolerance_text(first), confirmation(judged.loss.processes, policy))};
+    case Cause::faster: return {Verdict::pass, Cause::faster};
+    case Cause::none:
+      if (const double crept = creep_of(judged); crept > first.tolerance())
+        return {Verdict::pass, Cause::creeping, fmt::format("losses add up to {} since its best", percent(crept))};
+      return {.evidence = fmt::format("a slowdown of {} would have been seen", percent(judged.detectable))};
     default:
-      return {Verdict::inconclusive, why_inconclusive(decision, other_host != nullptr),
-              other_host != nullptr ? other_host : model::kCauseNoisy};
+      return {Verdict::inconclusive, other_host == Cause::none ? Cause::too_noisy : other_host,
+              why_inconclusive(judged, other_host != Cause::none)};
   }
 }
 
-Judgement judgement_at(const Point& point, const Decision& decision, Judgement shared) {
+Judgement judgement_at(const Point& point, const CurveVerdict& judged, Judgement shared) {
   const model::Measurement& measurement = *point.measurement;
   const std::string figures = fmt::format(
       "{}{}, baseline {}: {}", point.aspect() == model::Aspect::median ? "" : title_of(measurement.curve) + ": ",
       measured_value(point), format_value(point.reference, measurement.unit),
       change_of(point.loss.raw, point.aspect()));
-  const char* joint = decision.answer == Answer::slower ? " "
-                      : shared.message.empty()          ? ""
-                      : decision.points.size() > 1      ? "; over its curve, "
+  const char* joint = judged.cause == Cause::slower ? " "
+                      : shared.evidence.empty()          ? ""
+                      : judged.points.size() > 1      ? "; over its curve, "
                                                         : "; ";
-  shared.message = figures + joint + shared.message;
-  if (shared.verdict == Verdict::pass && !point.overhead && std::abs(decision.loss.copy) > point.tolerance())
-    shared.message += fmt::format("\nthe host's own copy is {} than it was", change_of(decision.loss.copy));
+  shared.evidence = figures + joint + shared.evidence;
+  if (shared.verdict == Verdict::pass && !point.overhead && std::abs(judged.loss.copy) > point.tolerance())
+    shared.evidence += fmt::format("\nthe host's own copy is {} than it was", change_of(judged.loss.copy));
   shared.comparison = {.baseline = round_to_digits(point.reference, 4),
                        .slowdown = rounded_share(point.loss.raw),
                        .tolerance = point.tolerance_percent / 100,
-                       .detectable = rounded_share(decision.detectable),
+                       .detectable = rounded_share(judged.detectable),
                        .spread = point.stored->spread,
                        .ratio_spread = point.stored->ratio_spread};
   return shared;
 }
 
-model::CurveResult curve_of(const Decision& decision, const Judgement& judgement) {
-  const Point& point = *decision.points.front();
+model::CurveResult curve_of(const CurveVerdict& judged, const Judgement& judgement) {
+  const Point& point = *judged.points.front();
   return {.name = point.is_short() ? kOverheadTitle : title_of(point.measurement->curve),
-          .curve = point.is_short() ? std::nullopt : std::optional(point.measurement->curve),
+          .curve = point.curve(),
           .verdict = judgement.verdict,
           .cause = judgement.cause,
-          .message = judgement.verdict == Verdict::inconclusive ? judgement.message : "",
-          .slowdown = rounded_share(decision.loss.own),
+          .message = judgement.verdict == Verdict::inconclusive ? judgement.evidence : "",
+          .slowdown = rounded_share(judged.loss.own),
           .tolerance = point.tolerance_percent / 100,
-          .detectable = rounded_share(decision.detectable)};
+          .detectable = rounded_share(judged.detectable)};
 }
 
 }  // namespace
@@ -122,44 +112,41 @@ Measurements rates_in(const model::DeviceResult& result) {
   return measurements;
 }
 
+Measurements rates_to_record(const model::DeviceResult& result) {
+  Measurements measurements = rates_in(result);
+  for (auto& [id, measurement] : measurements) measurement.against.clear();
+  return measurements;
+}
+
 std::set<std::string> judge_rates(model::DeviceResult& result, const Measurements& measurements,
-                                  const baseline::HostClass& host, const baseline::Baseline& file,
+                                  const ChosenRecording& chosen, const Tolerances& tolerances,
                                   const model::Options& options, const Policy& policy) {
-  const Reference reference = reference_for(result.device, measurements, host);
-  const bool slower_link = link_is_slower(result.device, *reference.recording);
-  Compared compared = set_against(measurements, reference.recording->rates,
+  const bool slower_link = link_is_slower(result.device, chosen.recording);
+  Compared compared = set_against(measurements, chosen.recording.rates,
                                   {.host_may_explain = !slower_link, .most_processes = policy.most});
+  set_tolerances(compared.points, options.judging, tolerances);
   const bool is_paired = std::ranges::any_of(measurements, [](const auto& entry) { return has_pairs(entry.second); });
-  set_tolerances(compared.points, options.judging, host, file);
-  const char* other_host = slower_link || is_paired ? nullptr : other_host_cause(result.device, reference, compared);
-  const Decisions decisions = decide(all_of(compared.points), policy, other_host != nullptr);
+  const Cause other_host = slower_link || is_paired ? Cause::none : chosen.other_host;
+  const CurveVerdicts verdicts = judge_curves(all_of(compared.points), policy, other_host != Cause::none);
 
   std::map<std::string, Judgement> judgements;
-  for (const Decision& decision : decisions.all) {
-    const Judgement shared = judgement_of(decision, policy, other_host);
-    for (const Point* point : decision.points) judgements[*point->id] = judgement_at(*point, decision, shared);
-    add_curve(result.curves, curve_of(decision, shared));
+  for (const CurveVerdict& judged : verdicts.all) {
+    const Judgement shared = judgement_of(judged, policy, other_host);
+    for (const Point* point : judged.points) judgements[*point->id] = judgement_at(*point, judged, shared);
+    add_curve(result.curves, curve_of(judged, shared));
   }
   for (model::CheckResult& check : result.checks) {
     if (Judgement* judgement = baseline::find_in(judgements, check.info.id)) check.judgement = std::move(*judgement);
   }
-  result.stories = tell_stories(decisions.all, result, options, policy);
+  result.stories = tell_stories(verdicts.all, result, options, policy);
 
   std::set<std::string> unsettled;
-  for (const Point* point : decisions.unsettled) unsettled.insert(*point->id);
+  for (const Point* point : verdicts.unsettled) unsettled.insert(*point->id);
   return unsettled;
 }
 
 double loss_since_best(const baseline::StoredRate& stored) {
   return loss_between(stored.best.value_or(stored.value), stored.value, stored.unit);
-}
-
-std::string describe(const model::Measurement& measurement) {
-  const model::Sample sample = typical(measurement);
-  const std::string wall = format_value(sample.value, measurement.unit);
-  return sample.event_value
-             ? fmt::format("{} ({} by events)", wall, format_value(*sample.event_value, measurement.unit))
-             : wall;
 }
 
 }  // namespace clgate::judge

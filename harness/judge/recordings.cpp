@@ -10,7 +10,6 @@
 #include "judge/rates.hpp"
 #include "judge/stretches.hpp"
 #include "judge/summary.hpp"
-#include "judge/tolerance.hpp"
 #include "model/measurement.hpp"
 #include "model/text.hpp"
 #include "stats/critical_value.hpp"
@@ -22,13 +21,14 @@ using baseline::Recording;
 using baseline::StoredRate;
 using model::format_value;
 
-/// Of one update of one host class. Further hosts are pooled with those that are nearest.
+/// Of one update of one host class. Further hosts are pooled with those whose own copy is nearest.
 constexpr std::size_t kMostGroups = 8;
 
 /// The runs that go into one recording.
 struct Group {
   Source source;  ///< of its last run
   std::set<std::string> cards;
+  std::optional<std::size_t> place;  ///< of the recording that lists them
   std::vector<const Measurements*> runs;
   std::set<std::string> failed;  ///< as slower, in their own runs
 
@@ -36,37 +36,63 @@ struct Group {
 
   void add(const Group& more) {
     source = more.source;
+    place = more.place;
     cards.insert(more.cards.begin(), more.cards.end());
     runs.insert(runs.end(), more.runs.begin(), more.runs.end());
     failed.insert(more.failed.begin(), more.failed.end());
   }
 };
 
-/// The runs of one card always go together. A card with no UUID is known by its host's name.
-std::vector<Group> groups_of(const std::vector<MeasuredRun>& runs) {
+/// Whether they are as close to a recording as another run of its own host would be.
+bool are_alike(const Compared& compared) {
+  constexpr double kAlikeBandwidth = 0.03;
+  constexpr double kAlikeOverhead = 0.25;
+  constexpr double kErrors = 2;
+  const auto is_close = [&](const Points& curve) {
+    const stats::Loss loss = loss_of(curve);
+    return std::abs(loss.own) <= (curve.front()->overhead ? kAlikeOverhead : kAlikeBandwidth) + kErrors * loss.error();
+  };
+  return std::abs(compared.copy.value_or(0)) <= kCalmCopy &&
+         std::ranges::all_of(curves_of(all_of(compared.points)), is_close);
+}
+
+/// The runs of one card always go together. Cards that behave alike do too, unless they have different recordings.
+std::vector<Group> groups_of(const std::vector<MeasuredRun>& runs, const baseline::HostClass& host) {
+  const std::vector<const Recording*> recordings = recordings_of(host);
   std::map<std::string, Group> by_card;
   for (const MeasuredRun& run : runs) {
-    const std::string& uuid = run.source.device->device.uuid;
-    Group one{.source = run.source, .runs = {&run.measurements}};
-    if (!uuid.empty()) one.cards.insert(uuid);
+    const model::Card card(run.source.device->device, run.source.run->host);
+    Group one{.source = run.source, .cards = {stored_name_of(card)}, .runs = {&run.measurements}};
     for (const model::Story& story : run.source.device->stories)
       one.failed.insert(story.checks.begin(), story.checks.end());
-    by_card[uuid.empty() ? run.source.run->host : uuid].add(one);
+    for (std::size_t place = 0; place < recordings.size() && !one.place; ++place) {
+      if (const std::string* name = find_card(*recordings[place], card)) {
+        one.place = place;
+        one.cards = {*name};
+      }
+    }
+    by_card[*one.cards.begin()].add(one);
   }
   std::vector<Group> groups;
   std::vector<StoredRates> founders;
-  for (const auto& entry : by_card) {
-    const Group& card = entry.second;
+  for (const auto& [name, card] : by_card) {
     const Measurements measured = pooled(card.runs);
-    const auto nearest = std::ranges::min_element(
-        founders, {}, [&](const StoredRates& rates) { return distance_between(measured, rates); });
-    if (nearest != founders.end() && (groups.size() == kMostGroups || are_alike(measured, *nearest))) {
-      groups[nearest - founders.begin()].add(card);
-    } else {
-      groups.push_back(card);
-      founders.push_back(summarise(card.runs));
+    std::map<std::pair<bool, double>, std::size_t> ranked;  // the alike ones first, and then the nearest hosts
+    for (std::size_t index = 0; index < groups.size(); ++index) {
+      if (groups[index].place != card.place) continue;
+      const Compared compared = set_against(measured, founders[index]);
+      if (const bool is_alike = are_alike(compared); is_alike || groups.size() >= kMostGroups)
+        ranked.try_emplace({!is_alike, distance_of_hosts(compared)}, index);
     }
+    if (!ranked.empty()) {
+      groups[ranked.begin()->second].add(card);
+      continue;
+    }
+    groups.push_back(card);
+    founders.push_back(summarise(card.runs));
   }
+  // Cards get their own recordings before a newcomer can take one.
+  std::stable_partition(groups.begin(), groups.end(), [](const Group& group) { return group.place.has_value(); });
   return groups;
 }
 
@@ -88,15 +114,14 @@ bool is_better_known(const StoredRate& fresh, const Point& point) {
          lacks_witness(old, *point.measurement);
 }
 
-void inherit(const StoredRate& old, StoredRate& fresh, std::uint64_t bytes) {
+void inherit(const StoredRate& old, StoredRate& fresh, const model::Measurement& measurement) {
   fresh.tolerance_percent = old.tolerance_percent;
   fresh.note = old.note;
   if (fresh.processes < kFewestForSpread) {
     fresh.spread = old.spread;
-    if (old.host_copy && fresh.host_copy && old.link_kernel.has_value() == fresh.link_kernel.has_value())
-      fresh.ratio_spread = old.ratio_spread;
+    if (fresh.host_copy && !lacks_witness(old, measurement)) fresh.ratio_spread = old.ratio_spread;
   }
-  const double best = model::round_to_digits(convert(old.best.value_or(old.value), old.unit, fresh.unit, bytes), 4);
+  const double best = model::round_to_digits(convert(old.best.value_or(old.value), old.unit, fresh.unit, measurement.bytes), 4);
   if (loss_between(best, fresh.value, fresh.unit) > 0) fresh.best = best;
 }
 
@@ -113,14 +138,16 @@ std::string change_to(const Point& point, const StoredRate& rate) {
 class Recorder {
  public:
   Recorder(baseline::HostClass& host, const UpdateRequest& request, Update& update)
-      : host_(host), request_(request), update_(update) {}
+      : host_(host), before_(host), request_(request), update_(update) {}
 
   void store(const Group& group) {
     const Measurements measured = pooled(group.runs);
     const std::size_t place = place_for(group, measured);
     taken_.insert(place);
     if (place == recordings_of(host_).size()) {
-      host_.other_hosts.emplace_back();
+      // A card that leaves a recording takes along what this update did not measure, and what the user has written.
+      host_.other_hosts.push_back(group.place ? *recordings_of(before_).at(*group.place) : Recording());
+      host_.other_hosts.back().cards.clear();
       update_.changes.push_back(fmt::format("+ a recording for {}, whose rates are unlike the others'",
                                             model::clean_line(group.source.run->host)));
     }
@@ -136,39 +163,33 @@ class Recorder {
   }
 
  private:
-  static bool lists_one_of(const Recording& recording, const Group& group) {
-    return std::ranges::any_of(group.cards, [&](const std::string& card) { return recording.cards.contains(card); });
-  }
-
   /// Whether the group may change this recording. Other cards' rates change with it only along with the driver.
-  bool fits(const Recording& recording, const Group& group, const Measurements& measured) const {
+  bool fits(const Recording& recording, const Group& group, const Compared& compared) const {
     const model::DeviceInfo& device = group.device();
-    if (group.cards.empty() || recording.cards.empty()) {
-      return request_.host_changed || !may_be_another_host(set_against(measured, recording.rates), device);
+    if (group.place) {
+      return std::ranges::includes(group.cards, recording.cards) || recording.driver != device.driver_version ||
+             are_alike(compared);
     }
-    return std::ranges::includes(group.cards, recording.cards) ||
-           (lists_one_of(recording, group) && recording.driver != device.driver_version) ||
-           are_alike(measured, recording.rates);
+    if (request_.host_changed && (recording.cards.empty() || device.uuid.empty())) return true;
+    return recording.cards.empty() ? !may_be_another_host(compared, device) : are_alike(compared);
   }
 
-  /// Of the recordings that fit, one that lists a card of the group, or else the nearest. Failing that, a new one.
+  /// The group's own recording, or for newcomers that of the nearest host, if it fits. Failing that, a new one.
   std::size_t place_for(const Group& group, const Measurements& measured) const {
     const std::vector<Recording*> recordings = recordings_of(host_);
-    std::vector<std::size_t> free;
+    std::map<double, std::size_t> fitting;
     for (std::size_t place = 0; place < recordings.size(); ++place) {
-      if (!taken_.contains(place) && fits(*recordings[place], group, measured)) free.push_back(place);
+      if (taken_.contains(place) || group.place.value_or(place) != place) continue;
+      const Compared compared = set_against(measured, recordings[place]->rates);
+      if (fits(*recordings[place], group, compared)) fitting.try_emplace(distance_of_hosts(compared), place);
     }
-    if (free.empty()) return recordings.size();
-    return std::ranges::min(free, {}, [&](std::size_t place) {
-      const Recording& recording = *recordings[place];
-      return std::pair(!lists_one_of(recording, group), distance_between(measured, recording.rates));
-    });
+    return fitting.empty() ? recordings.size() : fitting.begin()->second;
   }
 
   void store_rates(const Group& group, const Measurements& measured, Recording& recording) {
     StoredRates fresh = summarise(group.runs);
     Compared compared = set_against(measured, recording.rates);
-    set_tolerances(compared.points, {}, host_, update_.baseline);
+    set_tolerances(compared.points, {}, tolerances_of(update_.baseline, &host_));
     const std::set<std::string> moved = moved_among(compared.points);
     const double witness = compared.copy.value_or(0);
     const bool is_disturbed = witness > kCalmCopy && !request_.host_changed;
@@ -182,7 +203,7 @@ class Recorder {
       const bool has_changed = moved.contains(*point.id) || group.failed.contains(*point.id) || rate.unit != old.unit ||
                                (!is_disturbed && std::abs(witness) > kCalmCopy);
       if (!has_changed && (is_disturbed || !is_better_known(rate, point))) continue;
-      inherit(old, rate, point.measurement->bytes);
+      inherit(old, rate, *point.measurement);
       if (rate == old) continue;
       (has_changed ? update_.changes : update_.additions["rates whose noise is now better known"])
           .push_back(change_to(point, rate));
@@ -196,6 +217,7 @@ class Recorder {
   }
 
   baseline::HostClass& host_;
+  const baseline::HostClass before_;
   const UpdateRequest& request_;
   Update& update_;
   std::set<std::size_t> taken_;
@@ -206,6 +228,7 @@ class Recorder {
 void describe_host(const Source& source, Recording& recording) {
   const model::DeviceInfo& device = source.device->device;
   recording.driver = device.driver_version;
+  recording.fingerprint = device.fingerprint;
   recording.kernel = source.run->kernel;
   if (device.link) recording.link = describe(*device.link);
 }
@@ -214,14 +237,13 @@ void store_rates(std::vector<MeasuredRun> runs, baseline::HostClass& host, const
                  Update& update) {
   for (MeasuredRun& run : runs) {
     const std::size_t processes = processes_in(run.measurements);
-    const std::size_t disturbed =
-        drop_disturbed(run.measurements, earlier_rates_of(run.source.device->device, run.measurements, host));
+    const std::size_t disturbed = drop_disturbed(run.measurements, run.earlier);
     if (disturbed == 0 || processes - disturbed >= kFewestForSpread) continue;
     update.disturbed.push_back(model::clean_line(fmt::format(
         "{} of {} on {}", disturbed, model::count_of(processes, "process", "processes"), run.source.run->host)));
   }
   Recorder recorder(host, request, update);
-  for (const Group& group : groups_of(runs)) recorder.store(group);
+  for (const Group& group : groups_of(runs, host)) recorder.store(group);
 }
 
 }  // namespace clgate::judge

@@ -14,6 +14,7 @@ namespace clgate::judge {
 struct MeasuredRun {
   Source source;
   Measurements measurements;
+  StoredRates earlier;  ///< what the baseline held of the card
 };
 
 /// Notes the driver, kernel and link.

@@ -8,7 +8,6 @@
 
 #include "judge/phrases.hpp"
 #include "model/measurement.hpp"
-#include "model/shell_commands.hpp"
 #include "model/text.hpp"
 #include "stats/estimates.hpp"
 
@@ -22,7 +21,7 @@ using model::join_in_prose;
 constexpr double kAlikeLosses = 1.5;
 
 /// The points that failed for one cause: those that head its story, and those that only follow from them.
-struct Cause {
+struct Slowdown {
   Points heading;
   Points following;
   Points long_runs;  ///< those that have lost no more than the usual command has
@@ -48,9 +47,9 @@ bool follows_from(const Points& bandwidths, const Points& overhead) {
   return stats::median(left) < std::max(bandwidths.front()->tolerance(), loss_of(bandwidths).own / 3);
 }
 
-std::vector<Cause> causes_of_medians(const Points& slower) {
-  std::vector<Cause> causes;
-  Cause of_overhead;
+std::vector<Slowdown> slowdowns_of_medians(const Points& slower) {
+  std::vector<Slowdown> slowdowns;
+  Slowdown of_overhead;
   for (const Points& operation : parted_by(slower, operation_key)) {
     Points bandwidths;
     Points overhead;
@@ -60,20 +59,20 @@ std::vector<Cause> causes_of_medians(const Points& slower) {
       append(of_overhead.following, bandwidths);
       continue;
     }
-    auto cause = std::ranges::find_if(causes, [&](const Cause& known) {
+    auto slowdown = std::ranges::find_if(slowdowns, [&](const Slowdown& known) {
       return std::abs(std::log(loss_of(known.heading).own / loss_of(bandwidths).own)) < std::log(kAlikeLosses);
     });
-    if (cause == causes.end()) cause = causes.emplace(cause);
-    append(cause->heading, bandwidths);
-    append(cause->following, overhead);
+    if (slowdown == slowdowns.end()) slowdown = slowdowns.emplace(slowdown);
+    append(slowdown->heading, bandwidths);
+    append(slowdown->following, overhead);
   }
-  if (!of_overhead.heading.empty()) causes.push_back(std::move(of_overhead));
-  return causes;
+  if (!of_overhead.heading.empty()) slowdowns.push_back(std::move(of_overhead));
+  return slowdowns;
 }
 
 /// The cause whose commands, of the same kind and size, are slower by enough to account for this loss of a long run of
 /// them; else null.
-Cause* cause_behind(const Point& run, std::vector<Cause>& causes) {
+Slowdown* slowdown_behind(const Point& run, std::vector<Slowdown>& slowdowns) {
   if (run.aspect() == model::Aspect::end_of_run || run.aspect() == model::Aspect::idle_time) return nullptr;
   const auto accounts_for_it = [&](const Point* usual) {
     model::Curve curve = usual->measurement->curve;
@@ -81,28 +80,28 @@ Cause* cause_behind(const Point& run, std::vector<Cause>& causes) {
     return curve == run.measurement->curve && usual->measurement->bytes == run.measurement->bytes &&
            run.loss.own < kAlikeLosses * usual->loss.own;
   };
-  const auto found = std::ranges::find_if(causes, [&](const Cause& cause) {
-    return std::ranges::any_of(cause.heading, accounts_for_it) || std::ranges::any_of(cause.following, accounts_for_it);
+  const auto found = std::ranges::find_if(slowdowns, [&](const Slowdown& slowdown) {
+    return std::ranges::any_of(slowdown.heading, accounts_for_it) || std::ranges::any_of(slowdown.following, accounts_for_it);
   });
-  return found == causes.end() ? nullptr : &*found;
+  return found == slowdowns.end() ? nullptr : &*found;
 }
 
 /// What only a long run shows comes first, since it can slow every other rate of its process too.
-std::vector<Cause> causes_of(const Points& slower) {
+std::vector<Slowdown> slowdowns_of(const Points& slower) {
   Points medians = slower;
   std::erase_if(medians, [](const Point* point) { return point->aspect() != model::Aspect::median; });
-  std::vector<Cause> of_medians = causes_of_medians(medians);
+  std::vector<Slowdown> of_medians = slowdowns_of_medians(medians);
   Points hidden;
   for (const Point* point : slower) {
     if (point->aspect() == model::Aspect::median) continue;
-    Cause* const cause = cause_behind(*point, of_medians);
-    (cause == nullptr ? hidden : cause->long_runs).push_back(point);
+    Slowdown* const slowdown = slowdown_behind(*point, of_medians);
+    (slowdown == nullptr ? hidden : slowdown->long_runs).push_back(point);
   }
-  std::vector<Cause> causes;
+  std::vector<Slowdown> slowdowns;
   for (Points& aspect : parted_by(hidden, std::mem_fn(&Point::aspect)))
-    causes.insert(causes.begin(), {std::move(aspect)});
-  std::ranges::move(of_medians, std::back_inserter(causes));
-  return causes;
+    slowdowns.insert(slowdowns.begin(), {std::move(aspect)});
+  std::ranges::move(of_medians, std::back_inserter(slowdowns));
+  return slowdowns;
 }
 
 /// The values that `key` takes on the points, in order, where it has one.
@@ -126,20 +125,20 @@ std::string operations_in(const Points& points) {
 
 class StoryWriter {
  public:
-  StoryWriter(const Cause& cause, const Points& judged, const model::DeviceResult& result)
-      : cause_(cause), first_(*cause.heading.front()), loss_(loss_of(cause.heading)), result_(result) {
+  StoryWriter(const Slowdown& slowdown, const Points& judged, const model::DeviceResult& result)
+      : slowdown_(slowdown), first_(*slowdown.heading.front()), loss_(loss_of(slowdown.heading)), result_(result) {
     // A story is told against the points that could have been in it.
     for (const Point* point : judged) {
       const auto is_peer = [&](const Point* slow) {
         return slow->overhead == point->overhead && slow->measurement->curve == point->measurement->curve &&
                slow->measurement->blocking == point->measurement->blocking;
       };
-      if (std::ranges::any_of(cause.heading, is_peer)) peers_.push_back(point);
+      if (std::ranges::any_of(slowdown.heading, is_peer)) peers_.push_back(point);
     }
   }
 
   model::Story tell(const model::Options& options, const Policy& policy) const {
-    const Point& example = *std::ranges::min(cause_.heading, {}, [&](const Point* point) {
+    const Point& example = *std::ranges::min(slowdown_.heading, {}, [&](const Point* point) {
       return std::abs(point->loss.raw - loss_.own) + point->loss.error();
     });
     model::Story story{subject(), fmt::format("{} {} ({})", extent(), sizes(), tolerance_text(first_))};
@@ -151,26 +150,26 @@ class StoryWriter {
       if (!line.empty()) story.lines.push_back(line);
     }
     story.checks = {*example.id};
-    for (const Points* points : {&cause_.heading, &cause_.following, &cause_.long_runs}) {
+    for (const Points* points : {&slowdown_.heading, &slowdown_.following, &slowdown_.long_runs}) {
       for (const Point* point : *points) {
         if (point != &example) story.checks.push_back(*point->id);
       }
     }
-    story.rerun = rerun_command(options, result_.device, filter_for(options.selection));
+    story.filter = filter_for(options.selection);
     return story;
   }
 
  private:
   std::string subject() const {
-    const std::string operations = operations_in(cause_.heading);
+    const std::string operations = operations_in(slowdown_.heading);
     if (first_.is_short()) return fmt::format("{} ({})", kOverheadTitle, operations);
-    Points by_memory = cause_.heading;
+    Points by_memory = slowdown_.heading;
     std::ranges::stable_sort(by_memory, {}, [](const Point* point) { return point->measurement->curve.memory; });
     const std::vector<std::string> memories = names_in(by_memory, [](const Point& point) {
       const auto& memory = point.measurement->curve.memory;
       return memory ? model::lower_case(name_of(*memory)) : "";
     });
-    const bool none_blocks = std::ranges::none_of(cause_.heading, &model::Measurement::blocking, &Point::measurement);
+    const bool none_blocks = std::ranges::none_of(slowdown_.heading, &model::Measurement::blocking, &Point::measurement);
     return fmt::format("{}{}{}", operations,
                        memories.empty() ? "" : fmt::format(", {} memory", join_in_prose(memories)),
                        none_blocks ? ", non-blocking" : "");
@@ -178,7 +177,7 @@ class StoryWriter {
 
   std::string extent() const {
     if (!first_.is_short()) return change_of(loss_.own, first_.aspect());
-    return model::format_value(1e6 * median_added_seconds(cause_.heading), model::Unit::microseconds) + " longer";
+    return model::format_value(1e6 * median_added_seconds(slowdown_.heading), model::Unit::microseconds) + " longer";
   }
 
   std::string sizes() const {
@@ -187,7 +186,7 @@ class StoryWriter {
       for (const Point* point : points) sizes.insert(point->measurement->bytes);
       return std::vector(sizes.begin(), sizes.end());
     };
-    const std::vector<std::uint64_t> slow = sizes_in(cause_.heading);
+    const std::vector<std::uint64_t> slow = sizes_in(slowdown_.heading);
     const std::vector<std::uint64_t> all = sizes_in(peers_);
     const std::string from = format_bytes(slow.front());
     if (slow.size() == 1) return "at " + from;
@@ -198,10 +197,10 @@ class StoryWriter {
   }
 
   std::string following() const {
-    if (cause_.following.empty()) return "";
-    if (first_.overhead) return fmt::format("That also slows larger sizes of {}.", operations_in(cause_.following));
+    if (slowdown_.following.empty()) return "";
+    if (first_.overhead) return fmt::format("That also slows larger sizes of {}.", operations_in(slowdown_.following));
     return fmt::format("Short commands of this kind take {} longer too.",
-                       model::format_value(1e6 * median_added_seconds(cause_.following), model::Unit::microseconds));
+                       model::format_value(1e6 * median_added_seconds(slowdown_.following), model::Unit::microseconds));
   }
 
   std::string meaning() const {
@@ -230,7 +229,7 @@ class StoryWriter {
   }
 
   bool has_witness() const { return !first_.overhead && loss_.copy != 0; }
-  bool host_has_moved() const { return std::abs(loss_.copy) > stats::loss_of(model::kDefaultTolerancePercent / 100); }
+  bool host_has_moved() const { return std::abs(loss_.copy) > stats::loss_of(kDefaultTolerancePercent / 100); }
 
   std::string host() const {
     if (!has_witness() || !host_has_moved()) return "";
@@ -241,7 +240,7 @@ class StoryWriter {
   /// An operation whose curves all hold is named once. Long runs would only lengthen the list.
   std::string unchanged() const {
     const auto holds = [](const model::CurveResult& curve) {
-      return curve.verdict == model::Verdict::pass && curve.cause != model::kCauseFaster;
+      return curve.verdict == model::Verdict::pass && curve.cause != model::Cause::faster;
     };
     std::vector<std::string> names;
     for (const model::CurveResult& curve : result_.curves) {
@@ -261,7 +260,7 @@ class StoryWriter {
 
   /// The fewest globs that select the heading checks, and nothing that passed or that the run left out.
   std::string filter_for(const model::Selection& selection) const {
-    const std::vector<std::string> ids = names_in(cause_.heading, [](const Point& point) { return *point.id; });
+    const std::vector<std::string> ids = names_in(slowdown_.heading, [](const Point& point) { return *point.id; });
     const auto fits = [&](const std::string& start) {
       const auto is_stranger = [&](const model::CheckResult& check) {
         return check.info.id.starts_with(start) && std::ranges::count(ids, check.info.id) == 0;
@@ -276,10 +275,10 @@ class StoryWriter {
       }
       return id;
     };
-    return model::join(names_in(cause_.heading, glob_of), ":");
+    return model::join(names_in(slowdown_.heading, glob_of), ":");
   }
 
-  const Cause& cause_;
+  const Slowdown& slowdown_;
   const Point& first_;
   stats::Loss loss_;
   const model::DeviceResult& result_;
@@ -288,17 +287,17 @@ class StoryWriter {
 
 }  // namespace
 
-std::vector<model::Story> tell_stories(const std::vector<Decision>& decisions, const model::DeviceResult& result,
+std::vector<model::Story> tell_stories(const std::vector<CurveVerdict>& verdicts, const model::DeviceResult& result,
                                        const model::Options& options, const Policy& policy) {
   Points judged;
   Points slower;
-  for (const Decision& decision : decisions) {
-    append(judged, decision.points);
-    if (decision.answer == Answer::slower) append(slower, decision.points);
+  for (const CurveVerdict& judged : verdicts) {
+    append(judged, judged.points);
+    if (judged.cause == model::Cause::slower) append(slower, judged.points);
   }
   std::vector<model::Story> stories;
-  for (const Cause& cause : causes_of(slower))
-    stories.push_back(StoryWriter(cause, judged, result).tell(options, policy));
+  for (const Slowdown& slowdown : slowdowns_of(slower))
+    stories.push_back(StoryWriter(slowdown, judged, result).tell(options, policy));
   return stories;
 }
 

@@ -6,7 +6,9 @@
 #include <cmath>
 
 #include "judge/acceptance.hpp"
+#include "judge/hosts.hpp"
 #include "judge/judge.hpp"
+#include "judge/rates.hpp"
 #include "judge/recordings.hpp"
 #include "model/failure.hpp"
 #include "model/measurement.hpp"
@@ -69,20 +71,22 @@ class Updater {
     baseline.name = device.name;
     if (old_ && baseline.driver != device.driver_version)
       say("driver {} -> {}", baseline.driver, device.driver_version);
+    if (!baseline.fingerprint.empty() && baseline.fingerprint != device.fingerprint)
+      say("driver's build {} -> {}", baseline.fingerprint, device.fingerprint);
     baseline.driver = device.driver_version;
+    baseline.fingerprint = device.fingerprint;
 
     classes_seen_.insert(host_class);
-    const KnownFailures known(old_, device, {.no_built_in = request_.no_built_in});
-    MeasuredRun measured{source};
+    const Reference before = reference_from(old_, {}, {device, host_class});
+    const KnownFailures known(before, device, {.no_built_in = request_.no_built_in});
     for (const CheckResult& check : source.device->checks) {
       const model::Observation& seen = check.observation;
-      if (seen.not_run) {
-        take_skip(check.info.id, known);
-      } else if (has_failed(seen)) {
-        take_failure(check, known.entry_for(check.info.id, seen));
+      if (auto entry = entry_to_add(check, known, request_.accept_failures)) list(check, entry->first, entry->second);
+      if (seen.not_run) continue;
+      if (has_failed(seen)) {
+        take_failure(check, known.entry_for(check.info.id, seen).has_value());
       } else if (seen.outcome == Outcome::completed) {
-        take_completed(check, measured, host_class);
-        take_precaution(check.info.id, known);
+        take_completed(check, source, host_class);
       } else if (seen.outcome == Outcome::inconclusive) {
         ++result_.inconclusive[gist_of(seen)];
         if (is_red(check.judgement.verdict)) gone_[check.info.id] = "it has lost its evidence";
@@ -93,10 +97,11 @@ class Updater {
 
     const bool complete = is_unfiltered(source) && !request_.filtered;
     date(baseline, source.run->version, complete);
-    if (measured.measurements.empty()) {
-      for (const CheckResult& check : source.device->checks) take_link(check.observation, host_class);
+    if (const Measurements rates = rates_to_record(*source.device); !rates.empty()) {
+      hosts_[host_class].runs.push_back({source, rates, earlier_rates(before, {device, source.run->host}, rates)});
+    } else {
+      take_link(*source.device, before, host_class);
     }
-    if (!measured.measurements.empty()) hosts_[host_class].runs.push_back(std::move(measured));
     if (!hosts_.contains(host_class)) return;
     HostClass& host = baseline.hosts[host_class];
     if (host.rates.empty()) describe_host(source, host);
@@ -140,44 +145,40 @@ class Updater {
     result_.changes.push_back(model::clean_line(fmt::format(format, std::forward<Arguments>(arguments)...)));
   }
 
-  void take_completed(const CheckResult& check, MeasuredRun& measured, const std::string& host_class) {
+  void take_completed(const CheckResult& check, const Source& source, const std::string& host_class) {
     const std::string& id = check.info.id;
     const model::Observation& seen = check.observation;
     passed_.insert(id);
-    if (const char* why = reason_to_drop_failure(check, measured.source.run->options.selection)) unlisted_[id] = why;
+    if (const KnownFailure* entry = old_ ? find_in(old_->known_failures, id) : nullptr) {
+      if (could_show_failure(check.info, seen, source.run->options.selection)) {
+        unlisted_[id] = "it now passes";
+      } else if (model::suite_of(id) == model::kSequenceSuite && entry->avoid.empty()) {
+        // An entry for a whole case of sequences guards against nothing, and would excuse the next bug.
+        unlisted_[id] = "it passes with a feature left out, which proves no fix";
+      }
+    }
     if (check.info.kind == model::Kind::trait && seen.trait) {
       result_.baseline.ran.erase(id);  // if it used to be a contract
-      take_trait(id, {*seen.trait, measured.source.run->host, seen.processes},
+      take_trait(id, {*seen.trait, source.run->host, seen.processes},
                  is_per_host(check.info, *seen.trait) ? hosts_[host_class] : device_);
-    } else if (check.info.kind == model::Kind::rate && seen.measurement) {
-      measured.measurements[id] = placed_on(measured.source.device->device, *seen.measurement);
-      measured.measurements[id].against.clear();  // the other driver is not being recorded
-    } else if (!model::is_probe(id)) {
+    } else if (check.info.kind != model::Kind::rate && has_run(check)) {
       result_.baseline.ran.insert(id);
     }
   }
 
-  /// Null if this pass leaves a known failure of the check standing.
-  const char* reason_to_drop_failure(const CheckResult& pass, const model::Selection& selection) const {
-    const KnownFailure* entry = old_ ? find_in(old_->known_failures, pass.info.id) : nullptr;
-    if (!old_ || entry == nullptr) return nullptr;
-    if (is_newer_than(pass.info, *old_, *old_)) return "clgate has changed the check";
-    if (could_show_failure(pass.info, pass.observation, selection)) return "it now passes";
-    // An entry for a whole case of sequences guards against nothing, and would excuse the next bug.
-    const bool is_blanket = model::suite_of(pass.info.id) == model::kSequenceSuite && entry->avoid.empty();
-    return is_blanket ? "it passes with a feature left out, which proves no fix" : nullptr;
+  /// For an update without rates; one with rates stores the link beside them.
+  void take_link(const model::DeviceResult& device, const Reference& before, const std::string& host_class) {
+    for (const CheckResult& check : device.checks) {
+      const std::string link = narrowed_link(check.observation, before);
+      if (link.empty()) continue;
+      const std::string old = std::exchange(result_.baseline.hosts.at(host_class).link, link);
+      if (old != link) say("~ link {} -> {}", old, link);
+    }
   }
 
-  /// An update with rates stores the link beside them.
-  void take_link(const model::Observation& seen, const std::string& host_class) {
-    HostClass* host = find_in(result_.baseline.hosts, host_class);
-    const std::string link = host == nullptr ? "" : narrowed_link(seen, *host);
-    if (host == nullptr || link.empty()) return;
-    say("~ link {} -> {}", host->link, link);
-    host->link = link;
-  }
-
-  void list(const std::string& id, KnownFailure failure) {
+  void list(const CheckResult& check, const std::string& id, KnownFailure failure) {
+    if (id != check.info.id && result_.baseline.known_failures.erase(check.info.id) > 0)
+      say("- known failure {}: it is now told by its features", check.info.id);
     KnownFailure& entry = result_.baseline.known_failures[id];
     if (!entry.note.empty()) failure.note = entry.note;
     if (entry == failure) return;
@@ -185,20 +186,6 @@ class Updater {
     result_.additions["known failures"].push_back(model::clean_line(
         fmt::format("+ known failure {}: {}{}", id, entry.reason,
                     entry.avoid.empty() ? "" : "; sequences leave out " + model::join_in_prose(entry.avoid))));
-  }
-
-  void take_skip(const std::string& id, const KnownFailures& known) {
-    const auto is_stored = [](const ListedFailure& listing) { return !listing.is_built_in && listing.failure->skip; };
-    const KnownFailure* reason = known.reason_to_skip(id);
-    if (reason != nullptr && std::ranges::none_of(known.listed_for(id), is_stored)) list(id, *reason);
-  }
-
-  /// A race that did not show this time is still to be avoided.
-  void take_precaution(const std::string& id, const KnownFailures& known) {
-    for (const auto& [failure, is_built_in] : known.listed_for(id)) {
-      if (!is_built_in) return;
-      if (failure->flaky && !failure->avoid.empty()) list(id, *failure);
-    }
   }
 
   static void take_trait(const std::string& id, const PooledTrait& seen, Pool& into) {
@@ -215,41 +202,17 @@ class Updater {
     entry->second.processes += seen.processes;
   }
 
-  void take_failure(const CheckResult& check, const std::optional<ListedFailure>& listed) {
-    const std::string& id = check.info.id;
-    const model::Observation& seen = check.observation;
-    if (!listed && !is_established(seen)) {
-      ++result_.inconclusive[gist_of(seen)];
+  void take_failure(const CheckResult& check, bool is_listed) {
+    if (!is_listed && !is_established(check.observation)) {
+      ++result_.inconclusive[gist_of(check.observation)];
       return;
     }
-    failed_.insert(id);
-    if (!listed && request_.accept_failures.empty()) {
-      result_.refused.push_back(fmt::format("{}: {}", model::clean_line(id), gist_of(seen)));
-      return;
+    failed_.insert(check.info.id);
+    if (!is_listed && request_.accept_failures.empty()) {
+      result_.refused.push_back(fmt::format("{}: {}", model::clean_line(check.info.id), gist_of(check.observation)));
+    } else if (has_run(check)) {
+      result_.baseline.ran.insert(check.info.id);
     }
-    if (seen.shrunk) return take_sequence_failure(check, *seen.shrunk, listed);
-    if ((check.info.kind == model::Kind::contract || check.info.kind == model::Kind::limit) && !model::is_probe(id))
-      result_.baseline.ran.insert(id);
-    if (listed && !listed->is_built_in) return;
-
-    KnownFailure entry = listed ? *listed->failure : accepted(check, request_.accept_failures);
-    if (const KnownFailure* before = find_in(result_.baseline.known_failures, id); before != nullptr && !listed) {
-      // It fails in a new way, and sequences are no safer for that.
-      entry.avoid = before->avoid;
-      entry.probe = before->probe;
-    }
-    list(id, std::move(entry));
-  }
-
-  /// It is listed as one bug, under the id of its probe, and the case that met it stays free to meet others.
-  void take_sequence_failure(const CheckResult& check, const model::ShrunkFailure& shrunk,
-                             const std::optional<ListedFailure>& listed) {
-    if (listed && !listed->failure->avoid.empty()) return;
-    KnownFailure entry = accepted(check, listed ? listed->failure->reason : request_.accept_failures);
-    if (listed) entry.note = listed->failure->note;
-    if (result_.baseline.known_failures.erase(check.info.id) > 0)
-      say("- known failure {}: it is now told by its features", check.info.id);
-    list(fmt::format("{}/{}", model::kProbeFamily, shrunk.avoid), std::move(entry));
   }
 
   void settle_known_failures() {
@@ -269,9 +232,7 @@ class Updater {
 
   void store_traits(const Pool& pool, Section& section) {
     for (const auto& [id, pooled] : pool.traits) {
-      const model::Trait& seen = pooled.trait;
-      StoredTrait fresh{.value = seen.value, .evidence = seen.evidence, .unstable = !seen.unanimous};
-      if (seen.rests_on_timing()) fresh.ratio = model::round_to_digits(model::geometric_mean(seen.ratios), 2);
+      StoredTrait fresh = to_store(pooled.trait);
       const StoredTrait* old = find_in(section.traits, id);
       if (old == nullptr) {
         result_.additions["traits"].push_back(
@@ -324,7 +285,15 @@ Update update(const std::optional<Baseline>& old, const std::vector<Source>& sou
 }
 
 std::vector<std::string> entries_without_check(const Baseline& baseline, const std::set<std::string>& existing) {
-  std::set<std::string> ids = checks_seen_by(baseline);
+  std::set<std::string> ids = baseline.ran;
+  const auto add_keys = [&](const auto& table) {
+    for (const auto& entry : table) ids.insert(entry.first);
+  };
+  add_keys(baseline.traits);
+  for (const auto& [name, host] : baseline.hosts) {
+    add_keys(host.traits);
+    for (const baseline::Recording* recording : recordings_of(host)) add_keys(recording->rates);
+  }
   for (const auto& entry : baseline.known_failures) {
     if (!entry.second.probe.empty()) continue;
     const auto covers = [&](const std::string& id) { return model::matches_glob(entry.first, id); };

@@ -5,16 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "baseline/baseline.hpp"
-#include "model/results.hpp"
+#include "judge/reference.hpp"
 
 namespace clgate::judge {
-
-/// What one run saw on one card.
-struct Source {
-  const model::HostRun* run;
-  const model::DeviceResult* device;
-};
 
 struct UpdateRequest {
   std::string accept_failures;                    ///< the reason; if empty, failures are not recorded

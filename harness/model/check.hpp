@@ -23,7 +23,7 @@ struct CheckInfo {
   Profile profile = Profile::standard;  ///< the smallest profile that runs it
   std::string purpose;
   std::string rule;              ///< the section of the specification; a contract with none rests on good sense
-  std::string since;             ///< the first version of clgate that had this case as it is
+  std::string since;             ///< only in the results of releases before 2.0.0, and kept as it is
   bool per_host = false;         ///< stored per host class, and so left out by --no-timing
   bool needs_peer = false;       ///< uses a second device of the platform
   bool exhausts_memory = false;  ///< runs only with --exhaust-memory

@@ -23,4 +23,8 @@ std::optional<Link> parse_link(const std::string& description) {
   return link;
 }
 
+std::string driver_of(const DeviceInfo& device) {
+  return device.driver_version + (device.fingerprint.empty() ? "" : fmt::format(" (build {})", device.fingerprint));
+}
+
 }  // namespace clgate::model

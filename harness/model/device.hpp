@@ -44,6 +44,7 @@ struct DeviceInfo {
   std::string driver_version;
   std::string opencl_version;
   std::string library;      ///< the driver's shared library
+  std::string fingerprint;  ///< of the libraries that the driver loaded, and of the variables that steer it
   std::string pci_address;  ///< "0000:17:00.0"; empty if it has none
   std::string uuid;         ///< tells one card from all others; empty for a CPU device, or if the driver gives none
   bool unified_memory = false;
@@ -55,5 +56,8 @@ struct DeviceInfo {
 
   bool operator==(const DeviceInfo&) const = default;
 };
+
+/// "3.1+debian (build 5c0f6e2a91d3b847)": the same for two devices only if they have one driver.
+std::string driver_of(const DeviceInfo& device);
 
 }  // namespace clgate::model

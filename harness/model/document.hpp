@@ -2,16 +2,11 @@
 
 #include <rapidjson/document.h>
 
-#include <nlohmann/json.hpp>
 #include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace clgate::model {
-
-/// For writing. RapidJSON reads, since the results of a fleet are gigabytes.
-using Json = nlohmann::json;
 
 struct Node;
 
@@ -19,7 +14,7 @@ struct Node;
 /// not.
 enum class UnknownKeys { rejected, ignored };
 
-/// A parsed JSON text that can say where each of its values stands. `text` must outlive it.
+/// A parsed JSON text that can say on which line each of its values stands. `text` must outlive it.
 class Document {
  public:
   /// Throws Error for bad syntax or merge markers.
@@ -33,10 +28,13 @@ class Document {
  private:
   friend struct Node;
 
+  /// Throws an Error that names the line on which this byte of the text stands.
+  [[noreturn]] void fail_at(std::size_t offset, std::string_view problem) const;
+
   std::string_view text_;
   std::string origin_;
   UnknownKeys unknown_keys_;
-  std::string copy_;  ///< which holds the strings of `json_`
+  std::string copy_;  ///< parsed in place, so that each key of `json_` begins at its offset in the text
   rapidjson::Document json_;
 };
 
@@ -48,15 +46,14 @@ struct Node {
   std::string_view key;
   std::size_t index = 0;  ///< in a list
 
-  /// Of an object. RapidJSON's own iterators are ambiguous in C++20.
+  /// None unless it is an object. RapidJSON's own iterators are ambiguous in C++20.
   std::span<const rapidjson::Value::Member> members() const {
+    if (!json.IsObject()) return {};
     return {json.MemberBegin().operator->(), json.MemberCount()};
   }
-
   Node child(const rapidjson::Value::Member& member) const {
     return {document, member.value, this, text_of(member.name)};
   }
-
   static std::string_view text_of(const rapidjson::Value& value) {
     return {value.GetString(), value.GetStringLength()};
   }
@@ -72,7 +69,7 @@ struct Node {
   void check_keys(std::span<const std::string_view> known) const;
 };
 
-/// On one line. Bytes that are not UTF-8 are replaced.
-std::string to_line(const Json& json);
+/// A value that clgate has written or read, on one line.
+std::string to_line(const rapidjson::Value& value);
 
 }  // namespace clgate::model

@@ -10,6 +10,9 @@ namespace clgate::model {
 inline constexpr const char* kNotRefused = "not refused";
 inline constexpr const char* kRefusedWith = "refused with ";
 
+/// The signature of a check that a journal names as running.
+inline constexpr const char* kRunEndedHere = "the run ended in this check";
+
 /// The topic of bytes that are not what they must be, until a call is found to blame.
 inline constexpr const char* kWrongData = "wrong data";
 

@@ -76,6 +76,7 @@ void fields(auto& a, Observation& observation) {
   a.optional("call", observation.call);
   a.optional("error", observation.error);
   a.optional("not_run", observation.not_run);
+  a.optional("ended_run", observation.ended_run);
   a.optional("suspect", observation.suspect);
   a.optional("processes", observation.processes, Bounds::positive, 1);
   a.optional("trait", observation.trait);
@@ -107,6 +108,7 @@ void fields(auto& a, DeviceInfo& device) {
   a.required("driver_version", device.driver_version);
   a.optional("opencl_version", device.opencl_version);
   a.optional("library", device.library);
+  a.optional("fingerprint", device.fingerprint);
   a.optional("pci_address", device.pci_address);
   a.optional("uuid", device.uuid);
   a.optional("unified_memory", device.unified_memory);
@@ -194,7 +196,8 @@ void fields(auto& a, CheckResult& check) {
   a.required("observation", check.observation);
   a.required("verdict", check.judgement.verdict);
   a.optional("message", check.judgement.message);
-  a.optional("cause", check.judgement.cause);
+  a.optional("cause", check.judgement.reason);
+  a.optional("cause_id", check.judgement.cause);
   a.optional("comparison", check.judgement.comparison);
   a.optional("bug", check.judgement.bug);
   a.optional("inherited_from", check.judgement.inherited_from);
@@ -239,13 +242,14 @@ void fields(auto& a, Problem& problem) {
 }
 
 void fields(auto& a, Doubt& doubt) {
-  a.required("text", doubt.text);
+  a.required("text", doubt.message);
   a.optional("cause", doubt.cause);
 }
 
 void fields(auto& a, Unlisted::Group& group) {
   a.required("verdict", group.verdict);
-  a.optional("cause", group.cause);
+  a.optional("cause", group.reason);
+  a.optional("cause_id", group.cause);
   a.required("count", group.count);
 }
 

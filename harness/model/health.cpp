@@ -55,9 +55,7 @@ Health NodeHealth::health() const {
   return worst == Health::busy ? Health::healthy : worst;
 }
 
-std::string to_text(const NodeHealth& node) {
-  return encode(node).dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
-}
+std::string to_text(const NodeHealth& node) { return to_json(node) + '\n'; }
 
 NodeHealth parse_health(std::string_view text, const std::string& origin) {
   const Document document(text, origin, UnknownKeys::ignored);

@@ -14,9 +14,6 @@ namespace clgate::model {
 
 inline constexpr const char* kJournalFile = "journal.jsonl";
 
-/// The signature of a check that a journal names as running.
-inline constexpr const char* kRunEndedHere = "the run ended in this check";
-
 /// One line. `worker` says whose `checks`, `running`, `finished` or `ended` it is.
 struct JournalEntry {
   std::optional<HostRun> run;
@@ -28,6 +25,7 @@ struct JournalEntry {
   std::string running;
   std::optional<CheckResult> finished;
   bool ended = false;
+  bool disk_full = false;  ///< nothing more could be written, so the checks that were open are not to blame
 };
 
 std::string to_text(const JournalEntry& entry);
@@ -46,11 +44,5 @@ struct Journal {
 
 /// Takes the lines before the first that is cut or damaged.
 Journal parse_journal(std::string_view text);
-
-/// The error of the check that this worker was running.
-CheckResult culprit_of(const Journal& journal, const Journal::Worker& worker);
-
-/// Each check once, with the culprits, and the problem that the run has not finished.
-HostRun interrupted_run(const Journal& journal);
 
 }  // namespace clgate::model

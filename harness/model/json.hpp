@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <rapidjson/stringbuffer.h>
+#include <rapidjson/writer.h>
 
 #include <boost/container/small_vector.hpp>
 #include <cmath>
@@ -18,6 +20,7 @@
 
 #include "model/document.hpp"
 #include "model/names.hpp"
+#include "model/text.hpp"
 
 namespace clgate::model {
 
@@ -31,8 +34,6 @@ template <template <class...> class Template, class... Arguments>
 inline constexpr bool kIs<Template<Arguments...>, Template> = true;
 
 template <class T>
-Json encode(const T& value);
-template <class T>
 void decode(const Node& node, T& value, Bounds bounds = Bounds::any);
 
 void for_each_element(const Node& list, const auto& visit) {
@@ -41,24 +42,64 @@ void for_each_element(const Node& list, const auto& visit) {
     visit(Node{list.document, list.json[index], &list, {}, index});
 }
 
-class ObjectWriter {
+/// Writes values on one line, with the members of a struct in the order of its fields.
+class JsonWriter {
  public:
   template <class T>
-  void required(const char* key, const T& value, Bounds = Bounds::any) {
-    object[key] = encode(value);
+  void required(std::string_view key, const T& value, Bounds = Bounds::any) {
+    write(key);
+    write(value);
   }
-
   /// Left out if it has the value that its absence stands for.
   template <class T>
-  void optional(const char* key, const T& value, Bounds = Bounds::any, const T& absent = {}) {
+  void optional(std::string_view key, const T& value, Bounds = Bounds::any, const T& absent = {}) {
     if (!(value == absent)) required(key, value);
   }
-
   /// Written for other programs, and worked out anew when read.
-  void derived(const char* key, const Json& value) { object[key] = value; }
+  void derived(std::string_view key, const auto& value) { required(key, value); }
 
-  Json object = Json::object();
+  template <class T>
+  void write(const T& value) {
+    if constexpr (Named<T>) {
+      write(name_of(value));
+    } else if constexpr (std::is_same_v<T, bool>) {
+      writer_.Bool(value);
+    } else if constexpr (std::is_integral_v<T>) {
+      writer_.Uint64(value);
+    } else if constexpr (std::is_floating_point_v<T>) {
+      std::isfinite(value) ? writer_.Double(value) : writer_.Null();
+    } else if constexpr (std::is_convertible_v<T, std::string_view>) {
+      const std::string text = valid_utf8(value);
+      writer_.String(text.data(), static_cast<rapidjson::SizeType>(text.size()));
+    } else if constexpr (kIs<T, std::optional>) {
+      write(*value);
+    } else if constexpr (kIs<T, std::vector> || kIs<T, std::set>) {
+      writer_.StartArray();
+      for (const auto& element : value) write(element);
+      writer_.EndArray();
+    } else {
+      writer_.StartObject();
+      if constexpr (kIs<T, std::map>) {
+        for (const auto& [key, element] : value) required(key, element);
+      } else {
+        fields(*this, const_cast<T&>(value));  // one list of fields serves both ways; the writer only reads
+      }
+      writer_.EndObject();
+    }
+  }
+
+  std::string text() const { return {buffer_.GetString(), buffer_.GetSize()}; }
+
+ private:
+  rapidjson::StringBuffer buffer_;
+  rapidjson::Writer<rapidjson::StringBuffer> writer_{buffer_};
 };
+
+std::string to_json(const auto& value) {
+  JsonWriter writer;
+  writer.write(value);
+  return writer.text();
+}
 
 class ObjectReader {
  public:
@@ -111,29 +152,6 @@ class ObjectReader {
   std::size_t found_ = 0;
   std::string_view missing_;
 };
-
-template <class T>
-Json encode(const T& value) {
-  if constexpr (Named<T>) {
-    return name_of(value);
-  } else if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string>) {
-    return value;
-  } else if constexpr (kIs<T, std::optional>) {
-    return encode(*value);
-  } else if constexpr (kIs<T, std::vector> || kIs<T, std::set>) {
-    Json array = Json::array();
-    for (const auto& element : value) array.push_back(encode(element));
-    return array;
-  } else if constexpr (kIs<T, std::map>) {
-    Json object = Json::object();
-    for (const auto& [key, element] : value) object[key] = encode(element);
-    return object;
-  } else {
-    ObjectWriter writer;
-    fields(writer, const_cast<T&>(value));  // one list of fields serves both ways; the writer only reads
-    return std::move(writer.object);
-  }
-}
 
 template <class T>
 void decode_number(const Node& node, T& value, Bounds bounds) {
@@ -197,6 +215,14 @@ void decode(const Node& node, T& value, Bounds bounds) {
     fields(reader, value);
     reader.finish();
   }
+}
+
+/// Throws Error, naming `origin` and the place, unless the text is a valid `T`.
+template <class T>
+T from_json(std::string_view text, const std::string& origin, UnknownKeys unknown_keys) {
+  T value;
+  decode(Document(text, origin, unknown_keys).root(), value);
+  return value;
 }
 
 }  // namespace clgate::model

@@ -52,7 +52,7 @@ struct Execution {
 struct Judging {
   std::string baselines = "baselines";
   std::string host_class;
-  bool strict = false;
+  bool strict = false;  ///< `run` and `compare` set it, unless they are told not to
   std::optional<double> tolerance_percent;  ///< of bandwidths; if given, it outranks the tolerances in the baseline
   std::optional<double> overhead_tolerance_percent;
   bool no_built_in = false;
@@ -67,7 +67,7 @@ struct Judging {
   bool operator==(const Judging&) const = default;
 };
 
-/// How a run was asked for, as its results record it. The defaults are those of the command line.
+/// How a run was asked for, as its results record it.
 struct Options {
   Selection selection;
   Execution execution;
@@ -77,14 +77,15 @@ struct Options {
   bool operator==(const Options&) const = default;
 };
 
-/// The variables that choose the driver, and those by which loaders and known drivers are steered, as filters.
+/// Filters of the variables that bear on a driver, which results record. These choose the driver.
 inline constexpr const char* kChoosingVariables = "OCL_ICD_VENDORS:OCL_ICD_FILENAMES:OPENCL_VENDOR_PATH";
+/// These say where its files and cards are. They differ between hosts, and are no part of its fingerprint.
+inline constexpr const char* kLocatingVariables =
+    "OPENCL_LAYERS:LD_LIBRARY_PATH:POCL_CACHE_DIR:CUDA_VISIBLE_DEVICES:CUDA_DEVICE_ORDER:ROCR_VISIBLE_DEVICES:"
+    "GPU_DEVICE_ORDINAL:ZE_AFFINITY_MASK";
+/// These change what it does.
 inline constexpr const char* kSteeringVariables =
-    "OPENCL_LAYERS:LD_LIBRARY_PATH:LD_PRELOAD:POCL_*:CL_CONFIG_*:RUSTICL_*:CLVK_*:OCLGRIND_*:CUDA_VISIBLE_DEVICES:"
-    "CUDA_DEVICE_ORDER:ROCR_VISIBLE_DEVICES:HSA_*:GPU_DEVICE_ORDINAL:ZE_AFFINITY_MASK:NEOReadDebugKeys";
-
-inline constexpr double kDefaultTolerancePercent = 10;
-inline constexpr double kDefaultOverheadTolerancePercent = 50;
+    "LD_PRELOAD:POCL_*:CL_CONFIG_*:RUSTICL_*:CLVK_*:OCLGRIND_*:HSA_*:NEOReadDebugKeys";
 
 /// Whether the filter, the profile and the other options take in this check.
 bool selects(const Selection& selection, const CheckInfo& check);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -11,50 +12,9 @@
 #include "model/device.hpp"
 #include "model/observation.hpp"
 #include "model/options.hpp"
+#include "model/verdict.hpp"
 
 namespace clgate::model {
-
-enum class Verdict { pass, fail, error, known, skip, inconclusive };
-constexpr auto names_of(Verdict) { return std::array{"pass", "fail", "error", "known", "skip", "inconclusive"}; }
-
-constexpr bool is_red(Verdict verdict) { return verdict == Verdict::fail || verdict == Verdict::error; }
-
-/// A measurement against its baseline. Shares are fractions of the baseline's speed.
-struct Comparison {
-  double baseline = 0;      ///< in the measurement's unit
-  double slowdown = 0;      ///< negative if it got faster
-  double tolerance = 0;     ///< a smaller slowdown never fails
-  double detectable = 0;    ///< the smallest slowdown of its curve that this run could have seen
-  double spread = 0;        ///< between the baseline's processes: the standard deviation of the logarithm
-  double ratio_spread = 0;  ///< the same for the ratio to its witnesses
-
-  bool operator==(const Comparison&) const = default;
-};
-
-/// What the judge made of an observation.
-struct Judgement {
-  Verdict verdict = Verdict::pass;
-  std::string message;  ///< says why, the gist on its first line; may be empty for a pass
-  std::string cause;    ///< for anything but a plain pass: the reason, free of figures, by which results are grouped
-  std::optional<Comparison> comparison;
-  std::string bug;             ///< names the one bug, fix or change that this result is part of, if that can be told
-  std::string inherited_from;  ///< the older release whose list excuses it, if the driver's own is not listed
-
-  bool operator==(const Judgement&) const = default;
-};
-
-/// Causes that reports and commands act on.
-inline constexpr const char* kCauseNoBaseline = "no baseline";
-inline constexpr const char* kCauseSlower = "slower than the baseline";
-inline constexpr const char* kCauseFaster = "faster than the baseline";
-inline constexpr const char* kCauseCreeping = "small losses have added up";
-inline constexpr const char* kCauseTraitChanged = "trait changed";
-inline constexpr const char* kCauseUnsupported = "no longer supported";
-inline constexpr const char* kCauseEvidenceLost = "a recorded trait has lost its evidence";
-inline constexpr const char* kCauseFixed = "a known failure now passes";
-inline constexpr const char* kCauseNoisy = "too noisy";
-inline constexpr const char* kCauseOtherHost = "another host";
-inline constexpr const char* kCauseHostMoved = "too noisy, or another host";
 
 struct CheckResult {
   CheckInfo info;
@@ -68,18 +28,12 @@ struct CheckResult {
   bool operator==(const CheckResult&) const = default;
 };
 
-/// What the judge said of a check, else what the check said itself.
-const std::string& message_of(const CheckResult& check);
-
-/// The reason by which results are grouped.
-std::string cause_of(const CheckResult& check);
-
 /// The verdict on one curve, or on the overhead of all commands. Shares are fractions of the baseline's speed.
 struct CurveResult {
   std::string name;
   std::optional<Curve> curve;  ///< nothing for the overhead
   Verdict verdict = Verdict::pass;
-  std::string cause;
+  Cause cause = Cause::none;
   std::string message;  ///< why it is inconclusive
   double slowdown = 0;  ///< over all its sizes, less what the witnesses explain
   double tolerance = 0;
@@ -94,6 +48,7 @@ struct Story {
   std::string headline;  ///< "16% slower at every size from 1 MiB (tolerance 10%)"
   std::vector<std::string> lines;
   std::vector<std::string> checks;  ///< their ids, the most telling first
+  std::string filter;  ///< selects them for `rerun`; not stored
   std::string rerun;
 
   bool operator==(const Story&) const = default;
@@ -123,34 +78,23 @@ struct Problem {
   bool operator==(const Problem&) const = default;
 };
 
-/// The `baseline` of a device in a comparison.
-inline constexpr const char* kOldResults = "the old results";
-
-/// The id of the problem that a strict run has without a baseline.
-inline constexpr const char* kMissingBaseline = "Run.Baseline";
-
-/// The id of the problem of a run that was stopped, or is still going.
-inline constexpr const char* kUnfinished = "Run.Finished";
-
-/// The id of the remark on a card that has taken the place of another.
+/// The ids of problems that commands act on.
+inline constexpr const char* kUnfinished = "Run.Finished";  ///< the run was stopped, or is still going
+inline constexpr const char* kUnreadable = "Fleet.ResultsReadable";  ///< of a file in a merge; its run has no host
+inline constexpr const char* kMissingShard = "Run.Shards";
 inline constexpr const char* kReplacedCard = "Compare.SameCard";
 
-/// The id of the problem of shards that were put together without all of them.
-inline constexpr const char* kMissingShard = "Run.Shards";
-
-/// Why a run cannot vouch for a device.
-struct Doubt {
-  std::string text;
-  std::string cause;  ///< that of the curves that could not be judged; empty if the doubt is not about curves
-
-  bool operator==(const Doubt&) const = default;
-};
+/// Whether a problem says only what a run made of its own reference. Before 2.0.0, a missing baseline was one.
+inline bool is_about_reference(const Problem& problem) {
+  return problem.id == "Run.Baseline" || suite_of(problem.id) == "Compare";
+}
 
 /// What the results of a large fleet keep in place of most checks of a card.
 struct Unlisted {
   struct Group {
     Verdict verdict = Verdict::pass;
-    std::string cause;
+    Cause cause = Cause::none;
+    std::string reason;
     std::size_t count = 0;
 
     bool operator==(const Group&) const = default;
@@ -166,14 +110,14 @@ struct Unlisted {
 struct DeviceResult {
   DeviceInfo device;
   std::string host_class;
-  std::string baseline;              ///< the file that it was judged against; empty if there was none
+  std::string baseline;              ///< names what it was judged against; empty if there was nothing
   std::vector<std::string> changes;  ///< since the baseline, such as "link Gen5 x16 -> Gen4 x16"
   std::vector<Problem> problems;
   std::vector<CheckResult> checks;
   std::vector<Cliff> cliffs;
   std::vector<CurveResult> curves;
   std::vector<Story> stories;
-  bool driver_changed = false;  ///< the baseline, or its rates, are of another release
+  bool driver_changed = false;  ///< the baseline, or its rates, are of another release or build
   bool is_shard = false;        ///< other shards have the rest of its checks
   std::optional<Unlisted> unlisted;
 
@@ -195,6 +139,8 @@ struct HostRun {
   std::vector<std::string> notes;  ///< worth saying, though nothing failed
   std::vector<Problem> problems;   ///< a run that was stopped, or is still going, has "Run.Finished" here
   std::vector<DeviceResult> devices;
+
+  bool has_problem(std::string_view id) const { return std::ranges::count(problems, id, &Problem::id) > 0; }
 
   bool operator==(const HostRun&) const = default;
 };

@@ -7,17 +7,12 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
-#include <nlohmann/json.hpp>
+#include <boost/nowide/convert.hpp>
 
 #include "model/check.hpp"
 
 namespace clgate::model {
 namespace {
-
-std::string valid_utf8(std::string_view bytes) {
-  using nlohmann::json;
-  return json::parse(json(bytes).dump(-1, ' ', false, json::error_handler_t::replace));
-}
 
 /// The length of the control character or XML non-character that valid UTF-8 `text` starts with, or 0.
 std::size_t forbidden_prefix(std::string_view text) {
@@ -28,6 +23,11 @@ std::size_t forbidden_prefix(std::string_view text) {
 }
 
 }  // namespace
+
+std::string valid_utf8(std::string_view bytes) {
+  if (std::ranges::all_of(bytes, [](unsigned char byte) { return byte < 0x80; })) return std::string(bytes);
+  return boost::nowide::narrow(boost::nowide::widen(bytes.data(), bytes.size()));
+}
 
 std::string clean_text(std::string_view bytes) {
   const std::string valid = valid_utf8(bytes);

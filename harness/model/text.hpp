@@ -11,6 +11,9 @@ namespace clgate::model {
 
 inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
+/// Bytes that are not UTF-8 become the replacement character.
+std::string valid_utf8(std::string_view bytes);
+
 /// Valid UTF-8 that is legal in XML and harmless on a terminal. Tabs and line feeds stay.
 std::string clean_text(std::string_view bytes);
 

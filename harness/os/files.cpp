@@ -49,6 +49,8 @@ std::vector<Path> files_in(const Path& folder, std::string_view extension) {
   return files;
 }
 
+std::string hash_of(std::string_view bytes) { return fmt::format("{:x}", std::hash<std::string_view>()(bytes)); }
+
 Path identity_of(const Path& path) {
   std::error_code error;
   Path real = fs::weakly_canonical(path, error);

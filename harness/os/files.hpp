@@ -20,6 +20,9 @@ std::string read_file(const Path& path, std::size_t largest = kLargestFile);
 /// The files directly in `folder` that have this extension, sorted. None if the folder does not exist.
 std::vector<Path> files_in(const Path& folder, std::string_view extension);
 
+/// Hexadecimal digits that differ for different bytes. It guards against accidents, and not against forgery.
+std::string hash_of(std::string_view bytes);
+
 /// The same for every path to one file, as far as links can be followed.
 Path identity_of(const Path& path);
 

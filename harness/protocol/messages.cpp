@@ -43,21 +43,13 @@ namespace {
 
 constexpr std::size_t kLongestLine = std::size_t{4} << 20;
 
-template <class T>
-T parse(std::string_view text) {
-  T value;
-  const model::Document document(text, "worker stream", model::UnknownKeys::rejected);
-  model::decode(document.root(), value);
-  return value;
-}
-
 }  // namespace
 
-std::string to_text(const Job& job) { return model::to_line(model::encode(job)); }
+std::string to_text(const Job& job) { return model::to_json(job); }
 
-Job parse_job(std::string_view text) { return parse<Job>(text); }
+Job parse_job(std::string_view text) { return model::from_json<Job>(text, "the job", model::UnknownKeys::rejected); }
 
-std::string to_text(const Message& message) { return model::to_line(model::encode(message)) + '\n'; }
+std::string to_text(const Message& message) { return model::to_json(message) + '\n'; }
 
 std::vector<Message> MessageReader::feed(std::string_view bytes) {
   std::vector<Message> messages;
@@ -68,7 +60,7 @@ std::vector<Message> MessageReader::feed(std::string_view bytes) {
     if (damaged_ || end == std::string_view::npos) break;
     bytes.remove_prefix(end + 1);
     try {
-      messages.push_back(parse<Message>(std::exchange(line_, {})));
+      messages.push_back(model::from_json<Message>(std::exchange(line_, {}), "the stream", model::UnknownKeys::rejected));
     } catch (const Error&) {
       damaged_ = true;
     }

@@ -11,18 +11,17 @@
 namespace clgate::report {
 
 /// In the order in which a reader should meet them.
-enum class Concern {
+enum class BlockKind {
   problem,     ///< of the run, and of no check
   broke,       ///< wrong data, a crash, or any other broken contract or limit
   slower,      ///< the story of some rates
   error_code,  ///< an invalid call was taken, or got the wrong error
   changed,     ///< a trait, or a feature that is gone
-  unrecorded,  ///< --strict misses it in the baseline
   fixed,
 };
 
 struct Block {
-  Concern concern = Concern::broke;
+  BlockKind kind = BlockKind::broke;
   std::string name;
   Checks checks;
   const model::Story* story = nullptr;

@@ -124,7 +124,7 @@ std::string console_report(const Overview& overview, const Style& style) {
     for (const Card* card : overview.cards())
       text += render(identity_of(*card), kBudget, {}) + render_rates(card->result);
   }
-  if (!style.verbose && overview.score().status == model::ExitStatus::passed) {
+  if (!style.verbose && overview.tally().status() == model::ExitStatus::passed) {
     // Each card had a line when its checks began.
     text = render_briefly(outline.sections,
                           kLinesOfGreenRemarks - std::min(kLinesOfGreenRemarks, overview.cards().size()), style);
@@ -134,11 +134,11 @@ std::string console_report(const Overview& overview, const Style& style) {
   }
   if (!style.folder.empty()) text += fmt::format("Reports are in {}\n", one_line(style.folder));
   const std::string verdict =
-      fmt::format("{}: {} {}\n", paint(outline.verdict, colour_of(overview.score().status), style), outline.counts,
+      fmt::format("{}: {} {}\n", paint(outline.verdict, colour_of(overview.tally().status()), style), outline.counts,
                   one_line(outline.scope));
   std::string next;
-  for (const Command& command : outline.next) next += fmt::format("{}:\n{}", command.purpose, indented(command.text));
-  return text + (overview.score().status == model::ExitStatus::failed ? verdict + next : next + verdict);
+  for (const NextStep& command : outline.next) next += fmt::format("{}:\n{}", command.purpose, indented(command.text));
+  return text + (overview.tally().status() == model::ExitStatus::failed ? verdict + next : next + verdict);
 }
 
 std::string console_report(const model::Results& results, const Style& style) {
@@ -154,7 +154,7 @@ std::string describe_report(const model::Results& results) {
     add(traits_of(card->result));
     text += render_rates(card->result);
   }
-  add(unchecked_of(overview, model::kCauseNoBaseline));
+  add(unchecked_of(overview, model::Cause::no_baseline));
   add(failures_of(overview));
   if (text.ends_with("\n\n")) text.pop_back();
   return text;

@@ -77,9 +77,9 @@ std::vector<Series> series_of(const model::DeviceResult& result) {
     if (check.observation.measurement) measured.emplace(check.info.id, &check);
   }
   std::vector<Series> all;
-  for (const auto& [name, curve] : model::curves_of(result.checks)) {
+  for (const auto& [name, curve] : judge::series_of(result.checks)) {
     Series series{.name = name};
-    for (const model::CurvePoint& point : curve) {
+    for (const judge::CurvePoint& point : curve) {
       const CheckResult& check = *measured.at(point.check);
       if (check.observation.measurement) series.points.push_back({point, check, *check.observation.measurement});
     }
@@ -98,7 +98,7 @@ Section identity_of(const Card& card) {
     if (!value.empty()) section.remarks.push_back(fmt::format("{}: {}", name, clip(value, 400)));
   };
   add("platform", device.platform);
-  add("driver", device.driver_version + (device.library.empty() ? "" : ", from " + device.library));
+  add("driver", driver_of(device) + (device.library.empty() ? "" : ", from " + device.library));
   add("PCI address", device.pci_address);
   add("link", device.link ? model::describe(*device.link) : "");
   add("ceiling", device.ceiling
@@ -152,14 +152,14 @@ Section verdicts_of_curves(const model::DeviceResult& result) {
     table.rows.push_back(
         {clip(curve.name, 200), model::format_share(curve.slowdown) + (curve.slowdown > 0 ? " slower" : " faster"),
          model::format_share(curve.tolerance), model::format_share(curve.detectable),
-         curve.verdict == model::Verdict::inconclusive ? clip(curve.cause, 200) : std::string(name_of(curve.verdict))});
+         std::string(curve.verdict == model::Verdict::inconclusive ? name_of(curve.cause) : name_of(curve.verdict))});
   }
   return table;
 }
 
 Section cliffs_of(const model::DeviceResult& result) {
   Section section{.title = "Cliffs"};
-  for (const model::Cliff& cliff : result.cliffs) section.remarks.push_back(clip(model::describe(cliff), 1000));
+  for (const model::Cliff& cliff : result.cliffs) section.remarks.push_back(clip(judge::describe(cliff), 1000));
   return section;
 }
 

@@ -5,13 +5,13 @@
 #include <string>
 #include <vector>
 
-#include "model/cliffs.hpp"
+#include "judge/cliffs.hpp"
 #include "report/outline.hpp"
 
 namespace clgate::report {
 
 struct SeriesPoint {
-  model::CurvePoint rates;
+  judge::CurvePoint rates;
   const model::CheckResult& check;
   const model::Measurement& measurement;
 };

@@ -5,43 +5,15 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <set>
 
-#include "fleet/history.hpp"
-#include "model/groups.hpp"
 #include "model/json.hpp"
 #include "model/text.hpp"
 
 namespace clgate::report {
 namespace {
 
-using fleet::Figure;
-using model::Json;
-
-/// What one run measured on one card.
-struct Record {
-  const model::HostRun* run;
-  const model::DeviceInfo* device;
-  std::vector<Figure> figures;
-
-  std::string card() const { return fmt::format("{} {}", run->host, device->selector); }
-};
-
-/// The oldest first.
-std::vector<Record> records_of(const std::vector<model::HostRun>& runs) {
-  std::vector<Record> records;
-  for (const model::HostRun& run : runs) {
-    for (const model::DeviceResult& result : run.devices) {
-      Record record{&run, &result.device, fleet::curves_of(result)};
-      std::ranges::move(fleet::rates_of(result), std::back_inserter(record.figures));
-      if (!record.figures.empty()) records.push_back(std::move(record));
-    }
-  }
-  std::ranges::stable_sort(records, {}, [](const Record& record) { return record.run->started; });
-  return records;
-}
+using model::Unit;
 
 double rounded(double value) { return model::round_to_digits(value, 5); }
-
-bool is_time(const Figure& figure) { return figure.unit == model::Unit::microseconds; }
 
 /// A spreadsheet would take text that begins like a formula for one.
 std::string csv_cell(std::string_view raw) {
@@ -51,88 +23,87 @@ std::string csv_cell(std::string_view raw) {
                                                          : '"' + boost::replace_all_copy(text, "\"", "\"\"") + '"';
 }
 
-Export as_csv(const std::vector<Record>& records) {
-  model::Groups<std::string, std::map<const Record*, double>> columns;
-  for (const Record& record : records) {
-    for (const Figure& figure : record.figures)
-      columns[fmt::format("{} [{}]", figure.name, name_of(figure.unit))][&record] = figure.value;
-  }
-  Export csv{"time,host,device,card,driver"};
-  std::size_t with_gaps = 0;
-  for (const auto& [name, values] : columns) {
-    csv.text += ',' + csv_cell(name);
-    with_gaps += values.size() < records.size() ? 1 : 0;
-  }
-  for (const Record& record : records) {
-    const model::DeviceInfo& device = *record.device;
-    csv.text += '\n' + csv_cell(record.run->started);
-    for (const std::string& text : {record.run->host, device.name, device.selector, device.driver_version})
-      csv.text += ',' + csv_cell(text);
-    for (const auto& [name, values] : columns)
-      csv.text += values.contains(&record) ? fmt::format(",{}", rounded(values.at(&record))) : ",";
-  }
-  csv.text += '\n';
-  if (with_gaps > 0) {
-    csv.notes.push_back(model::count_of(with_gaps, "column has", "columns have") +
-                        " empty cells, since not every run measured the same");
-  }
-  return csv;
-}
-
 /// The action takes one direction a file, so a time becomes operations a second.
-Json for_benchmark_action(const std::string& name, Figure figure, const Record& record) {
-  if (is_time(figure)) {
-    figure = {.unit = figure.unit,
-              .value = 1e6 / figure.value,
-              .lowest = 1e6 / figure.highest,
-              .highest = 1e6 / figure.lowest};
-  }
-  return {
-      {"name", name},
-      {"unit", is_time(figure) ? "operations/s" : name_of(figure.unit)},
-      {"value", rounded(figure.value)},
-      {"range", fmt::format("{} to {}", rounded(figure.lowest), rounded(figure.highest))},
-      {"extra", model::clean_line(fmt::format("{}, driver {}", record.device->name, record.device->driver_version))}};
+std::string for_benchmark_action(const fleet::Figure& figure, const model::DeviceInfo& device) {
+  const bool is_time = figure.unit == Unit::microseconds;
+  const auto shown = [&](double value) { return rounded(is_time ? 1e6 / value : value); };
+  const auto [lowest, highest] = std::minmax({shown(figure.lowest), shown(figure.highest)});
+  return fmt::format(R"({{"name": {}, "unit": "{}", "value": {}, "range": "{} to {}", "extra": {}}})",
+                     model::to_json(figure.name), is_time ? "operations/s" : name_of(figure.unit), shown(figure.value),
+                     lowest, highest,
+                     model::to_json(model::clean_line(fmt::format("{}, driver {}", device.name, device.driver_version))));
 }
 
 /// Bencher's own `latency` is in nanoseconds. Its `throughput` counts operations, so bandwidth is a measure of ours.
-Json for_bencher(const Figure& figure) {
-  const double scale = is_time(figure) ? 1e3 : 1;
-  const Json metric{{"value", rounded(scale * figure.value)},
-                    {"lower_value", rounded(scale * figure.lowest)},
-                    {"upper_value", rounded(scale * figure.highest)}};
-  return {{is_time(figure) ? "latency" : figure.unit == model::Unit::percent ? "percent" : "bandwidth", metric}};
-}
-
-/// These tools keep the history themselves, and take one value for each name.
-Export as_json(const std::vector<Record>& records, ExportFormat format) {
-  std::set<std::string> cards;
-  for (const Record& record : records) cards.insert(record.card());
-  model::Groups<std::string, std::pair<const Figure*, const Record*>> latest;
-  std::size_t replaced = 0;
-  for (const Record& record : records) {
-    for (const Figure& figure : record.figures) {
-      auto& entry = latest[model::clean_line(cards.size() > 1 ? record.card() + ": " + figure.name : figure.name)];
-      replaced += entry.first == nullptr ? 0 : 1;
-      entry = {&figure, &record};
-    }
-  }
-  Json json;
-  for (const auto& [name, entry] : latest) {
-    format == ExportFormat::bencher ? void(json[name] = for_bencher(*entry.first))
-                                    : json.push_back(for_benchmark_action(name, *entry.first, *entry.second));
-  }
-  Export exported{json.dump(1) + '\n'};
-  if (replaced > 0) exported.notes.emplace_back("this format holds one run, so only the latest figures are exported");
-  return exported;
+std::string for_bencher(const fleet::Figure& figure) {
+  const bool is_time = figure.unit == Unit::microseconds;
+  const auto shown = [&](double value) { return rounded(is_time ? 1e3 * value : value); };
+  return fmt::format(R"({}: {{"{}": {{"value": {}, "lower_value": {}, "upper_value": {}}}}})", model::to_json(figure.name),
+                     is_time ? "latency" : figure.unit == Unit::percent ? "percent" : "bandwidth", shown(figure.value),
+                     shown(figure.lowest), shown(figure.highest));
 }
 
 }  // namespace
 
-Export export_rates(const std::vector<model::HostRun>& runs, ExportFormat format) {
-  const std::vector<Record> records = records_of(runs);
-  if (records.empty()) return {};
-  return format == ExportFormat::csv ? as_csv(records) : as_json(records, format);
+void Export::add(const model::HostRun& run) {
+  for (const model::DeviceResult& result : run.devices) {
+    Record record{run.host, result.device};
+    for (const auto& figures : {fleet::curves_of(result), fleet::rates_of(result)}) {
+      for (const fleet::Figure& figure : figures) {
+        const auto [place, is_new] = places_.try_emplace({figure.name, figure.unit}, names_.size());
+        if (is_new) names_.push_back(place->first);
+        record.figures.push_back({place->second, {figure.value, figure.lowest, figure.highest}});
+      }
+    }
+    if (!record.figures.empty()) records_.emplace(run.started, std::move(record));
+  }
+}
+
+std::vector<std::string> Export::write_csv(const std::function<void(const std::string&)>& print) const {
+  std::string line = "time,host,device,card,driver";
+  for (const auto& [name, unit] : names_) line += ',' + csv_cell(fmt::format("{} [{}]", name, name_of(unit)));
+  print(line + '\n');
+  std::set<std::size_t> with_gaps;
+  for (const auto& [started, record] : records_) {
+    line = csv_cell(started);
+    for (const std::string& text : {record.host, record.device.name, record.device.selector, record.device.driver_version})
+      line += ',' + csv_cell(text);
+    const std::map<std::size_t, Values> figures(record.figures.begin(), record.figures.end());
+    for (std::size_t column = 0; column < names_.size(); ++column) {
+      line += figures.contains(column) ? fmt::format(",{}", rounded(figures.at(column).value)) : ",";
+      if (!figures.contains(column)) with_gaps.insert(column);
+    }
+    print(line + '\n');
+  }
+  if (with_gaps.empty()) return {};
+  return {model::count_of(with_gaps.size(), "column has", "columns have") +
+          " empty cells, since not every run measured the same"};
+}
+
+std::vector<std::string> Export::write(ExportFormat format, const std::function<void(const std::string&)>& print) const {
+  if (format == ExportFormat::csv) return write_csv(print);
+  // The other tools keep the history themselves, and take one value for each name.
+  const auto card_of = [](const Record& record) { return fmt::format("{} {}: ", record.host, record.device.selector); };
+  const bool is_one_card = std::ranges::all_of(
+      records_, [&](const auto& entry) { return card_of(entry.second) == card_of(records_.begin()->second); });
+  const bool is_bencher = format == ExportFormat::bencher;
+  std::set<std::string> written;
+  bool has_older = false;
+  for (auto latest = records_.rbegin(); latest != records_.rend(); ++latest) {
+    const Record& record = latest->second;
+    for (const auto& [place, values] : record.figures) {
+      const auto& [name, unit] = names_[place];
+      const fleet::Figure figure{model::clean_line(is_one_card ? name : card_of(record) + name), unit, values.value,
+                                 values.lowest, values.highest};
+      const char* before = !written.empty() ? ",\n " : is_bencher ? "{\n " : "[\n ";
+      const bool is_latest = written.insert(figure.name).second;
+      if (is_latest) print(before + (is_bencher ? for_bencher(figure) : for_benchmark_action(figure, record.device)));
+      has_older = has_older || !is_latest;
+    }
+  }
+  print(is_bencher ? "\n}\n" : "\n]\n");
+  if (!has_older) return {};
+  return {"this format holds one run, so only the latest figures are exported"};
 }
 
 }  // namespace clgate::report

@@ -3,21 +3,47 @@
 // Curves and rates in the formats of tools that keep a history. docs/report-formats.md describes them.
 
 #include <array>
+#include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
-#include "model/results.hpp"
+#include "fleet/history.hpp"
 
 namespace clgate::report {
 
 enum class ExportFormat { csv, benchmark_action, bencher };
 constexpr auto names_of(ExportFormat) { return std::array{"csv", "benchmark-action", "bencher"}; }
 
-struct Export {
-  std::string text;  ///< empty if no rate was measured
-  std::vector<std::string> notes;
-};
+/// Takes runs one by one and in any order, and keeps only their figures.
+class Export {
+ public:
+  void add(const model::HostRun& run);
 
-Export export_rates(const std::vector<model::HostRun>& runs, ExportFormat format);
+  bool empty() const { return records_.empty(); }
+
+  /// Hands the text to `print` in pieces, and returns what the user should know of it.
+  std::vector<std::string> write(ExportFormat format, const std::function<void(const std::string&)>& print) const;
+
+ private:
+  using Name = std::pair<std::string, model::Unit>;
+  struct Values {
+    double value;
+    double lowest;
+    double highest;
+  };
+  /// What one run measured on one card.
+  struct Record {
+    std::string host;
+    model::DeviceInfo device;
+    std::vector<std::pair<std::size_t, Values>> figures;  ///< by their place in `names_`
+  };
+
+  std::vector<std::string> write_csv(const std::function<void(const std::string&)>& print) const;
+
+  std::multimap<std::string, Record> records_;  ///< by the start of the run
+  std::vector<Name> names_;
+  std::map<Name, std::size_t> places_;
+};
 
 }  // namespace clgate::report

@@ -24,7 +24,7 @@ struct Occurrence {
 };
 
 /// By what is concerned, what failed, and the cause.
-using Occurrences = model::Groups<std::tuple<Concern, std::string, std::string>, std::vector<Occurrence>>;
+using Occurrences = model::Groups<std::tuple<BlockKind, std::string, std::string>, std::vector<Occurrence>>;
 
 std::string tag_of(Verdict verdict) { return verdict == Verdict::error ? "ERROR" : "FAIL"; }
 
@@ -45,10 +45,10 @@ Finding in_full(const Card& card, const CheckResult& check) {
 Finding one_for_all(const Card& card, const Block& block) {
   const Checks& cases = block.checks;
   Finding finding = in_full(card, *cases.front());
-  if (block.concern == Concern::changed) finding.tag = "CHANGED";
+  if (block.kind == BlockKind::changed) finding.tag = "CHANGED";
   std::size_t unlisted = 0;
   for (const model::Unlisted::Group& group : card.result.unlisted_groups()) {
-    if (group.verdict == cases.front()->judgement.verdict && group.cause == cause_of(*cases.front()))
+    if (group.verdict == cases.front()->judgement.verdict && group.reason == reason_of(*cases.front()))
       unlisted += group.count;
   }
   if (cases.size() + unlisted == 1) return finding;
@@ -82,7 +82,7 @@ Finding fix_of(const Card& card, const Block& block) {
 }
 
 Finding finding_of(const Card& card, const Block& block) {
-  if (block.concern == Concern::fixed) return fix_of(card, block);
+  if (block.kind == BlockKind::fixed) return fix_of(card, block);
   if (block.story == nullptr) return one_for_all(card, block);
   const model::Story& story = *block.story;
   Finding finding{tag_of(Verdict::fail),
@@ -103,17 +103,17 @@ Finding finding_of(const Card& card, const Block& block) {
 void add_checks(const Card& card, Occurrences& occurrences) {
   for (const Block& block : blocks_of(card.result)) {
     const std::string first = block.story == nullptr ? block.checks.front()->info.id : "";
-    occurrences[{block.concern, first, block.name}].push_back({card.label, finding_of(card, block)});
+    occurrences[{block.kind, first, block.name}].push_back({card.label, finding_of(card, block)});
   }
 }
 
 void add_problems(const std::vector<model::Problem>& problems, const std::string& place, Occurrences& occurrences) {
   for (const model::Problem& problem : problems) {
-    const bool unreadable = problem.id == fleet::kReadableProblem;
+    const bool unreadable = problem.id == model::kUnreadable;
     if (!is_red(problem.verdict) && !unreadable) continue;
     const Finding finding{tag_of(unreadable ? Verdict::error : problem.verdict),
                           clip(problem.id, 400) + (place.empty() ? "" : " on " + place), lines_of(problem.message)};
-    occurrences[{Concern::problem, problem.id, problem.message}].push_back({place, finding});
+    occurrences[{BlockKind::problem, problem.id, problem.message}].push_back({place, finding});
   }
 }
 
@@ -141,7 +141,7 @@ void fold(std::vector<Occurrence>& occurrences) {
 }  // namespace
 
 std::vector<std::string> explain(const Card& card, const CheckResult& check) {
-  std::vector<std::string> lines = lines_of(message_of(check).empty() ? check.judgement.cause : message_of(check));
+  std::vector<std::string> lines = lines_of(message_of(check).empty() ? check.judgement.reason : message_of(check));
   const model::Story* story = story_of(card.result, check);
   if (story != nullptr && story->checks.size() > 1) {
     std::vector<std::string> told =
@@ -176,7 +176,7 @@ Section failures_of(const Overview& overview) {
   }
 
   std::vector sorted(all.begin(), all.end());
-  std::ranges::stable_sort(sorted, {}, [](const auto& entry) { return std::get<Concern>(entry.first); });
+  std::ranges::stable_sort(sorted, {}, [](const auto& entry) { return std::get<BlockKind>(entry.first); });
   Section section{.title = "Failures"};
   for (auto& [cause, occurrences] : sorted) {
     fold(occurrences);

@@ -17,10 +17,10 @@ enum class Weight { red, outlier, open, fixed, note };
 
 /// Figures differ from host to host, so a finding goes by what it is about.
 std::string subject_of(const Block& block) {
-  switch (block.concern) {
-    case Concern::slower: return fmt::format("FAIL {} is slower", block.name);
-    case Concern::fixed: return fmt::format("{} {}", kFixedTag, block.name);
-    case Concern::changed: return "CHANGED " + block.name;
+  switch (block.kind) {
+    case BlockKind::slower: return fmt::format("FAIL {} is slower", block.name);
+    case BlockKind::fixed: return fmt::format("{} {}", kFixedTag, block.name);
+    case BlockKind::changed: return "CHANGED " + block.name;
     default: break;
   }
   const model::CheckResult& first = *block.checks.front();
@@ -70,11 +70,11 @@ Section findings_by_host(const Overview& overview) {
     for (const Card& card : host.cards) {
       findings.add(card.result.problems, host.run);
       for (const Block& block : blocks_of(card.result))
-        findings.add(block.concern == Concern::fixed ? Weight::fixed : Weight::red, subject_of(block), host.run);
-      if (overview.outliers().contains({host.run.host, card.result.device.selector}))
+        findings.add(block.kind == BlockKind::fixed ? Weight::fixed : Weight::red, subject_of(block), host.run);
+      if (card.is_outlier)
         findings.add(Weight::outlier, "OUTLIER a card is slower than its peers", host.run);
-      if (card.score.status == model::ExitStatus::could_not_run)
-        findings.add(Weight::open, "OPEN " + card.score.verdict(), host.run);
+      if (card.tally.status() == model::ExitStatus::could_not_run)
+        findings.add(Weight::open, "OPEN " + headline_of(card.tally), host.run);
     }
   }
   return {.title = "Findings", .remarks = findings.lines()};

@@ -161,7 +161,7 @@ std::string render_plots(const model::DeviceResult& result) {
 std::string render_card(const Card* card) {
   const auto part = [](const Section& section) { return render_html_section(section, kPartBudget, "h3"); };
   Section identity = identity_of(*card);
-  identity.remarks.push_back("checks: " + describe(card->score));
+  identity.remarks.push_back("checks: " + describe(card->tally));
   return fmt::format("<section>{}{}{}{}{}{}</section>\n", render_html_section(identity, kPartBudget, "h2"),
                      part(traits_of(card->result)), part(verdicts_of_curves(card->result)),
                      part(cliffs_of(card->result)), render_plots(card->result),
@@ -173,7 +173,7 @@ std::string render_cards(const Overview& overview) {
   std::vector<const Card*> cards = overview.cards();
   std::erase_if(cards, [](const Card* card) { return !card->result.unlisted_groups().empty(); });
   std::stable_partition(cards.begin(), cards.end(),
-                        [](const Card* card) { return card->score.status == model::ExitStatus::failed; });
+                        [](const Card* card) { return card->tally.status() == model::ExitStatus::failed; });
   const Fitted fitted = fit(cards, kCardsBudget, render_card);
   return fitted.text + and_more(fitted.left_out);
 }
@@ -190,17 +190,17 @@ std::string render_history(const Overview& overview) {
       figures.text, figures.left_out == 0 ? "" : fmt::format("<p>... and {} more.</p>\n", figures.left_out));
 }
 
-std::string render_next(const std::vector<Command>& commands) {
+std::string render_next(const std::vector<NextStep>& commands) {
   std::string html = commands.empty() ? "" : "<h2>Next</h2>\n";
-  for (const Command& command : commands) {
+  for (const NextStep& command : commands) {
     html += fmt::format("<p>{}:</p>{}\n", command.purpose, command_block(command.text));
   }
   return html;
 }
 
 std::string render_header(const Overview& overview, const Outline& outline) {
-  const bool passed = overview.score().status == model::ExitStatus::passed;
-  const bool failed = overview.score().status == model::ExitStatus::failed;
+  const bool passed = overview.tally().status() == model::ExitStatus::passed;
+  const bool failed = overview.tally().status() == model::ExitStatus::failed;
   std::string origin;
   if (!overview.is_fleet() && !overview.hosts().empty() && !overview.hosts().front().run.started.empty()) {
     const model::HostRun& run = overview.hosts().front().run;
@@ -209,7 +209,7 @@ std::string render_header(const Overview& overview, const Outline& outline) {
   return fmt::format(
       "<header class=\"{}\"><h1><svg width=\"24\" height=\"24\" aria-hidden=\"true\"><circle cx=\"12\" cy=\"12\" "
       "r=\"12\" fill=\"{}\"/></svg> clgate: {}</h1>\n<p>{} {}</p>\n<p><small>{}</small></p></header>\n",
-      passed || failed ? name_of(overview.score().status) : "open",
+      passed || failed ? name_of(overview.tally().status()) : "open",
       passed ? "#1a7f37" : (failed ? "#cf222e" : "#9a6700"), outline.verdict, outline.counts,
       escape_html(outline.scope), escape_html(clip(origin, 600)));
 }

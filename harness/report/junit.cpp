@@ -63,30 +63,29 @@ Case case_of(const Card& card, const model::CheckResult& check) {
   Case test{check.info.id, check.judgement.verdict, {}, output_of(check), check.seconds};
   if (is_red(test.verdict)) {
     test.reason = explain(card, check);
-    if (check.judgement.cause == model::kCauseFixed)
+    if (check.judgement.cause == model::Cause::fixed)
       test.reason.insert(test.reason.begin(), "fixed: " + gist_of(check.judgement.bug));
     if (!check.reproducer.empty()) test.reason.push_back("reproducer: " + check.reproducer);
     for (const std::string& file : check.files) test.reason.push_back("see: " + file);
     if (!check.rerun.empty()) test.reason.push_back("rerun: " + check.rerun);
   } else if (test.verdict != Verdict::pass) {
-    test.reason = lines_of(message_of(check).empty() ? check.judgement.cause : message_of(check));
+    test.reason = lines_of(message_of(check).empty() ? check.judgement.reason : message_of(check));
   }
   return test;
 }
 
 Case case_of(const model::Problem& problem) {
-  return {problem.id, problem.id == fleet::kReadableProblem ? Verdict::error : problem.verdict,
+  return {problem.id, problem.id == model::kUnreadable ? Verdict::error : problem.verdict,
           lines_of(problem.message)};
 }
 
 /// Stands for the checks that a large fleet does not list.
 Case left_out_case(const Card& card) {
-  Score score;
-  for (const auto& group : card.result.unlisted_groups())
-    score.counts.at(static_cast<std::size_t>(group.verdict)) += group.count;
-  Verdict verdict = score.count(Verdict::pass) > 0 ? Verdict::pass : Verdict::skip;
-  if (score.count(Verdict::fail) + score.count(Verdict::error) > 0) verdict = Verdict::fail;
-  const std::string text = "not listed one by one: " + describe(score);
+  Tally tally;
+  for (const auto& group : card.result.unlisted_groups()) tally.add(group.verdict, group.count);
+  Verdict verdict = tally.count(Verdict::pass) > 0 ? Verdict::pass : Verdict::skip;
+  if (tally.red() > 0) verdict = Verdict::fail;
+  const std::string text = "not listed one by one: " + describe(tally);
   return {"Fleet.OtherChecks", verdict, {text}, text};
 }
 
@@ -138,7 +137,7 @@ std::vector<Suite> suites_of(const Overview& overview) {
     add(without_dots(fmt::format("{} in {}", card.second, card.first)), nullptr, nullptr, outlier_case(outliers));
   }
   // Consumers show a file without a red case as green, and some reject one without any case.
-  if (overview.score().status == model::ExitStatus::nothing_judged) {
+  if (overview.tally().status() == model::ExitStatus::nothing_judged) {
     add("clgate", nullptr, nullptr, {"Run.JudgedSomething", Verdict::skip, {"nothing was judged"}});
   }
   std::vector<Suite> suites;

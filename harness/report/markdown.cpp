@@ -85,7 +85,7 @@ std::string render_markdown_section(const Section& section, std::size_t budget) 
 
 std::string markdown_report(const Overview& overview) {
   const Outline outline = outline_of(overview);
-  const Fitted next = fit(outline.next, kCommandsBudget, [](const Command& command) {
+  const Fitted next = fit(outline.next, kCommandsBudget, [](const NextStep& command) {
     return fmt::format("{}:\n\n{}", command.purpose, code_block(command.text));
   });
   return fmt::format("## clgate: {}\n\n{} {}\n\n{}{}{}", outline.verdict, outline.counts,

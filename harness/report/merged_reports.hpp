@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "model/status.hpp"
 #include "os/files.hpp"
 #include "report/console.hpp"
 
@@ -17,13 +16,13 @@ struct MergeRequest {
   Style style;
 };
 
-struct MergeOutcome {
+struct MergeResult {
   std::string console;
   model::ExitStatus status = model::ExitStatus::could_not_run;
 };
 
 /// All of `clgate report`: merges the inputs, and writes the four reports.
 /// Throws Error if the list of hosts cannot be read or `out` cannot be written.
-MergeOutcome merge_reports(const MergeRequest& request);
+MergeResult merge_reports(const MergeRequest& request);
 
 }  // namespace clgate::report

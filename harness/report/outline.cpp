@@ -52,9 +52,9 @@ struct Cases {
 };
 
 std::string describe(const Overview& overview, Verdict verdict, const std::string& cause, const Cases& cases) {
-  Score score;
-  score.counts.at(static_cast<std::size_t>(verdict)) = cases.count;
-  std::string text = describe(score);
+  Tally tally;
+  tally.add(verdict, cases.count);
+  std::string text = describe(tally);
   if (cases.cards.size() < overview.cards().size()) text += " on " + list_some(cases.cards, 3);
   text += ": " + (cause.empty() ? "no reason given" : cause);
   if (cases.checks.empty()) return text;
@@ -70,26 +70,26 @@ std::string describe(const Overview& overview, Verdict verdict, const std::strin
 }
 
 /// A remark for each cause of this verdict. A plain pass has no cause and gets none.
-void add_causes(const Overview& overview, Verdict verdict, Section& section, std::string_view ignored = {}) {
+void add_causes(const Overview& overview, Verdict verdict, Section& section, model::Cause ignored = {}) {
+  const auto is_shown = [&](Verdict its, model::Cause cause) {
+    return its == verdict && (cause == model::Cause::none ? its != Verdict::pass : cause != ignored);
+  };
   model::Groups<std::string, Cases> by_cause;
   for (const Card* card : overview.cards()) {
     for (const CheckResult& check : card->result.checks) {
-      if (check.judgement.verdict != verdict || (verdict == Verdict::pass && check.judgement.cause.empty())) continue;
-      Cases& cases = by_cause[cause_of(check)];
+      if (!is_shown(check.judgement.verdict, check.judgement.cause)) continue;
+      Cases& cases = by_cause[reason_of(check)];
       cases.checks.push_back(&check);
       cases.add(*card, 1);
     }
     for (const model::Unlisted::Group& group : card->result.unlisted_groups()) {
-      if (group.verdict != verdict || (verdict == Verdict::pass && group.cause.empty())) continue;
-      by_cause[group.cause].add(*card, group.count);
+      if (is_shown(group.verdict, group.cause)) by_cause[group.reason].add(*card, group.count);
     }
   }
-  for (const auto& [cause, cases] : by_cause) {
-    if (ignored.empty() || cause != ignored) section.remarks.push_back(describe(overview, verdict, cause, cases));
-  }
+  for (const auto& [cause, cases] : by_cause) section.remarks.push_back(describe(overview, verdict, cause, cases));
 }
 
-Section causes_of(const Overview& overview, Verdict verdict, std::string title, std::string_view ignored = {}) {
+Section causes_of(const Overview& overview, Verdict verdict, std::string title, model::Cause ignored = {}) {
   Section section{.title = std::move(title)};
   add_causes(overview, verdict, section, ignored);
   return section;
@@ -99,7 +99,7 @@ Section causes_of(const Overview& overview, Verdict verdict, std::string title, 
 Section excused_of(const Overview& overview) {
   Section section = causes_of(overview, Verdict::known, "");
   section.title = fmt::format(
-      "Excused: {}, for {}", model::count_of(overview.score().count(Verdict::known), "known failure", "known failures"),
+      "Excused: {}, for {}", model::count_of(overview.tally().count(Verdict::known), "known failure", "known failures"),
       model::count_of(section.remarks.size(), "reason", "reasons"));
   section.is_folded = true;
   std::set<std::string> releases;
@@ -133,7 +133,7 @@ Section changes_of(const Overview& overview) {
     for (const std::string& change : card->result.changes) remarks.add(change, card->label);
     if (const std::string balance = balance_of(card->result); !balance.empty()) remarks.add(balance, card->label);
   }
-  const auto is_compared = [](const Card* card) { return card->result.baseline == model::kOldResults; };
+  const auto is_compared = [](const Card* card) { return card->run.options.judging.is_comparison(); };
   Section section{.title = std::ranges::any_of(overview.cards(), is_compared) ? "Since the old results"
                                                                               : "Since the baseline"};
   remarks.append_to(section);
@@ -154,7 +154,7 @@ void add_facts(const Card& card, Remarks& remarks) {
 
 void add_mild_problems(const std::vector<model::Problem>& problems, const std::string& place, Remarks& remarks) {
   for (const model::Problem& problem : problems) {
-    if (is_red(problem.verdict) || problem.id == fleet::kReadableProblem) continue;
+    if (is_red(problem.verdict) || problem.id == model::kUnreadable) continue;
     remarks.add(fmt::format("{} ({}): {}", problem.id, name_of(problem.verdict), gist_of(problem.message)), place);
   }
 }
@@ -187,13 +187,12 @@ Row row_of(const Host& host) {
   cards.reserve(names.size());
   for (const auto& [name, count] : names) cards.push_back(count > 1 ? fmt::format("{} x {}", count, name) : name);
 
-  const bool red = host.score.count(Verdict::fail) + host.score.count(Verdict::error) > 0;
-  std::string verdict = host.score.status == ExitStatus::failed && !red ? "outlier" : host.score.verdict();
-  if (host.cards.empty() && std::ranges::count(host.run.problems, fleet::kReportedProblem, &model::Problem::id) > 0) {
+  std::string verdict = host.tally.status() == ExitStatus::failed && host.tally.red() == 0 ? "outlier" : headline_of(host.tally);
+  if (host.cards.empty() && host.run.has_problem(fleet::kReportedProblem)) {
     verdict = "missing";
   }
   return {clip(host.run.host, 200), verdict, list_some(cards, 3), list_some({drivers.begin(), drivers.end()}, 3),
-          describe(host.score)};
+          describe(host.tally)};
 }
 
 /// The hosts that need attention come first, since a long table may be cut.
@@ -203,7 +202,7 @@ Section hosts_of(const Overview& overview) {
   for (const ExitStatus status :
        {ExitStatus::failed, ExitStatus::could_not_run, ExitStatus::nothing_judged, ExitStatus::passed}) {
     for (const Host& host : overview.hosts()) {
-      if (host.score.status == status && !host.run.host.empty()) section.rows.push_back(row_of(host));
+      if (host.tally.status() == status && !host.run.host.empty()) section.rows.push_back(row_of(host));
     }
   }
   return section;
@@ -225,7 +224,7 @@ std::string scope_of(const Overview& overview) {
 
 }  // namespace
 
-Section unchecked_of(const Overview& overview, std::string_view ignored) {
+Section unchecked_of(const Overview& overview, model::Cause ignored) {
   Section section{.title = "Not checked"};
   Remarks left_out(overview.named_hosts());
   for (const Host& host : overview.hosts()) {
@@ -239,19 +238,19 @@ Section unchecked_of(const Overview& overview, std::string_view ignored) {
 }
 
 Outline outline_of(const Overview& overview) {
-  Outline outline{model::upper_case(overview.score().verdict()), describe(overview.score()), scope_of(overview)};
+  Outline outline{model::upper_case(headline_of(overview.tally())), describe(overview.tally()), scope_of(overview)};
   if (!overview.outliers().empty()) {
     outline.counts += ", " + model::count_of(overview.outliers().size(), "outlier", "outliers");
   }
-  if (const Score& score = overview.score(); score.checks > 0)
-    outline.counts += fmt::format("; judged {} of {}", score.judged, model::count_of(score.checks, "check", "checks"));
+  if (const Tally& tally = overview.tally(); tally.checks() > 0)
+    outline.counts += fmt::format("; judged {} of {}", tally.judged(), model::count_of(tally.checks(), "check", "checks"));
   outline.sections = {findings_by_host(overview),
                       changes_of(overview),
                       failures_of(overview),
                       doubts_of(overview),
                       hosts_of(overview),
                       excused_of(overview),
-                      causes_of(overview, Verdict::pass, "Passed, but worth a look", model::kCauseFixed),
+                      causes_of(overview, Verdict::pass, "Passed, but worth a look", model::Cause::fixed),
                       notes_of(overview),
                       unchecked_of(overview)};
   std::erase_if(outline.sections, [](const Section& section) { return section.empty(); });

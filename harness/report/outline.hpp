@@ -39,7 +39,7 @@ struct Section {
   bool empty() const { return findings.empty() && remarks.empty() && rows.empty(); }
 };
 
-struct Command {
+struct NextStep {
   std::string purpose;
   std::string text;
 };
@@ -49,13 +49,13 @@ struct Outline {
   std::string counts;   ///< "12 passed, 1 failed, 2 skipped; judged 13 of 15 checks"
   std::string scope;    ///< "on NVIDIA H100 (driver 550.54), in 12 s"
   std::vector<Section> sections;
-  std::vector<Command> next;
+  std::vector<NextStep> next;
 };
 
 Outline outline_of(const Overview& overview);
 
 /// One command for each purpose: the hosts of a fleet are run alike.
-std::vector<Command> next_of(const Overview& overview);
+std::vector<NextStep> next_of(const Overview& overview);
 
 /// For a fleet: a line for each finding, with the hosts that have it.
 Section findings_by_host(const Overview& overview);
@@ -64,7 +64,7 @@ Section findings_by_host(const Overview& overview);
 Section failures_of(const Overview& overview);
 
 /// Skipped and inconclusive checks by cause, but for the cause `ignored`.
-Section unchecked_of(const Overview& overview, std::string_view ignored = {});
+Section unchecked_of(const Overview& overview, model::Cause ignored = {});
 
 /// The lines that follow a red check's id.
 std::vector<std::string> explain(const Card& card, const model::CheckResult& check);

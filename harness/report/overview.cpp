@@ -5,12 +5,11 @@
 #include <algorithm>
 
 #include "model/text.hpp"
+#include "report/causes.hpp"
 #include "report/wording.hpp"
 
 namespace clgate::report {
 namespace {
-
-using model::ExitStatus;
 
 std::string label_of(const model::HostRun& run, const model::DeviceInfo& device, bool with_host) {
   const auto namesakes =
@@ -23,42 +22,26 @@ std::string label_of(const model::HostRun& run, const model::DeviceInfo& device,
 
 }  // namespace
 
-void Score::add(const model::Tally& tally) {
-  for (const model::Doubt& doubt : tally.doubts()) doubts.insert(doubt.cause);
-  for (std::size_t index = 0; index < counts.size(); ++index) {
-    counts.at(index) += tally.count(static_cast<model::Verdict>(index));
-  }
-  checks += tally.checks();
-  judged += tally.judged();
-  add(tally.status());
+model::Cause doubt_about_rates(const Tally& tally) {
+  using model::Cause;
+  std::set<Cause> causes;
+  for (const model::Doubt& doubt : tally.doubts()) causes.insert(doubt.cause);
+  const std::set of_rates{Cause::too_noisy, Cause::other_host, Cause::noisy_or_other_host};
+  if (tally.status() != model::ExitStatus::could_not_run || !std::ranges::includes(of_rates, causes)) return Cause::none;
+  return causes.size() == 1 ? *causes.begin() : Cause::noisy_or_other_host;
 }
 
-void Score::add(const Score& part) {
-  doubts.insert(part.doubts.begin(), part.doubts.end());
-  for (std::size_t index = 0; index < counts.size(); ++index) counts.at(index) += part.counts.at(index);
-  checks += part.checks;
-  judged += part.judged;
-  add(part.status);
+std::string headline_of(const Tally& tally) {
+  const model::Cause cause = doubt_about_rates(tally);
+  return std::string(cause == model::Cause::none ? name_of(tally.status()) : name_of(cause));
 }
 
-void Score::add(ExitStatus part) {
-  for (const ExitStatus outranking : {ExitStatus::failed, ExitStatus::could_not_run, ExitStatus::passed}) {
-    if (status == outranking) return;
-    if (part == outranking) status = part;
-  }
-}
-
-std::string Score::verdict() const {
-  if (status != ExitStatus::could_not_run || doubts.empty() || doubts.contains("")) return std::string(name_of(status));
-  return doubts.size() == 1 ? *doubts.begin() : model::kCauseHostMoved;
-}
-
-std::string describe(const Score& score) {
+std::string describe(const Tally& tally) {
   constexpr std::array kOne{"passed", "failed", "error", "known failure", "skipped", "inconclusive"};
   constexpr std::array kMany{"passed", "failed", "errors", "known failures", "skipped", "inconclusive"};
   std::vector<std::string> parts;
-  for (std::size_t index = 0; index < score.counts.size(); ++index) {
-    const std::size_t count = score.counts.at(index);
+  for (std::size_t index = 0; index < kOne.size(); ++index) {
+    const std::size_t count = tally.count(static_cast<model::Verdict>(index));
     if (count > 0) parts.push_back(model::count_of(count, kOne.at(index), kMany.at(index)));
   }
   return parts.empty() ? "no checks" : model::join(parts, ", ");
@@ -78,42 +61,28 @@ Overview::Overview(const model::Results& results, std::vector<fleet::Trend> tren
       named_hosts_(std::ranges::count_if(results.runs, [](const auto& run) { return !run.host.empty(); })) {
   for (const model::Outlier& outlier : results.outliers) outliers_[{outlier.host, outlier.device}].push_back(&outlier);
   for (auto& entry : outliers_) std::ranges::stable_sort(entry.second, {}, &model::Outlier::ratio);
-  if (!outliers_.empty()) score_.add(ExitStatus::failed);
-
+  if (!outliers_.empty()) tally_.add_outlier();
   std::map<std::string, int> labels;
   for (const model::HostRun& run : results.runs) add_host(run, labels);
   for (const Host& host : hosts_) {
-    score_.add(host.score);
+    tally_.add(host.tally);
     for (const Card& card : host.cards) cards_.push_back(&card);
   }
 }
 
 void Overview::add_host(const model::HostRun& run, std::map<std::string, int>& labels) {
-  Host host{.run = run};
-  model::Tally problems;
-  for (const model::Problem& problem : run.problems) {
-    if (problem.id == fleet::kReadableProblem) {
-      host.score.add(ExitStatus::could_not_run);
-      host.score.doubts.insert("");
-    } else {
-      problems.add(problem.verdict);
-    }
-  }
-  host.score.add(problems);
-
+  Host& host = hosts_.emplace_back(Host{.run = run});
+  host.tally.add(run.problems);
   for (const model::DeviceResult& result : run.devices) {
-    Card card{run, result, label_of(run, result.device, is_fleet())};
-    model::Tally tally;
-    tally.add(result, run.options.judging.strict);
+    Card& card = host.cards.emplace_back(Card{run, result, label_of(run, result.device, is_fleet())});
     if (const int uses = ++labels[card.label]; uses > 1) card.label += fmt::format(" #{}", uses);
-    card.score.add(tally);
-    if (outliers_.contains({run.host, result.device.selector})) card.score.add(ExitStatus::failed);
-    for (const model::Doubt& doubt : tally.doubts())
-      card.doubts.push_back(fmt::format("{}: {}", card.label, doubt.text));
-    host.score.add(card.score);
-    host.cards.push_back(std::move(card));
+    card.tally.add(result, run.options.judging.strict);
+    card.is_outlier = outliers_.contains({run.host, result.device.selector});
+    if (card.is_outlier) card.tally.add_outlier();
+    for (const model::Doubt& doubt : card.tally.doubts())
+      card.doubts.push_back(fmt::format("{}: {}", card.label, sentence_of(doubt, run, result)));
+    host.tally.add(card.tally);
   }
-  hosts_.push_back(std::move(host));
 }
 
 }  // namespace clgate::report

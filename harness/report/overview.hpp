@@ -9,43 +9,34 @@
 #include <vector>
 
 #include "fleet/merged.hpp"
-#include "model/results.hpp"
-#include "model/status.hpp"
+#include "judge/status.hpp"
 
 namespace clgate::report {
 
-/// The counts and the status of a card, a host or a fleet.
-struct Score {
-  std::array<std::size_t, names_of(model::Verdict{}).size()> counts{};
-  model::ExitStatus status = model::ExitStatus::nothing_judged;
-  std::set<std::string> doubts;  ///< the causes of model::Doubt
-  std::size_t checks = 0;
-  std::size_t judged = 0;
+using judge::Tally;
 
-  void add(const model::Tally& tally);
-  void add(const Score& part);
-  void add(model::ExitStatus part);
-  std::size_t count(model::Verdict verdict) const { return counts.at(static_cast<std::size_t>(verdict)); }
+/// If nothing failed and only curves could not be judged, their cause; else none.
+model::Cause doubt_about_rates(const Tally& tally);
 
-  /// The status in words. Where only curves could not be judged, it is their cause, such as "too noisy".
-  std::string verdict() const;
-};
+/// That cause in words, such as "too noisy", and else the status.
+std::string headline_of(const Tally& tally);
 
 /// "12 passed, 1 failed, 3 skipped"
-std::string describe(const Score& score);
+std::string describe(const Tally& tally);
 
 struct Card {
   const model::HostRun& run;
   const model::DeviceResult& result;
   std::string label;  ///< its name, and what else it takes to tell it from every other card in the report
-  Score score;
+  Tally tally;
   std::vector<std::string> doubts;
+  bool is_outlier = false;
 };
 
 struct Host {
   const model::HostRun& run;
   std::vector<Card> cards;
-  Score score;
+  Tally tally;
 };
 
 /// Results with the labels, counts and status that every format shows. The results must outlive it.
@@ -59,7 +50,7 @@ class Overview {
   const std::vector<Host>& hosts() const { return hosts_; }
   const std::vector<const Card*>& cards() const { return cards_; }
   const std::vector<fleet::Trend>& trends() const { return trends_; }
-  const Score& score() const { return score_; }
+  const Tally& tally() const { return tally_; }
   std::size_t named_hosts() const { return named_hosts_; }
   bool is_fleet() const { return named_hosts_ > 1; }
 
@@ -75,7 +66,7 @@ class Overview {
   std::vector<Host> hosts_;
   std::vector<const Card*> cards_;
   Outliers outliers_;
-  Score score_;
+  Tally tally_;
   std::size_t named_hosts_ = 0;
 };
 

@@ -7,9 +7,7 @@ namespace clgate::report {
 
 void write_reports(const os::Path& folder, const Overview& overview) {
   os::prepare_folder(folder);
-  model::ResultsWriter writer(folder / "results.json");
-  for (const model::HostRun& run : overview.results().runs) writer.add(run);
-  writer.commit(overview.results().outliers, overview.score().status);
+  write_results(folder / model::kResultsFile, overview.results(), overview.tally().status());
   os::write_file(folder / "junit.xml", junit_report(overview));
   os::write_file(folder / "summary.md", markdown_report(overview));
   os::write_file(folder / "report.html", html_report(overview));
@@ -19,7 +17,7 @@ void write_reports(const os::Path& folder, const model::Results& results) { writ
 
 void remove_reports(const os::Path& folder) {
   std::error_code ignored;
-  for (const char* name : {"results.json", "junit.xml", "summary.md", "report.html"}) remove(folder / name, ignored);
+  for (const char* name : {model::kResultsFile, "junit.xml", "summary.md", "report.html"}) remove(folder / name, ignored);
 }
 
 }  // namespace clgate::report

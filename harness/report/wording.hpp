@@ -13,6 +13,14 @@ namespace clgate::report {
 using model::clip;
 using model::gist_of;
 
+/// The sentence of its verdict, and else what the check said itself.
+inline const std::string& message_of(const model::CheckResult& check) {
+  return check.judgement.message.empty() ? check.observation.detail : check.judgement.message;
+}
+
+/// That by which results are grouped, at a length that a report can show.
+inline std::string reason_of(const model::CheckResult& check) { return gist_of(check.judgement.reason); }
+
 /// The lines of a message. Of a long one, the start and the end stay: a driver's last words are at the end.
 std::vector<std::string> lines_of(std::string_view message);
 

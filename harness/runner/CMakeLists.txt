@@ -1,1 +1,1 @@
-clgate_library(runner clgate_judge clgate_fleet clgate_protocol)
+clgate_library(runner clgate_report clgate_protocol)

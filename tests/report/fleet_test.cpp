@@ -45,7 +45,7 @@ class Fleet : public testing::Test {
   }
 
   ExitStatus merge() {
-    const MergeOutcome outcome = merge_reports(request);
+    const MergeResult outcome = merge_reports(request);
     console = outcome.console;
     merged = model::read_results(request.out / "results.json");
     return outcome.status;

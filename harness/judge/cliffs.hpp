@@ -8,7 +8,7 @@
 
 #include "model/results.hpp"
 
-namespace clgate::model {
+namespace clgate::judge {
 
 /// One size of a series, with every figure in GB/s.
 struct CurvePoint {
@@ -20,12 +20,12 @@ struct CurvePoint {
 };
 
 /// The measured series of a device, by name, each in order of size.
-std::map<std::string, std::vector<CurvePoint>> curves_of(const std::vector<CheckResult>& checks);
+std::map<std::string, std::vector<CurvePoint>> series_of(const std::vector<model::CheckResult>& checks);
 
-std::vector<Cliff> find_cliffs(const std::string& series, const std::vector<CurvePoint>& curve);
-std::vector<Cliff> find_cliffs(const std::vector<CheckResult>& checks);
+std::vector<model::Cliff> find_cliffs(const std::string& series, const std::vector<CurvePoint>& curve);
+std::vector<model::Cliff> find_cliffs(const std::vector<model::CheckResult>& checks);
 
 /// One sentence that says where the rate falls and whose fall it is.
-std::string describe(const Cliff& cliff);
+std::string describe(const model::Cliff& cliff);
 
-}  // namespace clgate::model
+}  // namespace clgate::judge

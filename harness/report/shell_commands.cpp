@@ -1,11 +1,17 @@
-#include "model/shell_commands.hpp"
+#include "report/shell_commands.hpp"
 
 #include <fmt/format.h>
 
 #include "model/text.hpp"
 
-namespace clgate::model {
+namespace clgate::report {
 namespace {
+
+using model::Execution;
+using model::Judging;
+using model::Options;
+using model::Selection;
+using model::shell_word;
 
 /// The options that `run` and `baseline update` share.
 std::string shared_arguments(const Options& options) {
@@ -43,7 +49,7 @@ std::string run_command(const Options& options) {
   if (!judging.against.empty()) text += " --against " + shell_word(judging.against);
   if (!judging.against_results.empty()) text += " --against-results " + shell_word(judging.against_results);
   if (const auto& shard = options.selection.shard) text += fmt::format(" --shard {}/{}", shard->index, shard->count);
-  if (judging.strict) text += " --strict";
+  if (!judging.strict) text += " --no-strict";
   if (judging.tolerance_percent) text += fmt::format(" --tolerance {}", *judging.tolerance_percent);
   if (judging.overhead_tolerance_percent)
     text += fmt::format(" --overhead-tolerance {}", *judging.overhead_tolerance_percent);
@@ -64,19 +70,19 @@ std::string accept_command(const Options& options, bool with_failures) {
   return with_failures ? command + " --accept-failures REASON" : command;
 }
 
-std::string rerun_command(Options options, const DeviceInfo& device, const std::string& checks) {
+std::string rerun_command(Options options, const model::DeviceInfo& device, const std::string& checks) {
   options.selection.devices = {device.selector};
   options.judging.expect_devices.reset();  // it counts the selected devices, and this selects one
   // An exit is judged after whichever checks ran, so the same ones must run again.
-  if (checks != kExitCheck) {
-    options.selection.filter = is_probe(checks) ? kFirstSequences : checks;
+  if (checks != model::kExitCheck) {
+    options.selection.filter = model::is_probe(checks) ? model::kFirstSequences : checks;
     options.selection.exclude.clear();
     options.selection.shard.reset();
   }
   // A folder of vendors is often a temporary one. But the number in a selector may count the devices of all of them.
   auto& environment = options.execution.environment;
   if (!options.selection.icd.empty() || device.selector.find('#') == std::string::npos) {
-    const auto chooses = [](const auto& variable) { return matches_filter(kChoosingVariables, variable.first); };
+    const auto chooses = [](const auto& variable) { return model::matches_filter(model::kChoosingVariables, variable.first); };
     if (std::erase_if(environment, chooses) > 0 && options.selection.icd.empty())
       options.selection.icd = device.library;
   }
@@ -85,4 +91,4 @@ std::string rerun_command(Options options, const DeviceInfo& device, const std::
   return text;
 }
 
-}  // namespace clgate::model
+}  // namespace clgate::report

@@ -1,4 +1,4 @@
-#include "model/cliffs.hpp"
+#include "judge/cliffs.hpp"
 
 #include <fmt/format.h>
 
@@ -7,8 +7,14 @@
 #include "model/measurement.hpp"
 #include "model/text.hpp"
 
-namespace clgate::model {
+namespace clgate::judge {
 namespace {
+
+using model::CheckResult;
+using model::Cliff;
+using model::CliffKind;
+using model::format_bytes;
+using model::format_number;
 
 /// A rate below this share of the rate at a smaller size has fallen.
 constexpr double kFall = 0.7;
@@ -32,15 +38,15 @@ std::optional<Cliff> cliff_between(const std::string& series, const CurvePoint& 
 
 }  // namespace
 
-std::map<std::string, std::vector<CurvePoint>> curves_of(const std::vector<CheckResult>& checks) {
+std::map<std::string, std::vector<CurvePoint>> series_of(const std::vector<CheckResult>& checks) {
   std::map<std::string, std::vector<CurvePoint>> curves;
   for (const CheckResult& check : checks) {
     const auto& measurement = check.observation.measurement;
     if (!measurement || measurement->series.empty() || measurement->samples.empty()) continue;
     const auto as_rate = [&](double value) {
-      return convert(value, measurement->unit, Unit::gigabytes_per_second, measurement->bytes);
+      return convert(value, measurement->unit, model::Unit::gigabytes_per_second, measurement->bytes);
     };
-    const Sample sample = typical(*measurement);
+    const model::Sample sample = typical(*measurement);
     CurvePoint point{.check = check.info.id, .bytes = measurement->bytes, .wall = as_rate(sample.value)};
     if (sample.event_value) point.event = as_rate(*sample.event_value);
     if (sample.host_ratio) point.host_copy = point.wall / *sample.host_ratio;
@@ -66,7 +72,7 @@ std::vector<Cliff> find_cliffs(const std::string& series, const std::vector<Curv
 
 std::vector<Cliff> find_cliffs(const std::vector<CheckResult>& checks) {
   std::vector<Cliff> cliffs;
-  for (const auto& [series, curve] : curves_of(checks)) {
+  for (const auto& [series, curve] : series_of(checks)) {
     std::ranges::copy(find_cliffs(series, curve), std::back_inserter(cliffs));
   }
   return cliffs;
@@ -80,4 +86,4 @@ std::string describe(const Cliff& cliff) {
                      kWhose.at(static_cast<std::size_t>(cliff.kind)));
 }
 
-}  // namespace clgate::model
+}  // namespace clgate::judge

@@ -1,9 +1,10 @@
-#include "model/release_1_0.hpp"
+#include "model/old_results.hpp"
 
 #include <map>
 
 #include "model/check.hpp"
 #include "model/failure.hpp"
+#include "model/host_class.hpp"
 #include "model/measurement.hpp"
 #include "model/text.hpp"
 
@@ -26,8 +27,6 @@ Symptom symptom_in(const Observation& failure) {
   if (!has_place) return Symptom::none;  // a fault of the harness
   return signature.starts_with("hang ") ? Symptom::hang : Symptom::crash;
 }
-
-}  // namespace
 
 void describe_from_id(std::string_view id, Measurement& measurement) {
   static const std::map<std::string_view, Operation> operations{
@@ -59,14 +58,36 @@ void describe_from_id(std::string_view id, Measurement& measurement) {
 void describe_from_text(Observation& observation) {
   if (observation.outcome == Outcome::inconclusive && observation.detail.starts_with("not run"))
     observation.not_run = true;
+  if (observation.signature == kRunEndedHere) observation.ended_run = true;
   if (!has_failed(observation) || observation.symptom != Symptom::none || !observation.call.empty()) return;
   observation.call = call_named_in(observation.signature);
   observation.symptom = symptom_in(observation);
 }
 
-void describe_from_text(DeviceResult& device) {
+Cause cause_in(Verdict verdict, const std::string& reason) {
+  if (verdict == Verdict::known) return Cause::known_failure;
+  // If a strict run missed the entry, the check or its device failed for that.
+  if (verdict == Verdict::skip && reason == name_of(Cause::no_baseline)) return Cause::new_check;
+  if (const auto named = from_name<Cause>(reason)) return *named;
+  return is_red(verdict) ? Cause::failure : verdict == Verdict::skip ? Cause::unsupported : Cause::undecided;
+}
+
+}  // namespace
+
+void migrate(DeviceResult& device) {
+  device.host_class = with_cpu_named(device.host_class);
   for (const std::string& change : device.changes) device.driver_changed |= change.starts_with("driver ");
-  for (CheckResult& check : device.checks) describe_from_text(check.observation);
+  for (CheckResult& check : device.checks) {
+    describe_from_text(check.observation);
+    auto& measurement = check.observation.measurement;
+    if (measurement && measurement->curve == Curve()) describe_from_id(check.info.id, *measurement);
+    Judgement& judged = check.judgement;
+    if (judged.cause == Cause::none && !judged.reason.empty()) judged.cause = cause_in(judged.verdict, judged.reason);
+  }
+  if (!device.unlisted) return;
+  for (Unlisted::Group& group : device.unlisted->groups) {
+    if (group.cause == Cause::none && !group.reason.empty()) group.cause = cause_in(group.verdict, group.reason);
+  }
 }
 
 }  // namespace clgate::model
