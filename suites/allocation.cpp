@@ -23,8 +23,7 @@ CLGATE_TRAIT(Allocation, ObjectMoment,
                  .profiles([](ObjectKind kind, Command use) {
                    return use == Command::write || (is_usual(kind) && use == Command::kernel) ? Profile::standard
                                                                                               : Profile::deep;
-                 })
-                 .since("1.1.0"),
+                 }),
              .runs_alone = true) {
   const auto [kind, use] = GetParam();
   record_allocation(kind, use);
@@ -52,9 +51,9 @@ CLGATE_TRAIT(Allocation, ReleaseReturnsMemory, "Whether a buffer's memory comes 
 
 CLGATE_TRAIT(Allocation, ObjectReturnsMemory,
              "Whether the memory of an image, SVM or USM comes back when it is released",
-             combine(kOwnKinds)
-                 .profiles([](ObjectKind kind) { return is_usual(kind) ? Profile::standard : Profile::deep; })
-                 .since("1.1.0"),
+             combine(kOwnKinds).profiles([](ObjectKind kind) {
+               return is_usual(kind) ? Profile::standard : Profile::deep;
+             }),
              .runs_alone = true) {
   record_release(std::get<0>(GetParam()));
 }

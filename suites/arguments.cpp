@@ -34,8 +34,7 @@ auto argument_cases(bool promised) {
       })
       .profiles([=](const Cell& cell, Argument) {
         return is_usual(cell.kind) ? Profile::standard : promised ? one_in(4, cell) : Profile::deep;
-      })
-      .since("1.1.0");
+      });
 }
 
 bool uses_late(const Cell& cell, Argument argument) {
@@ -69,7 +68,7 @@ CLGATE_TRAIT(Arguments, ArrayMayBeReused,
 
 CLGATE_CONTRACT(Arguments, KernelKeepsThoseOfItsEnqueue,
                 "A kernel that waits runs with the arguments of its enqueue, though the kernel is changed and released",
-                combine(every<ObjectKind>()).since("1.1.0"), .rule = rules::kArguments) {
+                combine(every<ObjectKind>()), .rule = rules::kArguments) {
   const auto [kind] = GetParam();
   const auto object = settled_object(kind, 8_KiB);
   const Region region = object->inside();

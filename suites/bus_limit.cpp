@@ -58,7 +58,7 @@ CLGATE_LIMIT(BusLimit, Write, "No write is faster than the link or the memory al
 }
 
 CLGATE_LIMIT(BusLimit, MapAndUnmap, "No map or unmap that moves bytes is faster than the link or the memory allows",
-             combine(kMapCalls, kMainPlacements).all_in(Profile::quick).since("1.1.0")) {
+             combine(kMapCalls, kMainPlacements).all_in(Profile::quick)) {
   const auto [call, placement] = GetParam();
   const model::Ceiling ceiling = ceiling_at(kMapSize);
   const Buffer buffer = settled_buffer(placement, kMapSize);
@@ -78,8 +78,7 @@ CLGATE_LIMIT(BusLimit, ObjectTransfer,
                    const bool is_shared = is_pointer(storage_of(cell.kind)) && cell.kind != ObjectKind::usm_device;
                    return !is_shared || row_of(cell.what).action == Action::read;
                  })
-                 .profiles([](const Cell& cell) { return is_usual(cell.kind) ? Profile::standard : Profile::deep; })
-                 .since("1.1.0")) {
+                 .profiles([](const Cell& cell) { return is_usual(cell.kind) ? Profile::standard : Profile::deep; })) {
   const auto& [cell] = GetParam();
   const model::Ceiling ceiling = ceiling_at(4_MiB);
   TimedObject timed(cell.kind, 4_MiB);
@@ -109,7 +108,7 @@ CLGATE_TRAIT(BusLimit, NothingHasToMove, "Whether a map or an unmap is over too 
 }
 
 CLGATE_TRAIT(BusLimit, CopiesInCall, "Whether a map or an unmap that does not block makes its copy before it returns",
-             combine(kMapCalls).since("1.1.0"), .timed = true) {
+             combine(kMapCalls), .timed = true) {
   const Speed speed = speed_for_trait(std::get<0>(GetParam()), Placement::device);
 
   record_timed_trait(fastest_real_move(kMapSize) / speed.call, 1,

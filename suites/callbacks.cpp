@@ -97,11 +97,9 @@ auto enqueue_of(auto& command) {
 
 template <class Route>
 auto callback_cases(const std::vector<On<Route>>& routes) {
-  return combine(routes, std::array{4_KiB, 1_MiB})
-      .profiles([](const On<Route>& on, std::size_t size) {
-        return size == 1_MiB ? usual_or_one_in(3, on) : is_usual(on.kind) ? Profile::standard : Profile::deep;
-      })
-      .since("1.1.0");
+  return combine(routes, std::array{4_KiB, 1_MiB}).profiles([](const On<Route>& on, std::size_t size) {
+    return size == 1_MiB ? usual_or_one_in(3, on) : is_usual(on.kind) ? Profile::standard : Profile::deep;
+  });
 }
 
 CLGATE_CONTRACT(Callback, ReadIsDone, "When the callback of a read or a map runs, the data is on the host",
@@ -144,7 +142,7 @@ CLGATE_CONTRACT(
 
 CLGATE_CONTRACT(Callback, RunsOnceInItsTurn,
                 "Each callback of a command runs once, also if it is set late, and none is told of completion early",
-                sampled_cells(6).since("1.1.0"), .rule = rules::kEvents) {
+                sampled_cells(6), .rule = rules::kEvents) {
   SampleCommand command(std::get<Cell>(GetParam()), 4_KiB);
   command.prepare();
   UserEventBlock block;
@@ -201,15 +199,14 @@ void assert_callback_starts(const Reader& reader, const Object& object, Trigger 
   assert_that(read.is_right());
 }
 
-CLGATE_CONTRACT(Callback, StartsNextCommand,
-                "A command that a callback enqueues, or lets run by a user event, sees what the finished one wrote",
-                combine(on_every_kind<Reader>(true), every<Trigger>())
-                    .profiles([](const On<Reader>& on, Trigger trigger) {
-                      const bool is_plain = is_usual(on.kind) && on.what == command_for(on.kind, Action::read);
-                      return is_plain ? Profile::standard : one_in(is_usual(on.kind) ? 4 : 12, on, trigger);
-                    })
-                    .since("1.1.0"),
-                .rule = rules::kEvents) {
+CLGATE_CONTRACT(
+    Callback, StartsNextCommand,
+    "A command that a callback enqueues, or lets run by a user event, sees what the finished one wrote",
+    combine(on_every_kind<Reader>(true), every<Trigger>()).profiles([](const On<Reader>& on, Trigger trigger) {
+      const bool is_plain = is_usual(on.kind) && on.what == command_for(on.kind, Action::read);
+      return is_plain ? Profile::standard : one_in(is_usual(on.kind) ? 4 : 12, on, trigger);
+    }),
+    .rule = rules::kEvents) {
   const auto& [on, trigger] = GetParam();
   const auto object = make_object(on.kind, 8_KiB);
   write_by(command_for(on.kind, Action::kernel), *object, object->whole(), Sync::finish);  // this builds the kernel
@@ -222,8 +219,8 @@ CLGATE_CONTRACT(Callback, StartsNextCommand,
 }
 
 CLGATE_CONTRACT(Regression, CallbackChainsToOwnEvent,
-                "A callback can make a command of another queue wait for the callback's own event",
-                combine().since("1.1.0"), .rule = rules::kEvents) {
+                "A callback can make a command of another queue wait for the callback's own event", combine(),
+                .rule = rules::kEvents) {
   const auto object = make_object(ObjectKind::buffer, 4_KiB);
   Write write(Command::write, *object, object->whole());
   Read read(Command::read, *object, object->whole());
@@ -244,9 +241,7 @@ CLGATE_CONTRACT(Regression, CallbackChainsToOwnEvent,
 }
 
 CLGATE_CONTRACT(Callback, ReleasesObjects, "A callback can give up the last references to the objects of its command",
-                combine(cells_that_may_release())
-                    .profiles([](const Cell& cell) { return usual_or_one_in(9, cell); })
-                    .since("1.1.0"),
+                combine(cells_that_may_release()).profiles([](const Cell& cell) { return usual_or_one_in(9, cell); }),
                 .rule = rules::kReleasing) {
   Destructors destructors;
   {

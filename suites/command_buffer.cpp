@@ -16,8 +16,7 @@ template <class Route>
 auto recorded_routes() {
   return combine(on_every_kind<Route>())
       .where([](const On<Route>& on) { return CommandBuffer::recorder_of(on.what.command) != nullptr; })
-      .profiles([](const On<Route>& on) { return usual_or_one_in(2, on); })
-      .since("1.1.0");
+      .profiles([](const On<Route>& on) { return usual_or_one_in(2, on); });
 }
 
 auto recorded_cells() {
@@ -70,8 +69,7 @@ CLGATE_CONTRACT(CommandBuffer, ReaderRunsAgain, "A recorded command reads the cu
 
 CLGATE_CONTRACT(CommandBuffer, CommandsKeepTheirOrder,
                 "A command buffer waits for its wait list, and runs its commands in their order",
-                combine(Writers{Command::fill, Command::copy, Command::kernel}).since("1.1.0"),
-                .rule = rules::kCommandBuffers) {
+                combine(Writers{Command::fill, Command::copy, Command::kernel}), .rule = rules::kCommandBuffers) {
   const Buffer buffer(Placement::device, 256_KiB);
   Write first(Command::copy, buffer, buffer.whole());
   Write second(std::get<0>(GetParam()), buffer, Range{1_KiB, 64_KiB});
@@ -93,7 +91,7 @@ CLGATE_CONTRACT(CommandBuffer, CommandsKeepTheirOrder,
 }
 
 CLGATE_CONTRACT(CommandBuffer, KernelKeepsItsArguments, "A recorded kernel keeps the arguments that it had then",
-                combine().since("1.1.0"), .rule = rules::kCommandBuffers) {
+                combine(), .rule = rules::kCommandBuffers) {
   const Buffer buffer(Placement::device, kSize);
   const Buffer other(Placement::device, kSize);
   const Pattern written = next_pattern();
@@ -111,7 +109,7 @@ CLGATE_CONTRACT(CommandBuffer, KernelKeepsItsArguments, "A recorded kernel keeps
 }
 
 CLGATE_CONTRACT(CommandBuffer, UnfinishedIsRefused, "A command buffer cannot be enqueued before it is finalized",
-                combine().since("1.1.0"), .rule = rules::kCommandBuffers) {
+                combine(), .rule = rules::kCommandBuffers) {
   const Buffer buffer(Placement::device, kSize);
   Write fill(Command::fill, buffer, buffer.whole());
   CommandBuffer commands;
@@ -132,7 +130,7 @@ void record_and_run(const Cell& cell, Destructors& destructors) {
 }
 
 CLGATE_CONTRACT(CommandBuffer, DestructorRuns, "A released command buffer keeps no reference to its memory objects",
-                combine(recorded_cells()).since("1.1.0"), .rule = rules::kReleasing) {
+                combine(recorded_cells()), .rule = rules::kReleasing) {
   Destructors destructors;
 
   record_and_run(std::get<0>(GetParam()), destructors);
@@ -141,11 +139,9 @@ CLGATE_CONTRACT(CommandBuffer, DestructorRuns, "A released command buffer keeps 
 }
 
 CLGATE_CONTRACT(CommandBuffer, RunsLeaveNoHeap, "Running a command buffer again and again leaves nothing on the heap",
-                combine(recorded_cells())
-                    .profiles([](const Cell& cell) {
-                      return cell.what == Command::copy ? Profile::standard : Profile::deep;
-                    })
-                    .since("1.1.0")) {
+                combine(recorded_cells()).profiles([](const Cell& cell) {
+                  return cell.what == Command::copy ? Profile::standard : Profile::deep;
+                })) {
   SampleCommand command(std::get<0>(GetParam()), 4_KiB);
   CommandBuffer commands;
   command.issue({.recording = &commands});

@@ -31,8 +31,8 @@ cl_ulong address_of(const Buffer& buffer) {
 
 Range second_quarter() { return {std::max(4_KiB, session().capabilities().sub_buffer_alignment), 4_KiB}; }
 
-CLGATE_CONTRACT(DeviceAddress, IsFixed, "A buffer keeps its address whatever writes it",
-                combine(kMainPlacements).since("1.1.0"), .rule = kAddressRule) {
+CLGATE_CONTRACT(DeviceAddress, IsFixed, "A buffer keeps its address whatever writes it", combine(kMainPlacements),
+                .rule = kAddressRule) {
   const Buffer buffer = addressed_buffer(std::get<0>(GetParam()));
   const cl_ulong address = address_of(buffer);
   if (address == 0) fail("no address", "CL_MEM_DEVICE_ADDRESS_EXT is 0");
@@ -45,7 +45,7 @@ CLGATE_CONTRACT(DeviceAddress, IsFixed, "A buffer keeps its address whatever wri
 }
 
 CLGATE_CONTRACT(DeviceAddress, SubBufferAddsOrigin, "The address of a sub-buffer is that of its parent plus its origin",
-                combine().since("1.1.0"), .rule = kAddressRule) {
+                combine(), .rule = kAddressRule) {
   const Buffer buffer = addressed_buffer(Placement::device);
 
   if (address_of(buffer.sub_buffer(second_quarter())) != address_of(buffer) + second_quarter().offset)
@@ -56,7 +56,7 @@ enum class Passed { as_argument, in_memory };
 constexpr auto names_of(Passed) { return std::array{"AsArgument", "InMemory"}; }
 
 CLGATE_CONTRACT(DeviceAddress, KernelReachesBuffer, "A kernel reads and writes a buffer through an address inside it",
-                combine(every<Passed>(), kMainPlacements).since("1.1.0"), .rule = kAddressRule) {
+                combine(every<Passed>(), kMainPlacements), .rule = kAddressRule) {
   const auto [passed, placement] = GetParam();
   const Buffer buffer = addressed_buffer(placement);
   const Buffer part = buffer.sub_buffer(second_quarter());
@@ -72,7 +72,7 @@ CLGATE_CONTRACT(DeviceAddress, KernelReachesBuffer, "A kernel reads and writes a
 }
 
 CLGATE_CONTRACT(DeviceAddress, NeedsProperty, "A buffer that was made without the property has no address to give",
-                combine().since("1.1.0"), .rule = kAddressRule) {
+                combine(), .rule = kAddressRule) {
   require_addresses();
   const Buffer buffer(Placement::device, 4_KiB);
 

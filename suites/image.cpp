@@ -18,20 +18,18 @@ constexpr std::array kFormats{kRgba8, PixelFormat{"Rgba32", {CL_RGBA, CL_UNSIGNE
 constexpr std::array kImagePlacements{Placement::device, Placement::alloc_host, Placement::use_host,
                                       Placement::copy_host};
 
-constexpr std::array kLaterShapes{ImageShape{"1D333", ObjectKind::image_1d, {333, 1, 1}},
-                                  ImageShape{"1DArray37x5", ObjectKind::image_1d_array, {37, 1, 5}},
-                                  ImageShape{"1DBuffer1031", ObjectKind::image_1d_buffer, {1031, 1, 1}},
-                                  ImageShape{"2DBuffer37x19", ObjectKind::image_2d_buffer, {37, 19, 1}}};
+constexpr std::array kMoreShapes{ImageShape{"1D333", ObjectKind::image_1d, {333, 1, 1}},
+                                 ImageShape{"1DArray37x5", ObjectKind::image_1d_array, {37, 1, 5}},
+                                 ImageShape{"1DBuffer1031", ObjectKind::image_1d_buffer, {1031, 1, 1}},
+                                 ImageShape{"2DBuffer37x19", ObjectKind::image_2d_buffer, {37, 19, 1}}};
 
 Region last_pixel(const Image& image) {
   return {{image.shape[0] - 1, image.shape[1] - 1, image.shape[2] - 1}, {1, 1, 1}};
 }
 
-bool is_later_shape(const ImageShape& shape) { return rank_of(shape.kind) > rank_of(ObjectKind::image_2d_array); }
-
 std::vector<ImageShape> small_shapes() {
   std::vector<ImageShape> shapes(kShapes.begin(), kShapes.end());
-  shapes.insert(shapes.end(), kLaterShapes.begin(), kLaterShapes.end());
+  shapes.insert(shapes.end(), kMoreShapes.begin(), kMoreShapes.end());
   return shapes;
 }
 
@@ -39,10 +37,7 @@ std::vector<ImageShape> small_shapes() {
 template <class Route>
 auto image_cases() {
   const auto all = [](const auto& shapes, const auto& formats, const auto& placements) {
-    return combine(Route::all(Storage::image), shapes, formats, placements, kBlockingOrEvent)
-        .since("1.1.0", [](const Route& route, const ImageShape& shape, const auto&...) {
-          return is_later_shape(shape) || (route.action() == Action::kernel && shape.kind != ObjectKind::image_2d);
-        });
+    return combine(Route::all(Storage::image), shapes, formats, placements, kBlockingOrEvent);
   };
   return all(small_shapes(), kFormats, kImagePlacements)
       .profiles([](const Route& route, const ImageShape& shape, const PixelFormat& format, Placement placement,
@@ -85,8 +80,7 @@ CLGATE_CONTRACT(Image, ReaderShowsRegion, "A command that reads an image gives t
 CLGATE_CONTRACT(Image, MapUpdatesUserMemory, "For USE_HOST_PTR, a map returns the user's memory, made current",
                 combine(small_shapes())
                     // The specification leaves open whether an image inherits the host pointer of its buffer.
-                    .where([](const ImageShape& shape) { return !row_of(shape.kind).has_parent; })
-                    .since("1.1.0", is_later_shape),
+                    .where([](const ImageShape& shape) { return !row_of(shape.kind).has_parent; }),
                 .rule = "Mapping Image Objects") {
   const auto image = make_image(std::get<0>(GetParam()), kRgba8, {Placement::use_host});
   for (const Region& region : {image->whole(), image->inside()}) {
@@ -108,7 +102,7 @@ struct Alias {
 
 template <class Route>
 auto alias_cases() {
-  return combine(Route::all(Storage::image), std::array{kLaterShapes[2], kLaterShapes[3]}, kinds_in({Storage::buffer}),
+  return combine(Route::all(Storage::image), std::array{kMoreShapes[2], kMoreShapes[3]}, kinds_in({Storage::buffer}),
                  kMainPlacements)
       .where([](const Route&, const ImageShape& shape, ObjectKind under, Placement placement) {
         // The host memory of a sub-buffer need not have the alignment that the rows of an image do.
@@ -116,8 +110,7 @@ auto alias_cases() {
       })
       .profiles([](const Route& route, const ImageShape& shape, ObjectKind under, Placement placement) {
         return one_in(under == ObjectKind::buffer ? 3 : 6, route, shape.kind, placement);
-      })
-      .since("1.1.0");
+      });
 }
 
 CLGATE_CONTRACT(Image, WritesReachBuffer, "What a command writes to an image shows in the buffer that it is made over",
@@ -143,11 +136,9 @@ CLGATE_CONTRACT(Image, ReadsShowBuffer, "A command that reads an image gives wha
 }
 
 CLGATE_CONTRACT(Image, CopyCrossesTypes, "A copy works between images of any two types, and within one image",
-                combine(small_shapes(), small_shapes())
-                    .profiles([](const ImageShape& from, const ImageShape& to) {
-                      return from.kind == to.kind ? Profile::standard : one_in(2, from.kind, to.kind, 1);
-                    })
-                    .since("1.1.0"),
+                combine(small_shapes(), small_shapes()).profiles([](const ImageShape& from, const ImageShape& to) {
+                  return from.kind == to.kind ? Profile::standard : one_in(2, from.kind, to.kind, 1);
+                }),
                 .rule = rules::kImageTransfers) {
   const auto [from, to] = GetParam();
   const auto source = make_image(from, kRgba8);
@@ -175,8 +166,7 @@ CLGATE_CONTRACT(Image, RegionBeyondEndIsRefused, "A region that reaches beyond i
                     .profiles([](const RangeUse& use, const ImageShape& shape, const Numbered& axis) {
                       return one_in(shape.kind == ObjectKind::image_3d ? 1 : 4, use.command, use.writes, shape.kind,
                                     axis.value);
-                    })
-                    .since("1.1.0"),
+                    }),
                 .rule = rules::kImageTransfers) {
   const auto [use, shape, axis] = GetParam();
   const auto image = make_image(shape, kRgba8);

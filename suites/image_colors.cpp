@@ -151,7 +151,7 @@ Finding stores(const Image& image, const Colors& colors) {
 
 CLGATE_CONTRACT(Image, KernelReadsColors,
                 "A kernel reads each channel's value, and 0 for a missing colour and 1 for a missing alpha",
-                combine(kColorFormats).since("1.1.0"), .rule = kConversionRule) {
+                combine(kColorFormats), .rule = kConversionRule) {
   const PixelFormat format = std::get<0>(GetParam());
   const Image image = image_of(format, CL_MEM_READ_ONLY);
   store_codes(image);
@@ -175,7 +175,7 @@ CLGATE_CONTRACT(Image, KernelReadsColors,
 }
 
 CLGATE_CONTRACT(Image, KernelStoresColors, "What a kernel writes is rounded and clamped as its format demands",
-                combine(kColorFormats, every<Values>()).where(has_values).since("1.1.0"), .rule = kConversionRule) {
+                combine(kColorFormats, every<Values>()).where(has_values), .rule = kConversionRule) {
   const auto [format, values] = GetParam();
   require(!format.is_srgb() || session().capabilities().has_extension("cl_khr_srgb_image_writes"),
           "the device's kernels cannot write sRGB images");
@@ -187,8 +187,8 @@ CLGATE_CONTRACT(Image, KernelStoresColors, "What a kernel writes is rounded and 
   assert_that(stores(image, colors));
 }
 
-CLGATE_CONTRACT(Image, FillStoresColors, "A fill stores a colour that its format holds exactly",
-                combine(kColorFormats).since("1.1.0"), .rule = rules::kFillingImages) {
+CLGATE_CONTRACT(Image, FillStoresColors, "A fill stores a colour that its format holds exactly", combine(kColorFormats),
+                .rule = rules::kFillingImages) {
   const Image image = image_of(std::get<0>(GetParam()), CL_MEM_READ_ONLY);
   const Colors colors = colors_for(image.format, Values::exact);
 
@@ -199,7 +199,7 @@ CLGATE_CONTRACT(Image, FillStoresColors, "A fill stores a colour that its format
 
 // The specification says only that the colour of a fill is converted.
 CLGATE_TRAIT(Image, FillConvertsLikeKernel, "Whether a fill rounds and clamps a colour as a kernel must",
-             combine(kColorFormats, std::array{Values::between, Values::beyond}).where(has_values).since("1.1.0")) {
+             combine(kColorFormats, std::array{Values::between, Values::beyond}).where(has_values)) {
   const auto [format, values] = GetParam();
   const Image image = image_of(format, CL_MEM_READ_ONLY);
   const Colors colors = colors_for(format, values);
@@ -213,10 +213,9 @@ CLGATE_TRAIT(Image, FillConvertsLikeKernel, "Whether a fill rounds and clamps a 
                                  values == Values::between ? "round" : "clamp")});
 }
 
-CLGATE_CONTRACT(
-    Image, ReaderKeepsCodes, "Reads, copies and maps convert nothing, whatever the format",
-    combine(kColorFormats, Readers{Command::read_image, Command::image_to_buffer, Command::map_image}).since("1.1.0"),
-    .rule = rules::kImageTransfers) {
+CLGATE_CONTRACT(Image, ReaderKeepsCodes, "Reads, copies and maps convert nothing, whatever the format",
+                combine(kColorFormats, Readers{Command::read_image, Command::image_to_buffer, Command::map_image}),
+                .rule = rules::kImageTransfers) {
   const auto [format, reader] = GetParam();
   const Image first = image_of(format, CL_MEM_READ_ONLY);
   const Image second = image_of(format, CL_MEM_READ_ONLY);

@@ -9,7 +9,7 @@ namespace clgate::suites {
 namespace {
 
 CLGATE_CONTRACT(Heap, CallsLeaveNothing, "A command leaves nothing on the heap, in any form of its call",
-                sampled_cells(6).since("1.1.0")) {
+                sampled_cells(6)) {
   const Cell& cell = std::get<Cell>(GetParam());
   SampleCommand command(cell, 4_KiB);
 
@@ -17,7 +17,7 @@ CLGATE_CONTRACT(Heap, CallsLeaveNothing, "A command leaves nothing on the heap, 
 }
 
 CLGATE_CONTRACT(Heap, FirstUsesLeaveNothing, "The first command on new objects leaves nothing on the heap",
-                sampled_cells(9).since("1.1.0")) {
+                sampled_cells(9)) {
   assert_heap_levels_off([&](Destructors& destructors) {
     SampleCommand command(std::get<Cell>(GetParam()), 4_KiB);
     command.watch_all(destructors);
@@ -26,7 +26,7 @@ CLGATE_CONTRACT(Heap, FirstUsesLeaveNothing, "The first command on new objects l
 }
 
 CLGATE_CONTRACT(Heap, ObjectsLeaveNothing, "An object that is made, used and released leaves nothing on the heap",
-                placed(every<ObjectKind>()).since("1.1.0")) {
+                placed(every<ObjectKind>())) {
   assert_heap_levels_off([&](Destructors& destructors) {
     use_new_object(std::get<ObjectKind>(GetParam()), 4_KiB, std::get<Placement>(GetParam()), destructors);
   });
@@ -56,15 +56,13 @@ void assert_moves_leave_nothing(ObjectKind kind, Move move, const cl::CommandQue
 
 CLGATE_CONTRACT(Heap, MigrationsLeaveNothing, "A migration to the host and back leaves nothing on the heap",
                 combine(std::array{ObjectKind::buffer, ObjectKind::image_2d, ObjectKind::svm_coarse,
-                                   ObjectKind::usm_shared})
-                    .since("1.1.0")) {
+                                   ObjectKind::usm_shared})) {
   assert_moves_leave_nothing(std::get<0>(GetParam()), Move::to_host, queue());
 }
 
 CLGATE_CONTRACT(Heap, MovesToPeerLeaveNothing, "A move to another device and back leaves nothing on the heap",
                 combine(std::array{ObjectKind::buffer, ObjectKind::image_2d},
-                        std::array{Move::to_peer, Move::by_use_on_peer})
-                    .since("1.1.0"),
+                        std::array{Move::to_peer, Move::by_use_on_peer}),
                 .needs_peer = true) {
   const auto [kind, move] = GetParam();
   const Using both(pair_session());

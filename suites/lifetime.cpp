@@ -8,22 +8,24 @@
 namespace clgate::suites {
 namespace {
 
-bool is_new(const Cell& cell) { return !is_of_release_1_0(cell); }
+/// The commands that applications use most, which get every placement at every size.
+bool is_common(const Cell& cell) {
+  return cell.kind == ObjectKind::buffer || (cell.kind == ObjectKind::image_2d && cell.what <= Command::map_image);
+}
 
 CLGATE_CONTRACT(Lifetime, DestructorRuns, "A command keeps no reference to its memory objects once it has finished",
                 combine(cells_where([](const CommandInfo& row, ObjectKind) { return !is_pointer(row.object); }),
                         kCallForms, kMainPlacements, std::array{4_KiB, 1_MiB})
                     .where([](const Cell& cell, const CallForm& form, Placement placement, std::size_t size) {
-                      return form.suits(cell) && (!is_new(cell) || placement == Placement::device || size == 4_KiB);
+                      return form.suits(cell) && (is_common(cell) || placement == Placement::device || size == 4_KiB);
                     })
                     .profiles([](const Cell& cell, const CallForm& form, Placement placement, std::size_t size) {
                       const bool plain = placement == Placement::device;
-                      if (is_new(cell) && (!plain || size > 4_KiB)) return Profile::deep;
-                      if (is_new(cell)) return usual_or_one_in(2, cell, form.with_event);
+                      if (!is_common(cell) && (!plain || size > 4_KiB)) return Profile::deep;
+                      if (!is_common(cell)) return usual_or_one_in(2, cell, form.with_event);
                       return (size == 4_KiB ? plain || !form.with_event : plain && form.with_event) ? Profile::standard
                                                                                                     : Profile::deep;
-                    })
-                    .since("1.1.0", [](const Cell& cell, auto...) { return is_new(cell); }),
+                    }),
                 .rule = rules::kReleasing) {
   const auto& [cell, form, placement, size] = GetParam();
   Destructors destructors;
@@ -43,11 +45,7 @@ CLGATE_CONTRACT(Lifetime, CommandsLevelOff, "Memory stops growing when a command
                       return size < 1_MiB ||
                              (is_usual(cell.kind) && row.can_block() && row.action != Action::copy && !row.rectangular);
                     })
-                    .profiles([](const Cell& cell, std::size_t) { return usual_or_one_in(9, cell); })
-                    .since("1.1.0",
-                           [](const Cell& cell, std::size_t size) {
-                             return is_new(cell) || (size == 1_MiB && cell.kind != ObjectKind::buffer);
-                           }),
+                    .profiles([](const Cell& cell, std::size_t) { return usual_or_one_in(9, cell); }),
                 .runs_alone = true) {
   const Cell& cell = std::get<Cell>(GetParam());
   const std::size_t size = std::get<std::size_t>(GetParam());
@@ -82,7 +80,7 @@ CLGATE_CONTRACT(Lifetime, BuffersLevelOff,
 }
 
 CLGATE_CONTRACT(Lifetime, ObjectsLevelOff, "Memory stops growing when images, SVM and USM are made, used and released",
-                placed(kinds_in({Storage::image, Storage::svm, Storage::usm})).since("1.1.0"), .runs_alone = true) {
+                placed(kinds_in({Storage::image, Storage::svm, Storage::usm})), .runs_alone = true) {
   assert_memory_levels_off([&](Destructors& destructors) {
     use_new_object(std::get<ObjectKind>(GetParam()), 64_KiB, std::get<Placement>(GetParam()), destructors);
   });

@@ -43,8 +43,7 @@ model::Link link_under_load() {
   return *link;
 }
 
-CLGATE_LIMIT(Link, TrainsFully, "Under load, the PCIe link is as fast and as wide as card and slot allow",
-             combine().since("1.1.0")) {
+CLGATE_LIMIT(Link, TrainsFully, "Under load, the PCIe link is as fast and as wide as card and slot allow", combine()) {
   const model::Link link = link_under_load();
   const model::DeviceInfo& card = job().device;
   const bool sees_slot = host::is_slot_in_sight(card.pci_address);

@@ -15,8 +15,7 @@ auto long_runs(const std::vector<std::size_t>& sizes) {
         const bool is_main = side == HostSide::pinned && size == 4_MiB;
         const bool is_usual = size == 4_MiB || (side == HostSide::pinned && size == 4_KiB);
         return is_main || (is_usual && aspect != Aspect::idle_time) ? Profile::standard : Profile::deep;
-      })
-      .since("2.0.0");
+      });
 }
 
 void record_run(Operation operation, const std::tuple<HostSide, std::size_t, Aspect>& param) {

@@ -82,8 +82,7 @@ CLGATE_RATE(MapCost, SmallPartHolds, "A map or an unmap of 4 KiB of a large buff
             combine(std::array{Command::map, Command::unmap}, kMainPlacements, std::array{1_MiB, 16_MiB, 256_MiB})
                 .profiles([](Command, Placement, std::size_t size) {
                   return size == 16_MiB ? Profile::standard : Profile::deep;
-                })
-                .since("1.1.0")) {
+                })) {
   const auto [call, placement, size] = GetParam();
   require_hardware_speed();
   record_small_map(call, Buffer(placement, size), {size / 2, 4_KiB});

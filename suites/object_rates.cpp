@@ -22,8 +22,7 @@ CLGATE_RATE(Rectangle, RateHolds, "The rate of a rectangular transfer with rows 
                 .profiles([](Command, const Pitch& pitch, const Numbered& rows) {
                   const bool is_usual = rows.value == 4096 || (rows.value == 16384 && pitch.bytes > kRowBytes);
                   return is_usual || (rows.value == 256 && pitch.bytes % 2 == 1) ? Profile::standard : Profile::deep;
-                })
-                .since("1.1.0")) {
+                })) {
   const auto& [command, pitch, rows] = GetParam();
   TimedObject(kRowBytes, rows.value, pitch.bytes)
       .record_rate(row_of(command).action, "rectangles",
@@ -38,8 +37,7 @@ auto rate_cases(Storage storage) {
         return (is_usual(cell.kind) ? is_usual_size : size == 1_MiB && cell.kind != ObjectKind::svm_system)
                    ? Profile::standard
                    : Profile::deep;
-      })
-      .since("1.1.0");
+      });
 }
 
 void record_rate(const char* curve, const Cell& cell, std::size_t size) {
@@ -83,14 +81,12 @@ CLGATE_RATE(Crowd, LatencyHolds, "A short command takes no longer than it did wh
             combine(cells_where([](const CommandInfo& row, ObjectKind kind) {
               const bool is_short = row.action == Action::write || row.action == Action::kernel;
               return is_usual(kind) && is_short && !row.rectangular;
-            }))
-                .profiles([](const Cell& cell) {
-                  const bool is_write = row_of(cell.what).action == Action::write;
-                  return (is_write && cell.kind != ObjectKind::image_2d) || cell.what == Command::svm_kernel
-                             ? Profile::standard
-                             : Profile::deep;
-                })
-                .since("1.1.0")) {
+            })).profiles([](const Cell& cell) {
+              const bool is_write = row_of(cell.what).action == Action::write;
+              return (is_write && cell.kind != ObjectKind::image_2d) || cell.what == Command::svm_kernel
+                         ? Profile::standard
+                         : Profile::deep;
+            })) {
   const Cell& cell = std::get<Cell>(GetParam());
   require_hardware_speed();
   const auto crowd = crowd_of(cell.kind);

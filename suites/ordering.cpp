@@ -25,11 +25,9 @@ Region part_of(const Object& object) { return object.is_linear() ? kPart : objec
 /// Cases on the other kinds of object, of which `standard` has one in `period` for a usual kind, and else a third of
 /// that.
 auto on_more_kinds(std::size_t period, const auto& routes, const auto&... axes) {
-  return combine(routes, axes...)
-      .profiles([=](const auto& on, const auto&... values) {
-        return one_in(is_usual(on.kind) ? period : 3 * period, on, values...);
-      })
-      .since("1.1.0");
+  return combine(routes, axes...).profiles([=](const auto& on, const auto&... values) {
+    return one_in(is_usual(on.kind) ? period : 3 * period, on, values...);
+  });
 }
 
 void issue(auto& command, const Call& call) {
@@ -66,8 +64,7 @@ auto wait_cases(const Readers& readers) {
       .plus(combine(on_other_kinds<Reader>(true), every<Wait>(), std::array{64_KiB})
                 .profiles([](const On<Reader>& on, Wait wait, std::size_t) {
                   return wait == Wait::blocking ? usual_or_one_in(2, on) : one_in(is_usual(on.kind) ? 3 : 15, on, wait);
-                })
-                .since("1.1.0"));
+                }));
 }
 
 CLGATE_CONTRACT(Ordering, ReadIsDoneOnReturn, "When a blocking call or a wait returns, the data is on the host",
@@ -134,8 +131,7 @@ auto list_cases() {
       .plus(combine(on_other_kinds<Route>(), numbered("Events", {2, 33}))
                 .profiles([](const On<Route>& on, const Numbered& length) {
                   return length.value == 2 ? usual_or_one_in(4, on) : Profile::deep;
-                })
-                .since("1.1.0"));
+                }));
 }
 
 CLGATE_CONTRACT(Ordering, WriterWaitsForList, "A command that writes waits for every event of its wait list",
@@ -167,9 +163,7 @@ CLGATE_CONTRACT(Ordering, ReaderWaitsForList, "A command that reads waits for ev
 }
 
 CLGATE_CONTRACT(Ordering, OthersWaitForList, "A migration and a queued free wait for every event of their wait lists",
-                combine(cells_where([](const CommandInfo& row, ObjectKind) {
-                  return row.action >= Action::migrate;
-                })).since("1.1.0"),
+                combine(cells_where([](const CommandInfo& row, ObjectKind) { return row.action >= Action::migrate; })),
                 .rule = rules::kEvents) {
   SampleCommand command(std::get<Cell>(GetParam()), kSize);
   for (const std::size_t held : places_in(3)) {
@@ -236,8 +230,7 @@ CLGATE_CONTRACT(Ordering, ReadFollowsWrite, "A read sees an earlier write that a
                               .profiles([](const On<Writer>& on, const Reader& reader, Link link) {
                                 return one_in(is_usual(on.kind) ? 7 : 49, on.rank() * 3, reader.rank() * 8,
                                               rank_of(link) * 9);
-                              })
-                              .since("1.1.0")),
+                              })),
                 .rule = rules::kOutOfOrder) {
   const auto& [on, reader, link] = GetParam();
   const auto object = settled_object(on.kind, kSize);

@@ -30,12 +30,8 @@ std::string both_clocks(const Timing& timing) {
                      model::format_number(timing.event.value_or(0) * 1e6), model::format_number(timing.wall * 1e6));
 }
 
-auto profiled_cells(std::size_t period) {
-  return sampled_cells(period).since("1.1.0", [](const Cell& cell) { return !is_of_release_1_0(cell); });
-}
-
 CLGATE_CONTRACT(Profiling, StampsAreOrdered, "QUEUED, SUBMIT, START and END are in order, over hundreds of commands",
-                profiled_cells(9), .rule = kProfilingRule, .runs_alone = true) {
+                sampled_cells(9), .rule = kProfilingRule, .runs_alone = true) {
   SampleCommand command(std::get<Cell>(GetParam()), 4_KiB);
   Events events(256);
 
@@ -71,9 +67,7 @@ void assert_ready_after_use_on(const cl::CommandQueue& user, const Cell& cell, M
 }
 
 auto fetching_cells(const std::function<bool(const CommandInfo&, ObjectKind)>& wanted) {
-  return combine(cells_where(wanted))
-      .profiles([](const Cell& cell) { return usual_or_one_in(9, cell); })
-      .since("1.1.0");
+  return combine(cells_where(wanted)).profiles([](const Cell& cell) { return usual_or_one_in(9, cell); });
 }
 
 CLGATE_CONTRACT(Profiling, ReadyAfterKernel,
@@ -92,7 +86,7 @@ CLGATE_CONTRACT(Profiling, ReadyAfterPeer,
 }
 
 CLGATE_CONTRACT(Profiling, EventWithinWallClock, "An event never reports more time than passed on the wall clock",
-                profiled_cells(9), .rule = kProfilingRule, .runs_alone = true) {
+                sampled_cells(9), .rule = kProfilingRule, .runs_alone = true) {
   constexpr double kClockDrift = 1.05;
   const double tick = session().capabilities().timer_tick;
   SampleCommand command(std::get<Cell>(GetParam()), 1_MiB);
@@ -197,8 +191,7 @@ CLGATE_CONTRACT(Profiling, EventIsItsOwn,
                       const bool may_move_nothing = action == Action::map || action == Action::unmap;
                       return placement == Placement::device || may_move_nothing ? usual_or_one_in(12, cell, company)
                                                                                 : Profile::deep;
-                    })
-                    .since("1.1.0"),
+                    }),
                 .rule = kProfilingRule, .runs_alone = true) {
   const auto& [cell, company, placement] = GetParam();
   constexpr std::chrono::duration<double> kPause(1e-3);

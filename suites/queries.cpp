@@ -86,8 +86,7 @@ bool applies(ObjectKind kind, const ObjectQuery& asked, Placement placement) {
 CLGATE_CONTRACT(Query, DescribesObject, "Each query of a memory object gives what it was created with",
                 combine(kinds_in({Storage::buffer, Storage::image}), kObjectQueries,
                         std::array{Placement::device, Placement::use_host, Placement::copy_host})
-                    .where(applies)
-                    .since("1.1.0"),
+                    .where(applies),
                 .rule = rules::kQueries) {
   const auto [kind, asked, placement] = GetParam();
   const int version = asked.query.constant == CL_MEM_PROPERTIES         ? 300
@@ -108,7 +107,7 @@ int count_of(const cl::Memory& object, cl_mem_info which) {
 
 // The specification calls both counts stale as soon as they are returned.
 CLGATE_TRAIT(Query, CountsFollow, "How the reference count and the map count follow a retain, a map and their undoing",
-             combine(std::array{ObjectKind::buffer, ObjectKind::sub_buffer, ObjectKind::image_2d}).since("1.1.0")) {
+             combine(std::array{ObjectKind::buffer, ObjectKind::sub_buffer, ObjectKind::image_2d})) {
   const auto object = make_object(std::get<0>(GetParam()), 4_KiB, Placement::copy_host);
   const cl::Memory memory(object->at({}).object, true);
   const int references = count_of(memory, CL_MEM_REFERENCE_COUNT);
@@ -128,7 +127,7 @@ CLGATE_TRAIT(Query, CountsFollow, "How the reference count and the map count fol
 }
 
 CLGATE_CONTRACT(Query, DescribesEvent, "The event of a command gives its type, its queue, its context and its status",
-                sampled_cells(4).since("1.1.0"), .rule = rules::kEvents) {
+                sampled_cells(4), .rule = rules::kEvents) {
   const auto& [cell] = GetParam();
   require(cell.what != Command::svm_migrate || session().capabilities().version >= 300,
           "before OpenCL 3.0, a migration of SVM has no type of its own");
@@ -150,7 +149,7 @@ constexpr auto names_of(Pointed) { return std::array{"Start", "LastByte", "Elsew
 
 CLGATE_CONTRACT(Query, DescribesAllocation,
                 "A pointer into USM gives the kind, base, size and device of its allocation, and any other none",
-                combine(kinds_in({Storage::usm}), every<Pointed>()).since("1.1.0"), .rule = rules::kUsm) {
+                combine(kinds_in({Storage::usm}), every<Pointed>()), .rule = rules::kUsm) {
   const auto [kind, pointed] = GetParam();
   const SharedMemory memory(kind, 5000);
   const bool is_inside = pointed != Pointed::elsewhere;

@@ -116,12 +116,10 @@ class Holders {
 
 CLGATE_CONTRACT(Lifetime, LastHolderDestroys,
                 "An object lasts while a sub-buffer, an image or a command needs it, and not for a kernel's argument",
-                combine(release_orders(), kMainPlacements)
-                    .profiles([](const ReleaseOrder& order, Placement placement) {
-                      const std::size_t most = placement == Placement::device ? 3 : 2;
-                      return order.holders.size() <= most ? Profile::standard : Profile::deep;
-                    })
-                    .since("1.1.0"),
+                combine(release_orders(), kMainPlacements).profiles([](const ReleaseOrder& order, Placement placement) {
+                  const std::size_t most = placement == Placement::device ? 3 : 2;
+                  return order.holders.size() <= most ? Profile::standard : Profile::deep;
+                }),
                 .rule = rules::kReleasing) {
   const auto& [order, placement] = GetParam();
   Holders holders(order, placement);
@@ -135,9 +133,7 @@ CLGATE_CONTRACT(Lifetime, LastHolderDestroys,
 
 CLGATE_CONTRACT(Lifetime, CommandHoldsItsObjects,
                 "Objects that are released straight after an enqueue last until the command ends, and no longer",
-                combine(cells_that_may_release())
-                    .profiles([](const Cell& cell) { return usual_or_one_in(3, cell); })
-                    .since("1.1.0"),
+                combine(cells_that_may_release()).profiles([](const Cell& cell) { return usual_or_one_in(3, cell); }),
                 .rule = rules::kReleasing) {
   const auto& [cell] = GetParam();
   Destructors destructors;

@@ -82,7 +82,7 @@ CLGATE_CONTRACT(Regression, InvalidatingMapFollowsRead,
 // The specification lets a wait list be reused once the call returns, and is silent on this one. So the list stays
 // valid, and is only watched.
 CLGATE_TRAIT(Regression, MigrationCopiesItsList, "Whether a migration is done with its list once the call returns",
-             combine().since("1.1.0")) {
+             combine()) {
   const Pattern contents = next_pattern();
   const Buffer buffer(Placement::device, kSize, {contents});
 

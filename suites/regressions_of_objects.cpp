@@ -19,7 +19,7 @@ enum class Pitched { creation, write, read };
 constexpr auto names_of(Pitched) { return std::array{"Creation", "Write", "Read"}; }
 
 CLGATE_CONTRACT(Regression, ArrayOfRowsTakesSlicePitch, "On the host, the images of a 1D array lie a slice pitch apart",
-                combine(every<Pitched>()).since("1.1.0"), .rule = rules::kImageTransfers) {
+                combine(every<Pitched>()), .rule = rules::kImageTransfers) {
   const auto [call] = GetParam();
   const ImageShape shape{"", ObjectKind::image_1d_array, {16, 1, 3}};
   const Layout pitches{.row_pitch = 64, .slice_pitch = 192};
@@ -47,8 +47,7 @@ CLGATE_CONTRACT(Regression, ArrayOfRowsTakesSlicePitch, "On the host, the images
 CLGATE_CONTRACT(Regression, BufferImageTakesCommand,
                 "A command works on a 1D image over a buffer that nothing has used",
                 combine(std::array{Command::fill_image, Command::copy_image, Command::image_to_buffer,
-                                   Command::image_kernel})
-                    .since("1.1.0"),
+                                   Command::image_kernel}),
                 .rule = rules::kImageTransfers) {
   const auto [command] = GetParam();
   const auto image = make_image(kRow, kRgba8, {.unused = true});
@@ -60,8 +59,8 @@ CLGATE_CONTRACT(Regression, BufferImageTakesCommand,
 }
 
 CLGATE_CONTRACT(Regression, BufferImageIsDestroyed,
-                "A 1D image over a buffer, and then the buffer, are destroyed after their release",
-                combine().since("1.1.0"), .rule = rules::kReleasing) {
+                "A 1D image over a buffer, and then the buffer, are destroyed after their release", combine(),
+                .rule = rules::kReleasing) {
   Destructors destructors;
   {
     const Buffer buffer(Placement::copy_host, Image::size_under(kRow, kRgba8));
@@ -73,8 +72,8 @@ CLGATE_CONTRACT(Regression, BufferImageIsDestroyed,
   assert_that(all_destroyed(destructors));
 }
 
-CLGATE_CONTRACT(Regression, ImageLiesOverSubBuffer, "A 1D image can be made over a sub-buffer",
-                combine().since("1.1.0"), .rule = rules::kCreatingImages) {
+CLGATE_CONTRACT(Regression, ImageLiesOverSubBuffer, "A 1D image can be made over a sub-buffer", combine(),
+                .rule = rules::kCreatingImages) {
   const Buffer parent(Placement::copy_host, 8_KiB);
   const Buffer part = parent.sub_buffer({4_KiB, 4_KiB});
 
@@ -84,7 +83,7 @@ CLGATE_CONTRACT(Regression, ImageLiesOverSubBuffer, "A 1D image can be made over
 }
 
 CLGATE_CONTRACT(Regression, ImageCopyTakesSubBuffer, "A copy works between an image and a sub-buffer",
-                combine(std::array{Command::buffer_to_image, Command::image_to_buffer}).since("1.1.0"),
+                combine(std::array{Command::buffer_to_image, Command::image_to_buffer}),
                 .rule = rules::kImageTransfers) {
   const auto [command] = GetParam();
   const Image image({"", ObjectKind::image_2d, {16, 4, 1}}, kRgba8);
@@ -114,18 +113,17 @@ void assert_recorded_copy_shows(const Reader& copy, const Object& object) {
 
 CLGATE_CONTRACT(Regression, RecordedCopyTakesBufferImage,
                 "A command buffer can hold a copy of a 1D image over a buffer",
-                combine(Readers{Command::copy_image, Command::image_to_buffer}).since("1.1.0"),
-                .rule = rules::kCommandBuffers) {
+                combine(Readers{Command::copy_image, Command::image_to_buffer}), .rule = rules::kCommandBuffers) {
   assert_recorded_copy_shows(std::get<0>(GetParam()), *make_image(kRow, kRgba8));
 }
 
-CLGATE_CONTRACT(Regression, RecordedCopyTakesSystemSvm, "A command buffer can hold a copy of system SVM",
-                combine().since("1.1.0"), .rule = rules::kCommandBuffers) {
+CLGATE_CONTRACT(Regression, RecordedCopyTakesSystemSvm, "A command buffer can hold a copy of system SVM", combine(),
+                .rule = rules::kCommandBuffers) {
   assert_recorded_copy_shows(Command::svm_copy, *make_object(ObjectKind::svm_system, 4_KiB));
 }
 
 CLGATE_CONTRACT(Regression, ArrayOfRowsTakesBufferCopy, "A copy works between a buffer and a later image of a 1D array",
-                combine(std::array{Command::buffer_to_image, Command::image_to_buffer}).since("1.1.0"),
+                combine(std::array{Command::buffer_to_image, Command::image_to_buffer}),
                 .rule = rules::kImageTransfers) {
   const auto [command] = GetParam();
   const Image image({"", ObjectKind::image_1d_array, {16, 1, 3}}, kRgba8);
@@ -137,8 +135,8 @@ CLGATE_CONTRACT(Regression, ArrayOfRowsTakesBufferCopy, "A copy works between a 
       shows(image, command == Command::image_to_buffer ? command : Command::read_image, second, Sync::blocking));
 }
 
-CLGATE_CONTRACT(Regression, SvmUnmapGivesEvent, "The unmap after a blocking map of SVM can give an event",
-                combine().since("1.1.0"), .rule = rules::kSvm) {
+CLGATE_CONTRACT(Regression, SvmUnmapGivesEvent, "The unmap after a blocking map of SVM can give an event", combine(),
+                .rule = rules::kSvm) {
   const auto memory = make_object(ObjectKind::svm_coarse, 4_KiB);
 
   Write(Command::svm_unmap, *memory, memory->whole()).submit(Sync::event);
@@ -147,7 +145,7 @@ CLGATE_CONTRACT(Regression, SvmUnmapGivesEvent, "The unmap after a blocking map 
 }
 
 CLGATE_CONTRACT(Regression, BufferReplacesPointerArgument, "A kernel's argument can be SVM and then a buffer",
-                combine().since("1.1.0"), .rule = rules::kArguments) {
+                combine(), .rule = rules::kArguments) {
   const SharedMemory memory(ObjectKind::svm_coarse, 4_KiB);
   const Buffer buffer(Placement::device, memory.size);
   const Pattern written = next_pattern();
@@ -162,8 +160,7 @@ CLGATE_CONTRACT(Regression, BufferReplacesPointerArgument, "A kernel's argument 
 
 CLGATE_CONTRACT(Regression, UnmapFollowsRead,
                 "Once the unmap of a read map is complete, so is a read ahead of it in an in-order queue",
-                combine(std::array{ObjectKind::image_2d, ObjectKind::svm_coarse}).since("1.1.0"),
-                .rule = rules::kInOrder) {
+                combine(std::array{ObjectKind::image_2d, ObjectKind::svm_coarse}), .rule = rules::kInOrder) {
   const auto [kind] = GetParam();
   for (int round = 0; round < 40; ++round) {
     const auto object =
@@ -196,7 +193,7 @@ Profile profile_of_leak(const Cell& cell) {
 }
 
 CLGATE_CONTRACT(Regression, PointerCommandLeavesNothing, "A command on SVM or USM leaves nothing on the heap",
-                combine(leaking_cells()).profiles(profile_of_leak).since("1.1.0")) {
+                combine(leaking_cells()).profiles(profile_of_leak)) {
   const Cell& cell = std::get<Cell>(GetParam());
   const SharedMemory keeps_pool_of_driver(cell.kind, 4_KiB);  // else each round may take and return a whole block
   std::optional<SampleCommand> command;
@@ -209,12 +206,12 @@ CLGATE_CONTRACT(Regression, PointerCommandLeavesNothing, "A command on SVM or US
 }
 
 CLGATE_CONTRACT(Regression, UsmLeavesNothing, "USM that is allocated, written and freed leaves nothing on the heap",
-                combine().since("1.1.0")) {
+                combine()) {
   assert_heap_levels_off([](Destructors&) { make_object(ObjectKind::usm_device, 4_KiB); });
 }
 
 CLGATE_CONTRACT(Regression, AllocationMeetsFree, "SVM or USM can be allocated while another thread frees some",
-                combine(allocated_kinds()).since("1.1.0"), .rule = rules::kThreads) {
+                combine(allocated_kinds()), .rule = rules::kThreads) {
   const auto allocate_and_free = [kind = std::get<0>(GetParam())] { SharedMemory(kind, 4_KiB).declare_idle(); };
   allocate_and_free();  // a failure here has another cause
   std::latch start(4);
@@ -232,7 +229,7 @@ CLGATE_CONTRACT(Regression, AllocationMeetsFree, "SVM or USM can be allocated wh
 }
 
 CLGATE_CONTRACT(Regression, UsmMigratesTwice, "Shared USM that was migrated to the host can be migrated there again",
-                combine().since("1.1.0"), .rule = rules::kUsm) {
+                combine(), .rule = rules::kUsm) {
   const auto memory = make_object(ObjectKind::usm_shared, 4_KiB);
   const Operands to_host{.target = memory->at({}), .size = memory->shape, .flags = flags_of(Migration::to_host)};
 
@@ -242,7 +239,7 @@ CLGATE_CONTRACT(Regression, UsmMigratesTwice, "Shared USM that was migrated to t
 }
 
 CLGATE_CONTRACT(Regression, SystemFillCopiesItsPattern, "The pattern of a fill of system SVM may be reused on return",
-                combine().since("1.1.0"), .rule = rules::kSvm) {
+                combine(), .rule = rules::kSvm) {
   SampleCommand fill({ObjectKind::svm_system, Command::svm_fill}, 4_KiB);
 
   if (is_used_late([&](const Call& call) { fill.issue(call); }, Argument::pattern))
@@ -250,7 +247,7 @@ CLGATE_CONTRACT(Regression, SystemFillCopiesItsPattern, "The pattern of a fill o
 }
 
 CLGATE_CONTRACT(Regression, LongBufferImageIsCopied,
-                "A 1D image over a buffer can be copied beyond the width of other images", combine().since("1.1.0"),
+                "A 1D image over a buffer can be copied beyond the width of other images", combine(),
                 .rule = rules::kImageTransfers) {
   const auto image = make_object(ObjectKind::image_1d_buffer, 128_KiB);
 
@@ -258,7 +255,7 @@ CLGATE_CONTRACT(Regression, LongBufferImageIsCopied,
 }
 
 CLGATE_CONTRACT(Regression, ImageFillDoesNotBlock,
-                "The call that fills a 3D image returns while its wait list has not fired", combine().since("1.1.0"),
+                "The call that fills a 3D image returns while its wait list has not fired", combine(),
                 .rule = rules::kFillingImages) {
   SampleCommand fill({ObjectKind::image_3d, Command::fill_image}, 4_KiB);
   fill.enqueue(CL_FALSE, nullptr);  // the first may build a kernel

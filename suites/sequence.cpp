@@ -94,7 +94,7 @@ CLGATE_CONTRACT(Sequence, MatchesModel, "Random sequences of valid commands deli
 
 CLGATE_CONTRACT(Sequence, MatchesModelOnAllObjects,
                 "Random sequences that mix buffers, images, SVM and USM deliver the bytes that a host model gives",
-                slices(0, 2, 128).since("1.1.0"), .rule = protocol::kSequenceRule) {
+                slices(0, 2, 128), .rule = protocol::kSequenceRule) {
   run_slice(std::get<0>(GetParam()), session(), Objects::all);
 }
 

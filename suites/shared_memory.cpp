@@ -62,7 +62,7 @@ CLGATE_CONTRACT(Svm, ReaderSeesWriter, "What any command writes to shared memory
 }
 
 CLGATE_CONTRACT(Usm, ReaderSeesWriter, "What any command writes to USM, any other reads, and no more changes",
-                route_cases(kUsmKinds).since("1.1.0"), .rule = rules::kUsm) {
+                route_cases(kUsmKinds), .rule = rules::kUsm) {
   std::apply(reader_sees_writer, GetParam());
 }
 
@@ -90,8 +90,8 @@ CLGATE_CONTRACT(Svm, FillRepeatsPattern, "A fill of shared memory repeats a patt
   std::apply(fill_repeats_pattern, GetParam());
 }
 
-CLGATE_CONTRACT(Usm, FillRepeatsPattern, "A fill of USM repeats a pattern of any size",
-                fill_cases(kUsmKinds).since("1.1.0"), .rule = rules::kUsm) {
+CLGATE_CONTRACT(Usm, FillRepeatsPattern, "A fill of USM repeats a pattern of any size", fill_cases(kUsmKinds),
+                .rule = rules::kUsm) {
   std::apply(fill_repeats_pattern, GetParam());
 }
 
@@ -104,11 +104,9 @@ SharedMemory written_memory(ObjectKind kind, std::size_t size) {
 std::vector<ObjectKind> pointer_kinds() { return kinds_in({Storage::svm, Storage::usm}); }
 
 CLGATE_CONTRACT(SharedMemory, CopyCrossesKinds, "A copy works between any two grains of SVM, and any two kinds of USM",
-                combine(pointer_kinds(), pointer_kinds())
-                    .where([](ObjectKind from, ObjectKind to) {
-                      return from != to && storage_of(from) == storage_of(to);
-                    })
-                    .since("1.1.0"),
+                combine(pointer_kinds(), pointer_kinds()).where([](ObjectKind from, ObjectKind to) {
+                  return from != to && storage_of(from) == storage_of(to);
+                }),
                 .rule = kEitherRule) {
   const auto [from, to] = GetParam();
   const SharedMemory source = written_memory(from, 12_KiB);
@@ -123,7 +121,7 @@ CLGATE_CONTRACT(SharedMemory, CopyCrossesKinds, "A copy works between any two gr
 
 CLGATE_CONTRACT(SharedMemory, AllocationIsAligned,
                 "An allocation has the alignment asked for, or that of the largest type",
-                combine(allocated_kinds(), numbered("Alignment", {0, 16, 64})).since("1.1.0"), .rule = kEitherRule) {
+                combine(allocated_kinds(), numbered("Alignment", {0, 16, 64})), .rule = kEitherRule) {
   const auto [kind, asked] = GetParam();
   const std::size_t largest_type = std::min(sizeof(cl_long16), session().capabilities().sub_buffer_alignment);
   const std::size_t alignment = asked.value == 0 ? largest_type : asked.value;
@@ -137,7 +135,7 @@ CLGATE_CONTRACT(SharedMemory, AllocationIsAligned,
 }
 
 CLGATE_CONTRACT(SharedMemory, KernelTakesInnerPointer, "A kernel's argument may point into the middle of an allocation",
-                combine(pointer_kinds()).since("1.1.0"), .rule = rules::kArguments) {
+                combine(pointer_kinds()), .rule = rules::kArguments) {
   const SharedMemory memory = written_memory(std::get<0>(GetParam()), 16_KiB);
   const Range range{4_KiB + 256, 5000};
   const SharedMemory part = memory.inner(range);
@@ -150,7 +148,7 @@ CLGATE_CONTRACT(SharedMemory, KernelTakesInnerPointer, "A kernel's argument may 
 
 CLGATE_CONTRACT(SharedMemory, KernelFollowsStoredPointer,
                 "A kernel reaches an allocation through a pointer in memory, once that is declared",
-                combine(pointer_kinds()).since("1.1.0"), .rule = rules::kArguments) {
+                combine(pointer_kinds()), .rule = rules::kArguments) {
   const SharedMemory memory = written_memory(std::get<0>(GetParam()), 12_KiB);
   require(session().capabilities().version >= 200, "clSetKernelExecInfo needs OpenCL 2.0");
   const bool is_usm = memory.storage() == Storage::usm;
@@ -169,7 +167,7 @@ constexpr auto names_of(BadCall) {
 }
 
 CLGATE_CONTRACT(SharedMemory, InvalidCallIsRefused, "A call on SVM or USM that the specification forbids is refused",
-                combine(std::array{ObjectKind::svm_coarse, ObjectKind::usm_device}, every<BadCall>()).since("1.1.0"),
+                combine(std::array{ObjectKind::svm_coarse, ObjectKind::usm_device}, every<BadCall>()),
                 .rule = kEitherRule) {
   const auto [kind, bad] = GetParam();
   const SharedMemory memory(kind, 4_KiB);
@@ -198,7 +196,7 @@ CLGATE_CONTRACT(SharedMemory, InvalidCallIsRefused, "A call on SVM or USM that t
 }
 
 CLGATE_CONTRACT(Svm, BufferSharesMemory, "A USE_HOST_PTR buffer over SVM has the same bytes, and says that it uses SVM",
-                combine(kAllocatedGrains).since("1.1.0"), .rule = rules::kCreating) {
+                combine(kAllocatedGrains), .rule = rules::kCreating) {
   const SharedMemory memory = written_memory(std::get<0>(GetParam()).kind, 16_KiB);
   const Range range{0, 8_KiB};
   const cl::Buffer buffer(session().context(), CL_MEM_USE_HOST_PTR, range.size, memory.data());
@@ -224,7 +222,7 @@ struct Freed {
 
 CLGATE_CONTRACT(Svm, QueuedFreeGetsItsPointers,
                 "The callback of a queued free runs once, in its turn, with the pointers that were given at the call",
-                combine(kAllocatedGrains).since("1.1.0"), .rule = rules::kSvm) {
+                combine(kAllocatedGrains), .rule = rules::kSvm) {
   const ObjectKind kind = std::get<0>(GetParam()).kind;
   const std::array memories{written_memory(kind, 4_KiB), written_memory(kind, 8_KiB), written_memory(kind, 100)};
   static Freed freed;
@@ -252,10 +250,9 @@ CLGATE_CONTRACT(Svm, QueuedFreeGetsItsPointers,
   for (const SharedMemory& memory : memories) assert_that(is_intact(memory), "only the callback may free them");
 }
 
-CLGATE_CONTRACT(
-    Svm, QueuedFreeFollowsReader, "A queued free leaves the memory to the commands ahead of it",
-    combine(kAllocatedGrains, Readers{Command::svm_read, Command::svm_copy, Command::svm_kernel}).since("1.1.0"),
-    .rule = rules::kSvm) {
+CLGATE_CONTRACT(Svm, QueuedFreeFollowsReader, "A queued free leaves the memory to the commands ahead of it",
+                combine(kAllocatedGrains, Readers{Command::svm_read, Command::svm_copy, Command::svm_kernel}),
+                .rule = rules::kSvm) {
   const auto [grain, reader] = GetParam();
   const SharedMemory memory = written_memory(grain.kind, 1_MiB);
   Read read(reader, memory, memory.whole());
@@ -280,8 +277,7 @@ CLGATE_CONTRACT(
 }
 
 CLGATE_CONTRACT(Usm, BlockingFreeWaits, "A blocking free returns only when the commands that use the memory are done",
-                combine(kUsmKinds, Readers{Command::usm_read, Command::usm_kernel}).since("1.1.0"),
-                .rule = rules::kUsm) {
+                combine(kUsmKinds, Readers{Command::usm_read, Command::usm_kernel}), .rule = rules::kUsm) {
   const auto [grain, reader] = GetParam();
   const SharedMemory memory = written_memory(grain.kind, 12_KiB);
   Read read(reader, memory, memory.whole());

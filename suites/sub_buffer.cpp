@@ -160,8 +160,7 @@ enum class BadRegion { empty, beyond_end, misaligned, nested };
 constexpr auto names_of(BadRegion) { return std::array{"Empty", "BeyondEnd", "Misaligned", "OfSubBuffer"}; }
 
 CLGATE_CONTRACT(SubBuffer, InvalidRegionIsRefused, "An empty, overlong, misaligned or nested region gives its error",
-                combine(every<BadRegion>()).since("1.1.0", [](BadRegion bad) { return bad == BadRegion::empty; }),
-                .rule = rules::kCreating) {
+                combine(every<BadRegion>()), .rule = rules::kCreating) {
   const auto [bad] = GetParam();
   const Buffer parent(Placement::device, 4 * alignment());
   const Buffer from = bad == BadRegion::nested ? parent.sub_buffer({0, 2 * alignment()}) : parent;

@@ -72,8 +72,7 @@ auto thread_cases() {
         if (on.kind == ObjectKind::buffer && on.what.action() <= Action::write) return Profile::standard;
         return is_usual(on.kind) ? one_in(pieces == Pieces::tiny ? 2 : 4, on, use)
                                  : one_in(18, on.rank() * 5, pieces, 2 * rank_of(use));
-      })
-      .since("1.1.0");
+      });
 }
 
 CLGATE_CONTRACT(Threads, WritesDoNotMix,

@@ -67,7 +67,7 @@ constexpr std::array kFrameForms{FrameForm{"Tight", 0, false}, FrameForm{"Padded
                                  FrameForm{"ThreeQueues", 0, true}};
 
 CLGATE_RATE(Traffic, FrameRateHolds, "The three planes of a 1080p frame move without blocking as fast as they did",
-            combine(kDirections, kFrameForms).since("2.0.0")) {
+            combine(kDirections, kFrameForms)) {
   const auto& [direction, form] = GetParam();
   require_hardware_speed();
   std::list<Plane> planes;
@@ -102,12 +102,12 @@ CLGATE_RATE(Traffic, FrameRateHolds, "The three planes of a 1080p frame move wit
 }
 
 CLGATE_RATE(Traffic, OddRowsRateHolds, "A rectangle with rows of 667 bytes moves as fast as it did",
-            combine(kDirections).since("2.0.0")) {
+            combine(kDirections)) {
   TimedObject(667, 2048, 1920).record_rate(row_of(std::get<0>(GetParam())).action, "rectangles", "odd rows");
 }
 
 CLGATE_RATE(Traffic, NewBufferHolds, "Making a buffer, writing to it and releasing it takes no longer than it did",
-            combine(std::array{4_KiB, 6_MiB}).since("2.0.0")) {
+            combine(std::array{4_KiB, 6_MiB})) {
   const auto [size] = GetParam();
   require_hardware_speed();
   const os::Pages source(size);
@@ -145,12 +145,11 @@ CLGATE_RATE(Traffic, NewBufferHolds, "Making a buffer, writing to it and releasi
 }
 
 CLGATE_RATE(Traffic, TinyMapHolds, "A map or an unmap of a buffer of 48 bytes takes no longer than it did",
-            combine(std::array{Command::map, Command::unmap}).since("2.0.0")) {
+            combine(std::array{Command::map, Command::unmap})) {
   record_small_map(std::get<0>(GetParam()), Buffer(Placement::device, 48), {0, 48});
 }
 
-CLGATE_RATE(Traffic, CallbackHolds, "The callback of a small write comes no later than it did",
-            combine().since("2.0.0")) {
+CLGATE_RATE(Traffic, CallbackHolds, "The callback of a small write comes no later than it did", combine()) {
   const Buffer buffer(Placement::device, 4_KiB, kUnused);
   const os::Pages source(buffer.size);
   const Drained before_pages_go;

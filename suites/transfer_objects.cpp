@@ -17,8 +17,7 @@ auto host_cases() {
       })
       .profiles([](const On<Route>& on, HostMemory memory, std::size_t size) {
         return is_usual(on.kind) ? Profile::standard : size == 8_KiB ? Profile::deep : one_in(3, on, memory);
-      })
-      .since("1.1.0");
+      });
 }
 
 /// At the start of a page, and one element and nearly a page into one.
@@ -58,8 +57,7 @@ CLGATE_CONTRACT(Transfer, MigrationKeepsData,
                     .where([](const Cell& cell, Migration migration) { return takes(cell.kind, migration); })
                     .profiles([](const Cell& cell, Migration migration) {
                       return usual_or_one_in(storage_of(cell.kind) == Storage::usm ? 1 : 2, cell, migration);
-                    })
-                    .since("1.1.0"),
+                    }),
                 .rule = rules::kMigrating) {
   const auto& [cell, migration] = GetParam();
   const auto object = make_object(cell.kind, storage_of(cell.kind) == Storage::image ? 20_KiB : 20_KiB + 100);

@@ -125,8 +125,7 @@ CLGATE_TRAIT(Visibility, HostSeesObjectUnasked,
                  .where([](ObjectKind kind, Placement placement) {
                    // The Svm and Usm suites demand it of the kinds that need no map.
                    return has_placement(kind, placement) && (needs_map(kind) || kind == ObjectKind::usm_device);
-                 })
-                 .since("1.1.0")) {
+                 })) {
   const auto [kind, placement] = GetParam();
   const auto object = make_object(kind, 64_KiB, placement);
 

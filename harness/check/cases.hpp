@@ -67,7 +67,6 @@ Profile one_in(std::size_t period, const auto&... values) {
 struct CaseLabel {
   std::vector<std::string> words;  ///< one for each axis
   Profile profile = Profile::standard;
-  const char* since = "1.0.0";
 
   std::string name() const;
 };
@@ -111,19 +110,6 @@ struct Cases {
   Cases all_in(Profile profile) && {
     for (CaseLabel& label : labels) label.profile = profile;
     return std::move(*this);
-  }
-
-  /// Marks the cases that `is_new(values...)` accepts as added or changed in this version of clgate, so that --strict
-  /// does not ask for them in older baselines.
-  Cases since(const char* version, auto is_new) && {
-    for (std::size_t index = 0; index < params.size(); ++index) {
-      if (std::apply(is_new, params[index])) labels[index].since = version;
-    }
-    return std::move(*this);
-  }
-
-  Cases since(const char* version) && {
-    return std::move(*this).since(version, [](const auto&...) { return true; });
   }
 
   /// Adds cases of the same types, such as a few large sizes to a product of small ones.

@@ -32,14 +32,10 @@ void require_free(std::uint64_t needed, std::uint64_t free, const char* where) {
 }
 
 const std::string* entry_that_avoids(sequence::Features features) {
+  if (!avoids_anything()) return nullptr;
   features.insert(the_running->check.features.begin(), the_running->check.features.end());
-  const auto first_of = [&](const std::set<std::string>& entries) {
-    const auto found = std::ranges::find_if(
-        entries, [&](const std::string& entry) { return sequence::is_left_out(features, {entry}); });
-    return found == entries.end() ? nullptr : &*found;
-  };
-  if (const std::string* const own = first_of(job().avoid)) return own;
-  return features.contains(sequence::kSecondDevice) ? first_of(job().peer_avoid) : nullptr;
+  if (const std::string* const own = sequence::entry_matching(features, avoided())) return own;
+  return features.contains(sequence::kSecondDevice) ? sequence::entry_matching(features, job().peer_avoid) : nullptr;
 }
 
 }  // namespace
@@ -112,8 +108,10 @@ void require_of_host(bool given, const std::string& reason) {
   if (!given) throw Stop{.outcome = Outcome::unsupported, .detail = reason, .external = true};
 }
 
+const std::set<std::string>& avoided() { return the_running->check.avoid; }
+
 bool avoids_anything() {
-  return the_running->check.heeds_avoided && !are_calls_known && !(job().avoid.empty() && job().peer_avoid.empty());
+  return the_running->check.heeds_avoided && !are_calls_known && !(avoided().empty() && job().peer_avoid.empty());
 }
 
 KnownCalls::KnownCalls() { device::pause_tracing(are_calls_known = true); }
@@ -122,17 +120,14 @@ KnownCalls::~KnownCalls() { device::pause_tracing(are_calls_known = false); }
 
 void add_feature(std::string_view feature) { the_running->check.features.insert(feature); }
 
-bool is_avoided(const sequence::Features& features) {
-  return avoids_anything() && entry_that_avoids(features) != nullptr;
-}
+bool is_avoided(const sequence::Features& features) { return entry_that_avoids(features) != nullptr; }
 
 void stop_as_avoided(const std::string& entry) {
   throw Stop{.outcome = Outcome::inconclusive, .detail = "not run: a known failure avoids " + entry, .not_run = true};
 }
 
 void require_not_avoided(const sequence::Features& features) {
-  if (const std::string* const entry = avoids_anything() ? entry_that_avoids(features) : nullptr)
-    stop_as_avoided(*entry);
+  if (const std::string* const entry = entry_that_avoids(features)) stop_as_avoided(*entry);
 }
 
 // Known by name and not by its speed: a real driver that has become very slow must be measured, and fail.

@@ -68,8 +68,11 @@ void require(bool supported, const std::string& reason);
 /// The same for what an option or the host must provide, whose lack is never a change of the driver.
 void require_of_host(bool given, const std::string& reason);
 
-/// Whether a known failure of this driver avoids commands with these features. Never so for the Regression suite, which
-/// is there to meet such bugs, nor for a case of clgate 1.0.0, whose verdict stored baselines expect.
+/// The entries of `avoid` in this driver's known failures, less those of a failure that names this check.
+const std::set<std::string>& avoided();
+
+/// Whether a known failure of this driver avoids commands with these features. Never so in the Regression suite, which
+/// is there to meet such bugs.
 bool is_avoided(const sequence::Features& features);
 bool avoids_anything();
 

@@ -74,11 +74,14 @@ std::optional<os::Lock> turn_for(const Entry& entry) {
 
 model::Observation observe(const Entry& entry) {
   Running& running = Running::current();
-  const std::string_view suite = entry.family->suite;
-  // Sequences leave the features out as they are generated.
-  running.check = {.seed = seed_for(entry.info.id, running.job.seed()),
-                   .heeds_avoided = entry.info.since != CaseLabel().since && suite != model::kRegressionSuite &&
-                                    suite != model::kSequenceSuite && suite != model::kOwnSuite};
+  // Regression is there to meet known bugs, and sequences leave features out by themselves.
+  const std::string_view suite = model::suite_of(entry.info.id);
+  const bool is_ordinary =
+      suite != model::kRegressionSuite && suite != model::kSequenceSuite && suite != model::kOwnSuite;
+  const auto own_list = job().avoid_by_check.find(entry.info.id);
+  running.check = {.seed = seed_for(entry.info.id, job().seed()),
+                   .heeds_avoided = is_ordinary,
+                   .avoid = is_ordinary && own_list != job().avoid_by_check.end() ? own_list->second : job().avoid};
   running.send({.started = entry.info.id});
   {
     const AssertionCatcher catcher;

@@ -41,7 +41,8 @@ double rounded(double value) { return model::round_to_digits(value, 5); }
 /// operations are too short to even out their own noise.
 std::vector<Repeat> take_large_repeats(const std::function<Repeat(int)>& repeat) {
   std::vector<Repeat> repeats;
-  double timed = 0;
+  double timed = repeats.emplace_back(repeat(0)).timing.wall;
+  const KnownCalls known;
   while (repeats.size() < kFewestLargeRepeats || (repeats.size() < kMostLargeRepeats && timed < kLargeTimedSeconds))
     timed += repeats.emplace_back(repeat(static_cast<int>(repeats.size()))).timing.wall;
   return repeats;

@@ -31,7 +31,6 @@ model::CheckInfo info_of(const Family& family, const std::string& family_id, con
       .profile = label.profile,
       .purpose = family.purpose,
       .rule = family.details.rule,
-      .since = label.since,
       .per_host = is_timed,
       .needs_peer = family.details.needs_peer,
       .exhausts_memory = family.details.exhausts_memory,

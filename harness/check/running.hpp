@@ -54,6 +54,7 @@ struct Running {
     model::Observation observation;
     std::uint32_t seed = 0;
     bool heeds_avoided = false;
+    std::set<std::string> avoid;
     sequence::Features features;  ///< of all its commands
     std::uint32_t patterns_taken = 0;
     std::string doubt;  ///< why it cannot pass, though it may still fail

@@ -36,8 +36,7 @@ void list_checks() {
   std::vector<protocol::Listing> listings;
   const Family* previous = nullptr;
   for (const Entry& entry : catalogue([](const std::string&) { return true; })) {
-    if (std::exchange(previous, entry.family) != entry.family || listings.back().shared.since != entry.info.since ||
-        listings.back().shared.bytes != entry.info.bytes)
+    if (std::exchange(previous, entry.family) != entry.family || listings.back().shared.bytes != entry.info.bytes)
       listings.push_back({entry.info});
     listings.back().ids.push_back(entry.info.id);
     listings.back().profiles.push_back(entry.info.profile);

@@ -47,10 +47,6 @@ std::vector<Cell> cells_where(const std::function<bool(const CommandInfo&, Objec
   return cells;
 }
 
-bool is_of_release_1_0(const Cell& cell) {
-  return cell.kind == ObjectKind::buffer || (cell.kind == ObjectKind::image_2d && cell.what <= Command::map_image);
-}
-
 template <class Route>
 std::vector<On<Route>> on_buffer(const std::vector<Route>& routes) {
   std::vector<On<Route>> all;

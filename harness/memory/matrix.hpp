@@ -23,9 +23,6 @@ std::vector<Cell> every_cell();
 /// The cells that `wanted(row of the command, kind)` accepts.
 std::vector<Cell> cells_where(const std::function<bool(const CommandInfo&, ObjectKind)>& wanted);
 
-/// Whether clgate 1.0.0 sampled the cell.
-bool is_of_release_1_0(const Cell& cell);
-
 /// These writers or readers of a buffer.
 template <class Route>
 std::vector<On<Route>> on_buffer(const std::vector<Route>& routes);

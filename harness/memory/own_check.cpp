@@ -6,6 +6,7 @@
 #include "check/running.hpp"
 #include "memory/sequence_driver.hpp"
 #include "model/text.hpp"
+#include "os/error.hpp"
 #include "os/process.hpp"
 #include "sequence/rules.hpp"
 
@@ -15,7 +16,8 @@ namespace {
 constexpr int kSkipStatus = 77;
 constexpr std::size_t kLongestOutput = 1500;
 
-void run_sequence(const sequence::Sequence& commands) {
+void run_sequence(const sequence::SequenceFile& file) {
+  const sequence::Sequence& commands = file.sequence;
   const Using there(device_count(commands.queues) > 1 ? pair_session() : session());
   sequence::Capabilities capabilities = capabilities_of(session(), Objects::all);
   capabilities.largest_buffer = session().capabilities().largest_buffer;
@@ -31,7 +33,13 @@ void run_sequence(const sequence::Sequence& commands) {
   for (const sequence::Command& command : commands.commands) bytes += model::volume(command.box());
   require_memory(0, 0, 2 * bytes);
   prepare(commands);
-  assert_that(follows_model(plan_of(commands, capabilities)));
+  const sequence::Plan plan = plan_of(commands, capabilities);
+  assert_that(follows_model(plan));
+  if (file.is_calls_only || compares_bytes(plan)) return;
+  doubt(
+      fmt::format("it compares no byte: read bytes that it has written, or add the line {}\n"
+                  "it reads nothing, or only undefined bytes. With that line it passes if its calls succeed",
+                  sequence::kCallsOnly));
 }
 
 std::map<std::string, std::string> variables_of_program() {
@@ -62,11 +70,23 @@ os::Ending run_to_end(const os::Path& program, std::string& output) {
   }
 }
 
+/// A shell and the dynamic loader exit with 126 or 127, but for a library that is too old the loader exits with 1.
+bool could_not_start(const os::Ending& ending, const std::string& last_line) {
+  return ending.status == 126 || ending.status == 127 ||
+         (ending.status == 1 && model::matches_glob("*: version `*' not found (required by *", last_line));
+}
+
 void run_program(const os::Path& program) {
   std::string output;
   const protocol::Call as_call(program.filename().string());
   device::call_board->enter(as_call);
-  const os::Ending ending = run_to_end(program, output);
+  os::Ending ending;
+  try {
+    ending = run_to_end(program, output);
+  } catch (const Error& error) {
+    ending.status = 127;
+    output = error.what();
+  }
   device::call_board->leave(as_call);
   if (ending.is_clean()) return;
 
@@ -74,6 +94,14 @@ void run_program(const os::Path& program) {
   const std::string last_line = output.substr(output.rfind('\n') + 1);
   require(ending.status != kSkipStatus, last_line.empty() ? "the program exited with 77" : last_line);
   const std::string printed = output.empty() ? "" : "\nthe end of its output:\n" + output;
+  if (could_not_start(ending, last_line)) {
+    // This says nothing about the driver, so it must not pass as a known failure, or as one that two drivers share.
+    const std::string cause = last_line.empty() ? fmt::format("it exited with {}", ending.status) : last_line;
+    throw Stop{.outcome = model::Outcome::violated,
+               .detail = fmt::format("the program cannot start: {}{}", cause, output == last_line ? "" : printed),
+               .signature = "cannot start",
+               .external = true};
+  }
   if (ending.signal == 0)
     fail(fmt::format("exit {}", ending.status),
          fmt::format("the program exited with status {}{}", ending.status, printed));
@@ -87,7 +115,8 @@ void run_program(const os::Path& program) {
 }  // namespace
 
 void run_own_check(const protocol::OwnCheck& own) {
-  own.sequence ? run_sequence(*own.sequence) : run_program(own.file);
+  if (own.commands) return run_sequence(*own.commands);
+  run_program(own.file);
 }
 
 }  // namespace clgate::memory

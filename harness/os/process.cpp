@@ -23,7 +23,10 @@ namespace {
 using namespace std::chrono_literals;
 
 [[noreturn]] void give_up(const Command& command) {
-  write_all(STDERR_FILENO, fmt::format("cannot run {}: {}\n", command.program.string(), std::strerror(errno)));
+  std::string cause = std::strerror(errno);
+  if (errno == ENOEXEC) cause += "; it may be built for another machine";
+  if (errno == ENOENT && ::access(command.program.c_str(), F_OK) == 0) cause = "its interpreter or loader is missing";
+  write_all(STDERR_FILENO, fmt::format("cannot run {}: {}\n", command.program.string(), cause));
   ::_exit(127);
 }
 
@@ -43,7 +46,8 @@ using namespace std::chrono_literals;
   for (const auto& [theirs, ours] : moved) ::dup2(ours, theirs);
 
   for (const auto& [name, value] : command.environment) {
-    value.empty() ? ::unsetenv(name.c_str()) : ::setenv(name.c_str(), value.c_str(), 1);
+    ::unsetenv(name.c_str());
+    if (!value.empty()) ::setenv(name.c_str(), value.c_str(), 1);
   }
   std::vector<char*> arguments{const_cast<char*>(command.program.c_str())};
   for (const std::string& argument : command.arguments) arguments.push_back(const_cast<char*>(argument.c_str()));

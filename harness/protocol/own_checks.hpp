@@ -7,14 +7,14 @@
 
 #include "model/check.hpp"
 #include "os/files.hpp"
-#include "sequence/command.hpp"
+#include "sequence/text.hpp"
 
 namespace clgate::protocol {
 
 struct OwnCheck {
   model::CheckInfo info;
   os::Path file;
-  std::optional<sequence::Sequence> sequence;  ///< else it is a program
+  std::optional<sequence::SequenceFile> commands;  ///< absent for a program
 };
 
 /// Sorted by id. Throws Error if there is none, or for a file that looks like a check and cannot be run as one.

@@ -85,11 +85,17 @@ void add_features_of(ObjectKind kind, Features& features) {
   if (storage_of(kind) == Storage::usm) features.insert("on-usm");
 }
 
-bool is_left_out(const Features& features, const std::set<std::string>& left_out) {
-  return std::ranges::any_of(left_out, [&](const std::string& entry) {
-    const auto parts = model::split(entry, "+");
-    return !parts.empty() && std::ranges::all_of(parts, [&](const auto& part) { return features.contains(part); });
-  });
+// This runs before each command of a check, so it allocates nothing.
+const std::string* entry_matching(const Features& features, const std::set<std::string>& left_out) {
+  for (const std::string& entry : left_out) {
+    std::string_view rest = entry;
+    rest.remove_prefix(std::min(rest.find_first_not_of('+'), rest.size()));
+    while (features.contains(rest.substr(0, rest.find('+')))) {
+      rest.remove_prefix(std::min(rest.find_first_not_of('+', rest.find('+')), rest.size()));
+      if (rest.empty()) return &entry;
+    }
+  }
+  return nullptr;
 }
 
 void check_feature_names(const std::set<std::string>& left_out) {

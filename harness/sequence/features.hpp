@@ -52,8 +52,11 @@ Features features_of(const Command& command, const Queue& queue);
 /// Adds those of a command on such an object, such as "on-svm" and "on-fine-svm".
 void add_features_of(ObjectKind kind, Features& features);
 
-/// Whether `features` has all the parts of one entry of `left_out`.
-bool is_left_out(const Features& features, const std::set<std::string>& left_out);
+/// The first entry of `left_out`, such as "fill+on-sub-buffer", all of whose parts are among `features`; else null.
+const std::string* entry_matching(const Features& features, const std::set<std::string>& left_out);
+inline bool is_left_out(const Features& features, const std::set<std::string>& left_out) {
+  return entry_matching(features, left_out) != nullptr;
+}
 
 /// Throws Error if `left_out` names something that is no feature.
 void check_feature_names(const std::set<std::string>& left_out);

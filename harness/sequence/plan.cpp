@@ -216,6 +216,14 @@ std::vector<Step> with_markers(const std::vector<Step>& steps) {
 
 }  // namespace
 
+bool compares_bytes(const Plan& plan) {
+  return std::ranges::any_of(plan.steps, [](const Step& step) {
+    // Bytes with the read's own seed are the padding between the host's rows, which no command delivers.
+    const auto* expected = std::get_if<ExpectBytes>(&step);
+    return expected != nullptr && expected->run.seed != expected->command;
+  });
+}
+
 Plan plan_of(const Sequence& sequence, const Capabilities& capabilities) {
   const std::string objection = objection_to(sequence, capabilities);
   if (!objection.empty()) throw Error("the sequence is invalid: " + objection);

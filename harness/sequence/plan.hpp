@@ -86,4 +86,7 @@ struct Plan {
 /// Works out the waits that the sequence needs and the bytes that it must deliver. Throws Error if it is invalid.
 Plan plan_of(const Sequence& sequence, const Capabilities& capabilities);
 
+/// Whether a read or a map delivers any byte that the model knows, so that wrong data could show.
+bool compares_bytes(const Plan& plan);
+
 }  // namespace clgate::sequence

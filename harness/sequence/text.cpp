@@ -13,6 +13,7 @@
 
 #include "model/text.hpp"
 #include "os/error.hpp"
+#include "sequence/plan.hpp"
 #include "sequence/rules.hpp"
 
 namespace clgate::sequence {
@@ -114,17 +115,24 @@ Item read_item(Item item, std::span<const std::string> words) {
   return item;
 }
 
-void read_statement(std::string text, Sequence& sequence) {
+void read_statement(std::string text, SequenceFile& file) {
+  Sequence& sequence = file.sequence;
   boost::replace_all(text, "=", " = ");
   boost::replace_all(text, "_", "-");
   boost::replace_all(text, "\xc2\xa0", " ");  // the space that comes with text from a web page
   const std::vector<std::string> words = model::split(model::lower_case(text), " \t\f\v");
   if (words.empty()) return;
   const auto settings = std::span(words).subspan(1);
+  if (words[0] == kCallsOnly) {
+    if (!settings.empty()) throw Error(fmt::format("{} takes no setting", kCallsOnly));
+    file.is_calls_only = true;
+    return;
+  }
   if (words[0] == "queue") return sequence.queues.push_back(read_item(Queue{}, settings));
   const auto op = model::from_name<Op>(words[0]);
   if (!op)
-    throw Error(fmt::format("'{}' is no command; they are queue, {}", words[0], fmt::join(names_of(Op{}), ", ")));
+    throw Error(fmt::format("'{}' is no command; they are queue, {}, {}", words[0], kCallsOnly,
+                            fmt::join(names_of(Op{}), ", ")));
   const Id next = sequence.commands.empty() ? 1 : sequence.commands.back().id + 1;
   sequence.commands.push_back(read_item(Command{.id = next, .op = *op}, settings));
 }
@@ -149,8 +157,7 @@ Parsed parse(std::string text, const std::string& origin) {
   for (std::string line; std::getline(lines, line); ++number) {
     const std::size_t comment = line.find('#');
     try {
-      for (const std::string& statement : model::split(line.substr(0, comment), ";"))
-        read_statement(statement, sequence);
+      for (const std::string& statement : model::split(line.substr(0, comment), ";")) read_statement(statement, parsed);
       if (!sequence.queues.empty() && sequence.queues.back().device > 1)
         throw Error("the device is 0, or 1 for its peer");
     } catch (const Error& error) {
@@ -196,6 +203,7 @@ std::string to_text(const Sequence& sequence) { return model::join(items_of(sequ
 std::string to_file_text(const Sequence& sequence, const std::vector<std::string>& comments) {
   std::string text;
   for (const std::string& comment : comments) text += fmt::format("# {}\n", model::clean_line(comment));
+  if (!compares_bytes(plan_of(sequence, any_device()))) text += fmt::format("{}\n", kCallsOnly);
   return fmt::format("{}{}\n", text, fmt::join(items_of(sequence), "\n"));
 }
 
@@ -211,7 +219,7 @@ SequenceFile parse_file(std::string_view text, const std::string& origin) {
     const Id last = index == 0 ? 0 : commands[index - 1].id;
     throw mistake(origin, parsed.lines[index], complaint_about(commands[index], last, rules));
   }
-  return {parsed.sequence, parsed.title};
+  return SequenceFile(parsed);
 }
 
 }  // namespace clgate::sequence

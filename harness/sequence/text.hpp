@@ -11,10 +11,14 @@
 
 namespace clgate::sequence {
 
+/// The line by which a file says that it need compare no byte, and passes if its calls succeed.
+inline constexpr const char* kCallsOnly = "calls-only";
+
 /// One line, such as "queue; create id=1 size=64; read id=2 buffer=1 size=64". Defaults are left out.
 std::string to_text(const Sequence& sequence);
 
-/// The same with a line for each queue and command, below these lines of comment.
+/// The same for a valid sequence, with a line for each queue and command below these lines of comment. One that
+/// compares no byte gets the line kCallsOnly.
 std::string to_file_text(const Sequence& sequence, const std::vector<std::string>& comments);
 
 /// Takes either. Throws Error if the text is malformed. Whether the sequence is valid is for objection_to() to say.
@@ -22,7 +26,8 @@ Sequence from_text(std::string_view text);
 
 struct SequenceFile {
   Sequence sequence;
-  std::string title;  ///< the comment before all else
+  std::string title;           ///< the comment before all else
+  bool is_calls_only = false;  ///< it has the line kCallsOnly
 };
 
 /// Throws Error, with `origin` and the line, unless the text is a sequence that some device could run.

@@ -8,7 +8,11 @@ namespace {
 class OwnChecks : public CommandTest {
  protected:
   void add_script(const std::string& name, const std::string& body) {
-    write("mine/" + name, "#!/bin/sh\n" + body + "\n");
+    add_executable(name, "#!/bin/sh\n" + body + "\n");
+  }
+
+  void add_executable(const std::string& name, const std::string& content) {
+    write("mine/" + name, content);
     permissions(path("mine/" + name), std::filesystem::perms::owner_all);
   }
 
@@ -72,7 +76,8 @@ TEST_F(OwnChecks, ASequenceThatAKnownFailureAvoidsIsNotPassedOverInSilence) {
 }
 
 TEST_F(OwnChecks, ASequenceGetsTheWaitsThatAKnownFailureAsksForAsDoOtherChecks) {
-  write("mine/free.seq", "create size=8 kind=coarse-svm; queued-free buffer=1; create size=8 kind=coarse-svm");
+  write("mine/free.seq",
+        "calls-only; create size=8 kind=coarse-svm; queued-free buffer=1; create size=8 kind=coarse-svm");
   const std::string run = "run --checks mine --filter Own:Profiling.StampsAreOrdered/SvmCoarse_SvmFree";
   const Setting faulty{"free-refuses-allocation"};
   EXPECT_TRUE(ends(clgate(run, faulty), 1, {"2 failed", "clSVMAlloc returned null"}));
@@ -94,6 +99,76 @@ TEST_F(OwnChecks, AMistakeInTheFolderStopsTheRunAndIsNamed) {
   remove(path("mine/b"));
   add_script("a", "true");
   EXPECT_TRUE(ends(run_own(), 2, {"would both be Own.a"}));
+}
+
+TEST_F(OwnChecks, AFileThatLooksLikeACheckIsRefusedWithItsRemedy) {
+  add_script("passes", "true # unlike a.sh");
+  const std::string commands = "create size=8\nread buffer=1 size=8\n";
+  const std::vector<std::array<std::string, 3>> files{{"a.sh", "\xef\xbb\xbf#!/bin/sh\n", "byte-order mark"},
+                                                      {"a.sh", std::string("\xff\xfe#\0!\0/\0", 8), "save it as UTF-8"},
+                                                      {"a.sh", "\n#!/bin/sh\n", "first two characters"},
+                                                      {"a.test", "# Copyright\n #!/bin/sh\n", "first two characters"},
+                                                      {"a.sh", "#!/bin/sh\r\nexit 1\r\n", "dos2unix"},
+                                                      {"a.sh", "echo usage: a.sh\n", "begin it with #!"},
+                                                      {"a.PY", "print(1)\n", "begin it with #!"},
+                                                      {"a", "exit 1\n", "begin it with #!"},
+                                                      {"a.seq.txt", "raed\n", "end in .seq"},
+                                                      {"a.txt", commands, "end in .seq"},
+                                                      {"more/a.seq", commands, "move it to mine"},
+                                                      {"more/a.sh", "#!/bin/sh\n", "move it to mine"}};
+  for (const auto& [name, content, remedy] : files) {
+    add_executable(name, content);
+    EXPECT_TRUE(ends(clgate("list --checks mine"), 2, {"mine/" + name, remedy}));
+    remove(path("mine/" + name));
+  }
+}
+
+TEST_F(OwnChecks, SourcesDataAndHelpersAreNoChecksEvenIfEveryFileIsExecutable) {
+  add_script("passes", ". \"$(dirname \"$0\")/common.sh\" && . mine/sourced && mine/tools/helper");
+  write("mine/sourced", "#!/bin/sh\n");
+  write("mine/unused.sh", "true\n");
+  add_script("tools/helper", "true");
+  for (const char* name : {"common.sh", "README", "README.md", "Makefile", "LICENSE", "a.c", "data/a.csv",
+                           "out/results.json", "out/reproducer-1.seq", ".old/a.seq"})
+    add_executable(name, "true\n");
+  add_executable("a.rs", "#![allow(unused)]\n");
+  add_executable("libmine.so.1", "\177ELF");
+  add_executable("a.seq.bak", "create size=8\n");
+  EXPECT_TRUE(ends(run_own(" --strict --against libpocl.so.2"), 0, {"1 passed"}));
+}
+
+TEST_F(OwnChecks, AProgramThatCannotStartIsNeverGreen) {
+  add_executable("no-interpreter", "#!/no/such/shell\n");
+  add_executable("other-machine", "\177ELF" + std::string(100, '\1'));
+  add_script("no-command", "no-such-command");
+  write("lost.c", "void lost(void) {}");
+  write("main.c", "void lost(void); int main(void) { lost(); }");
+  EXPECT_TRUE(
+      ends(shell("cc -shared lost.c -o liblost.so && cc main.c -L. -llost -o mine/no-library && rm liblost.so"), 0));
+  EXPECT_TRUE(
+      ends(run_own(), 2, {"interpreter or loader is missing", "another machine", "no-such-command", "liblost.so"}));
+  for (const char* id : {"Own.no-interpreter", "Own.other-machine", "Own.no-command", "Own.no-library"})
+    EXPECT_TRUE(check(id).observation.detail.starts_with("the program cannot start: ")) << id;
+  EXPECT_TRUE(ends(run_own(" --against libpocl.so.2"), 2));
+  clgate("baseline update --checks mine --filter Own --accept-failures 'bug 7'");
+  EXPECT_TRUE(ends(run_own(), 2));
+}
+
+TEST_F(OwnChecks, ASequenceThatComparesNoByteIsNoPassUnlessItSaysSo) {
+  const std::string undefined = "create size=64; create size=64; fill buffer=1 size=64; ";
+  write("baselines/" + kKey + ".json", R"({"format": 2, "key": ")" + kKey + R"("})");
+  write("mine/no-read.seq", undefined);
+  write("mine/wrong-buffer.seq", undefined + "read buffer=2 size=64");
+  write("mine/padding.seq", undefined + "read-rect buffer=2 size=8 rows=2 other-row-pitch=16");
+  write("mine/says-so.seq", "calls-only\n" + undefined);
+  EXPECT_TRUE(ends(run_own(" --strict"), 2, {"compares no byte", "calls-only"}));
+  for (const char* id : {"Own.no-read", "Own.wrong-buffer", "Own.padding"})
+    EXPECT_EQ(verdict_of(id), Verdict::inconclusive) << id;
+  EXPECT_EQ(verdict_of("Own.says-so"), Verdict::pass);
+
+  write("mine/fails.seq", "create size=8 kind=coarse-svm; queued-free buffer=1; create size=8 kind=coarse-svm");
+  run_own("", {"free-refuses-allocation"});
+  EXPECT_EQ(verdict_of("Own.fails"), Verdict::fail);
 }
 
 }  // namespace

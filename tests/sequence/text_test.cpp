@@ -93,6 +93,14 @@ TEST(SequenceFile, IdsAndTheQueueMayBeLeftOutAndSizesMayHaveUnits) {
             from_text("queue; create id=1 size=4096; read id=2 buffer=1 size=16 non-blocking=1"));
 }
 
+TEST(SequenceFile, OneThatComparesNoByteIsWrittenAsCallsOnly) {
+  const auto is_marked = [](const char* text) {
+    return parse_file(to_file_text(from_text(text), {}), "").is_calls_only;
+  };
+  EXPECT_TRUE(is_marked("create size=8; read buffer=1 size=8"));
+  EXPECT_FALSE(is_marked("create size=8; fill buffer=1 size=1; map buffer=1 size=8"));
+}
+
 TEST(SequenceFile, SaysWhyACommandIsNotValid) {
   EXPECT_THAT(complaint_about("# title\ncreate size=8\n\nread buffer=1 size=9\n"),
               testing::AllOf(testing::StartsWith("my.seq:4: "), testing::HasSubstr("out of bounds")));
