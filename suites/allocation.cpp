@@ -59,7 +59,7 @@ CLGATE_TRAIT(Allocation, ObjectReturnsMemory,
 }
 
 CLGATE_TRAIT(Allocation, FirstUseCostsMore, "Whether the first use of a buffer takes much longer than a later one",
-             combine(std::array{Command::write, Command::kernel}).all_in(Profile::quick), .timed = true) {
+             combine(std::array{Command::write, Command::kernel}).all_in(Profile::quick), .per_host = true) {
   const auto [use] = GetParam();
   record_timed_trait(first_use_ratio(Placement::device, use), 2,
                      "the first use of a buffer takes at least twice as long as a later one",

@@ -98,7 +98,7 @@ Speed speed_for_trait(Command call, Placement placement) {
 
 CLGATE_TRAIT(BusLimit, NothingHasToMove, "Whether a map or an unmap is over too soon to have moved its bytes",
              combine(kMapCalls, std::array{Placement::device, Placement::alloc_host}).all_in(Profile::quick),
-             .timed = true) {
+             .per_host = true) {
   const auto [call, placement] = GetParam();
   const Speed speed = speed_for_trait(call, placement);
 
@@ -108,7 +108,7 @@ CLGATE_TRAIT(BusLimit, NothingHasToMove, "Whether a map or an unmap is over too 
 }
 
 CLGATE_TRAIT(BusLimit, CopiesInCall, "Whether a map or an unmap that does not block makes its copy before it returns",
-             combine(kMapCalls), .timed = true) {
+             combine(kMapCalls), .per_host = true) {
   const Speed speed = speed_for_trait(std::get<0>(GetParam()), Placement::device);
 
   record_timed_trait(fastest_real_move(kMapSize) / speed.call, 1,

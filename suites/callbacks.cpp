@@ -15,7 +15,7 @@ class Callback {
  public:
   /// `look` must make no OpenCL call that blocks.
   Callback(
-      cl::Event event, cl_int status, std::function<Finding()> look = [] { return Finding{}; })
+      cl::Event event, cl_int status, std::function<Assertion()> look = [] { return Assertion{}; })
       : state_(&kept_states().emplace_back()), status_(status) {
     state_->look = std::move(look);
     event.setCallback(status, run, state_);
@@ -30,7 +30,7 @@ class Callback {
   bool has_run() const { return state_->runs > 0; }
 
   /// Waits for it, and gives what it found or throws what it threw.
-  Finding result() const {
+  Assertion result() const {
     const char* const when = status_ == CL_COMPLETE  ? "CL_COMPLETE"
                              : status_ == CL_RUNNING ? "CL_RUNNING"
                                                      : "CL_SUBMITTED";
@@ -43,14 +43,14 @@ class Callback {
     if (state_->status > status_ || state_->status < CL_COMPLETE)
       return {"wrong status", fmt::format("the callback for {} was given the status {}", when, state_->status)};
     if (state_->thrown) std::rethrow_exception(state_->thrown);
-    return state_->found;
+    return state_->is_right;
   }
 
  private:
   struct State {
     std::mutex mutex;
-    std::function<Finding()> look;
-    Finding found;
+    std::function<Assertion()> look;
+    Assertion is_right;
     std::exception_ptr thrown;
     cl_int status = CL_QUEUED;
     std::atomic<int> runs = 0;
@@ -67,7 +67,7 @@ class Callback {
     state.status = status;
     ++state.runs;  // first, so that the waiter stops polling the driver, and a hang is put down to `look`
     try {
-      if (state.look) state.found = state.look();
+      if (state.look) state.is_right = state.look();
     } catch (...) {
       state.thrown = std::current_exception();  // it must not pass through the driver
     }
@@ -79,8 +79,8 @@ class Callback {
 
 /// Holds the command that `issue` enqueues back until its callback is set, and gives what that found. A flush may block
 /// until the command is complete, so one belongs in `while_held`, which runs when the callback is already set.
-Finding found_in_callback(const std::function<void(const Call&)>& issue, const std::function<Finding()>& look,
-                          const std::function<void(const cl::Event&)>& while_held = nullptr) {
+Assertion holds_in_callback(const std::function<void(const Call&)>& issue, const std::function<Assertion()>& look,
+                            const std::function<void(const cl::Event&)>& while_held = nullptr) {
   UserEventBlock block;
   cl::Event event;
   issue({.wait = block.list(), .event = &event});
@@ -108,7 +108,7 @@ CLGATE_CONTRACT(Callback, ReadIsDone, "When the callback of a read or a map runs
   const auto object = settled_object(on.kind, size);
   Read read(on.what, *object, object->whole());
 
-  assert_that(found_in_callback(enqueue_of(read), [&] { return read.is_right(); }));
+  assert_that(holds_in_callback(enqueue_of(read), [&] { return read.is_right(); }));
 }
 
 bool is_open_to_host(ObjectKind kind) { return !needs_map(kind) && kind != ObjectKind::usm_device; }
@@ -132,7 +132,7 @@ CLGATE_CONTRACT(
                           is_open_to_host(on.kind) ? object->size : 0);
   const ConstBytes expected = object->expected({0, shared.size()});
 
-  assert_that(found_in_callback(enqueue_of(write), [&] {
+  assert_that(holds_in_callback(enqueue_of(write), [&] {
     write.reuse_source();
     return holds(shared, expected);
   }));
@@ -190,10 +190,10 @@ void assert_callback_starts(const Reader& reader, const Object& object, Trigger 
     if (trigger != Trigger::enqueue && until_callback.is_open())
       inconclusive("the callback came too late to be what let the read run");
     trigger == Trigger::enqueue ? enqueue_read() : until_callback.open();
-    return Finding{};
+    return Assertion{};
   };
 
-  assert_that(found_in_callback(enqueue_of(write), start_read, enqueue_ahead));
+  assert_that(holds_in_callback(enqueue_of(write), start_read, enqueue_ahead));
 
   drain(second);
   assert_that(read.is_right());
@@ -231,9 +231,9 @@ CLGATE_CONTRACT(Regression, CallbackChainsToOwnEvent,
     written = {*call.event};
   };
 
-  assert_that(found_in_callback(enqueue_write, [&] {
+  assert_that(holds_in_callback(enqueue_write, [&] {
     read.enqueue({.queue = second, .wait = &written});
-    return Finding{};
+    return Assertion{};
   }));
 
   drain(second);
@@ -249,10 +249,10 @@ CLGATE_CONTRACT(Callback, ReleasesObjects, "A callback can give up the last refe
     command.watch_used(destructors);
     command.prepare();
 
-    assert_that(found_in_callback([&](const Call& call) { command.issue(call); },
+    assert_that(holds_in_callback([&](const Call& call) { command.issue(call); },
                                   [&] {
                                     command.release_objects();
-                                    return Finding{};
+                                    return Assertion{};
                                   }));
   }
 

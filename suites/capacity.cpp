@@ -30,7 +30,7 @@ std::vector<std::byte> gathered(const Buffer& buffer, Range range) {
 }
 
 /// Moves new data to or from the range. A kernel stands on the other side, so that two wrong offsets cannot cancel.
-Finding reaches(const RangeUse& use, const Buffer& buffer, Range range) {
+Assertion reaches(const RangeUse& use, const Buffer& buffer, Range range) {
   const Pattern old = write_by_kernel(buffer, range);
   if (use.command == Command::map) return holds(Mapping(buffer, MapMode::read, range).bytes(), old, range.offset);
   const Buffer small(Placement::device, range.size);

@@ -25,7 +25,7 @@ struct Direction {
 };
 
 CLGATE_TRAIT(Choice, PinnedBeatsPageable, "Whether a transfer is clearly faster with pinned host memory",
-             combine(std::array{Direction{"Read", timed_read}, Direction{"Write", timed_write}}), .timed = true) {
+             combine(std::array{Direction{"Read", timed_read}, Direction{"Write", timed_write}}), .per_host = true) {
   const Direction direction = std::get<0>(GetParam());
   TimedMemoryPool pool(kSize);
   const auto with = [&](HostSide side) {
@@ -76,7 +76,7 @@ double read_and_write_over_map(
 
 CLGATE_TRAIT(Choice, MapBeatsReadAndWrite,
              "Whether map-edit-unmap is clearly faster than read-edit-write with pageable memory", combine(),
-             .timed = true) {
+             .per_host = true) {
   const double ratio = read_and_write_over_map([](const Buffer& buffer, Pattern pattern, const auto& edit) {
     const double seconds = seconds_of(edit);
     assert_arrived(buffer, pattern);
@@ -88,7 +88,7 @@ CLGATE_TRAIT(Choice, MapBeatsReadAndWrite,
 }
 
 CLGATE_TRAIT(Choice, KernelIsAsFastAfterUnmap, "Whether a kernel is about as fast after an unmap as after a write",
-             combine(), .timed = true) {
+             combine(), .per_host = true) {
   const double ratio = read_and_write_over_map([](const Buffer& buffer, Pattern pattern, const auto& edit) {
     edit();
     return seconds_of([&] { assert_arrived(buffer, pattern); });

@@ -134,19 +134,19 @@ void fill_each_pixel(const Image& image, const Colors& colors) {
 }
 
 /// Whether the image holds what a kernel may store for these colours.
-Finding stores(const Image& image, const Colors& colors) {
+Assertion stores(const Image& image, const Colors& colors) {
   Read read(Command::read_image, image, image.whole());
   read.submit(Sync::blocking);
-  Finding found;
+  Assertion is_right;
   for_each_channel(image.format, [&](std::size_t pixel, const Channel& channel) {
     const double value = value_in(channel, colors.at(pixel).at(channel.component));
     const std::int64_t code = channel.load(read.bytes().subspan(pixel * image.element_size));
-    if (!found || channel.may_store(value, code)) return;
-    found = {"wrong colour stored",
-             fmt::format("channel {} of pixel {} was given {:.9g}, and holds {}, which is {:.9g}",
-                         "RGBA"[channel.component], pixel, value, code, channel.value_of(code))};
+    if (!is_right || channel.may_store(value, code)) return;
+    is_right = {"wrong colour stored",
+                fmt::format("channel {} of pixel {} was given {:.9g}, and holds {}, which is {:.9g}",
+                            "RGBA"[channel.component], pixel, value, code, channel.value_of(code))};
   });
-  return found;
+  return is_right;
 }
 
 CLGATE_CONTRACT(Image, KernelReadsColors,

@@ -243,7 +243,7 @@ CLGATE_RATE(KernelMemory, PrivateArray,
 }
 
 CLGATE_TRAIT(KernelMemory, UnusedLoadsAreRemoved, "Whether the compiler removes loads whose result is unused",
-             combine(), .timed = true) {
+             combine(), .per_host = true) {
   require_hardware_speed();
   // With few work-items the loads take far longer than the launch.
   Summation summation(Placement::device, kSize, {"OneGroup", kGroup, 1});
@@ -274,7 +274,7 @@ void assert_marked(const Buffer& buffer, cl_uint mark) {
 
 CLGATE_TRAIT(KernelMemory, FirstLaunchCostsMore,
              "Whether a kernel's first launch in a process takes much longer than a later one", combine(),
-             .timed = true) {
+             .per_host = true) {
   const Buffer buffer = used_page();
 
   // No other check uses this program, so this is its first launch whatever ran before.
@@ -287,7 +287,7 @@ CLGATE_TRAIT(KernelMemory, FirstLaunchCostsMore,
 
 CLGATE_TRAIT(KernelMemory, NewThreadCostsMore,
              "Whether the first launch from a new host thread takes much longer than a later one", combine(),
-             .timed = true) {
+             .per_host = true) {
   const Buffer buffer = used_page();
   const Launch launch = page_marker(buffer, buffer.size, seed());
   double first = std::numeric_limits<double>::max();

@@ -125,7 +125,7 @@ CLGATE_CONTRACT(Lifetime, ReleaseAfterEnqueue,
              .launch = kind == Command::kernel ? range_copier(source, target, target.whole()) : Launch{}},
             {.wait = block.list()});
     source = Buffer();
-    const Finding lasted = none_destroyed(destructors, 1);
+    const Assertion lasted = none_destroyed(destructors, 1);
     if (!block.is_open()) assert_that(lasted);
     block.open();
   }

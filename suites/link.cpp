@@ -2,8 +2,7 @@
 
 #include "host/link.hpp"
 
-#include "host/gpu_state.hpp"
-#include "host/link_training.hpp"
+#include "host/card_state.hpp"
 #include "memory/suite.hpp"
 #include "os/stopwatch.hpp"
 
@@ -62,7 +61,7 @@ CLGATE_LIMIT(Link, TrainsFully, "Under load, the PCIe link is as fast and as wid
   remark(figures);
 }
 
-CLGATE_TRAIT(Link, SpeedAndWidth, "The generation and width of the PCIe link under load", combine(), .timed = true) {
+CLGATE_TRAIT(Link, SpeedAndWidth, "The generation and width of the PCIe link under load", combine(), .per_host = true) {
   const std::string link = describe(link_under_load());
   record({.value = link, .evidence = "link status", .meaning = "under load the link runs at " + link});
 }

@@ -228,6 +228,8 @@ CLGATE_CONTRACT(Ordering, ReadFollowsWrite, "A read sees an earlier write that a
                                   std::array{Link::in_order, Link::two_queues, Link::event})
                               .where(can_follow)
                               .profiles([](const On<Writer>& on, const Reader& reader, Link link) {
+                                // `standard` takes one case in 7 of the usual kinds and one in 49 of the others. The
+                                // factors spread that sample over writers, readers and links.
                                 return one_in(is_usual(on.kind) ? 7 : 49, on.rank() * 3, reader.rank() * 8,
                                               rank_of(link) * 9);
                               })),

@@ -14,7 +14,7 @@ enum class Way { transfer, map };
 constexpr auto names_of(Way) { return std::array{"WriteAndRead", "Maps"}; }
 
 /// Sends data through two buffers of its own, again and again. It changes nothing that the worker's checks share.
-Finding keep_busy(const cl::CommandQueue& given, Way way, std::size_t size, Pattern pattern) {
+Assertion keep_busy(const cl::CommandQueue& given, Way way, std::size_t size, Pattern pattern) {
   std::vector<std::byte> source(size);
   std::vector<std::byte> target(size);
   const Drained queue(given);
@@ -33,7 +33,7 @@ Finding keep_busy(const cl::CommandQueue& given, Way way, std::size_t size, Patt
     } else {
       queue.enqueueReadBuffer(second, CL_TRUE, 0, size, target.data());
     }
-    if (Finding found = holds(target, pattern); !found) return found;
+    if (Assertion is_right = holds(target, pattern); !is_right) return is_right;
   }
   return {};
 }
@@ -42,7 +42,7 @@ CLGATE_CONTRACT(Ordering, ThreadsKeepTheirData, "Host threads that transfer at t
                 combine(every<Queues>(), every<Way>(), std::array{std::size_t{251}, 256_KiB}),
                 .rule = rules::kThreads) {
   const auto [queues, way, size] = GetParam();
-  std::array<std::future<Finding>, 4> threads;
+  std::array<std::future<Assertion>, 4> threads;
   for (auto& thread : threads) {
     thread = std::async(std::launch::async, keep_busy, queues == Queues::own ? session().make_queue() : queue(), way,
                         size, next_pattern());
@@ -74,7 +74,7 @@ struct Lane {
     down.flush();
   }
 
-  Finding receive(Pattern data) const {
+  Assertion receive(Pattern data) const {
     if (chunk.size > 0) done.wait();
     return holds(returned.bytes().first(chunk.size), data, chunk.offset);
   }

@@ -100,7 +100,7 @@ CLGATE_RATE(Overlap, BothWaysRateHolds, "A pinned read and write at once have th
 }
 
 CLGATE_TRAIT(Overlap, BothWaysOverlap, "Whether a read and a write on two queues run at the same time", combine(),
-             .timed = true) {
+             .per_host = true) {
   TimedMemoryPool pool(kTraitSize);
   const BothWays both(pool.for_repeat(0));
 
@@ -118,7 +118,7 @@ cl_uint spun_on_host(cl_uint value, cl_uint rounds) {
 }
 
 CLGATE_TRAIT(Overlap, TransferOverlapsKernel,
-             "Whether a pinned read runs at the same time as a kernel on another queue", combine(), .timed = true) {
+             "Whether a pinned read runs at the same time as a kernel on another queue", combine(), .per_host = true) {
   TimedMemoryPool pool(kTraitSize);
   const BothWays both(pool.for_repeat(0));
   const Buffer result(Placement::device, sizeof(cl_uint));

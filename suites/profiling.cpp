@@ -11,7 +11,7 @@ namespace {
 
 constexpr const char* kProfilingRule = "Profiling Operations on Memory Objects and Kernels";
 
-Finding stamps_in_order(const cl::Event& event) {
+Assertion stamps_in_order(const cl::Event& event) {
   constexpr std::array kNames{"QUEUED", "SUBMIT", "START", "END"};
   const std::array stamps{
       event.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>(), event.getProfilingInfo<CL_PROFILING_COMMAND_SUBMIT>(),

@@ -24,54 +24,54 @@ struct Created {
 struct ObjectQuery {
   const char* name;
   Query query;
-  Answer (*expected)(const Created&);
+  RightAnswer (*expected)(const Created&);
   bool follows_placement = false;
 };
 
 constexpr auto kObjectQueries = std::to_array<ObjectQuery>({
-    {"Type", CLGATE_QUERY(CL_MEM_TYPE, cl_uint), [](const Created& it) -> Answer { return it.kind().type; }},
+    {"Type", CLGATE_QUERY(CL_MEM_TYPE, cl_uint), [](const Created& it) -> RightAnswer { return it.kind().type; }},
     {"Flags", CLGATE_QUERY(CL_MEM_FLAGS, cl_mem_flags),
-     [](const Created& it) -> Answer { return CL_MEM_READ_WRITE | flags_of(it.placement); }, true},
+     [](const Created& it) -> RightAnswer { return CL_MEM_READ_WRITE | flags_of(it.placement); }, true},
     {"Size", CLGATE_QUERY(CL_MEM_SIZE, std::size_t),
-     [](const Created& it) { return Answer::at_least(volume(it.object.in_bytes(it.object.shape))); }},
+     [](const Created& it) { return RightAnswer::at_least(volume(it.object.in_bytes(it.object.shape))); }},
     {"HostPtr", CLGATE_QUERY(CL_MEM_HOST_PTR, void*),
-     [](const Created& it) -> Answer { return Answer::of(it.object.host.data()); }, true},
+     [](const Created& it) -> RightAnswer { return RightAnswer::of(it.object.host.data()); }, true},
     {"Context", CLGATE_QUERY(CL_MEM_CONTEXT, void*),
-     [](const Created&) -> Answer { return Answer::of(session().context()()); }},
+     [](const Created&) -> RightAnswer { return RightAnswer::of(session().context()()); }},
     {"Parent", CLGATE_QUERY(CL_MEM_ASSOCIATED_MEMOBJECT, void*),
-     [](const Created& it) -> Answer { return Answer::of(it.object.parent); }},
-    {"Offset", CLGATE_QUERY(CL_MEM_OFFSET, std::size_t), [](const Created&) -> Answer { return 0; }},
-    {"UsesSvm", CLGATE_QUERY(CL_MEM_USES_SVM_POINTER, cl_bool), [](const Created&) -> Answer { return CL_FALSE; }},
-    {"Properties", {CL_MEM_PROPERTIES, "CL_MEM_PROPERTIES", 0}, [](const Created&) -> Answer { return 0; }},
+     [](const Created& it) -> RightAnswer { return RightAnswer::of(it.object.parent); }},
+    {"Offset", CLGATE_QUERY(CL_MEM_OFFSET, std::size_t), [](const Created&) -> RightAnswer { return 0; }},
+    {"UsesSvm", CLGATE_QUERY(CL_MEM_USES_SVM_POINTER, cl_bool), [](const Created&) -> RightAnswer { return CL_FALSE; }},
+    {"Properties", {CL_MEM_PROPERTIES, "CL_MEM_PROPERTIES", 0}, [](const Created&) -> RightAnswer { return 0; }},
     {"Format", CLGATE_QUERY(CL_IMAGE_FORMAT, cl_image_format),
-     [](const Created& it) -> Answer { return std::bit_cast<std::uint64_t>(it.image().format.format); }},
+     [](const Created& it) -> RightAnswer { return std::bit_cast<std::uint64_t>(it.image().format.format); }},
     {"ElementSize", CLGATE_QUERY(CL_IMAGE_ELEMENT_SIZE, std::size_t),
-     [](const Created& it) -> Answer { return it.object.element_size; }},
+     [](const Created& it) -> RightAnswer { return it.object.element_size; }},
     {"RowPitch", CLGATE_QUERY(CL_IMAGE_ROW_PITCH, std::size_t),
      [](const Created& it) {
-       return it.object.kind == ObjectKind::image_2d_buffer ? Answer(it.object.host_layout.row_pitch)
-                                                            : Answer::at_least(it.row_bytes());
+       return it.object.kind == ObjectKind::image_2d_buffer ? RightAnswer(it.object.host_layout.row_pitch)
+                                                            : RightAnswer::at_least(it.row_bytes());
      },
      true},
     {"SlicePitch", CLGATE_QUERY(CL_IMAGE_SLICE_PITCH, std::size_t),
      [](const Created& it) {
-       return it.kind().has_slices ? Answer::at_least(it.row_bytes() * it.object.shape[1]) : Answer(0);
+       return it.kind().has_slices ? RightAnswer::at_least(it.row_bytes() * it.object.shape[1]) : RightAnswer(0);
      },
      true},
     {"Width", CLGATE_QUERY(CL_IMAGE_WIDTH, std::size_t),
-     [](const Created& it) -> Answer { return it.object.shape[0]; }},
+     [](const Created& it) -> RightAnswer { return it.object.shape[0]; }},
     {"Height", CLGATE_QUERY(CL_IMAGE_HEIGHT, std::size_t),
-     [](const Created& it) -> Answer { return it.kind().has_rows ? it.object.shape[1] : 0; }},
+     [](const Created& it) -> RightAnswer { return it.kind().has_rows ? it.object.shape[1] : 0; }},
     {"Depth", CLGATE_QUERY(CL_IMAGE_DEPTH, std::size_t),
-     [](const Created& it) -> Answer { return it.object.kind == ObjectKind::image_3d ? it.object.shape[2] : 0; }},
+     [](const Created& it) -> RightAnswer { return it.object.kind == ObjectKind::image_3d ? it.object.shape[2] : 0; }},
     {"ArraySize", CLGATE_QUERY(CL_IMAGE_ARRAY_SIZE, std::size_t),
-     [](const Created& it) -> Answer {
+     [](const Created& it) -> RightAnswer {
        return it.kind().has_slices && it.object.kind != ObjectKind::image_3d ? it.object.shape[2] : 0;
      }},
     {"Buffer", CLGATE_QUERY(CL_IMAGE_BUFFER, void*),
-     [](const Created& it) -> Answer { return Answer::of(it.object.parent); }},
-    {"MipLevels", CLGATE_QUERY(CL_IMAGE_NUM_MIP_LEVELS, cl_uint), [](const Created&) -> Answer { return 0; }},
-    {"Samples", CLGATE_QUERY(CL_IMAGE_NUM_SAMPLES, cl_uint), [](const Created&) -> Answer { return 0; }},
+     [](const Created& it) -> RightAnswer { return RightAnswer::of(it.object.parent); }},
+    {"MipLevels", CLGATE_QUERY(CL_IMAGE_NUM_MIP_LEVELS, cl_uint), [](const Created&) -> RightAnswer { return 0; }},
+    {"Samples", CLGATE_QUERY(CL_IMAGE_NUM_SAMPLES, cl_uint), [](const Created&) -> RightAnswer { return 0; }},
 });
 
 bool applies(ObjectKind kind, const ObjectQuery& asked, Placement placement) {
@@ -139,8 +139,8 @@ CLGATE_CONTRACT(Query, DescribesEvent, "The event of a command gives its type, i
 
   const auto ask = [&](auto... arguments) { return clGetEventInfo(event(), arguments...); };
   assert_that(answers(ask, CLGATE_QUERY(CL_EVENT_COMMAND_TYPE, cl_uint), row_of(cell.what).event_type));
-  assert_that(answers(ask, CLGATE_QUERY(CL_EVENT_COMMAND_QUEUE, void*), Answer::of(queue()())));
-  assert_that(answers(ask, CLGATE_QUERY(CL_EVENT_CONTEXT, void*), Answer::of(session().context()())));
+  assert_that(answers(ask, CLGATE_QUERY(CL_EVENT_COMMAND_QUEUE, void*), RightAnswer::of(queue()())));
+  assert_that(answers(ask, CLGATE_QUERY(CL_EVENT_CONTEXT, void*), RightAnswer::of(session().context()())));
   assert_that(answers(ask, CLGATE_QUERY(CL_EVENT_COMMAND_EXECUTION_STATUS, cl_int), CL_COMPLETE));
 }
 
@@ -163,11 +163,11 @@ CLGATE_CONTRACT(Query, DescribesAllocation,
 
   assert_that(answers(ask, CLGATE_QUERY(CL_MEM_ALLOC_TYPE_INTEL, cl_uint),
                       is_inside ? row_of(kind).type : CL_MEM_TYPE_UNKNOWN_INTEL));
-  assert_that(
-      answers(ask, CLGATE_QUERY(CL_MEM_ALLOC_BASE_PTR_INTEL, void*), Answer::of(is_inside ? memory.data() : nullptr)));
+  assert_that(answers(ask, CLGATE_QUERY(CL_MEM_ALLOC_BASE_PTR_INTEL, void*),
+                      RightAnswer::of(is_inside ? memory.data() : nullptr)));
   assert_that(answers(ask, CLGATE_QUERY(CL_MEM_ALLOC_SIZE_INTEL, std::size_t), is_inside ? memory.size : 0));
   assert_that(answers(ask, CLGATE_QUERY(CL_MEM_ALLOC_DEVICE_INTEL, void*),
-                      Answer::of(is_inside && kind != ObjectKind::usm_host ? session().device()() : nullptr)));
+                      RightAnswer::of(is_inside && kind != ObjectKind::usm_host ? session().device()() : nullptr)));
 }
 
 }  // namespace

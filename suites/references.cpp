@@ -80,10 +80,10 @@ class Holders {
     bool is_needed = holds(Holder::mapping) || holds(Holder::command);
     for (auto link = chain_.rbegin(); link != chain_.rend(); ++link) {
       is_needed = is_needed || holds(link->holder);
-      const Finding found = is_needed ? none_destroyed(link->destructors, 1) : all_destroyed(link->destructors);
+      const Assertion is_right = is_needed ? none_destroyed(link->destructors, 1) : all_destroyed(link->destructors);
       if (holds(Holder::command) && block_->is_open()) return;
-      if (holds(Holder::command)) assert_before_commands_run(found);
-      assert_that(found, fmt::format("the {}", model::name_of(link->holder)));
+      if (holds(Holder::command)) assert_before_commands_run(is_right);
+      assert_that(is_right, fmt::format("the {}", model::name_of(link->holder)));
       if (holds(link->holder) && !holds(Holder::command)) assert_that(is_intact(*link->object));
     }
   }
@@ -147,7 +147,7 @@ CLGATE_CONTRACT(Lifetime, CommandHoldsItsObjects,
 
     command.release_objects();
 
-    const Finding lasted = none_destroyed(destructors, watched);
+    const Assertion lasted = none_destroyed(destructors, watched);
     if (!block.is_open()) assert_before_commands_run(lasted);
     block.open();
   }

@@ -173,7 +173,7 @@ CLGATE_CONTRACT(Regression, UnmapFollowsRead,
 
     unmapped.wait();
 
-    const Finding has_arrived = read.is_right();
+    const Assertion has_arrived = read.is_right();
     queue().finish();
     assert_that(read.is_right());
     if (!has_arrived) fail("completed early", "the unmap was complete before the read had delivered its data");

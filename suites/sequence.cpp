@@ -41,9 +41,11 @@ void expect_model_holds(const sequence::Sequence& commands, const protocol::Posi
   Running::current().send({.note = "next sequence"});
   // The parent needs the position if this process dies, but a check that passes has no use for it.
   Running::current().send({.facts = {{protocol::kPositionFact, to_text(position)}}});
-  const Finding found = follows_model(plan);
-  if (!found) note_fact(protocol::kPositionFact, to_text(position));
-  assert_that(found, label);
+  std::optional<model::Observation> failure = failure_of(plan);
+  if (!failure) return;
+  note_fact(protocol::kPositionFact, to_text(position));
+  if (!label.empty()) failure->detail.insert(0, label + ": ");
+  stop(*failure);
 }
 
 void run_slice(const Slice& slice, Session& on, Objects objects = Objects::buffers) {
@@ -73,7 +75,7 @@ void run_slice(const Slice& slice, Session& on, Objects objects = Objects::buffe
     const sequence::Sequence generated = generate(seed, position.index, position.capabilities);
     expect_model_holds(generated, position, fmt::format("sequence {} of seed {}", position.index, seed));
     commands += generated.commands.size();
-    saw_bytes = saw_bytes || std::ranges::any_of(generated.commands, [](const sequence::Command& command) {
+    saw_bytes = saw_bytes || std::ranges::any_of(generated.commands, [](const sequence::CommandSpec& command) {
                   return is_read(command.op) || is_map(command.op);
                 });
   }

@@ -14,17 +14,17 @@
 namespace clgate::check {
 namespace {
 
-Finding wrong_data(Comparison comparison) {
-  comparison.stream = seed();
-  comparison.rounds = patterns_taken();
-  const Mismatch mismatch = diagnose(comparison);
-  const std::vector<std::string> commands = device::last_commands();
-  return {mismatch.signature,
-          mismatch.detail + (commands.empty() ? "" : "\nthe last commands:\n  " + model::join(commands, "\n  ")),
-          model::kWrongData};
+Assertion wrong_data(Mismatch mismatch) {
+  mismatch.stream = seed();
+  mismatch.rounds = Running::current().check.patterns_taken;
+  Assertion wrong = diagnose(mismatch);
+  wrong.failure.topic = model::kWrongData;
+  if (const auto commands = device::last_commands(); !commands.empty())
+    wrong.failure.detail += "\nthe last commands:\n  " + model::join(commands, "\n  ");
+  return wrong;
 }
 
-/// Of the calls that a check made to be refused, the last that does not just wait, ask or tidy up.
+/// The call that the driver should have refused: the last one that does not just wait, query or release.
 std::string taken_call(const std::vector<protocol::Call>& calls) {
   for (const char* others : {"clRe*:clGet*:clF*:clWait*:*Unmap*:*Marker*:*Free*", "clRe*"}) {
     const auto found = std::find_if(calls.rbegin(), calls.rend(), [&](const protocol::Call& call) {
@@ -37,21 +37,11 @@ std::string taken_call(const std::vector<protocol::Call>& calls) {
 
 }  // namespace
 
-void assert_that(const Finding& finding, const std::string& context) {
-  if (finding) return;
-  Stop stop = stop_for(finding);
-  if (!context.empty()) stop.detail.insert(0, context + ": ");
-  throw Stop(stop);
-}
-
-Stop stop_for(const Finding& finding) {
-  return {.outcome = model::Outcome::violated,
-          .detail = finding.detail,
-          .signature = finding.signature,
-          .topic = finding.topic,
-          .symptom = finding.symptom,
-          .call = finding.call,
-          .error = finding.error};
+void assert_that(const Assertion& assertion, const std::string& context) {
+  if (assertion) return;
+  model::Observation failure = assertion.failure;
+  if (!context.empty()) failure.detail.insert(0, context + ": ");
+  stop(failure);
 }
 
 bool are_equal(model::ConstBytes actual, model::ConstBytes expected) {
@@ -62,14 +52,14 @@ bool are_equal(model::ConstBytes actual, model::ConstBytes expected) {
   return same(actual.last(tail), expected.last(tail)) && same(actual, expected);
 }
 
-Finding holds(model::ConstBytes actual, model::Pattern expected, std::size_t position) {
+Assertion holds(model::ConstBytes actual, model::Pattern expected, std::size_t position) {
   if (expected.matches(actual, position)) return {};
   std::vector<std::byte> bytes(actual.size());
   expected.write(bytes, position);
   return wrong_data({.actual = actual, .expected = bytes, .position = position});
 }
 
-Finding holds(model::ConstBytes actual, model::ConstBytes expected, std::optional<model::Range> changed) {
+Assertion holds(model::ConstBytes actual, model::ConstBytes expected, std::optional<model::Range> changed) {
   if (actual.size() != expected.size()) throw std::logic_error("holds() was given two sizes");
   if (are_equal(actual, expected)) return {};
   const model::Range range = changed.value_or(model::Range{0, actual.size()});
@@ -77,23 +67,27 @@ Finding holds(model::ConstBytes actual, model::ConstBytes expected, std::optiona
       {.actual = actual, .expected = expected, .changed_begin = range.offset, .changed_end = range.end()});
 }
 
-Finding failed_call(const std::string& function, const std::string& error) {
+model::Observation failed_call(const std::string& function, const std::string& error) {
   const std::string signature = fmt::format("{} returned {}", function, error);
-  const std::string detail = fmt::format("a valid call failed: {}\n{} returned {}, not CL_SUCCESS", signature,
-                                         device::last_failed_call(function), error);
-  return {signature, detail, "", model::Symptom::failed_call, function, error};
+  return {.outcome = model::Outcome::violated,
+          .detail = fmt::format("a valid call failed: {}\n{} returned {}, not CL_SUCCESS", signature,
+                                device::last_failed_call(function), error),
+          .signature = signature,
+          .symptom = model::Symptom::failed_call,
+          .call = function,
+          .error = error};
 }
 
-Finding fails_with(const Invalid& invalid, const std::function<void()>& call) {
+Assertion fails_with(const Invalid& invalid, const std::function<void()>& call) {
   const std::string expected = device::error_name(invalid.error);
   const auto wrong_refusal = [&](const std::string& signature, const std::string& what_happened,
                                  const std::string& made, const std::string& error) {
-    return Finding{.signature = signature,
-                   .detail = fmt::format("for {0}, {1} {2}\n{3} returned {4}, not {2}", invalid.what, what_happened,
-                                         expected, made, error.empty() ? "CL_SUCCESS" : error),
-                   .topic = invalid.what,
-                   .symptom = model::Symptom::wrong_refusal,
-                   .error = error};
+    Assertion wrong(signature, fmt::format("for {0}, {1} {2}\n{3} returned {4}, not {2}", invalid.what, what_happened,
+                                           expected, made, error.empty() ? "CL_SUCCESS" : error));
+    wrong.failure.topic = invalid.what;
+    wrong.failure.symptom = model::Symptom::wrong_refusal;
+    wrong.failure.error = error;
+    return wrong;
   };
   device::CallLog log;
   try {
@@ -108,20 +102,14 @@ Finding fails_with(const Invalid& invalid, const std::function<void()>& call) {
   return wrong_refusal(model::kNotRefused, "the call succeeded, and must return", taken_call(log.calls), "");
 }
 
-void assert_before_commands_run(const Finding& finding) {
+void assert_before_commands_run(const Assertion& assertion) {
   Running& running = Running::current();
-  if (!finding && running.report_now) {
+  if (!assertion && running.report_now) {
     running.check.must_retire = true;
-    conclude_with(stop_for(finding));
+    conclude_with(assertion.failure);
     running.report_now();
   }
-  assert_that(finding);
-}
-
-Finding fails_or_ends_worker(const Invalid& invalid, const std::function<void()>& call) {
-  Finding refused = fails_with(invalid, call);
-  if (Running::current().check.must_retire && Running::current().report_now) assert_before_commands_run(refused);
-  return refused;
+  assert_that(assertion);
 }
 
 }  // namespace clgate::check

@@ -11,35 +11,34 @@
 
 namespace clgate::check {
 
-/// What a helper found when it looked at the driver's work. An empty one means that all is well.
-struct [[nodiscard]] Finding {
-  explicit operator bool() const { return signature.empty(); }
+/// Whether the driver did what a check asks of it. It is true if so, and else holds the observation of the failure.
+struct [[nodiscard]] Assertion {
+  Assertion() = default;
+  /// The signature says how the driver failed, with no figure that could vary, since known failures are matched on it.
+  Assertion(const std::string& signature, const std::string& detail)
+      : failure{.outcome = model::Outcome::violated, .detail = detail, .signature = signature} {}
+  explicit operator bool() const { return failure.outcome == model::Outcome::completed; }
 
-  std::string signature;  ///< how the driver failed, with no figure that could vary: known failures are matched on it
-  std::string detail;
-  std::string topic;  ///< what the failure is about; checks that say the same are taken to show the same bug
-  model::Symptom symptom = model::Symptom::none;
-  std::string call;
-  std::string error;
+  model::Observation failure;
 };
 
-/// Fails the check and ends it, unless all is well. `context`, such as "round 2", begins the message.
-void assert_that(const Finding& finding, const std::string& context = "");
+/// Fails the check and ends it, unless the assertion holds. `context`, such as "round 2", begins the message.
+void assert_that(const Assertion& assertion, const std::string& context = "");
 
 /// The same, where commands are held back that would now do harm: a worker reports the failure and ends at once.
-void assert_before_commands_run(const Finding& finding);
+void assert_before_commands_run(const Assertion& assertion);
 
 /// Looks at the last bytes first: they are the ones still on their way if a call has returned early.
 bool are_equal(model::ConstBytes actual, model::ConstBytes expected);
 
 /// Whether `actual`, whose first byte stands at `position`, holds the pattern.
-Finding holds(model::ConstBytes actual, model::Pattern expected, std::size_t position = 0);
+Assertion holds(model::ConstBytes actual, model::Pattern expected, std::size_t position = 0);
 
 /// The same against stored bytes. If the last command was to change only `changed`, damage elsewhere is named so.
-Finding holds(model::ConstBytes actual, model::ConstBytes expected, std::optional<model::Range> changed = {});
+Assertion holds(model::ConstBytes actual, model::ConstBytes expected, std::optional<model::Range> changed = {});
 
 /// A valid call of `function` gave `error`, such as "CL_INVALID_VALUE".
-Finding failed_call(const std::string& function, const std::string& error);
+model::Observation failed_call(const std::string& function, const std::string& error);
 
 /// What is wrong with a call, and the errors that the specification allows for that.
 struct Invalid {
@@ -49,10 +48,6 @@ struct Invalid {
 };
 
 /// Whether `call` is refused with such an error. If it is taken, later checks get a fresh worker.
-Finding fails_with(const Invalid& invalid, const std::function<void()>& call);
-
-/// The same for a call that enqueues a command which must never run, and which something holds back. If it is taken, a
-/// worker reports that and ends at once.
-Finding fails_or_ends_worker(const Invalid& invalid, const std::function<void()>& call);
+Assertion fails_with(const Invalid& invalid, const std::function<void()>& call);
 
 }  // namespace clgate::check

@@ -21,7 +21,6 @@ constexpr std::size_t kLongestDetail = 2000;
 
 Running* the_running = nullptr;
 const Using* innermost_using = nullptr;
-bool are_calls_known = false;
 
 void require_free(std::uint64_t needed, std::uint64_t free, const char* where) {
   constexpr std::uint64_t kReserve = 128_MiB;
@@ -53,20 +52,18 @@ Running::~Running() {
 
 Running& Running::current() { return *the_running; }
 
-void conclude_with(const Stop& stop) {
-  model::Observation& observation = the_running->check.observation;
-  if (observation.outcome != Outcome::completed) return;
-  observation.outcome = stop.outcome;
-  observation.detail = model::clean_text(stop.detail.substr(0, kLongestDetail));
-  observation.signature = stop.signature;
-  observation.suspect = stop.suspect;
-  observation.external = stop.external;
-  observation.topic = stop.topic;
-  observation.symptom = stop.symptom;
-  observation.call = stop.call;
-  observation.error = stop.error;
-  observation.not_run = stop.not_run;
+void conclude_with(model::Observation ending) {
+  model::Observation& recorded = the_running->check.observation;
+  if (recorded.outcome != Outcome::completed) return;
+  ending.detail = model::clean_text(ending.detail.substr(0, kLongestDetail));
+  ending.trait = recorded.trait;
+  ending.measurement = recorded.measurement;
+  ending.facts = recorded.facts;
+  ending.left_out = recorded.left_out;
+  recorded = std::move(ending);
 }
+
+void stop(const model::Observation& ending) { throw model::Observation(ending); }
 
 const protocol::Job& job() { return the_running->job; }
 
@@ -98,39 +95,37 @@ std::uint32_t seed() { return the_running->check.seed; }
 
 model::Pattern next_pattern() { return {seed(), the_running->check.patterns_taken++}; }
 
-std::uint32_t patterns_taken() { return the_running->check.patterns_taken; }
-
 void require(bool supported, const std::string& reason) {
-  if (!supported) throw Stop{Outcome::unsupported, reason};
+  if (!supported) stop({Outcome::unsupported, reason});
 }
 
 void require_of_host(bool given, const std::string& reason) {
-  if (!given) throw Stop{.outcome = Outcome::unsupported, .detail = reason, .external = true};
+  if (!given) stop({.outcome = Outcome::unsupported, .detail = reason, .external = true});
 }
 
 const std::set<std::string>& avoided() { return the_running->check.avoid; }
 
 bool avoids_anything() {
-  return the_running->check.heeds_avoided && !are_calls_known && !(avoided().empty() && job().peer_avoid.empty());
+  return the_running->check.heeds_avoided && !device::is_tracing_paused() &&
+         !(avoided().empty() && job().peer_avoid.empty());
 }
 
-KnownCalls::KnownCalls() { device::pause_tracing(are_calls_known = true); }
-
-KnownCalls::~KnownCalls() { device::pause_tracing(are_calls_known = false); }
+KnownCalls::KnownCalls() { device::pause_tracing(true); }
+KnownCalls::~KnownCalls() { device::pause_tracing(false); }
 
 void add_feature(std::string_view feature) { the_running->check.features.insert(feature); }
 
 bool is_avoided(const sequence::Features& features) { return entry_that_avoids(features) != nullptr; }
 
 void stop_as_avoided(const std::string& entry) {
-  throw Stop{.outcome = Outcome::inconclusive, .detail = "not run: a known failure avoids " + entry, .not_run = true};
+  stop({.outcome = Outcome::inconclusive, .detail = "not run: a known failure avoids " + entry, .not_run = true});
 }
 
 void require_not_avoided(const sequence::Features& features) {
   if (const std::string* const entry = entry_that_avoids(features)) stop_as_avoided(*entry);
 }
 
-// Known by name and not by its speed: a real driver that has become very slow must be measured, and fail.
+// A simulator is known by its name and not by its speed, since a real driver that has become very slow must fail.
 void require_hardware_speed() {
   require(job().device.platform != protocol::kSimulator, "a simulator runs kernels too slowly for this size");
 }
@@ -143,7 +138,7 @@ std::optional<std::uint64_t> free_device_memory() {
 
 void require_memory(std::uint64_t largest_buffer, std::uint64_t on_device, std::uint64_t on_host) {
   const device::Capabilities& capabilities = session().capabilities();
-  // The least that the specification allows any device. Below it, every check would be skipped and the run green.
+  // The specification allows no device less. Skipping every check for such limits would leave the run green.
   if (std::min(capabilities.largest_buffer, capabilities.global_memory) < 1_MiB) {
     fail("impossible memory limits",
          fmt::format(
@@ -151,10 +146,11 @@ void require_memory(std::uint64_t largest_buffer, std::uint64_t on_device, std::
              capabilities.largest_buffer, capabilities.global_memory));
   }
   // The limits of a device that shares the host's memory follow how much of that there is.
-  (job().device.unified_memory ? require_of_host : require)(
-      largest_buffer <= capabilities.largest_buffer && on_device <= capabilities.global_memory,
-      "the size is beyond the device's limits");
-  // Looking costs more than a small check does.
+  if (largest_buffer > capabilities.largest_buffer || on_device > capabilities.global_memory)
+    stop({.outcome = Outcome::unsupported,
+          .detail = "the size is beyond the device's limits",
+          .external = job().device.unified_memory});
+  // Finding out how much memory is free takes longer than a small check does.
   if (on_device + on_host < 16_MiB) return;
   if (const auto free = free_device_memory()) require_free(on_device, *free, "device memory");
   const bool own_memory = !job().device.unified_memory && !job().device.pci_address.empty();
@@ -163,18 +159,20 @@ void require_memory(std::uint64_t largest_buffer, std::uint64_t on_device, std::
     require_free(on_host + on_device, *left, "address space, under the limit of ulimit -v or -d");
 }
 
-void inconclusive(const std::string& reason) { throw Stop{Outcome::inconclusive, reason}; }
+void inconclusive(const std::string& reason) { stop({Outcome::inconclusive, reason}); }
 
 void hindered(const std::string& reason) {
-  throw Stop{.outcome = Outcome::inconclusive, .detail = reason, .external = true};
+  stop({.outcome = Outcome::inconclusive, .detail = reason, .external = true});
 }
 
 void doubt(const std::string& reason) { the_running->check.doubt = reason; }
 
-void fail(const std::string& signature, const std::string& detail) { throw Stop{Outcome::violated, detail, signature}; }
+void fail(const std::string& signature, const std::string& detail) {
+  stop({.outcome = Outcome::violated, .detail = detail, .signature = signature});
+}
 
 void suspect(const std::string& signature, const std::string& detail) {
-  throw Stop{Outcome::violated, detail, signature, true};
+  stop({.outcome = Outcome::violated, .detail = detail, .signature = signature, .suspect = true});
 }
 
 void record(model::Trait trait) { the_running->check.observation.trait = std::move(trait); }

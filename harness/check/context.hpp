@@ -60,7 +60,6 @@ std::uint32_t seed();
 
 /// A pattern that differs in every byte from the 127 that this check took before it.
 model::Pattern next_pattern();
-std::uint32_t patterns_taken();
 
 /// Skips the check, with the reason, unless the device has what it needs.
 void require(bool supported, const std::string& reason);
@@ -105,6 +104,10 @@ void require_hardware_speed();
 /// What NVML, the driver or sysfs says is free on a device with memory of its own.
 std::optional<std::uint64_t> free_device_memory();
 
+/// Ends the check, as do the functions below, by throwing the observation. That is no std::exception, so nothing takes
+/// it for a fault of the harness.
+[[noreturn]] void stop(const model::Observation& ending);
+
 [[noreturn]] void inconclusive(const std::string& reason);
 
 /// The same, where an option or the host is the cause.
@@ -113,10 +116,10 @@ std::optional<std::uint64_t> free_device_memory();
 /// The check goes on and may still fail, but is inconclusive if it does not.
 void doubt(const std::string& reason);
 
-/// Fails the check and ends it. See Finding for the signature.
+/// Fails the check and ends it. See Assertion for the signature.
 [[noreturn]] void fail(const std::string& signature, const std::string& detail);
 
-/// The same, for a finding that rests on timing: it counts only if fresh processes repeat it.
+/// The same, for a failure that rests on timing: it counts only if fresh processes repeat it.
 [[noreturn]] void suspect(const std::string& signature, const std::string& detail);
 
 void record(model::Trait trait);

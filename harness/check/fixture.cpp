@@ -8,6 +8,7 @@
 #include <random>
 #include <utility>
 
+#include "check/assertions.hpp"
 #include "check/context.hpp"
 #include "check/running.hpp"
 #include "device/errors.hpp"
@@ -29,9 +30,9 @@ class AssertionCatcher : public testing::ScopedFakeTestPartResultReporter {
   }
 };
 
-Stop stop_after(const cl::Error& error) {
+model::Observation ending_after(const cl::Error& error) {
   Running::current().check.call_failed = true;
-  Finding failure = failed_call(error.what(), device::error_name(error.err()));
+  model::Observation failure = failed_call(error.what(), device::error_name(error.err()));
   if (const auto* build = dynamic_cast<const cl::BuildError*>(&error)) {
     for (const auto& [device, log] : build->getBuildLog()) failure.detail += '\n' + log;
   }
@@ -41,16 +42,16 @@ Stop stop_after(const cl::Error& error) {
             .detail = "too little free device memory\n" + failure.detail,
             .external = true};
   }
-  return stop_for(failure);
+  return failure;
 }
 
 void attempt(const std::function<void()>& step) {
   try {
     step();
-  } catch (const Stop& stop) {
-    conclude_with(stop);
+  } catch (const model::Observation& ending) {
+    conclude_with(ending);
   } catch (const cl::Error& error) {
-    conclude_with(stop_after(error));
+    conclude_with(ending_after(error));
   } catch (const std::exception& error) {
     conclude_with({Outcome::broken, fmt::format("the check could not run: {}", error.what()), "harness fault"});
   }
@@ -64,7 +65,8 @@ std::uint32_t seed_for(const std::string& id, std::uint64_t run_seed) {
   return mixed;
 }
 
-/// Cards may share a PCIe switch. Contexts, which take far longer than a rate does, are made side by side.
+/// Cards that are tested at once take turns to measure a rate, since they may share a PCIe switch. The context is made
+/// before the turn, since that takes far longer than a rate does.
 std::optional<os::Lock> turn_for(const Entry& entry) {
   const auto file = job().inputs.find(protocol::kTurnInput);
   if (file == job().inputs.end() || entry.info.kind != model::Kind::rate) return std::nullopt;
@@ -121,7 +123,7 @@ void register_tests(const std::vector<Entry>& entries, const Conclusion& conclud
   std::map<std::string_view, int> visits;
   std::string_view previous;
   for (const Entry& entry : entries) {
-    const std::string_view suite = entry.family->suite;
+    const std::string_view suite = model::suite_of(entry.info.id);
     const int visit = visits[suite] += std::exchange(previous, suite) == suite ? 0 : 1;
     const std::string name = visit == 1 ? std::string(suite) : fmt::format("{}/{}", suite, visit);
     const std::string& id = entry.info.id;

@@ -11,7 +11,8 @@ namespace clgate::check {
 /// Called inside each GoogleTest, after the body of its check, with what the check saw.
 using Conclusion = std::function<void(const model::CheckInfo&, const model::Observation&)>;
 
-/// Later GoogleTests sort the tests of a suite by their file and line. So these can keep either their order or those.
+/// Recent releases of GoogleTest sort the tests of a suite by file and line. So tests can either run in the order in
+/// which they are given, or report their true source lines.
 enum class Keep { order, source_lines };
 
 /// Registers the entries, which must outlive the run, as GoogleTests.

@@ -75,7 +75,7 @@ model::Measurement with_sample(model::Measurement shape, const std::vector<Repea
     sample.event_value = in_unit(*event);
   if (const auto delay = median_of(repeats, [](const Repeat& one) { return one.timing.start_delay; }))
     sample.start_delay_us = rounded(*delay * 1e6);
-  // Pair by pair, since the two of a pair meet the same host.
+  // The ratio is taken for each repeat, since a transfer and its witness then meet the same load on the host.
   const auto ratio_to = [&](std::optional<double> Repeat::*witness) {
     const auto ratio = median_of(repeats, [&](const Repeat& one) {
       const std::optional<double>& seconds = one.*witness;

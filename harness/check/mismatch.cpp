@@ -23,37 +23,37 @@ std::string hex(ConstBytes bytes) {
 }
 
 /// The wrong bytes from `first` on, as far as they run. A lone right byte among them is taken for chance.
-ConstBytes wrong_run(const Comparison& comparison, std::size_t first) {
-  const std::size_t limit = std::min(comparison.actual.size(), first + kWindow);
+ConstBytes wrong_run(const Mismatch& mismatch, std::size_t first) {
+  const std::size_t limit = std::min(mismatch.actual.size(), first + kWindow);
   std::size_t end = first + 1;
   for (std::size_t at = end; at < limit && at <= end + 1; ++at) {
-    if (comparison.actual[at] != comparison.expected[at]) end = at + 1;
+    if (mismatch.actual[at] != mismatch.expected[at]) end = at + 1;
   }
-  return comparison.actual.subspan(first, end - first);
+  return mismatch.actual.subspan(first, end - first);
 }
 
-std::optional<std::ptrdiff_t> shift_of(const Comparison& comparison, ConstBytes run, std::size_t first) {
+std::optional<std::ptrdiff_t> shift_of(const Mismatch& mismatch, ConstBytes run, std::size_t first) {
   if (run.size() < kTelling) return std::nullopt;
-  const void* found = ::memmem(comparison.expected.data(), comparison.expected.size(), run.data(), run.size());
+  const void* found = ::memmem(mismatch.expected.data(), mismatch.expected.size(), run.data(), run.size());
   if (found == nullptr) return std::nullopt;
-  return static_cast<std::ptrdiff_t>(first) - (static_cast<const std::byte*>(found) - comparison.expected.data());
+  return static_cast<std::ptrdiff_t>(first) - (static_cast<const std::byte*>(found) - mismatch.expected.data());
 }
 
-Mismatch looks_of(const Comparison& comparison, std::size_t first) {
-  if (first < comparison.changed_begin || first >= comparison.changed_end) {
+Assertion looks_of(const Mismatch& mismatch, std::size_t first) {
+  if (first < mismatch.changed_begin || first >= mismatch.changed_end) {
     return {"bytes beyond the range changed", fmt::format("they lie beyond the range that was to change, {} to {}",
-                                                          comparison.changed_begin, comparison.changed_end)};
+                                                          mismatch.changed_begin, mismatch.changed_end)};
   }
-  const ConstBytes run = wrong_run(comparison, first);
+  const ConstBytes run = wrong_run(mismatch, first);
   if (std::ranges::all_of(run, [](std::byte value) { return value == std::byte{0}; })) {
     return {"data did not arrive", "they are zeros, as in untouched memory"};
   }
-  for (std::uint32_t round = comparison.rounds; round-- > 0 && comparison.rounds - round <= 128;) {
-    if (model::Pattern{comparison.stream, round}.matches(run, comparison.position + first) && run.size() > 1) {
+  for (std::uint32_t round = mismatch.rounds; round-- > 0 && mismatch.rounds - round <= 128;) {
+    if (model::Pattern{mismatch.stream, round}.matches(run, mismatch.position + first) && run.size() > 1) {
       return {"data did not arrive", "they are stale: a previous round's data, untouched"};
     }
   }
-  if (const auto shift = shift_of(comparison, run, first)) {
+  if (const auto shift = shift_of(mismatch, run, first)) {
     return {"data in the wrong place", fmt::format("they are the right data, shifted by {:+} bytes", *shift)};
   }
   // Memory that nothing was copied to holds whatever was there, zeros or not, so these share a signature.
@@ -62,25 +62,25 @@ Mismatch looks_of(const Comparison& comparison, std::size_t first) {
 
 }  // namespace
 
-Mismatch diagnose(const Comparison& comparison) {
-  const ConstBytes actual = comparison.actual;
+Assertion diagnose(const Mismatch& mismatch) {
+  const ConstBytes actual = mismatch.actual;
   std::size_t count = 0;
   std::size_t first = 0;
   std::size_t last = 0;
   for (std::size_t at = actual.size(); at-- > 0;) {
-    if (actual[at] == comparison.expected[at]) continue;
+    if (actual[at] == mismatch.expected[at]) continue;
     if (count++ == 0) last = at;
     first = at;
   }
   if (count == 0)
     return {"data did not arrive", "the bytes were wrong at first and right a moment later: the data came late"};
 
-  Mismatch mismatch = looks_of(comparison, first);
-  mismatch.detail =
+  Assertion wrong = looks_of(mismatch, first);
+  wrong.failure.detail =
       fmt::format("{} of {} bytes differ, the first at offset {} and the last at {}; {} (expected {}, found {})", count,
-                  actual.size(), comparison.position + first, comparison.position + last, mismatch.detail,
-                  hex(comparison.expected.subspan(first)), hex(actual.subspan(first)));
-  return mismatch;
+                  actual.size(), mismatch.position + first, mismatch.position + last, wrong.failure.detail,
+                  hex(mismatch.expected.subspan(first)), hex(actual.subspan(first)));
+  return wrong;
 }
 
 }  // namespace clgate::check

@@ -2,14 +2,13 @@
 
 #include <cstdint>
 #include <limits>
-#include <string>
 
-#include "model/pattern.hpp"
+#include "check/assertions.hpp"
 
 namespace clgate::check {
 
 /// Bytes that are not what they should be, and what else they might be.
-struct Comparison {
+struct Mismatch {
   model::ConstBytes actual;
   model::ConstBytes expected;
   std::size_t position = 0;  ///< of the first byte, in its buffer and its pattern
@@ -19,11 +18,7 @@ struct Comparison {
   std::uint32_t rounds = 0;
 };
 
-struct Mismatch {
-  std::string signature;
-  std::string detail;  ///< the first bad offset, how many bytes differ, and what they look like
-};
-
-Mismatch diagnose(const Comparison& comparison);
+/// The failure, with the first bad offset, how many bytes differ, and what they look like.
+Assertion diagnose(const Mismatch& mismatch);
 
 }  // namespace clgate::check

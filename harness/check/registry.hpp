@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <functional>
-#include <memory>
 #include <string>
 #include <vector>
 
@@ -11,39 +10,21 @@
 
 namespace clgate::check {
 
-/// What a check may declare besides its purpose and its cases.
-struct Details {
-  const char* rule = "";  ///< the section of the specification that a contract rests on; none if it is good sense
-  bool timed = false;     ///< a trait that depends on the host; every rate does
-  bool needs_peer = false;
-  bool exhausts_memory = false;
-  bool runs_alone = false;  ///< it reads a clock or a counter of the whole device, as every limit does
-  bool runs_first = false;  ///< a rate that needs a process in which few commands have run
-};
-
-/// One case of a check, ready to run.
-struct Case {
-  CaseLabel label;
-  std::function<void()> body;
-  std::size_t bytes = 0;  ///< the largest size among its parameters
-};
+struct Entry;
 
 /// One check as its suite declares it. Its cases are made only when they are wanted.
 struct Family {
-  const char* suite;
-  const char* name;
-  model::Kind kind;
-  const char* purpose;
-  Details details;
+  const char* id;  ///< "Suite.Check"
   const char* file;
   int line;
-  std::vector<Case> (*cases)();
+  std::vector<Entry> (*cases)();
 };
 
+/// One case of a check, ready to run.
 struct Entry {
   model::CheckInfo info;
-  const Family* family;
   std::function<void()> body;
+  const Family* family = nullptr;
 };
 
 bool enrol(const Family& family) noexcept;
@@ -68,16 +49,16 @@ std::size_t bytes_in(const Value& value) {
   return 0;
 }
 
+/// The case that has this label and whose largest size is `bytes`, of the check that `shared` describes.
+model::CheckInfo info_of_case(model::CheckInfo shared, const CaseLabel& label, std::size_t bytes);
+
 template <class Body, class AllCases>
-std::vector<Case> bind_cases(const AllCases& cases) {
-  std::vector<Case> bound(cases.params.size());
+std::vector<Entry> bind_cases(const model::CheckInfo& shared, const AllCases& cases) {
+  const auto largest = [](const auto&... values) { return std::max({std::size_t{0}, bytes_in(values)...}); };
+  std::vector<Entry> bound(cases.params.size());
   for (std::size_t index = 0; index < bound.size(); ++index) {
-    bound[index] = {cases.labels[index], [param = cases.params[index]] { Body(param).body(); }};
-    bound[index].bytes = std::apply(
-        [](const auto&... values) {
-          return std::max({std::size_t{0}, bytes_in(values)...});
-        },
-        cases.params[index]);
+    bound[index] = {info_of_case(shared, cases.labels[index], std::apply(largest, cases.params[index])),
+                    [param = cases.params[index]] { Body(param).body(); }};
   }
   return bound;
 }
@@ -85,21 +66,24 @@ std::vector<Case> bind_cases(const AllCases& cases) {
 }  // namespace clgate::check
 
 // Each declares a parameterized GoogleTest with the id Suite.Name/Case. `cases` comes from combine(), and GetParam()
-// is a tuple. What follows `cases` initialises Details, as in `.rule = "Mapping Buffer Objects"`.
+// is a tuple. What follows `cases` initialises further members of model::CheckInfo, as in
+// `.rule = "Mapping Buffer Objects"`. Every rate is `per_host`, and every limit `runs_alone`.
 #define CLGATE_CONTRACT(suite, name, purpose, cases, ...) \
   CLGATE_CHECK(contract, suite, name, purpose, cases, __VA_ARGS__)
 #define CLGATE_TRAIT(suite, name, purpose, cases, ...) CLGATE_CHECK(trait, suite, name, purpose, cases, __VA_ARGS__)
 #define CLGATE_RATE(suite, name, purpose, cases, ...) CLGATE_CHECK(rate, suite, name, purpose, cases, __VA_ARGS__)
 #define CLGATE_LIMIT(suite, name, purpose, cases, ...) CLGATE_CHECK(limit, suite, name, purpose, cases, __VA_ARGS__)
 
-#define CLGATE_CHECK(kind, suite, name, purpose, cases, ...)                                        \
-  auto suite##_##name##_cases() { return cases; }                                                   \
-  struct suite##_##name : ::clgate::check::WithParam<decltype(suite##_##name##_cases())::Param> {   \
-    using WithParam::WithParam;                                                                     \
-    void body() const;                                                                              \
-  };                                                                                                \
-  [[maybe_unused]] const bool suite##_##name##_enrolled = ::clgate::check::enrol(                   \
-      {#suite, #name, ::clgate::model::Kind::kind, purpose, {__VA_ARGS__}, __FILE__, __LINE__, [] { \
-         return ::clgate::check::bind_cases<suite##_##name>(suite##_##name##_cases());              \
-       }});                                                                                         \
+#define CLGATE_CHECK(of_kind, suite, name, text, cases, ...)                                                 \
+  auto suite##_##name##_cases() { return cases; }                                                            \
+  struct suite##_##name : ::clgate::check::WithParam<decltype(suite##_##name##_cases())::Param> {            \
+    using WithParam::WithParam;                                                                              \
+    void body() const;                                                                                       \
+  };                                                                                                         \
+  [[maybe_unused]] const bool suite##_##name##_enrolled = ::clgate::check::enrol(                            \
+      {#suite "." #name, __FILE__, __LINE__, [] {                                                            \
+         return ::clgate::check::bind_cases<suite##_##name>(                                                 \
+             {.id = #suite "." #name, .kind = ::clgate::model::Kind::of_kind, .purpose = text, __VA_ARGS__}, \
+             suite##_##name##_cases());                                                                      \
+       }});                                                                                                  \
   void suite##_##name::body() const

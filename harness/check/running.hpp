@@ -6,7 +6,6 @@
 #include <optional>
 #include <string>
 
-#include "check/assertions.hpp"
 #include "check/registry.hpp"
 #include "device/session.hpp"
 #include "protocol/messages.hpp"
@@ -14,24 +13,8 @@
 
 namespace clgate::check {
 
-/// Ends a check early. It is no std::exception, so that nothing takes it for a fault.
-struct Stop {
-  model::Outcome outcome;
-  std::string detail;
-  std::string signature;
-  bool suspect = false;
-  bool external = false;
-  std::string topic;
-  model::Symptom symptom = model::Symptom::none;
-  std::string call;
-  std::string error;
-  bool not_run = false;
-};
-
-Stop stop_for(const Finding& finding);
-
 /// Makes this the outcome of the check in progress, unless it has one: the first reason to stop is the one reported.
-void conclude_with(const Stop& stop);
+void conclude_with(model::Observation ending);
 
 /// What the checks of one worker share. There is one at a time.
 struct Running {

@@ -13,8 +13,8 @@
 #include "check/running.hpp"
 #include "device/discovery.hpp"
 #include "device/errors.hpp"
+#include "host/affinity.hpp"
 #include "host/card_state.hpp"
-#include "host/numa.hpp"
 #include "os/backtrace.hpp"
 #include "os/error.hpp"
 #include "os/pages.hpp"
@@ -59,9 +59,9 @@ std::vector<Entry> entries_of_job(OwnBody run_own_check) {
     by_id.emplace(entry.info.id, entry);
   }
   if (std::ranges::any_of(job().checks, model::is_own)) {
-    static const Family family{.suite = model::kOwnSuite, .file = __FILE__};
+    static const Family family{.id = model::kOwnSuite, .file = __FILE__};
     for (const protocol::OwnCheck& own : protocol::own_checks_in(job().selection.checks))
-      by_id.emplace(own.info.id, Entry{own.info, &family, [=] { run_own_check(own); }});
+      by_id.emplace(own.info.id, Entry{own.info, [=] { run_own_check(own); }, &family});
   }
   std::vector<Entry> entries(job().checks.size());
   std::ranges::transform(job().checks, entries.begin(), [&](const std::string& id) { return by_id.at(id); });

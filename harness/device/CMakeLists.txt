@@ -1,2 +1,13 @@
 clgate_library(device clgate_protocol clgate_host OpenCL::OpenCL Threads::Threads)
 clgate_embed(device kernel_sources.inc kernels/*.cl)
+
+find_file(CLGATE_CL_H CL/cl.h HINTS ${OpenCL_INCLUDE_DIRS} REQUIRED)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${CLGATE_CL_H})
+file(READ ${CLGATE_CL_H} header)
+string(REGEX MATCHALL "\ncl[A-Z][A-Za-z0-9]*" calls "${header}")
+list(TRANSFORM calls REPLACE "^\n(clGet.*Info)$" "CLGATE_TRACED_QUERY(\\1)<end>\n#define \\1 traced_\\1")
+list(TRANSFORM calls REPLACE "^\n(cl.*)$" "#define \\1 CLGATE_TRACED(\\1)")
+list(JOIN calls "\n" text)
+string(REPLACE "<end>" ";" text "${text}")
+file(CONFIGURE OUTPUT traced_calls.inc CONTENT "@text@\n" @ONLY)
+target_include_directories(clgate_device PUBLIC ${CMAKE_CURRENT_BINARY_DIR})

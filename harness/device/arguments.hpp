@@ -72,13 +72,13 @@ protocol::Value value_of(T argument, std::uint64_t previous, Signature signature
 template <class... Arguments>
 protocol::Call call_of(const char* name, Arguments... arguments) {
   using All = void(Arguments...);
-  constexpr Signature kSignature{
+  [[maybe_unused]] constexpr Signature kSignature{
       .has_memory = (std::is_same_v<Arguments, cl_mem> || ...),
       .has_region = std::is_same_v<All, void(cl_mem, cl_mem_flags, cl_buffer_create_type, const void*, cl_int*)>,
       .has_argument = std::is_same_v<All, void(cl_kernel, cl_uint, std::size_t, const void*)>};
   protocol::Call call(name);
   static_assert(sizeof...(Arguments) <= std::tuple_size_v<decltype(call.arguments)>);
-  std::uint64_t previous = 0;
+  [[maybe_unused]] std::uint64_t previous = 0;
   ((previous = (call.arguments[call.count++] = value_of(arguments, previous, kSignature)).words[0]), ...);
   return call;
 }

@@ -22,12 +22,12 @@ using protocol::Value;
 
 protocol::CallBoard unread_board;
 bool is_tracing = false;
-bool is_tracing_paused = false;
+bool is_paused = false;
 
-// A lock on the way of a call that succeeds would order the threads of a check, and the heap would upset those of
-// leaks.
+// A call that succeeds takes no lock, which would order the threads of a check, and no memory from the heap, which
+// would upset the checks for leaks.
 
-/// The names are literals, each of which has the first free place.
+/// The functions that the check has called, each in the first place that was free. The names are string literals.
 std::array<std::atomic<const char*>, 256> called;
 
 /// The type and the words of a Value. A newer object takes the place of an older one.
@@ -58,7 +58,7 @@ void note_name(const char* name) {
   }
 }
 
-/// Checks use a marker to tidy up, whatever they ask.
+/// A marker does not count, since every check may use one to drain its queue.
 bool is_command(std::string_view name) {
   return name.starts_with("clEnqueue") && name != "clEnqueueMarkerWithWaitList";
 }
@@ -84,25 +84,27 @@ protocol::CallBoard* call_board = &unread_board;
 
 void start_tracing() { is_tracing = true; }
 
-void pause_tracing(bool is_paused) {
-  if (is_tracing && is_paused) trace("the timed repeats of these calls are left out");
-  is_tracing_paused = is_paused;
+void pause_tracing(bool pauses) {
+  if (is_tracing && pauses) trace("the timed repeats of these calls are left out");
+  is_paused = pauses;
 }
+
+bool is_tracing_paused() { return is_paused; }
 
 void enter(const char* name, const Call& call) {
   os::wait_if_crashing();
   note_name(name);
   if (is_command(name)) commands = {commands.back(), call};
   if (call_log != nullptr) call_log->calls.push_back(call);
-  if (is_tracing && !is_tracing_paused) trace(describe(call, Detail::full));
+  if (is_tracing && !is_paused) trace(describe(call, Detail::full));
   call_board->enter(call);
 }
 
 void leave(const Call& call, const Result& result) {
   os::wait_if_crashing();
   call_board->leave(call);
-  if (call.name() == "clBuildProgram" || (is_tracing && !is_tracing_paused)) os::take_back_aborts();
-  if (is_tracing && !is_tracing_paused) trace(result_text(call, result));
+  if (call.name() == "clBuildProgram" || (is_tracing && !is_paused)) os::take_back_aborts();
+  if (is_tracing && !is_paused) trace(result_text(call, result));
   if (result.status.value_or(CL_SUCCESS) == CL_SUCCESS) return;
   const std::lock_guard lock(failures().mutex);
   failures().by_function[model::lower_case(call.name())] = call;

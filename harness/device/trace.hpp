@@ -20,7 +20,8 @@ extern protocol::CallBoard* call_board;
 void start_tracing();
 
 /// Timed calls must not wait for their lines.
-void pause_tracing(bool is_paused);
+void pause_tracing(bool pauses);
+bool is_tracing_paused();
 
 /// The commands, and the calls that make sub-buffers and images, since this was last asked. It forgets all that the
 /// functions below remember.
@@ -58,7 +59,7 @@ void note_memory(const protocol::Call& call, cl_mem made);
 /// Takes the status and the outputs of a call from its arguments.
 template <class... Arguments>
 void add_outputs(Result& result, Arguments... arguments) {
-  const auto each = [&](auto take) { (take(arguments), ...); };
+  const auto each = [&]([[maybe_unused]] auto take) { (take(arguments), ...); };
   each([&]<class T>(T argument) {
     if constexpr (std::is_same_v<T, cl_int*>)
       result.status = argument != nullptr ? std::optional(*argument) : std::nullopt;

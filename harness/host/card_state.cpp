@@ -7,7 +7,6 @@
 #include <array>
 #include <cerrno>
 
-#include "host/gpu_state.hpp"
 #include "host/pci.hpp"
 #include "model/text.hpp"
 #include "os/descriptor.hpp"
@@ -50,7 +49,7 @@ Counts counts_in_sysfs(const PciFunction& card) {
   return counts;
 }
 
-/// A container may hide the processes, and never their memory.
+/// A container may hide the processes that use the card, but their memory still shows.
 std::optional<std::string> users_of(const NvmlCard& card) {
   if (const std::size_t count = card.processes().size(); count > 0)
     return model::count_of(count, "process", "processes");
@@ -97,27 +96,58 @@ std::vector<model::KernelLine> lines_about(const std::string& address, const std
   return lines;
 }
 
-}  // namespace
+std::string other_users(std::vector<NvmlCard::Process> processes, int own_pid) {
+  const bool found_self = std::erase_if(processes, [&](const auto& process) { return process.pid == own_pid; }) > 0;
+  const std::size_t count = processes.size() - (found_self || processes.empty() ? 0 : 1);
+  if (count == 0) return "";
 
-model::CardState card_state(const std::string& pci_address, const os::Path& root) {
-  return card_state(pci_address, root, nvml_card(pci_address, root).get());
+  std::uint64_t bytes = 0;
+  for (const auto& process : processes) bytes += process.bytes.value_or(0);
+  std::string users = model::count_of(count, "process", "processes");
+  if (bytes == 0) return users;
+  return fmt::format("{}, holding {} MiB{}", users, bytes >> 20, found_self ? "" : " together with this one");
 }
 
-model::CardState card_state(const std::string& pci_address, const os::Path& root, const NvmlCard* card) {
+/// NVML's reasons for a lower clock, in words.
+std::string throttling(std::uint64_t reasons) {
+  // The bits left out (idle, application clocks, display clocks) are settings.
+  constexpr std::array<std::pair<std::uint64_t, const char*>, 6> kReasons{{{0x04, "power cap"},
+                                                                           {0x08, "hardware slowdown"},
+                                                                           {0x10, "held to another GPU's clock"},
+                                                                           {0x20, "thermal limit"},
+                                                                           {0x40, "hardware thermal slowdown"},
+                                                                           {0x80, "power brake"}}};
+  std::vector<std::string> words;
+  for (const auto& [bit, word] : kReasons) {
+    if ((reasons & bit) != 0) words.emplace_back(word);
+  }
+  return model::join(words, ", ");
+}
+
+}  // namespace
+
+model::CardState card_state(const Card& card) {
   model::CardState state;
-  if (pci_address.empty()) return state;
-  const PciFunction function(pci_address, root);
-  Counts counts = card != nullptr ? card->error_counts() : Counts();
-  counts.merge(counts_in_sysfs(function));
+  if (card.address.empty()) return state;
+  Counts counts = card.nvml ? card.nvml->error_counts() : Counts();
+  counts.merge(counts_in_sysfs(card.function));
   for (const auto& [counter, count] : counts) state.counts[std::string(name_of(counter))] = count;
-  state.users = card != nullptr ? users_of(*card) : users_of(function);
-  if (card != nullptr) {
-    const std::uint64_t reasons = card->clock_limit_reasons();
+  state.users = card.nvml ? users_of(*card.nvml) : users_of(card.function);
+  if (card.nvml) {
+    const std::uint64_t reasons = card.nvml->clock_limit_reasons();
     state.throttling = throttling(reasons);
     state.is_slowed_by_hardware = (reasons & kSlowdownsOfHardware) != 0;
   }
-  if (const auto log = kernel_log(root)) state.log = lines_about(pci_address, *log);
+  if (const auto log = kernel_log(card.root)) state.log = lines_about(card.address, *log);
   return state;
+}
+
+std::map<std::string, std::string> gpu_conditions(const Card& card, int own_pid) {
+  if (!card.nvml) return {};
+  std::map<std::string, std::string> conditions{{"throttling", throttling(card.nvml->clock_limit_reasons())},
+                                                {"other GPU users", other_users(card.nvml->processes(), own_pid)}};
+  std::erase_if(conditions, [](const auto& condition) { return condition.second.empty(); });
+  return conditions;
 }
 
 }  // namespace clgate::host

@@ -71,24 +71,26 @@ bool has_emulated_bridges(PciPath path, const os::Path& root) {
   return path.size() > 1 && (std::ranges::any_of(path.subspan(1), emulated) || cpu_info_mentions(" hypervisor", root));
 }
 
-bool may_use_nvlink(const PciFunction& gpu, const os::Path& root, const NvmlCard* card) {
-  if (card != nullptr && card->has_chip_to_chip_link()) return true;
+bool may_use_nvlink(const Card& card) {
+  const PciFunction& gpu = card.function;
+  if (card.nvml && card.nvml->has_chip_to_chip_link()) return true;
   if (gpu.number("vendor") != kNvidiaVendor) return false;
   constexpr std::array<std::int64_t, 5> kGraceSuperchips{0x2342, 0x2345, 0x2348, 0x2941, 0x31c2};
-  return std::ranges::count(kGraceSuperchips, gpu.number("device").value_or(0)) > 0 || cpu_info_mentions("POWER", root);
+  return std::ranges::count(kGraceSuperchips, gpu.number("device").value_or(0)) > 0 ||
+         cpu_info_mentions("POWER", card.root);
 }
 
-LinkReport find_link(const std::string& address, const os::Path& root, const NvmlCard* card, Moment moment) {
+LinkReport find_link(const Card& card, Moment moment) {
+  const auto& [address, root, gpu, nvml] = card;
   if (address.empty()) return no_link("the driver gives no PCI address");
-  const PciFunction gpu(address, root);
-  if (may_use_nvlink(gpu, root, card)) return no_link("the GPU may reach the host over NVLink, not PCIe");
-  if (card != nullptr && card->is_virtual_gpu()) return no_link("a virtual GPU does not show the real link");
+  if (may_use_nvlink(card)) return no_link("the GPU may reach the host over NVLink, not PCIe");
+  if (nvml && nvml->is_virtual_gpu()) return no_link("a virtual GPU does not show the real link");
 
   const std::vector<PciFunction> path = gpu.path_to_host();
   const bool emulated = has_emulated_bridges(path, root);
   // NVML's best link allows for the slot, and an emulated slot can claim anything.
-  if (card != nullptr && !(emulated && moment == Moment::best) && !is_placeholder(card->best_link())) {
-    if (const auto link = moment == Moment::best ? card->best_link() : card->current_link()) return {link, "NVML", ""};
+  if (nvml && !(emulated && moment == Moment::best) && !is_placeholder(nvml->best_link())) {
+    if (const auto link = moment == Moment::best ? nvml->best_link() : nvml->current_link()) return {link, "NVML", ""};
   }
   if (!gpu.exists()) return no_link(fmt::format("sysfs does not list {}", address));
   if (const auto link = narrowest_link(PciPath(path).first(emulated ? 1 : path.size()), moment)) {
@@ -102,13 +104,9 @@ LinkReport find_link(const std::string& address, const os::Path& root, const Nvm
 
 }  // namespace
 
-LinkReport best_link(const std::string& pci_address, const os::Path& root) {
-  return best_link(pci_address, root, nvml_card(pci_address, root).get());
-}
-
-LinkReport best_link(const std::string& pci_address, const os::Path& root, const NvmlCard* card) {
-  LinkReport best = find_link(pci_address, root, card, Moment::best);
-  const auto current = current_link(pci_address, root, card).link;
+LinkReport best_link(const Card& card) {
+  LinkReport best = find_link(card, Moment::best);
+  const auto current = current_link(card).link;
   if (best.link && current && capacity_of(*current) > capacity_of(*best.link)) {
     return no_link(fmt::format("the link runs at {}, above the {} that {} calls its best", describe(*current),
                                describe(*best.link), best.source));
@@ -116,13 +114,7 @@ LinkReport best_link(const std::string& pci_address, const os::Path& root, const
   return best;
 }
 
-LinkReport current_link(const std::string& pci_address, const os::Path& root) {
-  return current_link(pci_address, root, nvml_card(pci_address, root).get());
-}
-
-LinkReport current_link(const std::string& pci_address, const os::Path& root, const NvmlCard* card) {
-  return find_link(pci_address, root, card, Moment::current);
-}
+LinkReport current_link(const Card& card) { return find_link(card, Moment::current); }
 
 bool is_slot_in_sight(const std::string& pci_address, const os::Path& root) {
   const std::vector<PciFunction> path = PciFunction(pci_address, root).path_to_host();
@@ -135,6 +127,29 @@ std::string complete_pci_address(int bus, int device, int function, const os::Pa
   std::vector<os::Path> matches = kernel_folder(root / "sys/bus/pci/devices");
   std::erase_if(matches, [&](const os::Path& entry) { return !entry.string().ends_with(tail); });
   return matches.size() == 1 ? matches.front().filename().string() : "";
+}
+
+std::string link_shortfall(const model::Link& actual, const model::Link& best) {
+  const bool narrower = actual.width < best.width;
+  if (actual.generation < best.generation) return narrower ? "speed and width" : "speed";
+  return narrower ? "width" : "";
+}
+
+model::Link link_to_expect(const model::Link& actual, const model::Link& best, bool is_slot_in_sight,
+                           const std::optional<model::Link>& twin) {
+  return is_slot_in_sight ? best : model::Link{best.generation, std::max(actual.width, twin.value_or(actual).width)};
+}
+
+std::optional<model::Link> fastest_link(const std::function<std::optional<model::Link>()>& read,
+                                        const model::Link& best, int readings) {
+  std::optional<model::Link> fastest;
+  for (int reading = 0; reading < readings; ++reading) {
+    const auto link = read();
+    if (!link) continue;
+    if (link_shortfall(*link, best).empty()) return link;
+    if (!fastest || capacity_of(*link) > capacity_of(*fastest)) fastest = link;
+  }
+  return fastest;
 }
 
 }  // namespace clgate::host

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -15,20 +16,31 @@ struct LinkReport {
   std::string reason;  ///< why there is no link
 };
 
-// `root` stands for "/". An integrated GPU may report a link that its transfers never cross: do not ask about one.
+// An integrated GPU may report a link that its transfers never cross: do not ask about one.
 
-/// The best that card and slot allow. Never too low: where that cannot be promised there is no link.
-LinkReport best_link(const std::string& pci_address, const os::Path& root = "/");
-LinkReport best_link(const std::string& pci_address, const os::Path& root, const NvmlCard* card);
+/// The best that card and slot allow. It serves as a ceiling, so if it might be too low, no link is given.
+LinkReport best_link(const Card& card);
 
 /// The link at this moment. Cards slow it down when idle, so ask under load.
-LinkReport current_link(const std::string& pci_address, const os::Path& root = "/");
-LinkReport current_link(const std::string& pci_address, const os::Path& root, const NvmlCard* card);
+LinkReport current_link(const Card& card);
 
 /// Whether the port that the card is plugged in can be seen. A virtual machine often shows none, or a made-up one.
 bool is_slot_in_sight(const std::string& pci_address, const os::Path& root = "/");
 
 /// The address of the one function with these numbers, in whatever domain; empty if none or several match.
 std::string complete_pci_address(int bus, int device, int function, const os::Path& root = "/");
+
+/// In what way `actual` is below `best`: "speed", "width", "speed and width", or empty if it is not.
+std::string link_shortfall(const model::Link& actual, const model::Link& best);
+
+/// The link that a card must reach. Clouds wire healthy cards with fewer lanes than they have, so with no slot in
+/// sight, only a `twin` of the same model in the same host shows that lanes are missing.
+model::Link link_to_expect(const model::Link& actual, const model::Link& best, bool is_slot_in_sight,
+                           const std::optional<model::Link>& twin);
+
+/// The fastest of up to `readings` links that `read` gives. A link takes a moment to leave its idle state, so the
+/// readings go on until one has no shortfall.
+std::optional<model::Link> fastest_link(const std::function<std::optional<model::Link>()>& read,
+                                        const model::Link& best, int readings);
 
 }  // namespace clgate::host

@@ -63,31 +63,20 @@ Bytes nvml_usage(const NvmlCard* card) {
 
 }  // namespace
 
-std::vector<MemoryCounter> memory_counters(const std::string& pci_address, const os::Path& root) {
-  return memory_counters(pci_address, root, nvml_card(pci_address, root));
-}
-
-std::vector<MemoryCounter> memory_counters(const std::string& pci_address, const os::Path& root,
-                                           const std::shared_ptr<const NvmlCard>& card) {
+std::vector<MemoryCounter> memory_counters(const Card& card) {
   std::vector<MemoryCounter> counters{
-      {"NVML", true, [card] { return nvml_usage(card.get()); }},
-      {"DRM fdinfo", true, [pci_address, root] { return drm_usage(pci_address, root); }},
-      {"amdgpu sysfs", true, [gpu = PciFunction(pci_address, root)] { return gpu.number("mem_info_vram_used"); }},
+      {"NVML", true, [card] { return nvml_usage(card.nvml.get()); }},
+      {"DRM fdinfo", true, [card] { return drm_usage(card.address, card.root); }},
+      {"amdgpu sysfs", true, [card] { return card.function.number("mem_info_vram_used"); }},
       {"process RSS", false, [] { return Bytes(static_cast<std::int64_t>(os::resident_memory())); }}};
   std::erase_if(counters, [](const MemoryCounter& counter) { return !counter.used_bytes(); });
   return counters;
 }
 
-std::optional<std::uint64_t> free_device_memory(const std::string& pci_address, const os::Path& root) {
-  return free_device_memory(pci_address, root, nvml_card(pci_address, root).get());
-}
-
-std::optional<std::uint64_t> free_device_memory(const std::string& pci_address, const os::Path& root,
-                                                const NvmlCard* card) {
-  if (const auto memory = card != nullptr ? card->memory() : std::nullopt) return memory->free;
-  const PciFunction gpu(pci_address, root);
-  const Bytes total = gpu.number("mem_info_vram_total");
-  const Bytes used = gpu.number("mem_info_vram_used");
+std::optional<std::uint64_t> free_device_memory(const Card& card) {
+  if (const auto memory = card.nvml ? card.nvml->memory() : std::nullopt) return memory->free;
+  const Bytes total = card.function.number("mem_info_vram_total");
+  const Bytes used = card.function.number("mem_info_vram_used");
   if (!total || !used) return std::nullopt;
   return std::max<std::int64_t>(*total - *used, 0);
 }

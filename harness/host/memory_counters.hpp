@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -20,13 +19,9 @@ struct MemoryCounter {
 
 /// The counters that work here, best evidence first and "process RSS" last.
 /// Ask once a context exists: DRM counts only for a process that has opened the device.
-std::vector<MemoryCounter> memory_counters(const std::string& pci_address, const os::Path& root = "/");
-std::vector<MemoryCounter> memory_counters(const std::string& pci_address, const os::Path& root,
-                                           const std::shared_ptr<const NvmlCard>& card);
+std::vector<MemoryCounter> memory_counters(const Card& card);
 
 /// Bytes of the card's memory that no process uses, where NVML or amdgpu tells.
-std::optional<std::uint64_t> free_device_memory(const std::string& pci_address, const os::Path& root = "/");
-std::optional<std::uint64_t> free_device_memory(const std::string& pci_address, const os::Path& root,
-                                                const NvmlCard* card);
+std::optional<std::uint64_t> free_device_memory(const Card& card);
 
 }  // namespace clgate::host

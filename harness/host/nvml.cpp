@@ -4,8 +4,6 @@
 
 #include <limits>
 
-#include "host/pci.hpp"
-
 namespace clgate::host {
 namespace {
 
@@ -130,15 +128,13 @@ class LoadedCard final : public NvmlCard {
 
 }  // namespace
 
-std::shared_ptr<const NvmlCard> nvml_card(const std::string& pci_address, const os::Path& root) {
-  if (pci_address.empty()) return nullptr;
-  if (PciFunction(pci_address, root).number("vendor").value_or(kNvidiaVendor) != kNvidiaVendor) return nullptr;
+Card::Card(const std::string& pci_address, const os::Path& root_folder)
+    : address(pci_address), root(root_folder), function(address, root) {
+  if (address.empty() || function.number("vendor").value_or(kNvidiaVendor) != kNvidiaVendor) return;
   void* handle = nullptr;
-  if (nvml_library() == nullptr ||
-      !call_in(nvml_library(), "nvmlDeviceGetHandleByPciBusId_v2", pci_address.c_str(), &handle)) {
-    return nullptr;
-  }
-  return std::make_shared<LoadedCard>(handle);
+  if (nvml_library() != nullptr &&
+      call_in(nvml_library(), "nvmlDeviceGetHandleByPciBusId_v2", address.c_str(), &handle))
+    nvml = std::make_shared<LoadedCard>(handle);
 }
 
 }  // namespace clgate::host

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "host/pci.hpp"
 #include "model/health.hpp"
-#include "os/files.hpp"
 
 namespace clgate::host {
 
@@ -37,7 +37,15 @@ class NvmlCard {
   virtual std::map<model::Counter, std::uint64_t> error_counts() const = 0;
 };
 
-/// Null if NVML is absent or does not know the card. The library is not even loaded for another vendor's device.
-std::shared_ptr<const NvmlCard> nvml_card(const std::string& pci_address, const os::Path& root = "/");
+/// A card as NVML and sysfs show it. `root` stands for "/", so that tests can supply their own /proc and /sys.
+struct Card {
+  Card(const std::string& pci_address, const os::Path& root_folder = "/");
+
+  std::string address;
+  os::Path root;
+  PciFunction function;
+  /// Null if NVML is absent or does not know the card. The library is not even loaded for another vendor's device.
+  std::shared_ptr<const NvmlCard> nvml;
+};
 
 }  // namespace clgate::host

@@ -10,10 +10,10 @@
 namespace clgate::memory {
 namespace {
 
-/// Looked up, or the program would not start with a loader from before OpenCL 3.0, such as RHEL 8's.
+/// It is looked up at run time, or the program would not start with a loader from before OpenCL 3.0, such as RHEL 8's.
 auto create_with_properties() {
   constexpr const char* kName = "clCreateBufferWithProperties";
-  const auto function = reinterpret_cast<decltype(&::clCreateBufferWithProperties)>(os::find_function(kName));
+  const auto function = reinterpret_cast<decltype(clCreateBufferWithProperties.function)>(os::find_function(kName));
   require_of_host(function != nullptr, "the ICD loader is older than OpenCL 3.0");
   return device::traced(kName, function);
 }

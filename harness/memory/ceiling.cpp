@@ -58,7 +58,7 @@ Speed best_speed(std::size_t size, const std::function<TimedTransfer()>& transfe
     const double wall = rate_of(size, one.timing.wall);
     if (!one.arrived) {
       fail("the data did not arrive", fmt::format("the data did not arrive, so {} on the wall clock means nothing\n{}",
-                                                  text_of(wall), one.arrived.detail));
+                                                  text_of(wall), one.arrived.failure.detail));
     }
     best.wall = std::max(best.wall, wall);
     best.call = std::max(best.call, rate_of(size, one.timing.call));

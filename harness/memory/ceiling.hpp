@@ -13,7 +13,7 @@ namespace clgate::memory {
 struct Speed {
   double wall = 0;
   std::optional<double> event;
-  double call = 0;  ///< if the time until the enqueue returned had been all
+  double call = 0;  ///< counting only the time until the enqueue returned
 };
 
 /// The link's or the user's ceiling; for a device that shares the host's memory, one from the host's copy rate at this
@@ -29,7 +29,7 @@ Speed best_speed(std::size_t size, const std::function<TimedTransfer()>& transfe
 /// Ends the check if the speed is above the ceiling on either clock, and else states both.
 void hold_to(const model::Ceiling& ceiling, const Speed& speed);
 
-/// States that a speed is no matter for the ceiling, and why.
+/// Remarks that the ceiling does not apply to this speed, and why.
 void excuse(const model::Ceiling& ceiling, const Speed& speed, const std::string& why);
 
 }  // namespace clgate::memory

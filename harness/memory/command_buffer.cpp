@@ -7,7 +7,8 @@
 namespace clgate::memory {
 namespace {
 
-/// Those that real drivers have been run with. A wrong prototype would shift the arguments.
+/// The versions of the extension that were tried on real drivers. In another, a wrong prototype would shift the
+/// arguments.
 constexpr std::array<cl_version, 6> kKnownVersions{CL_MAKE_VERSION(0, 9, 0), CL_MAKE_VERSION(0, 9, 4),
                                                    CL_MAKE_VERSION(0, 9, 5), CL_MAKE_VERSION(0, 9, 6),
                                                    CL_MAKE_VERSION(0, 9, 7), CL_MAKE_VERSION(1, 0, 0)};
@@ -20,7 +21,7 @@ constexpr cl_version kFirstWithProperties = CL_MAKE_VERSION(0, 9, 5);
 CommandBuffer::CommandBuffer() {
   const std::optional<cl_version> version = extension_version(session().device(), "cl_khr_command_buffer");
   require(version.has_value(), "the device has no command buffers");
-  // A driver that moves on to another version has lost nothing.
+  // An unknown version is a lack of clgate, so the skip must not count as a feature that the driver lost.
   require_of_host(std::ranges::count(kKnownVersions, *version) > 0,
                   fmt::format("clgate does not know version {}.{}.{} of cl_khr_command_buffer",
                               CL_VERSION_MAJOR(*version), CL_VERSION_MINOR(*version), CL_VERSION_PATCH(*version)));

@@ -29,7 +29,8 @@ class CommandBuffer {
       session().call(recorder_of(command), handle_, kNothing, properties..., arguments..., waits,
                      waits == 0 ? nullptr : &earlier, &last_point_.emplace(), kNothing);
     };
-    has_properties_ || row_of(command).action == Action::kernel ? call(kNothing) : call();
+    if (has_properties_ || row_of(command).action == Action::kernel) return call(kNothing);
+    call();
   }
 
   void finalize() const;

@@ -16,17 +16,18 @@ Enum with_flags(cl_bitfield flags) {
   return row == rows.end() ? Enum{} : row->value;
 }
 
-/// Known failures name what they avoid as a sequence would have it. Any wait list counts as a user event.
+/// Ends the check if a known failure avoids the command. Entries of `avoid` name the features of sequences, so the
+/// command is first put as one of a sequence. Any wait list counts as a user event.
 void keep_to_avoided(const CommandInfo& info, const Operands& operands, const Call& call) {
   for (const sequence::Op op : sequence::ops_of(info)) {
-    const sequence::Command like{.op = op,
-                                 .size = volume(operands.size),
-                                 .period = operands.pattern.size(),
-                                 .mode = with_flags<MapMode>(operands.flags),
-                                 .migration = with_flags<Migration>(operands.flags & CL_MIGRATE_MEM_OBJECT_HOST),
-                                 .non_blocking = call.blocking == CL_FALSE,
-                                 .event = call.event != nullptr,
-                                 .gated = call.wait != nullptr};
+    const sequence::CommandSpec like{.op = op,
+                                     .size = volume(operands.size),
+                                     .period = operands.pattern.size(),
+                                     .mode = with_flags<MapMode>(operands.flags),
+                                     .migration = with_flags<Migration>(operands.flags & CL_MIGRATE_MEM_OBJECT_HOST),
+                                     .non_blocking = call.blocking == CL_FALSE,
+                                     .event = call.event != nullptr,
+                                     .gated = call.wait != nullptr};
     sequence::Features features = features_of(tidied(like), {});
     for (const Operand& end : {operands.source, operands.target}) sequence::add_features_of(end.kind, features);
     if (call.recording != nullptr) features.insert(sequence::kRecorded);
@@ -114,7 +115,7 @@ Operand enqueue(Command command, const Operands& operands, const Call& call) {
     case Command::unmap:
     case Command::unmap_image:
       make(clEnqueueUnmapMemObject, to.object, from.pointer);
-      // The bindings' spelling, which stored signatures have.
+      // The C++ bindings spell the name so, and stored signatures have their spelling.
       if (status != CL_SUCCESS) throw cl::Error(status, "clEnqueueUnMapMemObject");
       break;
     case Command::kernel:
@@ -155,8 +156,12 @@ Operand enqueue(Command command, const Operands& operands, const Call& call) {
     case Command::svm_read:
     case Command::svm_write:
     case Command::svm_copy:
-      call.recording != nullptr ? call.recording->record(command, to.pointer, from.pointer, size)
-                                : make(clEnqueueSVMMemcpy, blocking, to.pointer, from.pointer, size);
+      // The function that records it has no argument for blocking.
+      if (call.recording != nullptr) {
+        call.recording->record(command, to.pointer, from.pointer, size);
+      } else {
+        make(clEnqueueSVMMemcpy, blocking, to.pointer, from.pointer, size);
+      }
       break;
     case Command::svm_fill: make(clEnqueueSVMMemFill, to.pointer, pattern, width, size); break;
     case Command::svm_migrate:

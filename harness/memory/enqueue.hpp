@@ -63,7 +63,7 @@ constexpr auto names_of(Sync) { return std::array{"Blocking", "Event", "Finish",
 inline constexpr std::array kMainSyncs{Sync::blocking, Sync::event, Sync::finish};
 inline constexpr std::array kBlockingOrEvent{Sync::blocking, Sync::event};
 
-/// Has `issue` make a call on the current queue, and waits in that one way and no other.
+/// Has `issue` make a call on the current queue, and waits for it only as `sync` says.
 void submit(Sync sync, const std::function<void(const Call&)>& issue);
 
 /// Waits for a queue in two ways, so that memory may be freed even if the driver gets one wrong. Never throws.

@@ -76,7 +76,7 @@ void HostBlock::reuse() const {
   std::memset(bytes_.data(), 0, count);
 }
 
-Finding HostBlock::guards_hold() const {
+Assertion HostBlock::guards_hold() const {
   for (const Bytes guard : guards()) {
     const auto damaged = [](std::byte value) { return value != kGuardValue; };
     const auto first = std::ranges::find_if(guard, damaged);

@@ -41,7 +41,7 @@ class HostBlock {
   /// Overwrites both ends, as an application may once a write is done. Read-only memory stays as it is.
   void reuse() const;
 
-  Finding guards_hold() const;
+  Assertion guards_hold() const;
 
  private:
   HostBlock(std::size_t size, const HostPlace& place, const std::function<void(Bytes)>& fill);

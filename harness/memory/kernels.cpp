@@ -37,14 +37,14 @@ Launch page_marker(const cl::Buffer& buffer, std::size_t size, cl_uint mark) {
   return launch_of("access", "mark_pages", size / 4_KiB, buffer, static_cast<cl_uint>(size / 4_KiB), mark);
 }
 
-Finding kernel_sees(const cl::Buffer& buffer, Range range, Pattern pattern) {
+Assertion kernel_sees(const cl::Buffer& buffer, Range range, Pattern pattern) {
   // The count starts at 1, so that a read which brings nothing, or zeros, is not taken for a match.
   cl_uint count = 1;
   const cl::Buffer counter(session().context(), CL_MEM_COPY_HOST_PTR, sizeof count, &count);
   over_range("check_pattern", buffer, range, pattern.stream, pattern.mask(), counter).enqueue();
   count = 0;
   queue().enqueueReadBuffer(counter, CL_TRUE, 0, sizeof count, &count);
-  return count == 1 ? Finding{} : Finding{"data did not arrive", "a kernel does not see what was written"};
+  return count == 1 ? Assertion{} : Assertion{"data did not arrive", "a kernel does not see what was written"};
 }
 
 }  // namespace clgate::memory

@@ -18,8 +18,10 @@ struct Launch {
 
   cl::Kernel kernel;
   std::size_t items = 0;
-  std::size_t group = 0;  ///< if 0, 64 or what the kernel allows; never open, since PoCL compiles anew for each size
-  cl::Buffer owned;       ///< an argument that nothing else keeps until the enqueue
+  /// 0 stands for 64, or less if the kernel needs that. The driver never chooses, since PoCL compiles anew for each
+  /// size.
+  std::size_t group = 0;
+  cl::Buffer owned;  ///< an argument that nothing else keeps until the enqueue
 };
 
 Launch launch_of(const cl::Kernel& kernel, std::size_t items, const auto&... arguments) {
@@ -44,6 +46,6 @@ Launch range_copier(const cl::Buffer& source, const cl::Buffer& target, Range ra
 Launch page_marker(const cl::Buffer& buffer, std::size_t size, cl_uint mark = 1);
 
 /// Whether a kernel finds `pattern` in the range. Blocks, and brings four bytes to the host.
-Finding kernel_sees(const cl::Buffer& buffer, Range range, Pattern pattern);
+Assertion kernel_sees(const cl::Buffer& buffer, Range range, Pattern pattern);
 
 }  // namespace clgate::memory

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "check/running.hpp"
 #include "host/host_copy.hpp"
 #include "memory/properties.hpp"
 #include "model/measurement.hpp"
@@ -14,8 +13,8 @@ namespace {
 /// Below this size a kernel's time is that of its launch, and says nothing about the link.
 constexpr std::size_t kSmallestOverLink = 32_KiB;
 
-/// Memory for the link is slow to get, so it comes in a few sizes. The largest is beyond the caches, and stands for
-/// more.
+/// Memory for the link is slow to get, so it comes in a few sizes. The largest exceeds the caches, so the time of a
+/// larger transfer is scaled from it.
 constexpr std::array kLinkBufferSizes{4_MiB, 16_MiB, 64_MiB};
 
 /// Up to this size, the source of an upload stays in the host's caches, where a busy host does not slow the link.
@@ -93,8 +92,8 @@ class LinkKernel {
   volatile std::byte last_read_{};
 };
 
-/// Streaming stores have one speed at any size, so a few MiB stand for more. The source stays in the caches, as a piece
-/// does that the device has just sent.
+/// Streaming stores have one speed at any size, so the time of a few MiB is scaled up. The source stays in the caches,
+/// as a piece does that the device has just sent.
 struct StreamingStores {
   double time(std::size_t size) const {
     const Bytes part = target.bytes().first(std::min(size, target.bytes().size()));
@@ -113,9 +112,9 @@ Repeat time_link_witnesses(const model::Measurement& shape) {
   try {
     if (!kept<LinkKernel>().exists()) return witnesses;
     witnesses.link_seconds = kept<LinkKernel>().time(shape.curve.operation, shape.bytes);
-  } catch (const Stop& stop) {
+  } catch (const model::Observation& ending) {
     // A rate is worth measuring even if there is no memory for its witness.
-    if (stop.outcome == model::Outcome::violated) throw;
+    if (ending.outcome == model::Outcome::violated) throw;
     return witnesses;
   }
   if (shape.host_bound) witnesses.store_seconds = kept<StreamingStores>().time(shape.bytes);

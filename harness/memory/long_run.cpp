@@ -54,8 +54,8 @@ class Bursts {
     if (!reads_) payload_.write(host_);
   }
 
-  /// The host may take the core away at any moment. So the copies get as much time as the commands, and meet that as
-  /// often.
+  /// The host may take the core away at any moment. The copies get as much time as the commands, so that both lose it
+  /// as often.
   void add_to(LongRun& run, std::size_t commands) {
     const Repeat witnesses = time_link_witnesses(shape_);
     if (witnesses.link_seconds) run.kernels.push_back(*witnesses.link_seconds);
@@ -112,7 +112,8 @@ Repeat beside_witnesses(double seconds, const LongRun& run) {
   return {{seconds}, mean_of(run.copies), mean_of(run.kernels), mean_of(run.stores)};
 }
 
-/// Medians, so that a stall is not taken for a driver that tires. One that warms up is held to no more than that.
+/// The speed of the last quarter as a share of that of the first. Medians keep a single stall from looking like a
+/// driver that slows down. The share is at most 1, so that a baseline never requires a driver to speed up.
 double end_over_start(const std::vector<double>& walls) {
   const auto quarter = std::ssize(walls) / 4;
   return std::min(1.0, stats::median({walls.begin(), walls.begin() + quarter}) /

@@ -20,12 +20,6 @@ Triple image_size(ObjectKind kind, std::size_t size) {
   return {std::min<std::size_t>(pixels, info.has_parent ? 32_KiB : 4_KiB), 1, 1};
 }
 
-template <class What>
-On<What> on(ObjectKind kind, const What& what) {
-  const bool is_implied = kind == ObjectKind::buffer || (std::is_same_v<What, Command> && kind == ObjectKind::image_2d);
-  return {kind, what, is_implied ? word_for(what) : fmt::format("{}_{}", word_for(kind), word_for(what))};
-}
-
 }  // namespace
 
 std::vector<Cell> every_cell() {
@@ -35,7 +29,7 @@ std::vector<Cell> every_cell() {
       // The specification does not say that memory which clSVMAlloc did not give may be mapped.
       const bool is_map = row.action == Action::map || row.action == Action::unmap;
       if (takes(kind, row.value) && !row.is_marker() && !(is_map && kind == ObjectKind::svm_system))
-        cells.push_back(on(kind, row.value));
+        cells.emplace_back(kind, row.value);
     }
   }
   return cells;
@@ -46,39 +40,6 @@ std::vector<Cell> cells_where(const std::function<bool(const CommandInfo&, Objec
   std::erase_if(cells, [&](const Cell& cell) { return !wanted(row_of(cell.what), cell.kind); });
   return cells;
 }
-
-template <class Route>
-std::vector<On<Route>> on_buffer(const std::vector<Route>& routes) {
-  std::vector<On<Route>> all;
-  all.reserve(routes.size());
-  for (const Route& route : routes) all.push_back(on(ObjectKind::buffer, route));
-  return all;
-}
-
-template <class Route>
-std::vector<On<Route>> on_every_kind(bool only_with_host) {
-  std::vector<On<Route>> all;
-  for (const ObjectKind kind : every<ObjectKind>()) {
-    for (const Route& route : Route::all(storage_of(kind))) {
-      if (takes(kind, route.command) && (route.uses_host() || !only_with_host)) all.push_back(on(kind, route));
-    }
-  }
-  return all;
-}
-
-template <class Route>
-std::vector<On<Route>> on_other_kinds(bool only_with_host) {
-  std::vector<On<Route>> all = on_every_kind<Route>(only_with_host);
-  std::erase_if(all, [](const On<Route>& one) { return one.kind == ObjectKind::buffer; });
-  return all;
-}
-
-template std::vector<On<Writer>> on_buffer(const Writers&);
-template std::vector<On<Reader>> on_buffer(const Readers&);
-template std::vector<On<Writer>> on_every_kind(bool);
-template std::vector<On<Reader>> on_every_kind(bool);
-template std::vector<On<Writer>> on_other_kinds(bool);
-template std::vector<On<Reader>> on_other_kinds(bool);
 
 std::vector<ObjectKind> kinds_in(std::initializer_list<Storage> storages) {
   std::vector<ObjectKind> kinds = every<ObjectKind>();

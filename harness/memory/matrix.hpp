@@ -10,6 +10,11 @@ namespace clgate::memory {
 /// A command, a writer or a reader, on a kind of object that takes it.
 template <class What>
 struct On {
+  On(ObjectKind of_kind, const What& done) : kind(of_kind), what(done), name(word_for(what)) {
+    const bool is_implied =
+        kind == ObjectKind::buffer || (std::is_same_v<What, Command> && kind == ObjectKind::image_2d);
+    if (!is_implied) name = fmt::format("{}_{}", word_for(kind), name);
+  }
   std::size_t rank() const { return rank_of(kind) + rank_of(what); }
 
   ObjectKind kind;
@@ -25,15 +30,32 @@ std::vector<Cell> cells_where(const std::function<bool(const CommandInfo&, Objec
 
 /// These writers or readers of a buffer.
 template <class Route>
-std::vector<On<Route>> on_buffer(const std::vector<Route>& routes);
+std::vector<On<Route>> on_buffer(const std::vector<Route>& routes) {
+  std::vector<On<Route>> all;
+  all.reserve(routes.size());
+  for (const Route& route : routes) all.emplace_back(ObjectKind::buffer, route);
+  return all;
+}
 
-/// Every writer or reader of every kind but the plain buffer, or only those whose other end is the host.
+/// Every writer or reader of every kind, or only those whose other end is the host.
 template <class Route>
-std::vector<On<Route>> on_other_kinds(bool only_with_host = false);
+std::vector<On<Route>> on_every_kind(bool only_with_host = false) {
+  std::vector<On<Route>> all;
+  for (const ObjectKind kind : every<ObjectKind>()) {
+    for (const Route& route : Route::all(storage_of(kind))) {
+      if (takes(kind, route.command) && (route.uses_host() || !only_with_host)) all.emplace_back(kind, route);
+    }
+  }
+  return all;
+}
 
-/// Every writer or reader of every kind.
+/// The same without the plain buffer.
 template <class Route>
-std::vector<On<Route>> on_every_kind(bool only_with_host = false);
+std::vector<On<Route>> on_other_kinds(bool only_with_host = false) {
+  std::vector<On<Route>> all = on_every_kind<Route>(only_with_host);
+  std::erase_if(all, [](const On<Route>& one) { return one.kind == ObjectKind::buffer; });
+  return all;
+}
 
 /// Standard for the most usual kind of each storage, and for one case in `period` of the others.
 template <class What>

@@ -78,19 +78,19 @@ bool Destructors::all_run() const {
   return false;
 }
 
-Finding all_destroyed(const Destructors& destructors) {
+Assertion all_destroyed(const Destructors& destructors) {
   if (destructors.all_run()) return {};
-  Finding found{"never destroyed",
-                fmt::format("the destructor callback of {} did not run after the last release",
-                            model::count_of(destructors.pending(), "memory object", "memory objects"))};
+  Assertion destroyed{"never destroyed",
+                      fmt::format("the destructor callback of {} did not run after the last release",
+                                  model::count_of(destructors.pending(), "memory object", "memory objects"))};
   // The bindings release in their destructors, which drop the error.
   const std::string release = "clReleaseMemObject";
   if (const std::string call = device::last_failed_call(release); call != release)
-    found.detail += "\nthe driver refused " + call;
-  return found;
+    destroyed.failure.detail += "\nthe driver refused " + call;
+  return destroyed;
 }
 
-Finding none_destroyed(const Destructors& destructors, int watched) {
+Assertion none_destroyed(const Destructors& destructors, int watched) {
   if (destructors.pending() == watched) return {};
   return {"destroyed early", "a destructor callback ran while its buffer was still needed"};
 }

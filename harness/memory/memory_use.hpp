@@ -46,7 +46,7 @@ class Destructors {
   std::shared_ptr<std::atomic<int>> pending_ = std::make_shared<std::atomic<int>>(0);
 };
 
-Finding all_destroyed(const Destructors& destructors);
-Finding none_destroyed(const Destructors& destructors, int watched);
+Assertion all_destroyed(const Destructors& destructors);
+Assertion none_destroyed(const Destructors& destructors, int watched);
 
 }  // namespace clgate::memory

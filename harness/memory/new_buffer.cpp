@@ -35,7 +35,7 @@ void warm_up(Origin origin, Command use) {
 
 bool has_grown(const CounterGrowth& growth) { return growth.grew_at.has_value(); }
 
-/// False if a counter moved by something that is neither nothing nor the buffer.
+/// Notes the step at which each counter grows by the size of the buffer. False if something else moved a counter.
 bool follow(WatchedBuffer& watched) {
   const std::vector<host::MemoryCounter> counters = usage_counters();
   const std::vector<std::int64_t> before = read_usage(counters);
@@ -153,7 +153,8 @@ const CounterGrowth* WatchedBuffer::witness() const {
 WatchedBuffer watch_new_buffer(Origin origin, Command use) {
   constexpr int kAttempts = 5;
   warm_up(origin, use);
-  // A buffer that the best counter missed may have come from the driver's cache. Held, it keeps the next one out.
+  // A buffer that the best counter missed may have come from the driver's cache. It is kept, so that the next one
+  // cannot get the same memory.
   std::unique_ptr<NewBuffer> missed;
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
     WatchedBuffer watched{origin.placement, std::make_unique<NewBuffer>(origin, use)};

@@ -65,13 +65,14 @@ struct CounterGrowth {
 };
 
 struct WatchedBuffer {
-  /// The first counter that grew. None means that the driver works in the application's memory: where it may also mean
-  /// that the counters are blind, the check ends as inconclusive.
+  /// The first counter that grew, or null if the driver works in the application's memory. If instead the counters may
+  /// be blind to the buffer, the check ends as inconclusive.
   const CounterGrowth* witness() const;
 
   bool is_unseen() const;
 
-  /// The name of the best counter, whether it grew or not, so that a change of behaviour is not one of evidence.
+  /// The name of the best counter, even if it did not grow. Traits are compared only on the same evidence, so this must
+  /// not change when the behaviour does.
   const std::string& evidence() const { return growths.front().counter.name; }
 
   Placement placement;

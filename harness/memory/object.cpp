@@ -101,7 +101,11 @@ void Object::expect(const Region& region, Pattern pattern) const {
   for (std::size_t row = 0; row < box[1] * box[2]; ++row) {
     const Contents::Note note{
         {start_ + place_of(region).row_start(box, row), box[0]}, pattern, position_of(region) + row * box[0]};
-    contents_->bytes ? contents_->write(note) : contents_->notes.push_back(note);
+    if (contents_->bytes) {
+      contents_->write(note);
+    } else {
+      contents_->notes.push_back(note);
+    }
   }
 }
 
@@ -118,7 +122,7 @@ void Object::copy_expected(const Region& region, Bytes target, const Layout& lay
   copy_box(expected(), place_of(region), target, layout, in_bytes(region.size));
 }
 
-Finding Object::matches(ConstBytes actual, const Region& region, std::optional<Range> changed) const {
+Assertion Object::matches(ConstBytes actual, const Region& region, std::optional<Range> changed) const {
   if (!is_linear()) {
     std::vector<std::byte> rows(actual.size());
     copy_expected(region, rows);
@@ -126,11 +130,11 @@ Finding Object::matches(ConstBytes actual, const Region& region, std::optional<R
   }
   const Range range{place_of(region).offset, actual.size()};
   if (are_equal(actual, expected(range))) return {};
-  // Set in the whole object, so that the offsets in the message are the object's.
+  // The bytes are compared at their place in the whole object, so that the offsets in the message are the object's.
   std::vector<std::byte> seen(expected().begin(), expected().end());
   std::memcpy(&seen[range.offset], actual.data(), range.size);
-  const Finding found = holds(seen, expected(), changed);
-  return found ? Finding{"data did not arrive", "the bytes were wrong at first and right a moment later"} : found;
+  if (Assertion is_right = holds(seen, expected(), changed); !is_right) return is_right;
+  return {"data did not arrive", "the bytes were wrong at first and right a moment later"};
 }
 
 void keep_until_destroyed(cl::Memory& object, std::shared_ptr<void> memory) {

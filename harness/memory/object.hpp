@@ -84,7 +84,7 @@ class Object {
   void copy_expected(const Region& region, Bytes target, const Layout& layout = {}) const;
 
   /// Whether `actual`, row after row, is what the region must hold. Damage outside `changed` is named so.
-  Finding matches(ConstBytes actual, const Region& region, std::optional<Range> changed = {}) const;
+  Assertion matches(ConstBytes actual, const Region& region, std::optional<Range> changed = {}) const;
 
   ObjectKind kind = ObjectKind::buffer;
   Triple shape = {};  ///< in elements, which are bytes or pixels

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "check/running.hpp"
 #include "memory/sequence_driver.hpp"
 #include "model/text.hpp"
 #include "os/error.hpp"
@@ -30,11 +29,11 @@ void run_sequence(const sequence::SequenceFile& file) {
   }
   capabilities.left_out = avoided;  // some are left out by waits that the plan adds
   std::uint64_t bytes = 0;
-  for (const sequence::Command& command : commands.commands) bytes += model::volume(command.box());
+  for (const sequence::CommandSpec& command : commands.commands) bytes += model::volume(command.box());
   require_memory(0, 0, 2 * bytes);
   prepare(commands);
   const sequence::Plan plan = plan_of(commands, capabilities);
-  assert_that(follows_model(plan));
+  if (const auto failure = failure_of(plan)) stop(*failure);
   if (file.is_calls_only || compares_bytes(plan)) return;
   doubt(
       fmt::format("it compares no byte: read bytes that it has written, or add the line {}\n"
@@ -97,19 +96,19 @@ void run_program(const os::Path& program) {
   if (could_not_start(ending, last_line)) {
     // This says nothing about the driver, so it must not pass as a known failure, or as one that two drivers share.
     const std::string cause = last_line.empty() ? fmt::format("it exited with {}", ending.status) : last_line;
-    throw Stop{.outcome = model::Outcome::violated,
-               .detail = fmt::format("the program cannot start: {}{}", cause, output == last_line ? "" : printed),
-               .signature = "cannot start",
-               .external = true};
+    stop({.outcome = model::Outcome::violated,
+          .detail = fmt::format("the program cannot start: {}{}", cause, output == last_line ? "" : printed),
+          .signature = "cannot start",
+          .external = true});
   }
   if (ending.signal == 0)
     fail(fmt::format("exit {}", ending.status),
          fmt::format("the program exited with status {}{}", ending.status, printed));
   const std::string signal = os::signal_name(ending.signal);
-  throw Stop{.outcome = model::Outcome::broken,
-             .detail = fmt::format("the program crashed with {}{}", signal, printed),
-             .signature = signal,
-             .symptom = model::Symptom::crash};
+  stop({.outcome = model::Outcome::broken,
+        .detail = fmt::format("the program crashed with {}{}", signal, printed),
+        .signature = signal,
+        .symptom = model::Symptom::crash});
 }
 
 }  // namespace

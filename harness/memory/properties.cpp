@@ -8,24 +8,25 @@
 namespace clgate::memory {
 namespace {
 
-Finding is_forbidden(const std::function<void(Sync)>& submit) {
+Assertion is_forbidden(const std::function<void(Sync)>& submit) {
   constexpr Invalid kForbidden{"what a host access flag forbids", CL_INVALID_OPERATION};
-  const Finding blocking = fails_with(kForbidden, [&] { submit(Sync::blocking); });
+  const Assertion blocking = fails_with(kForbidden, [&] { submit(Sync::blocking); });
   return blocking ? fails_with(kForbidden, [&] { submit(Sync::event); }) : blocking;
 }
 
 }  // namespace
 
-Finding shows(const Object& object, const Reader& reader, const Region& region, Sync sync, const HostPlace& place,
-              std::optional<Range> changed) {
+Assertion shows(const Object& object, const Reader& reader, const Region& region, Sync sync, const HostPlace& place,
+                std::optional<Range> changed) {
   Read read(reader, object, region, place);
   read.submit(sync);
-  Finding found = read.is_right(changed);
-  if (found && object.storage() != Storage::buffer) read.unmap(sync);  // the Mapping suite has the unmaps of a buffer
-  return found;
+  Assertion is_right = read.is_right(changed);
+  // The Mapping suite checks the unmaps of a buffer.
+  if (is_right && object.storage() != Storage::buffer) read.unmap(sync);
+  return is_right;
 }
 
-Finding is_intact(const Object& object, const std::optional<Reader>& reader, std::optional<Range> changed) {
+Assertion is_intact(const Object& object, const std::optional<Reader>& reader, std::optional<Range> changed) {
   return shows(object, reader.value_or(command_for(object.kind, Action::read)), object.whole(), Sync::blocking, {},
                changed);
 }
@@ -49,20 +50,20 @@ std::vector<RoundTrip> round_trips() {
   return trips;
 }
 
-Finding arrives(const Buffer& buffer, const RoundTrip& trip, Range range, Sync sync, const HostPlace& place) {
+Assertion arrives(const Buffer& buffer, const RoundTrip& trip, Range range, Sync sync, const HostPlace& place) {
   // Both last to the end, so that nothing but `sync` waits for their commands.
   Write write(trip.writer, buffer, range, place);
   write.submit(sync);
   Read read(trip.reader, buffer, range, place);
   read.submit(sync);
-  Finding found = read.is_right();
+  Assertion is_right = read.is_right();
   for (const Range rest : {Range{0, range.offset}, Range{range.end(), buffer.size - range.end()}}) {
-    if (found && rest.size > 0) found = shows(buffer, Command::read, rest, Sync::blocking, {}, range);
+    if (is_right && rest.size > 0) is_right = shows(buffer, Command::read, rest, Sync::blocking, {}, range);
   }
-  return found;
+  return is_right;
 }
 
-Finding maps_user_memory(const Object& object, const Region& region) {
+Assertion maps_user_memory(const Object& object, const Region& region) {
   Layout place = object.host_layout;
   std::tie(place.offset, place.row, place.slice) = std::tuple_cat(object.in_bytes(region.origin));
   std::vector<std::byte> rows(volume(object.in_bytes(region.size)));
@@ -90,7 +91,7 @@ bool maps_in_place(const Object& object, std::size_t size) {
   return os::peek(static_cast<const std::byte*>(address), there) && written.matches(there);
 }
 
-Finding kernel_swaps(const Object& object, const char* kernel, const std::function<void(const cl::Kernel&)>& pass) {
+Assertion kernel_swaps(const Object& object, const char* kernel, const std::function<void(const cl::Kernel&)>& pass) {
   const Buffer other(Placement::copy_host, object.size);
   const Launch launch =
       launch_of("indirect", kernel, object.size, cl::Buffer(), other, static_cast<cl_uint>(object.size));
@@ -100,7 +101,7 @@ Finding kernel_swaps(const Object& object, const char* kernel, const std::functi
   return is_intact(other);
 }
 
-Finding kernel_swaps_through(const Object& object, cl_ulong address, cl_kernel_exec_info declaration) {
+Assertion kernel_swaps_through(const Object& object, cl_ulong address, cl_kernel_exec_info declaration) {
   const cl::Buffer table(session().context(), CL_MEM_COPY_HOST_PTR, sizeof address, &address);
   return kernel_swaps(object, "swap_through", [&](cl::Kernel kernel) {
     kernel.setArg(0, table);
@@ -110,19 +111,19 @@ Finding kernel_swaps_through(const Object& object, cl_ulong address, cl_kernel_e
   });
 }
 
-Finding obeys(Access access, const Writer& writer, const Buffer& buffer, Range range) {
+Assertion obeys(Access access, const Writer& writer, const Buffer& buffer, Range range) {
   if (!writer.uses_host() || host_may(access, true)) {
     write_by(writer, buffer, range);
   } else {
     const std::vector<std::byte> before(buffer.expected().begin(), buffer.expected().end());
-    if (Finding refused = is_forbidden([&](Sync sync) { write_by(writer, buffer, range, sync); }); !refused)
+    if (Assertion refused = is_forbidden([&](Sync sync) { write_by(writer, buffer, range, sync); }); !refused)
       return refused;
     std::ranges::copy(before, buffer.expected().begin());
   }
   return is_intact(buffer, Command::copy, range);
 }
 
-Finding obeys(Access access, const Reader& reader, const Buffer& buffer) {
+Assertion obeys(Access access, const Reader& reader, const Buffer& buffer) {
   if (!reader.uses_host() || host_may(access, false)) return is_intact(buffer, reader);
   return is_forbidden([&](Sync sync) { Read(reader, buffer, buffer.whole()).submit(sync); });
 }
@@ -156,7 +157,7 @@ Operand RangeUse::enqueue(const cl::Buffer& buffer, Range range, const cl::Buffe
   return memory::enqueue(command, operands, call);
 }
 
-Finding is_refused(const Invalid& invalid, const RangeUse& use, const cl::Buffer& buffer, Range range) {
+Assertion is_refused(const Invalid& invalid, const RangeUse& use, const cl::Buffer& buffer, Range range) {
   const Buffer other(Placement::copy_host, range.size);
   std::vector<std::byte> host(range.size);
   return is_refused_unrun(invalid, [&](const Call& held) { use.enqueue(buffer, range, other, host, held); });

@@ -4,19 +4,19 @@
 
 namespace clgate::memory {
 
-Answer Answer::at_least(std::uint64_t least) {
-  Answer answer(least);
+RightAnswer RightAnswer::at_least(std::uint64_t least) {
+  RightAnswer answer(least);
   answer.most = std::numeric_limits<std::uint64_t>::max();
   return answer;
 }
 
-Answer Answer::of(const void* pointer) {
-  Answer answer(reinterpret_cast<std::uintptr_t>(pointer));
+RightAnswer RightAnswer::of(const void* pointer) {
+  RightAnswer answer(reinterpret_cast<std::uintptr_t>(pointer));
   answer.is_pointer = true;
   return answer;
 }
 
-Finding answers(const Ask& ask, const Query& query, Answer expected) {
+Assertion answers(const Ask& ask, const Query& query, RightAnswer expected) {
   std::uint64_t answer = 0;
   std::size_t size = sizeof answer + 1;
   const cl_int status = ask(query.constant, query.size == 0 ? sizeof answer : query.size, &answer, &size);
@@ -34,7 +34,7 @@ Finding answers(const Ask& ask, const Query& query, Answer expected) {
           fmt::format("the answer to {} is said to have {} bytes, not {}", query.name, size, query.size)};
 }
 
-Finding answers(const cl::Memory& object, const Query& query, Answer expected) {
+Assertion answers(const cl::Memory& object, const Query& query, RightAnswer expected) {
   const bool is_of_image = query.constant >= CL_IMAGE_FORMAT;
   const auto ask = [&](auto... arguments) {
     return is_of_image ? clGetImageInfo(object(), arguments...) : clGetMemObjectInfo(object(), arguments...);
@@ -46,9 +46,9 @@ void assert_queries(const Buffer& buffer, cl_mem_flags flags, cl_mem parent, std
   assert_that(answers(buffer, CLGATE_QUERY(CL_MEM_TYPE, cl_uint), CL_MEM_OBJECT_BUFFER));
   assert_that(answers(buffer, CLGATE_QUERY(CL_MEM_SIZE, std::size_t), buffer.size));
   assert_that(answers(buffer, CLGATE_QUERY(CL_MEM_OFFSET, std::size_t), offset));
-  assert_that(answers(buffer, CLGATE_QUERY(CL_MEM_HOST_PTR, void*), Answer::of(buffer.host.data())));
-  assert_that(answers(buffer, CLGATE_QUERY(CL_MEM_CONTEXT, void*), Answer::of(session().context()())));
-  assert_that(answers(buffer, CLGATE_QUERY(CL_MEM_ASSOCIATED_MEMOBJECT, void*), Answer::of(parent)));
+  assert_that(answers(buffer, CLGATE_QUERY(CL_MEM_HOST_PTR, void*), RightAnswer::of(buffer.host.data())));
+  assert_that(answers(buffer, CLGATE_QUERY(CL_MEM_CONTEXT, void*), RightAnswer::of(session().context()())));
+  assert_that(answers(buffer, CLGATE_QUERY(CL_MEM_ASSOCIATED_MEMOBJECT, void*), RightAnswer::of(parent)));
   assert_that(answers(buffer, CLGATE_QUERY(CL_MEM_FLAGS, cl_mem_flags), flags));
 }
 

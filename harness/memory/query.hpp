@@ -17,11 +17,11 @@ struct Query {
 #define CLGATE_QUERY(constant, type) (::clgate::memory::Query{constant, #constant, sizeof(type)})
 
 /// The answers that are right, as numbers.
-struct Answer {
-  Answer(std::uint64_t exactly) : least(exactly), most(exactly) {}
+struct RightAnswer {
+  RightAnswer(std::uint64_t exactly) : least(exactly), most(exactly) {}
 
-  static Answer at_least(std::uint64_t least);
-  static Answer of(const void* pointer);
+  static RightAnswer at_least(std::uint64_t least);
+  static RightAnswer of(const void* pointer);
 
   std::uint64_t least;
   std::uint64_t most;
@@ -32,10 +32,10 @@ struct Answer {
 using Ask = std::function<cl_int(cl_uint, std::size_t, void*, std::size_t*)>;
 
 /// Whether the query gives a right answer, and says how long that is.
-Finding answers(const Ask& ask, const Query& query, Answer expected);
+Assertion answers(const Ask& ask, const Query& query, RightAnswer expected);
 
 /// The same for a query of a memory object or an image.
-Finding answers(const cl::Memory& object, const Query& query, Answer expected);
+Assertion answers(const cl::Memory& object, const Query& query, RightAnswer expected);
 
 /// Ends the check unless the buffer's queries give its size, its host memory and these.
 void assert_queries(const Buffer& buffer, cl_mem_flags flags, cl_mem parent = nullptr, std::size_t offset = 0);

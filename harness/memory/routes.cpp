@@ -12,7 +12,7 @@ Part partner_of(const Object& object, const Region& region, const CommandInfo& c
   if (command.action == Action::copy && command.source == command.target) return object.partner_for(region);
   const Range range{command.action == Action::kernel ? object.position_of(region) : 48,
                     volume(object.in_bytes(region.size))};
-  // Small enough to be given other data first, so that nothing that was in its memory before can match.
+  // The partner of an image or an allocation is small, so it gets other data first, which cannot match by chance.
   const bool is_small = object.storage() != Storage::buffer;
   return {is_small ? std::make_shared<Buffer>(Placement::copy_host, range.end()) : scratch_buffer(range.end()), range};
 }
@@ -132,7 +132,7 @@ Read::Read(const Reader& reader, const Object& source, const Region& region, con
       source_(source),
       region_(region),
       operands_{.source = source.at(region.origin), .size = region.size} {
-  source.expected();  // now, so that nothing delays the look at the bytes
+  source.expected();  // computed now, so that the bytes can be compared as soon as the command is done
   if (reader.action() == Action::map) return;
   if (reader.variant == Variant::padded) host_layout_ = source.padded(region.size);
   target_.emplace(host_layout_.extent(source.in_bytes(region.size)), place);
@@ -167,13 +167,13 @@ ConstBytes Read::bytes() {
   return rows_;
 }
 
-Finding Read::is_right(std::optional<Range> changed) {
+Assertion Read::is_right(std::optional<Range> changed) {
   const ConstBytes seen = bytes();
   const auto written = [](ConstBytes all) { return std::ssize(all) - std::ranges::count(all, std::byte{0}); };
   if (target_ && !rows_.empty() && written(target_->bytes()) != written(rows_))
     return {"host bytes beyond the range changed", "a read wrote to the padding between the host's rows or slices"};
-  const Finding data = source_.matches(seen, region_, changed);
-  return data && target_ ? target_->guards_hold() : data;
+  const Assertion is_intact = source_.matches(seen, region_, changed);
+  return is_intact && target_ ? target_->guards_hold() : is_intact;
 }
 
 void Read::unmap(Sync sync) {
@@ -181,7 +181,7 @@ void Read::unmap(Sync sync) {
 }
 
 void write_by(const Writer& writer, const Object& target, const Region& region, Sync sync, const HostPlace& place) {
-  // The Mapping suite has the other ways to wait for the map of a buffer.
+  // The map of a buffer always blocks here, since the Mapping suite checks the other ways to wait for it.
   Write(writer, target, region, place, target.storage() == Storage::buffer ? Sync::blocking : sync).submit(sync);
 }
 

@@ -81,9 +81,10 @@ class Read {
   ConstBytes bytes();
 
   /// Whether bytes() are the source's expected ones, and no host byte beside them changed.
-  Finding is_right(std::optional<Range> changed = {});
+  Assertion is_right(std::optional<Range> changed = {});
 
-  /// Undoes the map, if the reader is one. Else that happens at the end of its scope, where an error goes unseen.
+  /// Undoes the map, if the reader is one. Without this call it is undone at the end of the scope, where an error goes
+  /// unseen.
   void unmap(Sync sync);
 
  private:
@@ -98,7 +99,7 @@ class Read {
   std::vector<std::byte> rows_;
 };
 
-/// Gives the region new data, and waits in that one way.
+/// Gives the region new data, and waits for it only as `sync` says.
 void write_by(const Writer& writer, const Object& target, const Region& region, Sync sync = Sync::blocking,
               const HostPlace& place = {});
 

@@ -4,7 +4,6 @@
 #include <memory>
 #include <set>
 
-#include "check/running.hpp"
 #include "device/errors.hpp"
 #include "memory/image.hpp"
 #include "memory/mapping.hpp"
@@ -13,7 +12,6 @@
 #include "protocol/sequence_job.hpp"
 #include "sequence/describe.hpp"
 #include "sequence/rules.hpp"
-#include "sequence/sources.hpp"
 
 namespace clgate::memory {
 namespace {
@@ -27,23 +25,18 @@ cl::Kernel kernel_for(Op op) {
 
 Triple in_pixels(const Triple& box) { return {box[0] / sequence::kPixelSize, box[1], box[2]}; }
 
-/// Runs `step`, and words a failed call as the plan's executor wants it.
+/// Runs `step`, and turns a failed call into the observation that execute() catches.
 auto checked(const auto& step) {
   try {
     return step();
   } catch (const cl::Error& error) {
-    const Finding failure = failed_call(error.what(), error_name(error.err()));
-    throw sequence::CallFailed(failure.signature, failure.call, failure.error);
-  } catch (const Stop& stop) {
-    // Such as an allocation that gives null, and no status.
-    if (stop.symptom != model::Symptom::failed_call) throw;
-    throw sequence::CallFailed(stop.signature, stop.call, stop.error);
+    stop(failed_call(error.what(), error_name(error.err())));
   }
 }
 
 class OpenClDriver : public sequence::Driver {
   using Call = sequence::Call;
-  using Command = sequence::Command;
+  using CommandSpec = sequence::CommandSpec;
   using Size = sequence::Size;
   using Sync = sequence::Sync;
 
@@ -109,7 +102,7 @@ class OpenClDriver : public sequence::Driver {
   }
 
   std::uint8_t* manage(const Call& call, std::uint8_t* host) {
-    const Command& command = call.command;
+    const CommandSpec& command = call.command;
     if (command.op == Op::release) {
       buffers_.erase(call.buffer);
       // The plan has waited for its commands. A further wait could meet a user event that is not set yet.
@@ -139,7 +132,7 @@ class OpenClDriver : public sequence::Driver {
   }
 
   std::uint8_t* issue(const Call& call, std::uint8_t* host) {
-    const Command& command = call.command;
+    const CommandSpec& command = call.command;
     const CommandInfo info = call.info();
     Events waits(call.waits.size());
     std::ranges::transform(call.waits, waits.begin(), [&](Id id) { return events_.at(id); });
@@ -169,12 +162,12 @@ class OpenClDriver : public sequence::Driver {
     return static_cast<std::uint8_t*>(mapped.pointer);
   }
 
-  cl::Kernel kernel_with_arguments(const Command& command) {
+  cl::Kernel kernel_with_arguments(const CommandSpec& command) {
     cl::Kernel& kernel = kernels_[command.op];
     if (kernel() == nullptr) kernel = kernel_for(command.op);
     const auto pass = [&](cl_uint index, Id buffer) {
-      allocations_.contains(buffer) ? allocations_.at(buffer).pass_to(kernel, index)
-                                    : void(kernel.setArg(index, buffers_.at(buffer)));
+      if (allocations_.contains(buffer)) return allocations_.at(buffer).pass_to(kernel, index);
+      kernel.setArg(index, buffers_.at(buffer));
     };
     pass(0, command.buffer);
     kernel.setArg(1, static_cast<cl_uint>(command.at.offset));
@@ -219,16 +212,12 @@ sequence::Capabilities capabilities_of(const Session& on, Objects objects) {
 }
 
 void prepare(const sequence::Sequence& commands) {
-  if (std::ranges::any_of(commands.commands, sequence::is_kernel, &sequence::Command::op)) kernel_for(Op::stamp);
+  if (std::ranges::any_of(commands.commands, sequence::is_kernel, &sequence::CommandSpec::op)) kernel_for(Op::stamp);
 }
 
-Finding follows_model(const sequence::Plan& plan) {
+std::optional<model::Observation> failure_of(const sequence::Plan& plan) {
   OpenClDriver driver(plan);
-  const std::optional<sequence::Failure> failure = execute(plan, driver);
-  if (!failure) return {};
-  Finding found = failure->call.empty() ? Finding{failure->signature} : failed_call(failure->call, failure->error);
-  found.detail = failure->message;
-  return found;
+  return execute(plan, driver);
 }
 
 }  // namespace clgate::memory

@@ -10,10 +10,10 @@ enum class Objects { buffers, all };
 /// What all devices of the session can do, less what their known failures avoid.
 sequence::Capabilities capabilities_of(const Session& on, Objects objects);
 
-/// Builds the kernels that the sequence needs, so that follows_model() spends no time on it.
+/// Builds the kernels that the sequence needs, so that failure_of() spends no time on it.
 void prepare(const sequence::Sequence& commands);
 
 /// Follows the plan on new queues in the current session's context, and returns the first thing that went wrong.
-Finding follows_model(const sequence::Plan& plan);
+std::optional<model::Observation> failure_of(const sequence::Plan& plan);
 
 }  // namespace clgate::memory

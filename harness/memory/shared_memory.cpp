@@ -7,9 +7,9 @@ namespace {
 
 void* assert_allocated(void* start, const char* function, std::size_t bytes) {
   if (start == nullptr && bytes > 0) {
-    Finding refused = failed_call(function, "null");
+    model::Observation refused = failed_call(function, "null");
     refused.detail = fmt::format("a valid call failed: {} for {} bytes", refused.signature, bytes);
-    assert_that(refused);
+    stop(refused);
   }
   return start;
 }
@@ -39,8 +39,9 @@ SharedMemory::SharedMemory(ObjectKind of_kind, std::size_t bytes, cl_uint alignm
   data_ = pages ? pages->bytes().data() : static_cast<std::byte*>(allocate_shared(kind, size, alignment));
   const auto free_usm = storage() == Storage::usm ? std::optional(session().extension("clMemFreeINTEL")) : std::nullopt;
   const auto end = [pages, free_usm, start = data_, context = session().context(), on = queue()](const AtEnd* what) {
-    if (*what == AtEnd::wait_and_free) drain(on);  // neither call waits
-    if (*what != AtEnd::nothing && !pages) free_usm ? void((*free_usm)(context(), start)) : clSVMFree(context(), start);
+    if (*what == AtEnd::wait_and_free) drain(on);  // neither of the two ways to free waits for commands
+    if (*what != AtEnd::nothing && free_usm) (*free_usm)(context(), start);
+    if (*what != AtEnd::nothing && !free_usm && !pages) clSVMFree(context(), start);
     delete what;
   };
   at_end_.reset(new AtEnd(AtEnd::wait_and_free), end);

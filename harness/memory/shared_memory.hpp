@@ -15,10 +15,10 @@ class SharedMemory : public Object {
   /// The same memory from an offset on, which kernels then get as their argument.
   SharedMemory inner(Range range) const;
 
-  /// For a check that frees it in another way.
+  /// Keeps it from being freed, for a check that frees it in another way.
   void disown() const { *at_end_ = AtEnd::nothing; }
 
-  /// For one that knows that no command will still need it, so that it is freed with no wait for the queue.
+  /// Says that no command will still need it, so that it is freed with no wait for the queue.
   void declare_idle() const { *at_end_ = std::min(*at_end_, AtEnd::free); }
 
   /// Makes it an argument of the kernel.

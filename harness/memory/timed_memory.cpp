@@ -98,7 +98,7 @@ TimedMemory& TimedMemoryPool::for_repeat(int repeat) {
 
 std::unique_ptr<host::OneCore> steady_cores(std::size_t size) {
   if (job().device.type != model::DeviceType::cpu || size > kLargestCached) return nullptr;
-  kept<Kept>();  // its thread is one of those to hold
+  kept<Kept>();  // starts the thread of the hand-off, so that it is held to the core too
   return std::make_unique<host::OneCore>();
 }
 

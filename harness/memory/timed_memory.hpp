@@ -6,7 +6,7 @@
 #include <memory>
 #include <optional>
 
-#include "host/one_core.hpp"
+#include "host/affinity.hpp"
 #include "memory/mapping.hpp"
 #include "os/pages.hpp"
 
@@ -47,8 +47,8 @@ class TimedMemory {
   std::optional<os::Pages> spare_;
 };
 
-/// The timed memory of one size for one check: several allocations if the size is small, since pages then matter one by
-/// one.
+/// The timed memory of one size for one check: several allocations if the size is small, since the speed then depends
+/// on which pages it got.
 class TimedMemoryPool {
  public:
   /// Skips the check if the device is too small or too slow.
@@ -57,8 +57,8 @@ class TimedMemoryPool {
   TimedMemoryPool& operator=(const TimedMemoryPool&) = delete;
   ~TimedMemoryPool();
 
-  /// One for each allocation. Else the first check of a size would spend its time on allocating, and get other figures
-  /// than it does after another check.
+  /// There is one warm-up for each allocation. Without them the first check of a size would spend its time on
+  /// allocating, and get other figures than it does after another check.
   int warm_ups() const { return static_cast<int>(pool_.size()); }
 
   /// After the warm-ups each allocation is used several times in a row, so that most repeats find it in the caches.

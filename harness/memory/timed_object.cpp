@@ -71,8 +71,8 @@ TimedTransfer TimedObject::time(Action action) {
 double TimedObject::time_host_copy(Action action) {
   const Triple box = is_rectangle_ ? box_ : Triple{size(), 1, 1};
   return time_on_host([&] {
-    action == Action::read ? copy_box(spare_.bytes(), layout_, seen_.bytes(), {}, box)
-                           : copy_box(sent_.bytes(), {}, spare_.bytes(), layout_, box);
+    if (action == Action::read) return copy_box(spare_.bytes(), layout_, seen_.bytes(), {}, box);
+    copy_box(sent_.bytes(), {}, spare_.bytes(), layout_, box);
   });
 }
 

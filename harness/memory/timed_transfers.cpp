@@ -6,7 +6,8 @@ namespace {
 constexpr std::size_t kLargestThatSparesCaches = 4_MiB;
 
 /// A large host copy pushes the driver's code out of the caches. Fetching it again takes up to a fifth of a pinned read
-/// over a link, and follows the host's other tenants. A write has the kernel that spoils its target to do that.
+/// over a link, and follows the host's other tenants. A write needs no warming, since the kernel that spoils its
+/// target has just run.
 bool needs_warm_driver(HostSide side, std::size_t size) {
   return side == HostSide::pinned && !job().device.unified_memory && size > kLargestThatSparesCaches;
 }
@@ -67,7 +68,11 @@ Repeat timed_write(TimedMemory& memory, HostSide side, cl_bool blocking) {
 
   const Timing timing = time_write(buffer, source, blocking);
 
-  is_zeros ? assert_repeats(memory, std::array<std::byte, 1>{}) : assert_arrived(buffer, *memory.payload);
+  if (is_zeros) {
+    assert_repeats(memory, std::array<std::byte, 1>{});
+  } else {
+    assert_arrived(buffer, *memory.payload);
+  }
   return {timing, host_seconds};
 }
 

@@ -23,7 +23,7 @@ Repeat timed_write(TimedMemory& memory, HostSide side, cl_bool blocking);
 /// One timed transfer, and whether its bytes were right afterwards.
 struct TimedTransfer {
   Timing timing;
-  Finding arrived;
+  Assertion arrived;
 };
 
 /// Each gives new data to `ranges`, and maps the buffer from the start of the first to the end of the last.

@@ -56,10 +56,13 @@ void UserEventBlock::open_in(std::chrono::milliseconds delay) {
   });
 }
 
-Finding is_refused_unrun(const Invalid& invalid, const std::function<void(const Call&)>& issue) {
+Assertion is_refused_unrun(const Invalid& invalid, const std::function<void(const Call&)>& issue) {
   const Drained if_it_was_taken;
   const UserEventBlock block(10s);
-  return fails_or_ends_worker(invalid, [&] { issue({.wait = block.list()}); });
+  Assertion refused = fails_with(invalid, [&] { issue({.wait = block.list()}); });
+  const bool was_taken = !refused && refused.failure.error.empty();
+  if (was_taken) assert_before_commands_run(refused);
+  return refused;
 }
 
 cl::Event complete_event() {
@@ -68,12 +71,12 @@ cl::Event complete_event() {
   return event;
 }
 
-Finding waited_for(const UserEventBlock& block) {
+Assertion waited_for(const UserEventBlock& block) {
   if (block.is_open()) return {};
   return {"returned early", "the call returned while a user event still held back an earlier command"};
 }
 
-Finding waits_for_event(const std::function<void(const Call&)>& issue, std::size_t count, std::size_t held) {
+Assertion waits_for_event(const std::function<void(const Call&)>& issue, std::size_t count, std::size_t held) {
   UserEventBlock block;
   UserEventBlock others;
   Events list(count);

@@ -49,16 +49,16 @@ class UserEventBlock {
 
 /// Whether the command that `issue` enqueues with the given call, which holds it back, is refused. It is never let run,
 /// since an invalid one could write beyond its buffer or fault the device. It must not block.
-Finding is_refused_unrun(const Invalid& invalid, const std::function<void(const Call&)>& issue);
+Assertion is_refused_unrun(const Invalid& invalid, const std::function<void(const Call&)>& issue);
 
 cl::Event complete_event();
 
 /// Whether a call that had to wait for the block did so.
-Finding waited_for(const UserEventBlock& block);
+Assertion waited_for(const UserEventBlock& block);
 
 /// Has `issue` enqueue a command behind `count` user events, sets all but the one at `held`, and sees that the command
 /// waits for that one too. It is complete afterwards.
-Finding waits_for_event(const std::function<void(const Call&)>& issue, std::size_t count, std::size_t held);
+Assertion waits_for_event(const std::function<void(const Call&)>& issue, std::size_t count, std::size_t held);
 
 /// Whether the driver uses an array of arguments after the call has returned. The command that `issue` enqueues is held
 /// back until then, and is complete afterwards. The array stays as it was, and is only watched.

@@ -13,10 +13,11 @@ namespace clgate::os {
 /// driver that is loaded later may take the signals over.
 void prepare_backtraces(int descriptor);
 
-/// LLVM takes the signals over when a driver first compiles. It passes a fault on, but not an abort.
+/// Installs the handler of SIGABRT again. LLVM takes the signals over when a driver first compiles, and passes a fault
+/// on to our handler, but not an abort.
 void take_back_aborts();
 
-/// Whether a crash does so too, before it takes its course. That takes some tenths of a second.
+/// Sets whether a crash also writes the stacks before the process dies. That takes some tenths of a second.
 void want_backtrace_of_crash(bool wanted);
 
 /// Never returns while a crash is being written, so that no other thread gets on to other work meanwhile.

@@ -40,21 +40,21 @@ Storage near_storage(Op op) { return info_of(op)->target == Storage::host ? info
 
 Storage far_storage(Op op) { return is_map(op) ? Storage::none : is_read(op) ? Storage::host : info_of(op)->source; }
 
-bool has_box(const Command& command) {
+bool has_box(const CommandSpec& command) {
   if (command.op == Op::create) return storage_of(command.kind) == Storage::image;
   return is_rect(command.op) || (is_of_image(command.op) && !is_map(command.op));
 }
 
-bool blocks(const Command& command) { return can_block(command.op) && !command.non_blocking; }
+bool blocks(const CommandSpec& command) { return can_block(command.op) && !command.non_blocking; }
 
-bool has_host_memory(const Command& command) {
+bool has_host_memory(const CommandSpec& command) {
   if (command.op != Op::create) return is_read(command.op) || is_write(command.op);
   return takes_host_data(command.placement);
 }
 
-Command tidied(Command command) {
+CommandSpec tidied(CommandSpec command) {
   const Op op = command.op;
-  const Command blank;
+  const CommandSpec blank;
   const auto keep_if = [&](bool meaningful, auto... members) {
     if (!meaningful) ((command.*members = blank.*members), ...);
   };
@@ -65,19 +65,19 @@ Command tidied(Command command) {
     command.at = {command.at.offset};
     command.other = {has_source(op) ? command.other.offset : 0};
   }
-  keep_if(op != Op::create, &Command::buffer, &Command::at);
-  keep_if(!is_of_whole(op), &Command::size, &Command::at);
-  keep_if(has_source(op), &Command::source);
-  keep_if(has_box(command), &Command::rows, &Command::slices);
-  keep_if(op == Op::create, &Command::kind);
-  keep_if(op == Op::create && !is_pointer(storage_of(command.kind)), &Command::placement, &Command::access);
-  keep_if(has_host_memory(command), &Command::host, &Command::misalignment);
-  keep_if(op == Op::fill, &Command::period);
-  keep_if(is_map(op), &Command::mode);
-  keep_if(op == Op::migrate, &Command::migration);
-  keep_if(can_block(op), &Command::non_blocking);
-  keep_if(is_enqueued(op), &Command::queue, &Command::event, &Command::ordering, &Command::extra_waits);
-  keep_if(is_enqueued(op) && !blocks(command), &Command::gated);
+  keep_if(op != Op::create, &CommandSpec::buffer, &CommandSpec::at);
+  keep_if(!is_of_whole(op), &CommandSpec::size, &CommandSpec::at);
+  keep_if(has_source(op), &CommandSpec::source);
+  keep_if(has_box(command), &CommandSpec::rows, &CommandSpec::slices);
+  keep_if(op == Op::create, &CommandSpec::kind);
+  keep_if(op == Op::create && !is_pointer(storage_of(command.kind)), &CommandSpec::placement, &CommandSpec::access);
+  keep_if(has_host_memory(command), &CommandSpec::host, &CommandSpec::misalignment);
+  keep_if(op == Op::fill, &CommandSpec::period);
+  keep_if(is_map(op), &CommandSpec::mode);
+  keep_if(op == Op::migrate, &CommandSpec::migration);
+  keep_if(can_block(op), &CommandSpec::non_blocking);
+  keep_if(is_enqueued(op), &CommandSpec::queue, &CommandSpec::event, &CommandSpec::ordering, &CommandSpec::extra_waits);
+  keep_if(is_enqueued(op) && !blocks(command), &CommandSpec::gated);
   return command;
 }
 

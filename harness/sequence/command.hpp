@@ -27,8 +27,8 @@ using Size = std::uint64_t;
 using Id = std::uint32_t;
 
 /// A step of a sequence: a call that makes or releases an object, or a command of the table in model/command.hpp.
-/// Here a buffer is an object of any kind. Those before `free` take SVM and USM as they do buffers, where a call
-/// exists.
+/// In this folder a buffer is an object of any kind. The ops before `free` also act on SVM and USM, if OpenCL has a
+/// call for that.
 enum class Op {
   create,
   sub_buffer,
@@ -101,8 +101,8 @@ std::vector<Op> ops_of(const model::CommandInfo& row);
 enum class Ordering { finish, wait_list, host_wait };
 constexpr auto names_of(Ordering) { return std::array{"finish", "wait-list", "host-wait"}; }
 
-/// One OpenCL call. Fields that mean nothing to its op keep their defaults.
-struct Command {
+/// One OpenCL call with all its arguments, as plain data. Fields that mean nothing to its op keep their defaults.
+struct CommandSpec {
   model::Triple box() const { return {size, rows, slices}; }
 
   Id id = 0;
@@ -132,7 +132,7 @@ struct Command {
   Ordering ordering = Ordering::finish;
   Size extra_waits = 0;  ///< how many of the latest events join its wait list without need
 
-  bool operator==(const Command&) const = default;
+  bool operator==(const CommandSpec&) const = default;
 };
 
 struct Queue {
@@ -144,7 +144,7 @@ struct Queue {
 
 struct Sequence {
   std::vector<Queue> queues{Queue{}};
-  std::vector<Command> commands;
+  std::vector<CommandSpec> commands;
 
   bool operator==(const Sequence&) const = default;
 };
@@ -214,18 +214,18 @@ constexpr bool can_block(Op op) { return is_enqueued(op) && info_of(op)->can_blo
 /// Whether it acts on all of its buffer, and so has no range.
 constexpr bool is_of_whole(Op op) { return op == Op::release || op == Op::migrate || op == Op::free; }
 
-/// Where `Command::at` and `Command::other` lie, for an op of an image.
+/// Where `CommandSpec::at` and `CommandSpec::other` lie, for an op of an image.
 Storage near_storage(Op op);
 Storage far_storage(Op op);
 
 /// Whether it has rows and slices.
-bool has_box(const Command& command);
+bool has_box(const CommandSpec& command);
 
-bool blocks(const Command& command);
-bool has_host_memory(const Command& command);
+bool blocks(const CommandSpec& command);
+bool has_host_memory(const CommandSpec& command);
 
 /// The command with every field that means nothing to it put back to its default.
-Command tidied(Command command);
+CommandSpec tidied(CommandSpec command);
 
 /// How many devices the context needs.
 std::size_t device_count(const std::vector<Queue>& queues);

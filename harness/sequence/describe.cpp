@@ -18,17 +18,17 @@ const char* noun_of(ObjectKind kind) {
   return storage_of(kind) == Storage::image ? "image" : is_pointer(storage_of(kind)) ? "allocation" : "buffer";
 }
 
-std::string position(const Layout& layout, const Command& command) {
+std::string position(const Layout& layout, const CommandSpec& command) {
   if (!is_rect(command.op)) return fmt::format("offset {}", layout.offset);
   return fmt::format("origin ({}, {}, {}) with pitches {} and {}", layout.offset, layout.row, layout.slice,
                      layout.row_pitch, layout.slice_pitch);
 }
 
-std::string pixels(const Command& command) {
+std::string pixels(const CommandSpec& command) {
   return fmt::format("{} x {} x {} pixels", command.size / kPixelSize, command.rows, command.slices);
 }
 
-std::string action_on_image(const Command& command) {
+std::string action_on_image(const CommandSpec& command) {
   const auto place = [](Storage storage, const Layout& layout, Id buffer) {
     if (storage == Storage::host)
       return fmt::format("host memory with pitches {} and {}", layout.row_pitch, layout.slice_pitch);
@@ -47,7 +47,7 @@ std::string action_on_image(const Command& command) {
 }
 
 std::string action(const Call& call) {
-  const Command& command = call.command;
+  const CommandSpec& command = call.command;
   if (is_of_image(command.op)) return action_on_image(command);
   const std::string object = fmt::format("{} {}", noun_of(call.kind), call.buffer);
   const std::string amount = is_rect(command.op)
@@ -79,7 +79,7 @@ std::string action(const Call& call) {
 }
 
 std::vector<std::string> details(const Call& call, const std::vector<Queue>& queues) {
-  const Command& command = call.command;
+  const CommandSpec& command = call.command;
   const Queue& queue = queues.at(command.queue);
   const bool enqueued = is_enqueued(command.op);
   std::vector<std::string> found;
@@ -119,7 +119,7 @@ std::vector<Features> features_of_each(const Sequence& sequence) {
   Rules rules(any_device(), sequence.queues);
   std::vector<Features> all;
   all.reserve(sequence.commands.size());
-  for (const Command& command : sequence.commands) {
+  for (const CommandSpec& command : sequence.commands) {
     all.push_back(rules.features(command));
     rules.record(command);
   }
@@ -144,7 +144,7 @@ std::string part_name(Op op, Features features) {
 
 }  // namespace
 
-Flags flags_of(const Command& command) {
+Flags flags_of(const CommandSpec& command) {
   const auto of = [](auto choice) { return Flags{row_of(choice).flags_text, row_of(choice).flags}; };
   if (is_map(command.op)) return of(command.mode);
   if (command.op == Op::migrate) return of(command.migration);
@@ -184,7 +184,7 @@ std::vector<std::string> suspects_in(const Sequence& shrunk) {
   for (std::size_t index = all.size(); index-- > 0;) {
     const Op op = shrunk.commands[index].op;
     Features& features = all[index];
-    // The smallest figures bring these two about, whether or not the bug needs them.
+    // Shrinking a number to its least gives a command these two features, whether or not the bug needs them.
     features.erase("default-pitch");
     features.erase("padding-past-end");
     // Shrinking tries the plainer kinds, so the usual one of a storage stands for all of them.
@@ -192,7 +192,7 @@ std::vector<std::string> suspects_in(const Sequence& shrunk) {
       if (is_usual(kind.value)) features.erase(kind.feature);
     }
     const bool is_plain = features.size() == 1;
-    if (is_plain && (op == Op::create || op == Op::unmap)) continue;  // no sequence can do without
+    if (is_plain && (op == Op::create || op == Op::unmap)) continue;  // every sequence needs these
     // Shrinking puts plain reads and writes in place of other commands, so any other that is left is needed. Leaving
     // out one of those, or a whole kind of object, is the last resort.
     const bool is_stand_in = (is_read(op) || is_write(op)) && !is_rect(op);

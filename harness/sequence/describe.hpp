@@ -29,6 +29,6 @@ struct Flags {
   std::string text;
   std::uint64_t value = 0;
 };
-Flags flags_of(const Command& command);
+Flags flags_of(const CommandSpec& command);
 
 }  // namespace clgate::sequence

@@ -19,19 +19,20 @@ class Execution {
  public:
   explicit Execution(Driver& driver) : driver_(driver) {}
 
-  std::optional<Failure> run(const Plan& plan) {
+  std::optional<model::Observation> run(const Plan& plan) {
     try {
       for (const HostBlock& block : plan.blocks) allocate(block);
       for (const Step& step : plan.steps) std::visit(*this, step);
-    } catch (const CallFailed& error) {
-      const std::string message = fmt::format("{}, at or after command {}", error.what(), last_call_);
-      return failure_.value_or(Failure{error.what(), message, error.function, error.error});
+    } catch (model::Observation& ending) {
+      if (ending.outcome != model::Outcome::violated) throw;
+      ending.detail = fmt::format("{}, at or after command {}", ending.signature, last_call_);
+      return failure_.value_or(ending);
     }
     return failure_;
   }
 
   void operator()(const Call& call) {
-    const Command& command = call.command;
+    const CommandSpec& command = call.command;
     last_call_ = command.id;
     if (does(command.op, model::Action::fill)) {
       std::array<std::uint8_t, 128> pattern{};
@@ -39,7 +40,8 @@ class Execution {
       driver_.call(call, pattern.data());
     } else if (is_map(command.op)) {
       memory_[command.id] = driver_.call(call, nullptr);
-      if (memory_[command.id] == nullptr) throw CallFailed("a map gave a null pointer");
+      if (memory_[command.id] == nullptr)
+        throw model::Observation{.outcome = model::Outcome::violated, .signature = "a map gave a null pointer"};
     } else {
       driver_.call(call, memory_[command.op == Op::unmap ? command.buffer : command.id]);
     }
@@ -93,19 +95,19 @@ class Execution {
     blocks_[block.id] = block;
   }
 
-  void fail(std::string signature, std::string message) {
-    if (!failure_) failure_ = Failure{std::move(signature), std::move(message)};
+  void fail(const std::string& signature, const std::string& detail) {
+    if (!failure_) failure_ = {.outcome = model::Outcome::violated, .detail = detail, .signature = signature};
   }
 
   Driver& driver_;
   std::map<Id, HostBlock> blocks_;
   std::map<Id, std::uint8_t*> memory_;
-  std::optional<Failure> failure_;
+  std::optional<model::Observation> failure_;
   Id last_call_ = 0;
 };
 
 }  // namespace
 
-std::optional<Failure> execute(const Plan& plan, Driver& driver) { return Execution(driver).run(plan); }
+std::optional<model::Observation> execute(const Plan& plan, Driver& driver) { return Execution(driver).run(plan); }
 
 }  // namespace clgate::sequence

@@ -2,24 +2,14 @@
 
 #include <cstdint>
 #include <optional>
-#include <stdexcept>
-#include <string>
 
+#include "model/observation.hpp"
 #include "sequence/plan.hpp"
 
 namespace clgate::sequence {
 
-/// An OpenCL call failed. The message names the call and the error, and has no figures that shrinking would change.
-struct CallFailed : std::runtime_error {
-  explicit CallFailed(const std::string& message, std::string name = "", std::string result = "")
-      : runtime_error(message), function(std::move(name)), error(std::move(result)) {}
-
-  std::string function;  ///< and the next, if it returned an error
-  std::string error;
-};
-
-/// The OpenCL calls of one plan. Each function may throw CallFailed, and the plan then stops short:
-/// the destructor must set every user event and finish the queues before it frees host memory.
+/// The OpenCL calls of one plan. A function whose call fails throws the observation of that. The plan then stops
+/// short, so the destructor must set every user event and finish the queues before it frees host memory.
 class Driver {
  public:
   virtual ~Driver() = default;
@@ -39,14 +29,8 @@ class Driver {
   virtual bool is_complete(Id command) = 0;
 };
 
-struct Failure {
-  std::string signature;  ///< has no figures, such as "wrong bytes"; a shrunk sequence should keep it
-  std::string message;    ///< names the command by its number
-  std::string call;       ///< and the next, if a function returned an error
-  std::string error;
-};
-
-/// Follows the plan to its end, and returns the first thing that went wrong.
-std::optional<Failure> execute(const Plan& plan, Driver& driver);
+/// Follows the plan to its end, and returns the first thing that went wrong. Its signature has no figures that
+/// shrinking would change, and its detail names the command by its number.
+std::optional<model::Observation> execute(const Plan& plan, Driver& driver);
 
 }  // namespace clgate::sequence

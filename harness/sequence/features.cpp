@@ -11,7 +11,7 @@
 namespace clgate::sequence {
 namespace {
 
-auto flags_of(const Command& command, const Queue& queue) {
+auto flags_of(const CommandSpec& command, const Queue& queue) {
   const bool enqueued = is_enqueued(command.op);
   const Layout host = command.other.with_pitches(command.box());
   const auto has_default = [](const Layout& layout) { return layout.row_pitch == 0 || layout.slice_pitch == 0; };
@@ -33,7 +33,7 @@ auto flags_of(const Command& command, const Queue& queue) {
 
 /// Calls `visit` with each choice of the command whose first value is the plain one. The kind has features of its own.
 template <class Visit>
-void for_each_choice(const Command& command, Visit visit) {
+void for_each_choice(const CommandSpec& command, Visit visit) {
   for_each_field(
       [&]<class Field>(const char*, const Field& field) {
         if constexpr (model::Named<Field> && !std::is_same_v<Field, ObjectKind>) visit(field);
@@ -67,7 +67,7 @@ Features feature_names() {
   return names;
 }
 
-Features features_of(const Command& command, const Queue& queue) {
+Features features_of(const CommandSpec& command, const Queue& queue) {
   Features features{model::name_of(command.op)};
   for (const auto& [name, present] : flags_of(command, queue)) {
     if (present) features.insert(name);

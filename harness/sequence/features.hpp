@@ -40,14 +40,14 @@ inline constexpr const char* kSharedQueue = "threads-share-queue";
 /// Kernels that take images are built with -cl-std=CL1.2. Where this is left out, the driver chooses the language.
 inline constexpr const char* kImagesInOpenClC12 = "images-in-opencl-c-1.2";
 
-/// Those that no sequence has.
+/// The features that only checks have, and no sequence.
 Features features_of_checks_only();
 
 /// Every name that Capabilities::left_out can hold.
 Features feature_names();
 
 /// The command's op and each way in which it is not the plainest of its kind.
-Features features_of(const Command& command, const Queue& queue);
+Features features_of(const CommandSpec& command, const Queue& queue);
 
 /// Adds those of a command on such an object, such as "on-svm" and "on-fine-svm".
 void add_features_of(ObjectKind kind, Features& features);

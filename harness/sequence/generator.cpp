@@ -63,7 +63,7 @@ class Generator {
   }
 
  private:
-  bool add(Command command) {
+  bool add(CommandSpec command) {
     command.id = static_cast<Id>(sequence_.commands.size() + 1);
     command = tidied(command);
     if (!rules_.admit(command)) return false;
@@ -100,8 +100,8 @@ class Generator {
   }
 
   /// A command with every choice made but those of range.
-  Command draft(Op op, Id buffer) {
-    Command command{.op = op, .buffer = buffer};
+  CommandSpec draft(Op op, Id buffer) {
+    CommandSpec command{.op = op, .buffer = buffer};
     if (random_.chance(25)) command.host = random_.any<HostMemory>();
     if (random_.chance(50)) command.misalignment = random_.pick<Size>({1, 2, 3, 4, 7, 8, 16, 33, 64, 128, 2049, 4095});
     command.mode = random_.any<MapMode>();
@@ -117,7 +117,7 @@ class Generator {
   }
 
   void create() {
-    Command command = draft(Op::create, 0);
+    CommandSpec command = draft(Op::create, 0);
     command.size = std::min(near_power_of_two(scale_.least_bits, scale_.most_bits), capabilities_.largest_buffer);
     if (random_.chance(70)) command.placement = random_.chance(25) ? Placement::use_host : random_.any<Placement>();
     if (random_.chance(20)) command.access = random_.any<Access>();
@@ -130,7 +130,7 @@ class Generator {
   }
 
   /// Often the kind of the object before it, so that there is one to copy from.
-  void choose_kind(Command& command) {
+  void choose_kind(CommandSpec& command) {
     const bool repeats = !rules_.buffers().empty() && random_.chance(40);
     command.kind = repeats ? rules_.kind(any_buffer()) : random_.element(capabilities_.kinds);
     if (!repeats && random_.chance(20)) command.kind = ObjectKind::buffer;
@@ -149,7 +149,7 @@ class Generator {
   }
 
   /// The op that does the same to the objects that the command names.
-  Op op_for_objects(const Command& command) const {
+  Op op_for_objects(const CommandSpec& command) const {
     const bool from_image = has_source(command.op) && is_image(command.source);
     if (!is_image(command.buffer)) {
       const bool has_no_rows = is_rect(command.op) && rules_.kind(command.buffer) != ObjectKind::buffer;
@@ -166,7 +166,7 @@ class Generator {
   }
 
   /// For a map of an image, that is its first row.
-  bool add_on_whole(Command command) {
+  bool add_on_whole(CommandSpec command) {
     command.op = op_for_objects(command);
     command.size = size_of(command.buffer);
     if (!is_of_image(command.op)) return add(command);
@@ -181,7 +181,7 @@ class Generator {
          Op::fill,  Op::write_rect, Op::read_rect, Op::copy_rect, Op::map,        Op::map,        Op::map,
          Op::stamp, Op::increment,  Op::increment, Op::migrate,   Op::sub_buffer, Op::sub_buffer, Op::release});
     if (op == Op::release && (rules_.buffers().size() == 1 || random_.chance(50))) return;
-    Command command = draft(op, buffer);
+    CommandSpec command = draft(op, buffer);
     command.source = op == Op::increment && random_.chance(40) ? buffer : any_buffer();
     command.op = op_for_objects(command);
     if (op == Op::release && storage_of(rules_.kind(buffer)) == Storage::svm && random_.chance(60))
@@ -200,7 +200,7 @@ class Generator {
 
   static bool can_only_look(Op op) { return is_read(op) || op == Op::map || !is_enqueued(op); }
 
-  void choose_range(Command& command) {
+  void choose_range(CommandSpec& command) {
     const Size room = size_of(command.buffer);
     const Size source_room = has_source(command.op) ? size_of(command.source) : room;
     command.size = length_within(std::min(room, source_room));
@@ -219,7 +219,7 @@ class Generator {
     }
   }
 
-  void choose_box(Command& command) {
+  void choose_box(CommandSpec& command) {
     const Size room = size_of(command.buffer);
     const Size other_room = has_source(command.op) ? size_of(command.source) : room + 256;
     command.rows = random_.pick<Size>({1, 2, 2, 3, 4, 5, 8, 17});
@@ -231,7 +231,7 @@ class Generator {
   }
 
   /// A box that fits each image of the command, and its place at both ends.
-  void choose_pixels(Command& command) {
+  void choose_pixels(CommandSpec& command) {
     const auto shape_of = [&](Id buffer) {
       const model::Triple bytes = is_image(buffer) ? rules_.buffers().at(buffer).shape : model::Triple{};
       return is_image(buffer) ? model::Triple{bytes[0] / kPixelSize, bytes[1], bytes[2]}
@@ -262,7 +262,7 @@ class Generator {
       command.other.slice_pitch = command.other.row_pitch * (command.rows + random_.between(0, 2));
   }
 
-  Layout choose_layout(const Command& command, Size room) {
+  Layout choose_layout(const CommandSpec& command, Size room) {
     for (int tries = 0; tries < 4; ++tries) {
       Layout layout;
       if (random_.chance(65)) layout.row_pitch = command.size + random_.pick<Size>({0, 1, 3, 16, command.size});
@@ -277,9 +277,9 @@ class Generator {
     return {};
   }
 
-  void unmap(const Command& map) {
+  void unmap(const CommandSpec& map) {
     const Id buffer = map.buffer;
-    Command command = draft(Op::unmap, map.id);
+    CommandSpec command = draft(Op::unmap, map.id);
     const bool writes = map.mode != MapMode::read;
     if (writes && map.mode != MapMode::invalidate && random_.chance(90)) {
       command.size = length_within(map.size);
@@ -292,7 +292,7 @@ class Generator {
   void observe(Id buffer) {
     if (!rules_.buffers().contains(buffer)) return;
     for (int tries = 0; tries < 4; ++tries) {
-      Command command = draft(random_.chance(75) ? Op::read : Op::map, buffer);
+      CommandSpec command = draft(random_.chance(75) ? Op::read : Op::map, buffer);
       command.mode = MapMode::read;
       if (!add_on_whole(command)) continue;
       if (command.op == Op::map) add(draft(Op::unmap, sequence_.commands.back().id));

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "os/error.hpp"
-#include "sequence/contents.hpp"
 #include "sequence/rules.hpp"
 #include "sequence/schedule.hpp"
 
@@ -21,7 +20,7 @@ struct Side {
   Layout layout;
 };
 
-void transfer(const Command& command, const Side& from, const Side& to) {
+void transfer(const CommandSpec& command, const Side& from, const Side& to) {
   for (Size row = 0; row < command.rows * command.slices; ++row) {
     std::vector<Run> runs = from.contents.get(from.origin + from.layout.row_start(command.box(), row), command.size);
     if (command.op == Op::increment) {
@@ -52,7 +51,7 @@ class Model {
         maps_behind_unmaps_(!capabilities.left_out.contains(kMapBehindUnmap)),
         svm_behind_frees_(!capabilities.left_out.contains(kSvmBehindFree)) {}
 
-  void add(const Command& command) {
+  void add(const CommandSpec& command) {
     if (has_host_memory(command)) prepare_host_memory(command);
     if (command.op == Op::create) create(command);
     if (command.op == Op::free && !svm_behind_frees_) queues_with_frees_.insert(command.queue);
@@ -84,13 +83,13 @@ class Model {
   }
 
  private:
-  static bool frees_its_source(const Command& command) {
+  static bool frees_its_source(const CommandSpec& command) {
     if (!has_host_memory(command) || command.host == HostMemory::read_only) return false;
     return command.op == Op::create ? command.placement != Placement::use_host
                                     : is_write(command.op) && blocks(command);
   }
 
-  Call call_of(const Command& command, Id buffer) const {
+  Call call_of(const CommandSpec& command, Id buffer) const {
     return {command,
             buffer,
             {},
@@ -100,14 +99,14 @@ class Model {
 
   void store(Id memory, Size offset, const Run& run) { plan_.steps.emplace_back(Store{memory, offset, run}); }
 
-  void prepare_host_memory(const Command& command) {
+  void prepare_host_memory(const CommandSpec& command) {
     const Size size = command.other.end_of(command.box());
     plan_.blocks.push_back({command.id, size, command.misalignment, command.host});
     store(command.id, 0, {size, command.id});
     if (command.host == HostMemory::read_only) plan_.steps.emplace_back(Protect{command.id});
   }
 
-  void create(const Command& command) {
+  void create(const CommandSpec& command) {
     if (storage_of(command.kind) == Storage::svm) {
       for (const Id queue : std::exchange(queues_with_frees_, {})) schedule_.finish(queue);
     }
@@ -131,14 +130,14 @@ class Model {
     return concurrent_sub_buffers_ ? Use{rules_.extent(buffer), exclusive} : whole_family(buffer, exclusive);
   }
 
-  std::vector<Use> uses_of(const Command& command) const {
+  std::vector<Use> uses_of(const CommandSpec& command) const {
     if (is_map(command.op)) return {whole_family(command.buffer, true)};
     if (has_source(command.op)) return {use(command.buffer, true), use(command.source, false)};
     return {use(command.buffer, !is_read(command.op))};
   }
 
   /// Changes the contents, and returns what to check once the command completes.
-  std::vector<Step> take_effect(const Command& command) {
+  std::vector<Step> take_effect(const CommandSpec& command) {
     if (is_read(command.op)) return read(command);
     if (is_map(command.op)) return map(command);
     if (is_write(command.op)) {
@@ -160,7 +159,7 @@ class Model {
     return {};
   }
 
-  std::vector<Step> read(const Command& command) {
+  std::vector<Step> read(const CommandSpec& command) {
     const Size size = command.other.end_of(command.box());
     Contents host({size, command.id});
     transfer(command, side(command.buffer, command.at), {host, 0, command.other});
@@ -170,7 +169,7 @@ class Model {
     return checks;
   }
 
-  std::vector<Step> map(const Command& command) {
+  std::vector<Step> map(const CommandSpec& command) {
     if (command.mode == MapMode::invalidate) return {};
     const Extent& extent = rules_.extent(command.buffer);
     const Size offset = extent.origin + side(command.buffer, command.at).layout.row_start(command.box(), 0);
@@ -181,8 +180,8 @@ class Model {
     return checks;
   }
 
-  void unmap(const Command& command) {
-    const Command& map = rules_.mappings().at(command.buffer);
+  void unmap(const CommandSpec& command) {
+    const CommandSpec& map = rules_.mappings().at(command.buffer);
     schedule_.await(map.id, command.ordering);
     const Run stored{map.mode == MapMode::invalidate ? map.size : command.size, command.id};
     if (stored.size > 0) store(map.id, command.at.offset, stored);
@@ -228,7 +227,7 @@ Plan plan_of(const Sequence& sequence, const Capabilities& capabilities) {
   const std::string objection = objection_to(sequence, capabilities);
   if (!objection.empty()) throw Error("the sequence is invalid: " + objection);
   Model model(sequence.queues, capabilities);
-  for (const Command& command : sequence.commands) model.add(command);
+  for (const CommandSpec& command : sequence.commands) model.add(command);
   Plan plan = model.end();
   if (capabilities.left_out.contains(kFinishAfterFlush)) plan.steps = with_markers(plan.steps);
   return plan;

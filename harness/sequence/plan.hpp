@@ -4,12 +4,15 @@
 #include <vector>
 
 #include "sequence/command.hpp"
-#include "sequence/pattern.hpp"
+#include "sequence/contents.hpp"
 
 namespace clgate::sequence {
 
 // A plan is a sequence with nothing left to decide. execute() and the C reproducer both just follow its steps.
 // In a step, `memory` is the number of a command: it stands for that command's host memory, or a map's pointer.
+
+/// Kernels run one work-item a byte, in groups of this size. It is fixed because some drivers compile anew for each.
+inline constexpr std::size_t kWorkGroupSize = 64;
 
 inline constexpr Size kGuardSize = 64;
 inline constexpr std::uint8_t kGuardByte = 0xa5;
@@ -23,7 +26,7 @@ struct HostBlock {
 };
 
 struct Call {
-  Command command;
+  CommandSpec command;
   Id buffer = 0;          ///< what it acts on: as in the command, but for unmap the mapped buffer
   std::vector<Id> waits;  ///< the events of these commands; a gated command also waits for its own user event
   ObjectKind kind = ObjectKind::buffer;  ///< of `buffer`, or of what it creates

@@ -4,13 +4,21 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 
 #include "model/text.hpp"
 #include "sequence/describe.hpp"
-#include "sequence/sources.hpp"
 
 namespace clgate::sequence {
 namespace {
+
+std::string_view embedded(std::string_view stem) {
+  static const std::map<std::string_view, std::string_view> sources{
+#include "reproducer_support.inc"
+#include "sequence_kernels.inc"
+  };
+  return sources.at(stem);
+}
 
 bool is_printable(char letter) { return letter >= ' ' && letter <= '~'; }
 
@@ -31,68 +39,72 @@ std::string c_comment(std::string text) {
   return text;
 }
 
-std::string origin(const Layout& layout) {
-  return fmt::format("(size_t[]){{{}, {}, {}}}", layout.offset, layout.row, layout.slice);
-}
-
-/// The arguments that the rect calls share.
-std::string box(const Command& command, const Layout& first, const Layout& second) {
-  return fmt::format("\n      {}, {}, (size_t[]){{{}, {}, {}}},\n      {}, {}, {}, {}", origin(first), origin(second),
-                     command.size, command.rows, command.slices, first.row_pitch, first.slice_pitch, second.row_pitch,
-                     second.slice_pitch);
-}
-
-/// An origin or a region in an image, as OpenCL takes it.
-std::string pixels(Size bytes, Size rows, Size slices, ObjectKind kind) {
-  if (kind == ObjectKind::image_1d_array) std::swap(rows, slices);
-  return fmt::format("(size_t[]){{{}, {}, {}}}", bytes / kPixelSize, rows, slices);
-}
-
-/// The arguments of a command of images, between its queue and its wait list.
-std::string image_arguments(const Call& call) {
-  const Command& command = call.command;
-  const ObjectKind image = command.op == Op::image_to_buffer ? call.source_kind : call.kind;
-  const std::string at = pixels(command.at.offset, command.at.row, command.at.slice, call.kind);
-  const std::string from = pixels(command.other.offset, command.other.row, command.other.slice, call.source_kind);
-  const std::string region = pixels(command.size, command.rows, command.slices, image);
-  const std::string pair = fmt::format("buffer{}, buffer{}", command.source, call.buffer);
-  const std::string blocking = fmt::format("buffer{}, {}", call.buffer, blocks(command) ? "CL_TRUE" : "CL_FALSE");
-  switch (command.op) {
-    case Op::copy_image: return fmt::format("{}, {}, {}, {}", pair, from, at, region);
-    case Op::image_to_buffer: return fmt::format("{}, {}, {}, {}", pair, from, region, command.at.offset);
-    case Op::buffer_to_image: return fmt::format("{}, {}, {}, {}", pair, command.other.offset, at, region);
-    case Op::fill_image:
-      return fmt::format("buffer{}, color((cl_uint[4]){{0}}, {}), {}, {}", call.buffer, command.id, at, region);
-    case Op::map_image:
-      return fmt::format("{}, {}, {}, {}, &(size_t){{0}}, &(size_t){{0}}", blocking, flags_of(command).text, at,
-                         region);
-    default:
-      return fmt::format("{}, {}, {}, {}, {}, host{}", blocking, at, region, command.other.row_pitch,
-                         command.other.slice_pitch, command.id);
+/// The arguments of a command between its queue and its wait list, with the names that arguments_of() fills in.
+const char* form_of(model::Command command) {
+  using enum model::Command;
+  switch (command) {
+    case read:
+    case write: return "{object}, {blocking}, {offset}, {size}, host{id}";
+    case read_rect:
+    case write_rect:
+      return "{object}, {blocking},\n      {at}, {other}, {box},\n      {pitches}, {other_pitches}, host{id}";
+    case copy: return "{source}, {object}, {other_offset}, {offset}, {size}";
+    case copy_rect: return "{source}, {object},\n      {other}, {at}, {box},\n      {other_pitches}, {pitches}";
+    case fill: return "{object}, {pattern}, {offset}, {size}";
+    case map: return "{object}, {blocking}, {flags}, {offset}, {size}";
+    case unmap:
+    case unmap_image: return "{object}, mapped{map}";
+    case migrate:
+    case migrate_image: return "1, &{object}, {flags}";
+    case read_image:
+    case write_image: return "{object}, {blocking}, {at}, {box}, {other_pitches}, host{id}";
+    case copy_image: return "{source}, {object}, {other}, {at}, {box}";
+    case image_to_buffer: return "{source}, {object}, {other}, {box}, {offset}";
+    case buffer_to_image: return "{source}, {object}, {other_offset}, {at}, {box}";
+    case fill_image: return "{object}, color((cl_uint[4]){{0}}, {id}), {at}, {box}";
+    case map_image: return "{object}, {blocking}, {flags}, {at}, {box}, &(size_t){{0}}, &(size_t){{0}}";
+    case svm_write:
+    case usm_write: return "{blocking}, {object} + {offset}, host{id}, {size}";
+    case svm_read:
+    case usm_read: return "{blocking}, host{id}, {object} + {offset}, {size}";
+    case svm_copy:
+    case usm_copy: return "CL_FALSE, {object} + {offset}, {source} + {other_offset}, {size}";
+    case svm_fill:
+    case usm_fill: return "{object} + {offset}, {pattern}, {size}";
+    case svm_map: return "{blocking}, {flags}, {object} + {offset}, {size}";
+    case svm_unmap: return "mapped{map}";
+    case svm_free: return "1, (void **)&{object}, NULL, NULL";
+    case svm_migrate: return "1, (const void **)&{object}, &size{number}, {flags}";
+    case usm_migrate: return "{object}, size{number}, {flags}";
+    default: return "{kernel}, 1, NULL, (size_t[]){{{items}}}, (size_t[]){{{group}}}";
   }
 }
 
-/// The same for a command of SVM or USM, but for a kernel.
-std::string pointer_arguments(const Call& call) {
-  const Command& command = call.command;
-  const char* blocking = blocks(command) ? "CL_TRUE" : "CL_FALSE";
-  const std::string at = fmt::format("buffer{} + {}", call.buffer, command.at.offset);
-  const std::string flags = flags_of(command).text;
-  switch (command.op) {
-    case Op::write: return fmt::format("{}, {}, host{}, {}", blocking, at, command.id, command.size);
-    case Op::read: return fmt::format("{}, host{}, {}, {}", blocking, command.id, at, command.size);
-    case Op::copy:
-      return fmt::format("CL_FALSE, {}, buffer{} + {}, {}", at, command.source, command.other.offset, command.size);
-    case Op::fill:
-      return fmt::format("{0}, store((unsigned char[{1}]){{0}}, {1}, {2}), {1}, {3}", at, command.period, command.id,
-                         command.size);
-    case Op::map: return fmt::format("{}, {}, {}, {}", blocking, flags, at, command.size);
-    case Op::unmap: return fmt::format("mapped{}", command.buffer);
-    case Op::free: return fmt::format("1, (void **)&buffer{}, NULL, NULL", call.buffer);
-    default:
-      if (storage_of(call.kind) == Storage::usm) return fmt::format("buffer{0}, size{0}, {1}", call.buffer, flags);
-      return fmt::format("1, (const void **)&buffer{0}, &size{0}, {1}", call.buffer, flags);
-  }
+const char* kernel_name(Op op) { return op == Op::stamp ? "stamp" : "increment"; }
+
+std::string arguments_of(const Call& call) {
+  const CommandSpec& command = call.command;
+  // The calls of images count pixels, and take the slices of a 1D array as its rows.
+  const auto triple = [&](model::Triple bytes, ObjectKind kind) {
+    if (is_of_image(command.op)) bytes[0] /= kPixelSize;
+    if (kind == ObjectKind::image_1d_array) std::swap(bytes[1], bytes[2]);
+    return fmt::format("(size_t[]){{{}}}", fmt::join(bytes, ", "));
+  };
+  const auto pitches = [](const Layout& layout) { return fmt::format("{}, {}", layout.row_pitch, layout.slice_pitch); };
+  using fmt::arg;
+  return fmt::format(
+      fmt::runtime(form_of(call.info().value)), arg("id", command.id), arg("number", call.buffer),
+      arg("map", command.buffer), arg("object", fmt::format("buffer{}", call.buffer)),
+      arg("source", fmt::format("buffer{}", command.source)), arg("blocking", blocks(command) ? "CL_TRUE" : "CL_FALSE"),
+      arg("flags", flags_of(command).text), arg("offset", command.at.offset), arg("other_offset", command.other.offset),
+      arg("size", command.size), arg("at", triple(command.at.origin(), call.kind)),
+      arg("other", triple(command.other.origin(), call.source_kind)),
+      arg("box", triple(command.box(), command.op == Op::image_to_buffer ? call.source_kind : call.kind)),
+      arg("pitches", pitches(command.at)), arg("other_pitches", pitches(command.other)),
+      arg("pattern", fmt::format("store((unsigned char[{0}]){{0}}, {0}, {1}), {0}", command.period, command.id)),
+      arg("kernel", kernel_name(command.op)),
+      arg("items", (command.size + kWorkGroupSize - 1) / kWorkGroupSize * kWorkGroupSize),
+      arg("group", kWorkGroupSize));
 }
 
 /// The last three arguments of every enqueue.
@@ -105,8 +117,6 @@ std::string events(const Call& call) {
                      waits.empty() ? "NULL" : fmt::format("(cl_event[]){{{}}}", fmt::join(waits, ", ")),
                      call.command.event ? fmt::format("&event{}", call.command.id) : "NULL");
 }
-
-const char* kernel_name(Op op) { return op == Op::stamp ? "stamp" : "increment"; }
 
 /// Writes the body of main(), a step at a time.
 class Writer {
@@ -121,7 +131,7 @@ class Writer {
   }
 
   void operator()(const Call& call) {
-    const Command& command = call.command;
+    const CommandSpec& command = call.command;
     if (command.id <= last_id_) line("/* {} */", describe(call, plan_.queues));
     if (command.event) line("cl_event event{};", command.id);
     if (is_enqueued(command.op)) {
@@ -213,7 +223,7 @@ class Writer {
              plan_.queues[index].out_of_order ? "CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE" : "0");
     }
     for (const Op op : {Op::stamp, Op::increment}) {
-      if (std::ranges::count(sequence.commands, op, &Command::op) == 0) continue;
+      if (std::ranges::count(sequence.commands, op, &CommandSpec::op) == 0) continue;
       line("cl_kernel {0} = build_kernel(kernels, \"sequence_{0}\");", kernel_name(op));
     }
     for (const HostBlock& host : plan_.blocks) {
@@ -224,7 +234,7 @@ class Writer {
   }
 
   void allocate_or_free(const Call& call) {
-    const Command& command = call.command;
+    const CommandSpec& command = call.command;
     if (command.op == Op::release) {
       if (storage_of(call.kind) == Storage::usm)
         return line("CHECK(EXTENSION(clMemFreeINTEL)(context, buffer{}));", call.buffer);
@@ -248,7 +258,7 @@ class Writer {
   }
 
   void set_arguments(const Call& call) {
-    const Command& command = call.command;
+    const CommandSpec& command = call.command;
     const char* kernel = kernel_name(command.op);
     const auto pass = [&](int index, ObjectKind kind, Id buffer) {
       if (!is_pointer(storage_of(kind))) return line("ARGUMENT({}, {}, cl_mem, buffer{});", kernel, index, buffer);
@@ -265,51 +275,17 @@ class Writer {
   }
 
   void enqueue(const Call& call) {
-    const Command& command = call.command;
+    const CommandSpec& command = call.command;
     const std::string_view name = call.info().function;
     const std::string function = name.ends_with("INTEL") ? fmt::format("EXTENSION({})", name) : std::string(name);
-    const auto emit = [&](const std::string& arguments) {
-      line("CHECK({}(queue{}, {}, {}));", function, command.queue, arguments, events(call));
-    };
-    if (command.op == Op::map_image) {
-      return create("unsigned char *mapped", command.id, "{}(queue{}, {}, {}", function, command.queue,
-                    image_arguments(call), events(call));
-    }
-    if (is_of_image(command.op)) return emit(image_arguments(call));
-    if (is_pointer(storage_of(call.kind)) && !is_kernel(command.op)) {
-      if (is_map(command.op))
-        line("unsigned char *mapped{} = buffer{} + {};", command.id, call.buffer, command.at.offset);
-      if (!call.info().is_marker()) return emit(pointer_arguments(call));
-      line("CHECK({}(queue{}, {}));", function, command.queue, events(call));
-      if (blocks(command)) line("CHECK(clFinish(queue{}));", command.queue);
-      return;
-    }
-    const std::string target = fmt::format("buffer{}", call.buffer);
-    const std::string blocking = fmt::format("{}, {}", target, blocks(command) ? "CL_TRUE" : "CL_FALSE");
-    const std::string pair = fmt::format("buffer{}, {}", command.source, target);
-    const std::string range = fmt::format("{}, {}", command.at.offset, command.size);
-    switch (command.op) {
-      case Op::write:
-      case Op::read: return emit(fmt::format("{}, {}, host{}", blocking, range, command.id));
-      case Op::write_rect:
-      case Op::read_rect:
-        return emit(fmt::format("{},{}, host{}", blocking, box(command, command.at, command.other), command.id));
-      case Op::copy: return emit(fmt::format("{}, {}, {}", pair, command.other.offset, range));
-      case Op::copy_rect: return emit(fmt::format("{},{}", pair, box(command, command.other, command.at)));
-      case Op::fill:
-        return emit(fmt::format("{0}, store((unsigned char[{1}]){{0}}, {1}, {2}), {1}, {3}", target, command.period,
-                                command.id, range));
-      case Op::map:
-        create("unsigned char *mapped", command.id, "clEnqueueMapBuffer(queue{}, {}, {}, {}, {}", command.queue,
-               blocking, flags_of(command).text, range, events(call));
-        return;
-      case Op::unmap: return emit(fmt::format("{}, mapped{}", target, command.buffer));
-      case Op::migrate: return emit(fmt::format("1, &{}, {}", target, flags_of(command).text));
-      default:
-        set_arguments(call);
-        return emit(fmt::format("{}, 1, NULL, (size_t[]){{{}}}, (size_t[]){{{}}}", kernel_name(command.op),
-                                work_items_for(command.size), kWorkGroupSize));
-    }
+    const bool maps_pointer = is_map(command.op) && is_pointer(storage_of(call.kind));
+    if (maps_pointer) line("unsigned char *mapped{} = buffer{} + {};", command.id, call.buffer, command.at.offset);
+    if (is_kernel(command.op)) set_arguments(call);
+    const std::string arguments = call.info().is_marker() ? "" : arguments_of(call) + ", ";
+    const std::string opening = fmt::format("{}(queue{}, {}{}", function, command.queue, arguments, events(call));
+    if (is_map(command.op) && !maps_pointer) return create("unsigned char *mapped", command.id, "{}", opening);
+    line("CHECK({}));", opening);
+    if (call.info().is_marker() && blocks(command)) line("CHECK(clFinish(queue{}));", command.queue);
   }
 
   const Plan& plan_;
@@ -333,9 +309,9 @@ std::string heading(const Sequence& sequence, const Capabilities& capabilities, 
 }
 
 std::string kernels(const Sequence& sequence) {
-  if (std::ranges::none_of(sequence.commands, is_kernel, &Command::op)) return "";
+  if (std::ranges::none_of(sequence.commands, is_kernel, &CommandSpec::op)) return "";
   std::string text = "\nconst char *kernels =";
-  for (const std::string& line : model::split(kernel_source(), "\n"))
+  for (const std::string& line : model::split(embedded("sequence"), "\n"))
     text += fmt::format("\n    {} \"\\n\"", c_string(line));
   return text + ";\n";
 }
@@ -360,7 +336,7 @@ int main(int argc, char **argv) {{
   return 0;
 }}
 )",
-                     heading(sequence, capabilities, occurrence), reproducer_support(), kernels(sequence),
+                     heading(sequence, capabilities, occurrence), embedded("reproducer_support"), kernels(sequence),
                      fmt::join(names, ", "), c_string(occurrence.platform), names.size(), Writer(plan).body(sequence));
 }
 

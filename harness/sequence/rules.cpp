@@ -13,19 +13,19 @@ constexpr Size kLargestNumber = Size{1} << 30;
 constexpr Size kMostRows = 1024;
 constexpr Id kLargestId = 100000;
 
-bool has_valid_pitches(const Layout& layout, const Command& command) {
+bool has_valid_pitches(const Layout& layout, const CommandSpec& command) {
   const Layout full = layout.with_pitches(command.box());
   return full.row_pitch >= command.size && full.slice_pitch >= full.row_pitch * command.rows &&
          full.slice_pitch % full.row_pitch == 0 && full.row <= kMostRows && full.slice <= kMostRows;
 }
 
 /// Where the box would end if it took up whole rows, or whole slices.
-Size padded_end_of(const Layout& layout, const Command& command) {
+Size padded_end_of(const Layout& layout, const CommandSpec& command) {
   const Layout full = layout.with_pitches(command.box());
   return std::max((full.row + command.rows) * full.row_pitch, (full.slice + command.slices) * full.slice_pitch);
 }
 
-bool is_allowed(Access access, const Command& command, bool writes) {
+bool is_allowed(Access access, const CommandSpec& command, bool writes) {
   if (is_kernel(command.op)) return kernel_may(access, writes);
   if (!can_block(command.op)) return true;
   return host_may(access, writes) && (command.mode != MapMode::read_write || host_may(access, false));
@@ -37,14 +37,14 @@ bool overlap(const Extent& one, const Extent& other) {
   return one.root == other.root && one.origin < other.origin + other.size && other.origin < one.origin + one.size;
 }
 
-std::string_view Rules::objection(const Command& command) const {
+std::string_view Rules::objection(const CommandSpec& command) const {
   if (const auto objection = to_form(command); !objection.empty()) return objection;
   if (const auto objection = to_operands(command); !objection.empty()) return objection;
   const auto& left_out = capabilities_.left_out;
   return !left_out.empty() && is_left_out(features(command), left_out) ? "it uses a feature that is left out" : "";
 }
 
-std::string_view Rules::to_form(const Command& command) const {
+std::string_view Rules::to_form(const CommandSpec& command) const {
   if (command.id <= last_id_ || command.id > kLargestId) return "its number is out of order or too large";
   if (command != tidied(command)) return "it has a field that means nothing to it";
   Size largest = 0;
@@ -76,7 +76,7 @@ std::string_view Rules::to_form(const Command& command) const {
   return "";
 }
 
-std::string_view Rules::to_creation(const Command& command) const {
+std::string_view Rules::to_creation(const CommandSpec& command) const {
   if (!capabilities_.kinds.contains(command.kind)) return "the device lacks the kind of object";
   if (model::volume(command.box()) > capabilities_.largest_buffer) return "the buffer is too large";
   if (!has_box(command)) return "";
@@ -87,7 +87,7 @@ std::string_view Rules::to_creation(const Command& command) const {
   return fits ? "" : "no such image can be made";
 }
 
-std::string_view Rules::to_kinds(const Command& command) const {
+std::string_view Rules::to_kinds(const CommandSpec& command) const {
   const ObjectKind near = kind(command.buffer);
   if (command.op == Op::sub_buffer) return near == ObjectKind::buffer ? "" : "only a buffer has sub-buffers";
   if (!is_enqueued(command.op)) return "";
@@ -110,12 +110,12 @@ Layout Rules::placed(Id buffer, Layout layout) const {
   return storage_of(kind(buffer)) == Storage::image ? layout.with_pitches(buffers_.at(buffer).shape) : layout;
 }
 
-Command Rules::as_range(Command map) const {
+CommandSpec Rules::as_range(CommandSpec map) const {
   map.at = {placed(map.buffer, map.at).row_start(map.box(), 0)};
   return map;
 }
 
-std::string_view Rules::to_operands(const Command& command) const {
+std::string_view Rules::to_operands(const CommandSpec& command) const {
   if (command.op == Op::create) return to_creation(command);
   if (command.op == Op::unmap) return to_unmap(command);
   if (!buffers_.contains(command.buffer)) return "there is no such buffer";
@@ -134,7 +134,7 @@ std::string_view Rules::to_operands(const Command& command) const {
   }
 }
 
-std::string_view Rules::to_use(const Command& command, Id buffer, const Layout& layout, bool writes) const {
+std::string_view Rules::to_use(const CommandSpec& command, Id buffer, const Layout& layout, bool writes) const {
   const auto [width, height, depth] = buffers_.at(buffer).shape;
   const bool is_outside = storage_of(kind(buffer)) == Storage::image
                               ? layout.offset + command.size > width || layout.row + command.rows > height ||
@@ -147,7 +147,7 @@ std::string_view Rules::to_use(const Command& command, Id buffer, const Layout& 
   return !is_map(command.op) && is_mapped(buffer, may_share) ? "the buffer or a relative is mapped" : "";
 }
 
-std::string_view Rules::to_source(const Command& command) const {
+std::string_view Rules::to_source(const CommandSpec& command) const {
   if (!has_source(command.op)) return "";
   if (!buffers_.contains(command.source)) return "there is no such source";
   if (command.source != command.buffer) {
@@ -161,7 +161,7 @@ std::string_view Rules::to_source(const Command& command) const {
   return to_use(command, command.source, command.other, false);
 }
 
-std::string_view Rules::to_map(const Command& command) const {
+std::string_view Rules::to_map(const CommandSpec& command) const {
   const Size offset = as_range(command).at.offset;
   for (const auto& [id, open] : mappings_) {
     if (extent(open.buffer).root != extent(command.buffer).root) continue;
@@ -175,10 +175,10 @@ std::string_view Rules::to_map(const Command& command) const {
   return to_use(command, command.buffer, command.at, command.mode != MapMode::read);
 }
 
-std::string_view Rules::to_unmap(const Command& command) const {
+std::string_view Rules::to_unmap(const CommandSpec& command) const {
   const auto mapping = mappings_.find(command.buffer);
   if (mapping == mappings_.end()) return "there is no such mapping";
-  const Command& map = mapping->second;
+  const CommandSpec& map = mapping->second;
   if (command.at.end_of(command.box()) > map.size) return "it is out of bounds";
   const bool stores_part = map.mode == MapMode::write || map.mode == MapMode::read_write;
   return !stores_part && command.at.end_of(command.box()) != 0 ? "the mapping's mode decides what is stored" : "";
@@ -186,12 +186,12 @@ std::string_view Rules::to_unmap(const Command& command) const {
 
 bool Rules::is_mapped(Id buffer, bool for_writing_only) const {
   return std::ranges::any_of(mappings_, [&](const auto& mapping) {
-    const Command& map = mapping.second;
+    const CommandSpec& map = mapping.second;
     return extent(map.buffer).root == extent(buffer).root && !(for_writing_only && map.mode == MapMode::read);
   });
 }
 
-void Rules::record(const Command& command) {
+void Rules::record(const CommandSpec& command) {
   last_id_ = command.id;
   for (const auto& [buffer, is_source] : {std::pair{command.buffer, false}, {command.source, true}}) {
     if (!is_kernel(command.op) || buffer == 0) continue;
@@ -219,13 +219,13 @@ void Rules::record(const Command& command) {
   }
 }
 
-bool Rules::admit(const Command& command) {
+bool Rules::admit(const CommandSpec& command) {
   if (!objection(command).empty()) return false;
   record(command);
   return true;
 }
 
-Features Rules::features(const Command& command) const {
+Features Rules::features(const CommandSpec& command) const {
   Features features = features_of(command, queues_.at(command.queue));
   for (const auto& [buffer, is_source] : {std::pair{command.buffer, false}, {command.source, true}}) {
     if (pointer_arguments_.contains({command.op, is_source}) && !is_pointer(storage_of(kind(buffer))))
@@ -252,7 +252,7 @@ std::string objection_to(const Sequence& sequence, const Capabilities& capabilit
     return "its queues do not suit the devices";
   }
   Rules rules(capabilities, sequence.queues);
-  for (const Command& command : sequence.commands) {
+  for (const CommandSpec& command : sequence.commands) {
     if (!rules.admit(command)) return fmt::format("command {}: {}", command.id, rules.objection(command));
   }
   return "";

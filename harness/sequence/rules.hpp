@@ -34,19 +34,19 @@ class Rules {
       : capabilities_(std::move(capabilities)), queues_(std::move(queues)) {}
 
   /// Why the command may not come next; empty if it may.
-  std::string_view objection(const Command& command) const;
+  std::string_view objection(const CommandSpec& command) const;
 
   /// Takes note of a command to which there is no objection.
-  void record(const Command& command);
+  void record(const CommandSpec& command);
 
   /// Records the command if there is no objection.
-  bool admit(const Command& command);
+  bool admit(const CommandSpec& command);
 
   /// Those of features_of(), and those that depend on its buffers.
-  Features features(const Command& command) const;
+  Features features(const CommandSpec& command) const;
 
-  const std::map<Id, Buffer>& buffers() const { return buffers_; }     ///< not yet released
-  const std::map<Id, Command>& mappings() const { return mappings_; }  ///< not yet unmapped; see placed()
+  const std::map<Id, Buffer>& buffers() const { return buffers_; }         ///< not yet released
+  const std::map<Id, CommandSpec>& mappings() const { return mappings_; }  ///< not yet unmapped; see placed()
   const Extent& extent(Id buffer) const { return buffers_.at(buffer).extent; }
   ObjectKind kind(Id buffer) const { return buffers_.at(buffer).kind; }
 
@@ -54,22 +54,23 @@ class Rules {
   Layout placed(Id buffer, Layout layout) const;
 
  private:
-  std::string_view to_creation(const Command& command) const;
-  std::string_view to_kinds(const Command& command) const;
-  Command as_range(Command map) const;
-  std::string_view to_form(const Command& command) const;
-  std::string_view to_operands(const Command& command) const;
-  std::string_view to_use(const Command& command, Id buffer, const Layout& layout, bool writes) const;
-  std::string_view to_source(const Command& command) const;
-  std::string_view to_map(const Command& command) const;
-  std::string_view to_unmap(const Command& command) const;
+  std::string_view to_creation(const CommandSpec& command) const;
+  std::string_view to_kinds(const CommandSpec& command) const;
+  CommandSpec as_range(CommandSpec map) const;
+  std::string_view to_form(const CommandSpec& command) const;
+  std::string_view to_operands(const CommandSpec& command) const;
+  std::string_view to_use(const CommandSpec& command, Id buffer, const Layout& layout, bool writes) const;
+  std::string_view to_source(const CommandSpec& command) const;
+  std::string_view to_map(const CommandSpec& command) const;
+  std::string_view to_unmap(const CommandSpec& command) const;
   bool is_mapped(Id buffer, bool for_writing_only) const;
 
   Capabilities capabilities_;
   std::vector<Queue> queues_;
   std::map<Id, Buffer> buffers_;
-  std::map<Id, Command> mappings_;
-  std::set<std::pair<Op, bool>> pointer_arguments_;  ///< of each kernel, whether its source or else its target is one
+  std::map<Id, CommandSpec> mappings_;
+  /// The arguments that last held SVM or USM, each as its kernel and whether it is the source.
+  std::set<std::pair<Op, bool>> pointer_arguments_;
   Id last_id_ = 0;
 };
 

@@ -18,7 +18,7 @@ bool conflict(const std::vector<Use>& some, const std::vector<Use>& others) {
 }  // namespace
 
 void Schedule::enqueue(Call call, std::vector<Use> uses, std::vector<Step> checks) {
-  const Command command = call.command;
+  const CommandSpec command = call.command;
   Pending next{command, std::move(uses), std::move(checks), {}};
   order_after_conflicts(call, next);
   for (Size back = 1; back <= std::min<Size>(command.extra_waits, events_.size()); ++back) {
@@ -38,7 +38,7 @@ void Schedule::enqueue(Call call, std::vector<Use> uses, std::vector<Step> check
 }
 
 void Schedule::order_after_conflicts(Call& call, Pending& next) {
-  const Command& command = next.command;
+  const CommandSpec& command = next.command;
   std::vector<Id> conflicts;
   for (const auto& [id, earlier] : pending_) {
     if (earlier.command.queue == command.queue && !queues_[command.queue].out_of_order) follow(id, next);
@@ -73,7 +73,7 @@ void Schedule::follow(Id id, Pending& next) const {
 
 void Schedule::await(Id id, Ordering how) {
   if (!pending_.contains(id)) return;
-  const Command& command = pending_.at(id).command;
+  const CommandSpec& command = pending_.at(id).command;
   if (how == Ordering::finish || !command.event) return finish(command.queue);
   set_user_events();
   steps_.emplace_back(Sync{Sync::Kind::wait, id});
@@ -87,7 +87,8 @@ void Schedule::await_users(const Extent& extent) {
     await(user->first, Ordering::host_wait);
 }
 
-/// All of them, before any wait: a driver need not make progress on one queue while another is held up.
+/// Sets every user event before the host waits, since a driver need not make progress on one queue while another is
+/// held up.
 void Schedule::set_user_events() {
   const auto is_unset = [&](Id id) { return unset_user_events_.contains(id); };
   std::vector<Step> checks;

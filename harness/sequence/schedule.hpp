@@ -33,7 +33,7 @@ class Schedule {
 
  private:
   struct Pending {
-    Command command;
+    CommandSpec command;
     std::vector<Use> uses;
     std::vector<Step> checks;
     std::set<Id> after;  ///< all that must complete first, directly or not

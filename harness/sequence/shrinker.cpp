@@ -11,7 +11,7 @@
 namespace clgate::sequence {
 namespace {
 
-/// What does the work of a plain read or write for an image.
+/// For an image these are the plainest commands, as a read and a write are for a buffer.
 bool is_stand_in(Op op) { return op == Op::read_image || op == Op::write_image; }
 
 /// Every accepted change lowers this, so shrinking ends.
@@ -19,12 +19,13 @@ auto cost_of(const Sequence& sequence) {
   Size oddity = sequence.queues.size();
   Size numbers = 0;
   for (const Queue& queue : sequence.queues) oddity += queue.device + (queue.out_of_order ? 1 : 0);
-  for (const Command& command : sequence.commands) {
+  for (const CommandSpec& command : sequence.commands) {
     if (command.op != Op::read && command.op != Op::write) oddity += is_stand_in(command.op) ? 5 : 10;
     numbers += command.id;
     for_each_field(
         [&]<class Field>(const char*, Field field) {
-          (std::is_same_v<Field, Size> ? numbers : oddity) += static_cast<Size>(field);
+          Size& sum = std::is_same_v<Field, Size> ? numbers : oddity;
+          sum += static_cast<Size>(field);
         },
         command);
   }
@@ -33,7 +34,7 @@ auto cost_of(const Sequence& sequence) {
 
 /// Commands after `after` use `to` where they used `from`, `shift` bytes further on.
 void redirect(Sequence& sequence, Id after, Id from, Id to, Size shift) {
-  for (Command& command : sequence.commands) {
+  for (CommandSpec& command : sequence.commands) {
     if (command.id <= after) continue;
     if (command.buffer == from) std::tie(command.buffer, command.at.offset) = std::pair(to, command.at.offset + shift);
     if (command.source == from) {
@@ -44,7 +45,7 @@ void redirect(Sequence& sequence, Id after, Id from, Id to, Size shift) {
 
 /// No plain range or buffer reaches beyond `limit`.
 Sequence confined(Sequence sequence, Size limit) {
-  for (Command& command : sequence.commands) {
+  for (CommandSpec& command : sequence.commands) {
     if (has_box(command) || is_of_image(command.op)) continue;
     command.size = std::min(command.size, limit - limit % command.period);
     for (Size* offset : {&command.at.offset, &command.other.offset}) {
@@ -56,7 +57,7 @@ Sequence confined(Sequence sequence, Size limit) {
 
 /// No command on an image reaches beyond `limit`, so that the images can shrink next.
 Sequence with_small_boxes(Sequence sequence, const model::Triple& limit) {
-  for (Command& command : sequence.commands) {
+  for (CommandSpec& command : sequence.commands) {
     if (!is_of_image(command.op)) continue;
     command.size = std::min(command.size, limit[0]);
     command.rows = std::min(command.rows, limit[1]);
@@ -96,7 +97,7 @@ class Shrinker {
 
   /// Keeps the candidate if it is valid, simpler and still fails.
   bool attempt(Sequence candidate) {
-    for (Command& command : candidate.commands) command = tidied(command);
+    for (CommandSpec& command : candidate.commands) command = tidied(command);
     if (!in_time() || cost_of(candidate) >= cost_of(best_) || !objection_to(candidate, capabilities_).empty()) {
       return false;
     }
@@ -108,8 +109,8 @@ class Shrinker {
   /// The same, without the commands that a change has made invalid.
   bool attempt_repaired(Sequence candidate) {
     Rules rules(capabilities_, candidate.queues);
-    std::vector<Command> kept;
-    for (const Command& command : candidate.commands) {
+    std::vector<CommandSpec> kept;
+    for (const CommandSpec& command : candidate.commands) {
       if (rules.admit(tidied(command))) kept.push_back(command);
     }
     candidate.commands = std::move(kept);
@@ -151,7 +152,7 @@ class Shrinker {
     // NOLINTNEXTLINE(modernize-loop-convert): an attempt may replace best_
     for (std::size_t index = 0; index < best_.queues.size(); ++index) {
       Sequence single{{best_.queues[index]}, best_.commands};
-      for (Command& command : single.commands) command.queue = 0;
+      for (CommandSpec& command : single.commands) command.queue = 0;
       attempt(std::move(single));
     }
     for (std::size_t index = 0; index < best_.queues.size(); ++index) {
@@ -168,7 +169,7 @@ class Shrinker {
   void look_directly(std::size_t index) {
     Sequence candidate = without(index + 1, best_.commands.size());
     Rules rules(capabilities_, candidate.queues);
-    for (const Command& command : candidate.commands) rules.record(command);
+    for (const CommandSpec& command : candidate.commands) rules.record(command);
     const Id id = candidate.commands.back().id + 1;
     candidate.commands.emplace_back();
     for (const auto& [buffer, known] : rules.buffers()) {
@@ -181,7 +182,7 @@ class Shrinker {
 
   /// Drops a sub-buffer in favour of its parent, or a buffer in favour of another.
   void bypass(std::size_t index) {
-    const Command command = best_.commands[index];
+    const CommandSpec command = best_.commands[index];
     const auto attempt_with = [&](Id replacement, Size shift) {
       Sequence candidate = without(index, index + 1);
       redirect(candidate, command.id, command.id, replacement, shift);
@@ -196,12 +197,12 @@ class Shrinker {
 
   /// A plain read or write of the same span, where the way that the data travels does not matter.
   void simplify_op(std::size_t index) {
-    const Command old = best_.commands[index];
+    const CommandSpec old = best_.commands[index];
     if (!is_enqueued(old.op) || old.op == Op::unmap || is_of_whole(old.op)) return;
     const bool on_image = is_of_image(old.op) && near_storage(old.op) == Storage::image;
     for (const Op op : on_image ? std::array{Op::read_image, Op::write_image} : std::array{Op::read, Op::write}) {
       Sequence candidate = best_;
-      Command& command = candidate.commands[index];
+      CommandSpec& command = candidate.commands[index];
       command.op = op;
       command.non_blocking = !blocks(old);
       if (!on_image) {
@@ -215,17 +216,17 @@ class Shrinker {
   /// Calls `pass(value, set)` for each field, where `set(number)` attempts that change alone.
   template <class Pass>
   void for_each_value(std::size_t index, Pass pass) {
-    const Command command = best_.commands[index];
+    const CommandSpec command = best_.commands[index];
     for_each_field(
         [&](std::string_view name, auto value) {
           pass(value, [&](Size number) {
-            return attempt_change(index, [&](Command& changed) { set_field(changed, name, number); });
+            return attempt_change(index, [&](CommandSpec& changed) { set_field(changed, name, number); });
           });
         },
         command);
   }
 
-  static void set_field(Command& command, std::string_view name, Size number) {
+  static void set_field(CommandSpec& command, std::string_view name, Size number) {
     for_each_field(
         [&]<class Field>(std::string_view other, Field& field) {
           if (other == name) field = static_cast<Field>(number);
@@ -234,7 +235,7 @@ class Shrinker {
   }
 
   void simplify_flags(std::size_t index) {
-    attempt_change(index, [](Command& command) {
+    attempt_change(index, [](CommandSpec& command) {
       command = {command.id,   command.op,     command.buffer, command.source, command.size,
                  command.rows, command.slices, command.at,     command.other,  command.kind};
     });
@@ -245,7 +246,8 @@ class Shrinker {
     });
   }
 
-  /// Powers of two first: thresholds lie at them, and they keep a number aligned.
+  /// Lowers a number as far as `set(number)` succeeds. Powers of two are tried first, since a driver's thresholds lie
+  /// at them, and they keep a number aligned.
   template <class Set>
   static void minimise(Size value, const Set& set) {
     if (value == 0 || set(0)) return;
@@ -256,13 +258,14 @@ class Shrinker {
     if (passing + 1 >= failing || set(passing + 1) || (failing == power && !set(failing - 1))) return;
     while (failing - passing > std::max<Size>(failing / 64, 1)) {
       const Size middle = (passing + failing) / 2;
-      (set(middle) ? failing : passing) = middle;
+      Size& bound = set(middle) ? failing : passing;
+      bound = middle;
     }
   }
 
   void confine() {
     Size largest = 0;
-    for (const Command& command : best_.commands) largest = std::max(largest, command.size);
+    for (const CommandSpec& command : best_.commands) largest = std::max(largest, command.size);
     minimise(largest, [&](Size limit) { return attempt(confined(best_, limit)); });
     for (const model::Triple& box : {model::Triple{kPixelSize, 1, 1}, model::Triple{4 * kPixelSize, 2, 2}}) {
       if (attempt(with_small_boxes(best_, box))) return;
@@ -275,12 +278,12 @@ class Shrinker {
     });
   }
 
-  /// This changes the data too, so it must be tried like any other change.
+  /// Numbers the commands from 1. A command's data follows from its number, so the failure may go away.
   void renumber() {
     Sequence candidate = best_;
     std::map<Id, Id> numbers;
     Id next = 0;
-    for (Command& command : candidate.commands) {
+    for (CommandSpec& command : candidate.commands) {
       numbers[command.id] = ++next;
       for (Id* id : {&command.id, &command.buffer, &command.source}) *id = numbers[*id];
     }

@@ -51,7 +51,7 @@ std::vector<std::string> items_of(const Sequence& sequence) {
   std::vector<std::string> items;
   items.reserve(sequence.queues.size() + sequence.commands.size());
   for (const Queue& queue : sequence.queues) items.push_back(write_item("queue", queue));
-  for (const Command& command : sequence.commands) items.push_back(write_item(model::name_of(command.op), command));
+  for (const CommandSpec& command : sequence.commands) items.push_back(write_item(model::name_of(command.op), command));
   return items;
 }
 
@@ -134,7 +134,7 @@ void read_statement(std::string text, SequenceFile& file) {
     throw Error(fmt::format("'{}' is no command; they are queue, {}, {}", words[0], kCallsOnly,
                             fmt::join(names_of(Op{}), ", ")));
   const Id next = sequence.commands.empty() ? 1 : sequence.commands.back().id + 1;
-  sequence.commands.push_back(read_item(Command{.id = next, .op = *op}, settings));
+  sequence.commands.push_back(read_item(CommandSpec{.id = next, .op = *op}, settings));
 }
 
 Error mistake(const std::string& origin, std::size_t line, std::string_view what) {
@@ -172,9 +172,9 @@ Parsed parse(std::string text, const std::string& origin) {
 }
 
 /// The first setting that the command has and that means nothing to it, or null.
-const char* idle_setting_of(const Command& command) {
+const char* idle_setting_of(const CommandSpec& command) {
   const char* idle = nullptr;
-  const Command tidy = tidied(command);
+  const CommandSpec tidy = tidied(command);
   for_each_field(
       [&](const char* name, auto given, auto kept) { idle = idle == nullptr && given != kept ? name : idle; }, command,
       tidy);
@@ -182,7 +182,7 @@ const char* idle_setting_of(const Command& command) {
 }
 
 /// For a command that the rules refuse. `last` is the id of the one before it.
-std::string complaint_about(const Command& command, Id last, const Rules& rules) {
+std::string complaint_about(const CommandSpec& command, Id last, const Rules& rules) {
   const std::string_view name = model::name_of(command.op);
   if (const char* const idle = idle_setting_of(command)) return fmt::format("{} means nothing to this {}", idle, name);
   if (command.id <= last) return fmt::format("the id must be above {}, which is that of the command before", last);
@@ -211,7 +211,7 @@ Sequence from_text(std::string_view text) { return parse(std::string(text), "can
 
 SequenceFile parse_file(std::string_view text, const std::string& origin) {
   const Parsed parsed = parse(std::string(text), origin);
-  const std::vector<Command>& commands = parsed.sequence.commands;
+  const std::vector<CommandSpec>& commands = parsed.sequence.commands;
   if (commands.empty()) throw mistake(origin, 1, "the file has no command");
   Rules rules(any_device(), parsed.sequence.queues);
   for (std::size_t index = 0; index < commands.size(); ++index) {

@@ -85,8 +85,8 @@ TEST_F(Debugging, TheRerunLineOfAComparisonReproducesItWithoutABaseline) {
 TEST_F(Debugging, EveryOpenClFunctionOfTheWorkerIsTraced) {
   const Finished untraced = shell(
       "nm -D --undefined-only \"$(command -v clgate-suites)\" | grep -o '\\bcl[A-Z][A-Za-z0-9]*' >imported && "
-      "for call in $(cat imported); do grep -q \"($call)\" '" CLGATE_SOURCE_DIR
-      "/harness/device/opencl.hpp' || echo $call; done");
+      "for call in $(cat imported); do grep -q \"($call)\" "
+      "\"$(dirname \"$(command -v clgate-suites)\")/../harness/device/traced_calls.inc\" || echo $call; done");
   EXPECT_TRUE(ends(untraced, 0));
   EXPECT_EQ(untraced.out, "");
 }

@@ -19,7 +19,7 @@ TEST_F(CardStates, ComeFromNvmlAndFromBothEndsOfTheLink) {
   card.errors = {{model::Counter::ecc_uncorrected, 2}};
   card.reasons = 0x04;
 
-  const model::CardState state = card_state(kGpu, root(), &card);
+  const model::CardState state = card_state(gpu(&card));
 
   EXPECT_EQ(state.counts, (Counts{{"ecc_uncorrected", 2}, {"aer_correctable", 7}, {"aer_fatal", 0}}));
   EXPECT_EQ(state.throttling, "power cap");
@@ -27,28 +27,27 @@ TEST_F(CardStates, ComeFromNvmlAndFromBothEndsOfTheLink) {
   EXPECT_THAT(unread_in(state),
               testing::IsSupersetOf({"aer_nonfatal", "the kernel log with its Xids", "whether it is in use"}));
   card.reasons = 0x40;
-  EXPECT_TRUE(card_state(kGpu, root(), &card).is_slowed_by_hardware);
+  EXPECT_TRUE(card_state(gpu(&card)).is_slowed_by_hardware);
 }
 
 TEST_F(CardStates, ComeFromAmdgpusFiles) {
   put_pci("ras/umc_err_count", "ue: 1\nce: 25");
   put_pci("pcie_replay_count", "6");
   put_pci("mem_info_vram_used", "10000000");
-  EXPECT_EQ(card_state(kGpu, root(), nullptr).counts,
-            (Counts{{"ecc_uncorrected", 1}, {"ecc_corrected", 25}, {"pcie_replays", 6}}));
-  EXPECT_EQ(card_state(kGpu, root(), nullptr).users, "");
+  EXPECT_EQ(card_state(gpu()).counts, (Counts{{"ecc_uncorrected", 1}, {"ecc_corrected", 25}, {"pcie_replays", 6}}));
+  EXPECT_EQ(card_state(gpu()).users, "");
   put_pci("gpu_busy_percent", "3");
-  EXPECT_NE(card_state(kGpu, root(), nullptr).users.value_or(""), "");
+  EXPECT_NE(card_state(gpu()).users.value_or(""), "");
 }
 
 TEST_F(CardStates, ShowAUserEvenIfAContainerHidesItsProcess) {
   FakeCard card;
   card.bytes_of_users = 0;
-  EXPECT_EQ(card_state(kGpu, root(), &card).users, "");
+  EXPECT_EQ(card_state(gpu(&card)).users, "");
   card.bytes_of_users = 500 << 20;
-  EXPECT_EQ(card_state(kGpu, root(), &card).users, "a process that holds 500 MiB");
+  EXPECT_EQ(card_state(gpu(&card)).users, "a process that holds 500 MiB");
   card.users = {{7}};
-  EXPECT_EQ(card_state(kGpu, root(), &card).users, "1 process");
+  EXPECT_EQ(card_state(gpu(&card)).users, "1 process");
 }
 
 TEST_F(CardStates, HaveTheWarningsAndXidsOfThisCardAlone) {
@@ -58,9 +57,8 @@ TEST_F(CardStates, HaveTheWarningsAndXidsOfThisCardAlone) {
       "4,2,2000000,-;NVRM: Xid (PCI:0000:18:00): 79, GPU has fallen off the bus.\n"
       "6,3,3500000,-;NVRM: Xid (PCI:0000:17:00): 48, pid=1\n"
       "3,4,4000000,-;nvidia 0000:17:00.0: PCIe Bus Error");
-  EXPECT_EQ(card_state(kGpu, root(), nullptr).log,
-            (std::vector<model::KernelLine>{{3.5, "NVRM: Xid (PCI:0000:17:00): 48, pid=1"},
-                                            {4, "nvidia 0000:17:00.0: PCIe Bus Error"}}));
+  EXPECT_EQ(card_state(gpu()).log, (std::vector<model::KernelLine>{{3.5, "NVRM: Xid (PCI:0000:17:00): 48, pid=1"},
+                                                                   {4, "nvidia 0000:17:00.0: PCIe Bus Error"}}));
 }
 
 }  // namespace

@@ -37,6 +37,13 @@ class FakeMachine : public testing::Test {
  protected:
   const os::Path& root() const { return folder_.path(); }
 
+  /// The machine's GPU, of which NVML knows only if `nvml` is given.
+  Card gpu(const NvmlCard* nvml = nullptr) const {
+    Card card(kGpu, root());
+    card.nvml = {nvml, [](const NvmlCard*) {}};
+    return card;
+  }
+
   void put(const os::Path& file, const std::string& text) const {
     std::filesystem::create_directories((root() / file).parent_path());
     std::ofstream(root() / file) << text << '\n';

@@ -41,8 +41,8 @@ class Links : public FakeMachine {
   static std::string in_words(const LinkReport& report) {
     return report.link ? fmt::format("{} from {}", describe(*report.link), report.source) : "none: " + report.reason;
   }
-  std::string best(const NvmlCard* nvml = nullptr) const { return in_words(best_link(kGpu, root(), nvml)); }
-  std::string current(const NvmlCard* nvml = nullptr) const { return in_words(current_link(kGpu, root(), nvml)); }
+  std::string best(const NvmlCard* nvml = nullptr) const { return in_words(best_link(gpu(nvml))); }
+  std::string current(const NvmlCard* nvml = nullptr) const { return in_words(current_link(gpu(nvml))); }
 
   FakeCard card;
 };
@@ -146,7 +146,7 @@ TEST_F(Links, BestBelowCurrentIsNotBelieved) {
 
 TEST_F(Links, MissingDeviceSaysSo) {
   EXPECT_EQ(best(), "none: sysfs does not list 0000:17:00.0");
-  EXPECT_EQ(best_link("").reason, "the driver gives no PCI address");
+  EXPECT_EQ(best_link(Card("")).reason, "the driver gives no PCI address");
 }
 
 TEST_F(Links, AddressIsCompletedOnlyWhenUnique) {

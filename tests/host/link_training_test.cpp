@@ -1,4 +1,4 @@
-#include "host/link_training.hpp"
+#include "host/link.hpp"
 
 #include <gtest/gtest.h>
 

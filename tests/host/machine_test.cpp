@@ -1,9 +1,9 @@
 #include <sched.h>
 
+#include "host/affinity.hpp"
+#include "host/card_state.hpp"
 #include "host/fake_machine.hpp"
-#include "host/gpu_state.hpp"
 #include "host/memory_counters.hpp"
-#include "host/numa.hpp"
 #include "os/system.hpp"
 
 namespace clgate::host {
@@ -12,43 +12,44 @@ namespace {
 constexpr std::int64_t kMiB = 1 << 20;
 
 using Counters = FakeMachine;
+using GpuConditions = FakeMachine;
 using Numa = FakeMachine;
 using System = FakeMachine;
 
-TEST(GpuConditions, SettingsAndOurselvesAreNoDisturbance) {
+TEST_F(GpuConditions, SettingsAndOurselvesAreNoDisturbance) {
   FakeCard card;
   card.reasons = 0x103;
   card.users = {{7, kMiB}};
-  EXPECT_TRUE(gpu_conditions(card, 7).empty());
-  EXPECT_TRUE(gpu_conditions(card, 8).empty()) << "in a container our pid is another";
+  EXPECT_TRUE(gpu_conditions(gpu(&card), 7).empty());
+  EXPECT_TRUE(gpu_conditions(gpu(&card), 8).empty()) << "in a container our pid is another";
 }
 
-TEST(GpuConditions, NameThrottlingAndOtherUsers) {
+TEST_F(GpuConditions, NameThrottlingAndOtherUsers) {
   FakeCard card;
   card.reasons = 0x25;
   card.users = {{7, kMiB}, {9, 300 * kMiB}, {10, std::nullopt}};
-  EXPECT_EQ(gpu_conditions(card, 7).at("throttling"), "power cap, thermal limit");
-  EXPECT_EQ(gpu_conditions(card, 7).at("other GPU users"), "2 processes, holding 300 MiB");
-  EXPECT_EQ(gpu_conditions(card, 1).at("other GPU users"), "2 processes, holding 301 MiB together with this one");
+  EXPECT_EQ(gpu_conditions(gpu(&card), 7).at("throttling"), "power cap, thermal limit");
+  EXPECT_EQ(gpu_conditions(gpu(&card), 7).at("other GPU users"), "2 processes, holding 300 MiB");
+  EXPECT_EQ(gpu_conditions(gpu(&card), 1).at("other GPU users"), "2 processes, holding 301 MiB together with this one");
 }
 
 TEST_F(Counters, ResidentSetIsAlwaysThere) {
-  const auto counters = memory_counters("", root());
+  const auto counters = memory_counters({"", root()});
   ASSERT_EQ(counters.size(), 1);
   EXPECT_EQ(counters[0].name, "process RSS");
   EXPECT_FALSE(counters[0].on_device);
   EXPECT_GT(counters[0].used_bytes(), 0);
-  EXPECT_EQ(free_device_memory("", root()), std::nullopt);
+  EXPECT_EQ(free_device_memory({"", root()}), std::nullopt);
 }
 
 TEST_F(Counters, NvmlIsFirstAndReadAnew) {
   const auto card = std::make_shared<FakeCard>();
   card->bytes = {70, 10};
-  const auto counters = memory_counters(kGpu, root(), card);
+  const auto counters = memory_counters(gpu(card.get()));
   card->bytes = {50, 30};
   EXPECT_EQ(counters[0].name, "NVML");
   EXPECT_EQ(counters[0].used_bytes(), 30);
-  EXPECT_EQ(free_device_memory(kGpu, root(), card.get()), 50);
+  EXPECT_EQ(free_device_memory(gpu(card.get())), 50);
 }
 
 TEST_F(Counters, DrmCountsEachClientOfThisCardOnce) {
@@ -58,7 +59,7 @@ TEST_F(Counters, DrmCountsEachClientOfThisCardOnce) {
   put("proc/self/fdinfo/5", client + "2\ndrm-memory-vram: \t1 KiB");
   put("proc/self/fdinfo/6", client + "3\ndrm-resident-local0:\t5\ndrm-total-local0:\t7 MiB");
   put("proc/self/fdinfo/7", "drm-pdev:\t0000:18:00.0\ndrm-client-id:\t4\ndrm-resident-vram0:\t8 MiB");
-  const auto counters = memory_counters(kGpu, root(), nullptr);
+  const auto counters = memory_counters(gpu());
   EXPECT_EQ(counters[0].name, "DRM fdinfo");
   EXPECT_EQ(counters[0].used_bytes(), 2 * kMiB + 1024 + 5);
 }
@@ -67,9 +68,9 @@ TEST_F(Counters, AmdgpuTellsUsedAndFree) {
   put_pci("vendor", "0x1002");
   put_pci("mem_info_vram_used", "1000");
   put_pci("mem_info_vram_total", "17163091968");
-  EXPECT_EQ(memory_counters(kGpu, root())[0].name, "amdgpu sysfs");
-  EXPECT_EQ(memory_counters(kGpu, root())[0].used_bytes(), 1000);
-  EXPECT_EQ(free_device_memory(kGpu, root()), 17163090968);
+  EXPECT_EQ(memory_counters({kGpu, root()})[0].name, "amdgpu sysfs");
+  EXPECT_EQ(memory_counters({kGpu, root()})[0].used_bytes(), 1000);
+  EXPECT_EQ(free_device_memory({kGpu, root()}), 17163090968);
 }
 
 TEST_F(Numa, NarrowsOnlyToCpusThatAreAllowed) {

@@ -1,4 +1,4 @@
-#include "host/one_core.hpp"
+#include "host/affinity.hpp"
 
 #include <gtest/gtest.h>
 

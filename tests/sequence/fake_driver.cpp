@@ -11,13 +11,13 @@ namespace {
 using Bytes = std::vector<std::uint8_t>;
 
 /// The formula of the rect calls, worked out apart from the model's.
-Size address(const Layout& layout, const Command& command, Size row, Size slice) {
+Size address(const Layout& layout, const CommandSpec& command, Size row, Size slice) {
   const Size row_pitch = layout.row_pitch != 0 ? layout.row_pitch : command.size;
   const Size slice_pitch = layout.slice_pitch != 0 ? layout.slice_pitch : row_pitch * command.rows;
   return (layout.slice + slice) * slice_pitch + (layout.row + row) * row_pitch + layout.offset;
 }
 
-void copy_box(const Command& command, const std::uint8_t* from, const Layout& source, std::uint8_t* to,
+void copy_box(const CommandSpec& command, const std::uint8_t* from, const Layout& source, std::uint8_t* to,
               const Layout& target) {
   for (Size slice = 0; slice < command.slices; ++slice) {
     for (Size row = 0; row < command.rows; ++row) {
@@ -36,7 +36,7 @@ class FakeDriver final : public Driver {
   bool is_complete(Id command) override { return !jobs_.contains(command); }
 
   std::uint8_t* call(const Call& call, std::uint8_t* host) override {
-    const Command& command = call.command;
+    const CommandSpec& command = call.command;
     if (!is_enqueued(command.op)) {
       make_buffer(command, host);
       return nullptr;
@@ -74,7 +74,7 @@ class FakeDriver final : public Driver {
     std::vector<Id> after;
   };
 
-  void make_buffer(const Command& command, std::uint8_t* host) {
+  void make_buffer(const CommandSpec& command, std::uint8_t* host) {
     if (command.op == Op::create) {
       buffers_[command.id] = {allocate(command.size, {}), command.placement == Placement::use_host ? host : nullptr,
                               command.size};
@@ -87,7 +87,7 @@ class FakeDriver final : public Driver {
     }
   }
 
-  std::uint8_t* start_mapping(const Command& command) {
+  std::uint8_t* start_mapping(const CommandSpec& command) {
     maps_[command.id] = command;
     std::uint8_t* host = buffers_.at(command.buffer).host;
     return host != nullptr ? host + command.at.offset : allocate(command.size, {});
@@ -118,17 +118,18 @@ class FakeDriver final : public Driver {
   }
 
   void run(Id id) {
-    if (user_events_.contains(id)) throw CallFailed("deadlock");
+    if (user_events_.contains(id))
+      throw model::Observation{.outcome = model::Outcome::violated, .signature = "deadlock"};
     const auto job = jobs_.extract(id);
     if (job.empty()) return;
     for (const Id earlier : job.mapped().after) run(earlier);
-    Command command = job.mapped().call.command;
+    CommandSpec command = job.mapped().call.command;
     Buffer& buffer = buffers_.at(job.mapped().call.buffer);
     if (!misbehave(command, buffer, job.mapped().host)) perform(command, buffer, job.mapped().host);
   }
 
   /// Applies the bug, and says whether the command is thereby lost.
-  bool misbehave(Command& command, Buffer& buffer, std::uint8_t* host) {
+  bool misbehave(CommandSpec& command, Buffer& buffer, std::uint8_t* host) {
     switch (bug_) {
       case Bug::overruns_unaligned_target:
         if (command.op == Op::read && command.misalignment % 4 != 0) host[command.size] = 0;
@@ -154,7 +155,7 @@ class FakeDriver final : public Driver {
     }
   }
 
-  void perform(const Command& command, const Buffer& buffer, std::uint8_t* host) {
+  void perform(const CommandSpec& command, const Buffer& buffer, std::uint8_t* host) {
     const auto start = [&] { return buffer.bytes + static_cast<std::ptrdiff_t>(command.at.offset); };
     if (is_write(command.op)) copy_box(command, host, command.other, buffer.bytes, command.at);
     if (is_read(command.op)) copy_box(command, buffer.bytes, command.at, host, command.other);
@@ -165,13 +166,13 @@ class FakeDriver final : public Driver {
     }
     if (command.op == Op::map && command.mode != MapMode::invalidate) std::memcpy(host, start(), command.size);
     if (command.op == Op::unmap) {
-      const Command& map = maps_.at(command.buffer);
+      const CommandSpec& map = maps_.at(command.buffer);
       if (map.mode != MapMode::read) std::memcpy(buffer.bytes + map.at.offset, host, map.size);
     }
     if (command.migration == Migration::discarding) std::memset(buffer.bytes, 0xdd, buffer.size);
   }
 
-  void copy_within(const Command& command, std::uint8_t* start, const Buffer& target) {
+  void copy_within(const CommandSpec& command, std::uint8_t* start, const Buffer& target) {
     const std::uint8_t* source = buffers_.at(command.source).bytes;
     if (command.op != Op::increment) return copy_box(command, source, command.other, target.bytes, command.at);
     for (Size i = 0; i < command.size; ++i) start[i] = static_cast<std::uint8_t>(source[command.other.offset + i] + 1);
@@ -181,14 +182,14 @@ class FakeDriver final : public Driver {
   Bug bug_;
   std::deque<Bytes> memory_;
   std::map<Id, Buffer> buffers_;
-  std::map<Id, Command> maps_;
+  std::map<Id, CommandSpec> maps_;
   std::map<Id, Job> jobs_;    ///< not yet run
   std::set<Id> user_events_;  ///< shut
 };
 
 }  // namespace
 
-std::optional<Failure> run_on_fake(const Sequence& sequence, const Capabilities& capabilities, Bug bug) {
+std::optional<model::Observation> run_on_fake(const Sequence& sequence, const Capabilities& capabilities, Bug bug) {
   FakeDriver driver(sequence.queues, bug);
   return execute(plan_of(sequence, capabilities), driver);
 }

@@ -39,6 +39,6 @@ constexpr auto names_of(Bug) {
 
 /// Runs the sequence on a driver in memory that is as awkward as the specification allows: it keeps its own copy of
 /// every buffer, and runs commands as late, or as far out of order, as their waits permit.
-std::optional<Failure> run_on_fake(const Sequence& sequence, const Capabilities& capabilities, Bug bug);
+std::optional<model::Observation> run_on_fake(const Sequence& sequence, const Capabilities& capabilities, Bug bug);
 
 }  // namespace clgate::sequence

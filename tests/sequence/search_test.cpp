@@ -86,7 +86,7 @@ TEST(Generator, UsesEveryFeatureAndSize) {
     for (const Capabilities& capabilities : {buffers, all_objects}) {
       const Sequence sequence = generate(1, index, capabilities);
       Rules rules(capabilities, sequence.queues);
-      for (const Command& command : sequence.commands) {
+      for (const CommandSpec& command : sequence.commands) {
         seen.merge(rules.features(command));
         largest = std::max(largest, command.size);
         ASSERT_TRUE(rules.admit(command));

@@ -47,7 +47,7 @@ TEST(Pattern, DoesNotRepeatAtAnyPowerOfTwo) {
 }
 
 /// The diagnosis of 256 bytes that hold `wrong` from offset 64 on.
-Mismatch diagnosis(const Data& wrong, std::size_t changed_end = 256) {
+Assertion diagnosis(const Data& wrong, std::size_t changed_end = 256) {
   const Data expected = data_of(kNow);
   Data actual = expected;
   std::ranges::copy(wrong, actual.begin() + 64);
@@ -55,12 +55,12 @@ Mismatch diagnosis(const Data& wrong, std::size_t changed_end = 256) {
 }
 
 TEST(Mismatch, SaysWhereAndHowMany) {
-  EXPECT_THAT(diagnosis(Data(32)).detail,
+  EXPECT_THAT(diagnosis(Data(32)).failure.detail,
               HasSubstr("32 of 256 bytes differ, the first at offset 64 and the last at 95"));
 }
 
 TEST(Mismatch, SaysWhatTheBytesLookLike) {
-  const std::vector<std::tuple<Mismatch, std::string, std::string>> cases{
+  const std::vector<std::tuple<Assertion, std::string, std::string>> cases{
       {diagnosis(Data(32)), "data did not arrive", "zeros"},
       {diagnosis(data_of({7, 1}, 32, 64)), "data did not arrive", "stale"},
       {diagnosis({}), "data did not arrive", "late"},
@@ -68,8 +68,8 @@ TEST(Mismatch, SaysWhatTheBytesLookLike) {
       {diagnosis(Data(32, std::byte{0xee})), "data did not arrive", "match nothing"},
       {diagnosis(Data(32), 64), "bytes beyond the range changed", "0 to 64"}};
   for (const auto& [found, signature, words] : cases) {
-    EXPECT_EQ(found.signature, signature);
-    EXPECT_THAT(found.detail, HasSubstr(words));
+    EXPECT_EQ(found.failure.signature, signature);
+    EXPECT_THAT(found.failure.detail, HasSubstr(words));
   }
 }
 

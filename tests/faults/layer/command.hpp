@@ -64,7 +64,7 @@ struct Duration {
   bool exclusive = false;  // overlaps no command of any queue
 };
 
-struct Command {
+struct Intercepted {
   Ops op = kOther;
   std::string_view name;  // of the OpenCL function
   cl_command_type type = 0;
@@ -103,8 +103,8 @@ struct Command {
   std::string answer;  // its bytes
 
   Duration duration;
-  std::function<cl_int(Command&)> call;                   // passes the fields above to the driver
-  std::vector<std::function<void(Command&)>> afterwards;  // run when `call` has returned
+  std::function<cl_int(Intercepted&)> call;                   // passes the fields above to the driver
+  std::vector<std::function<void(Intercepted&)>> afterwards;  // run when `call` has returned
   cl_int status = CL_SUCCESS;
 
   [[nodiscard]] cl_uint wait_count() const { return static_cast<cl_uint>(waits.size()); }
@@ -118,10 +118,10 @@ struct Command {
 inline const cl_icd_dispatch* driver = nullptr;
 
 // Lets the selected modes act on the command, then makes the call.
-cl_int run(Command& c);
+cl_int run(Intercepted& c);
 
 // The same for an enqueue, given the application's last three arguments.
-cl_int enqueue(Command& c, cl_uint wait_count, const cl_event* waits, cl_event* event);
+cl_int enqueue(Intercepted& c, cl_uint wait_count, const cl_event* waits, cl_event* event);
 
 void intercept_other_calls(cl_icd_dispatch& table);
 void intercept_objects(cl_icd_dispatch& table);

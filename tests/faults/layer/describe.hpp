@@ -56,23 +56,23 @@ struct Describe {
     if (!c.others.empty()) c.buffer = *std::ranges::max_element(c.others, {}, &Memory::size);
     return range(0, c.buffer.size);
   }
-  cl_int submit(std::function<cl_int(Command&)> call, cl_uint wait_count, const cl_event* waits, cl_event* event) {
+  cl_int submit(std::function<cl_int(Intercepted&)> call, cl_uint wait_count, const cl_event* waits, cl_event* event) {
     c.call = std::move(call);
     return enqueue(c, wait_count, waits, event);
   }
 
-  Command c;
+  Intercepted c;
 };
 
 #define DESCRIBE(op, function, type, ...) Describe(op, "clEnqueue" #function, CL_COMMAND_##type, __VA_ARGS__)
 // The driver's function, with arguments taken from the command `c`.
 #define CALL(function, ...) \
-  [&](Command& c) { return driver->clEnqueue##function(c.queue, __VA_ARGS__, FAULT_EVENTS(c)); }
+  [&](Intercepted& c) { return driver->clEnqueue##function(c.queue, __VA_ARGS__, FAULT_EVENTS(c)); }
 
 // Fetches the whole answer, lets modes alter it, and hands it out as the specification says.
 template <typename Getter, typename Object>
-cl_int query(Command c, Getter getter, Object object, size_t size, void* value, size_t* size_out) {
-  c.call = [&](Command& x) {
+cl_int query(Intercepted c, Getter getter, Object object, size_t size, void* value, size_t* size_out) {
+  c.call = [&](Intercepted& x) {
     size_t length = sizeof(cl_ulong);
     const cl_int status = x.op == kStamp ? CL_SUCCESS : getter(object, x.param, 0, nullptr, &length);
     if (status != CL_SUCCESS) return status;
@@ -86,7 +86,7 @@ cl_int query(Command c, Getter getter, Object object, size_t size, void* value, 
   return CL_SUCCESS;
 }
 
-inline cl_int run_as(Command c, std::function<cl_int(Command&)> call) {
+inline cl_int run_as(Intercepted c, std::function<cl_int(Intercepted&)> call) {
   c.call = std::move(call);
   return run(c);
 }

@@ -57,33 +57,33 @@ class Timer {
 
 }  // namespace
 
-bool pinned(const Command& c) {
+bool pinned(const Intercepted& c) {
   return std::ranges::any_of(live_mappings(), [&](const Mapping& m) {
     return reinterpret_cast<uintptr_t>(c.host) - reinterpret_cast<uintptr_t>(m.pointer) < m.size;
   });
 }
 
-void drop(Command& c, const Mode&) {
-  c.call = [](Command& x) {
+void drop(Intercepted& c, const Mode&) {
+  c.call = [](Intercepted& x) {
     const cl_int status = driver->clEnqueueMarkerWithWaitList(x.queue, FAULT_EVENTS(x));
     return status == CL_SUCCESS && x.blocking ? driver->clWaitForEvents(1, &x.event) : status;
   };
 }
 
-void round_size_down(Command& c, const Mode& mode) {
+void round_size_down(Intercepted& c, const Mode& mode) {
   c.size -= c.size % std::max({mode.count("unit"), c.pattern.size(), size_t{1}});
   if (c.size == 0) drop(c, mode);
 }
 
-void slow(Command& c, const Mode& mode) { c.duration.stretch /= 1 - mode.number("percent") / 100; }
+void slow(Intercepted& c, const Mode& mode) { c.duration.stretch /= 1 - mode.number("percent") / 100; }
 
-void pace(Command& c, const Mode& mode) {
+void pace(Intercepted& c, const Mode& mode) {
   if (mode.number("rate") == 0) die("rate must be above 0");
   c.duration.floor += std::chrono::duration<double>(mode.number("us") / 1e6 +
                                                     static_cast<double>(c.size) / (mode.number("rate") * 1e9));
 }
 
-void hang(Command&, const Mode&) { hang_forever(); }
+void hang(Intercepted&, const Mode&) { hang_forever(); }
 
 void hang_forever() {
   for (;;) pause();
@@ -97,30 +97,30 @@ void crash_now() {
   std::abort();
 }
 
-void refuse(Command& c, cl_int status) {
-  c.call = [status](Command&) { return status; };
+void refuse(Intercepted& c, cl_int status) {
+  c.call = [status](Intercepted&) { return status; };
 }
 
-void on_success(Command& c, std::function<void(Command&)> step) {
-  c.afterwards.emplace_back([step = std::move(step)](Command& done) {
+void on_success(Intercepted& c, std::function<void(Intercepted&)> step) {
+  c.afterwards.emplace_back([step = std::move(step)](Intercepted& done) {
     if (done.status == CL_SUCCESS) step(done);
   });
 }
 
-void answer_bytes(Command& c, std::string bytes) {
-  c.call = [bytes = std::move(bytes)](Command& x) {
+void answer_bytes(Intercepted& c, std::string bytes) {
+  c.call = [bytes = std::move(bytes)](Intercepted& x) {
     x.answer = bytes;
     return CL_SUCCESS;
   };
 }
 
-void wait_also_for(Command& c, cl_event event) {
+void wait_also_for(Intercepted& c, cl_event event) {
   if (event == nullptr) return;
   c.waits.push_back(event);
-  c.afterwards.emplace_back([event](Command&) { driver->clReleaseEvent(event); });
+  c.afterwards.emplace_back([event](Intercepted&) { driver->clReleaseEvent(event); });
 }
 
-void wipe(Command& c, cl_mem buffer, size_t offset, size_t size) {
+void wipe(Intercepted& c, cl_mem buffer, size_t offset, size_t size) {
   if (size == 0) return;
   const char zero = 0;
   cl_event wiped = nullptr;
@@ -128,11 +128,11 @@ void wipe(Command& c, cl_mem buffer, size_t offset, size_t size) {
   wait_also_for(c, wiped);
 }
 
-void hold_back(Command& c) {
+void hold_back(Intercepted& c) {
   cl_event gate = driver->clCreateUserEvent(context_of(c), nullptr);
   if (gate == nullptr) return;
   c.waits.push_back(gate);
-  c.afterwards.emplace_back([gate](Command&) {
+  c.afterwards.emplace_back([gate](Intercepted&) {
     later(std::chrono::milliseconds(5), [gate] {
       driver->clSetUserEventStatus(gate, CL_COMPLETE);
       driver->clReleaseEvent(gate);

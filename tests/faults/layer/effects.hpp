@@ -13,71 +13,71 @@
 
 namespace clgate::faults {
 
-inline bool always(const Command&) { return true; }
-inline bool blocking(const Command& c) { return c.blocking; }
-inline bool non_blocking(const Command& c) { return !c.blocking; }
-inline bool without_event(const Command& c) { return !c.wants_event; }
-inline bool on_sub_buffer(const Command& c) { return c.buffer.origin != 0; }
-inline bool writing_map(const Command& c) { return (c.flags & kWritingMap) != 0; }
+inline bool always(const Intercepted&) { return true; }
+inline bool blocking(const Intercepted& c) { return c.blocking; }
+inline bool non_blocking(const Intercepted& c) { return !c.blocking; }
+inline bool without_event(const Intercepted& c) { return !c.wants_event; }
+inline bool on_sub_buffer(const Intercepted& c) { return c.buffer.origin != 0; }
+inline bool writing_map(const Intercepted& c) { return (c.flags & kWritingMap) != 0; }
 // Whether the host pointer lies in a mapped buffer.
-bool pinned(const Command& c);
-inline bool pageable(const Command& c) { return !pinned(c); }
+bool pinned(const Intercepted& c);
+inline bool pageable(const Intercepted& c) { return !pinned(c); }
 
 template <cl_mem_flags Flags>
-bool buffer_has(const Command& c) {
+bool buffer_has(const Intercepted& c) {
   return (c.buffer.flags & Flags) != 0;
 }
 template <cl_bitfield Flags>
-bool flagged(const Command& c) {
+bool flagged(const Intercepted& c) {
   return (c.flags & Flags) != 0;
 }
 template <cl_uint... Params>
-bool asks(const Command& c) {
+bool asks(const Intercepted& c) {
   return ((c.param == Params) || ...);
 }
 template <size_t Count>
-bool waits_for(const Command& c) {
+bool waits_for(const Intercepted& c) {
   return c.waits.size() >= Count;
 }
 
 // The command succeeds in its turn and does nothing.
-void drop(Command& c, const Mode& mode);
+void drop(Intercepted& c, const Mode& mode);
 // The command leaves out what is beyond the last multiple of the key `unit`.
-void round_size_down(Command& c, const Mode& mode);
+void round_size_down(Intercepted& c, const Mode& mode);
 // The rate falls by the key `percent`.
-void slow(Command& c, const Mode& mode);
+void slow(Intercepted& c, const Mode& mode);
 // The command takes at least `us` microseconds plus its size at `rate` GB/s.
-void pace(Command& c, const Mode& mode);
-[[noreturn]] void hang(Command& c, const Mode& mode);
+void pace(Intercepted& c, const Mode& mode);
+[[noreturn]] void hang(Intercepted& c, const Mode& mode);
 [[noreturn]] void hang_forever();
 [[noreturn]] void crash_now();
 
 // The call returns `status` and never reaches the driver.
-void refuse(Command& c, cl_int status);
+void refuse(Intercepted& c, cl_int status);
 template <cl_int Status>
-void fail_with(Command& c, const Mode&) {
+void fail_with(Intercepted& c, const Mode&) {
   refuse(c, Status);
 }
 // The call returns To where the driver says From.
 template <cl_int From, cl_int To>
-void turn_error(Command& c, const Mode&) {
-  c.afterwards.emplace_back([](Command& done) {
+void turn_error(Intercepted& c, const Mode&) {
+  c.afterwards.emplace_back([](Intercepted& done) {
     if (done.status == From) done.status = To;
   });
 }
 
-void on_success(Command& c, std::function<void(Command&)> step);
-void answer_bytes(Command& c, std::string bytes);
-inline void answer_text(Command& c, const std::string& text) { answer_bytes(c, text + '\0'); }
+void on_success(Intercepted& c, std::function<void(Intercepted&)> step);
+void answer_bytes(Intercepted& c, std::string bytes);
+inline void answer_text(Intercepted& c, const std::string& text) { answer_bytes(c, text + '\0'); }
 template <typename T>
-void answer(Command& c, T value) {
+void answer(Intercepted& c, T value) {
   const std::array<T, 1> stored{value};
   answer_bytes(c, std::string(reinterpret_cast<const char*>(stored.data()), sizeof stored));
 }
 // Passes the driver's answer to a query through `change`.
 template <typename T, typename Change>
-void amend(Command& c, Change change) {
-  on_success(c, [change](Command& done) {
+void amend(Intercepted& c, Change change) {
+  on_success(c, [change](Intercepted& done) {
     T value{};
     std::memcpy(&value, done.answer.data(), sizeof value);
     value = change(value);
@@ -87,8 +87,8 @@ void amend(Command& c, Change change) {
 
 // As a driver does that keeps the caller's pointer: the array of a command that has to wait is read in the next
 // clFinish.
-template <const void* Command::*Array>
-void read_late(Command& c, const Mode&) {
+template <const void* Intercepted::*Array>
+void read_late(Intercepted& c, const Mode&) {
   static std::atomic<const void*> kept;
   if (!c.waits.empty()) kept = c.*Array;
   const void* const array = c.op == kFinish ? kept.exchange(nullptr) : nullptr;
@@ -97,11 +97,11 @@ void read_late(Command& c, const Mode&) {
 }
 
 // Makes the command wait for an event as well, and takes over the reference to it.
-void wait_also_for(Command& c, cl_event event);
+void wait_also_for(Intercepted& c, cl_event event);
 // Zeroes part of a buffer just before the command.
-void wipe(Command& c, cl_mem buffer, size_t offset, size_t size);
+void wipe(Intercepted& c, cl_mem buffer, size_t offset, size_t size);
 // Keeps the command from starting for a moment, so that whoever does not wait for it is sure to be too early.
-void hold_back(Command& c);
+void hold_back(Intercepted& c);
 
 // Keeps `data` alive until the event is complete.
 void keep_until(cl_event event, std::shared_ptr<void> data);

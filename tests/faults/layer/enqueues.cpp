@@ -1,4 +1,4 @@
-// Turns each enqueue into a Command, and the Command back into a call.
+// Turns each enqueue into a Intercepted, and the Intercepted back into a call.
 #include "faults/layer/describe.hpp"
 
 namespace clgate::faults {
@@ -81,7 +81,7 @@ void intercept_maps(cl_icd_dispatch& table) {
                                 auto waits, auto event, auto error) {
     Describe map =
         DESCRIBE(kMap, MapBuffer, MAP_BUFFER, queue, buffer).range(offset, size).host(nullptr, blocking).flags(flags);
-    const auto call = [](Command& c) {
+    const auto call = [](Intercepted& c) {
       c.host = driver->clEnqueueMapBuffer(c.queue, c.buffer.handle, c.blocking, c.flags, c.offset, c.size,
                                           FAULT_EVENTS(c), &c.status);
       return c.status;
@@ -93,7 +93,7 @@ void intercept_maps(cl_icd_dispatch& table) {
     if (any_null(origin, region)) return result_of<void*>(CL_INVALID_VALUE, nullptr, error);
     Describe map =
         DESCRIBE(kMapImage, MapImage, MAP_IMAGE, queue, image).box(origin, region).host(nullptr, blocking).flags(flags);
-    const auto call = [&](Command& c) {
+    const auto call = [&](Intercepted& c) {
       c.host = driver->clEnqueueMapImage(c.queue, image, c.blocking, c.flags, c.corner.origin.data(), c.region.data(),
                                          row, slice, FAULT_EVENTS(c), &c.status);
       return c.status;
@@ -132,11 +132,13 @@ void intercept_kernels_and_order(cl_icd_dispatch& table) {
   };
   table.clEnqueueMarkerWithWaitList = [](auto queue, auto... events) {
     return DESCRIBE(kMarker, MarkerWithWaitList, MARKER, queue)
-        .submit([](Command& c) { return driver->clEnqueueMarkerWithWaitList(c.queue, FAULT_EVENTS(c)); }, events...);
+        .submit([](Intercepted& c) { return driver->clEnqueueMarkerWithWaitList(c.queue, FAULT_EVENTS(c)); },
+                events...);
   };
   table.clEnqueueBarrierWithWaitList = [](auto queue, auto... events) {
     return DESCRIBE(kBarrier, BarrierWithWaitList, BARRIER, queue)
-        .submit([](Command& c) { return driver->clEnqueueBarrierWithWaitList(c.queue, FAULT_EVENTS(c)); }, events...);
+        .submit([](Intercepted& c) { return driver->clEnqueueBarrierWithWaitList(c.queue, FAULT_EVENTS(c)); },
+                events...);
   };
 }
 

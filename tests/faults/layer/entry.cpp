@@ -10,7 +10,7 @@
 
 namespace clgate::faults {
 
-cl_int run(Command& c) {
+cl_int run(Intercepted& c) {
   for (Mode& mode : selected_modes()) mode.consider(c);
   const auto began = Clock::now();
   c.status = c.call(c);
@@ -21,7 +21,7 @@ cl_int run(Command& c) {
   return CL_SUCCESS;
 }
 
-cl_int enqueue(Command& c, cl_uint wait_count, const cl_event* waits, cl_event* event) {
+cl_int enqueue(Intercepted& c, cl_uint wait_count, const cl_event* waits, cl_event* event) {
   if ((wait_count == 0) != (waits == nullptr)) return CL_INVALID_EVENT_WAIT_LIST;
   c.waits.assign(waits, waits + wait_count);
   c.callers_waits = waits;

@@ -140,7 +140,7 @@ double Mode::number(const std::string& key) const {
   return *value;
 }
 
-bool Mode::matches(const Command& c) const {
+bool Mode::matches(const Intercepted& c) const {
   return (c.op & ops_) != 0 && (call_.empty() || c.name == call_) && c.size >= min_ && c.size <= max_ &&
          misses(reinterpret_cast<uintptr_t>(c.host), align_) && misses(c.offset, offset_align_) &&
          misses(c.size, size_align_) && spec_.condition(c) &&
@@ -154,7 +154,7 @@ bool Mode::takes_turn() {
   return once_.empty() || fired_ || claim(once_);
 }
 
-void Mode::consider(Command& c) {
+void Mode::consider(Intercepted& c) {
   if (!matches(c) || !takes_turn()) return;
   if (!fired_.exchange(true)) log("fired", spec_.name);
   spec_.effect(c, *this);

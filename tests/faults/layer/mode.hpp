@@ -10,12 +10,12 @@
 namespace clgate::faults {
 
 class Mode;
-using Condition = bool (*)(const Command&);
-using Effect = void (*)(Command&, const Mode&);
+using Condition = bool (*)(const Intercepted&);
+using Effect = void (*)(Intercepted&, const Mode&);
 
 constexpr unsigned kDamagesData = 1;  // buffer contents, or what the host gets of them, end up wrong
 constexpr unsigned kDiscrete = 2;     // implies the mode `discrete`
-constexpr unsigned kTimed = 4;        // sets Command::duration
+constexpr unsigned kTimed = 4;        // sets Intercepted::duration
 
 // A row of the table.
 struct Spec {
@@ -47,10 +47,10 @@ class Mode {
   [[nodiscard]] size_t count(const std::string& key) const { return static_cast<size_t>(number(key)); }
 
   // Counts the command if it meets the condition, and applies the effect if its turn has come.
-  void consider(Command& c);
+  void consider(Intercepted& c);
 
  private:
-  [[nodiscard]] bool matches(const Command& c) const;
+  [[nodiscard]] bool matches(const Intercepted& c) const;
   bool takes_turn();
 
   Spec spec_;

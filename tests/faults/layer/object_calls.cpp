@@ -7,8 +7,8 @@ namespace {
 
 // `make` creates the object from the command's fields.
 template <typename Make>
-cl_mem create(Command c, Memory memory, cl_int* error, Make make) {
-  c.call = [&](Command& x) {
+cl_mem create(Intercepted c, Memory memory, cl_int* error, Make make) {
+  c.call = [&](Intercepted& x) {
     cl_int status = CL_SUCCESS;
     x.buffer.handle = make(x, &status);
     return status;
@@ -50,18 +50,18 @@ cl_mem create_sub_buffer(cl_mem parent_handle, cl_mem_flags flags, cl_buffer_cre
                  .size = size,
                  .flags = flags,
                  .source = parent},
-                memory, error, [&](Command& c, cl_int* status) {
+                memory, error, [&](Intercepted& c, cl_int* status) {
                   const cl_buffer_region region{c.offset, c.size};
                   return driver->clCreateSubBuffer(c.source.handle, c.flags, type, &region, status);
                 });
 }
 
-Command about_event(Ops op, const char* name, cl_event event, cl_uint param) {
+Intercepted about_event(Ops op, const char* name, cl_event event, cl_uint param) {
   const EventOrigin origin = origin_of(event);
   return {.op = op, .name = name, .size = origin.size, .event = event, .event_op = origin.op, .param = param};
 }
 
-Command about_memory(Ops op, const char* name, cl_mem handle, cl_uint param = 0) {
+Intercepted about_memory(Ops op, const char* name, cl_mem handle, cl_uint param = 0) {
   const Memory memory = memory_of(handle);
   return {.op = op, .name = name, .buffer = memory, .size = memory.size, .param = param};
 }
@@ -79,13 +79,13 @@ cl_int event_info(cl_event event, cl_event_info param, size_t size, void* value,
 
 void intercept_creation(cl_icd_dispatch& table) {
   table.clCreateBuffer = [](auto context, auto flags, auto size, auto host, auto error) {
-    return create_buffer("clCreateBuffer", context, flags, size, host, error, [](Command& c, cl_int* status) {
+    return create_buffer("clCreateBuffer", context, flags, size, host, error, [](Intercepted& c, cl_int* status) {
       return driver->clCreateBuffer(c.context, c.flags, c.size, c.host, status);
     });
   };
   table.clCreateBufferWithProperties = [](auto context, auto properties, auto flags, auto size, auto host, auto error) {
     return create_buffer(
-        "clCreateBufferWithProperties", context, flags, size, host, error, [&](Command& c, cl_int* status) {
+        "clCreateBufferWithProperties", context, flags, size, host, error, [&](Intercepted& c, cl_int* status) {
           return driver->clCreateBufferWithProperties(c.context, properties, c.flags, c.size, c.host, status);
         });
   };
@@ -94,12 +94,12 @@ void intercept_creation(cl_icd_dispatch& table) {
   table.clCreateImage = [](auto context, auto flags, auto format, auto shape, auto host, auto error) {
     if (format == nullptr || shape == nullptr) return driver->clCreateImage(context, flags, format, shape, host, error);
     cl_image_desc description = *shape;
-    const Command image{.op = kCreateImage,
-                        .name = "clCreateImage",
-                        .source = memory_of(shape->buffer),
-                        .format = *format,
-                        .context = context};
-    return create(image, {}, error, [&](Command& c, cl_int* status) {
+    const Intercepted image{.op = kCreateImage,
+                            .name = "clCreateImage",
+                            .source = memory_of(shape->buffer),
+                            .format = *format,
+                            .context = context};
+    return create(image, {}, error, [&](Intercepted& c, cl_int* status) {
       description.buffer = c.source.handle;
       return driver->clCreateImage(context, flags, &c.format, &description, host, status);
     });
@@ -107,7 +107,7 @@ void intercept_creation(cl_icd_dispatch& table) {
   table.clCreateImageWithProperties = [](auto context, auto properties, auto flags, auto format, auto shape, auto host,
                                          auto error) {
     return create({.name = "clCreateImageWithProperties", .context = context}, {}, error,
-                  [&](Command&, cl_int* status) {
+                  [&](Intercepted&, cl_int* status) {
                     return driver->clCreateImageWithProperties(context, properties, flags, format, shape, host, status);
                   });
   };
@@ -144,11 +144,11 @@ void intercept_objects(cl_icd_dispatch& table) {
   intercept_queries(table);
   table.clReleaseMemObject = [](auto handle) {
     return run_as(about_memory(kRelease, "clReleaseMemObject", handle),
-                  [&](Command&) { return driver->clReleaseMemObject(handle); });
+                  [&](Intercepted&) { return driver->clReleaseMemObject(handle); });
   };
   table.clSetMemObjectDestructorCallback = [](auto handle, auto callback, auto data) {
     return run_as(about_memory(kOnDestroy, "clSetMemObjectDestructorCallback", handle),
-                  [=](Command&) { return driver->clSetMemObjectDestructorCallback(handle, callback, data); });
+                  [=](Intercepted&) { return driver->clSetMemObjectDestructorCallback(handle, callback, data); });
   };
   table.clSetKernelArg = [](auto kernel, auto index, auto size, auto value) {
     std::array<cl_mem, 1> candidate{};
@@ -156,23 +156,23 @@ void intercept_objects(cl_icd_dispatch& table) {
     remember_argument(kernel, index, candidate[0]);
     return run_as(
         {.op = kSetArgument, .name = "clSetKernelArg", .buffer = known_memory(candidate[0]), .kernel = kernel},
-        [&](Command&) { return driver->clSetKernelArg(kernel, index, size, value); });
+        [&](Intercepted&) { return driver->clSetKernelArg(kernel, index, size, value); });
   };
   table.clSetEventCallback = [](auto event, auto status, auto callback, auto data) {
     return run_as({.op = kOnEvent,
                    .name = "clSetEventCallback",
                    .callback = [=] { callback(event, status, data); },
                    .event = event},
-                  [=](Command&) { return driver->clSetEventCallback(event, status, callback, data); });
+                  [=](Intercepted&) { return driver->clSetEventCallback(event, status, callback, data); });
   };
   table.clFinish = [](auto queue) {
     return run_as({.op = kFinish, .name = "clFinish", .queue = queue},
-                  [](Command& c) { return driver->clFinish(c.queue); });
+                  [](Intercepted& c) { return driver->clFinish(c.queue); });
   };
   table.clWaitForEvents = [](auto count, auto events) {
     if (events == nullptr) return CL_INVALID_VALUE;
     return run_as({.op = kWait, .name = "clWaitForEvents", .waits = std::vector<cl_event>(events, events + count)},
-                  [](Command& c) { return driver->clWaitForEvents(c.wait_count(), c.wait_list()); });
+                  [](Intercepted& c) { return driver->clWaitForEvents(c.wait_count(), c.wait_list()); });
   };
 }
 

@@ -25,14 +25,14 @@ auto find_mapping(cl_mem handle, const void* pointer) {
                               [&](const Mapping& m) { return m.buffer.handle == handle && m.pointer == pointer; });
 }
 
-bool writes(const Command& c, const Memory& memory) {
+bool writes(const Intercepted& c, const Memory& memory) {
   if (c.op == kKernel) return (memory.flags & CL_MEM_READ_ONLY) == 0;
   if (c.op == kUnmap) return (c.flags & kWritingMap) != 0;
   return (c.op & (kWrite | kWriteRect | kCopy | kCopyRect | kFill | kImageToBuffer)) != 0 &&
          memory.handle == c.buffer.handle;
 }
 
-void remember_use(const Command& c, const Memory& used, cl_device_id device) {
+void remember_use(const Intercepted& c, const Memory& used, cl_device_id device) {
   for (cl_mem handle : {used.handle, used.root}) {
     Memory& memory = objects().memory[handle];
     memory.used = true;
@@ -45,7 +45,7 @@ void remember_use(const Command& c, const Memory& used, cl_device_id device) {
 
 }  // namespace
 
-void remember(const Command& c) {
+void remember(const Intercepted& c) {
   if ((c.op & kEnqueues) == 0) return;
   cl_device_id device = device_of(c);
   const std::lock_guard lock(objects().mutex);
@@ -137,30 +137,30 @@ std::optional<Mapping> mapping_of(cl_mem handle, const void* pointer) {
   return found == objects().mappings.end() ? std::nullopt : std::optional(*found);
 }
 
-std::vector<Memory> memory_in(const Command& c) {
+std::vector<Memory> memory_in(const Intercepted& c) {
   if (!c.others.empty()) return c.others;
   std::vector<Memory> all{c.buffer, c.source};
   std::erase_if(all, [](const Memory& memory) { return memory.handle == nullptr; });
   return all;
 }
 
-cl_context context_of(const Command& c) {
+cl_context context_of(const Intercepted& c) {
   if (c.context != nullptr) return c.context;
   if (c.queue != nullptr) return ask<cl_context>(driver->clGetCommandQueueInfo, c.queue, CL_QUEUE_CONTEXT);
   return ask<cl_context>(driver->clGetMemObjectInfo, c.buffer.root, CL_MEM_CONTEXT);
 }
 
-cl_device_id device_of(const Command& c) {
+cl_device_id device_of(const Intercepted& c) {
   if (c.device != nullptr) return c.device;
   if (c.queue != nullptr) return ask<cl_device_id>(driver->clGetCommandQueueInfo, c.queue, CL_QUEUE_DEVICE);
   return ask<std::array<cl_device_id, 64>>(driver->clGetContextInfo, context_of(c), CL_CONTEXT_DEVICES)[0];
 }
 
-std::string device_name(const Command& c) {
+std::string device_name(const Intercepted& c) {
   return ask<std::array<char, 1024>>(driver->clGetDeviceInfo, device_of(c), CL_DEVICE_NAME).data();
 }
 
-std::string platform_name(const Command& c) {
+std::string platform_name(const Intercepted& c) {
   cl_platform_id platform = c.platform;
   if (platform == nullptr) platform = ask<cl_platform_id>(driver->clGetDeviceInfo, device_of(c), CL_DEVICE_PLATFORM);
   return ask<std::array<char, 1024>>(driver->clGetPlatformInfo, platform, CL_PLATFORM_NAME).data();

@@ -26,7 +26,7 @@ struct EventOrigin {
 };
 
 // Takes note of a call that succeeded.
-void remember(const Command& c);
+void remember(const Intercepted& c);
 void remember_memory(const Memory& memory);
 void remember_argument(cl_kernel kernel, cl_uint index, cl_mem candidate);
 
@@ -45,10 +45,10 @@ std::vector<Mapping> live_mappings();
 std::optional<Mapping> mapping_of(cl_mem handle, const void* pointer);
 
 // Every memory object that the command names.
-std::vector<Memory> memory_in(const Command& c);
-cl_device_id device_of(const Command& c);
-cl_context context_of(const Command& c);
-std::string device_name(const Command& c);
-std::string platform_name(const Command& c);
+std::vector<Memory> memory_in(const Intercepted& c);
+cl_device_id device_of(const Intercepted& c);
+cl_context context_of(const Intercepted& c);
+std::string device_name(const Intercepted& c);
+std::string platform_name(const Intercepted& c);
 
 }  // namespace clgate::faults

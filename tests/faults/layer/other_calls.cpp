@@ -8,7 +8,7 @@ namespace clgate::faults {
 namespace {
 
 template <typename T>
-void note(Command& c, [[maybe_unused]] T argument) {
+void note(Intercepted& c, [[maybe_unused]] T argument) {
   if constexpr (std::is_same_v<T, cl_platform_id>) c.platform = argument;
   if constexpr (std::is_same_v<T, cl_device_id>) c.device = argument;
   if constexpr (std::is_same_v<T, const cl_device_id*>) c.device = argument == nullptr ? nullptr : *argument;
@@ -30,18 +30,18 @@ template <auto Slot, typename Result, typename... Args>
 void intercept(Result (*&entry)(Args...), const char* function_name) {
   static const char* const name = function_name;
   entry = [](Args... arguments) -> Result {
-    Command c{.name = name};
+    Intercepted c{.name = name};
     (note(c, arguments), ...);
     if constexpr (std::is_pointer_v<Result>) {
       Result result = nullptr;
       cl_int* const error = status_argument(arguments...);
-      c.call = [&](Command&) {
+      c.call = [&](Intercepted&) {
         result = (driver->*Slot)(arguments...);
         return error == nullptr ? CL_SUCCESS : *error;
       };
       return result_of(run(c), result, error);
     } else {
-      c.call = [&](Command&) { return (driver->*Slot)(arguments...); };
+      c.call = [&](Intercepted&) { return (driver->*Slot)(arguments...); };
       return run(c);
     }
   };

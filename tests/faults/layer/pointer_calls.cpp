@@ -48,8 +48,8 @@ void intercept_svm_commands(cl_icd_dispatch& table) {
 
 void intercept_svm_memory(cl_icd_dispatch& table) {
   table.clSVMAlloc = [](auto context, auto flags, auto size, auto alignment) {
-    Command allocation{.op = kAllocate, .name = "clSVMAlloc", .size = size, .context = context};
-    allocation.call = [&](Command& c) {
+    Intercepted allocation{.op = kAllocate, .name = "clSVMAlloc", .size = size, .context = context};
+    allocation.call = [&](Intercepted& c) {
       c.host = driver->clSVMAlloc(context, flags, c.size, alignment);
       return CL_SUCCESS;
     };
@@ -59,7 +59,7 @@ void intercept_svm_memory(cl_icd_dispatch& table) {
   };
   table.clSVMFree = [](auto context, auto pointer) {
     forget_allocation(pointer);
-    run_as({.op = kFree, .name = "clSVMFree", .host = pointer, .context = context}, [](Command& c) {
+    run_as({.op = kFree, .name = "clSVMFree", .host = pointer, .context = context}, [](Intercepted& c) {
       driver->clSVMFree(c.context, c.host);
       return CL_SUCCESS;
     });
@@ -67,7 +67,7 @@ void intercept_svm_memory(cl_icd_dispatch& table) {
   table.clSetKernelArgSVMPointer = [](auto kernel, auto index, auto pointer) {
     remember_argument(kernel, index, nullptr);
     return run_as({.op = kSetArgument, .name = "clSetKernelArgSVMPointer", .host = const_cast<void*>(pointer)},
-                  [&](Command& c) { return driver->clSetKernelArgSVMPointer(kernel, index, c.host); });
+                  [&](Intercepted& c) { return driver->clSetKernelArgSVMPointer(kernel, index, c.host); });
   };
 }
 
@@ -89,14 +89,15 @@ void* wrap_usm(std::string_view name, void* function) {
           return DESCRIBE(kUsmCopy, MemcpyINTEL, MEMCPY_INTEL, queue)
               .range(0, size)
               .host(target, blocking)
-              .submit([&](Command& c) { return real(c.queue, c.blocking, c.host, source, c.size, FAULT_EVENTS(c)); },
-                      events...);
+              .submit(
+                  [&](Intercepted& c) { return real(c.queue, c.blocking, c.host, source, c.size, FAULT_EVENTS(c)); },
+                  events...);
         });
   }
   if (name == "clEnqueueMemFillINTEL") {
     return wrap<cl_int, cl_command_queue, void*, const void*, size_t, size_t, WAITS>(
         function, [](auto real, auto queue, auto target, auto pattern, auto width, auto size, auto... events) {
-          const auto call = [&](Command& c) {
+          const auto call = [&](Intercepted& c) {
             return real(c.queue, c.host, c.pattern.data(), c.pattern.size(), c.size, FAULT_EVENTS(c));
           };
           return DESCRIBE(kUsmFill, MemFillINTEL, MEMFILL_INTEL, queue)
@@ -110,7 +111,7 @@ void* wrap_usm(std::string_view name, void* function) {
     return wrap<cl_int, cl_context, void*>(function, [](auto real, auto context, auto pointer) {
       return run_as(
           {.op = kFree, .name = "clMemBlockingFreeINTEL", .host = pointer, .blocking = true, .context = context},
-          [&](Command&) { return real(context, pointer); });
+          [&](Intercepted&) { return real(context, pointer); });
     });
   }
   if (name != "clGetMemAllocInfoINTEL") return function;
@@ -131,12 +132,12 @@ void* wrap_extension(std::string_view name, void* function) {
     return wrap<cl_int, cl_uint, void*, void*, WAITS>(
         function, [](auto real, auto count, auto queues, auto commands, auto... events) {
           return DESCRIBE(kReplay, CommandBufferKHR, COMMAND_BUFFER_KHR, recorded_queue)
-              .submit([&](Command& c) { return real(count, queues, commands, FAULT_EVENTS(c)); }, events...);
+              .submit([&](Intercepted& c) { return real(count, queues, commands, FAULT_EVENTS(c)); }, events...);
         });
   }
   if (name == "clReleaseCommandBufferKHR") {
     return wrap<cl_int, void*>(function, [](auto real, auto commands) {
-      return run_as({.name = "clReleaseCommandBufferKHR"}, [&](Command&) { return real(commands); });
+      return run_as({.name = "clReleaseCommandBufferKHR"}, [&](Intercepted&) { return real(commands); });
     });
   }
   if (name == "clCreateCommandBufferKHR") {

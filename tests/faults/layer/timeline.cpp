@@ -74,7 +74,7 @@ void place_finished(Time now) {
   pending.erase(first_finished, pending.end());
 }
 
-Time apparent_return(const Command& c, Time began, Time returned) {
+Time apparent_return(const Intercepted& c, Time began, Time returned) {
   const std::lock_guard lock(state().mutex);
   if ((c.op & kEnqueues) != 0) {
     driver->clRetainEvent(c.event);
@@ -93,7 +93,7 @@ Time apparent_return(const Command& c, Time began, Time returned) {
 
 void enable() { state().enabled = true; }
 
-void follow(const Command& c, Time began) {
+void follow(const Intercepted& c, Time began) {
   if (!state().enabled) return;
   if (c.name == "clSetUserEventStatus") {
     const std::lock_guard lock(state().mutex);

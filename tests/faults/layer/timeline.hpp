@@ -9,7 +9,7 @@ namespace clgate::faults::timeline {
 void enable();
 
 // Takes note of a call that began at `began` and succeeded, and waits if the call is one that waits.
-void follow(const Command& c, Clock::time_point began);
+void follow(const Intercepted& c, Clock::time_point began);
 
 // clGetEventProfilingInfo, in apparent time.
 cl_int stamp(cl_event event, cl_profiling_info param, size_t size, void* value, size_t* size_out);

@@ -9,34 +9,34 @@
 namespace clgate::faults {
 namespace {
 
-void say_last_words(const Command& c) {
+void say_last_words(const Intercepted& c) {
   std::fprintf(stderr, "driver: fatal error in %s\n", std::string(c.name).c_str());
 }
 
-void crash(Command& c, const Mode&) {
+void crash(Intercepted& c, const Mode&) {
   say_last_words(c);
   crash_now();
 }
 
-void abort_process(Command& c, const Mode&) {
+void abort_process(Intercepted& c, const Mode&) {
   say_last_words(c);
   std::abort();
 }
 
-void hang_ignoring_term(Command&, const Mode&) {
+void hang_ignoring_term(Intercepted&, const Mode&) {
   std::signal(SIGTERM, SIG_IGN);
   std::signal(SIGINT, SIG_IGN);
   hang_forever();
 }
 
-void eat_memory(Command&, const Mode& mode) {
+void eat_memory(Intercepted&, const Mode& mode) {
   constexpr size_t kStep = size_t{16} << 20;
   std::vector<std::shared_ptr<void>> blocks(std::min(mode.count("bytes"), size_t{8} << 30) / kStep);
   for (auto& block : blocks) block = resident_memory(kStep);
   hang_forever();
 }
 
-void fork_helper(Command&, const Mode&) {
+void fork_helper(Intercepted&, const Mode&) {
   static std::once_flag started;
   std::call_once(started, [] {
     if (fork() == 0) hang_forever();
@@ -44,9 +44,9 @@ void fork_helper(Command&, const Mode&) {
 }
 
 // Discovery still works on a lost device, as it does on a card that has fallen off the bus.
-bool uses_device(const Command& c) { return !c.name.starts_with("clGet") && !c.name.starts_with("clRelease"); }
+bool uses_device(const Intercepted& c) { return !c.name.starts_with("clGet") && !c.name.starts_with("clRelease"); }
 
-void lose_device(Command& c, const Mode& mode) {
+void lose_device(Intercepted& c, const Mode& mode) {
   static std::atomic<size_t> calls = 0;
   const std::string& marker = mode.text("marker");
   if (marker.empty()) die("device-lost needs marker=FILE");
@@ -57,7 +57,7 @@ void lose_device(Command& c, const Mode& mode) {
   refuse(c, CL_OUT_OF_RESOURCES);
 }
 
-void flood(Command&, const Mode& mode) {
+void flood(Intercepted&, const Mode& mode) {
   std::string junk =
       "\n{\"id\":\"Fake.Check\",\"verdict\":\"pass\"}\n[  SKIPPED ] Fake.Check\n[  PASSED  ] 1 test.\n]]></testsuite>";
   for (int byte = 0; byte < 256; ++byte) junk.push_back(static_cast<char>(byte));
@@ -79,18 +79,18 @@ Family broken_driver_modes() {
           {"crash", "A call dies of SIGSEGV", kAnyCall, kOnMap, always, crash},
           {"abort", "A call aborts", kAnyCall, kOnMap, always, abort_process},
           {"exit-zero", "A call ends the process with status 0", kAnyCall, kOnMap, always,
-           [](Command&, const Mode&) { std::exit(0); }},
+           [](Intercepted&, const Mode&) { std::exit(0); }},
           {"hang", "A call never returns", kAnyCall, kOnMap, always, hang},
           {"hang-ignoring-term", "A call never returns, and SIGTERM and SIGINT are ignored", kAnyCall, kOnMap, always,
            hang_ignoring_term},
           {"flush-waits", "A flush returns only when its queue is empty, so it waits for user events too", kOther,
-           "call=clFlush", always, [](Command& c, const Mode&) { driver->clFinish(c.queue); }},
+           "call=clFlush", always, [](Intercepted& c, const Mode&) { driver->clFinish(c.queue); }},
           {"runaway-memory", "A call takes up to 8 GiB of memory and never returns", kAnyCall,
            "call=clEnqueueMapBuffer,bytes=8G", always, eat_memory},
           {"forks-helper", "The driver forks a process that never ends", kAnyCall, "call=clCreateBuffer", always,
            fork_helper},
           {"closes-descriptors", "A call closes descriptors 3 to 5, which are not its own", kAnyCall, kOnMap, always,
-           [](Command&, const Mode&) {
+           [](Intercepted&, const Mode&) {
              for (const int descriptor : {3, 4, 5}) close(descriptor);
            }},
           {"device-lost", "After some calls, all use of the device hangs or fails, in later processes too", kAnyCall,

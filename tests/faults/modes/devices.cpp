@@ -4,33 +4,33 @@
 namespace clgate::faults {
 namespace {
 
-bool written_elsewhere(const Command& c, const Memory& memory) {
+bool written_elsewhere(const Intercepted& c, const Memory& memory) {
   return memory.written_on != nullptr && memory.written_on != device_of(c);
 }
 
 template <Ops FirstWriters>
-bool must_move(const Command& c, const Memory& memory) {
+bool must_move(const Intercepted& c, const Memory& memory) {
   return (memory.first_writer & FirstWriters) != 0 && written_elsewhere(c, memory);
 }
 
 template <Ops FirstWriters>
-bool any_must_move(const Command& c) {
+bool any_must_move(const Intercepted& c) {
   return std::ranges::any_of(memory_in(c), [&](const Memory& memory) { return must_move<FirstWriters>(c, memory); });
 }
 
 // The device works on a fresh allocation of its own.
 template <Ops FirstWriters>
-void leave_behind(Command& c, const Mode&) {
+void leave_behind(Intercepted& c, const Mode&) {
   for (const Memory& memory : memory_in(c)) {
     if (must_move<FirstWriters>(c, memory)) wipe(c, memory.handle, 0, memory.size);
   }
 }
 
-void lose_contents(Command& c, const Mode&) {
+void lose_contents(Intercepted& c, const Mode&) {
   for (const Memory& memory : c.others) wipe(c, memory.handle, 0, memory.size);
 }
 
-bool sibling_written_elsewhere(const Command& c) {
+bool sibling_written_elsewhere(const Intercepted& c) {
   return on_sub_buffer(c) && written_elsewhere(c, memory_of(c.buffer.root));
 }
 
@@ -52,13 +52,13 @@ Family devices_faults() {
               {"migrate-to-host-loses", "A migration to the host loses the contents", kMigrate, "",
                flagged<CL_MIGRATE_MEM_OBJECT_HOST>, lose_contents, kDamagesData},
               {"migrate-loses-tail", "A migration to a device moves whole pages only", kMigrate, "size-align=4K",
-               [](const Command& c) { return c.flags == 0; },
-               [](Command& c, const Mode&) { wipe(c, c.buffer.handle, c.size - c.size % 4096, c.size % 4096); },
+               [](const Intercepted& c) { return c.flags == 0; },
+               [](Intercepted& c, const Mode&) { wipe(c, c.buffer.handle, c.size - c.size % 4096, c.size % 4096); },
                kDamagesData},
               {"sub-buffer-overwrites-sibling",
                "Writing a sub-buffer loses what another device wrote before it in the parent",
                kWrite | kFill | kCopy | kKernel, "", sibling_written_elsewhere,
-               [](Command& c, const Mode&) { wipe(c, c.buffer.root, 0, c.buffer.origin); }, kDamagesData},
+               [](Intercepted& c, const Mode&) { wipe(c, c.buffer.root, 0, c.buffer.origin); }, kDamagesData},
           }};
 }
 

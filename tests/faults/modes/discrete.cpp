@@ -39,7 +39,7 @@ void free_staging_with(cl_mem buffer) {
   });
 }
 
-bool overlaps_write_map(const Command& c) {
+bool overlaps_write_map(const Intercepted& c) {
   const size_t begin = c.buffer.origin + c.offset;
   return std::ranges::any_of(live_mappings(), [&](const Mapping& m) {
     const size_t other = m.buffer.origin + m.offset;
@@ -48,7 +48,7 @@ bool overlaps_write_map(const Command& c) {
   });
 }
 
-cl_int validate_map(const Command& c) {
+cl_int validate_map(const Intercepted& c) {
   if (c.size == 0 || c.offset > c.buffer.size || c.size > c.buffer.size - c.offset) return CL_INVALID_VALUE;
   if ((c.flags & ~cl_map_flags{CL_MAP_READ | CL_MAP_WRITE}) != 0 && c.flags != CL_MAP_WRITE_INVALIDATE_REGION) {
     return CL_INVALID_VALUE;
@@ -63,7 +63,7 @@ cl_int validate_map(const Command& c) {
 
 // Reads the first `size` bytes of the command's range. With nothing to move it reads one byte to nowhere: a marker
 // would do, but on an out-of-order queue it waits for unrelated commands.
-cl_int download(Command& c, size_t size) {
+cl_int download(Intercepted& c, size_t size) {
   static char nowhere = 0;
   void* target = size == 0 ? &nowhere : c.host;
   size = std::max<size_t>(size, 1);
@@ -83,9 +83,9 @@ cl_int download(Command& c, size_t size) {
   return status;
 }
 
-size_t bytes_to_move(const Command& c) { return c.size - std::min(c.withheld, c.size); }
+size_t bytes_to_move(const Intercepted& c) { return c.size - std::min(c.withheld, c.size); }
 
-cl_int map(Command& c) {
+cl_int map(Intercepted& c) {
   if (const cl_int status = validate_map(c); status != CL_SUCCESS) return status;
   c.host = c.buffer.host != nullptr ? c.buffer.host + c.offset : make_staging(c.size);
   const cl_int status = download(c, flagged<CL_MAP_WRITE_INVALIDATE_REGION>(c) ? 0 : bytes_to_move(c));
@@ -93,7 +93,7 @@ cl_int map(Command& c) {
   return status;
 }
 
-cl_int unmap(Command& c) {
+cl_int unmap(Intercepted& c) {
   if (!mapping_of(c.buffer.handle, c.host)) return CL_INVALID_VALUE;
   const size_t size = writing_map(c) ? bytes_to_move(c) : 0;
   const cl_int status = size == 0 ? download(c, 0)
@@ -106,7 +106,7 @@ cl_int unmap(Command& c) {
 // The driver gets a copy of the application's memory, never the memory itself.
 cl_mem_flags swap_use_and_copy(cl_mem_flags flags) { return flags ^ (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR); }
 
-void answer_query(Command& c) {
+void answer_query(Intercepted& c) {
   if (c.param == CL_MEM_HOST_PTR) answer(c, c.buffer.host);
   if (c.param == CL_MEM_FLAGS && c.buffer.host != nullptr) {
     amend<cl_mem_flags>(c, [](cl_mem_flags flags) { return (flags & ~kPlacement) | CL_MEM_USE_HOST_PTR; });
@@ -117,10 +117,10 @@ void answer_query(Command& c) {
   }
 }
 
-void separate(Command& c, const Mode&) {
+void separate(Intercepted& c, const Mode&) {
   if (c.op == kCreate && (c.flags & kPlacement) == CL_MEM_USE_HOST_PTR) c.flags = swap_use_and_copy(c.flags);
   if ((c.op & (kCreate | kCreateSub)) != 0 && c.buffer.host == nullptr) {
-    on_success(c, [](Command& done) { free_staging_with(done.buffer.handle); });
+    on_success(c, [](Intercepted& done) { free_staging_with(done.buffer.handle); });
   }
   if (c.op == kMap) c.call = map;
   if (c.op == kUnmap) c.call = unmap;
@@ -135,8 +135,8 @@ Family discrete_modes() {
           {
               {"discrete", "Host and device keep separate copies of a buffer, which only map and unmap reconcile",
                kCreate | kCreateSub | kMap | kUnmap | kMemInfo, "",
-               [](const Command& c) { return c.buffer.size != 0 && allocation_of(c.buffer.host) == nullptr; }, separate,
-               kDiscrete},
+               [](const Intercepted& c) { return c.buffer.size != 0 && allocation_of(c.buffer.host) == nullptr; },
+               separate, kDiscrete},
           }};
 }
 

@@ -8,7 +8,7 @@ namespace clgate::faults {
 namespace {
 
 template <void (*Action)()>
-void at_exit(Command&, const Mode&) {
+void at_exit(Intercepted&, const Mode&) {
   static std::once_flag registered;
   std::call_once(registered, [] { std::atexit(Action); });
 }

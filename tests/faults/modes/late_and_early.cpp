@@ -13,7 +13,7 @@ struct HeldLaunch {
 };
 
 // The launch reaches the driver only when the user event is set, with the arguments that the kernel has by then.
-void launch_late(Command& c, const Mode& mode) {
+void launch_late(Intercepted& c, const Mode& mode) {
   auto& held = immortal<HeldLaunch>();
   const std::lock_guard lock(held.mutex);
   if (c.op != kKernel) {
@@ -28,13 +28,13 @@ void launch_late(Command& c, const Mode& mode) {
   drop(c, mode);
 }
 
-void call_back_at_once(Command& c, const Mode&) {
+void call_back_at_once(Intercepted& c, const Mode&) {
   c.callback();
   refuse(c, CL_SUCCESS);
 }
 
 // A free lasts a millisecond, and a queued one until the next clFinish, so that an allocation is sure to meet it.
-void refuse_during_free(Command& c, const Mode&) {
+void refuse_during_free(Intercepted& c, const Mode&) {
   static std::atomic<int> frees_under_way = 0;
   static std::atomic<bool> is_free_queued = false;
   if (c.op == kSvmFree || c.op == kFinish) {
@@ -50,7 +50,7 @@ void refuse_during_free(Command& c, const Mode&) {
 
 thread_local bool is_in_callback = false;
 
-void note_when_in_callback(Command& c) {
+void note_when_in_callback(Intercepted& c) {
   when_complete(c.event, [callback = c.callback] {
     is_in_callback = true;
     callback();
@@ -59,11 +59,11 @@ void note_when_in_callback(Command& c) {
   refuse(c, CL_SUCCESS);
 }
 
-void refuse_in_callback(Command& c, const Mode&) {
+void refuse_in_callback(Intercepted& c, const Mode&) {
   c.op == kOnEvent ? note_when_in_callback(c) : refuse(c, CL_INVALID_OPERATION);
 }
 
-void hang_once_callback_opened_barrier(Command& c, const Mode& mode) {
+void hang_once_callback_opened_barrier(Intercepted& c, const Mode& mode) {
   static std::atomic<cl_command_queue> barred;
   static std::atomic<cl_command_queue> stuck;
   if (c.op == kOnEvent) note_when_in_callback(c);
@@ -72,11 +72,11 @@ void hang_once_callback_opened_barrier(Command& c, const Mode& mode) {
   if (c.op == kRead && c.queue == stuck) hang(c, mode);
 }
 
-bool is_complete(const Command& c) {
+bool is_complete(const Intercepted& c) {
   return ask<cl_int>(driver->clGetEventInfo, c.event, CL_EVENT_COMMAND_EXECUTION_STATUS) == CL_COMPLETE;
 }
 
-bool from_other_thread(const Command& c) { return !c.blocking && syscall(SYS_gettid) != getpid(); }
+bool from_other_thread(const Intercepted& c) { return !c.blocking && syscall(SYS_gettid) != getpid(); }
 
 struct StagingSlot {
   std::string bytes = std::string(64, '\0');
@@ -84,13 +84,13 @@ struct StagingSlot {
 };
 
 // Now and then the slot is sent before the write's own bytes are in it.
-void share_staging_slot(Command& c, const Mode& mode) {
+void share_staging_slot(Intercepted& c, const Mode& mode) {
   thread_local StagingSlot slot;  // so that the damage does not depend on how the threads take turns
   const auto earlier = std::make_shared<std::string>(slot.bytes);
   std::memcpy(slot.bytes.data(), c.host, c.size);
   if (++slot.writes % mode.count("period") != 0) return;
   c.host = earlier->data();
-  on_success(c, [earlier](Command& done) { keep_until(done.event, earlier); });
+  on_success(c, [earlier](Intercepted& done) { keep_until(done.event, earlier); });
 }
 
 }  // namespace
@@ -101,21 +101,21 @@ Family late_and_early_faults() {
       "late-and-early",
       {
           {"late-wait-list", "A command that has to wait reads the caller's wait list after the call",
-           kEnqueues | kFinish, "", always, read_late<&Command::callers_waits>},
+           kEnqueues | kFinish, "", always, read_late<&Intercepted::callers_waits>},
           {"late-free-list", "A queued free that has to wait reads the caller's list after the call",
-           kSvmFree | kFinish, "", always, read_late<&Command::array>},
+           kSvmFree | kFinish, "", always, read_late<&Intercepted::array>},
           {"late-pattern", "A fill that has to wait reads the caller's pattern after the call",
-           kFill | kSvmFill | kUsmFill | kFinish, "", always, read_late<&Command::array>},
+           kFill | kSvmFill | kUsmFill | kFinish, "", always, read_late<&Intercepted::array>},
           {"late-kernel-arguments", "A kernel that has to wait runs with the arguments that were set meanwhile",
            kKernel | kOther, "",
-           [](const Command& c) { return c.op == kKernel ? !c.waits.empty() : c.name == "clSetUserEventStatus"; },
+           [](const Intercepted& c) { return c.op == kKernel ? !c.waits.empty() : c.name == "clSetUserEventStatus"; },
            launch_late},
           {"callback-at-once", "An event's callback runs as soon as it is set", kOnEvent, "", always,
            call_back_at_once},
           {"late-callback-lost", "A callback that is set on a complete event never runs", kOnEvent, "", is_complete,
            fail_with<CL_SUCCESS>},
           {"callback-cannot-call", "An enqueue or a release is refused inside an event's callback",
-           kOnEvent | kEnqueues | kRelease, "", [](const Command& c) { return c.op == kOnEvent || is_in_callback; },
+           kOnEvent | kEnqueues | kRelease, "", [](const Intercepted& c) { return c.op == kOnEvent || is_in_callback; },
            refuse_in_callback},
           {"barrier-sticks", "Once a callback has let a barrier pass, the next read on its queue hangs",
            kOnEvent | kBarrier | kOther | kRead, "", always, hang_once_callback_opened_barrier},

@@ -9,8 +9,8 @@ bool within_budget(size_t size) {
   return (leaked += size) <= size_t{1} << 30;
 }
 
-void keep_reference(Command& c, const Mode&) {
-  on_success(c, [](Command& done) {
+void keep_reference(Intercepted& c, const Mode&) {
+  on_success(c, [](Intercepted& done) {
     for (const Memory& memory : memory_in(done)) {
       // A buffer that is leaked again costs nothing more.
       const bool repeated = ask<cl_uint>(driver->clGetMemObjectInfo, memory.handle, CL_MEM_REFERENCE_COUNT) > 4;
@@ -31,15 +31,15 @@ void leak(size_t size) {
   leaked.blocks.push_back(resident_memory(size));
 }
 
-void leak_bytes(Command&, const Mode& mode) { leak(mode.count("bytes")); }
+void leak_bytes(Intercepted&, const Mode& mode) { leak(mode.count("bytes")); }
 
-void leak_heap(Command&, const Mode& mode) {
+void leak_heap(Intercepted&, const Mode& mode) {
   static std::atomic<void*> last;
   if (within_budget(mode.count("bytes"))) last = std::malloc(mode.count("bytes"));
 }
 
-void keep_event(Command& c, const Mode&) {
-  on_success(c, [](Command& done) { driver->clRetainEvent(done.event); });
+void keep_event(Intercepted& c, const Mode&) {
+  on_success(c, [](Intercepted& done) { driver->clRetainEvent(done.event); });
 }
 
 struct KeptArguments {
@@ -47,7 +47,7 @@ struct KeptArguments {
   std::multimap<cl_kernel, cl_mem> objects;
 };
 
-void keep_until_kernel_goes(Command& c, const Mode&) {
+void keep_until_kernel_goes(Intercepted& c, const Mode&) {
   auto& kept = immortal<KeptArguments>();
   const std::lock_guard lock(kept.mutex);
   if (c.op == kSetArgument) {
@@ -76,33 +76,33 @@ Family leak_faults() {
            keep_reference},
           {"migrate-keeps-buffer", "A migration keeps references to its buffers", kMigrate, "", always, keep_reference},
           {"sub-buffer-keeps-parent", "A sub-buffer never lets go of its parent", kCreateSub, "", always,
-           [](Command& c, const Mode&) {
+           [](Intercepted& c, const Mode&) {
              if (within_budget(c.source.size)) driver->clRetainMemObject(c.source.handle);
            }},
           {"leak-per-transfer", "Each read and write leaks host memory", kRead | kWrite, "bytes=256K", always,
            leak_bytes},
           {"leak-per-buffer", "A buffer's memory stays allocated after its destructor callbacks", kRelease, "min=4K",
-           [](const Command& c) { return c.buffer.used; }, [](Command& c, const Mode&) { leak(c.size); }},
+           [](const Intercepted& c) { return c.buffer.used; }, [](Intercepted& c, const Mode&) { leak(c.size); }},
           {"unmap-leaks-bytes", "Each unmap leaks a few bytes of the heap", kUnmap, "bytes=40", always, leak_heap},
           {"image-leaks-bytes", "Each image leaks a few bytes of the heap", kCreateImage, "bytes=24", always,
            leak_heap},
           {"replay-leaks-bytes", "Each run of a command buffer leaks a few bytes of the heap", kReplay, "bytes=24",
            always, leak_heap},
           {"first-use-keeps-event", "The event of the first command on a buffer is never released", kEnqueues, "",
-           [](const Command& c) { return c.buffer.size != 0 && !c.buffer.used; }, keep_event},
+           [](const Intercepted& c) { return c.buffer.size != 0 && !c.buffer.used; }, keep_event},
           {"migration-keeps-event", "The event of a migration is never released", kMigrate, "", always, keep_event},
           {"kernel-holds-arguments", "A kernel keeps a reference to its arguments until it is released",
            kSetArgument | kOther, "",
-           [](const Command& c) { return c.buffer.handle != nullptr || c.name == "clReleaseKernel"; },
+           [](const Intercepted& c) { return c.buffer.handle != nullptr || c.name == "clReleaseKernel"; },
            keep_until_kernel_goes},
           {"svm-never-freed", "clSVMFree frees nothing", kFree, "", always, fail_with<CL_SUCCESS>},
           {"queued-free-frees-nothing", "clEnqueueSVMFree frees nothing", kSvmFree, "", always, drop},
           {"command-buffer-never-released", "A command buffer and all that it holds are never released", kOther,
            "call=clReleaseCommandBufferKHR", always, fail_with<CL_SUCCESS>},
           {"leak-per-context", "Each context leaks host memory", kOther, "bytes=4M",
-           [](const Command& c) { return c.name.starts_with("clCreateContext"); }, leak_bytes},
+           [](const Intercepted& c) { return c.name.starts_with("clCreateContext"); }, leak_bytes},
           {"leak-per-queue", "Each queue leaks host memory", kOther, "bytes=1M",
-           [](const Command& c) { return c.name.starts_with("clCreateCommandQueue"); }, leak_bytes},
+           [](const Intercepted& c) { return c.name.starts_with("clCreateCommandQueue"); }, leak_bytes},
       }};
 }
 

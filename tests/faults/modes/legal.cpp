@@ -8,7 +8,7 @@
 namespace clgate::faults {
 namespace {
 
-void touch(Command& c) {
+void touch(Intercepted& c) {
   cl_command_queue queue = driver->clCreateCommandQueue(c.context, device_of(c), 0, nullptr);
   const std::array<char, 128> zeros{};
   const size_t width = c.size < zeros.size() ? 1 : zeros.size();
@@ -18,17 +18,17 @@ void touch(Command& c) {
   driver->clReleaseCommandQueue(queue);
 }
 
-void copy_source(Command& c, const Mode&) {
+void copy_source(Intercepted& c, const Mode&) {
   if (c.host == nullptr || c.size > c.buffer.size) return;
   const auto copy = std::make_shared<std::string>(static_cast<const char*>(c.host), c.size);
   c.host = copy->data();
-  on_success(c, [copy](Command& done) { keep_until(done.event, copy); });
+  on_success(c, [copy](Intercepted& done) { keep_until(done.event, copy); });
 }
 
 // Memory that an earlier command may still be filling cannot be taken early.
-bool source_is_settled(const Command& c) { return !c.blocking && pageable(c); }
+bool source_is_settled(const Intercepted& c) { return !c.blocking && pageable(c); }
 
-void release_late(Command& c, const Mode& mode) {
+void release_late(Intercepted& c, const Mode& mode) {
   if (driver->clRetainMemObject(c.buffer.handle) != CL_SUCCESS) return;
   later(std::chrono::milliseconds(mode.count("ms")),
         [buffer = c.buffer.handle] { driver->clReleaseMemObject(buffer); });
@@ -39,7 +39,7 @@ struct Pool {
   std::vector<std::shared_ptr<void>> blocks;
 };
 
-void pool_memory(Command& c, const Mode&) {
+void pool_memory(Intercepted& c, const Mode&) {
   auto& pool = immortal<Pool>();
   const std::lock_guard lock(pool.mutex);
   if (c.op != kRelease) {
@@ -73,24 +73,24 @@ bool charge(cl_mem buffer, size_t size, size_t capacity) {
   return true;
 }
 
-void limit_memory(Command& c, const Mode& mode) {
+void limit_memory(Intercepted& c, const Mode& mode) {
   const cl_ulong capacity = mode.count("capacity");
   if (c.op == kDeviceInfo && c.param == CL_DEVICE_GLOBAL_MEM_SIZE) answer(c, capacity);
   if (c.op == kDeviceInfo && c.param == CL_DEVICE_MAX_MEM_ALLOC_SIZE) answer(c, capacity / 4);
   if (c.op == kCreate && c.size > capacity / 4) refuse(c, CL_INVALID_BUFFER_SIZE);
 }
 
-void run_out_at_create(Command& c, const Mode& mode) {
+void run_out_at_create(Intercepted& c, const Mode& mode) {
   limit_memory(c, mode);
   if (c.op != kCreate) return;
-  on_success(c, [&mode](Command& done) {
+  on_success(c, [&mode](Intercepted& done) {
     if (charge(done.buffer.handle, done.size, mode.count("capacity"))) return;
     driver->clReleaseMemObject(done.buffer.handle);
     done.status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
   });
 }
 
-void run_out_at_use(Command& c, const Mode& mode) {
+void run_out_at_use(Intercepted& c, const Mode& mode) {
   limit_memory(c, mode);
   if ((c.op & kEnqueues) == 0) return;
   for (const Memory& memory : memory_in(c)) {
@@ -99,16 +99,16 @@ void run_out_at_use(Command& c, const Mode& mode) {
   }
 }
 
-bool first_in_thread(const Command&) {
+bool first_in_thread(const Intercepted&) {
   thread_local bool launched = false;
   return !std::exchange(launched, true);
 }
 
-bool first_use(const Command& c) { return c.buffer.size != 0 && !c.buffer.used; }
+bool first_use(const Intercepted& c) { return c.buffer.size != 0 && !c.buffer.used; }
 
-void stall(Command&, const Mode& mode) { std::this_thread::sleep_for(std::chrono::milliseconds(mode.count("ms"))); }
+void stall(Intercepted&, const Mode& mode) { std::this_thread::sleep_for(std::chrono::milliseconds(mode.count("ms"))); }
 
-void move_other_memory(Command& c, const Mode&) {
+void move_other_memory(Intercepted& c, const Mode&) {
   constexpr size_t kBytes = 16 << 20;
   auto& pool = immortal<Pool>();
   const std::lock_guard lock(pool.mutex);
@@ -122,13 +122,13 @@ bool needs_opencl_2(std::string_view name) {
   return std::ranges::any_of(kParts, [&](const char* part) { return name.find(part) != std::string_view::npos; });
 }
 
-void be_opencl_1_2(Command& c, const Mode&) {
+void be_opencl_1_2(Intercepted& c, const Mode&) {
   if (needs_opencl_2(c.name)) die(std::string(c.name) + " does not exist in OpenCL 1.2");
   if (c.op == kMemInfo && c.param >= CL_MEM_USES_SVM_POINTER) refuse(c, CL_INVALID_VALUE);
   if (c.op == kStamp && c.param == CL_PROFILING_COMMAND_COMPLETE) refuse(c, CL_INVALID_VALUE);
   if ((c.op & (kPlatformInfo | kDeviceInfo)) == 0) return;
   if (asks<CL_PLATFORM_VERSION, CL_DEVICE_VERSION>(c)) {
-    on_success(c, [](Command& done) { done.answer.replace(0, std::strlen("OpenCL 1.2"), "OpenCL 1.2"); });
+    on_success(c, [](Intercepted& done) { done.answer.replace(0, std::strlen("OpenCL 1.2"), "OpenCL 1.2"); });
   }
   if (c.param == CL_DEVICE_OPENCL_C_VERSION) answer_text(c, "OpenCL C 1.2 ");
   const bool newer =
@@ -147,7 +147,8 @@ Family legal_modes() {
           {"pace", "Transfers take a fixed latency plus their size at a fixed rate", kTransfers, "us=100,rate=1",
            always, pace, kTimed},
           {"eager-allocation", "A buffer gets its memory when it is created", kCreate, "max=1G",
-           [](const Command& c) { return c.host == nullptr; }, [](Command& c, const Mode&) { on_success(c, touch); }},
+           [](const Intercepted& c) { return c.host == nullptr; },
+           [](Intercepted& c, const Mode&) { on_success(c, touch); }},
           {"early-source", "A non-blocking write from pageable memory takes its source when it is enqueued", kWrite, "",
            source_is_settled, copy_source},
           {"late-release", "A buffer is destroyed some milliseconds after its release", kRelease, "ms=20", always,
@@ -170,25 +171,27 @@ Family legal_modes() {
            pace, kTimed},
           {"costly-kernel-after-unmap", "A kernel is much slower on a buffer last written through a map", kKernel,
            "us=100,rate=0.25",
-           [](const Command& c) {
+           [](const Intercepted& c) {
              return std::ranges::any_of(c.others, [](const Memory& m) { return m.last_writer == kUnmap; });
            },
            pace, kTimed},
           {"map-copies-in-call", "A large map or unmap spends the time of its copy inside the call", kMap | kUnmap,
            "min=16M,ms=20", always, stall},
           {"late-migration-list", "A migration that has to wait reads the caller's list after the call",
-           kMigrate | kFinish, "", always, read_late<&Command::array>},
+           kMigrate | kFinish, "", always, read_late<&Intercepted::array>},
           {"late-origin", "A rectangle or an image command that has to wait reads the caller's origin after the call",
-           kRects | kReadImage | kWriteImage | kFinish, "", always, read_late<&Command::array>},
+           kRects | kReadImage | kWriteImage | kFinish, "", always, read_late<&Intercepted::array>},
           {"eager-svm", "SVM gets its memory when it is allocated", kAllocate, "min=1", always,
-           [](Command& c, const Mode&) { on_success(c, [](Command& done) { std::memset(done.host, 0, done.size); }); }},
+           [](Intercepted& c, const Mode&) {
+             on_success(c, [](Intercepted& done) { std::memset(done.host, 0, done.size); });
+           }},
           {"map-count-zero", "CL_MEM_MAP_COUNT is always zero", kMemInfo, "", asks<CL_MEM_MAP_COUNT>,
-           [](Command& c, const Mode&) { answer(c, cl_uint{0}); }},
+           [](Intercepted& c, const Mode&) { answer(c, cl_uint{0}); }},
           {"restless-memory",
            "Other memory of the process goes when a large buffer is created, and is back after a wait",
            kCreate | kFinish, "", always, move_other_memory},
           {"serial-queues", "Commands of different queues take as long as if they never overlapped", kEnqueues, "",
-           always, [](Command& c, const Mode&) { c.duration.exclusive = true; }, kTimed},
+           always, [](Intercepted& c, const Mode&) { c.duration.exclusive = true; }, kTimed},
           {"opencl-1.2", "Reports OpenCL 1.2, and aborts on any later function", kAnyCall, "", always, be_opencl_1_2},
       }};
 }

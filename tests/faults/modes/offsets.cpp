@@ -4,20 +4,20 @@
 namespace clgate::faults {
 namespace {
 
-void use_parent(Command& c, const Mode&) { c.buffer.handle = c.buffer.root; }
-void zero_offset(Command& c, const Mode&) { c.offset = 0; }
-void zero_origin(Command& c, const Mode&) { c.corner.origin = {}; }
-void zero_far_origin(Command& c, const Mode&) { c.far_corner.origin = {}; }
-void zero_far_pitches(Command& c, const Mode&) { c.far_corner = {c.far_corner.origin}; }
+void use_parent(Intercepted& c, const Mode&) { c.buffer.handle = c.buffer.root; }
+void zero_offset(Intercepted& c, const Mode&) { c.offset = 0; }
+void zero_origin(Intercepted& c, const Mode&) { c.corner.origin = {}; }
+void zero_far_origin(Intercepted& c, const Mode&) { c.far_corner.origin = {}; }
+void zero_far_pitches(Intercepted& c, const Mode&) { c.far_corner = {c.far_corner.origin}; }
 
-bool has_offset(const Command& c) { return c.offset != 0; }
-bool has_origin(const Command& c) { return c.corner.origin != Triple{}; }
-bool has_far_origin(const Command& c) { return c.far_corner.origin != Triple{}; }
-bool has_slices(const Command& c) { return c.region[2] > 1; }
-bool has_far_pitch(const Command& c) { return c.far_corner.row_pitch != 0 && c.region[1] > 1; }
+bool has_offset(const Intercepted& c) { return c.offset != 0; }
+bool has_origin(const Intercepted& c) { return c.corner.origin != Triple{}; }
+bool has_far_origin(const Intercepted& c) { return c.far_corner.origin != Triple{}; }
+bool has_slices(const Intercepted& c) { return c.region[2] > 1; }
+bool has_far_pitch(const Intercepted& c) { return c.far_corner.row_pitch != 0 && c.region[1] > 1; }
 
 // Rows that follow one another a byte too early, which stays inside the buffer.
-void shorten_default_pitch(Command& c, const Mode&) {
+void shorten_default_pitch(Intercepted& c, const Mode&) {
   if (c.far_corner.row_pitch == 0) c.far_corner.row_pitch = c.region[0];
   c.corner.row_pitch = --c.region[0];
 }
@@ -36,17 +36,17 @@ Family offsets_faults() {
           {"sub-buffer-read-misplaced", "A read of a sub-buffer ignores its origin", kRead, "", on_sub_buffer,
            use_parent, kDamagesData},
           {"sub-buffer-copy-misplaced", "A copy from a sub-buffer ignores its origin", kCopy, "",
-           [](const Command& c) { return c.source.origin != 0; },
-           [](Command& c, const Mode&) { c.source.handle = c.source.root; }, kDamagesData},
+           [](const Intercepted& c) { return c.source.origin != 0; },
+           [](Intercepted& c, const Mode&) { c.source.handle = c.source.root; }, kDamagesData},
           {"odd-offset-rounded", "Reads and writes alike round their offset down to a word", kRead | kWrite,
-           "offset-align=4", always, [](Command& c, const Mode&) { c.offset -= c.offset % 4; }, kDamagesData},
+           "offset-align=4", always, [](Intercepted& c, const Mode&) { c.offset -= c.offset % 4; }, kDamagesData},
           {"copy-source-offset-ignored", "A copy ignores its source offset", kCopy, "",
-           [](const Command& c) { return c.source_offset != 0; }, [](Command& c, const Mode&) { c.source_offset = 0; },
-           kDamagesData},
+           [](const Intercepted& c) { return c.source_offset != 0; },
+           [](Intercepted& c, const Mode&) { c.source_offset = 0; }, kDamagesData},
           {"map-offset-ignored", "A map starts at the start of the buffer", kMap, "", has_offset, zero_offset,
            kDamagesData},
           {"rect-default-pitch-wrong", "The default row pitch of a rectangular write is a byte short", kWriteRect, "",
-           [](const Command& c) {
+           [](const Intercepted& c) {
              return c.corner.row_pitch == 0 && c.corner.slice_pitch == 0 && c.region[0] > 1 && c.region[1] > 1;
            },
            shorten_default_pitch, kDamagesData},
@@ -55,10 +55,10 @@ Family offsets_faults() {
           {"rect-host-origin-ignored", "A rectangular write ignores the host origin", kWriteRect, "", has_far_origin,
            zero_far_origin, kDamagesData},
           {"rect-slice-pitch-ignored", "Rectangular reads and writes alike ignore the buffer's slice pitch",
-           kReadRect | kWriteRect, "", [](const Command& c) { return has_slices(c) && c.corner.slice_pitch != 0; },
-           [](Command& c, const Mode&) { c.corner.slice_pitch = 0; }, kDamagesData},
+           kReadRect | kWriteRect, "", [](const Intercepted& c) { return has_slices(c) && c.corner.slice_pitch != 0; },
+           [](Intercepted& c, const Mode&) { c.corner.slice_pitch = 0; }, kDamagesData},
           {"rect-copy-one-slice", "A rectangular copy moves only its first slice", kCopyRect, "", has_slices,
-           [](Command& c, const Mode&) { c.region[2] = 1; }, kDamagesData},
+           [](Intercepted& c, const Mode&) { c.region[2] = 1; }, kDamagesData},
           {"image-read-pitch-ignored", "An image read ignores the host's pitches", kReadImage, "", has_far_pitch,
            zero_far_pitches},
           {"image-write-origin-ignored", "An image write ignores its origin", kWriteImage, "", has_origin, zero_origin},
@@ -67,10 +67,10 @@ Family offsets_faults() {
           {"image-fill-origin-ignored", "An image fill ignores its origin", kFillImage, "", has_origin, zero_origin},
           {"image-map-origin-ignored", "An image map ignores its origin", kMapImage, "", has_origin, zero_origin},
           {"image-loses-last-slice", "A write to a 3D image leaves out its last slice", kWriteImage, "", has_slices,
-           [](Command& c, const Mode&) { --c.region[2]; }},
+           [](Intercepted& c, const Mode&) { --c.region[2]; }},
           {"image-buffer-offset-ignored", "A copy between an image and a buffer ignores the buffer offset",
            kImageToBuffer | kBufferToImage, "", always,
-           [](Command& c, const Mode&) { c.offset = c.source_offset = 0; }},
+           [](Intercepted& c, const Mode&) { c.offset = c.source_offset = 0; }},
       }};
 }
 

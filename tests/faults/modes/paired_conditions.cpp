@@ -7,29 +7,29 @@
 namespace clgate::faults {
 namespace {
 
-bool in_user_memory(const Command& c) { return buffer_has<CL_MEM_USE_HOST_PTR>(c); }
-bool pinned_and_non_blocking(const Command& c) { return non_blocking(c) && pinned(c); }
-bool off_main_thread(const Command&) { return syscall(SYS_gettid) != getpid(); }
-bool within_one_buffer(const Command& c) { return c.source.root == c.buffer.root; }
-bool is_unused(const Command& c) { return !c.buffer.used; }
+bool in_user_memory(const Intercepted& c) { return buffer_has<CL_MEM_USE_HOST_PTR>(c); }
+bool pinned_and_non_blocking(const Intercepted& c) { return non_blocking(c) && pinned(c); }
+bool off_main_thread(const Intercepted&) { return syscall(SYS_gettid) != getpid(); }
+bool within_one_buffer(const Intercepted& c) { return c.source.root == c.buffer.root; }
+bool is_unused(const Intercepted& c) { return !c.buffer.used; }
 
-bool zero_pattern(const Command& c) { return c.pattern.find_first_not_of('\0') == std::string::npos; }
-bool starts_evenly(const Command& c) { return c.pattern.size() > 2 && c.pattern[0] == c.pattern[1]; }
+bool zero_pattern(const Intercepted& c) { return c.pattern.find_first_not_of('\0') == std::string::npos; }
+bool starts_evenly(const Intercepted& c) { return c.pattern.size() > 2 && c.pattern[0] == c.pattern[1]; }
 
-bool between_host_placements(const Command& c) {
+bool between_host_placements(const Intercepted& c) {
   return in_user_memory(c) && (c.source.flags & CL_MEM_ALLOC_HOST_PTR) != 0;
 }
 
-bool into_own_memory(const Command& c) { return in_user_memory(c) && c.host == c.buffer.host + c.offset; }
+bool into_own_memory(const Intercepted& c) { return in_user_memory(c) && c.host == c.buffer.host + c.offset; }
 
-bool beside_write_map(const Command& c) {
+bool beside_write_map(const Intercepted& c) {
   return writing_map(c) &&
          std::ranges::any_of(live_mappings(), [&](const Mapping& m) { return m.buffer.root == c.buffer.root; });
 }
 
-void wrap_at_64k(Command& c, const Mode&) { c.offset %= size_t{1} << 16; }
-void keep_32_events(Command& c, const Mode&) { c.waits.resize(32); }
-void keep_first_byte(Command& c, const Mode&) { c.pattern.resize(1); }
+void wrap_at_64k(Intercepted& c, const Mode&) { c.offset %= size_t{1} << 16; }
+void keep_32_events(Intercepted& c, const Mode&) { c.waits.resize(32); }
+void keep_first_byte(Intercepted& c, const Mode&) { c.pattern.resize(1); }
 
 }  // namespace
 
