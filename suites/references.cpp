@@ -80,10 +80,10 @@ class Holders {
     bool is_needed = holds(Holder::mapping) || holds(Holder::command);
     for (auto link = chain_.rbegin(); link != chain_.rend(); ++link) {
       is_needed = is_needed || holds(link->holder);
-      const Finding found = is_needed ? none_destroyed(link->destructors, 1) : all_destroyed(link->destructors);
+      const Assertion is_right = is_needed ? none_destroyed(link->destructors, 1) : all_destroyed(link->destructors);
       if (holds(Holder::command) && block_->is_open()) return;
-      if (holds(Holder::command)) assert_before_commands_run(found);
-      assert_that(found, fmt::format("the {}", model::name_of(link->holder)));
+      if (holds(Holder::command)) assert_before_commands_run(is_right);
+      assert_that(is_right, fmt::format("the {}", model::name_of(link->holder)));
       if (holds(link->holder) && !holds(Holder::command)) assert_that(is_intact(*link->object));
     }
   }
@@ -116,12 +116,10 @@ class Holders {
 
 CLGATE_CONTRACT(Lifetime, LastHolderDestroys,
                 "An object lasts while a sub-buffer, an image or a command needs it, and not for a kernel's argument",
-                combine(release_orders(), kMainPlacements)
-                    .profiles([](const ReleaseOrder& order, Placement placement) {
-                      const std::size_t most = placement == Placement::device ? 3 : 2;
-                      return order.holders.size() <= most ? Profile::standard : Profile::deep;
-                    })
-                    .since("1.1.0"),
+                combine(release_orders(), kMainPlacements).profiles([](const ReleaseOrder& order, Placement placement) {
+                  const std::size_t most = placement == Placement::device ? 3 : 2;
+                  return order.holders.size() <= most ? Profile::standard : Profile::deep;
+                }),
                 .rule = rules::kReleasing) {
   const auto& [order, placement] = GetParam();
   Holders holders(order, placement);
@@ -135,9 +133,7 @@ CLGATE_CONTRACT(Lifetime, LastHolderDestroys,
 
 CLGATE_CONTRACT(Lifetime, CommandHoldsItsObjects,
                 "Objects that are released straight after an enqueue last until the command ends, and no longer",
-                combine(cells_that_may_release())
-                    .profiles([](const Cell& cell) { return usual_or_one_in(3, cell); })
-                    .since("1.1.0"),
+                combine(cells_that_may_release()).profiles([](const Cell& cell) { return usual_or_one_in(3, cell); }),
                 .rule = rules::kReleasing) {
   const auto& [cell] = GetParam();
   Destructors destructors;
@@ -151,7 +147,7 @@ CLGATE_CONTRACT(Lifetime, CommandHoldsItsObjects,
 
     command.release_objects();
 
-    const Finding lasted = none_destroyed(destructors, watched);
+    const Assertion lasted = none_destroyed(destructors, watched);
     if (!block.is_open()) assert_before_commands_run(lasted);
     block.open();
   }

@@ -8,6 +8,7 @@
 #include <random>
 #include <utility>
 
+#include "check/assertions.hpp"
 #include "check/context.hpp"
 #include "check/running.hpp"
 #include "device/errors.hpp"
@@ -29,9 +30,9 @@ class AssertionCatcher : public testing::ScopedFakeTestPartResultReporter {
   }
 };
 
-Stop stop_after(const cl::Error& error) {
+model::Observation ending_after(const cl::Error& error) {
   Running::current().check.call_failed = true;
-  Finding failure = failed_call(error.what(), device::error_name(error.err()));
+  model::Observation failure = failed_call(error.what(), device::error_name(error.err()));
   if (const auto* build = dynamic_cast<const cl::BuildError*>(&error)) {
     for (const auto& [device, log] : build->getBuildLog()) failure.detail += '\n' + log;
   }
@@ -41,16 +42,16 @@ Stop stop_after(const cl::Error& error) {
             .detail = "too little free device memory\n" + failure.detail,
             .external = true};
   }
-  return stop_for(failure);
+  return failure;
 }
 
 void attempt(const std::function<void()>& step) {
   try {
     step();
-  } catch (const Stop& stop) {
-    conclude_with(stop);
+  } catch (const model::Observation& ending) {
+    conclude_with(ending);
   } catch (const cl::Error& error) {
-    conclude_with(stop_after(error));
+    conclude_with(ending_after(error));
   } catch (const std::exception& error) {
     conclude_with({Outcome::broken, fmt::format("the check could not run: {}", error.what()), "harness fault"});
   }
@@ -64,7 +65,8 @@ std::uint32_t seed_for(const std::string& id, std::uint64_t run_seed) {
   return mixed;
 }
 
-/// Cards may share a PCIe switch. Contexts, which take far longer than a rate does, are made side by side.
+/// Cards that are tested at once take turns to measure a rate, since they may share a PCIe switch. The context is made
+/// before the turn, since that takes far longer than a rate does.
 std::optional<os::Lock> turn_for(const Entry& entry) {
   const auto file = job().inputs.find(protocol::kTurnInput);
   if (file == job().inputs.end() || entry.info.kind != model::Kind::rate) return std::nullopt;
@@ -74,11 +76,14 @@ std::optional<os::Lock> turn_for(const Entry& entry) {
 
 model::Observation observe(const Entry& entry) {
   Running& running = Running::current();
-  const std::string_view suite = entry.family->suite;
-  // Sequences leave the features out as they are generated.
-  running.check = {.seed = seed_for(entry.info.id, running.job.seed()),
-                   .heeds_avoided = entry.info.since != CaseLabel().since && suite != model::kRegressionSuite &&
-                                    suite != model::kSequenceSuite && suite != model::kOwnSuite};
+  // Regression is there to meet known bugs, and sequences leave features out by themselves.
+  const std::string_view suite = model::suite_of(entry.info.id);
+  const bool is_ordinary =
+      suite != model::kRegressionSuite && suite != model::kSequenceSuite && suite != model::kOwnSuite;
+  const auto own_list = job().avoid_by_check.find(entry.info.id);
+  running.check = {.seed = seed_for(entry.info.id, job().seed()),
+                   .heeds_avoided = is_ordinary,
+                   .avoid = is_ordinary && own_list != job().avoid_by_check.end() ? own_list->second : job().avoid};
   running.send({.started = entry.info.id});
   {
     const AssertionCatcher catcher;
@@ -118,7 +123,7 @@ void register_tests(const std::vector<Entry>& entries, const Conclusion& conclud
   std::map<std::string_view, int> visits;
   std::string_view previous;
   for (const Entry& entry : entries) {
-    const std::string_view suite = entry.family->suite;
+    const std::string_view suite = model::suite_of(entry.info.id);
     const int visit = visits[suite] += std::exchange(previous, suite) == suite ? 0 : 1;
     const std::string name = visit == 1 ? std::string(suite) : fmt::format("{}/{}", suite, visit);
     const std::string& id = entry.info.id;

@@ -41,7 +41,8 @@ double rounded(double value) { return model::round_to_digits(value, 5); }
 /// operations are too short to even out their own noise.
 std::vector<Repeat> take_large_repeats(const std::function<Repeat(int)>& repeat) {
   std::vector<Repeat> repeats;
-  double timed = 0;
+  double timed = repeats.emplace_back(repeat(0)).timing.wall;
+  const KnownCalls known;
   while (repeats.size() < kFewestLargeRepeats || (repeats.size() < kMostLargeRepeats && timed < kLargeTimedSeconds))
     timed += repeats.emplace_back(repeat(static_cast<int>(repeats.size()))).timing.wall;
   return repeats;
@@ -74,7 +75,7 @@ model::Measurement with_sample(model::Measurement shape, const std::vector<Repea
     sample.event_value = in_unit(*event);
   if (const auto delay = median_of(repeats, [](const Repeat& one) { return one.timing.start_delay; }))
     sample.start_delay_us = rounded(*delay * 1e6);
-  // Pair by pair, since the two of a pair meet the same host.
+  // The ratio is taken for each repeat, since a transfer and its witness then meet the same load on the host.
   const auto ratio_to = [&](std::optional<double> Repeat::*witness) {
     const auto ratio = median_of(repeats, [&](const Repeat& one) {
       const std::optional<double>& seconds = one.*witness;
