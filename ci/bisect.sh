@@ -8,8 +8,9 @@ if (($# < 2)) || ! command -v clgate >/dev/null; then
   exit 255
 fi
 bash -c "$1" || exit 125
-# With --against, a rate that is too noisy to judge must skip the commit, and not count as good.
-[[ " ${*:3}" != *" --against"* && -z ${CLGATE_AGAINST:-} ]] || export CLGATE_STRICT=${CLGATE_STRICT:-1}
+# With nothing to compare traits and rates with, the contracts and limits alone decide.
+[[ -d baselines || " ${*:3}" =~ \ --(against|baselines) || -n ${CLGATE_AGAINST:-}${CLGATE_AGAINST_RESULTS:-}${CLGATE_BASELINES:-} ]] ||
+  export CLGATE_STRICT=${CLGATE_STRICT:-0}
 clgate run --icd "$(realpath -ms -- "$2")" "${@:3}"
 status=$?
 # A run that could not start, or that judged nothing, says nothing about the commit.

@@ -37,7 +37,7 @@ prepare() {
 
 gate() {
   prepare
-  clgate run --strict "$@"
+  CLGATE_STRICT=1 clgate run "$@"
 }
 
 compare() {

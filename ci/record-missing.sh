@@ -10,7 +10,8 @@ while (($#)); do
   option=("$1")
   case $1 in
     -h | --help) exit ;;
-    --*=* | --strict | --no-timing | --exhaust-memory | --verbose | --trace | --resume | --no-built-in | --retry-avoided) ;;
+    --*=* | --strict | --no-strict | --no-timing | --exhaust-memory | --verbose | --trace | --resume | --no-built-in | \
+      --retry-avoided) ;;
     *) option=("${@:1:2}") ;;
   esac
   shift ${#option[@]}

@@ -4,9 +4,9 @@
 
 #include "baseline/store.hpp"
 #include "commands.hpp"
+#include "fleet/inputs.hpp"
 #include "fleet/merger.hpp"
 #include "judge/update.hpp"
-#include "model/results_file.hpp"
 #include "model/text.hpp"
 #include "options/arguments.hpp"
 #include "os/error.hpp"
@@ -65,7 +65,7 @@ void drop_rates_of_outliers(std::vector<model::HostRun>& runs) {
 std::vector<model::HostRun> selected_runs(const std::vector<std::string>& paths, model::Selection selection) {
   selection.profile = model::Profile::deep;
   selection.exhaust_memory = true;
-  std::vector<model::HostRun> runs = model::read_runs({paths.begin(), paths.end()});
+  std::vector<model::HostRun> runs = fleet::read_runs({paths.begin(), paths.end()});
   validate_selectors(runs, selection.devices);
   drop_rates_of_outliers(runs);
   for (model::HostRun& run : runs) {
@@ -87,7 +87,7 @@ bool print_errors(const std::vector<model::HostRun>& runs) {
   bool any = false;
   const auto print = [&](const model::HostRun& run, const std::vector<model::Problem>& problems) {
     for (const model::Problem& problem : problems) {
-      if (!is_red(problem.verdict) || problem.id == model::kMissingBaseline) continue;
+      if (!is_red(problem.verdict) || is_about_reference(problem)) continue;
       os::print(stdout,
                 model::clean_text(fmt::format("{} {}{}: {}\n", model::upper_case(name_of(problem.verdict)), problem.id,
                                               runs.size() > 1 ? " on " + run.host : "", problem.message)));
@@ -126,7 +126,7 @@ void print_update(const os::Path& file, const char* outcome, const judge::Update
                         update.disturbed.front(), update.disturbed.size() > 1 ? " and in other runs" : "");
   }
   for (const auto& [reason, count] : update.inconclusive) {
-    text += fmt::format("not recorded, so --strict may miss an entry: {} inconclusive: {}\n",
+    text += fmt::format("not recorded, so a run may miss an entry: {} inconclusive: {}\n",
                         model::count_of(count, "check was", "checks were"), reason);
   }
   if (!update.refused.empty()) {

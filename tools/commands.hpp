@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "model/status.hpp"
+#include "model/verdict.hpp"
 
 namespace clgate::tools {
 

@@ -18,7 +18,7 @@ ExitStatus compare(const Arguments& arguments) {
   line.operands(paths);
   add_tolerance_options(line, options.judging);
   add_no_built_in_option(line, options.judging);
-  line.flag("strict", "what was not compared fails, and too much that is inconclusive exits 2", options.judging.strict);
+  add_strict_options(line, options.judging);
   add_out_option(line, out, "default: none");
   add_verbose_option(line, verbose);
   if (!line.parse(arguments)) return ExitStatus::passed;

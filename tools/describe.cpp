@@ -1,4 +1,5 @@
 #include "commands.hpp"
+#include "judge/status.hpp"
 #include "options/arguments.hpp"
 #include "os/terminal.hpp"
 #include "output.hpp"
@@ -24,7 +25,7 @@ ExitStatus describe(const Arguments& arguments) {
   };
   const auto show = [](const model::Results& results, const std::string& folder) {
     os::print(stdout, report::describe_report(results));
-    if (model::Tally(results).status() == ExitStatus::failed) return show_verdicts()(results, folder);
+    if (judge::Tally(results).status() == ExitStatus::failed) return show_verdicts()(results, folder);
     if (!folder.empty()) os::print(stdout, "Reports are in " + folder + '\n');
   };
   const ExitStatus status = run_into(out, options, work, show);

@@ -43,6 +43,7 @@ std::string to_text(const Listed& listed) {
   row("UUID", device.uuid);
   row("platform", fmt::format("{} ({}, {})", device.platform, name_of(device.type), device.opencl_version));
   row("driver", fmt::format("{} ({})", device.driver_version, device.library));
+  row("fingerprint", device.fingerprint);
   row("link", device.link ? describe(*device.link) : "none");
   row("ceiling", device.ceiling
                      ? fmt::format("{:.1f} GB/s ({})", device.ceiling->gigabytes_per_second, device.ceiling->source)

@@ -2,8 +2,8 @@
 #include <fmt/ranges.h>
 
 #include "commands.hpp"
-#include "fleet/shards.hpp"
-#include "model/results_file.hpp"
+#include "fleet/host_names.hpp"
+#include "fleet/inputs.hpp"
 #include "model/text.hpp"
 #include "options/command_line.hpp"
 #include "os/error.hpp"
@@ -28,18 +28,28 @@ ExitStatus export_results(const Arguments& arguments) {
   if (inputs.empty()) throw Error("name at least one results.json, or a folder of them");
   if (!format) throw Error("name the format with --format: one of " + formats);
 
-  const std::vector<model::HostRun> runs = fleet::join_shards(model::read_runs({inputs.begin(), inputs.end()}));
-  report::Export exported = export_rates(runs, *format);
-  for (const model::HostRun& run : runs) {
-    for (const model::Problem& problem : run.problems)
-      exported.notes.push_back(fmt::format("{}{}{}: {}", run.host, run.started.empty() ? "" : ", ", run.started,
-                                           model::gist_of(problem.message)));
+  report::Export exported;
+  std::vector<std::string> notes;
+  fleet::RunFilter filter;
+  fleet::HostNames names;
+  fleet::for_each_results(fleet::find_results({inputs.begin(), inputs.end()}), fleet::read_results,
+                          [&](model::Results results, bool is_merge) {
+                            for (model::HostRun& run : results.runs) {
+                              run.host = names.identify(run.host);
+                              if (!filter.is_new(run, is_merge)) continue;
+                              exported.add(run);
+                              for (const model::Problem& problem : run.problems)
+                                notes.push_back(fmt::format("{}{}{}: {}", run.host, run.started.empty() ? "" : ", ",
+                                                            run.started, model::gist_of(problem.message)));
+                            }
+                          });
+  if (exported.empty()) {
+    notes.emplace_back("these results hold no rate");
+  } else {
+    std::ranges::move(exported.write(*format, os::print_answer), std::back_inserter(notes));
   }
-  if (exported.text.empty()) exported.notes.emplace_back("these results hold no rate");
-  os::print_answer(exported.text);
-  for (const std::string& note : exported.notes)
-    os::print(stderr, fmt::format("clgate: {}\n", model::clean_line(note)));
-  return exported.text.empty() ? ExitStatus::nothing_judged : ExitStatus::passed;
+  for (const std::string& note : notes) os::print(stderr, fmt::format("clgate: {}\n", model::clean_line(note)));
+  return exported.empty() ? ExitStatus::nothing_judged : ExitStatus::passed;
 }
 
 }  // namespace clgate::tools

@@ -23,13 +23,11 @@ constexpr double kSecondsToWindUp = 0.25;
 /// lost.
 model::NodeHealth with_earlier_counts(model::NodeHealth node, const model::NodeHealth& last) {
   for (const CardHealth& before : last.cards) {
-    const auto card = std::ranges::find_if(node.cards, [&](const CardHealth& now) {
-      return now.device.selector == before.device.selector ||
-             (!now.device.uuid.empty() && now.device.uuid == before.device.uuid);
-    });
+    const auto card =
+        std::ranges::find_if(node.cards, [&](const CardHealth& now) { return before.is_succeeded_by(now.device); });
     if (card == node.cards.end()) {
       node.cards.push_back({before.device, {{model::Health::healthy, "not checked this time"}}, before.state});
-    } else if (!card->state && card->device.uuid == before.device.uuid) {
+    } else if (!card->state && before.is_of(card->device)) {
       card->state = before.state;
     }
   }

@@ -13,30 +13,30 @@
 namespace clgate::tools {
 namespace {
 
-struct Command {
+struct Subcommand {
   std::string_view name;
   const char* summary;
   ExitStatus (*function)(const Arguments&);
 };
 
 constexpr std::array kCommands{
-    Command{"devices", "show each device: its key, driver, link, ceiling and baseline", devices},
-    Command{"list", "show each check with its kind and purpose", list},
-    Command{"describe", "show how a device handles memory, with no baseline", describe},
-    Command{"run", "run the checks, and pass or fail each device", run},
-    Command{"health", "check all cards of a node within seconds", health},
-    Command{"baseline update", "record or update the baseline of each device", baseline_update},
-    Command{"baseline show", "show the stored baselines", baseline_show},
-    Command{"baseline check", "check the baseline files, with no driver", baseline_check},
-    Command{"compare", "judge one set of results against another", compare},
-    Command{"report", "make the reports again from results, of one host or a fleet", report},
-    Command{"export", "print curves and rates for a tool that keeps their history", export_results},
-    Command{"explore", "search for driver bugs with random sequences of commands", explore},
+    Subcommand{"devices", "show each device: its key, driver, link, ceiling and baseline", devices},
+    Subcommand{"list", "show each check with its kind and purpose", list},
+    Subcommand{"describe", "show how a device handles memory, with no baseline", describe},
+    Subcommand{"run", "run the checks, and pass or fail each device", run},
+    Subcommand{"health", "check all cards of a node within seconds", health},
+    Subcommand{"baseline update", "record or update the baseline of each device", baseline_update},
+    Subcommand{"baseline show", "show the stored baselines", baseline_show},
+    Subcommand{"baseline check", "check the baseline files, with no driver", baseline_check},
+    Subcommand{"compare", "judge one set of results against another", compare},
+    Subcommand{"report", "make the reports again from results, of one host or a fleet", report},
+    Subcommand{"export", "print curves and rates for a tool that keeps their history", export_results},
+    Subcommand{"explore", "search for driver bugs with random sequences of commands", explore},
 };
 
 std::string command_table(std::string_view prefix) {
   std::string table = "Commands:\n";
-  for (const Command& command : kCommands) {
+  for (const Subcommand& command : kCommands) {
     if (command.name.starts_with(prefix)) table += fmt::format("  {:<17}{}\n", command.name, command.summary);
   }
   return table;
@@ -53,7 +53,7 @@ std::string help(std::string_view prefix) {
 }
 
 ExitStatus dispatch(const Arguments& arguments) {
-  for (const Command& command : kCommands) {
+  for (const Subcommand& command : kCommands) {
     const Arguments words = model::split(command.name, " ");
     const auto [word, rest] = std::ranges::mismatch(words, arguments);
     if (word == words.end()) return command.function({rest, arguments.end()});

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "fleet/inputs.hpp"
+#include "judge/status.hpp"
 #include "model/journal.hpp"
 #include "model/results_file.hpp"
 #include "os/error.hpp"
@@ -9,6 +11,7 @@
 #include "os/lock.hpp"
 #include "os/signals.hpp"
 #include "os/terminal.hpp"
+#include "report/causes.hpp"
 #include "report/reports.hpp"
 #include "runner/host_run.hpp"
 
@@ -52,8 +55,8 @@ void add_out_option(CommandLine& line, std::string& out, const std::string& defa
 }
 
 void keep_out_of(const std::string& path, const std::string& out) {
-  for (const os::Path& file : model::find_results(path)) {
-    if (std::error_code absent; !out.empty() && equivalent(file, os::Path(out) / "results.json", absent)) {
+  for (const os::Path& file : fleet::find_results({path})) {
+    if (std::error_code absent; !out.empty() && equivalent(file, os::Path(out) / model::kResultsFile, absent)) {
       throw Error(fmt::format("--out {} would overwrite {}, which is being compared", out, file.string()));
     }
   }
@@ -78,6 +81,7 @@ model::ExitStatus run_into(const std::string& out, const model::Options& options
   model::Results results;
   try {
     results = work();
+    report::put_into_words(results);
   } catch (const std::exception& error) {
     write({{runner::unfinished_run(options, fmt::format("clgate could not run: {}", error.what()))}});
     throw;
@@ -88,12 +92,10 @@ model::ExitStatus run_into(const std::string& out, const model::Options& options
     show(results, "");
     throw;
   }
-  const auto is_unfinished = [](const model::HostRun& run) {
-    return std::ranges::count(run.problems, model::kUnfinished, &model::Problem::id) > 0;
-  };
+  const auto is_unfinished = [](const model::HostRun& run) { return run.has_problem(model::kUnfinished); };
   if (!out.empty() && std::ranges::none_of(results.runs, is_unfinished)) remove_journal(out);
   show(results, out);
-  const model::ExitStatus status = model::Tally(results).status();
+  const model::ExitStatus status = judge::Tally(results).status();
   if (status != model::ExitStatus::failed) os::throw_if_stopped("the reports are complete");
   return status;
 }

@@ -4,7 +4,6 @@
 #include <string>
 
 #include "model/results.hpp"
-#include "model/status.hpp"
 #include "options/command_line.hpp"
 #include "os/files.hpp"
 #include "report/console.hpp"

@@ -22,6 +22,9 @@ if ((${#nodes[@]} == 0)); then
   exit 2
 fi
 shift 2
+# With no baselines, the merge judges each card's rates by its peers.
+[[ -d baselines || " $*" =~ \ --(against|baselines) || -n ${CLGATE_AGAINST:-}${CLGATE_AGAINST_RESULTS:-}${CLGATE_BASELINES:-} ]] ||
+  export CLGATE_STRICT=${CLGATE_STRICT:-0}
 mkdir -p "$out"/{hosts,logs}
 echo "$expected" >"$out/hosts.txt"
 

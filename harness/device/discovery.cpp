@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <array>
+#include <set>
 
 #include "device/capabilities.hpp"
 #include "host/link.hpp"
@@ -123,6 +124,7 @@ model::DeviceInfo describe_device(const cl::Device& device, const Capabilities& 
 
 Discovered discover(const std::string& library) {
   Discovered found;
+  const os::Builds without_driver = os::loaded_builds();
   const std::vector<cl::Platform> platforms = all_platforms();
   std::string path;
   try {
@@ -148,9 +150,15 @@ Discovered discover(const std::string& library) {
       info.library = path;
       info.platform_index = static_cast<int>(platform_index);
       info.device_index = static_cast<int>(device_index);
-      add_ceiling(info);
       found.devices.push_back(std::move(info));
     }
+  }
+  // A driver may be spread over many libraries. Their paths do not count, and nor does NVML, which ceilings load.
+  std::multiset<std::string> builds;
+  for (const auto& [file, build] : os::loaded_builds(without_driver)) builds.insert(build);
+  for (model::DeviceInfo& info : found.devices) {
+    info.fingerprint = os::hash_of(fmt::to_string(fmt::join(builds, "")));
+    add_ceiling(info);
   }
   return found;
 }

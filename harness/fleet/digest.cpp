@@ -23,8 +23,9 @@ std::size_t weight_of(const CheckResult& check) {
   constexpr std::size_t kSample = 140;
   const model::Observation& seen = check.observation;
   std::size_t weight = kKeys + (seen.measurement ? kKeys + kSample * seen.measurement->samples.size() : 0);
-  for (const std::string* text : {&check.info.id, &check.info.purpose, &check.info.rule, &seen.detail, &seen.signature,
-                                  &check.judgement.message, &check.judgement.evidence, &check.judgement.reason, &check.rerun}) {
+  for (const std::string* text :
+       {&check.info.id, &check.info.purpose, &check.info.rule, &seen.detail, &seen.signature, &check.judgement.message,
+        &check.judgement.evidence, &check.judgement.reason, &check.rerun}) {
     weight += text->size();
   }
   if (is_red(check.judgement.verdict) && check.rerun.empty()) weight += 2 * kKeys;  // for words that are still to come
@@ -61,7 +62,8 @@ const CheckDigest* SharedDigests::digest_of(const CheckResult& check) {
   const model::Observation& seen = check.observation;
   const auto gist = [](const std::string& text) { return text.empty() ? text : model::gist_of(text); };
   const model::Judgement& judged = check.judgement;
-  CheckDigest digest{&info, gist(judged.reason), gist(seen.signature), gist(seen.call), judged.verdict, judged.cause, seen.outcome, seen.external};
+  CheckDigest digest{&info,          gist(judged.reason), gist(seen.signature), gist(seen.call),
+                     judged.verdict, judged.cause,        seen.outcome,         seen.external};
   if (const auto& measurement = seen.measurement) {
     digest.bytes = measurement->bytes;
     digest.overhead = measurement->overhead;
@@ -159,14 +161,18 @@ model::Unlisted CardDigest::unlisted(bool strict) const {
   for (std::size_t place = 0; place < digests_.size(); ++place) {
     const CheckDigest& digest = *digests_[place];
     // Without --strict, nothing else can raise a doubt.
-    if (strict || digest.external || digest.cause == model::Cause::host_class_changed) whole.checks.push_back(check_of(digest));
+    if (strict || digest.external || digest.cause == model::Cause::host_class_changed)
+      whole.checks.push_back(check_of(digest));
     if (kept_.contains(place)) continue;
-    auto group = std::ranges::find_if(
-        unlisted.groups, [&](const auto& one) { return one.verdict == digest.verdict && one.cause == digest.cause && one.reason == digest.reason; });
-    if (group == unlisted.groups.end()) group = unlisted.groups.insert(group, {digest.verdict, digest.cause, digest.reason});
+    auto group = std::ranges::find_if(unlisted.groups, [&](const auto& one) {
+      return one.verdict == digest.verdict && one.cause == digest.cause && one.reason == digest.reason;
+    });
+    if (group == unlisted.groups.end())
+      group = unlisted.groups.insert(group, {digest.verdict, digest.cause, digest.reason});
     ++group->count;
     unlisted.judged +=
-        digest.verdict == Verdict::pass || (digest.verdict != Verdict::skip && judge::was_judged(check_of(digest))) ? 1 : 0;
+        digest.verdict == Verdict::pass || (digest.verdict != Verdict::skip && judge::was_judged(check_of(digest))) ? 1
+                                                                                                                    : 0;
   }
   if (!card_.unlisted) unlisted.doubts = judge::doubts_about(whole, strict);
   return unlisted;

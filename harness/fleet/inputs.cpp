@@ -86,7 +86,8 @@ void mark_as_merge(const os::Path& out) {
 
 bool is_merge(const os::Path& file) {
   try {
-    return lies_beside(file, kMergeMark) && text_of(file.parent_path() / kMergeMark) == os::hash_of(text_of(file)) + '\n';
+    return lies_beside(file, kMergeMark) &&
+           text_of(file.parent_path() / kMergeMark) == os::hash_of(text_of(file)) + '\n';
   } catch (const Error&) {
     return false;  // the error comes again when the file is read
   }
@@ -111,7 +112,8 @@ void for_each_results(const std::vector<os::Path>& files, const std::function<mo
   });
   for (const std::vector<std::size_t>& set : sets_of(shards)) {
     std::vector<model::HostRun> parts;
-    for (const std::size_t shard : set) parts.push_back(std::move(read(origins[shard].first).runs.at(origins[shard].second)));
+    for (const std::size_t shard : set)
+      parts.push_back(std::move(read(origins[shard].first).runs.at(origins[shard].second)));
     take({{joined(std::move(parts))}}, false);
   }
   for (auto file = merges; file != files.end(); ++file) take(read(*file), true);
@@ -120,8 +122,9 @@ void for_each_results(const std::vector<os::Path>& files, const std::function<mo
 bool RunFilter::is_new(const model::HostRun& run, bool is_merge) {
   if (!seen_.emplace(run.host, run.started).second && is_merge) return false;
   if (std::ranges::none_of(run.devices, [](const auto& result) { return result.unlisted.has_value(); })) return true;
-  throw Error(fmt::format("the results of {} are those of a large fleet, which leave most checks out; give the hosts' own files",
-                          run.host));
+  throw Error(fmt::format(
+      "the results of {} are those of a large fleet, which leave most checks out; give the hosts' own files",
+      run.host));
 }
 
 std::vector<model::HostRun> read_runs(const std::vector<os::Path>& paths) {

@@ -86,7 +86,8 @@ std::vector<std::vector<std::size_t>> sets_of(const Runs& shards) {
   for (std::size_t place = 0; place < shards.size(); ++place) {
     const model::HostRun& run = shards[place];
     std::vector<Member>& members = alike[what_shards_share(run)];
-    members.push_back({place, shard_of(run).index, os::seconds_of(run.started), model::normal_name(run.host), members.size()});
+    members.push_back(
+        {place, shard_of(run).index, os::seconds_of(run.started), model::normal_name(run.host), members.size()});
   }
   std::vector<std::vector<std::size_t>> sets;
   for (const auto& [shared, members] : alike) gather(members, shard_of(shards[members.front().place]).count, sets);

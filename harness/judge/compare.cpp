@@ -29,11 +29,12 @@ void note_missing_checks(DeviceResult& device, const Judge& judge, const std::ve
       if (!check.observation.not_run || !judge.known().saw_pass(check.info.id)) present.insert(check.info.id);
     }
   }
-  const auto missing = std::ranges::count_if(judge.reference().ran, [&](const auto& id) { return !present.contains(id); });
+  const auto missing =
+      std::ranges::count_if(judge.reference().ran, [&](const auto& id) { return !present.contains(id); });
   if (missing == 0) return;
-  device.problems.push_back(
-      {"Compare.Checks", strict ? Verdict::fail : Verdict::skip,
-       model::count_of(missing, "check of the old results is", "checks of the old results are") + " not in the new ones"});
+  device.problems.push_back({"Compare.Checks", strict ? Verdict::fail : Verdict::skip,
+                             model::count_of(missing, "check of the old results is", "checks of the old results are") +
+                                 " not in the new ones"});
 }
 
 /// Drops what the run made of its own reference. What it missed, such as the expected driver, still counts.

@@ -52,10 +52,11 @@ void note_missing_witnesses(model::DeviceResult& result, const Measurements& mea
     return stored != nullptr && lacks_witness(*stored, entry.second);
   });
   if (unwitnessed == 0) return;
-  result.changes.push_back(fmt::format(
-      "the baseline lacks today's witness for {}, so a busy host can leave a loss in doubt{}; measuring it again renews them",
-      model::count_of(unwitnessed, "rate", "rates"),
-      release == "1.0.0" ? "; clgate 1.0.0 also measured some rates lower, which can hide a loss" : ""));
+  result.changes.push_back(
+      fmt::format("the baseline lacks today's witness for {}, so a busy host can leave a loss in doubt{}; measuring it "
+                  "again renews them",
+                  model::count_of(unwitnessed, "rate", "rates"),
+                  release == "1.0.0" ? "; clgate 1.0.0 also measured some rates lower, which can hide a loss" : ""));
 }
 
 }  // namespace
@@ -83,15 +84,16 @@ void Judge::conclude(model::DeviceResult& result) const {
   };
   result.driver_changed =
       note_change("driver", before.driver_version, now.driver_version) ||
-      note_change("driver of the same version, but another build or other variables:", before.fingerprint, now.fingerprint) ||
+      note_change("driver of the same version, but another build or other variables:", before.fingerprint,
+                  now.fingerprint) ||
       (!measurements.empty() && note_change("driver of this host class's rates", recording.driver, now.driver_version));
   note_change("library", before.library, now.library);
   if (measurements.empty()) return;
   note_change("link", recording.link, now.link ? describe(*now.link) : "");
   note_change("kernel", recording.kernel, kernel_);
   if (other_host == model::Cause::other_host) {
-    result.changes.push_back(fmt::format("the baseline never saw this card ({}), so its rates are set against another host's",
-                                         stored_name_of(card_)));
+    result.changes.push_back(fmt::format(
+        "the baseline never saw this card ({}), so its rates are set against another host's", stored_name_of(card_)));
   }
   note_missing_witnesses(result, measurements, recording.rates, reference_.release_of_host);
 }

@@ -52,7 +52,8 @@ std::pair<Points, Points> split(const Points& points, const std::set<const Point
 
 class CurveJudge {
  public:
-  CurveJudge(const Policy& policy, bool on_other_host) : policy_(policy), allowance_(on_other_host ? kBetweenHosts : 0) {}
+  CurveJudge(const Policy& policy, bool on_other_host)
+      : policy_(policy), allowance_(on_other_host ? kBetweenHosts : 0) {}
 
   CurveVerdicts judge_curves(const Points& points) {
     for (const Stretch& stretch : stretches_of(points)) {

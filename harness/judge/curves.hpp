@@ -22,7 +22,7 @@ struct CurveVerdict {
 };
 
 struct CurveVerdicts {
-  std::vector<CurveVerdict> all;         ///< each point is in one
+  std::vector<CurveVerdict> all;     ///< each point is in one
   std::set<const Point*> unsettled;  ///< another process could change their verdict
 };
 

@@ -127,7 +127,9 @@ std::vector<Doubt> doubts_about(const model::DeviceResult& device, bool strict) 
     }));
   };
   add_any_with(Cause::host_class_changed);
-  const auto is_hindered = [](const CheckResult& check) { return is_open(check) && has_failed(check.observation) && check.observation.external; };
+  const auto is_hindered = [](const CheckResult& check) {
+    return is_open(check) && has_failed(check.observation) && check.observation.external;
+  };
   if (add(doubt_about_any(checks, Cause::environment, is_hindered)) || !strict) return doubts;
 
   for (const Cause cause : {Cause::no_baseline, Cause::other_host_class, Cause::evidence_lost}) add_any_with(cause);

@@ -104,8 +104,9 @@ std::optional<HealthFinding> judge_rate(const PinnedRate& rate) {
   if (!rate.of_other_cards.empty()) {
     if (auto finding = slow("other cards", {stats::median(rate.of_other_cards)}, kShareOfOtherCards)) return finding;
   }
-  return rate.card.device.ceiling ? slow("its link carries", {rate.card.device.ceiling->gigabytes_per_second}, kShareOfLink)
-                             : std::nullopt;
+  return rate.card.device.ceiling
+             ? slow("its link carries", {rate.card.device.ceiling->gigabytes_per_second}, kShareOfLink)
+             : std::nullopt;
 }
 
 }  // namespace clgate::judge

@@ -11,8 +11,8 @@ std::string stored_name_of(const model::Card& card) { return card.device.uuid.em
 
 const std::string* find_card(const baseline::Recording& recording, const model::Card& card) {
   const auto is_host = [&](const std::string& name) { return model::is_same_host(name, card.host); };
-  const auto found =
-      card.device.uuid.empty() ? std::ranges::find_if(recording.cards, is_host) : recording.cards.find(card.device.uuid);
+  const auto found = card.device.uuid.empty() ? std::ranges::find_if(recording.cards, is_host)
+                                              : recording.cards.find(card.device.uuid);
   return found == recording.cards.end() ? nullptr : &*found;
 }
 
@@ -40,7 +40,8 @@ ChosenRecording choose_recording(const Reference& reference, const model::Card& 
     nearest = std::min(nearest, distance_of_hosts(candidates.back().compared));
   }
   if (std::isinf(nearest)) return {none};
-  std::erase_if(candidates, [&](const Candidate& one) { return distance_of_hosts(one.compared) > nearest + kCalmCopy; });
+  std::erase_if(candidates,
+                [&](const Candidate& one) { return distance_of_hosts(one.compared) > nearest + kCalmCopy; });
   // A runner that lives for one job leaves a recording behind, which the next accepted change outdates.
   const auto is_outdated = [&](const Candidate& one) {
     return one.recording->fingerprint != reference.device.fingerprint;
@@ -50,7 +51,8 @@ ChosenRecording choose_recording(const Reference& reference, const model::Card& 
       candidates, {}, [](const Candidate& one) { return loss_of(all_of(one.compared.points)).raw; });
   if (candidates.size() > 1 || (!card.device.uuid.empty() && !fastest->cards.empty()))
     return {*fastest, model::Cause::other_host};
-  return {*fastest, may_be_another_host(compared, card.device) ? model::Cause::noisy_or_other_host : model::Cause::none};
+  return {*fastest,
+          may_be_another_host(compared, card.device) ? model::Cause::noisy_or_other_host : model::Cause::none};
 }
 
 StoredRates earlier_rates(const Reference& reference, const model::Card& card, const Measurements& measurements) {

@@ -15,13 +15,14 @@ model::CheckResult culprit_of(const model::Journal& journal, const model::Journa
   for (const auto& [number, other] : journal.open) {
     if (&other != &worker) detail += "\nalso running: " + other.unfinished.front();
   }
-  return {.info = {.id = worker.unfinished.front()},
-          .observation = {.outcome = model::Outcome::broken,
-                          .detail = detail,
-                          .signature = model::kRunEndedHere,
-                          .symptom = model::Symptom::hang,
-                          .ended_run = true},
-          .judgement = {.verdict = model::Verdict::error, .cause = model::Cause::failure, .reason = model::kRunEndedHere}};
+  return {
+      .info = {.id = worker.unfinished.front()},
+      .observation = {.outcome = model::Outcome::broken,
+                      .detail = detail,
+                      .signature = model::kRunEndedHere,
+                      .symptom = model::Symptom::hang,
+                      .ended_run = true},
+      .judgement = {.verdict = model::Verdict::error, .cause = model::Cause::failure, .reason = model::kRunEndedHere}};
 }
 
 model::HostRun interrupted_run(const model::Journal& journal) {

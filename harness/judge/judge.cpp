@@ -103,7 +103,8 @@ Judgement Judge::judge_failure(const CheckInfo& check, const Observation& seen) 
                       .bug = bug_of(seen)};
   if (seen.shrunk) judgement.reason = fmt::format("{} ({})", signature_without_place(seen), seen.shrunk->features);
   if (const auto entry = known_.entry_for(check.id, seen)) {
-    const std::string& release = known_.inherited_from().empty() ? card_.device.driver_version : known_.inherited_from();
+    const std::string& release =
+        known_.inherited_from().empty() ? card_.device.driver_version : known_.inherited_from();
     judgement.cause = Cause::passed_before;
     judgement.evidence = fmt::format("release {} is known for this bug: {}", release, entry->failure->reason);
     judgement.bug = bug_of(*entry->failure);
@@ -201,7 +202,8 @@ Judgement Judge::judge(const CheckInfo& check, const Observation& seen) const {
 bool wants_more(const model::CheckResult& check, const Policy& policy) {
   const Observation& seen = check.observation;
   const Cause cause = check.judgement.cause;
-  const std::size_t processes = seen.measurement && !has_failed(seen) ? seen.measurement->samples.size() : seen.processes;
+  const std::size_t processes =
+      seen.measurement && !has_failed(seen) ? seen.measurement->samples.size() : seen.processes;
   if (processes >= std::min(kAgreeingProcesses, policy.most) || seen.not_run) return false;
   if (has_failed(seen)) return seen.suspect && !seen.external;
   // One disturbed process is no change of a trait and no loss of its evidence, and leaves no contract undecided.
@@ -231,7 +233,8 @@ std::set<std::string> Judge::judge(model::DeviceResult& result, const Policy& po
 
 bool Judge::lacks_calm_processes(const model::DeviceResult& result) const {
   const Measurements measurements = rates_in(result);
-  const std::size_t disturbed = disturbed_processes(measurements, earlier_rates(reference_, card_, measurements)).size();
+  const std::size_t disturbed =
+      disturbed_processes(measurements, earlier_rates(reference_, card_, measurements)).size();
   return processes_in(measurements) < std::min(kFewestForSpread + disturbed, kMostProcessesOfUpdate);
 }
 

@@ -56,9 +56,11 @@ Tolerances tolerances_of(const baseline::Baseline& file, const baseline::HostCla
 void set_tolerances(std::vector<Point>& points, const model::Judging& judging, const Tolerances& stored) {
   for (Point& point : points) {
     const std::optional<double> own = point.stored->tolerance_percent;
-    const double bandwidth = judging.tolerance_percent.value_or(own.value_or(stored.bandwidth.value_or(kDefaultTolerancePercent)));
+    const double bandwidth =
+        judging.tolerance_percent.value_or(own.value_or(stored.bandwidth.value_or(kDefaultTolerancePercent)));
     // A script that loosens every rate with --tolerance loosens the overhead too.
-    const double overhead = own ? std::max(*own, bandwidth) : stored.overhead.value_or(std::max(kDefaultOverheadTolerancePercent, bandwidth));
+    const double overhead = own ? std::max(*own, bandwidth)
+                                : stored.overhead.value_or(std::max(kDefaultOverheadTolerancePercent, bandwidth));
     point.tolerance_percent = point.overhead ? judging.overhead_tolerance_percent.value_or(overhead) : bandwidth;
   }
 }

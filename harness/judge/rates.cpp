@@ -43,8 +43,7 @@ double creep_of(const CurveVerdict& judged) {
   double sum = 0;
   for (const Point* point : judged.points) sum += loss_since_best(*point->stored);
   if (sum == 0) return 0;
-  return sum / static_cast<double>(judged.points.size()) +
-         std::max(0.0, judged.loss.least() - 2 * judged.loss.error());
+  return sum / static_cast<double>(judged.points.size()) + std::max(0.0, judged.loss.least() - 2 * judged.loss.error());
 }
 
 /// What all points of the curve share. Its evidence follows each one's figures.
@@ -72,9 +71,9 @@ Judgement judgement_at(const Point& point, const CurveVerdict& judged, Judgement
       measured_value(point), format_value(point.reference, measurement.unit),
       change_of(point.loss.raw, point.aspect()));
   const char* joint = judged.cause == Cause::slower ? " "
-                      : shared.evidence.empty()          ? ""
-                      : judged.points.size() > 1      ? "; over its curve, "
-                                                        : "; ";
+                      : shared.evidence.empty()     ? ""
+                      : judged.points.size() > 1    ? "; over its curve, "
+                                                    : "; ";
   shared.evidence = figures + joint + shared.evidence;
   if (shared.verdict == Verdict::pass && !point.overhead && std::abs(judged.loss.copy) > point.tolerance())
     shared.evidence += fmt::format("\nthe host's own copy is {} than it was", change_of(judged.loss.copy));

@@ -121,7 +121,8 @@ void inherit(const StoredRate& old, StoredRate& fresh, const model::Measurement&
     fresh.spread = old.spread;
     if (fresh.host_copy && !lacks_witness(old, measurement)) fresh.ratio_spread = old.ratio_spread;
   }
-  const double best = model::round_to_digits(convert(old.best.value_or(old.value), old.unit, fresh.unit, measurement.bytes), 4);
+  const double best =
+      model::round_to_digits(convert(old.best.value_or(old.value), old.unit, fresh.unit, measurement.bytes), 4);
   if (loss_between(best, fresh.value, fresh.unit) > 0) fresh.best = best;
 }
 

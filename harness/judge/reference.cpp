@@ -85,10 +85,10 @@ std::vector<model::Problem> problems_of(const std::vector<Source>& old, bool str
     for (const auto* problems : {&source.device->problems, &source.run->problems}) {
       for (const model::Problem& problem : *problems) {
         if (!is_red(problem.verdict) || is_about_reference(problem)) continue;
-        return {{"Compare.OldRun", strict || problem.id == model::kMissingShard ? Verdict::fail : Verdict::skip,
-                 fmt::format(
-                     "the old results may be incomplete or of the wrong driver, since they have the problem {}: {}",
-                     problem.id, problem.message)}};
+        return {
+            {"Compare.OldRun", strict || problem.id == model::kMissingShard ? Verdict::fail : Verdict::skip,
+             fmt::format("the old results may be incomplete or of the wrong driver, since they have the problem {}: {}",
+                         problem.id, problem.message)}};
       }
     }
   }
@@ -142,7 +142,8 @@ Reference reference_from(const std::vector<Source>& old, const model::Options& o
           reference.unmeasured.emplace(id, seen);
       } else if (seen.trait && check.info.kind == model::Kind::trait) {
         if (options.selection.no_timing && is_per_host(check.info, *seen.trait)) continue;
-        if (const auto [held, is_first] = traits.try_emplace(id, *seen.trait); !is_first) pool(held->second, *seen.trait);
+        if (const auto [held, is_first] = traits.try_emplace(id, *seen.trait); !is_first)
+          pool(held->second, *seen.trait);
       }
       if (has_run(check)) reference.ran.insert(id);
     }

@@ -81,7 +81,8 @@ Slowdown* slowdown_behind(const Point& run, std::vector<Slowdown>& slowdowns) {
            run.loss.own < kAlikeLosses * usual->loss.own;
   };
   const auto found = std::ranges::find_if(slowdowns, [&](const Slowdown& slowdown) {
-    return std::ranges::any_of(slowdown.heading, accounts_for_it) || std::ranges::any_of(slowdown.following, accounts_for_it);
+    return std::ranges::any_of(slowdown.heading, accounts_for_it) ||
+           std::ranges::any_of(slowdown.following, accounts_for_it);
   });
   return found == slowdowns.end() ? nullptr : &*found;
 }
@@ -169,7 +170,8 @@ class StoryWriter {
       const auto& memory = point.measurement->curve.memory;
       return memory ? model::lower_case(name_of(*memory)) : "";
     });
-    const bool none_blocks = std::ranges::none_of(slowdown_.heading, &model::Measurement::blocking, &Point::measurement);
+    const bool none_blocks =
+        std::ranges::none_of(slowdown_.heading, &model::Measurement::blocking, &Point::measurement);
     return fmt::format("{}{}{}", operations,
                        memories.empty() ? "" : fmt::format(", {} memory", join_in_prose(memories)),
                        none_blocks ? ", non-blocking" : "");
@@ -291,9 +293,9 @@ std::vector<model::Story> tell_stories(const std::vector<CurveVerdict>& verdicts
                                        const model::Options& options, const Policy& policy) {
   Points judged;
   Points slower;
-  for (const CurveVerdict& judged : verdicts) {
-    append(judged, judged.points);
-    if (judged.cause == model::Cause::slower) append(slower, judged.points);
+  for (const CurveVerdict& curve : verdicts) {
+    append(judged, curve.points);
+    if (curve.cause == model::Cause::slower) append(slower, curve.points);
   }
   std::vector<model::Story> stories;
   for (const Slowdown& slowdown : slowdowns_of(slower))

@@ -75,7 +75,7 @@ class LinkKernel {
 
   double run(Operation operation, std::size_t size) {
     const bool both_ways = operation == Operation::both_ways;
-    const bool to_host = operation == Operation::read || operation == Operation::map;
+    const bool to_host = moves_to_host(operation);
     const auto vectors = static_cast<cl_uint>(size / sizeof(cl_uint4) / (both_ways ? 2 : 1));
     const Launch launch = launch_of(kernel_, vectors, to_host ? on_device_ : in_host_,
                                     to_host || both_ways ? in_host_ : on_device_, both_ways ? vectors : 0, vectors);

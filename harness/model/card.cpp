@@ -27,7 +27,7 @@ Likeness likeness(const Card& one, const Card& other) {
   // Each driver makes up its own UUIDs, and one driver may offer several parts of a card at one address.
   if (has_same_address && first.platform != second.platform) return Likeness::identical;
   const bool is_whole_card = first.selector == first.pci_address || second.selector == second.pci_address;
-  if (first.key == second.key && (first.selector == second.selector || (has_same_address && is_whole_card)))
+  if ((first.key == second.key && first.selector == second.selector) || (has_same_address && is_whole_card))
     return has_same_uuid || first.uuid.empty() || second.uuid.empty() ? Likeness::identical : Likeness::replaced;
   if (has_same_uuid) return Likeness::moved;
   if (first.key == second.key) return Likeness::same_model;

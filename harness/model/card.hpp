@@ -31,7 +31,7 @@ enum class Likeness {
   none,
   same_type,   ///< in one host, and perhaps one card to which two drivers give different names
   same_model,  ///< in one host, at different addresses
-  replaced,    ///< another card of the model has taken its place
+  replaced,    ///< another card has taken its place
   moved,       ///< it has the same UUID in another host or slot
   identical,   ///< also if two drivers offer it
 };

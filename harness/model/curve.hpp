@@ -60,7 +60,9 @@ struct Curve {
 constexpr bool is_transfer(Operation operation) { return operation <= Operation::migrate; }
 
 /// Whether such a transfer brings the bytes to the host.
-constexpr bool moves_to_host(Operation operation) { return operation == Operation::read || operation == Operation::map; }
+constexpr bool moves_to_host(Operation operation) {
+  return operation == Operation::read || operation == Operation::map;
+}
 
 /// Whether it is the usual time of a plain read or write of a buffer.
 inline bool is_read_or_upload(const Curve& curve) {

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "model/device.hpp"
+#include "model/card.hpp"
 
 namespace clgate::model {
 
@@ -78,6 +78,12 @@ struct CardHealth {
   std::optional<Link> link;             ///< under load
 
   Health health() const;
+
+  /// Whether that device is this card, perhaps in another slot.
+  bool is_of(const DeviceInfo& other) const { return likeness(device, other) >= Likeness::moved; }
+  /// Whether it is this card, or has taken its place.
+  bool is_succeeded_by(const DeviceInfo& other) const { return likeness(device, other) >= Likeness::replaced; }
+
   bool operator==(const CardHealth&) const = default;
 };
 

@@ -106,9 +106,9 @@ struct Observation {
   std::vector<std::string> left_out;  ///< what it did without, such as features of generated sequences
   std::optional<ShrunkFailure> shrunk;
   Symptom symptom = Symptom::none;
-  std::string call;      ///< the OpenCL function that crashed, hung, or failed although it was valid
-  std::string error;     ///< what a call returned that it should not have, such as "CL_OUT_OF_RESOURCES"
-  bool not_run = false;  ///< a known failure kept the check from being run
+  std::string call;        ///< the OpenCL function that crashed, hung, or failed although it was valid
+  std::string error;       ///< what a call returned that it should not have, such as "CL_OUT_OF_RESOURCES"
+  bool not_run = false;    ///< a known failure kept the check from being run
   bool ended_run = false;  ///< the machine locked up, or clgate was killed, while the check ran
 
   bool operator==(const Observation&) const = default;

@@ -52,7 +52,7 @@ struct Execution {
 struct Judging {
   std::string baselines = "baselines";
   std::string host_class;
-  bool strict = false;  ///< `run` and `compare` set it, unless they are told not to
+  bool strict = false;                      ///< `run` and `compare` set it, unless they are told not to
   std::optional<double> tolerance_percent;  ///< of bandwidths; if given, it outranks the tolerances in the baseline
   std::optional<double> overhead_tolerance_percent;
   bool no_built_in = false;

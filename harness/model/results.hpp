@@ -48,7 +48,7 @@ struct Story {
   std::string headline;  ///< "16% slower at every size from 1 MiB (tolerance 10%)"
   std::vector<std::string> lines;
   std::vector<std::string> checks;  ///< their ids, the most telling first
-  std::string filter;  ///< selects them for `rerun`; not stored
+  std::string filter;               ///< selects them for `rerun`; not stored
   std::string rerun;
 
   bool operator==(const Story&) const = default;
@@ -79,7 +79,7 @@ struct Problem {
 };
 
 /// The ids of problems that commands act on.
-inline constexpr const char* kUnfinished = "Run.Finished";  ///< the run was stopped, or is still going
+inline constexpr const char* kUnfinished = "Run.Finished";           ///< the run was stopped, or is still going
 inline constexpr const char* kUnreadable = "Fleet.ResultsReadable";  ///< of a file in a merge; its run has no host
 inline constexpr const char* kMissingShard = "Run.Shards";
 inline constexpr const char* kReplacedCard = "Compare.SameCard";

@@ -5,9 +5,9 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <boost/nowide/convert.hpp>
 #include <cctype>
 #include <cmath>
-#include <boost/nowide/convert.hpp>
 
 #include "model/check.hpp"
 

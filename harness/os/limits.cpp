@@ -20,6 +20,33 @@ std::uint64_t limit_on(int resource) {
   return limit.rlim_cur;
 }
 
+struct Cache {
+  Path folder;
+  Path existing;  ///< the folder itself, or the nearest above it
+  std::string variable;
+};
+
+Cache cache_of_drivers() {
+  for (const std::string variable : {"POCL_CACHE_DIR", "XDG_CACHE_HOME", "HOME"}) {
+    const std::optional<std::string> value = environment(variable);
+    if (!value) continue;
+    const Path folder = std::filesystem::absolute(variable == "HOME" ? Path(*value) / ".cache" : Path(*value));
+    std::error_code unreachable;
+    Path existing = folder;
+    while (existing.has_relative_path() && !exists(existing, unreachable)) existing = existing.parent_path();
+    return {folder, existing, variable};
+  }
+  return {};
+}
+
+std::string full_disk() {
+  for (const Path& folder : {cache_of_drivers().existing, Path(environment("TMPDIR").value_or("/tmp"))}) {
+    if (std::error_code unknown; space(folder, unknown).available < kMiB)
+      return fmt::format("the disk that holds {} is full", folder.string());
+  }
+  return "";
+}
+
 }  // namespace
 
 std::uint64_t address_space(int pid) {
@@ -53,22 +80,15 @@ std::string tight_limit(std::uint64_t address_space) {
     return fmt::format("the limit on {} is only {}{}", need.name, need.in_bytes ? limit >> 10 : limit,
                        need.in_bytes ? " KiB" : "");
   }
-  return "";
+  return full_disk();
 }
 
 std::string unwritable_cache() {
-  for (const std::string variable : {"POCL_CACHE_DIR", "XDG_CACHE_HOME", "HOME"}) {
-    const std::optional<std::string> value = environment(variable);
-    if (!value) continue;
-    const Path cache = std::filesystem::absolute(variable == "HOME" ? Path(*value) / ".cache" : Path(*value));
-    std::error_code unreachable;
-    Path existing = cache;
-    while (existing.has_relative_path() && !exists(existing, unreachable)) existing = existing.parent_path();
-    if (is_directory(existing, unreachable) && ::access(existing.c_str(), W_OK | X_OK) == 0) break;
-    return fmt::format("drivers cannot write their cache in {}; set {} to a folder that can be written", cache.string(),
-                       variable);
-  }
-  return "";
+  const auto [cache, existing, variable] = cache_of_drivers();
+  std::error_code unreachable;
+  if (cache.empty() || (is_directory(existing, unreachable) && ::access(existing.c_str(), W_OK | X_OK) == 0)) return "";
+  return fmt::format("drivers cannot write their cache in {}; set {} to a folder that can be written", cache.string(),
+                     variable);
 }
 
 }  // namespace clgate::os

@@ -22,38 +22,38 @@ namespace {
 
 using namespace std::chrono_literals;
 
-[[noreturn]] void give_up(const Command& command) {
+[[noreturn]] void give_up(const Launch& launch) {
   std::string cause = std::strerror(errno);
   if (errno == ENOEXEC) cause += "; it may be built for another machine";
-  if (errno == ENOENT && ::access(command.program.c_str(), F_OK) == 0) cause = "its interpreter or loader is missing";
-  write_all(STDERR_FILENO, fmt::format("cannot run {}: {}\n", command.program.string(), cause));
+  if (errno == ENOENT && ::access(launch.program.c_str(), F_OK) == 0) cause = "its interpreter or loader is missing";
+  write_all(STDERR_FILENO, fmt::format("cannot run {}: {}\n", launch.program.string(), cause));
   ::_exit(127);
 }
 
 /// Runs in the child. It may allocate, since the C library's fork leaves the heap usable whatever other threads do.
-[[noreturn]] void become(const Command& command, pid_t parent) {
+[[noreturn]] void become(const Launch& launch, pid_t parent) {
   ::setpgid(0, 0);
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (::getppid() != parent) ::_exit(1);
 
   // Moved out of the way first, since a number that is wanted may be in use by another that is passed on.
-  const int out_of_the_way = command.descriptors.empty() ? 0 : command.descriptors.rbegin()->first + 1;
+  const int out_of_the_way = launch.descriptors.empty() ? 0 : launch.descriptors.rbegin()->first + 1;
   std::map<int, int> moved;
-  for (const auto& [theirs, ours] : command.descriptors) {
+  for (const auto& [theirs, ours] : launch.descriptors) {
     moved[theirs] = ::fcntl(ours, F_DUPFD_CLOEXEC, out_of_the_way);
-    if (moved[theirs] < 0) give_up(command);
+    if (moved[theirs] < 0) give_up(launch);
   }
   for (const auto& [theirs, ours] : moved) ::dup2(ours, theirs);
 
-  for (const auto& [name, value] : command.environment) {
+  for (const auto& [name, value] : launch.environment) {
     ::unsetenv(name.c_str());
     if (!value.empty()) ::setenv(name.c_str(), value.c_str(), 1);
   }
-  std::vector<char*> arguments{const_cast<char*>(command.program.c_str())};
-  for (const std::string& argument : command.arguments) arguments.push_back(const_cast<char*>(argument.c_str()));
+  std::vector<char*> arguments{const_cast<char*>(launch.program.c_str())};
+  for (const std::string& argument : launch.arguments) arguments.push_back(const_cast<char*>(argument.c_str()));
   arguments.push_back(nullptr);
   ::execv(arguments[0], arguments.data());
-  give_up(command);
+  give_up(launch);
 }
 
 void close_all_descriptors() {
@@ -131,11 +131,11 @@ void keep_from_children(int descriptor) { ::fcntl(descriptor, F_SETFD, FD_CLOEXE
 
 void volunteer_for_oom_kill() { write_all(Descriptor(::open("/proc/self/oom_score_adj", O_WRONLY)).number(), "1000"); }
 
-Child::Child(const Command& command) {
+Child::Child(const Launch& launch) {
   const pid_t parent = ::getpid();
   pid_ = ::fork();
-  if (pid_ < 0) throw_errno("cannot start " + command.program.string());
-  if (pid_ == 0) become(command, parent);
+  if (pid_ < 0) throw_errno("cannot start " + launch.program.string());
+  if (pid_ == 0) become(launch, parent);
   ::setpgid(pid_, pid_);
   guard_ = ::fork();
   if (guard_ == 0) guard(pid_, parent);

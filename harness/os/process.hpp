@@ -47,7 +47,7 @@ void keep_from_children(int descriptor);
 /// If the machine runs out of memory, the kernel is to kill this process before any other.
 void volunteer_for_oom_kill();
 
-struct Command {
+struct Launch {
   Path program;
   std::vector<std::string> arguments;
   std::map<std::string, std::string> environment;  ///< changes to ours; an empty value removes the variable
@@ -57,7 +57,7 @@ struct Command {
 /// A child in a process group of its own. The group is killed with this object, and with this process.
 class Child {
  public:
-  explicit Child(const Command& command);
+  explicit Child(const Launch& launch);
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   ~Child();
@@ -68,7 +68,8 @@ class Child {
   std::optional<Ending> poll();
 
   /// Waits only briefly: a process stuck inside a kernel driver may never die.
-  void kill(std::chrono::milliseconds patience = std::chrono::seconds(5));
+  static constexpr std::chrono::seconds kPatience{5};
+  void kill(std::chrono::milliseconds patience = kPatience);
 
  private:
   void end_group();

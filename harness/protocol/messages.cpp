@@ -60,7 +60,8 @@ std::vector<Message> MessageReader::feed(std::string_view bytes) {
     if (damaged_ || end == std::string_view::npos) break;
     bytes.remove_prefix(end + 1);
     try {
-      messages.push_back(model::from_json<Message>(std::exchange(line_, {}), "the stream", model::UnknownKeys::rejected));
+      messages.push_back(
+          model::from_json<Message>(std::exchange(line_, {}), "the stream", model::UnknownKeys::rejected));
     } catch (const Error&) {
       damaged_ = true;
     }

@@ -46,8 +46,7 @@ std::vector<Block> blocks_of(const model::DeviceResult& result) {
     if (const model::Story* story = story_of(result, check)) {
       blocks[story - result.stories.data()].checks.push_back(&check);
     } else if (const auto kind = kind_of(check)) {
-      by_name[{*kind, check.judgement.bug.empty() ? reason_of(check) : gist_of(check.judgement.bug)}].push_back(
-          &check);
+      by_name[{*kind, check.judgement.bug.empty() ? reason_of(check) : gist_of(check.judgement.bug)}].push_back(&check);
     }
   }
   for (const auto& [key, checks] : by_name) {
@@ -66,8 +65,8 @@ std::string balance_of(const model::DeviceResult& result) {
   const auto count = [&](BlockKind kind) { return std::ranges::count(blocks, kind, &Block::kind); };
   const std::size_t broke = count(BlockKind::broke) + count(BlockKind::slower) + count(BlockKind::error_code);
   if (broke + count(BlockKind::fixed) + count(BlockKind::changed) == 0 && !result.driver_changed) return "";
-  return fmt::format("broke {}, fixed {}, changed {}", model::count_of(broke, "thing", "things"), count(BlockKind::fixed),
-                     count(BlockKind::changed));
+  return fmt::format("broke {}, fixed {}, changed {}", model::count_of(broke, "thing", "things"),
+                     count(BlockKind::fixed), count(BlockKind::changed));
 }
 
 }  // namespace clgate::report

@@ -40,7 +40,9 @@ std::string sentence_of(const model::CheckResult& check) {
   const model::Judgement& judged = check.judgement;
   const model::Observation& seen = check.observation;
   const std::string& evidence = judged.evidence;
-  const auto with_detail = [&](const std::string& gist) { return seen.detail.empty() ? gist : gist + '\n' + seen.detail; };
+  const auto with_detail = [&](const std::string& gist) {
+    return seen.detail.empty() ? gist : gist + '\n' + seen.detail;
+  };
   const auto unjudged = [&](const std::string& why) { return fmt::format("{}; it gave {}", why, value_in(seen)); };
   const auto change_of_trait = [&] {
     const model::Trait trait = seen.trait.value_or(model::Trait());
@@ -56,7 +58,8 @@ std::string sentence_of(const model::CheckResult& check) {
     case Cause::other_signature:
       return fmt::format("{}\nit is a known failure, but with the signature \"{}\", and this is \"{}\"",
                          failure_in(check), evidence, seen.signature);
-    case Cause::passed_before: return fmt::format("{}\nthe baseline saw it pass, though {}", failure_in(check), evidence);
+    case Cause::passed_before:
+      return fmt::format("{}\nthe baseline saw it pass, though {}", failure_in(check), evidence);
     case Cause::unconfirmed:
     case Cause::unsettled:
     case Cause::known_failure: return with_detail(judged.reason);
@@ -70,7 +73,8 @@ std::string sentence_of(const model::CheckResult& check) {
     case Cause::host_lacks: return "the baseline saw this check run, and here it cannot: " + seen.detail;
     case Cause::link_narrowed: return "the link trained down in width: " + evidence;
     case Cause::trait_changed: return with_detail(change_of_trait());
-    case Cause::trait_too_close: return with_detail(change_of_trait() + "; the margin is too small, or processes disagree");
+    case Cause::trait_too_close:
+      return with_detail(change_of_trait() + "; the margin is too small, or processes disagree");
     case Cause::evidence_lost:
       return seen.trait ? fmt::format("{} cannot be compared with the baseline's {}", value_in(seen), evidence)
                         : with_detail(fmt::format("the baseline has {}, and that evidence is lost", evidence));
@@ -86,7 +90,8 @@ std::string sentence_of(const model::CheckResult& check) {
 /// What a card lacks, where that is its whole reference or some entries of it.
 std::string gap_of(const model::HostRun& run, const model::DeviceResult& result) {
   const model::Judging& judging = run.options.judging;
-  if (judging.is_comparison()) return result.baseline.empty() ? "the old side lacks the card" : "the old side has no result";
+  if (judging.is_comparison())
+    return result.baseline.empty() ? "the old side lacks the card" : "the old side has no result";
   if (result.baseline.empty()) return fmt::format("{} has no baseline of {}", judging.baselines, result.device.key);
   return result.baseline + " has no entry";
 }
@@ -105,20 +110,27 @@ std::string sentence_of(const model::Doubt& doubt, const model::HostRun& run, co
     case Cause::environment:
       return fmt::format("{} not be the driver's: {}", count_of(count, "failure may", "failures may"), evidence);
     case Cause::undecided:
-      return fmt::format("{} inconclusive: {}", count_of(count, "contract or limit is", "contracts or limits are"), evidence);
-    case Cause::evidence_lost: return fmt::format("{} inconclusive: {}", count_of(count, "trait is", "traits are"), evidence);
+      return fmt::format("{} inconclusive: {}", count_of(count, "contract or limit is", "contracts or limits are"),
+                         evidence);
+    case Cause::evidence_lost:
+      return fmt::format("{} inconclusive: {}", count_of(count, "trait is", "traits are"), evidence);
     case Cause::no_baseline: return fmt::format("{}, so {}", gap_of(run, result), unjudged);
     case Cause::other_host_class:
-      return fmt::format("{} has no rates of the host class {}, so {}. --host-class chooses one that it has", result.baseline,
-                         result.host_class, unjudged);
+      return fmt::format("{} has no rates of the host class {}, so {}. --host-class chooses one that it has",
+                         result.baseline, result.host_class, unjudged);
     case Cause::host_class_changed:
-      return fmt::format("this host is now of the class {}, and {} has it in another, so {}. Has it lost cores? "
-                         "--host-class chooses the class that it had", result.host_class, result.baseline, unjudged);
+      return fmt::format(
+          "this host is now of the class {}, and {} has it in another, so {}. Has it lost cores? "
+          "--host-class chooses the class that it had",
+          result.host_class, result.baseline, unjudged);
     case Cause::mostly_unmeasured: return fmt::format("most cases of {} could not be measured", evidence);
-    case Cause::traits_undecided: return fmt::format("{} of {} could not be judged", count, count_of(total, "trait", "traits"));
+    case Cause::traits_undecided:
+      return fmt::format("{} of {} could not be judged", count, count_of(total, "trait", "traits"));
     case Cause::rates_undecided: return fmt::format("{} of {} rates from 1 MiB up are inconclusive", count, total);
-    case Cause::stopped_early: return fmt::format("a known failure stopped {} of the {} checks of {}", count, total, evidence);
-    case Cause::mostly_known: return fmt::format("{} checks are known failures, and only {} passed", count, total - count);
+    case Cause::stopped_early:
+      return fmt::format("a known failure stopped {} of the {} checks of {}", count, total, evidence);
+    case Cause::mostly_known:
+      return fmt::format("{} checks are known failures, and only {} passed", count, total - count);
     case Cause::other_host: return curves("Add this host to the baseline");
     case Cause::noisy_or_other_host: return curves("Run again when the host is quiet, or add it to the baseline");
     case Cause::too_noisy: return curves("Run again, or record the baseline again, on a quiet host");
@@ -128,7 +140,8 @@ std::string sentence_of(const model::Doubt& doubt, const model::HostRun& run, co
 
 void put_into_words(model::CheckResult& check, const model::Options& options, const model::DeviceInfo& device) {
   if (check.judgement.message.empty()) check.judgement.message = sentence_of(check);
-  if (is_red(check.judgement.verdict) && check.rerun.empty()) check.rerun = rerun_command(options, device, check.info.id);
+  if (is_red(check.judgement.verdict) && check.rerun.empty())
+    check.rerun = rerun_command(options, device, check.info.id);
 }
 
 void put_into_words(model::Results& results) {

@@ -28,19 +28,22 @@ std::string for_benchmark_action(const fleet::Figure& figure, const model::Devic
   const bool is_time = figure.unit == Unit::microseconds;
   const auto shown = [&](double value) { return rounded(is_time ? 1e6 / value : value); };
   const auto [lowest, highest] = std::minmax({shown(figure.lowest), shown(figure.highest)});
-  return fmt::format(R"({{"name": {}, "unit": "{}", "value": {}, "range": "{} to {}", "extra": {}}})",
-                     model::to_json(figure.name), is_time ? "operations/s" : name_of(figure.unit), shown(figure.value),
-                     lowest, highest,
-                     model::to_json(model::clean_line(fmt::format("{}, driver {}", device.name, device.driver_version))));
+  return fmt::format(
+      R"({{"name": {}, "unit": "{}", "value": {}, "range": "{} to {}", "extra": {}}})", model::to_json(figure.name),
+      is_time ? "operations/s" : name_of(figure.unit), shown(figure.value), lowest, highest,
+      model::to_json(model::clean_line(fmt::format("{}, driver {}", device.name, device.driver_version))));
 }
 
 /// Bencher's own `latency` is in nanoseconds. Its `throughput` counts operations, so bandwidth is a measure of ours.
 std::string for_bencher(const fleet::Figure& figure) {
   const bool is_time = figure.unit == Unit::microseconds;
   const auto shown = [&](double value) { return rounded(is_time ? 1e3 * value : value); };
-  return fmt::format(R"({}: {{"{}": {{"value": {}, "lower_value": {}, "upper_value": {}}}}})", model::to_json(figure.name),
-                     is_time ? "latency" : figure.unit == Unit::percent ? "percent" : "bandwidth", shown(figure.value),
-                     shown(figure.lowest), shown(figure.highest));
+  return fmt::format(R"({}: {{"{}": {{"value": {}, "lower_value": {}, "upper_value": {}}}}})",
+                     model::to_json(figure.name),
+                     is_time                        ? "latency"
+                     : figure.unit == Unit::percent ? "percent"
+                                                    : "bandwidth",
+                     shown(figure.value), shown(figure.lowest), shown(figure.highest));
 }
 
 }  // namespace
@@ -66,7 +69,8 @@ std::vector<std::string> Export::write_csv(const std::function<void(const std::s
   std::set<std::size_t> with_gaps;
   for (const auto& [started, record] : records_) {
     line = csv_cell(started);
-    for (const std::string& text : {record.host, record.device.name, record.device.selector, record.device.driver_version})
+    for (const std::string& text :
+         {record.host, record.device.name, record.device.selector, record.device.driver_version})
       line += ',' + csv_cell(text);
     const std::map<std::size_t, Values> figures(record.figures.begin(), record.figures.end());
     for (std::size_t column = 0; column < names_.size(); ++column) {
@@ -80,7 +84,8 @@ std::vector<std::string> Export::write_csv(const std::function<void(const std::s
           " empty cells, since not every run measured the same"};
 }
 
-std::vector<std::string> Export::write(ExportFormat format, const std::function<void(const std::string&)>& print) const {
+std::vector<std::string> Export::write(ExportFormat format,
+                                       const std::function<void(const std::string&)>& print) const {
   if (format == ExportFormat::csv) return write_csv(print);
   // The other tools keep the history themselves, and take one value for each name.
   const auto card_of = [](const Record& record) { return fmt::format("{} {}: ", record.host, record.device.selector); };

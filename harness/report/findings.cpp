@@ -71,8 +71,7 @@ Section findings_by_host(const Overview& overview) {
       findings.add(card.result.problems, host.run);
       for (const Block& block : blocks_of(card.result))
         findings.add(block.kind == BlockKind::fixed ? Weight::fixed : Weight::red, subject_of(block), host.run);
-      if (card.is_outlier)
-        findings.add(Weight::outlier, "OUTLIER a card is slower than its peers", host.run);
+      if (card.is_outlier) findings.add(Weight::outlier, "OUTLIER a card is slower than its peers", host.run);
       if (card.tally.status() == model::ExitStatus::could_not_run)
         findings.add(Weight::open, "OPEN " + headline_of(card.tally), host.run);
     }

@@ -161,7 +161,7 @@ std::string render_plots(const model::DeviceResult& result) {
 std::string render_card(const Card* card) {
   const auto part = [](const Section& section) { return render_html_section(section, kPartBudget, "h3"); };
   Section identity = identity_of(*card);
-  identity.remarks.push_back("checks: " + describe(card->tally));
+  identity.remarks.push_back("checks: " + counts_in(card->tally));
   return fmt::format("<section>{}{}{}{}{}{}</section>\n", render_html_section(identity, kPartBudget, "h2"),
                      part(traits_of(card->result)), part(verdicts_of_curves(card->result)),
                      part(cliffs_of(card->result)), render_plots(card->result),

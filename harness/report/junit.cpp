@@ -75,8 +75,7 @@ Case case_of(const Card& card, const model::CheckResult& check) {
 }
 
 Case case_of(const model::Problem& problem) {
-  return {problem.id, problem.id == model::kUnreadable ? Verdict::error : problem.verdict,
-          lines_of(problem.message)};
+  return {problem.id, problem.id == model::kUnreadable ? Verdict::error : problem.verdict, lines_of(problem.message)};
 }
 
 /// Stands for the checks that a large fleet does not list.
@@ -85,7 +84,7 @@ Case left_out_case(const Card& card) {
   for (const auto& group : card.result.unlisted_groups()) tally.add(group.verdict, group.count);
   Verdict verdict = tally.count(Verdict::pass) > 0 ? Verdict::pass : Verdict::skip;
   if (tally.red() > 0) verdict = Verdict::fail;
-  const std::string text = "not listed one by one: " + describe(tally);
+  const std::string text = "not listed one by one: " + counts_in(tally);
   return {"Fleet.OtherChecks", verdict, {text}, text};
 }
 

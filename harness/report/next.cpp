@@ -3,9 +3,9 @@
 #include <set>
 
 #include "model/failure.hpp"
-#include "report/shell_commands.hpp"
 #include "model/text.hpp"
 #include "report/outline.hpp"
+#include "report/shell_commands.hpp"
 
 namespace clgate::report {
 namespace {
@@ -50,9 +50,11 @@ std::optional<NextStep> next_for(const Host& host) {
       return NextStep{has_failures ? "To accept it, with your reason" : "If the change is intended, accept it",
                       accept_command(options, has_failures)};
     }
-    if (doubt == Cause::other_host || causes.contains(Cause::other_host_class) || causes.contains(Cause::host_class_changed))
+    if (doubt == Cause::other_host || causes.contains(Cause::other_host_class) ||
+        causes.contains(Cause::host_class_changed))
       return NextStep{"If this host is healthy, add it to the baseline", update};
-    if (causes.contains(Cause::no_baseline) || (causes.contains(Cause::new_check) && status != ExitStatus::could_not_run))
+    if (causes.contains(Cause::no_baseline) ||
+        (causes.contains(Cause::new_check) && status != ExitStatus::could_not_run))
       return NextStep{"To record a baseline", update};
     if (causes.contains(Cause::faster) && status == ExitStatus::passed)
       return NextStep{"To hold the driver to its new speed", update};
@@ -72,7 +74,8 @@ std::vector<NextStep> next_of(const Overview& overview) {
         (overview.tally().status() == ExitStatus::failed && host.tally.status() == ExitStatus::passed))
       continue;
     const auto command = next_for(host);
-    if (command && std::ranges::count(commands, command->purpose, &NextStep::purpose) == 0) commands.push_back(*command);
+    if (command && std::ranges::count(commands, command->purpose, &NextStep::purpose) == 0)
+      commands.push_back(*command);
   }
   return commands;
 }

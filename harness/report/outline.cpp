@@ -54,7 +54,7 @@ struct Cases {
 std::string describe(const Overview& overview, Verdict verdict, const std::string& cause, const Cases& cases) {
   Tally tally;
   tally.add(verdict, cases.count);
-  std::string text = describe(tally);
+  std::string text = counts_in(tally);
   if (cases.cards.size() < overview.cards().size()) text += " on " + list_some(cases.cards, 3);
   text += ": " + (cause.empty() ? "no reason given" : cause);
   if (cases.checks.empty()) return text;
@@ -78,7 +78,7 @@ void add_causes(const Overview& overview, Verdict verdict, Section& section, mod
   for (const Card* card : overview.cards()) {
     for (const CheckResult& check : card->result.checks) {
       if (!is_shown(check.judgement.verdict, check.judgement.cause)) continue;
-      Cases& cases = by_cause[reason_of(check)];
+      Cases& cases = by_cause[report::reason_of(check)];
       cases.checks.push_back(&check);
       cases.add(*card, 1);
     }
@@ -187,12 +187,13 @@ Row row_of(const Host& host) {
   cards.reserve(names.size());
   for (const auto& [name, count] : names) cards.push_back(count > 1 ? fmt::format("{} x {}", count, name) : name);
 
-  std::string verdict = host.tally.status() == ExitStatus::failed && host.tally.red() == 0 ? "outlier" : headline_of(host.tally);
+  std::string verdict =
+      host.tally.status() == ExitStatus::failed && host.tally.red() == 0 ? "outlier" : headline_of(host.tally);
   if (host.cards.empty() && host.run.has_problem(fleet::kReportedProblem)) {
     verdict = "missing";
   }
   return {clip(host.run.host, 200), verdict, list_some(cards, 3), list_some({drivers.begin(), drivers.end()}, 3),
-          describe(host.tally)};
+          counts_in(host.tally)};
 }
 
 /// The hosts that need attention come first, since a long table may be cut.
@@ -238,12 +239,13 @@ Section unchecked_of(const Overview& overview, model::Cause ignored) {
 }
 
 Outline outline_of(const Overview& overview) {
-  Outline outline{model::upper_case(headline_of(overview.tally())), describe(overview.tally()), scope_of(overview)};
+  Outline outline{model::upper_case(headline_of(overview.tally())), counts_in(overview.tally()), scope_of(overview)};
   if (!overview.outliers().empty()) {
     outline.counts += ", " + model::count_of(overview.outliers().size(), "outlier", "outliers");
   }
   if (const Tally& tally = overview.tally(); tally.checks() > 0)
-    outline.counts += fmt::format("; judged {} of {}", tally.judged(), model::count_of(tally.checks(), "check", "checks"));
+    outline.counts +=
+        fmt::format("; judged {} of {}", tally.judged(), model::count_of(tally.checks(), "check", "checks"));
   outline.sections = {findings_by_host(overview),
                       changes_of(overview),
                       failures_of(overview),

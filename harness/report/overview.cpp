@@ -27,7 +27,8 @@ model::Cause doubt_about_rates(const Tally& tally) {
   std::set<Cause> causes;
   for (const model::Doubt& doubt : tally.doubts()) causes.insert(doubt.cause);
   const std::set of_rates{Cause::too_noisy, Cause::other_host, Cause::noisy_or_other_host};
-  if (tally.status() != model::ExitStatus::could_not_run || !std::ranges::includes(of_rates, causes)) return Cause::none;
+  if (tally.status() != model::ExitStatus::could_not_run || !std::ranges::includes(of_rates, causes))
+    return Cause::none;
   return causes.size() == 1 ? *causes.begin() : Cause::noisy_or_other_host;
 }
 
@@ -36,7 +37,7 @@ std::string headline_of(const Tally& tally) {
   return std::string(cause == model::Cause::none ? name_of(tally.status()) : name_of(cause));
 }
 
-std::string describe(const Tally& tally) {
+std::string counts_in(const Tally& tally) {
   constexpr std::array kOne{"passed", "failed", "error", "known failure", "skipped", "inconclusive"};
   constexpr std::array kMany{"passed", "failed", "errors", "known failures", "skipped", "inconclusive"};
   std::vector<std::string> parts;

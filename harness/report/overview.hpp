@@ -22,7 +22,7 @@ model::Cause doubt_about_rates(const Tally& tally);
 std::string headline_of(const Tally& tally);
 
 /// "12 passed, 1 failed, 3 skipped"
-std::string describe(const Tally& tally);
+std::string counts_in(const Tally& tally);
 
 struct Card {
   const model::HostRun& run;

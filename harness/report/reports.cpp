@@ -17,7 +17,8 @@ void write_reports(const os::Path& folder, const model::Results& results) { writ
 
 void remove_reports(const os::Path& folder) {
   std::error_code ignored;
-  for (const char* name : {model::kResultsFile, "junit.xml", "summary.md", "report.html"}) remove(folder / name, ignored);
+  for (const char* name : {model::kResultsFile, "junit.xml", "summary.md", "report.html"})
+    remove(folder / name, ignored);
 }
 
 }  // namespace clgate::report

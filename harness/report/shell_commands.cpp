@@ -82,7 +82,9 @@ std::string rerun_command(Options options, const model::DeviceInfo& device, cons
   // A folder of vendors is often a temporary one. But the number in a selector may count the devices of all of them.
   auto& environment = options.execution.environment;
   if (!options.selection.icd.empty() || device.selector.find('#') == std::string::npos) {
-    const auto chooses = [](const auto& variable) { return model::matches_filter(model::kChoosingVariables, variable.first); };
+    const auto chooses = [](const auto& variable) {
+      return model::matches_filter(model::kChoosingVariables, variable.first);
+    };
     if (std::erase_if(environment, chooses) > 0 && options.selection.icd.empty())
       options.selection.icd = device.library;
   }

@@ -51,7 +51,7 @@ std::vector<CheckInfo> read_catalogue(Workers& workers, const std::string& own_f
     }
   };
   const WorkerEnd end = workers.run({.task = protocol::Task::list}, on_message, {});
-  if (end.fate == Fate::stopped) os::throw_if_stopped();
+  if (end.ended_by == EndedBy::stop_signal) os::throw_if_stopped();
   if (!end.was_done) throw Error("cannot list the checks: " + observation_of(end).detail);
   if (own_folder.empty()) return catalogue;
   for (const protocol::OwnCheck& own : protocol::own_checks_in(own_folder)) catalogue.push_back(own.info);

@@ -242,8 +242,11 @@ class DeviceRun {
     CheckState& state = states_[index_.at(seen.id)];
     state.seconds += seen.seconds;
     if (!seen.calls.empty()) calls_[seen.id] = std::move(seen.calls);
-    state.observation ? merge(*state.observation, std::move(seen.observation))
-                      : void(state.observation = std::move(seen.observation));
+    if (state.observation) {
+      merge(*state.observation, std::move(seen.observation));
+    } else {
+      state.observation = std::move(seen.observation);
+    }
   }
 
   void log(const std::string& label, std::size_t checks, const os::Stopwatch& stopwatch) {
@@ -338,8 +341,11 @@ void merge(Observation& into, Observation more) {
   if (into.measurement && more.measurement) pool(*into.measurement, *more.measurement);
   if (into.trait && more.trait) {
     // Counters outrank the timing that a disturbed process fell back on.
-    const bool is_better = into.trait->rests_on_timing() && !more.trait->rests_on_timing();
-    is_better ? void(into.trait = more.trait) : pool(*into.trait, *more.trait);
+    if (into.trait->rests_on_timing() && !more.trait->rests_on_timing()) {
+      into.trait = more.trait;
+    } else {
+      pool(*into.trait, *more.trait);
+    }
   }
   into.facts.merge(more.facts);
 }

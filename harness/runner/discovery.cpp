@@ -15,11 +15,6 @@ namespace {
 
 using model::DeviceInfo;
 
-bool is_same_file(const std::string& one, const std::string& other) {
-  std::error_code ignored;
-  return std::filesystem::equivalent(one, other, ignored);
-}
-
 void ask_driver(Workers& workers, const model::Options& options, const std::string& library, Discovery& discovery) {
   std::vector<DeviceInfo> found;
   Deadlines deadlines{.waits_for_exit = true};
@@ -33,7 +28,7 @@ void ask_driver(Workers& workers, const model::Options& options, const std::stri
                                      .execution = options.execution,
                                      .device = {.library = library}},
                                     on_message, deadlines);
-  if (end.fate == Fate::stopped) return;
+  if (end.ended_by == EndedBy::stop_signal) return;
   if (!end.was_done && !end.obstacle.empty()) {
     throw Error(fmt::format("the driver {} could not list its devices: {}", model::clean_line(library),
                             observation_of(end).detail));
@@ -55,7 +50,7 @@ void ask_driver(Workers& workers, const model::Options& options, const std::stri
     }
   }
   const auto is_listed = [&](const DeviceInfo& earlier) {
-    return is_same_file(earlier.library, found.front().library);
+    return os::identity_of(earlier.library) == os::identity_of(found.front().library);
   };
   if (!found.empty() && std::ranges::any_of(discovery.devices, is_listed)) {
     discovery.notes.push_back(fmt::format("the driver {} is listed twice, and is tested once", found.front().library));
@@ -77,12 +72,19 @@ Discovery discover(Workers& workers, const model::Options& options, std::string_
   const std::vector<std::string> libraries = driver_libraries(icd, discovery.notes);
   if (!icd.empty() && libraries.empty()) throw Error(fmt::format("{} {}: there is no driver library there", flag, icd));
   for (const std::string& library : libraries) ask_driver(workers, options, library, discovery);
+  const auto is_stray = [&](const DeviceInfo& device) { return is_outside_prefix(device.library, icd); };
+  if (const auto stray = std::ranges::find_if(discovery.devices, is_stray); stray != discovery.devices.end()) {
+    discovery.notes.push_back(
+        fmt::format("{} {}: an .icd file there leads to {}, which is outside that prefix", flag, icd, stray->library));
+    std::erase_if(discovery.devices, is_stray);
+    if (discovery.devices.empty()) throw Error(discovery.notes.back() + ". Mend the file, or name the library itself");
+  }
   label_devices(discovery.devices);
-  if (options.execution.bus_limit) {
-    for (DeviceInfo& device : discovery.devices) {
-      device.ceiling = {*options.execution.bus_limit, "--bus-limit"};
-      device.no_ceiling_reason.clear();
-    }
+  for (DeviceInfo& device : discovery.devices) {
+    device.fingerprint = with_variables(device.fingerprint, options.execution.environment);
+    if (!options.execution.bus_limit) continue;
+    device.ceiling = {*options.execution.bus_limit, "--bus-limit"};
+    device.no_ceiling_reason.clear();
   }
   return discovery;
 }

@@ -17,7 +17,7 @@ struct Discovery {
 };
 
 /// Asks each installed driver, or only --icd, in a worker of its own, so that a broken one hides no other. `flag` is
-/// the option that an error blames.
+/// the option that an error blames, such as when a prefix holds no driver.
 Discovery discover(Workers& workers, const model::Options& options, std::string_view flag = "--icd");
 
 /// Sorts the devices, and gives each its key and a selector that names it alone.

@@ -59,11 +59,29 @@ std::map<std::string, std::string> driver_variables() {
   std::map<std::string, std::string> variables;
   for (const std::string& name : os::environment_names("")) {
     const std::optional<std::string> value = os::environment(name);
-    if (value && (model::matches_filter(model::kChoosingVariables, name) ||
-                  model::matches_filter(model::kSteeringVariables, name)))
-      variables[name] = *value;
+    for (const char* filter : {model::kChoosingVariables, model::kLocatingVariables, model::kSteeringVariables}) {
+      if (value && model::matches_filter(filter, name)) variables[name] = *value;
+    }
   }
   return variables;
+}
+
+std::string with_variables(std::string fingerprint, std::map<std::string, std::string> given) {
+  given.merge(driver_variables());
+  for (const auto& [name, value] : given) {
+    if (!model::matches_filter(model::kChoosingVariables, name) &&
+        !model::matches_filter(model::kLocatingVariables, name))
+      fingerprint += fmt::format("\n{}={}", name, value);
+  }
+  return os::hash_of(fingerprint);
+}
+
+bool is_outside_prefix(const os::Path& library, const os::Path& icd) {
+  if (std::error_code absent; icd.empty() || !fs::is_directory(icd / kVendorsOfPrefix, absent)) return false;
+  // The library itself may be a link that leads out of the prefix, as in a Spack view.
+  return std::ranges::all_of(std::array{library, library.parent_path()}, [&](const os::Path& path) {
+    return *os::identity_of(path).lexically_relative(os::identity_of(icd)).begin() == "..";
+  });
 }
 
 std::vector<std::string> driver_libraries(const std::string& icd, std::vector<std::string>& notes) {

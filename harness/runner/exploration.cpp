@@ -5,10 +5,10 @@
 
 #include <algorithm>
 
-#include "model/shell_commands.hpp"
 #include "model/text.hpp"
 #include "os/stopwatch.hpp"
 #include "protocol/sequence_job.hpp"
+#include "report/causes.hpp"
 #include "runner/catalogue.hpp"
 #include "runner/host_run.hpp"
 #include "runner/reproducers.hpp"
@@ -68,11 +68,11 @@ class Search {
   }
 
   CheckResult judged(CheckResult check) const {
-    check.judgement = locked_.judge.judge(check.info, check.observation, {}).judgement;
-    if (!is_red(check.judgement.verdict)) return check;
+    check.judgement = locked_.judge.judge(check.info, check.observation);
     model::Options with_this_seed = locked_.options;
     with_this_seed.execution = job_.execution;
-    check.rerun = rerun_command(with_this_seed, job_.device, check.info.id);
+    with_this_seed.judging.strict = true;
+    report::put_into_words(check, with_this_seed, job_.device);
     return check;
   }
 
@@ -94,10 +94,10 @@ class Search {
     const bool is_failure = is_red(check.judgement.verdict);
     failed_cases_ += is_failure ? 1 : 0;
     if (!is_new) return;
-    if (check.reproducer.empty() && !causes_.insert(check.judgement.cause).second) return;
+    if (check.reproducer.empty() && !reasons_.insert(check.judgement.reason).second) return;
     if (is_failure) {
       ++distinct_failures_;
-      locked_.progress.say(fmt::format("  found: {}", check.judgement.cause));
+      locked_.progress.say(fmt::format("  found: {}", check.judgement.reason));
     }
     // One case can fail under several seeds, and results have each id once.
     if (std::ranges::any_of(locked_.result.checks, [&](const CheckResult& other) { return other.info.id == info.id; }))
@@ -105,7 +105,7 @@ class Search {
     locked_.result.checks.push_back(std::move(check));
   }
 
-  /// One is reported, and a known one does not hide another.
+  /// One failed exit is reported: the first that is red, if any is.
   void take_exit_failure(const model::Observation& failure) {
     if (exit_ && is_red(exit_->judgement.verdict)) return;
     exit_ = judged({model::exit_check(), failure});
@@ -145,7 +145,7 @@ class Search {
   os::Stopwatch stopwatch_;
   os::Stopwatch since_log_;
   std::map<std::string, std::pair<CheckInfo, Count>> passed_;  ///< by family
-  std::set<std::string> causes_;                               ///< of the results that have no reproducer
+  std::set<std::string> reasons_;                              ///< of the results that have no reproducer
   std::optional<CheckResult> exit_;
   Count total_;
   std::size_t failed_cases_ = 0;

@@ -12,6 +12,7 @@
 #include "os/signals.hpp"
 #include "os/stopwatch.hpp"
 #include "os/system.hpp"
+#include "report/causes.hpp"
 #include "runner/device_lock.hpp"
 #include "runner/discovery.hpp"
 #include "runner/host_run.hpp"
@@ -35,8 +36,10 @@ const std::vector<model::CheckInfo>& health_checks() {
 constexpr double kHungCommandSeconds = 2;
 
 struct Card {
+  Card(CardHealth of, judge::Judge by) : health(std::move(of)), judge(std::move(by)) {}
+
   CardHealth health;
-  std::optional<judge::Judge> judge;
+  judge::Judge judge;
   std::optional<os::Lock> lock;
   std::vector<std::string> to_run;
   judge::Measurements rates;
@@ -85,14 +88,13 @@ class NodeCheck {
         discovery.obstacle.empty()
             ? fmt::format("the card has vanished\nif it was taken out, delete {} in --out", model::kHealthFile)
             : "not found, perhaps because " + discovery.obstacle;
-    if (std::cmp_less(devices.size(), expected))
+    if (const std::size_t found = count_cards(devices); std::cmp_less(found, expected))
       node_.findings.push_back(
-          {if_missing, fmt::format("found {} of {}", devices.size(), model::count_of(expected, "card", "cards"))});
+          {if_missing, fmt::format("found {} of {}", found, model::count_of(expected, "card", "cards"))});
     for (const CardHealth& before : last_.cards) {
-      const auto is_it = [&](const DeviceInfo& device) {
-        return device.selector == before.device.selector || (!device.uuid.empty() && device.uuid == before.device.uuid);
-      };
-      if (std::ranges::any_of(all_devices_, is_it) || select_devices({before.device}, selectors).empty()) continue;
+      const auto succeeds_it = [&](const DeviceInfo& device) { return before.is_succeeded_by(device); };
+      if (std::ranges::any_of(all_devices_, succeeds_it) || select_devices({before.device}, selectors).empty())
+        continue;
       node_.cards.push_back({before.device, {{if_missing, why_missing}}});
     }
     for (const model::Problem& problem : discovery.problems)
@@ -101,8 +103,7 @@ class NodeCheck {
       node_.findings.push_back({Health::cannot_tell, *missing});
     stored_ = load_baselines(options_.judging, devices, all_devices_);
     for (const DeviceInfo& device : devices)
-      cards_.emplace_back(Card{{device}})
-          .judge.emplace(stored_[device.key], device, host_class_of(options_.judging), options_);
+      cards_.emplace_back(CardHealth{device}, judge::Judge(reference_in(stored_, run_, device), run_, device));
   }
 
   void side_by_side(const std::function<std::optional<Assignment>(Card&)>& assignment_of) {
@@ -116,9 +117,7 @@ class NodeCheck {
   }
 
   const CardHealth* last_of(const DeviceInfo& device) const {
-    const auto found = std::ranges::find_if(last_.cards, [&](const CardHealth& card) {
-      return card.device.uuid == device.uuid && (!device.uuid.empty() || card.device.selector == device.selector);
-    });
+    const auto found = std::ranges::find_if(last_.cards, [&](const CardHealth& card) { return card.is_of(device); });
     return found == last_.cards.end() ? nullptr : &*found;
   }
 
@@ -134,7 +133,7 @@ class NodeCheck {
           card.health.findings = judge::judge_state(*card.health.state, last,
                                                     os::seconds_of(node_.started) - os::seconds_of(last_.started));
         } else {
-          card.add(Health::cannot_tell, end.fate == Fate::hung
+          card.add(Health::cannot_tell, end.ended_by == EndedBy::deadline
                                             ? "its counters were not read in time"
                                             : "its counters could not be read: " + observation_of(end).detail);
         }
@@ -153,22 +152,22 @@ class NodeCheck {
     const auto shares_lock = [&](const Card& other) {
       return other.lock && other.lock->is_held() && DeviceLocks::file_of(other.health.device) == file;
     };
-    if (std::ranges::none_of(cards_, shares_lock) && !card.lock
-                                                          .emplace(
-                                                              file, [] {}, 0)
-                                                          .is_held())
+    const auto say_nothing = [] {};
+    if (std::ranges::none_of(cards_, shares_lock) && !card.lock.emplace(file, say_nothing, 0).is_held())
       return card.add(Health::busy, "in use by " + os::holder_of_lock(file));
     for (const model::CheckInfo& check : health_checks()) {
-      const baseline::KnownFailure* skipped = card.judge ? card.judge->known().reason_to_skip(check.id) : nullptr;
-      skipped == nullptr ? card.to_run.push_back(check.id)
-                         : card.add(Health::cannot_tell, "not run: " + skipped->reason);
+      if (const baseline::KnownFailure* skipped = card.judge.known().reason_to_skip(check.id)) {
+        card.add(Health::cannot_tell, "not run: " + skipped->reason);
+      } else {
+        card.to_run.push_back(check.id);
+      }
     }
   }
 
   void transfer() {
     side_by_side([&](Card& card) -> std::optional<Assignment> {
       if (card.to_run.empty()) return std::nullopt;
-      protocol::Job job = job_for(options_, card.health.device, all_devices_, stored_);
+      protocol::Job job = job_for(options_, card.health.device, card.judge, all_devices_, stored_);
       job.checks = card.to_run;
       job.inputs[protocol::kTurnInput] = turn_.path();
       return Assignment{job,
@@ -189,16 +188,18 @@ class NodeCheck {
       if (!is_first) pool(entry->second, *seen.measurement);
       return;
     }
-    const model::Judgement judgement = card.judge.value().judge(check, seen, judge::final_policy(0)).judgement;
+    model::CheckResult result{check, seen, card.judge.judge(check, seen)};
+    report::put_into_words(result, {}, card.health.device);
+    const model::Judgement& judgement = result.judgement;
     // A card in an exclusive mode gives no context to a second process.
     const bool may_be_taken = seen.call == "clCreateContext" && !(card.health.state && card.health.state->users);
     const bool is_fault =
-        has_failed(seen) || (seen.outcome == model::Outcome::completed && judgement.cause != model::kCauseFixed);
+        has_failed(seen) || (seen.outcome == model::Outcome::completed && judgement.cause != model::Cause::fixed);
     const char* doing = check.kind != model::Kind::rate    ? ""
                         : check.id.starts_with("Readback") ? "reading: "
                                                            : "writing: ";
     if (is_red(judgement.verdict) && is_fault && !may_be_taken) {
-      card.add(Health::sick, fmt::format("{}{}\n{}", doing, judgement.cause, judgement.message));
+      card.add(Health::sick, fmt::format("{}{}\n{}", doing, judgement.reason, judgement.message));
     } else if (seen.outcome != model::Outcome::completed) {
       const bool matters = check.kind == model::Kind::rate || has_failed(seen);
       card.add(matters ? Health::cannot_tell : Health::healthy,
@@ -209,11 +210,10 @@ class NodeCheck {
   void take_end(Card& card, const WorkerEnd& end) const {
     const bool has_hung = model::matches_filter("clEnqueue*:clFinish:clWaitForEvents", end.call) &&
                           end.call_seconds >= std::max(kHungCommandSeconds, deadline_seconds_ / 2);
-    if (card.to_run.empty() || card.health.health() != Health::healthy) {
-      // It has said all.
-    } else if (end.fate == Fate::stopped || (end.fate == Fate::hung && !has_hung)) {
+    const bool is_open = !card.to_run.empty() && card.health.health() == Health::healthy;
+    if (is_open && (end.ended_by == EndedBy::stop_signal || (end.ended_by == EndedBy::deadline && !has_hung))) {
       card.add(Health::cannot_tell, "not done in time" + (end.call.empty() ? "" : ", in " + end.call));
-    } else {
+    } else if (is_open) {
       take(card, observation_of(end));
     }
     card.to_run.clear();
@@ -221,9 +221,7 @@ class NodeCheck {
 
   std::optional<model::HealthFinding> judge_rate(const Card& card, const std::string& id) const {
     const DeviceInfo& device = card.health.device;
-    const std::optional<baseline::Baseline>& stored = stored_.at(device.key);
-    judge::PinnedRate rate{id, card.rates.at(id), device,
-                           stored ? baseline::find_in(stored->hosts, host_class_of(options_.judging)) : nullptr};
+    judge::PinnedRate rate{id, card.rates.at(id), {device, run_.host}, card.judge.reference()};
     for (const Card& other : cards_) {
       rate.is_node_in_use = rate.is_node_in_use || other.health.health() == Health::busy;
       if (&other != &card && other.health.device.key == device.key && other.rates.contains(id))
@@ -243,6 +241,7 @@ class NodeCheck {
 
   Workers& workers_;
   const model::Options& options_;
+  model::HostRun run_ = new_run(options_);
   double deadline_seconds_;
   const model::NodeHealth& last_;
   model::NodeHealth& node_;

@@ -7,7 +7,6 @@
 
 #include "baseline/key.hpp"
 #include "baseline/store.hpp"
-#include "judge/compare.hpp"
 #include "model/text.hpp"
 #include "model/version.hpp"
 #include "os/error.hpp"
@@ -31,21 +30,15 @@ namespace {
 using model::DeviceInfo;
 using model::Verdict;
 
-model::HostRun new_run(model::Options options) {
-  options.execution.environment.merge(driver_variables());
-  return {.host = model::clean_line(os::host_name()),
-          .kernel = os::kernel_release(),
-          .version = std::string(model::version()),
-          .started = os::utc_now(),
-          .options = options};
+bool needs_reference(const model::CheckInfo& check) {
+  return check.kind == model::Kind::trait || check.kind == model::Kind::rate;
 }
 
 /// Notes the plan of a shard in `selection`.
 std::vector<model::CheckInfo> checks_for(Workers& workers, model::Selection& selection, Purpose purpose) {
   std::vector<model::CheckInfo> checks = select_checks(read_catalogue(workers, selection.checks), selection);
   if (purpose == Purpose::describe) {
-    std::erase_if(
-        checks, [](const auto& check) { return check.kind != model::Kind::trait && check.kind != model::Kind::rate; });
+    std::erase_if(checks, std::not_fn(needs_reference));
     if (checks.empty()) throw Error("no trait or rate is selected; 'clgate run' runs contracts and limits");
   }
   return selection.shard ? deal(checks, *selection.shard) : checks;
@@ -65,13 +58,18 @@ std::vector<DeviceInfo> devices_for(model::HostRun& run, const Discovery& discov
   };
   const bool matters = missing || selectors.empty() || std::ranges::any_of(selectors, is_type);
   for (const model::Problem& problem : discovery.problems) {
-    matters ? run.problems.push_back(problem) : run.notes.push_back(problem.message);
+    if (matters) {
+      run.problems.push_back(problem);
+    } else {
+      run.notes.push_back(problem.message);
+    }
   }
-  if (options.judging.expect_devices && std::cmp_less(devices.size(), *options.judging.expect_devices)) {
+  const std::size_t cards = count_cards(devices);
+  if (options.judging.expect_devices && std::cmp_less(cards, *options.judging.expect_devices)) {
     run.problems.push_back(
         {"Run.ExpectedDevices", Verdict::fail,
          fmt::format("a card has vanished: --expect-devices is {}, and {} found", *options.judging.expect_devices,
-                     model::count_of(devices.size(), "device was", "devices were"))});
+                     model::count_of(cards, "device was", "devices were"))});
   }
   if (missing && run.problems.empty()) throw Error(*missing);
   if (missing) run.problems.push_back({"Run.Devices", Verdict::error, *missing});
@@ -105,6 +103,15 @@ std::vector<model::DeviceResult> for_each_card(const std::vector<DeviceInfo>& de
 
 }  // namespace
 
+model::HostRun new_run(model::Options options) {
+  options.execution.environment.merge(driver_variables());
+  return {.host = model::clean_line(os::host_name()),
+          .kernel = os::kernel_release(),
+          .version = std::string(model::version()),
+          .started = os::utc_now(),
+          .options = options};
+}
+
 model::HostRun unfinished_run(const model::Options& options, const std::string& message) {
   model::HostRun run = new_run(options);
   run.problems.push_back({model::kUnfinished, Verdict::error, message});
@@ -126,6 +133,20 @@ Baselines load_baselines(const model::Judging& judging, const std::vector<Device
   return stored;
 }
 
+judge::Reference reference_in(const Baselines& stored, const model::HostRun& run, const DeviceInfo& device) {
+  if (!stored.contains(device.key)) return {};
+  return judge::reference_from(stored.at(device.key), run, {device, host_class_of(run.options.judging)});
+}
+
+judge::Reference precautions_in(const Baselines& stored, const DeviceInfo& device) {
+  judge::Reference precautions;
+  if (const auto* baseline = baseline::find_in(stored, device.key); baseline != nullptr && baseline->has_value())
+    precautions.known_failures = (*baseline)->known_failures;
+  std::erase_if(precautions.known_failures,
+                [](const auto& entry) { return !entry.second.skip && entry.second.avoid.empty(); });
+  return precautions;
+}
+
 std::optional<model::Problem> unexpected_driver(const model::Judging& judging, const DeviceInfo& device) {
   if (judging.expect_driver.empty() || model::matches_glob(judging.expect_driver, device.driver_version))
     return std::nullopt;
@@ -134,19 +155,16 @@ std::optional<model::Problem> unexpected_driver(const model::Judging& judging, c
                                     model::shell_word(judging.expect_driver))};
 }
 
-protocol::Job job_for(const model::Options& options, const DeviceInfo& device,
+protocol::Job job_for(const model::Options& options, const DeviceInfo& device, const judge::Judge& judge,
                       const std::vector<DeviceInfo>& all_devices, const Baselines& stored) {
-  const auto avoided_on = [&](const DeviceInfo& one) {
-    return judge::KnownFailures(stored.contains(one.key) ? stored.at(one.key) : std::nullopt, one, options.judging)
-        .avoided();
-  };
   protocol::Job job{.task = protocol::Task::check,
                     .selection = options.selection,
                     .execution = options.execution,
                     .device = device,
                     .peer = peer_of(all_devices, device),
-                    .avoid = avoided_on(device)};
-  if (job.peer) job.peer_avoid = avoided_on(*job.peer);
+                    .avoid = judge.known().avoided()};
+  if (job.peer)
+    job.peer_avoid = judge::KnownFailures(precautions_in(stored, *job.peer), *job.peer, options.judging).avoided();
   return job;
 }
 
@@ -166,8 +184,7 @@ void check_device(const LockedDevice& locked, Purpose purpose, const MeasureOld&
 model::HostRun run_host(Workers& workers, Progress& progress, const model::Options& asked_for, Purpose purpose,
                         const os::Path& out, const std::function<void(const LockedDevice&)>& instead) {
   const os::Stopwatch stopwatch;
-  const Reproducers of_run(workers, progress, out);
-  const Logs no_logs_yet(out);
+  os::OwnFiles files(out);
   model::HostRun run = new_run(asked_for);
   run.options.out = out;
   const std::vector<model::CheckInfo> checks = checks_for(workers, run.options.selection, purpose);
@@ -177,12 +194,13 @@ model::HostRun run_host(Workers& workers, Progress& progress, const model::Optio
       os::stop_signal() == 0 ? devices_for(run, discovery) : std::vector<DeviceInfo>();
 
   // Every baseline is read first, so that a bad file stops the run before it has cost anything.
-  Baselines stored =
+  const Baselines stored =
       purpose == Purpose::describe ? Baselines() : load_baselines(options.judging, devices, discovery.devices);
   std::optional<OldSide> old;
-  if (options.judging.is_comparison() && !devices.empty()) old.emplace(workers, progress, run, devices, stored);
+  if (options.judging.is_comparison() && !devices.empty())
+    old.emplace(workers, progress, run, discovery.devices, stored);
 
-  JournalWriter journal(purpose == Purpose::gate && !instead ? out : os::Path(), run);
+  JournalWriter journal(purpose == Purpose::gate && !instead ? out : os::Path(), run, devices);
   const std::size_t cards_at_once = old ? 1 : std::clamp<std::size_t>(devices.size(), 1, options.execution.jobs);
   SharedHost host{workers, {progress, options.execution.lock_timeout_seconds}, cards_at_once};
   const double started_at = protocol::steady_seconds();
@@ -190,20 +208,21 @@ model::HostRun run_host(Workers& workers, Progress& progress, const model::Optio
   run.devices =
       for_each_card(devices, cards_at_once, [&](const DeviceInfo& device) -> std::optional<model::DeviceResult> {
         CardWorkers own_workers(host, device, checks, options.selection);
-        Baselines own = stored;
-        if (old && os::stop_signal() == 0) own[device.key] = old->baseline_for(own_workers, device, checks);
+        model::DeviceResult result{device, host_class_of(options.judging)};
+        const judge::Judge judge(
+            old ? old->reference_for(own_workers, device, checks) : reference_in(stored, run, device), run, device);
         if (os::stop_signal() != 0) return std::nullopt;
         progress.say(fmt::format("{} ({}, driver {}): {}", device.name, device.selector, device.driver_version,
                                  model::count_of(checks.size(), "check", "checks")));
+        if (options.judging.strict && judge.reference().name.empty() && std::ranges::any_of(checks, needs_reference))
+          progress.say("  there is nothing to compare its traits and rates with, so this run cannot pass");
 
-        model::DeviceResult result{device, host_class_of(options.judging)};
         result.is_shard = options.selection.shard.has_value();
-        if (own[device.key]) result.baseline = baseline::path_of(options.judging.baselines, device.key);
+        result.baseline = judge.reference().name;
         if (const auto problem = unexpected_driver(options.judging, device)) result.problems.push_back(*problem);
-        const judge::Judge judge(own[device.key], device, old ? judge::kComparedClass : result.host_class, options);
-        protocol::Job job = job_for(options, device, discovery.devices, own);
-        Reproducers reproducers(of_run, own_workers);
-        Logs logs = no_logs_yet;
+        const protocol::Job job = job_for(options, device, judge, discovery.devices, stored);
+        Reproducers reproducers(own_workers, progress, files);
+        Logs logs(files);
         DeviceJournal own_journal(journal, result, checks, judge, options);
         const LockedDevice locked{own_workers, result,   options,     job,  checks,
                                   judge,       progress, reproducers, logs, &own_journal};
@@ -211,14 +230,14 @@ model::HostRun run_host(Workers& workers, Progress& progress, const model::Optio
           instead(locked);
         } else {
           check_device(locked, purpose, old ? old->measurer() : MeasureOld());
-          judge.conclude(result, run);
+          judge.conclude(result);
         }
-        if (old) old->conclude(result);
         if (purpose == Purpose::gate) add_card_state_to_failures(own_workers, result, started_at);
         logs.write(result);
         return result;
       });
   std::ranges::move(journal.vanished(devices), std::back_inserter(run.devices));
+  if (!journal.failure().empty()) run.notes.push_back(journal.failure());
 
   if (os::stop_signal() != 0) {
     run.problems.push_back({model::kUnfinished, Verdict::error,

@@ -8,6 +8,9 @@
 
 namespace clgate::runner {
 
+/// A run that starts now on this host, with no result yet.
+model::HostRun new_run(model::Options options);
+
 /// A run on this host that has not finished, with this as its one problem.
 model::HostRun unfinished_run(const model::Options& options, const std::string& message);
 
@@ -45,11 +48,17 @@ using Baselines = std::map<std::string, std::optional<baseline::Baseline>>;
 Baselines load_baselines(const model::Judging& judging, const std::vector<model::DeviceInfo>& devices,
                          const std::vector<model::DeviceInfo>& all_devices);
 
+judge::Reference reference_in(const Baselines& stored, const model::HostRun& run, const model::DeviceInfo& device);
+
+/// Only what the device's baseline skips or avoids. That binds whatever a run is judged against, since it can take a
+/// device down.
+judge::Reference precautions_in(const Baselines& stored, const model::DeviceInfo& device);
+
 /// The problem of a device whose driver is not the one that the options expect.
 std::optional<model::Problem> unexpected_driver(const model::Judging& judging, const model::DeviceInfo& device);
 
 /// The job for a device's workers, less its checks.
-protocol::Job job_for(const model::Options& options, const model::DeviceInfo& device,
+protocol::Job job_for(const model::Options& options, const model::DeviceInfo& device, const judge::Judge& judge,
                       const std::vector<model::DeviceInfo>& all_devices, const Baselines& stored);
 
 }  // namespace clgate::runner

@@ -4,10 +4,12 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "model/shell_commands.hpp"
+#include "judge/interruption.hpp"
 #include "model/text.hpp"
 #include "os/error.hpp"
 #include "os/system.hpp"
+#include "report/causes.hpp"
+#include "report/shell_commands.hpp"
 
 namespace clgate::runner {
 namespace {
@@ -19,25 +21,42 @@ std::string boot_id() {
   return std::string(model::trim(os::read_kernel_file("/proc/sys/kernel/random/boot_id").value_or("")));
 }
 
+/// Results stand only for the checks, the card and the build of the driver that gave them.
+void require_same_run(const model::HostRun& before, const model::HostRun& run,
+                      const std::vector<model::DeviceInfo>& devices, const os::Path& path) {
+  const auto asked_for = [](const model::HostRun& one) {
+    return std::tie(one.version, one.options.selection, one.options.execution.seed, one.options.execution.bus_limit);
+  };
+  if (!before.devices.empty() && asked_for(before) != asked_for(run)) {
+    throw Error(
+        fmt::format("--resume: {} is of another run. Repeat that one's options, or leave out --resume to start anew\n"
+                    "  clgate {} ran: {}",
+                    path.string(), before.version, report::run_command(before.options)));
+  }
+  for (const model::DeviceResult& result : before.devices) {
+    const model::DeviceInfo& was = result.device;
+    const auto is = std::ranges::find(devices, was.selector, &model::DeviceInfo::selector);
+    if (is == devices.end() || (model::is_same_device(was, *is) && driver_of(was) == driver_of(*is))) continue;
+    throw Error(
+        fmt::format("--resume: {} is of another card, build of the driver or setting of its variables. Leave out "
+                    "--resume to start anew\n  {} was {} with driver {}, and is {} with driver {}",
+                    path.string(), was.selector, was.name, driver_of(was), is->name, driver_of(*is)));
+  }
+}
+
 }  // namespace
 
-JournalWriter::JournalWriter(const os::Path& out, const model::HostRun& run) {
+JournalWriter::JournalWriter(const os::Path& out, const model::HostRun& run,
+                             const std::vector<model::DeviceInfo>& devices) {
   if (out.empty()) return;
   const os::Path path = out / model::kJournalFile;
   model::Journal journal;
   if (run.options.execution.resume && exists(path))
     journal = model::parse_journal(os::read_file(path, kLargestJournal));
-  const model::Options& before = journal.run.options;
-  if (!journal.run.devices.empty() &&
-      (journal.run.version != run.version || before.selection != run.options.selection ||
-       before.execution.seed != run.options.execution.seed)) {
-    throw Error(
-        fmt::format("--resume: {} is of another run. Repeat that one's options, or leave out --resume to start anew\n"
-                    "  clgate {} ran: {}",
-                    path.string(), journal.run.version, model::run_command(before)));
-  }
+  require_same_run(journal.run, run, devices, path);
   file_ = os::Descriptor(::open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
-  if (::ftruncate(file_.number(), static_cast<off_t>(journal.whole_bytes)) != 0) file_ = os::Descriptor();
+  last_line_ = end_ = static_cast<off_t>(journal.whole_bytes);
+  if (::ftruncate(file_.number(), end_) != 0) file_ = os::Descriptor();
   ::fsync(os::Descriptor(::open(out.c_str(), O_RDONLY | O_CLOEXEC)).number());
   take_over(std::move(journal));
   write({.run = run, .boot = boot_id()});
@@ -46,7 +65,8 @@ JournalWriter::JournalWriter(const os::Path& out, const model::HostRun& run) {
 void JournalWriter::take_over(model::Journal journal) {
   for (const auto& [number, worker] : journal.open) {
     model::DeviceResult& device = journal.run.devices[worker.device];
-    write({.worker = number, .finished = device.checks.emplace_back(culprit_of(journal, worker)), .ended = true});
+    write(
+        {.worker = number, .finished = device.checks.emplace_back(judge::culprit_of(journal, worker)), .ended = true});
     if (journal.boot == boot_id()) continue;
     for (const std::string& id : worker.unfinished) suspects_.emplace(device.device.selector, id);
   }
@@ -54,14 +74,9 @@ void JournalWriter::take_over(model::Journal journal) {
 }
 
 const model::DeviceResult* JournalWriter::earlier(const model::DeviceInfo& device) const {
-  for (const model::DeviceResult& result : earlier_) {
-    if (result.device.selector != device.selector) continue;
-    if (result.device.key == device.key && result.device.driver_version == device.driver_version) return &result;
-    throw Error(fmt::format("--resume: the journal has {} with driver {} as {}, which now is {} with driver {}",
-                            result.device.name, result.device.driver_version, device.selector, device.name,
-                            device.driver_version));
-  }
-  return nullptr;
+  const auto is_it = [&](const model::DeviceResult& result) { return result.device.selector == device.selector; };
+  const auto found = std::ranges::find_if(earlier_, is_it);
+  return found == earlier_.end() ? nullptr : &*found;
 }
 
 std::vector<model::DeviceResult> JournalWriter::vanished(const std::vector<model::DeviceInfo>& devices) const {
@@ -71,13 +86,22 @@ std::vector<model::DeviceResult> JournalWriter::vanished(const std::vector<model
     gone.run.devices.emplace_back(result).problems.push_back(
         {"Run.Resume", model::Verdict::fail, "a card has vanished: the journal has it, and it is no longer found"});
   }
-  return interrupted_run(gone).devices;
+  return judge::interrupted_run(gone).devices;
 }
 
 void JournalWriter::write(const model::JournalEntry& entry) {
   const std::lock_guard lock(mutex_);
   if (!file_.is_open()) return;
-  if (!os::write_all(file_.number(), to_text(entry))) file_ = os::Descriptor();
+  const std::string line = to_text(entry);
+  if (!os::write_all(file_.number(), line)) {
+    failure_ = fmt::format("the journal stopped early: {}", std::generic_category().message(errno));
+    // The last whole line makes room for one that says why nothing follows.
+    if (::ftruncate(file_.number(), last_line_) == 0)
+      os::write_all(file_.number(), to_text(model::JournalEntry{.disk_full = true}));
+    file_ = os::Descriptor();
+    return;
+  }
+  last_line_ = std::exchange(end_, end_ + std::ssize(line));
   if (entry.checks.empty() && (entry.running.empty() || since_sync_.seconds() < kSecondsBetweenSyncs)) return;
   ::fdatasync(file_.number());
   since_sync_ = {};
@@ -107,13 +131,10 @@ int DeviceJournal::begin(const std::vector<std::string>& ids) {
 
 void DeviceJournal::finished(int worker, const std::string& id, const model::Observation& seen, double seconds) {
   const model::CheckInfo& info = *checks_.at(id);
-  const judge::Ruling ruling = judge_.judge(info, seen, {});
-  model::CheckResult check{info, seen, ruling.judgement, model::round_to_digits(seconds, 3)};
-  if (ruling.wants_more || seen.measurement) {
-    const std::string cause = "the run ended before it was settled";
-    check.judgement = {model::Verdict::inconclusive, cause, cause};
-  }
-  if (is_red(check.judgement.verdict)) check.rerun = rerun_command(options_, device_, id);
+  model::CheckResult check{info, seen, judge_.judge(info, seen), model::round_to_digits(seconds, 3)};
+  if (judge::wants_more(check, {}) || seen.measurement)
+    check.judgement = {model::Verdict::inconclusive, model::Cause::unsettled};
+  report::put_into_words(check, options_, device_);
   writer_.write({.worker = worker, .finished = std::move(check)});
 }
 

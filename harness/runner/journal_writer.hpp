@@ -12,15 +12,14 @@
 
 namespace clgate::runner {
 
-/// Appends to the journal of a run, from any thread. A write that fails is dropped, since it must not cost the
-/// verdicts.
+/// Appends to the journal of a run, from any thread. A write that fails ends the journal, and the run goes on.
 class JournalWriter {
  public:
   /// If `out` is empty, nothing is kept. With --resume it takes over the journal that is there, and records the checks
-  /// that were running as errors. Throws Error if that is of a run with other checks.
-  JournalWriter(const os::Path& out, const model::HostRun& run);
+  /// that were running as errors. Throws Error if that is of other checks, cards or builds of their drivers.
+  JournalWriter(const os::Path& out, const model::HostRun& run, const std::vector<model::DeviceInfo>& devices);
 
-  /// What the run that is resumed had finished on this device, if it got to it. Throws Error if its driver has changed.
+  /// What the run that is resumed had finished on this device, if it got to it.
   const model::DeviceResult* earlier(const model::DeviceInfo& device) const;
 
   /// What it had finished on devices that are not among these, each with a failure that says so.
@@ -29,6 +28,9 @@ class JournalWriter {
   /// Checks that may have locked the machine up unseen, by the selector of their device.
   const std::set<std::pair<std::string, std::string>>& suspects() const { return suspects_; }
 
+  /// Why the journal stopped before the run did; else empty.
+  const std::string& failure() const { return failure_; }
+
   int new_worker() { return ++workers_; }
   void write(const model::JournalEntry& entry);
 
@@ -36,6 +38,9 @@ class JournalWriter {
   void take_over(model::Journal journal);
 
   os::Descriptor file_;
+  off_t last_line_ = 0;
+  off_t end_ = 0;
+  std::string failure_;
   std::mutex mutex_;
   os::Stopwatch since_sync_;
   std::atomic<int> workers_ = 0;

@@ -1,15 +1,11 @@
 #include "runner/logs.hpp"
 
 #include <algorithm>
-#include <fstream>
 
 #include "model/failure.hpp"
 
 namespace clgate::runner {
 namespace {
-
-constexpr const char* kLogFolder = "logs";
-constexpr const char* kDevicePrefix = "device-";
 
 /// Beyond this for one device, only the end of each further text is kept.
 constexpr std::size_t kLogBudget = std::size_t{256} << 20;
@@ -26,19 +22,9 @@ std::string as_file_name(std::string text) {
 
 }  // namespace
 
-Logs::Logs(os::Path out) : out_(std::move(out)) {
-  if (out_.empty()) return;
-  // Only what an earlier run can have written, since a folder of this name may be the user's.
-  std::error_code absent;
-  for (const os::Path& device : std::filesystem::directory_iterator(out_ / kLogFolder, absent)) {
-    if (device.filename().string().starts_with(kDevicePrefix)) remove_all(device, absent);
-  }
-  remove(out_ / kLogFolder, absent);
-}
-
 void Logs::keep(const std::string& id, const model::Observation& seen, std::string text, bool is_trace) {
   const bool may_be_red = has_failed(seen) || seen.trait || seen.measurement;
-  if (out_.empty() || text.empty() || !(is_trace || may_be_red)) return;
+  if (!files_.keeps_files() || text.empty() || !(is_trace || may_be_red)) return;
   Log& kept = logs_[{id, is_trace}];
   if (kept.is_of_failure && !has_failed(seen)) return;
   bytes_ -= kept.text.size();
@@ -50,16 +36,14 @@ void Logs::keep(const std::string& id, const model::Observation& seen, std::stri
 }
 
 void Logs::write(model::DeviceResult& result) {
-  const os::Path folder = os::Path(kLogFolder) / as_file_name(kDevicePrefix + result.device.selector);
+  const os::Path folder = os::Path("logs") / as_file_name("device-" + result.device.selector);
   for (model::CheckResult& check : result.checks) {
     for (const bool is_trace : {false, true}) {
       const auto log = logs_.find({check.info.id, is_trace});
       if (log == logs_.end() || !(is_trace || is_red(check.judgement.verdict))) continue;
-      const os::Path file = folder / (as_file_name(check.info.id) + (is_trace ? ".trace" : ".log"));
-      // A full disk may cost a log, and must not cost the verdicts.
-      std::error_code ignored;
-      create_directories(out_ / folder, ignored);
-      if (std::ofstream(out_ / file) << log->second.text << std::flush) check.files.push_back(file);
+      const std::string name = as_file_name(check.info.id) + (is_trace ? ".trace" : ".log");
+      if (const os::Path file = files_.write(folder / name, log->second.text); !file.empty())
+        check.files.push_back(file);
     }
   }
   logs_.clear();

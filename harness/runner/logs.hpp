@@ -4,15 +4,14 @@
 #include <string>
 
 #include "model/results.hpp"
-#include "os/files.hpp"
+#include "os/own_files.hpp"
 
 namespace clgate::runner {
 
 /// Keeps what drivers print until the verdicts are known, and writes it into logs/ of the output folder.
 class Logs {
  public:
-  /// Removes those of earlier runs from `out`. If that is empty, nothing is kept.
-  explicit Logs(os::Path out);
+  explicit Logs(os::OwnFiles& files) : files_(files) {}
 
   /// A later text of the check takes the place of an earlier one of its kind, unless only that was of a failure.
   void keep(const std::string& id, const model::Observation& seen, std::string text, bool is_trace);
@@ -26,7 +25,7 @@ class Logs {
     bool is_of_failure = false;
   };
 
-  os::Path out_;
+  os::OwnFiles& files_;
   std::map<std::pair<std::string, bool>, Log> logs_;  ///< by id, and by whether it is a trace
   std::size_t bytes_ = 0;
 };

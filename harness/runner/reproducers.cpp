@@ -35,19 +35,6 @@ std::string steps_text(const Shrunk& shrunk, const sequence::Capabilities& capab
 
 }  // namespace
 
-Reproducers::Reproducers(Workers& workers, Progress& progress, os::Path out)
-    : workers_(workers), progress_(progress), out_(std::move(out)) {
-  if (out_.empty()) return;
-  for (const char* extension : {".c", ".seq"}) {
-    for (const os::Path& file : os::files_in(out_, extension)) {
-      if (model::matches_glob("reproducer-[0-9]*", file.filename())) remove(file);
-    }
-  }
-}
-
-Reproducers::Reproducers(const Reproducers& of_run, Workers& workers)
-    : workers_(workers), progress_(of_run.progress_), out_(of_run.out_), written_(of_run.written_) {}
-
 void Reproducers::explain(model::DeviceResult& result, const protocol::Job& job) {
   const os::Stopwatch stopwatch;
   for (model::CheckResult& check : result.checks)
@@ -83,8 +70,8 @@ bool Reproducers::explain(model::CheckResult& check, const protocol::Job& job, b
   const bool is_new = found_.size() > found_before;
   seen.detail += fmt::format("\n{}{}", is_new ? "" : "it looks like an earlier failure, which was ", found->steps);
   seen.shrunk = found->shrunk.identity;
-  check.reproducer = found->file;
-  if (!found->file.empty()) check.files.push_back(os::Path(found->file).replace_extension(".seq"));
+  check.reproducer = found->program;
+  if (!found->commands.empty()) check.files.push_back(found->commands);
   return is_new;
 }
 
@@ -107,15 +94,16 @@ const Reproducers::Found& Reproducers::write(const protocol::Job& job, const std
                                              const Shrunk& shrunk, const sequence::Capabilities& capabilities) {
   sequence::Occurrence occurrence{job.device.platform, {job.device.name}, shrunk.failure};
   if (job.peer) occurrence.devices.push_back(job.peer->name);
-  const std::string file = out_.empty() ? "" : fmt::format("reproducer-{}.c", ++*written_);
-  if (!file.empty()) {
-    os::write_file(out_ / file, reproducer_of(shrunk.sequence, capabilities, occurrence));
-    const std::vector<std::string> comments{
-        "These commands deliver the bytes that a host model gives",
-        fmt::format("On {}, driver {}: {}", job.device.name, job.device.driver_version, shrunk.failure)};
-    os::write_file((out_ / file).replace_extension(".seq"), to_file_text(shrunk.sequence, comments));
-  }
-  return found_.emplace_back(Found{signature, shrunk, steps_text(shrunk, capabilities), file});
+  Found& found = found_.emplace_back(Found{signature, shrunk, steps_text(shrunk, capabilities)});
+  found.program = files_.write([](int number) { return fmt::format("reproducer-{}.c", number); },
+                               reproducer_of(shrunk.sequence, capabilities, occurrence));
+  if (found.program.empty()) return found;
+  const std::vector<std::string> comments{
+      "These commands deliver the bytes that a host model gives",
+      fmt::format("On {}, driver {}: {}", job.device.name, job.device.driver_version, shrunk.failure)};
+  found.commands =
+      files_.write(os::Path(found.program).replace_extension(".seq"), to_file_text(shrunk.sequence, comments));
+  return found;
 }
 
 }  // namespace clgate::runner

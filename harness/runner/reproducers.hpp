@@ -1,25 +1,21 @@
 #pragma once
 
-#include <atomic>
-#include <memory>
 #include <string>
 #include <vector>
 
 #include "model/results.hpp"
+#include "os/own_files.hpp"
 #include "runner/progress.hpp"
 #include "runner/shrinking.hpp"
 
 namespace clgate::runner {
 
 /// Turns the failures of the Sequence suite into short lists of steps, C files and .seq files, once for each distinct
-/// failure.
+/// failure of a device.
 class Reproducers {
  public:
-  /// Removes those of earlier runs from `out`. If that is empty, no file is written.
-  Reproducers(Workers& workers, Progress& progress, os::Path out);
-
-  /// For one device. Its files are numbered on from those of the others.
-  Reproducers(const Reproducers& of_run, Workers& workers);
+  Reproducers(Workers& workers, Progress& progress, os::OwnFiles& files)
+      : workers_(workers), progress_(progress), files_(files) {}
 
   /// Adds the steps and the file to a failed sequence, before it is judged. False if it repeats a failure of this
   /// device. Unless `may_shrink`, it can only be found to be an earlier one.
@@ -33,7 +29,8 @@ class Reproducers {
     std::string signature;
     Shrunk shrunk;
     std::string steps;
-    std::string file;
+    os::Path program;
+    os::Path commands;
   };
 
   const Found* find(const std::string& signature, const sequence::Sequence& failing) const;
@@ -43,8 +40,7 @@ class Reproducers {
 
   Workers& workers_;
   Progress& progress_;
-  os::Path out_;
-  std::shared_ptr<std::atomic<int>> written_ = std::make_shared<std::atomic<int>>();
+  os::OwnFiles& files_;
   std::vector<Found> found_;
 };
 

@@ -141,7 +141,7 @@ void Supervisor::take_message(Batch& batch, protocol::Message& message) {
 std::size_t Supervisor::take_end(Batch& batch, const WorkerEnd& end) {
   auto& [ids, seen, facts, stopwatch, undisturbed, worker] = batch;
   const std::size_t finished = seen.size();
-  if (end.fate == Fate::stopped || (end.is_clean() && finished == ids.size())) return ids.size();
+  if (end.ended_by == EndedBy::stop_signal || (end.is_clean() && finished == ids.size())) return ids.size();
   if (end.retired && finished > 0) return finished;
   if (end.lost_device && finished > 0) {
     seen.back().observation.lost_device = true;
@@ -150,13 +150,14 @@ std::size_t Supervisor::take_end(Batch& batch, const WorkerEnd& end) {
   }
   model::Observation failure = observation_of(end);
   if (finished == ids.size()) {
-    // A known one must not hide another. Else once is enough, and a hang there would cost every worker its deadline.
+    // Later workers are still watched to their exit if this is a known crash, since it must not hide a new one.
+    // Otherwise they are killed once they are done, which saves each of them a deadline.
     const bool is_known = judge_.known().excuse_for(std::string(model::kExitCheck), failure).has_value();
     if (!exit_failure_ || (!is_known && deadlines_.waits_for_exit)) {
       exit_failure_ = failure;
       logs_.keep(std::string(model::kExitCheck), failure, log_of(end), false);
     }
-    if (!is_known || end.fate == Fate::hung) deadlines_.waits_for_exit = false;
+    if (!is_known || end.ended_by == EndedBy::deadline) deadlines_.waits_for_exit = false;
     return finished;
   }
 
@@ -164,10 +165,14 @@ std::size_t Supervisor::take_end(Batch& batch, const WorkerEnd& end) {
   logs_.keep(ids[finished], failure, log_of(end), job_.execution.trace);
   add_finished(batch, {ids[finished], failure, stopwatch.seconds()});
   const std::string news = fmt::format("{}: {}", ids[finished], failure.signature);
-  judge_.known().excuse_for(ids[finished], failure) ? progress_.log(news) : progress_.say(news);
-  if (end.fate == Fate::hung) count_hang(seen.back(), end);
+  if (judge_.known().excuse_for(ids[finished], failure)) {
+    progress_.log(news);
+  } else {
+    progress_.say(news);
+  }
+  if (end.ended_by == EndedBy::deadline) count_hang(seen.back(), end);
   // A crash in a worker's first check may be the device's doing; the same crash again needs no second probe.
-  if (end.fate == Fate::hung || (finished == 0 && probed_crashes_.insert(failure.signature).second))
+  if (end.ended_by == EndedBy::deadline || (finished == 0 && probed_crashes_.insert(failure.signature).second))
     check_health(seen.back());
   return finished + 1;
 }
@@ -185,7 +190,7 @@ void Supervisor::check_health(FinishedCheck& after) {
       .task = protocol::Task::probe, .selection = job_.selection, .execution = job_.execution, .device = job_.device};
   job.execution.timeout_seconds = std::min(job.execution.timeout_seconds, kLongestProbeSeconds);
   const WorkerEnd end = workers_.run(job, [](protocol::Message&) {}, {});
-  if (end.was_done || end.fate == Fate::stopped) return;
+  if (end.was_done || end.ended_by == EndedBy::stop_signal) return;
   if (!end.obstacle.empty()) throw Error("the device cannot be used: " + observation_of(end).detail);
   after.observation.lost_device = true;
   give_up("Run.DeviceHealth",

@@ -58,7 +58,7 @@ std::string obstacle_to(const model::Observation& seen, std::uint64_t address_sp
 /// One worker, from its start to its end.
 class WatchedWorker {
  public:
-  WatchedWorker(os::Command command, const protocol::Job& job, const OnMessage& on_message, const Deadlines& deadlines)
+  WatchedWorker(os::Launch launch, const protocol::Job& job, const OnMessage& on_message, const Deadlines& deadlines)
       : on_message_(on_message),
         deadlines_(deadlines),
         timeout_(job.execution.timeout_seconds),
@@ -67,14 +67,14 @@ class WatchedWorker {
     const os::Descriptor job_file = os::memory_file(to_text(job));
     const os::Descriptor output_end = std::move(output_.writing);
     const os::Descriptor stream_end = std::move(stream_.writing);
-    command.descriptors = {{0, nothing.number()},
-                           {1, output_end.number()},
-                           {2, output_end.number()},
-                           {protocol::kJobDescriptor, job_file.number()},
-                           {protocol::kStreamDescriptor, stream_end.number()},
-                           {protocol::kBoardDescriptor, board_file_.number()},
-                           {protocol::kBacktraceDescriptor, backtrace_file_.number()}};
-    child_.emplace(command);
+    launch.descriptors = {{0, nothing.number()},
+                          {1, output_end.number()},
+                          {2, output_end.number()},
+                          {protocol::kJobDescriptor, job_file.number()},
+                          {protocol::kStreamDescriptor, stream_end.number()},
+                          {protocol::kBoardDescriptor, board_file_.number()},
+                          {protocol::kBacktraceDescriptor, backtrace_file_.number()}};
+    child_.emplace(launch);
   }
 
   std::array<const os::Pipe*, 2> pipes() const { return {&stream_, &output_}; }
@@ -84,25 +84,25 @@ class WatchedWorker {
     count_time();
     read_output();
     read_stream();
-    const std::optional<Fate> fate = child_->poll()                 ? Fate::ended
-                                     : is_time_up && !end_.was_done ? Fate::hung
-                                                                    : reason_to_kill(is_time_up);
-    if (!fate) return std::nullopt;
-    end_.fate = *fate;
+    const std::optional<EndedBy> ended_by = child_->poll()                 ? EndedBy::itself
+                                            : is_time_up && !end_.was_done ? EndedBy::deadline
+                                                                           : reason_to_kill(is_time_up);
+    if (!ended_by) return std::nullopt;
+    end_.ended_by = *ended_by;
     end_.waited_seconds = since_message_;
     end_.call = model::clean_line(board().call());
     end_.last_call = board().last_call();
     end_.call_seconds = since_call_;
-    if (*fate == Fate::hung && !is_hurried) wait_for_backtrace();
-    is_hurried ? child_->kill({}) : child_->kill();
+    if (*ended_by == EndedBy::deadline && !is_hurried) wait_for_backtrace();
+    child_->kill(is_hurried ? std::chrono::seconds(0) : os::Child::kPatience);
     const bool dismissed = end_.was_done && !deadlines_.waits_for_exit;
     if (!dismissed) end_.ending = *child_->poll();
-    if (*fate == Fate::ended) {
+    if (*ended_by == EndedBy::itself) {
       while (read_stream()) {
       }
     }
-    if (reader_.is_damaged()) end_.fate = Fate::garbled;
-    if (os::stop_signal() != 0 && !end_.is_clean()) end_.fate = Fate::stopped;
+    if (reader_.is_damaged()) end_.ended_by = EndedBy::garbled_stream;
+    if (os::stop_signal() != 0 && !end_.is_clean()) end_.ended_by = EndedBy::stop_signal;
     if (end_.is_clean()) return end_;
     read_output();
     end_.output = printed_.tail();
@@ -119,12 +119,12 @@ class WatchedWorker {
 
   std::string obstacle_to_worker() const {
     constexpr std::uint64_t kLittleMemory = std::uint64_t{1} << 30;
-    if (end_.fate == Fate::runaway && memory_limit_ < kLittleMemory)
+    if (end_.ended_by == EndedBy::memory_limit && memory_limit_ < kLittleMemory)
       return fmt::format("only {} MiB of host memory is free", memory_limit_ >> 20);
     const double least_timeout = end_.call == "clBuildProgram" ? kSlowBuildSeconds : kSlowCheckSeconds;
-    if (end_.fate == Fate::hung && timeout_ < least_timeout)
+    if (end_.ended_by == EndedBy::deadline && timeout_ < least_timeout)
       return fmt::format("--timeout {} may be too short for a sound driver", timeout_);
-    if (end_.fate != Fate::ended) return "";
+    if (end_.ended_by != EndedBy::itself) return "";
     if (end_.ending.signal == SIGKILL) return "the worker was killed from outside, as when the host runs out of memory";
     if (end_.ending.signal == SIGXCPU) return "the limit on processor time (ulimit -t) was reached";
     return os::tight_limit(address_space_);
@@ -168,15 +168,15 @@ class WatchedWorker {
     return !bytes.empty() && !reader_.is_damaged();
   }
 
-  std::optional<Fate> reason_to_kill(bool is_time_up) {
-    if (os::stop_signal() != 0) return Fate::stopped;
-    if (reader_.is_damaged()) return Fate::garbled;
-    if (end_.was_done && (!deadlines_.waits_for_exit || is_time_up)) return Fate::ended;
-    if (since_message_ > (end_.was_done ? std::min(timeout_, kLongestExitSeconds) : timeout_)) return Fate::hung;
+  std::optional<EndedBy> reason_to_kill(bool is_time_up) {
+    if (os::stop_signal() != 0) return EndedBy::stop_signal;
+    if (reader_.is_damaged()) return EndedBy::garbled_stream;
+    if (end_.was_done && (!deadlines_.waits_for_exit || is_time_up)) return EndedBy::itself;
+    if (since_message_ > (end_.was_done ? std::min(timeout_, kLongestExitSeconds) : timeout_)) return EndedBy::deadline;
     if (const std::uint32_t calls = board().calls(); std::exchange(calls_, calls) != calls) since_call_ = 0;
-    if (since_call_ > kRepeatedHangSeconds && deadlines_.hung_calls.contains(board().call())) return Fate::hung;
+    if (since_call_ > kRepeatedHangSeconds && deadlines_.hung_calls.contains(board().call())) return EndedBy::deadline;
     end_.memory = os::resident_memory(child_->pid());
-    return end_.memory > memory_limit_ ? std::optional(Fate::runaway) : std::nullopt;
+    return end_.memory > memory_limit_ ? std::optional(EndedBy::memory_limit) : std::nullopt;
   }
 
   const OnMessage& on_message_;
@@ -223,22 +223,22 @@ void WorkerProcesses::hurry(double seconds) {
   end_ = std::chrono::steady_clock::now() + std::chrono::milliseconds(std::llround(1000 * std::min(seconds, 1e6)));
 }
 
-os::Command WorkerProcesses::command_for(const protocol::Job& job) {
-  os::Command command{.program = program_, .arguments = {std::string(protocol::kWorkerFlag)}};
-  if (!job.device.library.empty()) command.environment = environment_for(job.device.library);
+os::Launch WorkerProcesses::launch_for(const protocol::Job& job) {
+  os::Launch launch{.program = program_, .arguments = {std::string(protocol::kWorkerFlag)}};
+  if (!job.device.library.empty()) launch.environment = environment_for(job.device.library);
   // Test runners set these for their own GoogleTest programs; in a worker they would drop or repeat checks.
-  for (const std::string& name : os::environment_names("GTEST_")) command.environment[name] = "";
-  command.environment["TESTBRIDGE_TEST_ONLY"] = "";
+  for (const std::string& name : os::environment_names("GTEST_")) launch.environment[name] = "";
+  launch.environment["TESTBRIDGE_TEST_ONLY"] = "";
   // A Slurm prolog has none, and PoCL needs it to find its linker.
-  std::string& path = command.environment["PATH"] = os::environment("PATH").value_or("/usr/bin:/bin");
+  std::string& path = launch.environment["PATH"] = os::environment("PATH").value_or("/usr/bin:/bin");
   if (const os::Path prefix = prefix_of(job.device.library); !prefix.empty())
     path = (prefix / "bin").string() + ':' + path;
   // Its libraries also replace the system's, so that is done only for a prefix that was named.
   if (const os::Path prefix = prefix_of(job.selection.icd); !prefix.empty() && equivalent(prefix, job.selection.icd)) {
     const std::optional<std::string> others = os::environment("LD_LIBRARY_PATH");
-    command.environment["LD_LIBRARY_PATH"] = (prefix / "lib").string() + (others ? ':' + *others : "");
+    launch.environment["LD_LIBRARY_PATH"] = (prefix / "lib").string() + (others ? ':' + *others : "");
   }
-  return command;
+  return launch;
 }
 
 WorkerEnd WorkerProcesses::run(const protocol::Job& job, const OnMessage& on_message, const Deadlines& deadlines) {
@@ -260,7 +260,7 @@ void WorkerProcesses::run_side_by_side(const NextAssignment& next, const Deadlin
   while (true) {
     for (std::optional<Assignment> given; running.size() < most && (given = next());) {
       auto& [assignment, worker] = running.emplace_back(std::move(*given), std::nullopt);
-      worker.emplace(command_for(assignment.job), assignment.job, assignment.on_message, deadlines);
+      worker.emplace(launch_for(assignment.job), assignment.job, assignment.on_message, deadlines);
     }
     if (running.empty()) return;
     std::vector<const os::Pipe*> pipes;

@@ -28,7 +28,7 @@ class WorkerProcesses : public Workers {
   std::map<std::string, std::string> environment_for(const std::string& library);
 
  private:
-  os::Command command_for(const protocol::Job& job);
+  os::Launch launch_for(const protocol::Job& job);
 
   os::Path program_;
   os::TemporaryFolder vendors_;

@@ -12,13 +12,13 @@ namespace {
 
 /// The signature, and the same for people.
 std::pair<std::string, std::string> what_happened(const WorkerEnd& end) {
-  switch (end.fate) {
-    case Fate::hung: return {"hang", fmt::format("hung, and was killed after {:.0f} s,", end.waited_seconds)};
-    case Fate::runaway:
+  switch (end.ended_by) {
+    case EndedBy::deadline: return {"hang", fmt::format("hung, and was killed after {:.0f} s,", end.waited_seconds)};
+    case EndedBy::memory_limit:
       return {"runaway memory", fmt::format("ran away with {} MiB of memory, and was killed,", end.memory >> 20)};
-    case Fate::garbled: return {"garbled stream", "wrote something into the result stream that is no result"};
-    case Fate::stopped: return {"stopped", "was stopped"};
-    case Fate::ended: break;
+    case EndedBy::garbled_stream: return {"garbled stream", "wrote something into the result stream that is no result"};
+    case EndedBy::stop_signal: return {"stopped", "was stopped"};
+    case EndedBy::itself: break;
   }
   if (end.ending.signal == 0)
     return {fmt::format("exit {}", end.ending.status), fmt::format("exited with status {}", end.ending.status)};
@@ -52,7 +52,7 @@ model::Observation observation_of(const WorkerEnd& end) {
   for (const std::string& frame : frames) detail += '\n' + model::clip(frame, 300);
   if (!end.output.empty()) detail += "\nthe end of its output:\n" + end.output;
   model::Observation failure{model::Outcome::broken, detail, fmt::format("{} {}", signature, place)};
-  failure.symptom = end.fate == Fate::hung ? model::Symptom::hang : model::Symptom::crash;
+  failure.symptom = end.ended_by == EndedBy::deadline ? model::Symptom::hang : model::Symptom::crash;
   failure.call = end.call;
   blame_environment(failure, end.obstacle);
   return failure;

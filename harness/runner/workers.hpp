@@ -12,16 +12,11 @@
 
 namespace clgate::runner {
 
-enum class Fate {
-  ended,    ///< by itself: see `ending`
-  hung,     ///< killed at its deadline
-  runaway,  ///< killed for its memory
-  garbled,  ///< killed because its stream made no sense
-  stopped,  ///< killed because we were told to stop
-};
+/// What ended a worker. In all but the first case, clgate killed it.
+enum class EndedBy { itself, deadline, memory_limit, garbled_stream, stop_signal };
 
 struct WorkerEnd {
-  Fate fate = Fate::ended;
+  EndedBy ended_by = EndedBy::itself;
   os::Ending ending;
   bool was_done = false;  ///< it had finished its job, and only the exit was left
   bool lost_device = false;
@@ -36,7 +31,7 @@ struct WorkerEnd {
   double call_seconds = 0;  ///< since the last call began
   std::uint64_t memory = 0;
 
-  bool is_clean() const { return fate == Fate::ended && was_done && ending.is_clean(); }
+  bool is_clean() const { return ended_by == EndedBy::itself && was_done && ending.is_clean(); }
 };
 
 /// The crash or hang as an observation: what happened, in which call, and the end of the driver's output.

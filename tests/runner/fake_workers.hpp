@@ -18,7 +18,7 @@ struct Step {
 };
 
 inline WorkerEnd crash_in(const std::string& call) { return {.ending = {.signal = SIGSEGV}, .call = call}; }
-inline WorkerEnd hang_in(const std::string& call) { return {.fate = Fate::hung, .call = call}; }
+inline WorkerEnd hang_in(const std::string& call) { return {.ended_by = EndedBy::deadline, .call = call}; }
 
 /// Workers that follow a script, with no process, driver or clock, and that remember what they were asked.
 class FakeWorkers : public Workers {

@@ -37,8 +37,7 @@ std::ostream& operator<<(std::ostream& stream, const Finished& finished) {
   return stream << "status " << finished.status << "\nstdout:\n" << finished.out << "stderr:\n" << finished.err;
 }
 
-Started::Started(os::Command command, os::Path logs, bool has_faults)
-    : logs_(std::move(logs)), has_faults_(has_faults) {
+Started::Started(os::Launch command, os::Path logs, bool has_faults) : logs_(std::move(logs)), has_faults_(has_faults) {
   fs::create_directories(logs_);
   const os::Descriptor in = os::memory_file({});
   const os::Descriptor out = create(logs_ / "out");
@@ -93,7 +92,7 @@ bool Sandbox::use_new_pocl() {
 }
 
 Started Sandbox::start_script(const std::string& script, const Setting& setting) {
-  os::Command command{.program = "/usr/bin/env", .arguments = {"-C", path(), "/bin/sh", "-c", script}};
+  os::Launch command{.program = "/usr/bin/env", .arguments = {"-C", path(), "/bin/sh", "-c", script}};
   auto& variables = command.environment;
   for (const char* prefix : {"CLGATE_", "OCL_ICD_", "OPENCL_", "FAULT_LAYER_", "GTEST_", "POCL_DEVICES"}) {
     for (const std::string& name : os::environment_names(prefix)) variables[name] = "";

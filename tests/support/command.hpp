@@ -33,7 +33,7 @@ std::ostream& operator<<(std::ostream& stream, const Finished& finished);
 class Started {
  public:
   /// `logs` is a folder for its output.
-  Started(os::Command command, os::Path logs, bool has_faults);
+  Started(os::Launch command, os::Path logs, bool has_faults);
 
   int pid() const { return child_->pid(); }
   void signal(int number) const;

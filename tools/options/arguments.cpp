@@ -135,7 +135,7 @@ void add_lock_timeout_option(CommandLine& line, Execution& execution) {
 }
 
 void add_expect_devices_option(CommandLine& line, Judging& judging) {
-  line.option("expect-devices", "N", "fail if fewer devices are selected",
+  line.option("expect-devices", "N", "fail if fewer cards are selected",
               [&](const std::string& text) { judging.expect_devices = to_whole<int>(text); });
 }
 
@@ -173,12 +173,18 @@ void add_tolerance_options(CommandLine& line, Judging& judging) {
               [&](const std::string& text) { judging.overhead_tolerance_percent = to_percent(text); });
 }
 
+void add_strict_options(CommandLine& line, Judging& judging) {
+  judging.strict = true;
+  line.option("no-strict", "", "pass even if there is no baseline, or much is inconclusive",
+              [&](const std::string& text) { judging.strict = !to_switch(text); });
+  line.flag("strict", "exit 2 in those cases; this is the default, and outranks --no-strict", judging.strict);
+}
+
 void add_judging_options(CommandLine& line, Judging& judging) {
   add_baselines_option(line, judging);
   add_host_class_option(line, judging);
   add_tolerance_options(line, judging);
-  line.flag("strict", "green must mean checked: a missing baseline fails, and too much that is inconclusive exits 2",
-            judging.strict);
+  add_strict_options(line, judging);
   add_expect_devices_option(line, judging);
   line.text("expect-driver", "GLOB", "fail if a device's driver version does not match", judging.expect_driver);
 }

@@ -35,7 +35,10 @@ void add_baselines_option(CommandLine& line, model::Judging& judging);
 void add_host_class_option(CommandLine& line, model::Judging& judging);
 void add_tolerance_options(CommandLine& line, model::Judging& judging);
 
-/// The three above, --strict and the expectations.
+/// Also makes `judging` strict, unless they say otherwise.
+void add_strict_options(CommandLine& line, model::Judging& judging);
+
+/// The four above, and the expectations.
 void add_judging_options(CommandLine& line, model::Judging& judging);
 
 }  // namespace clgate::tools

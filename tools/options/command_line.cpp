@@ -25,14 +25,14 @@ std::string variable_of(const std::string& option) {
   return name;
 }
 
+}  // namespace
+
 bool to_switch(const std::string& value) {
   const std::string word = model::lower_case(model::trim(value));
   if (word == "1" || word == "true" || word == "yes" || word == "on") return true;
   if (word == "0" || word == "false" || word == "no" || word == "off") return false;
   throw Error("expected 1 or 0, true or false, yes or no, on or off");
 }
-
-}  // namespace
 
 void CommandLine::flag(const std::string& name, const std::string& help, bool& target) {
   option(name, "", help, [&target](const std::string& value) { target = to_switch(value); });
@@ -117,7 +117,12 @@ bool CommandLine::parse(const std::vector<std::string>& arguments) const {
   } else if (given.contains("")) {
     throw Error(fmt::format("unexpected argument {}\nusage: {}", model::shell_word(given[""].front()), usage_));
   }
-  for (const Option& option : options_) apply(option, given[option.name]);
+  // The variables come first, so that the command line has the last word where two options set one thing.
+  for (const bool from_variable : {true, false}) {
+    for (const Option& option : options_) {
+      if (given[option.name].empty() == from_variable) apply(option, given[option.name]);
+    }
+  }
   return true;
 }
 

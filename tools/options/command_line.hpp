@@ -7,6 +7,9 @@
 
 namespace clgate::tools {
 
+/// The value of a flag, such as "1" or "off". Throws Error for any other.
+bool to_switch(const std::string& value);
+
 /// The options of one command. An option that is not on the command line is taken from its variable: --bus-limit
 /// from CLGATE_BUS_LIMIT. A handler throws Error to say what is wrong with a value.
 class CommandLine {

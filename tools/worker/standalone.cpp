@@ -6,11 +6,13 @@
 #include "check/fixture.hpp"
 #include "check/running.hpp"
 #include "judge/judge.hpp"
-#include "model/status.hpp"
+#include "judge/status.hpp"
 #include "options/arguments.hpp"
 #include "os/error.hpp"
 #include "os/system.hpp"
 #include "os/terminal.hpp"
+#include "report/causes.hpp"
+#include "report/shell_commands.hpp"
 #include "runner/device_lock.hpp"
 #include "runner/discovery.hpp"
 #include "runner/host_run.hpp"
@@ -23,8 +25,7 @@ namespace {
 using model::ExitStatus;
 using model::Verdict;
 
-protocol::Job job_for_one_device(runner::Workers& workers, const model::Options& options, runner::Baselines& stored) {
-  const runner::Discovery discovery = discover(workers, options);
+model::DeviceInfo only_device(const runner::Discovery& discovery, const model::Options& options) {
   if (const auto missing = missing_devices(discovery, options.selection.devices)) throw Error(*missing);
   const std::vector<model::DeviceInfo> devices = runner::select_devices(discovery.devices, options.selection.devices);
   if (devices.size() > 1) {
@@ -32,8 +33,7 @@ protocol::Job job_for_one_device(runner::Workers& workers, const model::Options&
     for (const model::DeviceInfo& device : devices) choices += "\n  " + device.selector;
     throw Error("this program tests one device; set CLGATE_DEVICE to one of:" + choices);
   }
-  stored = runner::load_baselines(options.judging, devices, discovery.devices);
-  return runner::job_for(options, devices.front(), discovery.devices, stored);
+  return devices.front();
 }
 
 void assert_verdict(const model::Judgement& judgement) {
@@ -60,35 +60,46 @@ ExitStatus run_tests(int argc, char** argv) {
   }
 
   runner::WorkerProcesses workers;
-  runner::Baselines stored;
-  protocol::Job job = job_for_one_device(workers, options, stored);
+  const runner::Discovery discovery = discover(workers, options);
+  const model::DeviceInfo device = only_device(discovery, options);
+  const runner::Baselines stored = runner::load_baselines(options.judging, {device}, discovery.devices);
+  const model::HostRun run = runner::new_run(options);
+  const judge::Judge judge(runner::reference_in(stored, run, device), run, device);
+  protocol::Job job = runner::job_for(options, device, judge, discovery.devices, stored);
+  for (const check::Entry& entry : entries) {
+    const std::string& id = entry.info.id;
+    if (!judge.known().listed_for(id).empty()) job.avoid_by_check[id] = judge.known().avoided_by(id);
+  }
   for (const auto& [name, value] : workers.environment_for(job.device.library)) os::set_environment(name, value);
   runner::Progress progress;
   const auto locks = runner::DeviceLocks(progress, options.execution.lock_timeout_seconds)
                          .take({job.device, job.peer.value_or(job.device)});
-  const judge::Judge judge(stored.at(job.device.key), job.device, runner::host_class_of(options.judging), options);
   std::erase_if(entries,
                 [&](const check::Entry& entry) { return judge.known().reason_to_skip(entry.info.id) != nullptr; });
 
   const auto is_rate = [](const check::Entry& entry) { return entry.info.kind == model::Kind::rate; };
   const judge::Policy one_process = judge::final_policy(stats::critical_value(std::ranges::count_if(entries, is_rate)));
-  model::DeviceResult result{job.device};
+  model::DeviceResult result{device, runner::host_class_of(options.judging)};
   if (const auto problem = runner::unexpected_driver(options.judging, job.device)) result.problems.push_back(*problem);
   check::register_tests(entries, [&](const model::CheckInfo& check, const model::Observation& observation) {
     // GoogleTest wants each verdict at once, so each rate is judged alone.
     model::DeviceResult alone{.device = job.device, .checks = {{check, observation}}};
     judge.judge(alone, one_process);
-    result.checks.push_back(alone.checks.front());
+    report::put_into_words(result.checks.emplace_back(alone.checks.front()), options, device);
     assert_verdict(result.checks.back().judgement);
   });
   const check::Running running(job, [](const protocol::Message&) {});
   if (RUN_ALL_TESTS() != 0) return ExitStatus::failed;
 
-  judge.conclude(result, {});
+  judge.conclude(result);
   for (const model::Problem& problem : result.problems) os::print(stderr, problem.message + '\n');
-  model::Tally tally;
+  judge::Tally tally;
   tally.add(result, options.judging.strict);
-  for (const model::Doubt& doubt : tally.doubts()) os::print(stderr, doubt.text + '\n');
+  for (const model::Doubt& doubt : tally.doubts()) {
+    os::print(stderr, report::sentence_of(doubt, run, result) + '\n');
+    if (doubt.cause == model::Cause::no_baseline)
+      os::print(stderr, "To record a baseline: " + report::update_command(options) + '\n');
+  }
   return tally.status();
 }
 
