@@ -1,4 +1,4 @@
-// Two drivers in one run. Both are PoCL: the fault layer tells the sides apart by a link to its folder.
+// Two drivers in one run. Both are PoCL: the fault layer tells the sides apart by their folders.
 
 #include "command/fixture.hpp"
 
@@ -8,13 +8,11 @@ namespace {
 class Against : public CommandTest {
  protected:
   void SetUp() override {
-    ASSERT_TRUE(ends(shell("folder=$(dirname \"$(clgate devices --json | jq -r '.devices[0].library')\") && "
-                           "ln -s $folder old && ln -s $folder new"),
-                     0));
+    for (const char* side : {"old", "new"}) build_driver(side, side);
   }
 
   Finished against(const std::string& options, const std::string& faults = "") {
-    return clgate("run --strict --icd new/libpocl.so.2 --against old/libpocl.so.2" + options, {faults});
+    return clgate(fmt::format("run --icd new{0} --against old{0}{1}", kLibrary, options), {faults});
   }
 };
 using AloneAgainst = Against;
@@ -27,7 +25,7 @@ TEST_F(Against, NeedsNoBaselineAndWritesNone) {
 
 TEST_F(Against, TellsWhatBrokeWhatWasFixedAndWhatChanged) {
   EXPECT_TRUE(ends(against(kOnlySmall, "stale-map:driver=/new/"), 1, {"broke 1 thing, fixed 0", "FAIL " + kSmall}));
-  EXPECT_THAT(check(kSmall).rerun, HasSubstr("--against old/libpocl.so.2"));
+  EXPECT_THAT(check(kSmall).rerun, HasSubstr("--against old" + kLibrary));
   EXPECT_TRUE(ends(against(kOnlySmall, "stale-map:driver=/old/"), 0, {"fixed 1", "FIXED"}));
   EXPECT_TRUE(ends(against(kBoth, "stale-map:max=1K"), 0, {"1 known failure"}));
   EXPECT_TRUE(ends(against(" --filter Query.CountsFollow/Buffer", "map-count-zero:driver=/new/"), 1, {"changed 1"}));
@@ -37,10 +35,26 @@ TEST_F(Against, AnOldSideWithoutADeviceIsNoVerdict) {
   EXPECT_TRUE(ends(clgate("run --against ./absent.so" + kOnlySmall), 2, {"--against", "absent.so"}));
 }
 
-TEST_F(Against, TakesAnInstallationPrefix) {
-  write("prefix/etc/OpenCL/vendors/my.icd", path("old/libpocl.so.2").string() + "\n");
-  EXPECT_TRUE(ends(clgate("run --icd prefix --against prefix/" + kOnlySmall), 0));
-  EXPECT_THAT(device().device.library, HasSubstr("old/libpocl.so.2"));
+TEST_F(Against, TakesPrefixesThatHoldTheirDrivers) {
+  for (const std::string side : {"old", "new"})
+    write(side + "/etc/OpenCL/vendors/my.icd", path(side + kLibrary).string());
+  EXPECT_TRUE(ends(clgate("run --icd new --against old/" + kOnlySmall), 0, {"same version, but another build"}));
+  EXPECT_THAT(device().device.library, HasSubstr("new" + kLibrary));
+
+  for (const std::string& elsewhere : {path("new" + kLibrary).string(), os::read_file(CLGATE_POCL_ICD)}) {
+    write("old/etc/OpenCL/vendors/my.icd", elsewhere);
+    for (const char* options : {"--icd new --against old", "--icd old"})
+      EXPECT_TRUE(ends(clgate(std::string("run --no-strict ") + options + kOnlySmall), 2, {"outside that prefix"}));
+  }
+}
+
+TEST_F(Against, RefusesOneDriverOnBothSides) {
+  create_directory_symlink(path("new"), path("link"));
+  EXPECT_TRUE(ends(clgate(fmt::format("run --no-strict --icd new{0} --against link{0}{1}", kLibrary, kOnlySmall)), 2,
+                   {"both sides load"}));
+  build_driver("old", "new");
+  EXPECT_TRUE(ends(against(kOnlySmall), 2, {"are one build"}));
+  EXPECT_TRUE(ends(against(kOnlySmall + " --no-strict"), 0));
 }
 
 TEST_F(AloneAgainst, SlowerReadsFailOnTheirPairs) {

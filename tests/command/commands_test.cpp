@@ -186,7 +186,7 @@ TEST_F(Baselines, SkippedKnownFailureIsNotRun) {
   fs::create_directory(path("baselines"));
   baseline::save(path("baselines"), listed);
   EXPECT_TRUE(ends(clgate("run" + kBoth, {"crash:max=1K"}), 0, {"1 not run", "judged 1 of 2"}));
-  EXPECT_EQ(check(kSmall).judgement.cause, "takes the host down");
+  EXPECT_EQ(check(kSmall).judgement.reason, "takes the host down");
   EXPECT_TRUE(ends(clgate("run --retry-avoided" + kBoth), 1, {"FIXED", "takes the host down"}));
 }
 

@@ -42,7 +42,7 @@ class Files : public CommandTest {
   void write_results(const os::Path& file, const model::CheckResult& passed) const {
     model::Results made = samples::results({passed});
     made.runs[0].devices[0].device.key = kKey;
-    model::write_results(path(file), made);
+    samples::write_results(path(file), made);
   }
 
   void expect_sample_is_alone_and_whole() {

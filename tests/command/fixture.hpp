@@ -7,8 +7,9 @@
 #include <vector>
 
 #include "baseline/store.hpp"
-#include "model/status.hpp"
+#include "judge/status.hpp"
 #include "support/command.hpp"
+#include "support/samples.hpp"
 
 namespace clgate::test {
 
@@ -19,6 +20,7 @@ using testing::Not;
 using testing::SizeIs;
 
 inline const std::string kKey = "portable-computing-language_cpu";
+inline const std::string kLibrary = "/lib/arch/libpocl.so";
 inline const std::string kBaselineFile = "baselines/" + kKey + ".json";
 
 /// Two cases of one contract, in the order in which they run. A fault with "max=1K" reaches only the first.
@@ -59,10 +61,28 @@ class CommandTest : public testing::Test, protected Sandbox {
 
   /// All four reports are whole, and none can be taken for a green run.
   void expect_red_reports() {
-    EXPECT_EQ(model::Tally(results()).status(), model::ExitStatus::failed);
+    EXPECT_EQ(judge::Tally(results()).status(), model::ExitStatus::failed);
     EXPECT_NE(xpath("count(//testcase/failure | //testcase/error)"), "0");
     EXPECT_THAT(read("clgate-results/summary.md"), HasSubstr("FAILED"));
     EXPECT_THAT(read("clgate-results/report.html"), testing::AllOf(HasSubstr("FAILED"), HasSubstr("</html>")));
+  }
+
+  /// Makes FOLDER/kLibrary: PoCL with the same version and, unless `build` is empty, a build id that begins with it.
+  void build_driver(const std::string& folder, const std::string& build) {
+    const std::string system = clgate("devices --json | jq -j '.devices[0].library'").out;
+    const os::Path real = os::identity_of(system);
+    std::string bytes = os::read_file(real);
+    bytes.replace(bytes.find(std::string("\x14\0\0\0\3\0\0\0GNU\0", 12)) + 12, build.size(), build);
+    write(folder + kLibrary, bytes);
+    // PoCL finds its device modules and its kernel library from its own place.
+    ASSERT_TRUE(ends(shell(fmt::format("ln -sfn {0}/pocl {1}/lib/arch/pocl && ln -sfn {2}/share {1}/share",
+                                       real.parent_path().string(), folder, prefix_of_pocl(real).string())),
+                     0));
+  }
+
+  static os::Path prefix_of_pocl(os::Path folder) {
+    while (folder.has_relative_path() && !exists(folder / "share/pocl")) folder = folder.parent_path();
+    return folder;
   }
 
   void install_broken_driver() const { write(".vendors/broken.icd", CLGATE_BROKEN_DRIVER "\n"); }

@@ -17,7 +17,7 @@ class Folders : public CommandTest {
     made.runs[0].host = folder.filename();
     made.runs[0].problems = problems;
     fs::create_directories(path(folder));
-    model::write_results(path(folder) / "results.json", made);
+    samples::write_results(path(folder) / "results.json", made);
   }
 
   const model::CheckResult passed = samples::contract(kSmall);

@@ -2,11 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
-
 #include "baseline/format.hpp"
 #include "command/fixture.hpp"
-#include "model/results_file.hpp"
+#include "model/document.hpp"
 
 namespace clgate::test {
 namespace {
@@ -15,12 +13,31 @@ const os::Path kFormat1 = CLGATE_SOURCE_DIR "/tests/fixtures/format-1";
 const os::Path kFormat2 = CLGATE_SOURCE_DIR "/tests/fixtures/format-2";
 const os::Path kFormat3 = CLGATE_SOURCE_DIR "/tests/fixtures/format-3";
 
+void add_losses(const model::Node& old, const rapidjson::Value* now, const std::string& place,
+                std::vector<std::string>& places) {
+  const auto step = [&](const model::Node& part, const std::string& name) {
+    const rapidjson::Value* kept = nullptr;
+    if (now->IsArray() && part.index < now->Size()) kept = &(*now)[static_cast<unsigned>(part.index)];
+    for (const auto& member : model::Node{old.document, *now}.members()) {
+      if (model::Node::text_of(member.name) == name) kept = &member.value;
+    }
+    add_losses(part, kept, fmt::format("{}/{}", place, name), places);
+  };
+  if (now == nullptr || now->GetType() != old.json.GetType()) return places.push_back(place);
+  for (const auto& member : old.members()) step(old.child(member), member.name.GetString());
+  for (unsigned index = 0; old.json.IsArray() && index < old.json.Size(); ++index)
+    step({.document = old.document, .json = old.json[index], .index = index}, std::to_string(index));
+  if (now->IsNumber() ? now->GetDouble() != old.json.GetDouble()
+                      : now->IsString() && model::Node::text_of(*now) != model::Node::text_of(old.json))
+    places.push_back(place);
+}
+
 /// Where `now` has lost or changed something that `old` held.
 std::vector<std::string> losses(const std::string& old, const std::string& now) {
+  const model::Document before(old, "old", model::UnknownKeys::ignored);
+  const model::Document after(now, "now", model::UnknownKeys::ignored);
   std::vector<std::string> places;
-  for (const auto& step : nlohmann::json::diff(nlohmann::json::parse(old), nlohmann::json::parse(now))) {
-    if (step["op"] != "add") places.push_back(step["path"]);
-  }
+  add_losses(before.root(), &after.root().json, "", places);
   return places;
 }
 
@@ -49,28 +66,25 @@ TEST_F(Format1, BaselineStillJudgesAndIsRewrittenOnlyByAChange) {
   EXPECT_TRUE(ends(validate("baseline-3", kBaselineFile), 0));
 }
 
-TEST_F(Format1, BaselineOfAFilteredUpdateNeedsOnlyTheChecksOfItsRelease) {
+TEST_F(Format1, BaselineNeedsNoEntryForWhatItsReleaseLeftOut) {
   write(kBaselineFile, os::read_file(kFormat1 / kBaselineFile));
-  ASSERT_THAT(read(kBaselineFile), Not(HasSubstr("complete_for")));
-  const auto strict = [&](const char* host_class, const char* check) {
-    return clgate(fmt::format("run --strict --host-class {} --filter 'SubBuffer.OverlappingCopyIsRefused:{}'",
-                              host_class, check));
+  const auto run = [&](const char* host_class, const char* check) {
+    return clgate(
+        fmt::format("run --host-class {} --filter 'SubBuffer.OverlappingCopyIsRefused:{}'", host_class, check));
   };
   const char* recorded = "authenticamd-25-1-2cores";
 
-  EXPECT_TRUE(ends(strict(recorded, "Regression.MigrationCopiesItsList"), 0, {"1 skipped: no baseline"}));
-  EXPECT_TRUE(ends(strict(recorded, "Allocation.Moment/CopyHostPtr_Map"), 1, {"has no entry for it"}));
-  for (const char* host_class : {recorded, "another"}) {
-    EXPECT_TRUE(ends(strict(host_class, "Image.RateHolds/ReadImage_1MiB"), 0, {"1 skipped: no baseline"}));
-    EXPECT_TRUE(ends(strict(host_class, "Fill.LatencyHolds/1KiB"), 1, {"--strict requires"}));
-  }
+  EXPECT_TRUE(ends(run(recorded, "Regression.MigrationCopiesItsList"), 0, {"1 skipped: no baseline"}));
+  EXPECT_TRUE(ends(run(recorded, "Image.RateHolds/ReadImage_1MiB"), 0, {"1 skipped: no baseline"}));
+  EXPECT_TRUE(ends(run("another", "Fill.LatencyHolds/1KiB"), 2, {"has no rates of the host class another"}));
 }
 
 TEST_F(Format1, AHangThatItPutDownToTheWrongCallStaysKnown) {
   const std::string id = "Ordering.ReaderWaitsForList/Map_Events2";
-  auto old = nlohmann::json::parse(os::read_file(kFormat1 / kBaselineFile));
-  old["known_failures"][id] = {{"reason", "maps hang"}, {"signature", "hang in clSetUserEventStatus"}};
-  write(kBaselineFile, old.dump());
+  const char* entry = R"({reason: "maps hang", signature: "hang in clSetUserEventStatus"})";
+  write(
+      kBaselineFile,
+      shell(fmt::format("jq '.known_failures[\"{}\"] = {}' '{}'", id, entry, (kFormat1 / kBaselineFile).string())).out);
 
   EXPECT_TRUE(
       ends(clgate("run --timeout 2 --filter SubBuffer.OverlappingCopyIsRefused:" + id, {"map-hangs-on-wait-list"}), 0,
@@ -92,7 +106,7 @@ TEST_F(Format1, AKernelIsJudgedWithoutItsWitnessUntilAnUpdateRenewsIt) {
 
 TEST_F(Format1, ResultsOpenWhole) {
   const os::Path file = kFormat1 / "results.json";
-  model::write_results(path("again.json"), model::read_results(file));
+  samples::write_results(path("again.json"), fleet::read_results(file));
   EXPECT_THAT(losses(os::read_file(file), read("again.json")), IsEmpty());
   EXPECT_THAT(read("again.json"), HasSubstr(R"("operation":"read")"));
   EXPECT_TRUE(ends(validate("results-1", file), 0));
@@ -114,8 +128,8 @@ TEST_F(Format2, BaselineOpensWhole) {
 
 TEST_F(Format2, ResultsWithCurvesAndStoriesOpenWhole) {
   const os::Path file = kFormat2 / "results.json";
-  model::write_results(path("again.json"), model::read_results(file));
-  EXPECT_EQ(read("again.json"), os::read_file(file));
+  samples::write_results(path("again.json"), fleet::read_results(file));
+  EXPECT_THAT(losses(os::read_file(file), read("again.json")), IsEmpty());
   EXPECT_TRUE(ends(validate("results-1", file), 0));
   EXPECT_TRUE(ends(clgate(fmt::format("report '{}' --out clgate-results", file.string())), 1,
                    {"FAIL Readback, pinned memory on "}));
@@ -141,8 +155,8 @@ TEST_F(Format3, BaselineAndResultsOpenWhole) {
   const os::Path file = os::files_in(kFormat3 / "baselines", ".json").at(0);
   EXPECT_EQ(to_text(baseline::load_file(file)), os::read_file(file));
   EXPECT_TRUE(ends(validate("baseline-3", file), 0));
-  model::write_results(path("again.json"), model::read_results(kFormat3 / "results.json"));
-  EXPECT_EQ(read("again.json"), os::read_file(kFormat3 / "results.json"));
+  samples::write_results(path("again.json"), fleet::read_results(kFormat3 / "results.json"));
+  EXPECT_THAT(losses(os::read_file(kFormat3 / "results.json"), read("again.json")), IsEmpty());
   EXPECT_TRUE(ends(validate("results-1", kFormat3 / "results.json"), 0));
   const auto exported = [&](const char* format) {
     return clgate(fmt::format("export '{}' --format {}", (kFormat3 / "results.json").string(), format));

@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "command/fixture.hpp"
+#include "judge/interruption.hpp"
 
 namespace clgate::test {
 namespace {
@@ -38,8 +39,8 @@ TEST_F(Journals, AreReadWhereverTheyAreCut) {
   std::size_t most_checks = 0;
   for (std::size_t size = 0; size <= whole.size(); ++size) {
     const model::HostRun run =
-        interrupted_run(model::parse_journal(whole.substr(0, size) + std::string(size % 2, '\0')));
-    ASSERT_EQ(model::Tally({{run}}).status(), model::ExitStatus::failed) << size;
+        judge::interrupted_run(model::parse_journal(whole.substr(0, size) + std::string(size % 2, '\0')));
+    ASSERT_EQ(judge::Tally({{run}}).status(), model::ExitStatus::failed) << size;
     const std::size_t checks = run.devices.empty() ? 0 : run.devices[0].checks.size();
     ASSERT_GE(checks, std::exchange(most_checks, checks)) << size;
   }
@@ -75,7 +76,7 @@ TEST_F(Journals, ACulpritIsNotOfferedForAcceptanceAndOnceAcceptedIsNotRun) {
 
 TEST_F(Journals, AStoppedRunHasNoCulprit) {
   die_in_second_check(SIGTERM);
-  EXPECT_TRUE(ends(clgate("run --resume" + checks_), 0, {"3 passed"}));
+  EXPECT_TRUE(ends(clgate("run --resume" + checks_, {"hang:min=1G"}), 0, {"3 passed"}));
 }
 
 TEST_F(Journals, AfterARestartTheRestOfTheGroupRunsOneCheckAWorker) {
@@ -84,6 +85,47 @@ TEST_F(Journals, AfterARestartTheRestOfTheGroupRunsOneCheckAWorker) {
   Started again = start("run --resume --timeout 300" + checks_, {"hang:min=2K"});
   again.wait_for_fault("hang");
   EXPECT_THAT(read(journal_), HasSubstr("\"checks\":[\"" + kLarge + "\"]"));
+}
+
+TEST_F(Journals, OfAnotherBuildOrOtherVariablesAreRefusedAndKept) {
+  const std::map<std::string, std::string> built{{"CLGATE_ICD", "driver" + kLibrary}};
+  build_driver("driver", "first");
+  die_in_second_check(SIGTERM, {"hang:min=2K", built});
+  const std::string journal = read(journal_);
+  const auto resume = [&](const char* options) {
+    return clgate("run --resume" + checks_ + options, {"hang:min=1G", built});
+  };
+
+  EXPECT_TRUE(ends(resume(" --env POCL_MAX_PTHREAD_COUNT=1"), 2, {"setting of its variables"}));
+  build_driver("driver", "second");
+  EXPECT_TRUE(ends(resume(""), 2, {"another card, build of the driver"}));
+  EXPECT_EQ(read(journal_), journal);
+  build_driver("driver", "first");
+  EXPECT_TRUE(ends(resume(""), 0, {"3 passed"}));
+}
+
+TEST_F(Journals, ThatRanOutOfRoomSaySoAndBlameNoCheck) {
+  if (shell("mkdir disk && unshare -rm mount -t tmpfs none disk").status != 0)
+    GTEST_SKIP() << "no small disk can be mounted";
+  write("job", "clgate run --filter Flags --no-timing --no-strict --resume --out disk/out\n");
+  const auto after_full_disk = [&](const std::string& script) {
+    return shell(
+        "unshare -rm sh -c 'mount -t tmpfs -o size=56k none disk; sh job; echo first $?; "
+        "mount -o remount,size=8m disk; " +
+        script + "'");
+  };
+  EXPECT_TRUE(ends(after_full_disk("sh job"), 0, {"first 2", "the journal stopped early: No space left on device"}));
+  const Finished report = after_full_disk("clgate report disk/out --out read");
+  EXPECT_TRUE(ends(report, 1, {"Run.Finished"}));
+  EXPECT_THAT(report.out, Not(HasSubstr("ERROR Flags")));
+}
+
+TEST_F(Journals, AFullKernelCacheBlamesNoCheck) {
+  if (shell("mkdir disk && unshare -rm mount -t tmpfs none disk").status != 0)
+    GTEST_SKIP() << "no small disk can be mounted";
+  EXPECT_TRUE(ends(shell("unshare -rm sh -c 'mount -t tmpfs -o size=4k none disk; POCL_CACHE_DIR=$PWD/disk clgate run" +
+                         kOnlySmall + "'"),
+                   2, {"/disk is full"}));
 }
 
 TEST_F(Journals, ARunWithoutResumeStartsAnew) {

@@ -22,7 +22,7 @@ class Rollout : public CommandTest {
 
   void put(const std::string& folder, const model::HostRun& run) const {
     os::prepare_folder(path(folder) / run.host);
-    model::write_results(path(folder) / run.host / "results.json", {{run}});
+    samples::write_results(path(folder) / run.host / "results.json", {{run}});
   }
 
   void put_healthy(const std::string& folder, int hosts = 4) const {

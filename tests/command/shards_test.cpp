@@ -1,5 +1,4 @@
 #include "command/fixture.hpp"
-#include "model/results_file.hpp"
 
 namespace clgate::test {
 namespace {
@@ -24,7 +23,7 @@ class Shards : public CommandTest {
   void move_to_host(const std::string& out, const std::string& host) {
     model::Results moved = results(out);
     moved.runs[0].host = host;
-    model::write_results(path(out) / "results.json", moved);
+    samples::write_results(path(out) / "results.json", moved);
   }
 };
 
@@ -55,6 +54,44 @@ TEST_F(Shards, OfDifferentSelectionsDoNotMakeUpForEachOther) {
   clgate("run --shard 1/2 --out parts/1" + kBoth);
   clgate("run --shard 2/2 --out parts/2 --filter 'Visibility.MapShowsKernelWrites/Default_Whole*'");
   EXPECT_TRUE(ends(clgate("report parts --out whole"), 1, {"Run.Shards"}));
+}
+
+TEST_F(Shards, OfDifferentBuildsDoNotMakeUpForEachOther) {
+  const auto run = [&](const std::string& index, const char* build) {
+    build_driver("driver", build);
+    ASSERT_TRUE(ends(
+        clgate(fmt::format("run --icd driver{0} --shard {1}/2 --out parts/{1} --filter Flags.InvalidSizeIsRefused:{2}",
+                           kLibrary, index, kSmall)),
+        0));
+  };
+  run("1", "first");
+  run("2", "second");
+  EXPECT_TRUE(ends(clgate("report parts --out whole"), 1, {"Run.Shards", "same build"}));
+  run("2", "first");
+  EXPECT_TRUE(ends(clgate("report parts --out whole"), 0));
+}
+
+TEST_F(Shards, WithNoBaselineAreNotGreenAloneOrTogether) {
+  for (const char* index : {"1", "2"})
+    clgate(fmt::format("run --shard {0}/2 --out parts/{0} --filter Query.CountsFollow/Buffer:{1}", index, kSmall));
+  EXPECT_TRUE(ends(clgate("report parts --out whole"), 2, {"has no baseline", "clgate baseline update"}));
+}
+
+TEST_F(Shards, AreExportedForEachNight) {
+  for (int night = 1; night <= 3; ++night) {
+    for (int index = 1; index <= 2; ++index) {
+      model::HostRun run =
+          samples::run("node1", {samples::card({samples::rate("read", index * samples::kMiB, 10 * night + index)})});
+      run.started = fmt::format("2026-01-0{}T0{}:00:00Z", night, index);
+      run.options.selection.shard = {index, 2, "plan"};
+      const os::Path folder = path(fmt::format("nights/{}/{}", index, night));
+      create_directories(folder);
+      samples::write_results(folder / "results.json", {{run}});
+    }
+  }
+  const Finished exported = clgate("export nights --format csv");
+  EXPECT_TRUE(ends(exported, 0, {",11,12\n", ",21,22\n", ",31,32\n"}));
+  EXPECT_EQ(std::ranges::count(exported.out, '\n'), 4);
 }
 
 TEST_F(Shards, CountFromOne) {

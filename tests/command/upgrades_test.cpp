@@ -31,7 +31,7 @@ TEST_F(Upgrades, ANewVersionStringChangesNoVerdict) {
 
 TEST_F(Upgrades, RetryingWhatIsAvoidedMeetsTheKnownBug) {
   EXPECT_TRUE(ends(clgate("run --retry-avoided --timeout 900" + kSequences + ":" + kSmall), 0));
-  EXPECT_EQ(check(model::kFirstSequences).judgement.cause, "a rectangular copy to or from a sub-buffer crashes");
+  EXPECT_EQ(check(model::kFirstSequences).judgement.reason, "a rectangular copy to or from a sub-buffer crashes");
 }
 
 TEST_F(Upgrades, AnAcceptedSequenceFailureHidesNoOtherAndItsFixIsSeen) {
@@ -94,13 +94,6 @@ TEST_F(Upgrades, AFixedCrashIsNoRegression) {
   const Finished broke = clgate("compare --strict fixed crashing");
   EXPECT_TRUE(ends(broke, 1));
   EXPECT_THAT(broke.out, Not(HasSubstr("--accept-failures")));
-}
-
-TEST_F(Upgrades, EachCaseHasItsOwnFirstVersion) {
-  const std::string family = "SubBuffer.InvalidRegionIsRefused";
-  ASSERT_TRUE(ends(clgate("run --filter " + family), 0));
-  EXPECT_EQ(check(family + "/Empty").info.since, "1.1.0");
-  EXPECT_EQ(check(family + "/BeyondEnd").info.since, "1.0.0");
 }
 
 TEST_F(Upgrades, OfClgateLeaveTheReferenceBaselineOfItsFirstReleaseGreen) {

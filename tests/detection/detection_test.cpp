@@ -36,7 +36,7 @@ TEST_P(Fault, IsCaught) {
   EXPECT_TRUE(is_red(check.judgement.verdict)) << run;
   // A changed trait or a slow rate has no signature.
   const std::string& signature = check.observation.signature;
-  EXPECT_EQ(signature.empty() ? check.judgement.cause : signature, row.signature) << run;
+  EXPECT_EQ(signature.empty() ? check.judgement.reason : signature, row.signature) << run;
 }
 
 auto rows(bool with_baseline) {

@@ -1,1 +1,1 @@
-clgate_test_program(judge-tests clgate_judge)
+clgate_test_program(judge-tests clgate_report rapidcheck)

@@ -6,9 +6,10 @@
 #include <functional>
 
 #include "judge/judge.hpp"
+#include "judge/status.hpp"
 #include "judge/update.hpp"
 #include "model/measurement.hpp"
-#include "model/status.hpp"
+#include "report/causes.hpp"
 #include "support/samples.hpp"
 
 namespace clgate::judge {
@@ -90,24 +91,35 @@ inline model::DeviceResult followed_by(model::DeviceResult result, const Behavio
 
 /// Each card is one run.
 inline Update learn(const std::vector<model::DeviceResult>& cards, const std::optional<baseline::Baseline>& old = {},
-                    const UpdateRequest& request = {}) {
-  const model::HostRun run = samples::run("node1", cards);
+                    const UpdateRequest& request = {}, const std::string& host = "node1") {
+  const model::HostRun run = samples::run(host, cards);
   std::vector<Source> sources;
   sources.reserve(cards.size());
   for (const model::DeviceResult& device : run.devices) sources.push_back({&run, &device});
   return update(old, sources, request);
 }
 
-inline model::DeviceResult judged(const baseline::Baseline& baseline, model::DeviceResult result,
-                                  const model::Judging& judging = {}) {
-  const Judge judge(baseline, {}, result.host_class, {.judging = judging});
-  judge.judge(result, {});
-  judge.conclude(result, {.kernel = "6.1.0"});
-  return result;
+inline Judge judge_of(const std::optional<baseline::Baseline>& baseline, const model::DeviceResult& result,
+                      const model::Options& options = {}, const std::string& host = "node1") {
+  model::HostRun run = samples::run(host, {});
+  run.options = options;
+  return {reference_from(baseline, run, result), run, result.device};
 }
 
-inline model::Tally strict_tally(const model::DeviceResult& result) {
-  model::Tally tally;
+inline model::DeviceResult judged(const baseline::Baseline& baseline, model::DeviceResult result,
+                                  const model::Judging& judging = {}, const std::string& host = "node1") {
+  const Judge judge = judge_of(baseline, result, {.judging = judging}, host);
+  judge.judge(result, {});
+  judge.conclude(result);
+  model::Results results{{samples::run(host, {std::move(result)})}};
+  report::put_into_words(results);
+  return results.runs[0].devices[0];
+}
+
+inline std::string words_of(const model::Doubt& doubt) { return report::sentence_of(doubt, {}, {}); }
+
+inline Tally strict_tally(const model::DeviceResult& result) {
+  Tally tally;
   tally.add(result, true);
   return tally;
 }

@@ -21,7 +21,7 @@ using Curves = JudgedCard;
 
 TEST_F(Curves, AnUnchangedCardPassesInOneProcess) {
   DeviceResult result = card({.processes = 1});
-  EXPECT_THAT(Judge(baseline, {}, "acme-16", {}).judge(result, {}), IsEmpty());
+  EXPECT_THAT(judge_of(baseline, result).judge(result, {}), IsEmpty());
   EXPECT_EQ(strict_tally(result).status(), ExitStatus::passed);
   EXPECT_THAT(result.curves, SizeIs(5));
 }

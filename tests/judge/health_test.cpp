@@ -64,13 +64,13 @@ class HealthOfRates : public testing::Test {
     const model::DeviceResult result = judge::card(behaviour);
     const model::CheckResult& check =
         *std::ranges::find(result.checks, id, [](const auto& one) { return one.info.id; });
+    const Reference reference = reference_from(recorded, {}, result);
     const PinnedRate rate{
-        id, check.observation.measurement.value(), result.device, recorded, std::move(others), is_node_in_use};
+        id, check.observation.measurement.value(), result.device, reference, std::move(others), is_node_in_use};
     return judge_rate(rate).value_or(model::HealthFinding()).health;
   }
 
-  baseline::Baseline stored = learn({judge::card()}).baseline;
-  const baseline::HostClass* recorded = &stored.hosts.begin()->second;
+  std::optional<baseline::Baseline> recorded = learn({judge::card()}).baseline;
 };
 
 TEST_F(HealthOfRates, HalfTheBaselineIsSickUnlessSomethingElseMayBeTheCause) {
@@ -85,7 +85,7 @@ TEST_F(HealthOfRates, HalfTheBaselineIsSickUnlessSomethingElseMayBeTheCause) {
 }
 
 TEST_F(HealthOfRates, WithoutABaselineGoByTheOtherCardsAndTheLink) {
-  recorded = nullptr;
+  recorded.reset();
   EXPECT_EQ(health_at({.speed = 0.5}), Health::healthy);
   EXPECT_EQ(health_at({.speed = 0.5}, {45, 46}), Health::sick);
   EXPECT_EQ(health_at({.speed = 0.3}), Health::sick);

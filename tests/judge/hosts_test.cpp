@@ -41,10 +41,10 @@ TEST(Hosts, AnUnknownCardIsNamedAndIsNeitherRedNorGreen) {
   const Baseline baseline = learn({card()}).baseline;
   for (const Behaviour& other : {slow_host(), Behaviour{.slowed = "*Pinned*", .speed = 0.8, .uuid = "card-2"}}) {
     const DeviceResult result = judged(baseline, card(other));
-    const model::Tally tally = strict_tally(result);
+    const Tally tally = strict_tally(result);
     EXPECT_EQ(tally.status(), ExitStatus::could_not_run);
     ASSERT_THAT(tally.doubts(), SizeIs(1));
-    EXPECT_THAT(tally.doubts()[0].text, testing::StartsWith("another host: "));
+    EXPECT_THAT(words_of(tally.doubts()[0]), testing::StartsWith("another host: "));
     EXPECT_THAT(result.changes, ElementsAre(HasSubstr("never saw this card (card-2)")));
   }
 }
@@ -91,13 +91,47 @@ TEST(Hosts, ACardLeavesASharedRecordingUnlessTheDriverHasChanged) {
             ExitStatus::passed);
 }
 
-TEST(Hosts, WithoutAUuidTheWitnessTellsASecondHost) {
-  Behaviour second = slow_host();
-  second.uuid.clear();
-  const Baseline baseline = learn({card(second)}, learn({card({.uuid = ""})}).baseline).baseline;
-  EXPECT_EQ(status(baseline, {.uuid = ""}), ExitStatus::passed);
-  EXPECT_EQ(status(baseline, second), ExitStatus::passed);
-  EXPECT_EQ(status(baseline, {.slowed = "*", .speed = 0.8, .uuid = ""}), ExitStatus::failed);
+TEST(Hosts, WithoutAUuidARecordingGoesByTheHostAndNeverByTheDriversSpeed) {
+  Behaviour second{.slowed = "*", .speed = 0.5, .uuid = ""};
+  const Baseline baseline = learn({card(second)}, learn({card({.uuid = ""})}).baseline, {}, "node2").baseline;
+  const auto on = [&](const char* host, const Behaviour& behaviour) {
+    return strict_tally(judged(baseline, card(behaviour), {}, host)).status();
+  };
+  EXPECT_EQ(on("node1", {.uuid = ""}), ExitStatus::passed);
+  EXPECT_EQ(on("NODE2.example.org", second), ExitStatus::passed);
+  EXPECT_EQ(on("node1", second), ExitStatus::failed);
+  EXPECT_NE(on("node3", second), ExitStatus::passed);
+}
+
+TEST(Hosts, ACardThatLeavesASharedRecordingKeepsItsOtherRatesAndWhatTheUserWrote) {
+  Baseline before = learn({card(), card({.uuid = "card-3"})}).baseline;
+  before.hosts.at("acme-16").rates.at(kLargeRead).tolerance_percent = 3;
+  before.hosts.at("acme-16").rates.at(kLargeRead).note = "agreed";
+  DeviceResult reads = card({"Readback.*", 0.7});
+  std::erase_if(reads.checks, [](const auto& check) { return !check.info.id.starts_with("Readback"); });
+
+  const Baseline after = learn({reads}, before, {.filtered = true}).baseline;
+
+  ASSERT_THAT(host_of(after).other_hosts, SizeIs(1));
+  EXPECT_EQ(host_of(after).other_hosts[0].rates.at(kLargeRead).tolerance_percent, 3);
+  EXPECT_EQ(host_of(after).other_hosts[0].rates.at(kLargeRead).note, "agreed");
+  EXPECT_EQ(status(after, {"Readback.*", 0.7}), ExitStatus::passed);
+  EXPECT_EQ(status(after, {"*", 0.7}), ExitStatus::failed);
+}
+
+TEST(Hosts, AHostThatHasChangedItsClassIsNeverGreen) {
+  const Baseline baseline = learn({card({.uuid = ""})}).baseline;
+  DeviceResult result = card({.uuid = ""});
+  result.host_class = "acme-15";
+  result.checks.push_back(samples::contract("A.B"));
+  const auto on = [&](const char* host, bool strict) {
+    Tally tally;
+    tally.add(judged(baseline, result, {}, host), strict);
+    return tally.status();
+  };
+  EXPECT_EQ(on("node1", false), ExitStatus::could_not_run);
+  EXPECT_EQ(on("node2", true), ExitStatus::could_not_run);
+  EXPECT_EQ(on("node2", false), ExitStatus::passed);
 }
 
 TEST(Hosts, SeveralRunsTeachHowFarRunsDiffer) {
@@ -121,7 +155,7 @@ TEST(Hosts, ACardIsTakenForSteadierThanItsHostOnlyAfterSeveralProcesses) {
 }
 
 TEST(Disturbance, AnUpdateMeasuresAgainAndLeavesThoseProcessesOut) {
-  const Judge judge({}, {}, "acme-16", {});
+  const Judge judge = judge_of({}, card());
   EXPECT_FALSE(judge.lacks_calm_processes(disturbed_run(5, 0)));
   EXPECT_TRUE(judge.lacks_calm_processes(disturbed_run(4, 2)));
   EXPECT_FALSE(judge.lacks_calm_processes(disturbed_run(5, 2)));
@@ -133,7 +167,7 @@ TEST(Disturbance, AnUpdateMeasuresAgainAndLeavesThoseProcessesOut) {
 
 TEST(Disturbance, ThatLastsIsSeenAgainstTheOldBaselineAndIsSaid) {
   const Baseline old = learn({card()}).baseline;
-  const Judge judge(old, {}, "acme-16", {});
+  const Judge judge = judge_of(old, card());
   EXPECT_TRUE(judge.lacks_calm_processes(disturbed_run(0, 9)));
   EXPECT_FALSE(judge.lacks_calm_processes(disturbed_run(0, 10)));
   EXPECT_THAT(learn({disturbed_run(0, 10)}, old).disturbed, ElementsAre("10 of 10 processes on node1"));

@@ -3,10 +3,10 @@
 #include <gmock/gmock.h>
 
 #include "baseline/key.hpp"
+#include "judge/cards.hpp"
+#include "judge/cliffs.hpp"
 #include "judge/compare.hpp"
-#include "judge/update.hpp"
-#include "model/cliffs.hpp"
-#include "model/status.hpp"
+#include "judge/status.hpp"
 #include "os/error.hpp"
 #include "support/samples.hpp"
 
@@ -57,10 +57,25 @@ Baseline recorded(std::vector<CheckResult> checks) {
 
 StoredRate& only_rate(Baseline& baseline) { return baseline.hosts.at("acme-16").rates.begin()->second; }
 
+struct Ruling {
+  model::Judgement judgement;
+  bool wants_more = false;
+};
+
 Ruling ruling(const Baseline& baseline, const CheckResult& check, const model::Judging& judging = {}) {
   model::DeviceResult card = samples::card({check});
-  const bool wants_more = !Judge(baseline, {}, "acme-16", {.judging = judging}).judge(card, {}).empty();
+  const bool wants_more = !judge_of(baseline, card, {.judging = judging}).judge(card, {}).empty();
+  report::put_into_words(card.checks[0], {}, card.device);
   return {card.checks[0].judgement, wants_more};
+}
+
+/// Of a strict run by that release of clgate, in which a contract passes too.
+model::ExitStatus status_under(const char* release, const Baseline& baseline, const CheckResult& check) {
+  model::HostRun run = results_of({check, contract(Outcome::completed)}).runs[0];
+  run.version = release;
+  model::DeviceResult& card = run.devices[0];
+  Judge(reference_from(baseline, run, card), run, card.device).judge(card, {});
+  return strict_tally(card).status();
 }
 
 Verdict verdict(const Baseline& baseline, const CheckResult& check, const model::Judging& judging = {}) {
@@ -79,7 +94,7 @@ TEST(JudgeRate, PassesAtOnceWhenClearAndSaysWhenFaster) {
   const Baseline baseline = recorded({rate(46)});
   EXPECT_FALSE(ruling(baseline, rate(45, 1)).wants_more);
   EXPECT_THAT(ruling(baseline, rate(45, 1)).judgement.message, HasSubstr("a slowdown of 10% would have been seen"));
-  EXPECT_EQ(ruling(baseline, rate(60, 1)).judgement.cause, model::kCauseFaster);
+  EXPECT_EQ(ruling(baseline, rate(60, 1)).judgement.cause, model::Cause::faster);
 }
 
 TEST(JudgeRate, TakesTheNarrowestTolerance) {
@@ -108,7 +123,7 @@ TEST(JudgeTrait, ComparesOnlyOnTheSameEvidence) {
   other.judgement = ruling(baseline, other, {.strict = true}).judgement;
   model::Results results = results_of({other, trait("lazy"), trait("lazy")});
   results.runs[0].options.judging.strict = true;
-  EXPECT_EQ(model::Tally(results).status(), model::ExitStatus::could_not_run);
+  EXPECT_EQ(Tally(results).status(), model::ExitStatus::could_not_run);
 }
 
 TEST(JudgeTrait, OnTimingGatesOnlyWithAMarginAndAnAgreedBaseline) {
@@ -134,14 +149,11 @@ TEST(JudgeAbsence, FailsWhatUsedToRun) {
   EXPECT_EQ(verdict(recorded({contract(Outcome::unsupported)}), contract(Outcome::unsupported)), Verdict::skip);
 }
 
-TEST(JudgeAbsence, StrictFailsAMissingEntryUnlessTheCheckIsNewer) {
+TEST(JudgeAbsence, AMissingEntryIsNotGreenUnlessAnEarlierReleaseCompletedTheBaseline) {
   const Baseline baseline = recorded({contract(Outcome::completed)});
-  CheckResult check = trait("lazy");
-  check.info.since = "1.0.0";
-  EXPECT_EQ(verdict(baseline, check), Verdict::skip);
-  EXPECT_EQ(verdict(baseline, check, {.strict = true}), Verdict::fail);
-  check.info.since = "1.10.0";
-  EXPECT_EQ(verdict(baseline, check, {.strict = true}), Verdict::skip);
+  EXPECT_EQ(verdict(baseline, trait("lazy"), {.strict = true}), Verdict::skip);
+  EXPECT_EQ(status_under("1.0.0", baseline, trait("lazy")), model::ExitStatus::could_not_run);
+  EXPECT_EQ(status_under("1.10.0", baseline, trait("lazy")), model::ExitStatus::passed);
 }
 
 TEST(JudgeAbsence, AFilteredUpdateDatesABaselineUntilThereIsAnUnfilteredOne) {
@@ -154,12 +166,11 @@ TEST(JudgeAbsence, AFilteredUpdateDatesABaselineUntilThereIsAnUnfilteredOne) {
   CheckResult of_host = rate(100);
   of_host.info.id += "_Other";
   for (CheckResult* added : {&of_device, &of_host}) {
-    added->info.since = "1.1.0";
-    const auto strict = [&](const Baseline& baseline) { return verdict(baseline, *added, {.strict = true}); };
+    const auto strict = [&](const Baseline& baseline) { return status_under("1.1.0", baseline, *added); };
     const Baseline partial = by_release("1.0.0", {}, true);
-    EXPECT_EQ(strict(partial), Verdict::skip);
-    EXPECT_EQ(strict(by_release("1.1.0", partial, true)), Verdict::fail);
-    EXPECT_EQ(strict(by_release("1.1.0", by_release("1.0.0", {}, false), true)), Verdict::skip);
+    EXPECT_EQ(strict(partial), model::ExitStatus::passed);
+    EXPECT_EQ(strict(by_release("1.1.0", partial, true)), model::ExitStatus::could_not_run);
+    EXPECT_EQ(strict(by_release("1.1.0", by_release("1.0.0", {}, false), true)), model::ExitStatus::passed);
   }
 }
 
@@ -179,7 +190,7 @@ TEST(UpdateRate, LeavesNoiseAloneAndKeepsWhatTheUserWrote) {
 TEST(UpdateRate, SaysWhenSmallLossesAddUp) {
   const Update second = updated(updated(recorded({rate(100)}), {rate(93)}).baseline, {rate(86)});
   EXPECT_THAT(second.changes, ElementsAre(HasSubstr("14% slower than its best, 100 GB/s")));
-  EXPECT_EQ(ruling(second.baseline, rate(86)).judgement.cause, model::kCauseCreeping);
+  EXPECT_EQ(ruling(second.baseline, rate(86)).judgement.cause, model::Cause::creeping);
 }
 
 TEST(UpdateRate, KeepsTheOldSpreadWhenSamplesAreFew) {
@@ -209,20 +220,19 @@ TEST(Update, RefusesConflictingTraits) {
 }
 
 TEST(Compare, PairsByHostOnlyWhenAsked) {
-  const auto status = [](const model::Results& now, Pairing pairing) {
-    return model::Tally(compare(results_of({rate(100, 3)}), now, {}, pairing)).status();
+  const auto status = [](const model::Results& now, bool by_host) {
+    return Tally(compare(results_of({rate(100, 3)}).runs, now.runs, {}, by_host, 1)).status();
   };
-  EXPECT_EQ(status(results_of({rate(99, 3)}), Pairing::by_host), model::ExitStatus::passed);
-  EXPECT_EQ(status(results_of({rate(70, 3)}), Pairing::by_host), model::ExitStatus::failed);
-  EXPECT_EQ(status(results_of({rate(99, 3)}, "node2"), Pairing::by_device), model::ExitStatus::passed);
-  EXPECT_EQ(status(results_of({rate(99, 3)}, "node2"), Pairing::by_host), model::ExitStatus::failed);
+  EXPECT_EQ(status(results_of({rate(99, 3)}), true), model::ExitStatus::passed);
+  EXPECT_EQ(status(results_of({rate(70, 3)}), true), model::ExitStatus::failed);
+  EXPECT_EQ(status(results_of({rate(99, 3)}, "node2"), false), model::ExitStatus::passed);
+  EXPECT_EQ(status(results_of({rate(99, 3)}, "node2"), true), model::ExitStatus::failed);
 }
 
 TEST(Compare, StrictIsNotGreenWithoutTheRates) {
   const auto status = [](bool strict) {
     const CheckResult passed = contract(Outcome::completed);
-    return model::Tally(
-               compare(results_of({passed, rate(100)}), results_of({passed}), {.strict = strict}, Pairing::by_host))
+    return Tally(compare(results_of({passed, rate(100)}).runs, results_of({passed}).runs, {.strict = strict}, true, 1))
         .status();
   };
   EXPECT_EQ(status(false), model::ExitStatus::passed);
@@ -260,7 +270,7 @@ TEST(JudgeAbsence, LooksAgainBeforeATraitHasLostItsEvidence) {
 TEST(Cliffs, AreToldApart) {
   const auto kinds = [](double wall, double event, double host) {
     std::vector<model::CliffKind> found;
-    for (const auto& cliff : model::find_cliffs("read", {{"", kMiB, 10, 20, 10}, {"", 4 * kMiB, wall, event, host}}))
+    for (const auto& cliff : find_cliffs("read", {{"", kMiB, 10, 20, 10}, {"", 4 * kMiB, wall, event, host}}))
       found.push_back(cliff.kind);
     return found;
   };

@@ -3,12 +3,11 @@
 #include <gmock/gmock.h>
 
 #include "baseline/format.hpp"
+#include "judge/cards.hpp"
 #include "judge/compare.hpp"
-#include "judge/judge.hpp"
-#include "judge/update.hpp"
+#include "judge/status.hpp"
 #include "model/failure.hpp"
-#include "model/release_1_0.hpp"
-#include "model/status.hpp"
+#include "model/old_results.hpp"
 #include "os/error.hpp"
 #include "os/files.hpp"
 #include "sequence/features.hpp"
@@ -42,9 +41,9 @@ model::DeviceInfo nvidia(const std::string& version) { return {.platform = "NVID
 CheckResult passes(const std::string& id) { return {{.id = id}}; }
 
 CheckResult fails(const std::string& id, const std::string& signature, Outcome outcome = Outcome::violated) {
-  CheckResult check{{.id = id}, {.outcome = outcome, .detail = "detail", .signature = signature}};
-  describe_from_text(check.observation);
-  return check;
+  model::DeviceResult card{.checks = {{{.id = id}, {.outcome = outcome, .detail = "detail", .signature = signature}}}};
+  migrate(card);
+  return card.checks[0];
 }
 
 CheckResult sequence_fails(const std::string& features, const std::string& avoid) {
@@ -53,7 +52,8 @@ CheckResult sequence_fails(const std::string& features, const std::string& avoid
   return check;
 }
 
-model::HostRun run_of(const model::DeviceInfo& device, std::vector<CheckResult> checks) {
+model::HostRun run_of(model::DeviceInfo device, std::vector<CheckResult> checks) {
+  if (device.key.empty()) device.key = "key";
   return samples::run("node1", {{.device = device, .host_class = "host", .checks = std::move(checks)}});
 }
 
@@ -64,13 +64,18 @@ Baseline recorded(const model::DeviceInfo& device, std::vector<CheckResult> chec
 }
 
 model::Judgement judgement_on(const std::optional<Baseline>& baseline, const model::DeviceInfo& device,
-                              const CheckResult& check, const model::Options& options = {}) {
-  return Judge(baseline, device, "host", options).judge(check.info, check.observation, {}).judgement;
+                              CheckResult check, const model::Options& options = {}) {
+  model::DeviceResult card{device, "host"};
+  card.device.key = "key";
+  check.judgement = judge_of(baseline, card, options).judge(check.info, check.observation);
+  report::put_into_words(check, options, device);
+  return check.judgement;
 }
 
+KnownFailures known_in(const Baseline& baseline) { return {{.known_failures = baseline.known_failures}, {}, {}}; }
+
 ExitStatus compared(std::vector<CheckResult> before, std::vector<CheckResult> after, bool strict = true) {
-  return model::Tally(compare({{run_of({}, std::move(before))}}, {{run_of({}, std::move(after))}}, {.strict = strict},
-                              Pairing::by_host))
+  return Tally(compare({run_of({}, std::move(before))}, {run_of({}, std::move(after))}, {.strict = strict}, true, 0))
       .status();
 }
 
@@ -149,9 +154,9 @@ TEST(Precedence, ARaceIsExcusedOnlyIfTheBaselinesReleaseHadItToo) {
 
 TEST(Update, CopiesWhatIsSkippedOrAvoided) {
   const Baseline skipping = recorded(nvidia("580.1"), {{{.id = kFarFill}, model::not_run("why")}});
-  EXPECT_NE(KnownFailures(skipping, {}, {}).reason_to_skip(kFarFill), nullptr);
+  EXPECT_NE(known_in(skipping).reason_to_skip(kFarFill), nullptr);
   const Baseline avoiding = recorded(pocl("7.1"), {passes(kRace)});
-  EXPECT_THAT(KnownFailures(avoiding, {}, {}).avoided(), ElementsAre("release+on-sub-buffer"));
+  EXPECT_THAT(known_in(avoiding).avoided(), ElementsAre("release+on-sub-buffer"));
   EXPECT_EQ(baseline::parse_baseline(to_text(avoiding), "file"), avoiding);
 }
 
@@ -159,7 +164,7 @@ TEST(Update, NeverRunsAgainWhatTookTheDeviceDown) {
   CheckResult check = fails("A.B", "clFinish returned CL_OUT_OF_RESOURCES");
   CheckResult sequence = sequence_fails("create; fill; read", "fill");
   check.observation.lost_device = sequence.observation.lost_device = true;
-  const KnownFailures known(recorded({}, {check, sequence}, "why"), {}, {});
+  const KnownFailures known = known_in(recorded({}, {check, sequence}, "why"));
   EXPECT_NE(known.reason_to_skip("A.B"), nullptr);
   EXPECT_NE(known.reason_to_skip("Sequence.KnownBug/fill"), nullptr);
   EXPECT_THAT(known.avoided(true), ElementsAre("fill"));
@@ -178,7 +183,7 @@ TEST(Sequences, AKnownFailureIsToldByItsFeaturesAndSymptom) {
 TEST(Sequences, AnEntryForAWholeCaseBecomesOneBugAndAPassWithoutAFeatureIsNoFix) {
   const Baseline old{.known_failures = {{model::kFirstSequences, {"mine", "wrong bytes"}}}};
   CheckResult partial = passes(model::kFirstSequences);
-  EXPECT_EQ(judgement_on(old, {}, partial).cause, model::kCauseFixed);
+  EXPECT_EQ(judgement_on(old, {}, partial).cause, model::Cause::fixed);
   partial.observation.left_out = {"fill"};
   EXPECT_EQ(judgement_on(old, {}, partial).verdict, Verdict::pass);
 
@@ -201,19 +206,19 @@ TEST(Fixes, AreNotShownByAPassThatDidLess) {
   const CheckResult exit{model::exit_check()};
   const Baseline bad_exit{.known_failures = {{exit.info.id, {"why", "SIGSEGV at process exit"}}}};
   EXPECT_EQ(judgement_on(bad_exit, {}, exit, {.selection = {.filter = "Process"}}).verdict, Verdict::pass);
-  EXPECT_EQ(judgement_on(bad_exit, {}, exit).cause, model::kCauseFixed);
+  EXPECT_EQ(judgement_on(bad_exit, {}, exit).cause, model::Cause::fixed);
 }
 
 TEST(Fixes, OfASequenceShowInAComparisonOfTheSameSequences) {
   const auto cause_after = [](const std::vector<std::string>& left_out) {
     CheckResult check = passes(model::kFirstSequences);
     check.observation.left_out = left_out;
-    const model::Results results = compare({{run_of({}, {sequence_fails("create; fill; read", "fill")})}},
-                                           {{run_of({}, {check})}}, {}, Pairing::by_host);
+    const model::Results results =
+        compare({run_of({}, {sequence_fails("create; fill; read", "fill")})}, {run_of({}, {check})}, {}, true, 0);
     return results.runs.at(0).devices.at(0).checks.at(0).judgement.cause;
   };
-  EXPECT_EQ(cause_after({}), model::kCauseFixed);
-  EXPECT_EQ(cause_after({"fill"}), "");
+  EXPECT_EQ(cause_after({}), model::Cause::fixed);
+  EXPECT_EQ(cause_after({"fill"}), model::Cause::none);
 }
 
 TEST(Update, AcceptsTheLossOfATraitsEvidenceOnlyFromARedResult) {
@@ -234,11 +239,11 @@ TEST(Sequences, AMistypedFeatureOrProbeIsRefusedWithTheFile) {
 }
 
 TEST(Fixes, AreNotClaimedForACheckThatWasNotRunOrThatClgateChanged) {
-  const Baseline baseline{{.complete_for = "1.0.0"}, "key", "", "", {{"A.B", {"why", "SIGSEGV*"}}}, {"A.B"}};
+  const Baseline baseline{{.complete_for = "0.9.0"}, "key", "", "", "", {{"A.B", {"why", "SIGSEGV*"}}}, {"A.B"}};
   EXPECT_EQ(judgement_on(baseline, {}, {{.id = "A.B"}, model::not_run("why")}).verdict, Verdict::known);
-  EXPECT_EQ(judgement_on(baseline, {}, {{.id = "A.B", .since = "1.1.0"}}).verdict, Verdict::pass);
+  EXPECT_EQ(judgement_on(baseline, {}, {{.id = "A.B"}}).verdict, Verdict::pass);
   EXPECT_EQ(judgement_on(baseline, {}, samples::trait("A.B", "no", ""), {.judging = {.strict = true}}).verdict,
-            Verdict::skip);
+            Verdict::pass);
   EXPECT_THAT(recorded({}, {samples::trait("A.B", "no", "")}, "", baseline).ran, IsEmpty());
 }
 
@@ -295,10 +300,10 @@ TEST(GreenMeansChecked, NotIfAnUpgradeTurnsAPassIntoACheckThatIsNotRun) {
 
 TEST(GreenMeansChecked, NotIfACardWasComparedWithNothing) {
   model::HostRun after = run_of({.key = "old"}, {passes("A.B")});
-  const model::Results before{{after}};
+  const model::HostRun before = after;
   after.devices.push_back({.device = {.key = "new", .selector = "new"}, .checks = {samples::trait("A.T", "yes", "")}});
-  EXPECT_EQ(model::Tally(compare(before, {{after}}, {}, Pairing::by_host)).status(), ExitStatus::passed);
-  EXPECT_EQ(model::Tally(compare(before, {{after}}, {.strict = true}, Pairing::by_host)).status(), ExitStatus::failed);
+  EXPECT_EQ(Tally(compare({before}, {after}, {}, true, 0)).status(), ExitStatus::passed);
+  EXPECT_EQ(Tally(compare({before}, {after}, {.strict = true}, true, 0)).status(), ExitStatus::could_not_run);
 }
 
 }  // namespace

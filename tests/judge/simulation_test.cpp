@@ -81,7 +81,7 @@ Record simulate(Noise noise, const Behaviour& behaviour) {
   for (int run = 0; run < kRuns; ++run) {
     DeviceResult before = machine.start_run(true);
     for (std::size_t process = 0; process < kFewestForSpread; ++process) machine.add_process(before);
-    const Judge judge(learn({before}).baseline, {}, before.host_class, {});
+    const Judge judge = judge_of(learn({before}).baseline, before);
     DeviceResult now = machine.start_run(false);
     std::set<std::string> unsettled;
     do {
@@ -148,11 +148,12 @@ TEST(Rollout, UnchangedCardsGiveUnderOneFalseAlarmAndASlowOneIsFound) {
     for (model::CheckResult& check : slow.checks) check.observation.measurement->samples.clear();
     for (int process = 0; process < 3; ++process) machine.add_process(slow, {"*", 0.8});
 
-    const model::Results judged = compare(before, std::move(damaged), {}, Pairing::by_host);
+    const std::size_t rates = after.runs.size() * after.runs[0].devices.size() * slow.checks.size();
+    const model::Results judged = compare(before.runs, std::move(damaged.runs), {}, true, rates);
 
     const std::size_t found = failed_in(judged.runs[7].devices[2]).size();
     ASSERT_GT(found, 0U);
-    false_alarms += model::Tally(judged).count(Verdict::fail) - found;
+    false_alarms += Tally(judged).count(Verdict::fail) - found;
     before = std::move(after);
   }
   fmt::print("{} false alarms in {} rollouts\n", false_alarms, kRollouts);

@@ -130,16 +130,16 @@ TEST_F(Unwitnessed, TheRawRateIsJudged) {
 }
 
 TEST_F(Unwitnessed, ALossIsInconclusiveIfTheHostsCopyFellToo) {
-  const model::Tally tally = strict_tally(run({.busy = 0.6}));
+  const Tally tally = strict_tally(run({.busy = 0.6}));
   EXPECT_EQ(tally.status(), ExitStatus::could_not_run);
   ASSERT_THAT(tally.doubts(), testing::SizeIs(1));
-  EXPECT_THAT(tally.doubts()[0].text, AllOf(testing::StartsWith("too noisy: "), HasSubstr("own copy is 40% slower"),
-                                            HasSubstr("on a quiet host")));
+  EXPECT_THAT(words_of(tally.doubts()[0]), AllOf(testing::StartsWith("too noisy: "),
+                                                 HasSubstr("own copy is 40% slower"), HasSubstr("on a quiet host")));
 }
 
 TEST_F(Unwitnessed, ASlowHostCostsMoreProcessesBeforeItCostsTheVerdict) {
   DeviceResult result = card({.busy = 0.6, .processes = 4});
-  EXPECT_THAT(Judge(baseline, {}, "acme-16", {}).judge(result, {}), Contains("Readback.Holds/Pinned_64MiB"));
+  EXPECT_THAT(judge_of(baseline, result).judge(result, {}), Contains("Readback.Holds/Pinned_64MiB"));
   EXPECT_EQ(strict_tally(judged(baseline, followed_by(result, {.processes = 5}))).status(), ExitStatus::passed);
 }
 

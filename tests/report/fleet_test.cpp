@@ -31,7 +31,7 @@ class Fleet : public testing::Test {
  protected:
   os::Path put(const std::string& name, const model::HostRun& run) {
     os::prepare_folder(in / name);
-    model::write_results(in / name / "results.json", {.runs = {run}});
+    samples::write_results(in / name / "results.json", {.runs = {run}});
     return in / name / "results.json";
   }
 
@@ -47,7 +47,7 @@ class Fleet : public testing::Test {
   ExitStatus merge() {
     const MergeResult outcome = merge_reports(request);
     console = outcome.console;
-    merged = model::read_results(request.out / "results.json");
+    merged = fleet::read_results(request.out / "results.json");
     return outcome.status;
   }
 
@@ -191,7 +191,7 @@ TEST_F(Fleet, AReproducerIsStillLinked) {
 TEST_F(Fleet, AnOutlierFailsAFleetWithNoBaseline) {
   for (const int host : {0, 1, 2}) {
     model::CheckResult check = samples::rate("read", kMiB, host == 1 ? 20 : 40);
-    check.judgement = {.verdict = Verdict::skip, .cause = model::kCauseNoBaseline};
+    check.judgement = {.verdict = Verdict::skip, .cause = model::Cause::no_baseline};
     put(std::to_string(host), samples::run(fmt::format("node{}", host), {card({check})}));
   }
   EXPECT_EQ(merge(), ExitStatus::failed);

@@ -1,10 +1,10 @@
 // Exports, and the plots of a card over time.
 
 #include <gmock/gmock.h>
-
-#include <nlohmann/json.hpp>
+#include <rapidjson/pointer.h>
 
 #include "fleet/merger.hpp"
+#include "model/document.hpp"
 #include "report/exports.hpp"
 #include "report/formats.hpp"
 #include "support/samples.hpp"
@@ -23,6 +23,26 @@ model::HostRun run_on_day(int day, double speed, const std::string& driver = "55
   return run;
 }
 
+struct Exported {
+  std::string text;
+  std::vector<std::string> notes;
+};
+
+Exported export_rates(const std::vector<model::HostRun>& runs, ExportFormat format) {
+  Export all;
+  for (const model::HostRun& run : runs) all.add(run);
+  Exported exported;
+  exported.notes = all.write(format, [&](const std::string& piece) { exported.text += piece; });
+  return exported;
+}
+
+/// The value at a JSON pointer, as JSON.
+std::string value_at(const char* pointer, const std::string& text) {
+  const model::Document document(text, "text", model::UnknownKeys::ignored);
+  const rapidjson::Value* value = rapidjson::Pointer(pointer).Get(document.root().json);
+  return value == nullptr ? "" : model::to_line(*value);
+}
+
 std::string page_of(std::vector<model::HostRun> runs) {
   fleet::Merger merger;
   merger.add({std::move(runs)});
@@ -31,7 +51,7 @@ std::string page_of(std::vector<model::HostRun> runs) {
 }
 
 TEST(Export, CsvHasARowForEachRunInOrderOfTime) {
-  const Export csv = export_rates({run_on_day(2, 5, "=1+1, \"x\"\n"), run_on_day(1, 10)}, ExportFormat::csv);
+  const Exported csv = export_rates({run_on_day(2, 5, "=1+1, \"x\"\n"), run_on_day(1, 10)}, ExportFormat::csv);
   EXPECT_EQ(csv.text,
             "time,host,device,card,driver,Readback (2 rates) [GB/s],Transfer.RateHolds/read_1KiB [us],"
             "Transfer.RateHolds/read_1MiB [GB/s],Transfer.RateHolds/read_4MiB [GB/s]\n"
@@ -48,22 +68,22 @@ TEST(Export, CsvSaysWhenCellsAreEmpty) {
 }
 
 TEST(Export, TheActionGetsTheLatestRunInOneDirection) {
-  const Export exported = export_rates({run_on_day(2, 5), run_on_day(1, 10)}, ExportFormat::benchmark_action);
-  const auto json = nlohmann::json::parse(exported.text);
-  ASSERT_EQ(json.size(), 4U);
-  EXPECT_EQ(json[0]["name"], "Readback (2 rates)");
-  EXPECT_EQ(json[0]["value"], 10);
-  EXPECT_EQ(json[1]["unit"], "operations/s");
-  EXPECT_EQ(json[1]["value"], 50000);
+  const Exported exported = export_rates({run_on_day(2, 5), run_on_day(1, 10)}, ExportFormat::benchmark_action);
+  EXPECT_EQ(value_at("/0/name", exported.text), R"x("Readback (2 rates)")x");
+  EXPECT_EQ(value_at("/0/value", exported.text), "10");
+  EXPECT_EQ(value_at("/1/unit", exported.text), R"("operations/s")");
+  EXPECT_EQ(value_at("/1/value", exported.text), "50000");
+  EXPECT_NE(value_at("/3", exported.text), "");
+  EXPECT_EQ(value_at("/4", exported.text), "");
   EXPECT_THAT(exported.notes, testing::SizeIs(1));
 }
 
 TEST(Export, BencherGetsNanosecondsAndANameForEachCard) {
   model::HostRun other = run_on_day(1, 5);
   other.host = "node2";
-  const auto json = nlohmann::json::parse(export_rates({run_on_day(1, 10), other}, ExportFormat::bencher).text);
-  EXPECT_EQ(json.at("node1 0000:17:00.0: Transfer.RateHolds/read_1KiB").at("latency").at("value"), 20000);
-  EXPECT_EQ(json.at("node2 0000:17:00.0: Transfer.RateHolds/read_1MiB").at("bandwidth").at("value"), 5);
+  const std::string text = export_rates({run_on_day(1, 10), other}, ExportFormat::bencher).text;
+  EXPECT_EQ(value_at("/node1 0000:17:00.0: Transfer.RateHolds~1read_1KiB/latency/value", text), "20000");
+  EXPECT_EQ(value_at("/node2 0000:17:00.0: Transfer.RateHolds~1read_1MiB/bandwidth/value", text), "5");
 }
 
 TEST(History, PlotsEachRunOfACardAndMarksTheDriverChange) {

@@ -35,8 +35,8 @@ model::DeviceResult& card_of(Results& results) { return results.runs.at(0).devic
 Results slow_read() {
   Results results = samples::results({samples::rate("read", 64 * kMiB, 23.1), contract("A.B")});
   model::CheckResult& check = card_of(results).checks.at(0);
-  check.judgement = {
-      Verdict::fail, "50% slower\nconfirmed", model::kCauseSlower, {{.baseline = 46.2, .tolerance = 0.1}}};
+  check.judgement =
+      samples::failure("50% slower\nconfirmed", model::Cause::slower, {{.baseline = 46.2, .tolerance = 0.1}});
   check.rerun = "clgate run --filter 'a  b'";
   card_of(results).changes = {"link Gen5 x16 -> Gen4 x16"};
   return results;
@@ -48,7 +48,7 @@ Results slow_curve() {
                                       samples::rate("read", 16 * kMiB, 40), samples::rate("write", kMiB, 30)});
   model::Story story{"Readback", "16% slower at every size", {"an example", "Within tolerance: Upload."}};
   for (model::CheckResult& check : std::span(card_of(results).checks).first(3)) {
-    check.judgement = {Verdict::fail, "its own figures", model::kCauseSlower, {{.baseline = 46.2, .tolerance = 0.1}}};
+    check.judgement = samples::failure("its own figures", model::Cause::slower, {{.baseline = 46.2, .tolerance = 0.1}});
     story.checks.push_back(check.info.id);
   }
   card_of(results).stories = {story};
@@ -113,7 +113,7 @@ TEST(Reports, SayTooNoisyInThoseWords) {
   Results results = samples::results({contract("A.B")});
   results.runs[0].options.judging.strict = true;
   card_of(results).curves = {
-      {"Readback", model::Curve{model::Operation::read}, Verdict::inconclusive, model::kCauseNoisy, "its cause"}};
+      {"Readback", model::Curve{model::Operation::read}, Verdict::inconclusive, model::Cause::too_noisy, "its cause"}};
   const Overview overview(results);
   for (const std::string& report :
        {console_report(results, {}), markdown_report(overview), html_report(overview), junit_report(overview)}) {
@@ -136,9 +136,9 @@ TEST(Console, ShowsOneCauseOnce) {
 TEST(Console, SaysWhatWasExcusedNotedAndNotChecked) {
   Results results = samples::results(
       {contract("A.Old", Verdict::known, "vendor bug 12"), contract("A.Svm/1", Verdict::skip, "no SVM"),
-       contract("A.Svm/2", Verdict::skip, "no SVM"), contract("A.New", Verdict::skip, model::kCauseNoBaseline),
+       contract("A.Svm/2", Verdict::skip, "no SVM"), contract("A.New", Verdict::skip, "no baseline"),
        contract("A.Big", Verdict::inconclusive, "too little memory"),
-       contract("A.Fast", Verdict::pass, model::kCauseFaster, "30% faster")});
+       contract("A.Fast", Verdict::pass, "faster than the baseline", "30% faster")});
   results.runs[0].options.selection.no_timing = results.runs[0].options.judging.strict = true;
   results.runs[0].notes = {"waited for the device"};
   card_of(results).checks[0].observation.facts["throttling"] = "power cap";
@@ -223,7 +223,7 @@ TEST(Reports, AnUnfinishedRunIsRedInAllFourFiles) {
   results.runs[0].problems = {{"Run.Finished", Verdict::error, "the run did not finish"}};
   const os::TemporaryFolder folder;
   write_reports(folder.path() / "out", results);
-  EXPECT_EQ(model::read_results(folder.path() / "out/results.json"), results);
+  EXPECT_EQ(fleet::read_results(folder.path() / "out/results.json"), results);
   EXPECT_THAT(junit_cases(results), ElementsAre("clgate.Run|Run.Finished|error"));
   for (const char* file : {"out/summary.md", "out/report.html"}) {
     EXPECT_THAT(os::read_file(folder.path() / file), AllOf(HasSubstr("clgate: FAILED"), HasSubstr("did not finish")));
@@ -238,9 +238,9 @@ TEST(Reports, AnyTextStaysText) {
   results.runs[0].notes = {text};
   results.runs[0].host = card_of(results).device.name = card_of(results).device.driver_version = text;
   card_of(results).checks[0].reproducer = "javascript:go()";
-  card_of(results).curves = {{text, {}, Verdict::inconclusive, text, text}};
-  card_of(results).stories = {{text, text, {text, text}, {card_of(results).checks[1].info.id, text}, text}};
-  card_of(results).checks[1].judgement = {Verdict::fail, text, model::kCauseSlower};
+  card_of(results).curves = {{text, {}, Verdict::inconclusive, model::Cause::too_noisy, text}};
+  card_of(results).stories = {{text, text, {text, text}, {card_of(results).checks[1].info.id, text}, text, text}};
+  card_of(results).checks[1].judgement = samples::failure(text, model::Cause::slower);
   const Overview overview(results);
   for (const std::string& report : {console_report(results, {}), describe_report(results), junit_report(overview),
                                     markdown_report(overview), html_report(overview)}) {

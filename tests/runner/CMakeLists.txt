@@ -1,1 +1,1 @@
-clgate_test_program(runner-tests clgate_runner)
+clgate_test_program(runner-tests clgate_runner rapidcheck)

@@ -35,9 +35,10 @@ class Scheduler : public testing::Test {
   }
 
   void run(Purpose purpose = Purpose::gate) {
-    const judge::Judge judge(stored, {}, "host", {});
+    const judge::Judge judge(judge::reference_from(stored, {}, {{.key = "key"}, "host"}), {}, {});
     Progress progress;
-    Logs logs({});
+    os::OwnFiles no_files;
+    Logs logs(no_files);
     Supervisor supervisor(workers, {.task = protocol::Task::check}, judge, progress, logs);
     run_checks(result, checks, purpose, judge, supervisor, progress, [] {});
   }

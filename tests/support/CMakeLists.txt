@@ -8,5 +8,5 @@ target_compile_definitions(clgate_test_command PRIVATE CLGATE_PROGRAM="$<TARGET_
                                                        CLGATE_FAULT_LAYER="$<TARGET_FILE:clgate-faults>"
                                                        CLGATE_NEW_POCL="${PROJECT_SOURCE_DIR}/build-pocl")
 target_compile_definitions(clgate_test_command PUBLIC CLGATE_POCL_ICD="${CLGATE_POCL_ICD}" CLGATE_PYTHON="${CLGATE_PYTHON}")
-target_link_libraries(clgate_test_command PUBLIC clgate_model)
+target_link_libraries(clgate_test_command PUBLIC clgate_fleet)
 add_dependencies(clgate_test_command clgate clgate-faults)

@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <thread>
 
-#include "model/results_file.hpp"
+#include "fleet/inputs.hpp"
 #include "os/error.hpp"
 #include "os/stopwatch.hpp"
 #include "os/system.hpp"
@@ -128,7 +128,7 @@ void Sandbox::write(const os::Path& name, const std::string& text) const {
   os::write_file(path(name), text);
 }
 
-model::Results Sandbox::results(const os::Path& out) const { return model::read_results(path(out) / "results.json"); }
+model::Results Sandbox::results(const os::Path& out) const { return fleet::read_results(path(out) / "results.json"); }
 
 model::DeviceResult Sandbox::device(const os::Path& out) const { return results(out).runs.at(0).devices.at(0); }
 

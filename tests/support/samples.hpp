@@ -8,17 +8,34 @@
 #include <utility>
 #include <vector>
 
-#include "model/results.hpp"
+#include "fleet/inputs.hpp"
+#include "judge/status.hpp"
 #include "model/text.hpp"
 
 namespace clgate::samples {
 
 inline constexpr std::uint64_t kMiB = std::uint64_t{1} << 20;
 
+inline void write_results(const os::Path& file, const model::Results& results) {
+  model::write_results(file, results, judge::Tally(results).status());
+}
+
+inline model::Judgement failure(const std::string& message, model::Cause cause,
+                                const std::optional<model::Comparison>& comparison = {}) {
+  return {.verdict = model::Verdict::fail, .cause = cause, .comparison = comparison, .message = message};
+}
+
 inline model::CheckResult contract(const std::string& id, model::Verdict verdict = model::Verdict::pass,
-                                   const std::string& cause = "", const std::string& message = "") {
+                                   const std::string& reason = "", const std::string& message = "") {
+  using model::Cause;
+  constexpr std::array kUsual{Cause::none,          Cause::failure,     Cause::failure,
+                              Cause::known_failure, Cause::unsupported, Cause::undecided};
+  const Cause usual = kUsual.at(static_cast<std::size_t>(verdict));
   return {.info = {.id = id},
-          .judgement = {.verdict = verdict, .message = message, .cause = cause},
+          .judgement = {.verdict = verdict,
+                        .cause = reason.empty() ? Cause::none : model::from_name<Cause>(reason).value_or(usual),
+                        .reason = reason,
+                        .message = message},
           .seconds = 0.1,
           .rerun = is_red(verdict) ? "clgate run --filter " + id : ""};
 }
@@ -95,7 +112,6 @@ inline model::DeviceResult full_card(double speed) {
   for (model::CheckResult& check : checks) {
     check.info.purpose = "After a blocking map, or a non-blocking one and its event, the host sees what a kernel wrote";
     check.info.rule = "Mapping Buffer Objects";
-    check.info.since = "1.0.0";
   }
   return card(std::move(checks));
 }

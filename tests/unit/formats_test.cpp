@@ -7,6 +7,7 @@
 
 #include "baseline/format.hpp"
 #include "model/fields.hpp"
+#include "model/old_results.hpp"
 #include "model/results_file.hpp"
 #include "os/error.hpp"
 #include "protocol/messages.hpp"
@@ -52,7 +53,7 @@ struct Filler {
     if (below(3) > 0) required(key, value, bounds);
   }
 
-  void derived(const char*, const model::Json&) {}
+  void derived(const char*, const auto&) {}
 };
 
 // A baseline's list of fields is private to its format, so its members are named here once more.
@@ -90,7 +91,12 @@ void fields(Filler&, baseline::Section& section) {
 }
 
 void fields(Filler&, baseline::Recording& recording) {
-  recording = {any_text(), any_text(), any_text(), any<decltype(recording.cards)>(), any<decltype(recording.rates)>()};
+  recording = {any_text(),
+               any_text(),
+               any_text(),
+               any_text(),
+               any<decltype(recording.cards)>(),
+               any<decltype(recording.rates)>()};
 }
 
 void fields(Filler&, baseline::HostClass& host) {
@@ -99,6 +105,7 @@ void fields(Filler&, baseline::HostClass& host) {
 
 void fields(Filler&, baseline::Baseline& file) {
   file = {any<baseline::Section>(),
+          any_text(),
           any_text(),
           any_text(),
           any_text(),
@@ -154,9 +161,10 @@ TEST(Properties, BaselineCutAnywhereIsRefused) {
 TEST(Properties, ResultsReadBackAsWritten) {
   const os::TemporaryFolder folder;
   expect_property([file = folder.path() / "results.json"] {
-    const auto written = any<model::Results>();
-    write_results(file, written);
-    RC_ASSERT(bool{model::read_results(file) == written});
+    auto written = any<model::Results>();
+    write_results(file, written, model::ExitStatus::passed);
+    for (model::HostRun& run : written.runs) std::ranges::for_each(run.devices, model::migrate);
+    RC_ASSERT(bool{model::parse_results(os::read_file(file), file) == written});
   });
 }
 

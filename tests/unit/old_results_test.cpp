@@ -1,4 +1,4 @@
-// What the results of 1.0.0 say only in words.
+// What the results of earlier releases say only in words.
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>
@@ -14,7 +14,7 @@ namespace clgate::model {
 namespace {
 
 DeviceResult read_back(const DeviceResult& card) {
-  const std::string run = to_line(encode(samples::run("node1", {card})));
+  const std::string run = to_json(samples::run("node1", {card}));
   return parse_results(fmt::format(R"({{"format":1,"runs":[{}]}})", run), "text").runs.at(0).devices.at(0);
 }
 
@@ -49,6 +49,18 @@ TEST(OldResults, AStoredSymptomOutranksTheWords) {
 TEST(OldResults, TellACheckThatWasNotRunFromOneThatCouldNotDecide) {
   EXPECT_TRUE(read_back(Observation{Outcome::inconclusive, "not run: it hangs"}).not_run);
   EXPECT_FALSE(read_back(Observation{Outcome::inconclusive, "too little memory"}).not_run);
+}
+
+TEST(OldResults, GetTheCauseFromItsWords) {
+  const auto cause_of = [](Verdict verdict, const char* words) {
+    return read_back(samples::card({{.judgement = {.verdict = verdict, .reason = words}}}))
+        .checks.at(0)
+        .judgement.cause;
+  };
+  EXPECT_EQ(cause_of(Verdict::fail, "slower than the baseline"), Cause::slower);
+  EXPECT_EQ(cause_of(Verdict::fail, "stale data"), Cause::failure);
+  EXPECT_EQ(cause_of(Verdict::known, "too noisy"), Cause::known_failure);
+  EXPECT_EQ(cause_of(Verdict::skip, "no images"), Cause::unsupported);
 }
 
 TEST(OldResults, TellANewDriverFromOtherChanges) {
