@@ -2,18 +2,17 @@
 # Usage: man-page.sh CLGATE
 # Prints the manual page, made from the program's help.
 set -euo pipefail
-clgate=$1
+# shellcheck source=ci/command-reference.sh
+source "$(dirname "$0")/../command-reference.sh"
 
-section() {
-  printf '.SH "%s"\n.nf\n' "$1"
-  "$clgate" "${@:2}" --help | sed -e 's/\\/\\e/g; s/-/\\-/g; s/ *$//; s/^/\\\&/'
+man_section() {
+  local title=${1:+CLGATE ${1^^}}
+  printf '.SH "%s"\n.nf\n' "${title:-DESCRIPTION}"
+  sed -e 's/\\/\\e/g; s/-/\\-/g; s/^/\\\&/'
   echo .fi
 }
 
-version=$("$clgate" --version)
+version=$("$1" --version)
 printf '.TH CLGATE 1 "" "%s" "User Commands"\n' "$version"
 printf '.SH NAME\nclgate \\- check how an OpenCL driver handles memory\n'
-section DESCRIPTION
-"$clgate" --help | sed -nE 's/^  ([a-z]+( [a-z]+)?)  .*/\1/p' | while read -ra command; do
-  section "CLGATE ${command[*]^^}" "${command[@]}"
-done
+for_each_help "$1" man_section
