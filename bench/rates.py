@@ -122,17 +122,16 @@ def detect(clgate: Clgate, slowdown: Slowdown, count: int, *exclusions: str) -> 
 
 
 def against(clgate: Clgate, is_gpu: bool, count: int) -> None:
-    """One driver on both sides. The new side is reached through a link, by which the fault layer knows that side."""
+    """The new side is a library that only loads the driver. The fault layer knows that side by its name."""
     listed = subprocess.check_output([clgate.build / "bin/clgate", "devices", "--json"])
-    library = Path(json.loads(listed)["devices"][0]["library"])
-    link = clgate.work / "new-side"
+    library = json.loads(listed)["devices"][0]["library"]
+    wrapper = clgate.work / "new-side.so"
     clgate.work.mkdir(parents=True, exist_ok=True)
-    link.unlink(missing_ok=True)
-    link.symlink_to(library.parent)
-    sides = ("--icd", str(link / library.name), "--against", str(library), "--profile", "quick")
+    subprocess.run(["cc", "-shared", "-o", wrapper, "-Wl,--no-as-needed", library, "-xc", "/dev/null"], check=True)
+    sides = ("--icd", str(wrapper), "--against", library, "--profile", "quick")
     say("--against, quick", f"{clgate.run('--strict', *sides).seconds:.1f} s")
     percent, tolerance = (3, 2) if is_gpu else (8, 5)
-    fault = f"slow-read:percent={percent},driver={link.name}"
+    fault = f"slow-read:percent={percent},driver={wrapper.name}"
     detect(clgate, Slowdown(fault, "Readback.*", "Readback.*", tolerance), count, *sides)
     if not is_gpu:
         count_alarms(clgate, "compiler", count, *sides)

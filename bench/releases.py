@@ -195,7 +195,7 @@ class Bench:
                 self.disagree(release, f"{deviation.evidence} {problem}: {deviation.reason}")
 
     def first_contact(self, release: Release, driver: DriverList) -> Finished:
-        finished = self.run(release.clgate, release, "first")
+        finished = self.run(release.clgate, release, "first", "--no-strict")
         say(f"{release.package}: the first contact exits with {finished.status}, in {finished.seconds:.0f} s")
         release.checks = finished.checks
         self.check_list(release, driver, finished.driver_version)

@@ -27,8 +27,8 @@ done
 
 # Status 1 is a broken driver or a failed check, which the run that follows reports in full.
 devices=$(clgate devices --json "${for_devices[@]}") || (($? == 1)) || exit 2
-mapfile -t new < <(grep -oE '"baseline_found":[a-z]+|"selector":"[^"]*"' <<<"$devices" | paste - - |
-  sed -n 's/.*:false\t"selector":"\(.*\)"/--device=\1/p')
+mapfile -t new < <(grep -oE '"selector":"[^"]*"|"baseline_found":[a-z]+' <<<"$devices" | paste - - |
+  sed -n 's/"selector":"\(.*\)"\t.*:false/--device=\1/p')
 if ((${#new[@]})); then
   echo "Recording a first baseline"
   clgate baseline update "${new[@]}" "${for_update[@]}" || (($? == 1)) || exit 2

@@ -1,6 +1,7 @@
 #include "report/health.hpp"
 
 #include "commands.hpp"
+#include "judge/status.hpp"
 #include "options/arguments.hpp"
 #include "os/error.hpp"
 #include "os/signals.hpp"
@@ -84,7 +85,7 @@ ExitStatus health(const Arguments& arguments) {
   });
   std::ranges::move(of_files, std::back_inserter(node.findings));
   os::print(stdout, report::health_report(node));
-  return static_cast<ExitStatus>(report::status_of(node.health()));
+  return judge::status_of(node.health());
 }
 
 }  // namespace clgate::tools

@@ -48,7 +48,8 @@ std::string help(std::string_view prefix) {
       "Checks that an OpenCL driver still handles memory the way it did, and the way it must.\n\n{}\n"
       "'clgate COMMAND --help' shows a command's options, and 'clgate --version' the version.\n"
       "An option can also come from a variable: --bus-limit from CLGATE_BUS_LIMIT, and so on.\n\n"
-      "Exit status: 0 passed, 1 a check failed or erred, 2 could not run, 3 nothing was judged.\n",
+      "Exit status: 0 passed, 1 a check failed or erred, 2 could not run or cannot vouch for the result,\n"
+      "3 nothing was judged.\n",
       command_table(prefix));
 }
 

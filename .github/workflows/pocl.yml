@@ -20,13 +20,17 @@ jobs:
           baselines: baselines/reference/pocl-3.1
         env:
           CLGATE_NO_TIMING: 1
+      # In a driver's repository, this step builds the driver. Here, a library that only loads PoCL stands in for it.
+      - name: Build
+        if: ${{ !cancelled() }}
+        run: cc -shared -o new.so -x c /dev/null -Wl,--no-as-needed -l:libpocl.so.2
       - name: Rates
         if: ${{ !cancelled() }}
         uses: ./
         with:
           command: compare
           old-icd: libpocl.so.2
-          new-icd: libpocl.so.2 # in a driver's repository, the library that this job built
+          new-icd: ./new.so
           artifact: clgate-rates
         env:
           CLGATE_PROFILE: quick

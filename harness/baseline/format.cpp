@@ -40,7 +40,11 @@ void fields(auto& a, StoredTrait& trait) {
 void fields(auto& a, KnownFailure& failure) {
   a.required("reason", failure.reason);
   a.optional("skip", failure.skip);
-  failure.skip ? a.optional("signature", failure.signature) : a.required("signature", failure.signature);
+  if (failure.skip) {
+    a.optional("signature", failure.signature);
+  } else {
+    a.required("signature", failure.signature);
+  }
   a.optional("rule", failure.rule);
   a.optional("flaky", failure.flaky);
   a.optional("note", failure.note);

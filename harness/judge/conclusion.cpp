@@ -17,11 +17,8 @@ namespace {
 using baseline::find_in;
 using baseline::StoredRate;
 
-/// A fall that the baseline's curve lacks, and that is the driver's, is named in the slow rate at its foot, and in
-/// its story.
+/// A fall that the baseline's curve lacks, and that is the driver's, is named in the story of the rate at its foot.
 void name_new_cliffs(model::DeviceResult& result, const StoredRates& rates) {
-  std::map<std::string, model::CheckResult*> by_id;
-  for (model::CheckResult& check : result.checks) by_id[check.info.id] = &check;
   for (const auto& [series, curve] : series_of(result.checks)) {
     std::vector<CurvePoint> before;
     for (const CurvePoint& point : curve) {
@@ -37,26 +34,22 @@ void name_new_cliffs(model::DeviceResult& result, const StoredRates& rates) {
         continue;
       const std::string& foot = std::ranges::find(curve, cliff.to_bytes, &CurvePoint::bytes)->check;
       for (model::Story& story : result.stories) {
-        if (std::ranges::count(story.checks, foot) == 0) continue;
-        story.lines.push_back("a new cliff in " + describe(cliff));
-        by_id.at(foot)->judgement.evidence += '\n' + story.lines.back();
+        if (std::ranges::count(story.checks, foot) > 0) story.lines.push_back("a new cliff in " + describe(cliff));
       }
     }
   }
 }
 
-void note_missing_witnesses(model::DeviceResult& result, const Measurements& measurements, const StoredRates& rates,
-                            const std::string& release) {
+void note_missing_witnesses(model::DeviceResult& result, const Measurements& measurements, const StoredRates& rates) {
   const auto unwitnessed = std::ranges::count_if(measurements, [&](const auto& entry) {
     const StoredRate* stored = find_in(rates, entry.first);
     return stored != nullptr && lacks_witness(*stored, entry.second);
   });
   if (unwitnessed == 0) return;
   result.changes.push_back(
-      fmt::format("the baseline lacks today's witness for {}, so a busy host can leave a loss in doubt{}; measuring it "
+      fmt::format("the baseline lacks today's witness for {}, so a loss can stay in doubt or hidden; measuring it "
                   "again renews them",
-                  model::count_of(unwitnessed, "rate", "rates"),
-                  release == "1.0.0" ? "; clgate 1.0.0 also measured some rates lower, which can hide a loss" : ""));
+                  model::count_of(unwitnessed, "rate", "rates")));
 }
 
 }  // namespace
@@ -95,7 +88,7 @@ void Judge::conclude(model::DeviceResult& result) const {
     result.changes.push_back(fmt::format(
         "the baseline never saw this card ({}), so its rates are set against another host's", stored_name_of(card_)));
   }
-  note_missing_witnesses(result, measurements, recording.rates, reference_.release_of_host);
+  note_missing_witnesses(result, measurements, recording.rates);
 }
 
 }  // namespace clgate::judge

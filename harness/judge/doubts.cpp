@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "judge/reference.hpp"
 #include "model/failure.hpp"
 #include "model/measurement.hpp"
 #include "model/text.hpp"
@@ -59,7 +60,7 @@ std::optional<Doubt> doubt_about_curves(const model::DeviceResult& device) {
 std::optional<Doubt> doubt_about_unmeasured(const Checks& checks) {
   std::map<std::string_view, int> excess;
   for (const CheckResult& check : checks) {
-    if (check.info.kind != Kind::rate && check.info.kind != Kind::trait) continue;
+    if (!needs_reference(check.info)) continue;
     const bool is_unmeasured = is_open(check) && check.observation.outcome != Outcome::completed;
     excess[model::family_of(check.info.id)] += is_unmeasured ? 1 : -1;
   }

@@ -138,8 +138,7 @@ Reference reference_from(const std::vector<Source>& old, const model::Options& o
       if (seen.shrunk && !seen.shrunk->is_intermittent && source.run->options.execution.seed == options.execution.seed)
         reference.failed_sequences.emplace(id, seen);
       if (seen.outcome != model::Outcome::completed) {
-        if (check.info.kind == model::Kind::trait || check.info.kind == model::Kind::rate)
-          reference.unmeasured.emplace(id, seen);
+        if (needs_reference(check.info)) reference.unmeasured.emplace(id, seen);
       } else if (seen.trait && check.info.kind == model::Kind::trait) {
         if (options.selection.no_timing && is_per_host(check.info, *seen.trait)) continue;
         if (const auto [held, is_first] = traits.try_emplace(id, *seen.trait); !is_first)

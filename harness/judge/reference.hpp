@@ -38,6 +38,11 @@ struct Reference {
   std::vector<model::Problem> problems;                        ///< why it may not be what the user meant
 };
 
+/// Contracts and limits are judged without one.
+inline bool needs_reference(const model::CheckInfo& check) {
+  return check.kind == model::Kind::trait || check.kind == model::Kind::rate;
+}
+
 /// What one run saw on one card.
 struct Source {
   const model::HostRun* run;

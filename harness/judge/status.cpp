@@ -68,4 +68,9 @@ model::ExitStatus Tally::status() const {
   return judged_ > 0 ? model::ExitStatus::passed : model::ExitStatus::nothing_judged;
 }
 
+model::ExitStatus status_of(model::Health health) {
+  if (health == model::Health::sick) return model::ExitStatus::failed;
+  return health == model::Health::cannot_tell ? model::ExitStatus::could_not_run : model::ExitStatus::passed;
+}
+
 }  // namespace clgate::judge

@@ -5,6 +5,7 @@
 #include <array>
 #include <vector>
 
+#include "model/health.hpp"
 #include "model/results.hpp"
 
 namespace clgate::judge {
@@ -43,5 +44,8 @@ class Tally {
   std::vector<model::Doubt> doubts_;
   bool has_outlier_ = false;
 };
+
+/// Of `clgate health`. A card that is busy does not count against its node.
+model::ExitStatus status_of(model::Health health);
 
 }  // namespace clgate::judge

@@ -11,7 +11,6 @@
 #include <boost/container/small_vector.hpp>
 #include <cmath>
 #include <map>
-#include <nlohmann/json.hpp>
 #include <optional>
 #include <set>
 #include <string>
@@ -67,7 +66,11 @@ class JsonWriter {
     } else if constexpr (std::is_integral_v<T>) {
       writer_.Uint64(value);
     } else if constexpr (std::is_floating_point_v<T>) {
-      std::isfinite(value) ? writer_.Double(value) : writer_.Null();
+      if (std::isfinite(value)) {
+        writer_.Double(value);
+      } else {
+        writer_.Null();
+      }
     } else if constexpr (std::is_convertible_v<T, std::string_view>) {
       const std::string text = valid_utf8(value);
       writer_.String(text.data(), static_cast<rapidjson::SizeType>(text.size()));

@@ -92,7 +92,8 @@ std::string gap_of(const model::HostRun& run, const model::DeviceResult& result)
   const model::Judging& judging = run.options.judging;
   if (judging.is_comparison())
     return result.baseline.empty() ? "the old side lacks the card" : "the old side has no result";
-  if (result.baseline.empty()) return fmt::format("{} has no baseline of {}", judging.baselines, result.device.key);
+  if (result.baseline.empty())
+    return fmt::format("there is no baseline of {} in the folder {}", result.device.key, judging.baselines);
   return result.baseline + " has no entry";
 }
 

@@ -76,9 +76,7 @@ Finding fix_of(const Card& card, const Block& block) {
   const std::string where = block.checks.size() == 1 ? clip(first.info.id, 400)
                                                      : fmt::format("{} checks in {}", block.checks.size(),
                                                                    list_some(families_of(block.checks), 8));
-  Finding finding{kFixedTag, fmt::format("on {}: {}", card.label, block.name), {where}};
-  if (const std::string gist = gist_of(message_of(first)); !gist.ends_with(block.name)) finding.lines.push_back(gist);
-  return finding;
+  return {kFixedTag, fmt::format("on {}: {}", card.label, block.name), {where, gist_of(message_of(first))}};
 }
 
 Finding finding_of(const Card& card, const Block& block) {
@@ -149,11 +147,9 @@ std::vector<std::string> explain(const Card& card, const CheckResult& check) {
     told.push_back("this check: " + gist_of(message_of(check)));
     lines = std::move(told);
   } else if (story != nullptr) {
-    // The check's own message stands for the story's first line, and ends with any new cliff.
+    // The check's own message stands for the story's first line.
     const std::vector<std::string> told = lines_of(model::join(story->lines, "\n"));
-    for (std::size_t index = 1; index < told.size(); ++index) {
-      if (!message_of(check).ends_with(told[index])) lines.push_back(told[index]);
-    }
+    if (!told.empty()) lines.insert(lines.end(), told.begin() + 1, told.end());
   }
   std::vector<std::string> facts;
   facts.reserve(check.observation.facts.size());

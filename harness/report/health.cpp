@@ -4,6 +4,7 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
+#include "judge/status.hpp"
 #include "model/groups.hpp"
 #include "os/system.hpp"
 #include "report/wording.hpp"
@@ -71,8 +72,6 @@ std::string label(std::string_view name, std::string_view value) {
 
 }  // namespace
 
-int status_of(Health health) { return health == Health::sick ? 1 : health == Health::cannot_tell ? 2 : 0; }
-
 std::string health_report(const model::NodeHealth& node) {
   const std::string reason = fmt::format("{}: {}", name_of(node.health()), model::first_line(reason_of(node)));
   const std::string first_line = clip(model::clean_line(reason), kLongestReason) + '\n';
@@ -88,7 +87,7 @@ std::string health_metrics(const model::NodeHealth& node) {
     samples[{name, help}] += fmt::format("clgate_{}{} {}\n", name, labels.empty() ? "" : '{' + labels + '}', value);
   };
   add("health_status", "0 if the node is healthy, 1 if it is sick, and 2 if clgate cannot tell.", "",
-      status_of(node.health()));
+      static_cast<int>(judge::status_of(node.health())));
   add("health_start_time_seconds", "When the check began.", "", os::seconds_of(node.started));
   add("health_duration_seconds", "How long the check took.", "", node.seconds);
   for (const CardHealth& card : node.cards) {
@@ -99,7 +98,7 @@ std::string health_metrics(const model::NodeHealth& node) {
             {own, label("name", device.name), label("uuid", device.uuid), label("driver", device.driver_version)}, ","),
         1);
     add("card_status", "0 if the card is healthy or busy, 1 if it is sick, and 2 if clgate cannot tell.", own,
-        status_of(card.health()));
+        static_cast<int>(judge::status_of(card.health())));
     add("card_busy", "1 if the card was in use, and got no transfers.", own,
         std::ranges::count(card.findings, Health::busy, &HealthFinding::health));
     for (const auto& [direction, rate] : card.rates)

@@ -12,7 +12,4 @@ std::string health_report(const model::NodeHealth& node);
 /// For the textfile collector of Prometheus's node exporter.
 std::string health_metrics(const model::NodeHealth& node);
 
-/// 0 if healthy, 1 if sick, and 2 if it cannot be told.
-int status_of(model::Health health);
-
 }  // namespace clgate::report

@@ -33,8 +33,12 @@ model::Cause doubt_about_rates(const Tally& tally) {
 }
 
 std::string headline_of(const Tally& tally) {
-  const model::Cause cause = doubt_about_rates(tally);
-  return std::string(cause == model::Cause::none ? name_of(tally.status()) : name_of(cause));
+  using model::Cause;
+  const bool lacks_only_a_baseline =
+      tally.status() == model::ExitStatus::could_not_run &&
+      std::ranges::all_of(tally.doubts(), [](const model::Doubt& doubt) { return doubt.cause == Cause::no_baseline; });
+  const Cause cause = lacks_only_a_baseline ? Cause::no_baseline : doubt_about_rates(tally);
+  return std::string(cause == Cause::none ? name_of(tally.status()) : name_of(cause));
 }
 
 std::string counts_in(const Tally& tally) {

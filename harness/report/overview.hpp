@@ -18,7 +18,7 @@ using judge::Tally;
 /// If nothing failed and only curves could not be judged, their cause; else none.
 model::Cause doubt_about_rates(const Tally& tally);
 
-/// That cause in words, such as "too noisy", and else the status.
+/// That cause in words, such as "too noisy"; or "no baseline" if that is all that is amiss; or else the status.
 std::string headline_of(const Tally& tally);
 
 /// "12 passed, 1 failed, 3 skipped"

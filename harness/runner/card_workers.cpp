@@ -38,7 +38,11 @@ WorkerEnd CardWorkers::run(const protocol::Job& job, const OnMessage& on_message
   }
   std::unique_lock alone(host_.quiet, std::defer_lock);
   std::shared_lock in_company(host_.quiet, std::defer_lock);
-  uses_peer || has_any(needing_quiet_) ? alone.lock() : in_company.lock();
+  if (uses_peer || has_any(needing_quiet_)) {
+    alone.lock();
+  } else {
+    in_company.lock();
+  }
   return host_.workers.run(job, on_message, deadlines);
 }
 

@@ -236,7 +236,7 @@ class NodeCheck {
           model::round_to_digits(judge::best_of(measurement), 4);
       if (const auto finding = judge_rate(card, id)) card.health.findings.push_back(*finding);
     }
-    node_.cards.push_back(card.health);
+    node_.cards.emplace_back(card.health).device.fingerprint.clear();  // the stored format has no place for it
   }
 
   Workers& workers_;

@@ -30,15 +30,11 @@ namespace {
 using model::DeviceInfo;
 using model::Verdict;
 
-bool needs_reference(const model::CheckInfo& check) {
-  return check.kind == model::Kind::trait || check.kind == model::Kind::rate;
-}
-
 /// Notes the plan of a shard in `selection`.
 std::vector<model::CheckInfo> checks_for(Workers& workers, model::Selection& selection, Purpose purpose) {
   std::vector<model::CheckInfo> checks = select_checks(read_catalogue(workers, selection.checks), selection);
   if (purpose == Purpose::describe) {
-    std::erase_if(checks, std::not_fn(needs_reference));
+    std::erase_if(checks, std::not_fn(judge::needs_reference));
     if (checks.empty()) throw Error("no trait or rate is selected; 'clgate run' runs contracts and limits");
   }
   return selection.shard ? deal(checks, *selection.shard) : checks;
@@ -214,7 +210,8 @@ model::HostRun run_host(Workers& workers, Progress& progress, const model::Optio
         if (os::stop_signal() != 0) return std::nullopt;
         progress.say(fmt::format("{} ({}, driver {}): {}", device.name, device.selector, device.driver_version,
                                  model::count_of(checks.size(), "check", "checks")));
-        if (options.judging.strict && judge.reference().name.empty() && std::ranges::any_of(checks, needs_reference))
+        if (options.judging.strict && judge.reference().name.empty() &&
+            std::ranges::any_of(checks, judge::needs_reference))
           progress.say("  there is nothing to compare its traits and rates with, so this run cannot pass");
 
         result.is_shard = options.selection.shard.has_value();

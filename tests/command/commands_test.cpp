@@ -70,7 +70,7 @@ TEST_F(Usage, VariablesStandInForOptionsAndYieldToThem) {
             (model::Options{
                 .selection = {.devices = {"CPU", "portable"}, .filter = "Link.SpeedAndWidth", .exhaust_memory = true},
                 .execution = {.seed = 9},
-                .judging = {.tolerance_percent = 10},
+                .judging = {.strict = true, .tolerance_percent = 10},
                 .out = "there"}));
   EXPECT_TRUE(ends(clgate("run", {.variables = {{"CLGATE_STRICT", "maybe"}}}), 2, {"CLGATE_STRICT maybe"}));
 }
@@ -99,7 +99,7 @@ TEST_F(Commands, DescribeNeedsNoBaseline) {
 }
 
 TEST_F(Commands, GreenRunWritesReportsThatReportMakesAgain) {
-  EXPECT_TRUE(ends(clgate("run" + kBoth + ":" + kMoment), 0, {"PASSED", "no baseline"}));
+  EXPECT_TRUE(ends(clgate("run --no-strict" + kBoth + ":" + kMoment), 0, {"PASSED", "no baseline"}));
   EXPECT_EQ(xpath("concat(/testsuites/@tests, /testsuites/@failures, /testsuites/@errors)"), "300");
   EXPECT_EQ(xpath("count(/testsuites/testsuite/testcase[@name][@classname][@time])"), "3");
   EXPECT_EQ(xpath("string(//testcase[skipped/@message]/@name)"), kMoment);
@@ -142,22 +142,20 @@ TEST_F(Commands, BareGoogleTestProgramUsesTheSameJudge) {
   const std::string program = "clgate-suites --gtest_filter=" + kSmall;
   EXPECT_TRUE(ends(shell(program), 0, {"[       OK ] " + kSmall}));
   EXPECT_TRUE(ends(shell(program, {"stale-map"}), 1, {"[  FAILED  ] " + kSmall, "bytes differ"}));
-  EXPECT_TRUE(ends(shell("CLGATE_STRICT=1 " + program), 1, {"--strict requires a baseline"}));
+  EXPECT_TRUE(ends(shell(program + ":" + kMoment), 2, {"there is no baseline", "clgate baseline update"}));
   EXPECT_TRUE(ends(shell("CLGATE_DEVICE=gpu " + program), 2, {"matches no device"}));
   EXPECT_TRUE(ends(shell("clgate-suites --gtest_list_tests"), 0, {"Visibility."}));
 }
 
 using Baselines = CommandTest;
 
-TEST_F(Baselines, StrictRequiresTheFileAndEachEntry) {
-  EXPECT_TRUE(ends(clgate("run --strict" + kOnlySmall), 1, {"--strict requires a baseline", "clgate baseline update"}));
-  EXPECT_TRUE(ends(clgate("baseline update --from clgate-results"), 0, {"created"}));
-  EXPECT_TRUE(ends(clgate("run --strict" + kOnlySmall), 0));
-  EXPECT_TRUE(ends(clgate("run --strict --filter " + kMoment), 1, {"FAIL " + kMoment, "no entry"}));
+TEST_F(Baselines, NeedAnEntryForEachTrait) {
+  EXPECT_TRUE(ends(clgate("baseline update" + kOnlySmall), 0, {"created"}));
+  EXPECT_TRUE(ends(clgate("run" + kOnlySmall + ":" + kMoment), 2, {"no entry", "clgate baseline update"}));
 }
 
 TEST_F(Baselines, DryRunWritesNothingAndARepeatChangesNothing) {
-  ASSERT_TRUE(ends(clgate("run --filter " + kMoment), 3));
+  ASSERT_TRUE(ends(clgate("run --filter " + kMoment), 2));
   EXPECT_TRUE(
       ends(clgate("baseline update --from clgate-results --dry-run"), 0, {"+ " + kMoment + ": lazy", "dry run"}));
   EXPECT_FALSE(fs::exists(path("baselines")));

@@ -72,8 +72,8 @@ TEST_F(Folders, CompareSaysWhatWasNotCompared) {
   for (const auto& [sides, words] :
        {std::pair{"stopped/results.json whole/results.json", "the old results may be incomplete"},
         {"whole/results.json part/results.json", "1 check of the old results is not in the new ones"}}) {
-    EXPECT_TRUE(ends(clgate(std::string("compare ") + sides), 0, {words}));
-    EXPECT_TRUE(ends(clgate(std::string("compare --strict ") + sides), 1, {words}));
+    EXPECT_TRUE(ends(clgate(std::string("compare --no-strict ") + sides), 0, {words}));
+    EXPECT_TRUE(ends(clgate(std::string("compare ") + sides), 1, {words}));
   }
 }
 

@@ -98,7 +98,7 @@ TEST_F(Format1, AKernelIsJudgedWithoutItsWitnessUntilAnUpdateRenewsIt) {
   const std::string selection = " --host-class reference-epyc-2cores --filter " + id;
   const char* note = "lacks today's witness for 1 rate";
 
-  EXPECT_TRUE(ends(clgate("run" + selection, {"pace:on=kernel,us=100000"}), 1, {note, "1.0.0 also measured"}));
+  EXPECT_TRUE(ends(clgate("run" + selection, {"pace:on=kernel,us=100000"}), 1, {note}));
 
   ASSERT_TRUE(ends(clgate("baseline update" + selection), 0));
   EXPECT_THAT(clgate("run" + selection).out, Not(HasSubstr(note)));

@@ -68,7 +68,8 @@ TEST_F(Journals, ACardThatIsGoneAfterwardsFailsAndKeepsItsCulprit) {
 
 TEST_F(Journals, ACulpritIsNotOfferedForAcceptanceAndOnceAcceptedIsNotRun) {
   die_in_second_check();
-  EXPECT_THAT(clgate("run --resume" + checks_).out, Not(HasSubstr("--accept-failures")));
+  EXPECT_THAT(clgate("run --resume" + checks_, {"hang:min=1G"}).out,
+              testing::AllOf(HasSubstr("ERROR " + kLarge), Not(HasSubstr("--accept-failures"))));
   ASSERT_TRUE(ends(clgate("baseline update --from clgate-results --accept-failures 'locks the machine up'"), 0));
   EXPECT_TRUE(ends(clgate("run" + checks_, {"stale-map:min=2K"}), 0));
   EXPECT_TRUE(check(kLarge).observation.not_run);

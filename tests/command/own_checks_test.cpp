@@ -69,7 +69,7 @@ TEST_F(OwnChecks, ASequenceThatAKnownFailureAvoidsIsNotPassedOverInSilence) {
   add_script("passes", "true");
   write("mine/rect.seq",
         "create size=64; create size=64; sub-buffer buffer=1 size=64; copy-rect buffer=2 source=3 size=8 rows=2");
-  const Finished run = run_own(" --strict --against libpocl.so.2");
+  const Finished run = run_own("");
   EXPECT_TRUE(ends(run, 2, {"a known failure avoids copy-rect+on-sub-buffer; --retry-avoided runs it"}));
   EXPECT_EQ(verdict_of("Own.rect"), Verdict::inconclusive);
   EXPECT_TRUE(ends(run_own(" --retry-avoided"), 1, {"ERROR Own.rect"}));
@@ -134,7 +134,7 @@ TEST_F(OwnChecks, SourcesDataAndHelpersAreNoChecksEvenIfEveryFileIsExecutable) {
   add_executable("a.rs", "#![allow(unused)]\n");
   add_executable("libmine.so.1", "\177ELF");
   add_executable("a.seq.bak", "create size=8\n");
-  EXPECT_TRUE(ends(run_own(" --strict --against libpocl.so.2"), 0, {"1 passed"}));
+  EXPECT_TRUE(ends(run_own(""), 0, {"1 passed"}));
 }
 
 TEST_F(OwnChecks, AProgramThatCannotStartIsNeverGreen) {

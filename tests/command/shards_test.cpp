@@ -5,7 +5,8 @@ namespace {
 
 class Shards : public CommandTest {
  protected:
-  static constexpr const char* kChecks = "run --profile quick --filter 'Visibility.Map*:SubBuffer.*' --no-timing";
+  static constexpr const char* kChecks =
+      "run --no-strict --profile quick --filter 'Visibility.Map*:SubBuffer.*' --no-timing";
 
   void run_shards(const std::string& folder, const Setting& setting = {}) {
     for (const std::string index : {"1", "2", "3", "4"})
@@ -74,7 +75,7 @@ TEST_F(Shards, OfDifferentBuildsDoNotMakeUpForEachOther) {
 TEST_F(Shards, WithNoBaselineAreNotGreenAloneOrTogether) {
   for (const char* index : {"1", "2"})
     clgate(fmt::format("run --shard {0}/2 --out parts/{0} --filter Query.CountsFollow/Buffer:{1}", index, kSmall));
-  EXPECT_TRUE(ends(clgate("report parts --out whole"), 2, {"has no baseline", "clgate baseline update"}));
+  EXPECT_TRUE(ends(clgate("report parts --out whole"), 2, {"there is no baseline", "clgate baseline update"}));
 }
 
 TEST_F(Shards, AreExportedForEachNight) {

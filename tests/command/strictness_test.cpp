@@ -12,9 +12,10 @@ class Strictness : public CommandTest {
 
 TEST_F(Strictness, AMissingBaselineIsNoFaultOfTheDriverAndThePrintedCommandMendsIt) {
   const Finished first = clgate("run --baselines mistyped" + with_trait_);
-  EXPECT_TRUE(ends(first, 2, {"mistyped has no baseline of " + kKey, "cannot pass"}));
+  EXPECT_TRUE(
+      ends(first, 2, {"no baseline of " + kKey + " in the folder mistyped", "cannot pass", "NO BASELINE: 1 passed"}));
   EXPECT_THAT(first.out, Not(HasSubstr("FAIL")));
-  ASSERT_TRUE(ends(shell(first.out.substr(first.out.rfind("clgate baseline update"))), 0));
+  ASSERT_TRUE(ends(shell(model::first_line(first.out.substr(first.out.rfind("clgate baseline update")))), 0));
   EXPECT_TRUE(ends(clgate("run --baselines mistyped" + with_trait_), 0));
 }
 

@@ -30,7 +30,7 @@ TEST_F(Upgrades, ANewVersionStringChangesNoVerdict) {
 }
 
 TEST_F(Upgrades, RetryingWhatIsAvoidedMeetsTheKnownBug) {
-  EXPECT_TRUE(ends(clgate("run --retry-avoided --timeout 900" + kSequences + ":" + kSmall), 0));
+  EXPECT_TRUE(ends(clgate("run --no-strict --retry-avoided --timeout 900" + kSequences + ":" + kSmall), 0));
   EXPECT_EQ(check(model::kFirstSequences).judgement.reason, "a rectangular copy to or from a sub-buffer crashes");
 }
 
@@ -89,7 +89,7 @@ TEST_F(Upgrades, TheReportHasOneBlockForEachBugAndWrongDataFirst) {
 TEST_F(Upgrades, AFixedCrashIsNoRegression) {
   const std::string only = " --filter Allocation.Moment/Default_Fill:" + kSmall;
   ASSERT_TRUE(ends(clgate("run --out crashing" + only, {"crash:call=clEnqueueFillBuffer"}), 1));
-  ASSERT_TRUE(ends(clgate("run --out fixed" + only), 0));
+  ASSERT_TRUE(ends(clgate("run --no-strict --out fixed" + only), 0));
   EXPECT_TRUE(ends(clgate("compare --strict crashing fixed"), 0, {"FIXED", "SIGSEGV in clEnqueueFillBuffer"}));
   const Finished broke = clgate("compare --strict fixed crashing");
   EXPECT_TRUE(ends(broke, 1));
@@ -119,7 +119,7 @@ TEST_F(Green, NotWithoutACompiler) {
   ASSERT_TRUE(ends(clgate("run --out both" + kBoth, broken), 1));
   EXPECT_TRUE(ends(clgate("compare --strict both both"), 2, {"a known failure stopped 2 of the 2", "judged 0 of 2"}));
   ASSERT_TRUE(ends(clgate("baseline update --from both --accept-failures why"), 0));
-  EXPECT_TRUE(ends(clgate("run --out lax" + kBoth, broken), 3));
+  EXPECT_TRUE(ends(clgate("run --no-strict --out lax" + kBoth, broken), 3));
   EXPECT_TRUE(ends(clgate("run --strict --out strict" + kBoth, broken), 2));
   EXPECT_TRUE(ends(clgate("report lax --out merged"), 3));
   EXPECT_TRUE(ends(clgate("report strict --out merged"), 2));
@@ -136,7 +136,7 @@ TEST_F(Green, NotIfNoTraitCouldBeJudged) {
 
 TEST_F(Green, NotIfTheWatchdogLetACommandGo) {
   const std::string id = "Ordering.ReaderWaitsForList/Map_Events1";
-  EXPECT_TRUE(ends(clgate("run --filter " + id, {"map-copies-in-call:min=1,ms=1500,on=map"}), 3, {"a call blocked"}));
+  EXPECT_TRUE(ends(clgate("run --filter " + id, {"map-copies-in-call:min=1,ms=1500,on=map"}), 2, {"a call blocked"}));
   EXPECT_EQ(check(id).judgement.verdict, Verdict::inconclusive);
 }
 
@@ -155,7 +155,7 @@ TEST_F(Blame, NotForAMissingBusLimit) {
   ASSERT_TRUE(ends(clgate("baseline update --bus-limit 10000" + only, card), 0));
   const std::string file = "baselines/portable-computing-language_fake-gpu-1000.json";
   const std::string before = read(file);
-  EXPECT_TRUE(ends(clgate("run" + only, card), 0, {"--bus-limit gives a ceiling"}));
+  EXPECT_TRUE(ends(clgate("run --no-strict" + only, card), 0, {"--bus-limit gives a ceiling"}));
   EXPECT_TRUE(ends(clgate("run --strict" + only, card), 2));
   ASSERT_TRUE(ends(clgate("baseline update" + only, card), 0));
   EXPECT_EQ(read(file), before);
@@ -190,7 +190,7 @@ TEST_F(Blame, NotForALimitOnAddressSpaceUnlessItIsAmple) {
   GTEST_SKIP() << "the sanitizer maps terabytes";
 #endif
   const Setting two_threads{.variables = {{"POCL_MAX_PTHREAD_COUNT", "2"}}};
-  EXPECT_TRUE(ends(shell("ulimit -v 900000; clgate run --filter Readback.RateHolds/Pinned_256MiB", two_threads), 3,
+  EXPECT_TRUE(ends(shell("ulimit -v 900000; clgate run --filter Readback.RateHolds/Pinned_256MiB", two_threads), 2,
                    {"address space"}));
   EXPECT_TRUE(ends(shell("ulimit -v 64000000; clgate run" + kOnlySmall, {"crash", two_threads.variables}), 1));
 }

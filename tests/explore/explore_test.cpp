@@ -50,18 +50,13 @@ class Sequences : public testing::Test {
   Sandbox box_;
 };
 
-TEST_F(Sequences, PassOnASoundDriverAndLeaveNoFactOrOldReproducer) {
-  box_.write("clgate-results/reproducer-7.c", "stale");
-  box_.write("clgate-results/mine.c", "the user's");
-
+TEST_F(Sequences, PassOnASoundDriverAndLeaveNoFact) {
   const Finished run = box_.clgate(kRunFirstCase);
 
   ASSERT_EQ(run.status, 0) << run;
   const model::CheckResult check = box_.check(kFirstCase);
   EXPECT_THAT(check.judgement.message, HasSubstr("in 64 sequences of seed 1"));
   EXPECT_THAT(check.observation.facts, testing::IsEmpty());
-  EXPECT_FALSE(exists(box_.path("clgate-results/reproducer-7.c")));
-  EXPECT_TRUE(exists(box_.path("clgate-results/mine.c")));
 }
 
 TEST_F(Sequences, LeaveOutWhatADeviationNamesAndSaySo) {

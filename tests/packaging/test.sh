@@ -98,8 +98,12 @@ test_references() {
 }
 
 test_ctest_inconclusive() {
-  export CLGATE_FILTER=$trait CLGATE_STRICT=1
   configure_project BASELINES baselines
+  exits $ctest_failed ctest --test-dir out --output-on-failure
+  said 'there is no baseline'
+  CLGATE_STRICT=0 exits 0 ctest --test-dir out
+
+  export CLGATE_FILTER=$trait
   clgate baseline update
   sed -i 's/"evidence": *"/&other /' "baselines/$key.json"
   exits $ctest_failed ctest --test-dir out
@@ -131,8 +135,8 @@ test_first_baseline() {
 
 test_job_gate() {
   export GITHUB_STEP_SUMMARY=$folder/step.md
-  exits 1 "$root/ci/job.sh" gate --no-timing
-  grep -q 'requires a baseline' step.md
+  CLGATE_STRICT=0 exits 2 "$root/ci/job.sh" gate --no-timing
+  grep -q 'there is no baseline' step.md
   exits 0 "$root/ci/job.sh" record --no-timing
   exits 0 "$root/ci/job.sh" gate --no-timing
   exits 2 "$root/ci/job.sh" unknown
@@ -140,7 +144,9 @@ test_job_gate() {
 
 test_job_compare() {
   build_driver broken.so -DBROKEN
-  exits 0 "$root/ci/job.sh" compare libpocl.so.2 libpocl.so.2
+  build_driver sound.so
+  exits 0 "$root/ci/job.sh" compare libpocl.so.2 ./sound.so
+  exits 2 "$root/ci/job.sh" compare libpocl.so.2 libpocl.so.2
   exits 1 "$root/ci/job.sh" compare libpocl.so.2 ./broken.so
   grep -q "$contract" clgate-results/summary.md
   exits 2 "$root/ci/job.sh" compare libpocl.so.2 ./absent.so
@@ -292,7 +298,7 @@ test_release_1_0() {
   exits 0 clgate baseline check --baselines old
   exits 0 clgate baseline show --baselines old
   exits 0 clgate baseline update --baselines old --from "$old/results.json" --accept-failures 'a reason'
-  exits 0 clgate compare "$old/results.json" "$old/results.json"
+  exits 0 clgate compare --no-strict "$old/results.json" "$old/results.json"
 }
 
 "test_$2"

@@ -175,9 +175,9 @@ void add_tolerance_options(CommandLine& line, Judging& judging) {
 
 void add_strict_options(CommandLine& line, Judging& judging) {
   judging.strict = true;
-  line.option("no-strict", "", "pass even if there is no baseline, or much is inconclusive",
+  line.option("no-strict", "", "do not exit 2 for a missing baseline, or if much is inconclusive",
               [&](const std::string& text) { judging.strict = !to_switch(text); });
-  line.flag("strict", "exit 2 in those cases; this is the default, and outranks --no-strict", judging.strict);
+  line.flag("strict", "the default: green must mean checked; it outranks --no-strict", judging.strict);
 }
 
 void add_judging_options(CommandLine& line, Judging& judging) {
