@@ -34,6 +34,8 @@ ExitStatus run(const Arguments& arguments) {
       throw Error("--against and --against-results each name the old side; give one");
     keep_out_of(options.judging.against_results, out);
   }
+  if (std::error_code absent; std::filesystem::equivalent(options.selection.checks, out, absent))
+    throw Error("--checks and --out name one folder, whose reproducers a run replaces; copy them to another");
 
   const auto work = [&] {
     runner::WorkerProcesses workers;

@@ -11,6 +11,7 @@
 #include "model/text.hpp"
 #include "os/error.hpp"
 #include "os/library.hpp"
+#include "os/system.hpp"
 
 namespace clgate::device {
 namespace {
@@ -124,7 +125,10 @@ model::DeviceInfo describe_device(const cl::Device& device, const Capabilities& 
 
 Discovered discover(const std::string& library) {
   Discovered found;
-  const os::Builds without_driver = os::loaded_builds();
+  os::Builds without_driver = os::loaded_builds();
+  // A library that is preloaded can change the driver, and counts as part of it.
+  for (const os::Path preloaded : model::split(os::environment("LD_PRELOAD").value_or(""), ": "))
+    std::erase_if(without_driver, [&](const auto& entry) { return os::Path(entry.first).filename() == preloaded.filename(); });
   const std::vector<cl::Platform> platforms = all_platforms();
   std::string path;
   try {

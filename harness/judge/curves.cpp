@@ -14,9 +14,6 @@ using stats::Loss;
 /// Sampling may stop once a slowdown of this many tolerances is ruled out.
 constexpr double kAim = 1.5;
 
-/// Healthy hosts with one model of card differ by up to this loss, whatever their own copies show.
-constexpr double kBetweenHosts = 0.45;
-
 /// A stretch of fewer points than this can meet a slow mode of the host in several processes running, and so has to
 /// fail in more of them.
 constexpr std::size_t kNarrow = 4;
@@ -52,8 +49,8 @@ std::pair<Points, Points> split(const Points& points, const std::set<const Point
 
 class CurveJudge {
  public:
-  CurveJudge(const Policy& policy, bool on_other_host)
-      : policy_(policy), allowance_(on_other_host ? kBetweenHosts : 0) {}
+  CurveJudge(const Policy& policy, double allowance)
+      : policy_(policy), allowance_(allowance) {}
 
   CurveVerdicts judge_curves(const Points& points) {
     for (const Stretch& stretch : stretches_of(points)) {
@@ -169,8 +166,8 @@ class CurveJudge {
 
 }  // namespace
 
-CurveVerdicts judge_curves(const Points& points, const Policy& policy, bool on_other_host) {
-  return CurveJudge(policy, on_other_host).judge_curves(points);
+CurveVerdicts judge_curves(const Points& points, const Policy& policy, double allowance) {
+  return CurveJudge(policy, allowance).judge_curves(points);
 }
 
 }  // namespace clgate::judge

@@ -26,7 +26,7 @@ struct CurveVerdicts {
   std::set<const Point*> unsettled;  ///< another process could change their verdict
 };
 
-/// On another host than the baseline's, a loss fails only if it is more than healthy hosts differ by.
-CurveVerdicts judge_curves(const Points& points, const Policy& policy, bool on_other_host);
+/// A loss fails only beyond `allowance`, which is 0 on the reference's own host.
+CurveVerdicts judge_curves(const Points& points, const Policy& policy, double allowance);
 
 }  // namespace clgate::judge

@@ -70,6 +70,13 @@ std::optional<Doubt> doubt_about_unmeasured(const Checks& checks) {
   return std::nullopt;
 }
 
+/// A reference of an earlier release lacks the checks that are newer, which is fine while they are the lesser part.
+std::optional<Doubt> doubt_about_new_checks(const Checks& checks) {
+  const auto is_new = [](const CheckResult& check) { return check.judgement.cause == Cause::new_check; };
+  if (std::ranges::count_if(checks, is_new) <= std::ranges::count_if(checks, was_judged)) return std::nullopt;
+  return doubt_about_any(checks, Cause::no_baseline, is_new);
+}
+
 /// No check asks about these calls, and all need them. A case of random sequences ends at its first failure.
 bool stops_before_the_question(const CheckResult& check) {
   const std::string& call = check.observation.call;
@@ -140,6 +147,7 @@ std::vector<Doubt> doubts_about(const model::DeviceResult& device, bool strict) 
   add(doubt_about_curves(device));
   // What rests on the share of some checks among others is for the shards together to say.
   if (device.is_shard) return doubts;
+  add(doubt_about_new_checks(checks));
   const auto is_trait = [](const CheckResult& check) {
     return check.info.kind == Kind::trait && check.judgement.verdict != Verdict::skip;
   };

@@ -1,6 +1,7 @@
 #include "judge/hosts.hpp"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 
 #include "judge/stretches.hpp"
@@ -27,6 +28,8 @@ bool may_be_another_host(const Compared& compared, const model::DeviceInfo& devi
 
 ChosenRecording choose_recording(const Reference& reference, const model::Card& card,
                                  const Measurements& measurements) {
+  // Healthy hosts with one model of card differ by up to this loss, whatever their own copies show.
+  constexpr double kBetweenHosts = 0.45;
   static const baseline::Recording none;
   struct Candidate {
     const baseline::Recording* recording;
@@ -40,19 +43,17 @@ ChosenRecording choose_recording(const Reference& reference, const model::Card& 
     nearest = std::min(nearest, distance_of_hosts(candidates.back().compared));
   }
   if (std::isinf(nearest)) return {none};
-  std::erase_if(candidates,
-                [&](const Candidate& one) { return distance_of_hosts(one.compared) > nearest + kCalmCopy; });
-  // A runner that lives for one job leaves a recording behind, which the next accepted change outdates.
-  const auto is_outdated = [&](const Candidate& one) {
-    return one.recording->fingerprint != reference.device.fingerprint;
-  };
-  if (!std::ranges::all_of(candidates, is_outdated)) std::erase_if(candidates, is_outdated);
-  const auto& [fastest, compared] = *std::ranges::max_element(
-      candidates, {}, [](const Candidate& one) { return loss_of(all_of(one.compared.points)).raw; });
-  if (candidates.size() > 1 || (!card.device.uuid.empty() && !fastest->cards.empty()))
-    return {*fastest, model::Cause::other_host};
-  return {*fastest,
-          may_be_another_host(compared, card.device) ? model::Cause::noisy_or_other_host : model::Cause::none};
+  // The driver of a CPU device shares its cores with the host's copy, and could so steer the choice.
+  const double farthest = card.device.type == model::DeviceType::cpu ? DBL_MAX : nearest + kCalmCopy;
+  std::erase_if(candidates, [&](const Candidate& one) { return distance_of_hosts(one.compared) > farthest; });
+  const auto loss_against = [](const Candidate& one) { return loss_of(all_of(one.compared.points)).raw; };
+  const auto [slowest, fastest] = std::ranges::minmax_element(candidates, {}, loss_against);
+  const baseline::Recording& chosen = *fastest->recording;
+  const double allowance = kBetweenHosts + loss_against(*fastest) - loss_against(*slowest);
+  if (candidates.size() > 1 || (!card.device.uuid.empty() && !chosen.cards.empty()))
+    return {chosen, model::Cause::other_host, allowance};
+  if (may_be_another_host(fastest->compared, card.device)) return {chosen, model::Cause::noisy_or_other_host, allowance};
+  return {chosen};
 }
 
 StoredRates earlier_rates(const Reference& reference, const model::Card& card, const Measurements& measurements) {

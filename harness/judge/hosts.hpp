@@ -21,10 +21,11 @@ bool may_be_another_host(const Compared& compared, const model::DeviceInfo& devi
 struct ChosenRecording {
   const baseline::Recording& recording;
   model::Cause other_host = model::Cause::none;  ///< if it is, or may be, of another host
+  double allowance = 0;  ///< the loss that another host could account for: a smaller one is inconclusive, and not red
 };
 
-/// The recording that lists the card, or else the one whose host copies as fast as this one. Of several such, it is the
-/// fastest, so that a regression cannot pass for a slower host. An empty one if the reference has none.
+/// The recording that lists the card, or else the fastest of those that could be of its host. So an unlisted host passes
+/// only if it keeps up with all of them, and fails only if it is slower than all. An empty one if the reference has none.
 ChosenRecording choose_recording(const Reference& reference, const model::Card& card, const Measurements& measurements);
 
 /// The rates of that recording, unless it is another host's.

@@ -166,7 +166,9 @@ Judgement Judge::judge_unrecorded(const CheckInfo& check, bool per_host) const {
   if (per_host && reference_.recordings.empty())
     return {Verdict::skip, reference_.without_recordings, reference_.host_classes};
   const std::string& release = per_host ? reference_.release_of_host : reference_.release;
-  if (!is_later_than(release)) return {Verdict::skip, Cause::no_baseline};
+  const auto took_it = [&](const model::Selection& selection) { return selects(selection, check); };
+  const bool was_left_out = !reference_.selections.empty() && std::ranges::none_of(reference_.selections, took_it);
+  if (was_left_out || !is_later_than(release)) return {Verdict::skip, Cause::no_baseline};
   return {Verdict::skip, Cause::new_check, release, std::string(name_of(Cause::no_baseline))};
 }
 

@@ -172,7 +172,9 @@ class Recorder {
              are_alike(compared);
     }
     if (request_.host_changed && (recording.cards.empty() || device.uuid.empty())) return true;
-    return recording.cards.empty() ? !may_be_another_host(compared, device) : are_alike(compared);
+    // The only recording of an old baseline names no host, and is taken for this one's.
+    const bool is_unclaimed = recording.cards.empty() && (recording.rates.empty() || before_.other_hosts.empty());
+    return is_unclaimed ? !may_be_another_host(compared, device) : are_alike(compared);
   }
 
   /// The group's own recording, or for newcomers that of the nearest host, if it fits. Failing that, a new one.

@@ -22,9 +22,11 @@ using baseline::Recording;
 using model::Cause;
 using model::Verdict;
 
-/// Until there is an unfiltered update, the last filtered one stands in for it.
-std::string release_of(const baseline::Section& section) {
-  return section.complete_for.empty() ? section.partial_for : section.complete_for;
+/// A filtered update stands in for a complete one, but only for a run that is filtered too.
+std::string release_of(const baseline::Section& section, const model::Selection& selection) {
+  const bool is_whole_run = selection.filter == model::Selection().filter && selection.exclude.empty() &&
+                            selection.profile >= model::Profile::standard;
+  return section.complete_for.empty() && !is_whole_run ? section.partial_for : section.complete_for;
 }
 
 void note_other_classes(const baseline::Baseline& baseline, const model::Card& card, bool is_class_chosen,
@@ -44,7 +46,6 @@ void note_other_classes(const baseline::Baseline& baseline, const model::Card& c
 }
 
 void add_host_class(const baseline::HostClass& host, Reference& reference) {
-  reference.release_of_host = release_of(host);
   for (const Recording* recording : recordings_of(host)) {
     // A rate's tolerance in the first recording holds for the whole class.
     for (auto& [id, rate] : reference.recordings.emplace_back(*recording).rates) {
@@ -107,12 +108,13 @@ Reference reference_from(const std::optional<baseline::Baseline>& baseline, cons
                       .ran = baseline->ran,
                       .traits = baseline->traits,
                       .tolerances = tolerances_of(*baseline, host),
-                      .release = release_of(*baseline),
+                      .release = release_of(*baseline, run.options.selection),
                       .pins_failures = true};
   if (host == nullptr) {
     note_other_classes(*baseline, {result.device, run.host}, !run.options.judging.host_class.empty(), reference);
   } else {
     add_host_class(*host, reference);
+    reference.release_of_host = release_of(*host, run.options.selection);
     if (!run.options.selection.no_timing) reference.traits.insert(host->traits.begin(), host->traits.end());
   }
   for (const auto& [id, trait] : reference.traits) reference.ran.insert(id);
@@ -129,6 +131,7 @@ Reference reference_from(const std::vector<Source>& old, const model::Options& o
                       .problems = problems_of(old, options.judging.strict)};
   std::map<std::string, model::Trait> traits;
   for (const Source& source : old) {
+    reference.selections.push_back(source.run->options.selection);
     const KnownFailures built_in({}, source.device->device, {.no_built_in = options.judging.no_built_in});
     for (const model::CheckResult& check : source.device->checks) {
       const std::string& id = check.info.id;

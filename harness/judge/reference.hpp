@@ -28,6 +28,7 @@ struct Reference {
   /// release is new, and is not demanded.
   std::string release;
   std::string release_of_host;
+  std::vector<model::Selection> selections;  ///< if they are known: what they left out is missing, and not new
   model::Cause without_recordings = model::Cause::no_baseline;
   std::string host_classes;  ///< those that it has in place of this one, for people
 

@@ -71,7 +71,7 @@ class Updater {
     baseline.name = device.name;
     if (old_ && baseline.driver != device.driver_version)
       say("driver {} -> {}", baseline.driver, device.driver_version);
-    if (!baseline.fingerprint.empty() && baseline.fingerprint != device.fingerprint)
+    if (!baseline.fingerprint.empty() && !device.fingerprint.empty() && baseline.fingerprint != device.fingerprint)
       say("driver's build {} -> {}", baseline.fingerprint, device.fingerprint);
     baseline.driver = device.driver_version;
     baseline.fingerprint = device.fingerprint;

@@ -8,6 +8,7 @@ namespace clgate::model {
 void fields(auto& a, JournalEntry& entry) {
   a.optional("run", entry.run);
   a.optional("boot", entry.boot);
+  a.optional("own_checks", entry.own_checks);
   a.optional("device", entry.device);
   a.optional("worker", entry.worker);
   a.optional("selector", entry.selector);
@@ -27,6 +28,7 @@ void take_entry(JournalEntry entry, Journal& journal) {
   };
   if (entry.run && devices.empty()) journal.run = std::move(*entry.run);
   if (entry.run) journal.boot = entry.boot;
+  if (entry.run) journal.own_checks = entry.own_checks;
   if (entry.disk_full) journal.open.clear();
   if (entry.device && place_of(entry.device->device.selector) == devices.size())
     devices.push_back(std::move(*entry.device));

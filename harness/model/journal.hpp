@@ -18,6 +18,7 @@ inline constexpr const char* kJournalFile = "journal.jsonl";
 struct JournalEntry {
   std::optional<HostRun> run;
   std::string boot;  ///< with `run`: changes when the machine starts
+  std::string own_checks;  ///< with `run`: a hash of the user's checks
   std::optional<DeviceResult> device;
   int worker = 0;
   std::string selector;  ///< with `checks`
@@ -38,6 +39,7 @@ struct Journal {
 
   HostRun run;  ///< a check is there once for each process that finished it
   std::string boot;
+  std::string own_checks;
   std::map<int, Worker> open;
   std::size_t whole_bytes = 0;
 };

@@ -1,5 +1,6 @@
 #include "os/limits.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -41,7 +42,11 @@ Cache cache_of_drivers() {
 
 std::string full_disk() {
   for (const Path& folder : {cache_of_drivers().existing, Path(environment("TMPDIR").value_or("/tmp"))}) {
-    if (std::error_code unknown; space(folder, unknown).available < kMiB)
+    // Some file systems report no free space and take files all the same, so it is tried.
+    constexpr off_t kCompiledKernel = 256 << 10;
+    const Descriptor file(::open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600));
+    const int error = file.is_open() ? ::posix_fallocate(file.number(), 0, kCompiledKernel) : errno;
+    if (error == ENOSPC || error == EDQUOT)
       return fmt::format("the disk that holds {} is full", folder.string());
   }
   return "";

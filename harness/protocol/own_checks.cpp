@@ -69,17 +69,20 @@ struct Candidate {
   std::string start = std::string(std::size_t{64} << 10, '\0');  ///< its first bytes
 };
 
-/// The words with which scripts may name the other files that they source, import or run.
+/// The names of the other files that scripts may source, import or run. A bare word, as in a message, names none.
 std::set<std::string> words_of_scripts(const std::vector<Candidate>& files) {
   std::set<std::string> words;
   for (const Candidate& file : files) {
     if (!file.names_interpreter() && !file.is_named(kScriptNames)) continue;
     for (const std::string& line : file.lines()) {
-      const std::vector<std::string> parts = model::split(line, " \t\"'`/\\;,(){}<>|&=");
+      const std::vector<std::string> parts = model::split(line, " \t\"'`\\;,(){}<>|&=");
       for (const std::string& word : parts) {
         if (word.starts_with('#')) break;
-        if (word != file.path.filename()) words.insert(word);
         if (parts[0] == "import" || parts[0] == "from") words.insert(word.substr(word.rfind('.') + 1) + ".py");
+        if (word.find_first_of("./") == std::string::npos && parts[0] != "." && parts[0] != "source") continue;
+        for (const std::string& name : model::split(word, "/")) {
+          if (name != file.path.filename()) words.insert(name);
+        }
       }
     }
   }

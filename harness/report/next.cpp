@@ -53,8 +53,7 @@ std::optional<NextStep> next_for(const Host& host) {
     if (doubt == Cause::other_host || causes.contains(Cause::other_host_class) ||
         causes.contains(Cause::host_class_changed))
       return NextStep{"If this host is healthy, add it to the baseline", update};
-    if (causes.contains(Cause::no_baseline) ||
-        (causes.contains(Cause::new_check) && status != ExitStatus::could_not_run))
+    if (causes.contains(Cause::no_baseline) || (causes.contains(Cause::new_check) && doubt == Cause::none))
       return NextStep{"To record a baseline", update};
     if (causes.contains(Cause::faster) && status == ExitStatus::passed)
       return NextStep{"To hold the driver to its new speed", update};

@@ -180,7 +180,6 @@ void check_device(const LockedDevice& locked, Purpose purpose, const MeasureOld&
 model::HostRun run_host(Workers& workers, Progress& progress, const model::Options& asked_for, Purpose purpose,
                         const os::Path& out, const std::function<void(const LockedDevice&)>& instead) {
   const os::Stopwatch stopwatch;
-  os::OwnFiles files(out);
   model::HostRun run = new_run(asked_for);
   run.options.out = out;
   const std::vector<model::CheckInfo> checks = checks_for(workers, run.options.selection, purpose);
@@ -197,6 +196,7 @@ model::HostRun run_host(Workers& workers, Progress& progress, const model::Optio
     old.emplace(workers, progress, run, discovery.devices, stored);
 
   JournalWriter journal(purpose == Purpose::gate && !instead ? out : os::Path(), run, devices);
+  os::OwnFiles files(out);
   const std::size_t cards_at_once = old ? 1 : std::clamp<std::size_t>(devices.size(), 1, options.execution.jobs);
   SharedHost host{workers, {progress, options.execution.lock_timeout_seconds}, cards_at_once};
   const double started_at = protocol::steady_seconds();

@@ -8,6 +8,7 @@
 #include "model/text.hpp"
 #include "os/error.hpp"
 #include "os/system.hpp"
+#include "protocol/own_checks.hpp"
 #include "report/causes.hpp"
 #include "report/shell_commands.hpp"
 
@@ -19,6 +20,14 @@ constexpr double kSecondsBetweenSyncs = 0.5;
 
 std::string boot_id() {
   return std::string(model::trim(os::read_kernel_file("/proc/sys/kernel/random/boot_id").value_or("")));
+}
+
+std::string hash_of_own_checks(const std::string& folder) {
+  if (folder.empty()) return "";
+  std::string hashes;
+  for (const protocol::OwnCheck& check : protocol::own_checks_in(folder))
+    hashes += check.info.id + os::hash_of(os::read_file(check.file, SIZE_MAX));
+  return os::hash_of(hashes);
 }
 
 /// Results stand only for the checks, the card and the build of the driver that gave them.
@@ -54,12 +63,15 @@ JournalWriter::JournalWriter(const os::Path& out, const model::HostRun& run,
   if (run.options.execution.resume && exists(path))
     journal = model::parse_journal(os::read_file(path, kLargestJournal));
   require_same_run(journal.run, run, devices, path);
+  const std::string own_checks = hash_of_own_checks(run.options.selection.checks);
+  if (!journal.run.devices.empty() && journal.own_checks != own_checks)
+    throw Error("--resume: the files in --checks have changed since that run. Leave out --resume to start anew");
   file_ = os::Descriptor(::open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
   last_line_ = end_ = static_cast<off_t>(journal.whole_bytes);
   if (::ftruncate(file_.number(), end_) != 0) file_ = os::Descriptor();
   ::fsync(os::Descriptor(::open(out.c_str(), O_RDONLY | O_CLOEXEC)).number());
   take_over(std::move(journal));
-  write({.run = run, .boot = boot_id()});
+  write({.run = run, .boot = boot_id(), .own_checks = own_checks});
 }
 
 void JournalWriter::take_over(model::Journal journal) {

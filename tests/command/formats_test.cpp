@@ -76,6 +76,7 @@ TEST_F(Format1, BaselineNeedsNoEntryForWhatItsReleaseLeftOut) {
 
   EXPECT_TRUE(ends(run(recorded, "Regression.MigrationCopiesItsList"), 0, {"1 skipped: no baseline"}));
   EXPECT_TRUE(ends(run(recorded, "Image.RateHolds/ReadImage_1MiB"), 0, {"1 skipped: no baseline"}));
+  EXPECT_TRUE(ends(run(recorded, "Allocation.Moment"), 2, {"compared with nothing", "To record a baseline"}));
   EXPECT_TRUE(ends(run("another", "Fill.LatencyHolds/1KiB"), 2, {"has no rates of the host class another"}));
 }
 

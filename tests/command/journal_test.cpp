@@ -105,6 +105,14 @@ TEST_F(Journals, OfAnotherBuildOrOtherVariablesAreRefusedAndKept) {
   EXPECT_TRUE(ends(resume(""), 0, {"3 passed"}));
 }
 
+TEST_F(Journals, OfOwnChecksThatWereEditedSinceAreRefused) {
+  const Setting setting{"hang:min=2K", {{"CLGATE_CHECKS", "mine"}}};
+  write("mine/a.seq", "calls-only\ncreate size=8\n");
+  die_in_second_check(SIGTERM, setting);
+  write("mine/a.seq", "calls-only\ncreate size=9\n");
+  EXPECT_TRUE(ends(clgate("run --resume" + checks_, setting), 2, {"the files in --checks have changed"}));
+}
+
 TEST_F(Journals, ThatRanOutOfRoomSaySoAndBlameNoCheck) {
   if (shell("mkdir disk && unshare -rm mount -t tmpfs none disk").status != 0)
     GTEST_SKIP() << "no small disk can be mounted";
@@ -127,6 +135,8 @@ TEST_F(Journals, AFullKernelCacheBlamesNoCheck) {
   EXPECT_TRUE(ends(shell("unshare -rm sh -c 'mount -t tmpfs -o size=4k none disk; POCL_CACHE_DIR=$PWD/disk clgate run" +
                          kOnlySmall + "'"),
                    2, {"/disk is full"}));
+  // This file system reports no free space, and takes any file.
+  EXPECT_TRUE(ends(shell("unshare -rm sh -c 'mount -t ramfs none disk; TMPDIR=$PWD/disk clgate run" + kOnlySmall + "'", {"crash"}), 1));
 }
 
 TEST_F(Journals, ARunWithoutResumeStartsAnew) {

@@ -137,6 +137,15 @@ TEST_F(OwnChecks, SourcesDataAndHelpersAreNoChecksEvenIfEveryFileIsExecutable) {
   EXPECT_TRUE(ends(run_own(""), 0, {"1 passed"}));
 }
 
+TEST_F(OwnChecks, AWordInAMessageMakesNoFileAHelper) {
+  add_script("passes", "echo all tests passed, copy ok");
+  write("mine/copy", "#!/bin/sh\nexit 1\n");
+  EXPECT_TRUE(ends(run_own(), 2, {"mine/copy is not executable"}));
+  remove(path("mine/copy"));
+  add_script("tests/bad", "exit 1");
+  EXPECT_TRUE(ends(run_own(), 2, {"mine/tests/bad is in a subfolder"}));
+}
+
 TEST_F(OwnChecks, AProgramThatCannotStartIsNeverGreen) {
   add_executable("no-interpreter", "#!/no/such/shell\n");
   add_executable("other-machine", "\177ELF" + std::string(100, '\1'));

@@ -21,6 +21,9 @@ class OutputFolder : public CommandTest {
 
 TEST_F(OutputFolder, LosesWhatAnEarlierRunWroteUnlessItWasEdited) {
   const model::CheckResult failed = fail_sequence();
+  EXPECT_TRUE(ends(clgate("run --out out --filter Mistyped"), 2));
+  EXPECT_TRUE(ends(clgate("run --out out --checks out"), 2, {"name one folder"}));
+  for (const std::string& file : failed.files) EXPECT_TRUE(exists(path("out/" + file))) << file;
   write("out/" + failed.reproducer, "reduced by hand");
   pass();
   EXPECT_EQ(read("out/" + failed.reproducer), "reduced by hand");

@@ -100,7 +100,28 @@ TEST(Hosts, WithoutAUuidARecordingGoesByTheHostAndNeverByTheDriversSpeed) {
   EXPECT_EQ(on("node1", {.uuid = ""}), ExitStatus::passed);
   EXPECT_EQ(on("NODE2.example.org", second), ExitStatus::passed);
   EXPECT_EQ(on("node1", second), ExitStatus::failed);
-  EXPECT_NE(on("node3", second), ExitStatus::passed);
+  EXPECT_EQ(on("node3", second), ExitStatus::could_not_run);
+}
+
+TEST(Hosts, AnUnlistedHostOfACpuDeviceIsGreenOnlyAsTheFastestAndRedOnlyBelowTheSlowest) {
+  const auto at = [](double speed, double host_speed) {
+    return card({.slowed = "*", .speed = speed, .host_speed = host_speed, .type = model::DeviceType::cpu});
+  };
+  const Baseline baseline = learn({at(0.1, 0.6)}, learn({at(1, 1)}).baseline, {}, "node2").baseline;
+  const auto unlisted = [&](const DeviceResult& result) { return strict_tally(judged(baseline, result, {}, "node3")).status(); };
+  EXPECT_EQ(unlisted(at(1, 1)), ExitStatus::passed);
+  EXPECT_EQ(unlisted(at(0.2, 0.6)), ExitStatus::could_not_run);
+  EXPECT_EQ(unlisted(at(0.02, 1)), ExitStatus::failed);
+}
+
+TEST(Hosts, AnUpdateFindsItsOwnAmongRecordingsThatNameNoHost) {
+  const DeviceResult slow = card({.slowed = "*", .speed = 0.5, .uuid = ""});
+  Baseline old = learn({slow}, learn({card({.uuid = ""})}).baseline, {}, "node2").baseline;
+  for (baseline::Recording* recording : recordings_of(old.hosts.at("acme-16"))) recording->cards.clear();
+  const Baseline after = learn({slow}, old, {}, "node2").baseline;
+  EXPECT_EQ(host_of(after).rates, host_of(old).rates);
+  ASSERT_THAT(host_of(after).other_hosts, SizeIs(1));
+  EXPECT_THAT(host_of(after).other_hosts[0].cards, ElementsAre("node2"));
 }
 
 TEST(Hosts, ACardThatLeavesASharedRecordingKeepsItsOtherRatesAndWhatTheUserWrote) {

@@ -70,8 +70,9 @@ Ruling ruling(const Baseline& baseline, const CheckResult& check, const model::J
 }
 
 /// Of a strict run by that release of clgate, in which a contract passes too.
-model::ExitStatus status_under(const char* release, const Baseline& baseline, const CheckResult& check) {
+model::ExitStatus status_under(const char* release, const Baseline& baseline, const CheckResult& check, const char* filter = "A*") {
   model::HostRun run = results_of({check, contract(Outcome::completed)}).runs[0];
+  run.options.selection.filter = filter;
   run.version = release;
   model::DeviceResult& card = run.devices[0];
   Judge(reference_from(baseline, run, card), run, card.device).judge(card, {});
@@ -169,6 +170,7 @@ TEST(JudgeAbsence, AFilteredUpdateDatesABaselineUntilThereIsAnUnfilteredOne) {
     const auto strict = [&](const Baseline& baseline) { return status_under("1.1.0", baseline, *added); };
     const Baseline partial = by_release("1.0.0", {}, true);
     EXPECT_EQ(strict(partial), model::ExitStatus::passed);
+    EXPECT_EQ(status_under("1.1.0", partial, *added, "*"), model::ExitStatus::could_not_run);
     EXPECT_EQ(strict(by_release("1.1.0", partial, true)), model::ExitStatus::could_not_run);
     EXPECT_EQ(strict(by_release("1.1.0", by_release("1.0.0", {}, false), true)), model::ExitStatus::passed);
   }
@@ -237,6 +239,18 @@ TEST(Compare, StrictIsNotGreenWithoutTheRates) {
   };
   EXPECT_EQ(status(false), model::ExitStatus::passed);
   EXPECT_EQ(status(true), model::ExitStatus::failed);
+}
+
+TEST(Compare, WhatTheOldRunLeftOutIsNotTakenForANewerCheck) {
+  const auto status = [](const char* old_filter) {
+    model::Results old = results_of({contract(Outcome::completed)});
+    model::Results now = results_of({contract(Outcome::completed), trait("lazy")});
+    old.runs[0].options.selection.filter = old_filter;
+    now.runs[0].version = "1.1.0";
+    return Tally(compare(old.runs, now.runs, {.strict = true}, true, 0)).status();
+  };
+  EXPECT_EQ(status("*"), model::ExitStatus::passed);
+  EXPECT_EQ(status("Mapping"), model::ExitStatus::could_not_run);
 }
 
 TEST(Update, OneProcessDoesNotSettleAnUnstableTrait) {
