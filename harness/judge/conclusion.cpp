@@ -58,7 +58,7 @@ void Judge::conclude(model::DeviceResult& result) const {
   const model::DeviceInfo& before = reference_.device;
   const model::DeviceInfo& now = result.device;
   const Measurements measurements = rates_in(result);
-  const auto& [recording, other_host] = choose_recording(reference_, card_, measurements);
+  const auto& [recording, other_host, allowance] = choose_recording(reference_, card_, measurements);
   result.baseline = reference_.name;
   result.cliffs = find_cliffs(result.checks);
   if (!result.stories.empty()) name_new_cliffs(result, recording.rates);

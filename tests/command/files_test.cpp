@@ -72,7 +72,7 @@ TEST_F(Files, DamageIsNamedWithItsPlaceAndLeftAlone) {
       {edited("  \"tolerance", "<<<<<<< HEAD\n$&"), ":4:", "merge conflict"},
       {kSample.substr(0, kSample.find("\"unit")), ":8:", "cut off"},
       {"", ":1:", "empty"},
-      {edited("\"unit\"", "\"value\": 1, $&"), ":8:", "\"value\" appears twice"},
+      {edited("\"unit\"", "\"value\": 1, $&"), ":8:", "value: the key appears twice"},
       {edited("tolerance_percent", "tolerance"), ":4: tolerance:", "tolerance_percent"},
       {edited("\"spread", "\"spraed"), ":8:", "spraed: unknown key"},
       {edited("12\\.5", "\"12.5\""), ":8: hosts > lab > rates", "expected a number"},
