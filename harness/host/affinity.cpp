@@ -4,16 +4,15 @@
 #include <sched.h>
 #include <unistd.h>
 
-#include "host/pci.hpp"
+#include "host/card.hpp"
 #include "model/text.hpp"
-#include "os/system.hpp"
 
 namespace clgate::host {
 namespace {
 
 std::vector<pid_t> own_threads() {
   std::vector<pid_t> threads;
-  for (const os::Path& thread : kernel_folder("/proc/self/task")) threads.push_back(std::stoi(thread.filename()));
+  for (const os::Path& thread : os::kernel_folder("/proc/self/task")) threads.push_back(std::stoi(thread.filename()));
   return threads;
 }
 
@@ -21,10 +20,10 @@ std::vector<pid_t> own_threads() {
 cpu_set_t cpus_in(const std::string& list) {
   cpu_set_t cpus{};
   for (const std::string& range : model::split(list, ",\n")) {
-    const auto first = leading_number(range);
-    const auto last = leading_number(range.substr(range.find('-') + 1));
-    if (!first || !last || *first < 0) continue;
-    for (std::int64_t cpu = *first; cpu <= *last && cpu < CPU_SETSIZE; ++cpu) CPU_SET(cpu, &cpus);
+    const auto first = os::leading_number(range);
+    const auto last = os::leading_number(range.substr(range.find('-') + 1));
+    if (!first || !last) continue;
+    for (std::uint64_t cpu = *first; cpu <= *last && cpu < CPU_SETSIZE; ++cpu) CPU_SET(cpu, &cpus);
   }
   return cpus;
 }
@@ -38,23 +37,22 @@ void change_policy(pid_t thread, int from, int to) {
 }  // namespace
 
 std::optional<int> run_near(const std::string& pci_address, const os::Path& root) {
-  const std::int64_t node = PciFunction(pci_address, root).number("numa_node").value_or(-1);
+  const auto node = os::kernel_number(path_to_host(pci_address, root).front() / "numa_node");
   cpu_set_t allowed{};
-  if (node < 0 || ::sched_getaffinity(0, sizeof allowed, &allowed) != 0) return std::nullopt;
+  if (!node || ::sched_getaffinity(0, sizeof allowed, &allowed) != 0) return std::nullopt;
 
-  const os::Path list = root / fmt::format("sys/devices/system/node/node{}/cpulist", node);
+  const os::Path list = root / fmt::format("sys/devices/system/node/node{}/cpulist", *node);
   cpu_set_t near = cpus_in(os::read_kernel_file(list).value_or(""));
   CPU_AND(&near, &near, &allowed);
   if (CPU_COUNT(&near) == 0 || ::sched_setaffinity(0, sizeof near, &near) != 0) return std::nullopt;
 
   // The driver has started its threads by the time that it tells the address.
   for (const pid_t thread : own_threads()) ::sched_setaffinity(thread, sizeof near, &near);
-  return static_cast<int>(node);
+  return static_cast<int>(*node);
 }
 
 OneCore::OneCore() {
-  cpu_set_t here;
-  CPU_ZERO(&here);
+  cpu_set_t here{};
   CPU_SET(::sched_getcpu(), &here);
   for (const pid_t thread : own_threads()) {
     Scheduling& before = before_[thread];

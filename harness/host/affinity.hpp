@@ -2,6 +2,7 @@
 
 #include <sched.h>
 
+#include <boost/core/noncopyable.hpp>
 #include <map>
 #include <optional>
 #include <string>
@@ -16,11 +17,9 @@ std::optional<int> run_near(const std::string& pci_address, const os::Path& root
 
 /// While it lives, every thread of this process runs on the core that the caller is on, and a thread that is woken
 /// waits for its turn. If it could preempt, the cost of a hand-off depends on how much each thread has run before.
-class OneCore {
+class OneCore : boost::noncopyable {
  public:
   OneCore();
-  OneCore(const OneCore&) = delete;
-  OneCore& operator=(const OneCore&) = delete;
   ~OneCore();
 
  private:

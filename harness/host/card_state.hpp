@@ -5,7 +5,7 @@
 #include <map>
 #include <string>
 
-#include "host/nvml.hpp"
+#include "host/card.hpp"
 #include "model/health.hpp"
 
 namespace clgate::host {

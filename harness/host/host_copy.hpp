@@ -21,8 +21,6 @@ double time_streaming(std::span<std::byte> target, std::span<const std::byte> so
 class HandOff {
  public:
   HandOff();
-  HandOff(const HandOff&) = delete;
-  HandOff& operator=(const HandOff&) = delete;
   ~HandOff();
 
   /// Seconds from the hand-off until the caller is awake again.

@@ -6,27 +6,33 @@
 #include <array>
 #include <span>
 
-#include "host/pci.hpp"
-#include "os/system.hpp"
-
 namespace clgate::host {
 namespace {
 
 using model::Link;
-using PciPath = std::span<const PciFunction>;
+using PciPath = std::span<const os::Path>;
+
+constexpr std::uint64_t kAmdGraphicsVendor = 0x1002;
 
 enum class Moment { best, current };
 
 LinkReport no_link(std::string reason) { return {std::nullopt, "", std::move(reason)}; }
 
-std::optional<Link> link_of(const PciFunction& function, Moment moment) {
-  constexpr std::array<std::int64_t, 7> kWholeGigatransfers{2, 5, 8, 16, 32, 64, 128};
+std::optional<Link> link_of(const os::Path& function, Moment moment) {
+  constexpr std::array<std::uint64_t, 7> kWholeGigatransfers{2, 5, 8, 16, 32, 64, 128};
   const bool best = moment == Moment::best;
-  const auto speed = function.number(best ? "max_link_speed" : "current_link_speed").value_or(0);
-  const auto width = function.number(best ? "max_link_width" : "current_link_width").value_or(0);
+  const auto speed = os::kernel_number(function / (best ? "max_link_speed" : "current_link_speed")).value_or(0);
+  const auto width = os::kernel_number(function / (best ? "max_link_width" : "current_link_width")).value_or(0);
   const auto* const found = std::ranges::find(kWholeGigatransfers, speed);
   if (found == kWholeGigatransfers.end() || width < 1 || width > 32) return std::nullopt;
   return Link{static_cast<int>(found - kWholeGigatransfers.begin()) + 1, static_cast<int>(width)};
+}
+
+std::optional<Link> link_of(const Nvml& nvml, Moment moment) {
+  const bool best = moment == Moment::best;
+  const auto speed = nvml.ask<int>(best ? "nvmlDeviceGetMaxPcieLinkGeneration" : "nvmlDeviceGetCurrPcieLinkGeneration");
+  const auto width = nvml.ask<int>(best ? "nvmlDeviceGetMaxPcieLinkWidth" : "nvmlDeviceGetCurrPcieLinkWidth");
+  return speed > 0 && width > 0 ? std::optional(Link{*speed, *width}) : std::nullopt;
 }
 
 /// Hops inside Intel's cards, Thunderbolt tunnels and emulated ports all claim Gen1, whatever they carry.
@@ -35,7 +41,7 @@ bool is_placeholder(const std::optional<Link>& best) { return best && best->gene
 /// What both ends of one link allow. An end that does not tell sets no limit.
 std::optional<Link> link_between(PciPath ends, Moment moment) {
   std::optional<Link> link;
-  for (const PciFunction& end : ends) {
+  for (const os::Path& end : ends) {
     if (is_placeholder(link_of(end, Moment::best))) return std::nullopt;
     const auto own = link_of(end, moment);
     if (!own) continue;
@@ -50,7 +56,8 @@ std::optional<Link> narrowest_link(PciPath path, Moment moment) {
   std::optional<Link> narrowest;
   for (std::size_t lower = 0; lower < path.size(); lower += 2) {
     const PciPath ends = path.subspan(lower, std::min<std::size_t>(2, path.size() - lower));
-    const bool inside_amd_card = lower + 2 < path.size() && ends.back().number("vendor") == kAmdGraphicsVendor;
+    const bool inside_amd_card =
+        lower + 2 < path.size() && os::kernel_number(ends.back() / "vendor") == kAmdGraphicsVendor;
     if (inside_amd_card) continue;
     const auto link = link_between(ends, moment);
     if (link && (!narrowest || capacity_of(*link) < capacity_of(*narrowest))) narrowest = link;
@@ -63,40 +70,41 @@ bool cpu_info_mentions(std::string_view word, const os::Path& root) {
 }
 
 bool has_emulated_bridges(PciPath path, const os::Path& root) {
-  const auto emulated = [](const PciFunction& bridge) {
-    constexpr std::int64_t kQemu = 0x1b36, kVmware = 0x15ad;
-    const auto vendor = bridge.number("vendor");
-    return vendor && (*vendor == kQemu || *vendor == kVmware);
+  const auto emulated = [](const os::Path& bridge) {
+    constexpr std::uint64_t kQemu = 0x1b36, kVmware = 0x15ad;
+    const auto vendor = os::kernel_number(bridge / "vendor");
+    return vendor == kQemu || vendor == kVmware;
   };
   return path.size() > 1 && (std::ranges::any_of(path.subspan(1), emulated) || cpu_info_mentions(" hypervisor", root));
 }
 
 bool may_use_nvlink(const Card& card) {
-  const PciFunction& gpu = card.function;
-  if (card.nvml && card.nvml->has_chip_to_chip_link()) return true;
-  if (gpu.number("vendor") != kNvidiaVendor) return false;
-  constexpr std::array<std::int64_t, 5> kGraceSuperchips{0x2342, 0x2345, 0x2348, 0x2941, 0x31c2};
-  return std::ranges::count(kGraceSuperchips, gpu.number("device").value_or(0)) > 0 ||
+  if (card.nvml.ask<unsigned>("nvmlDeviceGetC2cModeInfoV").value_or(0) != 0) return true;
+  if (card.number("vendor") != kNvidiaVendor) return false;
+  constexpr std::array<std::uint64_t, 5> kGraceSuperchips{0x2342, 0x2345, 0x2348, 0x2941, 0x31c2};
+  return std::ranges::count(kGraceSuperchips, card.number("device").value_or(0)) > 0 ||
          cpu_info_mentions("POWER", card.root);
 }
 
 LinkReport find_link(const Card& card, Moment moment) {
-  const auto& [address, root, gpu, nvml] = card;
+  constexpr unsigned kVirtualGuest = 2;
+  const auto& [address, root, path, nvml] = card;
   if (address.empty()) return no_link("the driver gives no PCI address");
   if (may_use_nvlink(card)) return no_link("the GPU may reach the host over NVLink, not PCIe");
-  if (nvml && nvml->is_virtual_gpu()) return no_link("a virtual GPU does not show the real link");
+  if (nvml.ask<unsigned>("nvmlDeviceGetVirtualizationMode") == kVirtualGuest)
+    return no_link("a virtual GPU does not show the real link");
 
-  const std::vector<PciFunction> path = gpu.path_to_host();
   const bool emulated = has_emulated_bridges(path, root);
   // NVML's best link allows for the slot, and an emulated slot can claim anything.
-  if (nvml && !(emulated && moment == Moment::best) && !is_placeholder(nvml->best_link())) {
-    if (const auto link = moment == Moment::best ? nvml->best_link() : nvml->current_link()) return {link, "NVML", ""};
+  if (!(emulated && moment == Moment::best) && !is_placeholder(link_of(nvml, Moment::best))) {
+    if (const auto link = link_of(nvml, moment)) return {link, "NVML", ""};
   }
-  if (!gpu.exists()) return no_link(fmt::format("sysfs does not list {}", address));
+  if (std::error_code absent; !exists(path.front(), absent))
+    return no_link(fmt::format("sysfs does not list {}", address));
   if (const auto link = narrowest_link(PciPath(path).first(emulated ? 1 : path.size()), moment)) {
     return {link, "sysfs", ""};
   }
-  if (std::ranges::any_of(path, [](const PciFunction& hop) { return is_placeholder(link_of(hop, Moment::best)); })) {
+  if (std::ranges::any_of(path, [](const os::Path& hop) { return is_placeholder(link_of(hop, Moment::best)); })) {
     return no_link("sysfs shows only Gen1, which tunnels, virtual ports and hops inside a card claim at any speed");
   }
   return no_link(fmt::format("sysfs gives no link speed and width for {}", address));
@@ -117,14 +125,14 @@ LinkReport best_link(const Card& card) {
 LinkReport current_link(const Card& card) { return find_link(card, Moment::current); }
 
 bool is_slot_in_sight(const std::string& pci_address, const os::Path& root) {
-  const std::vector<PciFunction> path = PciFunction(pci_address, root).path_to_host();
+  const std::vector<os::Path> path = path_to_host(pci_address, root);
   return path.size() > 1 && !has_emulated_bridges(path, root);
 }
 
 std::string complete_pci_address(int bus, int device, int function, const os::Path& root) {
   // AMD's query gives signed bytes.
   const std::string tail = fmt::format(":{:02x}:{:02x}.{:x}", bus & 0xff, device & 0xff, function & 0xff);
-  std::vector<os::Path> matches = kernel_folder(root / "sys/bus/pci/devices");
+  std::vector<os::Path> matches = os::kernel_folder(root / "sys/bus/pci/devices");
   std::erase_if(matches, [&](const os::Path& entry) { return !entry.string().ends_with(tail); });
   return matches.size() == 1 ? matches.front().filename().string() : "";
 }

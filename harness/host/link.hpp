@@ -4,9 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "host/nvml.hpp"
+#include "host/card.hpp"
 #include "model/device.hpp"
-#include "os/files.hpp"
 
 namespace clgate::host {
 

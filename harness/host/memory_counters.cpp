@@ -1,12 +1,12 @@
 #include "host/memory_counters.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
 
-#include "host/pci.hpp"
 #include "model/text.hpp"
-#include "os/system.hpp"
 
 namespace clgate::host {
 namespace {
@@ -27,7 +27,7 @@ Fields fields_of(const os::Path& file) {
 Bytes sum_of(const Fields& fields, std::string_view prefix) {
   Bytes sum;
   for (const auto& [name, value] : fields) {
-    const auto number = leading_number(value);
+    const auto number = os::leading_number(value);
     if (!name.starts_with(prefix) || !number) continue;
     const std::int64_t unit = value.ends_with("MiB") ? 1 << 20 : value.ends_with("KiB") ? 1 << 10 : 1;
     sum = sum.value_or(0) + *number * unit;
@@ -47,7 +47,7 @@ Bytes drm_usage(const std::string& pci_address, const os::Path& root) {
   if (pci_address.empty()) return std::nullopt;
   Bytes total;
   std::set<std::string> clients;  // several descriptors can share one
-  for (const os::Path& file : kernel_folder(root / "proc/self/fdinfo")) {
+  for (const os::Path& file : os::kernel_folder(root / "proc/self/fdinfo")) {
     Fields fields = fields_of(file);
     if (fields["drm-pdev"] != pci_address || !clients.insert(fields["drm-client-id"]).second) continue;
     if (const Bytes bytes = resident_bytes(fields)) total = total.value_or(0) + *bytes;
@@ -55,28 +55,31 @@ Bytes drm_usage(const std::string& pci_address, const os::Path& root) {
   return total;
 }
 
-Bytes nvml_usage(const NvmlCard* card) {
-  const auto memory = card != nullptr ? card->memory() : std::nullopt;
-  if (!memory) return std::nullopt;
-  return static_cast<std::int64_t>(memory->used);
+/// NVML's nvmlMemory_t.
+struct NvmlMemory {
+  std::uint64_t total, free, used;
+};
+
+Bytes memory_in(const Nvml& nvml, std::uint64_t NvmlMemory::*figure) {
+  const auto memory = nvml.ask<NvmlMemory>("nvmlDeviceGetMemoryInfo");
+  return memory ? Bytes(*memory.*figure) : std::nullopt;
 }
 
 }  // namespace
 
 std::vector<MemoryCounter> memory_counters(const Card& card) {
-  std::vector<MemoryCounter> counters{
-      {"NVML", true, [card] { return nvml_usage(card.nvml.get()); }},
-      {"DRM fdinfo", true, [card] { return drm_usage(card.address, card.root); }},
-      {"amdgpu sysfs", true, [card] { return card.function.number("mem_info_vram_used"); }},
-      {"process RSS", false, [] { return Bytes(static_cast<std::int64_t>(os::resident_memory())); }}};
+  std::vector<MemoryCounter> counters{{"NVML", true, [card] { return memory_in(card.nvml, &NvmlMemory::used); }},
+                                      {"DRM fdinfo", true, [card] { return drm_usage(card.address, card.root); }},
+                                      {"amdgpu sysfs", true, [card] { return card.number("mem_info_vram_used"); }},
+                                      {"process RSS", false, [] { return os::resident_memory(::getpid()); }}};
   std::erase_if(counters, [](const MemoryCounter& counter) { return !counter.used_bytes(); });
   return counters;
 }
 
 std::optional<std::uint64_t> free_device_memory(const Card& card) {
-  if (const auto memory = card.nvml ? card.nvml->memory() : std::nullopt) return memory->free;
-  const Bytes total = card.function.number("mem_info_vram_total");
-  const Bytes used = card.function.number("mem_info_vram_used");
+  if (const Bytes free = memory_in(card.nvml, &NvmlMemory::free)) return free;
+  const Bytes total = card.number("mem_info_vram_total");
+  const Bytes used = card.number("mem_info_vram_used");
   if (!total || !used) return std::nullopt;
   return std::max<std::int64_t>(*total - *used, 0);
 }

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "host/nvml.hpp"
+#include "host/card.hpp"
 
 namespace clgate::host {
 

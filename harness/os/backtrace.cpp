@@ -10,7 +10,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <atomic>
 #include <boost/core/demangle.hpp>
@@ -21,6 +20,7 @@
 #include <sstream>
 
 #include "os/descriptor.hpp"
+#include "os/signals.hpp"
 #include "os/system.hpp"
 
 namespace clgate::os {
@@ -28,7 +28,6 @@ namespace {
 
 // Whatever runs in the handler keeps off the heap, in which the crash may have happened.
 
-constexpr std::array kCrashSignals{SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
 constexpr int kRequestSignal = SIGPWR;  // of no use to a driver
 constexpr int kMostFrames = 64;
 
@@ -49,8 +48,8 @@ void write_line(fmt::format_string<Arguments...> format, Arguments&&... argument
   write_all(backtrace_descriptor, {line.data(), end + 1});
 }
 
-/// Each as its address within its file, and that file. All but the first are return addresses, which lie after the
-/// call.
+/// Writes each frame as its address within its file, and that file. All frames but the first hold a return address,
+/// which lies just after the call.
 [[gnu::always_inline]] inline void write_frames() {
   constexpr int kOwnFrames = 2;  // the handler, and the kernel's call of it
   std::array<void*, kMostFrames> frames{};
@@ -67,7 +66,7 @@ void write_line(fmt::format_string<Arguments...> format, Arguments&&... argument
   }
 }
 
-/// One at a time, so that their lines do not mix. A thread that blocks signals gives no answer.
+/// Asks one thread at a time, so that their lines do not mix. A thread that blocks signals gives no answer.
 void ask_other_threads() {
   const Descriptor tasks(::open("/proc/self/task", O_RDONLY | O_DIRECTORY));
   alignas(dirent64) static std::array<char, 16384> entries;
@@ -106,13 +105,6 @@ void on_fatal_signal(int signal) {
   if (!is_first) wait_if_crashing();
   ask_other_threads();
   end_with_fatal_signal();
-}
-
-void handle(int signal) {
-  struct sigaction action {};
-  action.sa_handler = on_fatal_signal;
-  action.sa_flags = SA_ONSTACK;
-  ::sigaction(signal, &action, nullptr);
 }
 
 /// The symbols of one program or library.
@@ -158,12 +150,12 @@ void prepare_backtraces(int descriptor) {
   static std::array<char, 256 << 10> spare_stack;  // for a stack that has overflowed
   const stack_t stack{.ss_sp = spare_stack.data(), .ss_size = spare_stack.size()};
   ::sigaltstack(&stack, nullptr);
-  std::ranges::for_each(kCrashSignals, handle);
-  handle(kRequestSignal);
+  for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, kRequestSignal})
+    handle(signal, on_fatal_signal, SA_ONSTACK);
 }
 
 void take_back_aborts() {
-  if (own_path != nullptr) handle(SIGABRT);
+  if (own_path != nullptr) handle(SIGABRT, on_fatal_signal, SA_ONSTACK);
 }
 
 void want_backtrace_of_crash(bool wanted) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/core/noncopyable.hpp>
 #include <cstddef>
 #include <filesystem>
 #include <string>
@@ -31,11 +32,9 @@ void prepare_folder(const Path& folder);
 
 /// A file that replaces `path` at commit(), whole or not at all. A link is followed, and permissions and
 /// owner are kept.
-class AtomicFile {
+class AtomicFile : boost::noncopyable {
  public:
   explicit AtomicFile(const Path& path);
-  AtomicFile(const AtomicFile&) = delete;
-  AtomicFile& operator=(const AtomicFile&) = delete;
   ~AtomicFile();
 
   void write(std::string_view text);
@@ -53,11 +52,9 @@ void write_file(const Path& path, std::string_view text);
 void remove_drafts(const Path& folder);
 
 /// A new private folder, removed with all that it holds.
-class TemporaryFolder {
+class TemporaryFolder : boost::noncopyable {
  public:
   TemporaryFolder();
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
   ~TemporaryFolder();
 
   const Path& path() const { return path_; }

@@ -51,6 +51,4 @@ Builds loaded_builds(const Builds& known) {
   return builds;
 }
 
-void* find_function(const char* name) { return ::dlsym(RTLD_DEFAULT, name); }
-
 }  // namespace clgate::os

@@ -15,7 +15,4 @@ Path load_library(const std::string& name);
 using Builds = std::map<std::string, std::string>;
 Builds loaded_builds(const Builds& known = {});
 
-/// A function of the libraries that the program was linked with, or null.
-void* find_function(const char* name);
-
 }  // namespace clgate::os

@@ -50,8 +50,7 @@ std::string full_disk() {
 }  // namespace
 
 std::uint64_t address_space(int pid) {
-  const std::string pages = read_kernel_file(fmt::format("/proc/{}/statm", pid)).value_or("");
-  return std::strtoull(pages.c_str(), nullptr, 10) * ::sysconf(_SC_PAGESIZE);
+  return kernel_number(fmt::format("/proc/{}/statm", pid)).value_or(0) * ::sysconf(_SC_PAGESIZE);
 }
 
 std::optional<std::uint64_t> address_space_left() {

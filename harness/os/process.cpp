@@ -16,6 +16,7 @@
 #include <utility>
 
 #include "os/error.hpp"
+#include "os/system.hpp"
 
 namespace clgate::os {
 namespace {
@@ -56,21 +57,13 @@ using namespace std::chrono_literals;
   give_up(launch);
 }
 
-void close_all_descriptors() {
-  std::vector<int> numbers;
-  std::error_code unreadable;
-  for (const Path& entry : std::filesystem::directory_iterator("/proc/self/fd", unreadable))
-    numbers.push_back(std::atoi(entry.filename().c_str()));
-  std::ranges::for_each(numbers, ::close);
-}
-
 /// The child dies with its parent, but what a driver forks from it does not. So this waits in the child's group, which
 /// keeps the group's number from being reused, and takes it down.
 [[noreturn]] void guard(pid_t group, pid_t parent) {
   sigset_t all;
   ::sigfillset(&all);
   ::sigprocmask(SIG_SETMASK, &all, nullptr);
-  close_all_descriptors();
+  for (const Path& descriptor : kernel_folder("/proc/self/fd")) ::close(std::atoi(descriptor.filename().c_str()));
   if (::setpgid(0, group) == 0) {
     ::prctl(PR_SET_PDEATHSIG, SIGTERM);
     while (::getppid() == parent) ::sigwaitinfo(&all, nullptr);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/core/noncopyable.hpp>
 #include <chrono>
 #include <map>
 #include <optional>
@@ -55,11 +56,9 @@ struct Launch {
 };
 
 /// A child in a process group of its own. The group is killed with this object, and with this process.
-class Child {
+class Child : boost::noncopyable {
  public:
   explicit Child(const Launch& launch);
-  Child(const Child&) = delete;
-  Child& operator=(const Child&) = delete;
   ~Child();
 
   int pid() const { return pid_; }

@@ -13,18 +13,19 @@ namespace {
 
 volatile std::sig_atomic_t received = 0;
 
-void handle(int signal, void (*handler)(int)) {
-  struct sigaction action {};
-  action.sa_handler = handler;  // no SA_RESTART: reading a stalled pipe must end
-  ::sigaction(signal, &action, nullptr);
-}
-
 bool is_ignored(int signal) {
   struct sigaction action {};
   return ::sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
 }
 
 }  // namespace
+
+void handle(int signal, void (*handler)(int), int flags) {
+  struct sigaction action {};
+  action.sa_handler = handler;
+  action.sa_flags = flags;
+  ::sigaction(signal, &action, nullptr);
+}
 
 void catch_stop_signals() {
   const auto remember = [](int signal) { received = signal; };

@@ -21,29 +21,16 @@ utsname system_names() {
   return names;
 }
 
-/// The first word after `label`, on the first line that starts with it.
-std::string field(const Path& file, std::string_view label) {
+/// Word `index` after `label`, on the first line that starts with the label.
+std::string field(const Path& file, std::string_view label, int index = 0) {
   std::istringstream lines(read_kernel_file(file).value_or(""));
-  for (std::string line; std::getline(lines, line);) {
-    if (!line.starts_with(label)) continue;
-    const std::size_t start = std::min(line.find_first_not_of(" \t:", label.size()), line.size());
-    return line.substr(start, line.find(' ', start) - start);
-  }
-  return "";
-}
-
-std::optional<std::uint64_t> to_number(const std::string& word) {
-  std::uint64_t number = 0;
-  if (std::from_chars(word.data(), word.data() + word.size(), number).ec != std::errc{}) return std::nullopt;
-  return number;
-}
-
-/// The number that is word `index` of a file. "max" and "-1", which mean no limit, are no number.
-std::optional<std::uint64_t> number_in(const Path& file, int index = 0) {
-  std::istringstream words(read_kernel_file(file).value_or(""));
   std::string word;
-  while (index-- >= 0) words >> word;
-  return to_number(word);
+  for (std::string line; index >= 0 && std::getline(lines, line);) {
+    if (!line.starts_with(label)) continue;
+    std::istringstream words(line.erase(0, line.find_first_not_of(" \t:", label.size())));
+    while (index-- >= 0) words >> word;
+  }
+  return word;
 }
 
 /// This process's cgroup and each one above it, in version 2 and in version 1's tree for `controller`.
@@ -89,6 +76,26 @@ std::optional<std::string> read_kernel_file(const Path& path) {
   }
 }
 
+std::vector<Path> kernel_folder(const Path& folder) {
+  std::vector<Path> entries;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error))
+    entries.push_back(entry->path());
+  return entries;
+}
+
+std::optional<std::uint64_t> leading_number(std::string_view text) {
+  const bool is_hexadecimal = text.starts_with("0x");
+  if (is_hexadecimal) text.remove_prefix(2);
+  std::uint64_t number = 0;
+  const auto parsed = std::from_chars(text.data(), text.data() + text.size(), number, is_hexadecimal ? 16 : 10);
+  return parsed.ec == std::errc{} ? std::optional(number) : std::nullopt;
+}
+
+std::optional<std::uint64_t> kernel_number(const Path& file, std::string_view label, int index) {
+  return leading_number(field(file, label, index));
+}
+
 std::string host_name() { return system_names().nodename; }
 
 std::string kernel_release() { return system_names().release; }
@@ -121,22 +128,22 @@ int usable_cores(const Path& root) {
     if (quota && period.value_or(0) > 0) cores = std::min(cores, (*quota + *period - 1) / *period);
   };
   for (const Path& group : cgroups(root, "cpu")) {
-    limit(number_in(group / "cpu.max"), number_in(group / "cpu.max", 1));
-    limit(number_in(group / "cpu.cfs_quota_us"), number_in(group / "cpu.cfs_period_us"));
+    limit(kernel_number(group / "cpu.max"), kernel_number(group / "cpu.max", "", 1));
+    limit(kernel_number(group / "cpu.cfs_quota_us"), kernel_number(group / "cpu.cfs_period_us"));
   }
   return static_cast<int>(std::max<std::uint64_t>(cores, 1));
 }
 
 std::uint64_t available_memory(const Path& root) {
-  std::uint64_t available = to_number(field(root / "proc/meminfo", "MemAvailable")).value_or(0) * 1024;
+  std::uint64_t available = kernel_number(root / "proc/meminfo", "MemAvailable").value_or(0) * 1024;
   for (const Path& group : cgroups(root, "memory")) {
     // A cgroup's usage counts the file cache, which the kernel gives back on demand.
     const auto limit = [&](const char* limit_file, const char* usage_file, const std::string& prefix) {
-      const auto most = number_in(group / limit_file);
+      const auto most = kernel_number(group / limit_file);
       if (!most) return;
-      std::uint64_t used = number_in(group / usage_file).value_or(0);
+      std::uint64_t used = kernel_number(group / usage_file).value_or(0);
       for (const char* cache : {"inactive_file ", "active_file "}) {
-        used -= std::min(used, to_number(field(group / "memory.stat", prefix + cache)).value_or(0));
+        used -= std::min(used, kernel_number(group / "memory.stat", prefix + cache).value_or(0));
       }
       available = std::min(available, *most - std::min(*most, used));
     };
@@ -147,9 +154,7 @@ std::uint64_t available_memory(const Path& root) {
 }
 
 std::uint64_t resident_memory(int pid) {
-  return number_in(fmt::format("/proc/{}/statm", pid), 1).value_or(0) * ::sysconf(_SC_PAGESIZE);
+  return kernel_number(fmt::format("/proc/{}/statm", pid), "", 1).value_or(0) * ::sysconf(_SC_PAGESIZE);
 }
-
-std::uint64_t resident_memory() { return resident_memory(::getpid()); }
 
 }  // namespace clgate::os

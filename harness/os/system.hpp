@@ -19,6 +19,16 @@ std::vector<std::string> environment_names(std::string_view prefix);
 /// A file of /proc or /sys, or nothing if it cannot be read.
 std::optional<std::string> read_kernel_file(const Path& path);
 
+/// What a folder of /proc or /sys holds, or nothing if it cannot be read.
+std::vector<Path> kernel_folder(const Path& folder);
+
+/// The whole number at the start of `text`, in decimal or after "0x". A negative number counts as none, since the
+/// kernel writes -1 for "unknown" and for "no limit".
+std::optional<std::uint64_t> leading_number(std::string_view text);
+
+/// The number that is word `index` after `label`, on the first line of the file that starts with the label.
+std::optional<std::uint64_t> kernel_number(const Path& file, std::string_view label = "", int index = 0);
+
 std::string host_name();
 std::string kernel_release();
 std::string utc_now();
@@ -42,6 +52,5 @@ std::uint64_t available_memory(const Path& root = "/");
 
 /// The resident set of a process, in bytes; 0 if it is gone.
 std::uint64_t resident_memory(int pid);
-std::uint64_t resident_memory();
 
 }  // namespace clgate::os

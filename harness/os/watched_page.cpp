@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <csignal>
+#include <memory>
 
 #include "os/pages.hpp"
 
@@ -13,7 +14,7 @@ namespace {
 constexpr std::size_t kSize = 4096;
 
 std::atomic<std::byte*> watched;
-std::atomic<void*> touched;
+std::atomic<bool> was_touched;
 struct sigaction previous_action;
 
 /// Returning repeats the access. Any other fault then meets whoever handled it before.
@@ -23,33 +24,28 @@ void on_fault(int, siginfo_t* info, void*) {
     ::sigaction(SIGSEGV, &previous_action, nullptr);
     return;
   }
-  touched = watched;
+  was_touched = true;
   ::mprotect(watched, kSize, PROT_READ | PROT_WRITE);
 }
 
-std::byte* lasting_page() {
-  static const auto* const page = new Pages(kSize);
-  return page->bytes().data();
+void stop_watching(std::byte* page) {
+  ::mprotect(page, kSize, PROT_READ | PROT_WRITE);
+  ::sigaction(SIGSEGV, &previous_action, nullptr);
 }
 
 }  // namespace
 
-WatchedPage::WatchedPage() : page_(lasting_page()) {
-  watched = lasting_page();
-  touched = nullptr;
+bool touches_page(const std::function<void(void* page, void (*watch)())>& use) {
+  static const auto* const lasting = new Pages(kSize);
+  watched = lasting->bytes().data();
+  was_touched = false;
   struct sigaction action {};
   action.sa_sigaction = on_fault;
   action.sa_flags = SA_SIGINFO;
   ::sigaction(SIGSEGV, &action, &previous_action);
+  const std::unique_ptr<std::byte, void (*)(std::byte*)> page(watched, stop_watching);
+  use(page.get(), [] { ::mprotect(watched, kSize, PROT_NONE); });
+  return was_touched;
 }
-
-WatchedPage::~WatchedPage() {
-  ::mprotect(page_, kSize, PROT_READ | PROT_WRITE);
-  ::sigaction(SIGSEGV, &previous_action, nullptr);
-}
-
-void WatchedPage::watch() const { ::mprotect(page_, kSize, PROT_NONE); }
-
-bool WatchedPage::was_touched() const { return touched == page_; }
 
 }  // namespace clgate::os

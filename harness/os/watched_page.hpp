@@ -1,23 +1,11 @@
 #pragma once
 
+#include <functional>
+
 namespace clgate::os {
 
-/// A page that tells whether any thread reads or writes it, and lets it do so. There is one at a time. It stays mapped
-/// afterwards, for a driver that looks later still.
-class WatchedPage {
- public:
-  WatchedPage();
-  WatchedPage(const WatchedPage&) = delete;
-  WatchedPage& operator=(const WatchedPage&) = delete;
-  ~WatchedPage();
-
-  void* address() const { return page_; }
-
-  void watch() const;
-  bool was_touched() const;
-
- private:
-  void* page_;
-};
+/// Calls `use` with a page and a function that starts to watch it, and tells whether any thread read or wrote the page
+/// from then on. The access itself succeeds. The page stays mapped afterwards, for a driver that looks later still.
+bool touches_page(const std::function<void(void* page, void (*watch)())>& use);
 
 }  // namespace clgate::os

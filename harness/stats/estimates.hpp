@@ -9,11 +9,8 @@ namespace clgate::stats {
 double mean(const std::vector<double>& values);
 double median(std::vector<double> values);
 
-/// Of a sample; 0 for a single value.
-double standard_deviation(const std::vector<double>& values);
-
-/// The same, after the lowest and the highest of five or more values were each pulled in to its neighbour, so that one
-/// wild process does not move it.
-double robust_spread(const std::vector<double>& values);
+/// The standard deviation of a sample, which is 0 for a single value. Of five or more values, the lowest and the
+/// highest are first pulled in to their neighbours, so that one wild process does not move it.
+double robust_spread(std::vector<double> values);
 
 }  // namespace clgate::stats

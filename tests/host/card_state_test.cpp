@@ -16,7 +16,7 @@ TEST_F(CardStates, ComeFromNvmlAndFromBothEndsOfTheLink) {
   create_directories(root() / "sys/bus/pci/devices");
   create_symlink(root() / port / kGpu, root() / "sys/bus/pci/devices" / kGpu);
   FakeCard card;
-  card.errors = {{model::Counter::ecc_uncorrected, 2}};
+  card.uncorrected_errors = 2;
   card.reasons = 0x04;
 
   const model::CardState state = card_state(gpu(&card));

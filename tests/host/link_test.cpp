@@ -41,8 +41,8 @@ class Links : public FakeMachine {
   static std::string in_words(const LinkReport& report) {
     return report.link ? fmt::format("{} from {}", describe(*report.link), report.source) : "none: " + report.reason;
   }
-  std::string best(const NvmlCard* nvml = nullptr) const { return in_words(best_link(gpu(nvml))); }
-  std::string current(const NvmlCard* nvml = nullptr) const { return in_words(current_link(gpu(nvml))); }
+  std::string best(FakeCard* nvml = nullptr) const { return in_words(best_link(gpu(nvml))); }
+  std::string current(FakeCard* nvml = nullptr) const { return in_words(current_link(gpu(nvml))); }
 
   FakeCard card;
 };

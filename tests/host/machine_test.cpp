@@ -27,7 +27,7 @@ TEST_F(GpuConditions, SettingsAndOurselvesAreNoDisturbance) {
 TEST_F(GpuConditions, NameThrottlingAndOtherUsers) {
   FakeCard card;
   card.reasons = 0x25;
-  card.users = {{7, kMiB}, {9, 300 * kMiB}, {10, std::nullopt}};
+  card.users = {{7, kMiB}, {9, 300 * kMiB}, {10}};
   EXPECT_EQ(gpu_conditions(gpu(&card), 7).at("throttling"), "power cap, thermal limit");
   EXPECT_EQ(gpu_conditions(gpu(&card), 7).at("other GPU users"), "2 processes, holding 300 MiB");
   EXPECT_EQ(gpu_conditions(gpu(&card), 1).at("other GPU users"), "2 processes, holding 301 MiB together with this one");
