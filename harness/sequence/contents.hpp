@@ -9,7 +9,7 @@
 
 namespace clgate::sequence {
 
-/// Bytes told by a formula, so that the model needs no copy of a buffer: byte i is that of pattern `seed` at
+/// Bytes that follow from a formula, so that the model needs no copy of a buffer: byte i is that of pattern `seed` at
 /// `start + i`, plus `added`. With a period, that index wraps around.
 struct Run {
   Size size = 0;

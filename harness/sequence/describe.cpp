@@ -18,63 +18,47 @@ const char* noun_of(ObjectKind kind) {
   return storage_of(kind) == Storage::image ? "image" : is_pointer(storage_of(kind)) ? "allocation" : "buffer";
 }
 
-std::string position(const Layout& layout, const CommandSpec& command) {
-  if (!is_rect(command.op)) return fmt::format("offset {}", layout.offset);
-  return fmt::format("origin ({}, {}, {}) with pitches {} and {}", layout.offset, layout.row, layout.slice,
-                     layout.row_pitch, layout.slice_pitch);
-}
-
-std::string pixels(const CommandSpec& command) {
-  return fmt::format("{} x {} x {} pixels", command.size / kPixelSize, command.rows, command.slices);
-}
-
-std::string action_on_image(const CommandSpec& command) {
-  const auto place = [](Storage storage, const Layout& layout, Id buffer) {
-    if (storage == Storage::host)
-      return fmt::format("host memory with pitches {} and {}", layout.row_pitch, layout.slice_pitch);
-    if (storage == Storage::buffer) return fmt::format("offset {} of buffer {}", layout.offset, buffer);
+/// One end of a command, which lies in host memory if `buffer` is 0.
+std::string place(Op op, const Layout& layout, Id buffer, ObjectKind kind) {
+  if (storage_of(kind) == Storage::image)
     return fmt::format("({}, {}, {}) of image {}", layout.offset / kPixelSize, layout.row, layout.slice, buffer);
-  };
-  const Op op = command.op;
-  const std::string near =
-      fmt::format("{} at {}", pixels(command), place(near_storage(op), command.at, command.buffer));
-  if (far_storage(op) == Storage::none) return fmt::format("{} {}", is_map(op) ? "map" : "fill", near);
-  return fmt::format("{} {}, {} {}",
-                     has_source(op) ? "copy to"
-                     : is_read(op)  ? "read"
-                                    : "write",
-                     near, is_read(op) ? "to" : "from", place(far_storage(op), command.other, command.source));
+  const std::string pitches = fmt::format("with pitches {} and {}", layout.row_pitch, layout.slice_pitch);
+  const std::string position = is_rect(op) ? fmt::format("origin ({}) {}", fmt::join(layout.origin(), ", "), pitches)
+                                           : fmt::format("offset {}", layout.offset);
+  if (buffer != 0) return fmt::format("{} of {} {}", position, noun_of(kind), buffer);
+  return is_rect(op) ? "host " + position : "host memory " + pitches;
+}
+
+std::string amount_of(const CommandSpec& command) {
+  if (is_rect(command.op)) return fmt::format("{} bytes", fmt::join(command.box(), " x "));
+  if (!is_of_image(command.op) && !has_box(command)) return bytes(command.size);
+  return fmt::format("{} x {} x {} pixels", command.size / kPixelSize, command.rows, command.slices);
 }
 
 std::string action(const Call& call) {
   const CommandSpec& command = call.command;
-  if (is_of_image(command.op)) return action_on_image(command);
   const std::string object = fmt::format("{} {}", noun_of(call.kind), call.buffer);
-  const std::string amount = is_rect(command.op)
-                                 ? fmt::format("{} x {} x {} bytes", command.size, command.rows, command.slices)
-                                 : bytes(command.size);
-  const std::string range = fmt::format("{} at {} of {}", amount, position(command.at, command), object);
-  const std::string source =
-      fmt::format("{} of {} {}", position(command.other, command), noun_of(call.source_kind), command.source);
+  const std::string amount = amount_of(command);
+  const std::string range = fmt::format("{} at {}", amount, place(command.op, command.at, call.buffer, call.kind));
+  const std::string other = place(command.op, command.other, command.source, call.source_kind);
+  if (does(command.op, model::Action::copy)) return fmt::format("copy to {}, from {}", range, other);
   switch (command.op) {
-    case Op::create:
-      return fmt::format("create {} {} of {}", noun_of(call.kind), command.id,
-                         has_box(command) ? pixels(command) : amount);
+    case Op::create: return fmt::format("create {} {} of {}", noun_of(call.kind), command.id, amount);
     case Op::sub_buffer: return fmt::format("make {} into sub-buffer {}", range, command.id);
     case Op::release:
     case Op::migrate: return fmt::format("{} {}", model::name_of(command.op), object);
     case Op::free: return "enqueue a free of " + object;
-    case Op::write_rect: return fmt::format("write {}, from host {}", range, position(command.other, command));
-    case Op::read_rect: return fmt::format("read {}, to host {}", range, position(command.other, command));
-    case Op::copy:
-    case Op::copy_rect: return fmt::format("copy to {}, from {}", range, source);
+    case Op::write_image:
+    case Op::write_rect: return fmt::format("write {}, from {}", range, other);
+    case Op::read_image:
+    case Op::read_rect: return fmt::format("read {}, to {}", range, other);
     case Op::fill: return fmt::format("fill {} with a pattern of {}", range, bytes(command.period));
     case Op::stamp: return "a kernel writes " + range;
-    case Op::increment: return fmt::format("a kernel writes {}, reading from {}", range, source);
+    case Op::increment: return fmt::format("a kernel writes {}, reading from {}", range, other);
     case Op::unmap:
       if (command.size == 0) return fmt::format("unmap mapping {}", command.buffer);
       return fmt::format("store {} at offset {} of mapping {} and unmap it", amount, command.at.offset, command.buffer);
-    default: return fmt::format("{} {}", model::name_of(command.op), range);
+    default: return fmt::format("{} {}", model::split(model::name_of(command.op), "-").front(), range);
   }
 }
 
@@ -126,16 +110,6 @@ std::vector<Features> features_of_each(const Sequence& sequence) {
   return all;
 }
 
-/// Whether a feature tells of an image, SVM or USM.
-bool is_of_kind(std::string_view feature) {
-  static const Features of_kinds = [] {
-    Features all;
-    for (const ObjectKind kind : any_device().kinds) add_features_of(kind, all);
-    return all;
-  }();
-  return of_kinds.contains(feature);
-}
-
 /// "fill+on-sub-buffer"
 std::string part_name(Op op, Features features) {
   features.erase(model::name_of(op));
@@ -179,6 +153,9 @@ std::string signature_of(const Sequence& sequence) {
 }
 
 std::vector<std::string> suspects_in(const Sequence& shrunk) {
+  Features of_kinds;
+  for (const ObjectKind kind : any_device().kinds) add_features_of(kind, of_kinds);
+  const auto is_of_kind = [&](std::string_view feature) { return of_kinds.contains(feature); };
   std::vector<Features> all = features_of_each(shrunk);
   std::multimap<std::pair<int, std::size_t>, std::string, std::greater<>> ranked;
   for (std::size_t index = all.size(); index-- > 0;) {

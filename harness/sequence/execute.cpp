@@ -10,11 +10,6 @@
 namespace clgate::sequence {
 namespace {
 
-/// A page before the block, and enough after it, hold the guards.
-Size pages_for(const HostBlock& block) {
-  return (2 * kPageSize + block.misalignment + block.size + kGuardSize - 1) / kPageSize * kPageSize;
-}
-
 class Execution {
  public:
   explicit Execution(Driver& driver) : driver_(driver) {}
@@ -52,11 +47,9 @@ class Execution {
     std::this_thread::sleep_for(std::chrono::microseconds(sync.id));
   }
 
-  void operator()(const Store& step) { store(step.run, memory_.at(step.memory) + step.offset); }
-
-  void operator()(const Protect& step) {
-    const HostBlock& block = blocks_.at(step.memory);
-    driver_.protect(memory_.at(step.memory) - kPageSize - block.misalignment, pages_for(block));
+  void operator()(const Store& step) {
+    store(step.run, memory_.at(step.memory) + step.offset);
+    if (blocks_[step.memory].kind == HostMemory::read_only) driver_.protect(memory_.at(step.memory));
   }
 
   void operator()(const ExpectBytes& step) {
@@ -88,7 +81,9 @@ class Execution {
 
  private:
   void allocate(const HostBlock& block) {
-    std::uint8_t* start = driver_.allocate(pages_for(block), block.kind) + kPageSize + block.misalignment;
+    // A page before the block, and enough after it, hold the guards.
+    const Size size = (2 * kPageSize + block.misalignment + block.size + kGuardSize - 1) / kPageSize * kPageSize;
+    std::uint8_t* start = driver_.allocate(size, block.kind) + kPageSize + block.misalignment;
     std::fill_n(start - kGuardSize, kGuardSize, kGuardByte);
     std::fill_n(start + block.size, kGuardSize, kGuardByte);
     memory_[block.id] = start;

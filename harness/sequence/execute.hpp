@@ -16,13 +16,15 @@ class Driver {
 
   /// Whole pages of writable memory, aligned to a page unless pinned, that last as long as this object and its buffers.
   virtual std::uint8_t* allocate(Size size, HostMemory kind) = 0;
-  virtual void protect(std::uint8_t* pages, Size size) = 0;
+
+  /// Makes the allocation read-only that holds this address.
+  virtual void protect(std::uint8_t* address) = 0;
 
   /// `host` is the call's host pointer, a fill's pattern or pixel (valid only during the call) or the pointer to unmap.
   /// Returns the pointer that a map gives, else null.
   virtual std::uint8_t* call(const Call& call, std::uint8_t* host) = 0;
 
-  /// Never called to pause.
+  /// execute() makes each pause itself.
   virtual void sync(const Sync& sync) = 0;
 
   /// Whether the command's event says CL_COMPLETE, without waiting.

@@ -44,18 +44,16 @@ void expect(std::vector<Step>& checks, Id command, Id memory, Size offset, const
 class Model {
  public:
   Model(const std::vector<Queue>& queues, const Capabilities& capabilities)
-      : plan_{queues, {}, {}},
+      : left_out_(capabilities.left_out),
+        plan_{queues, {}, {}},
         rules_(capabilities, queues),
-        schedule_(queues, plan_.steps),
-        concurrent_sub_buffers_(!capabilities.left_out.contains(kConcurrentSubBuffers)),
-        maps_behind_unmaps_(!capabilities.left_out.contains(kMapBehindUnmap)),
-        svm_behind_frees_(!capabilities.left_out.contains(kSvmBehindFree)) {}
+        schedule_(queues, plan_.steps, left_out_.contains(kFinishAfterFlush)) {}
 
   void add(const CommandSpec& command) {
     if (has_host_memory(command)) prepare_host_memory(command);
     if (command.op == Op::create) create(command);
-    if (command.op == Op::free && !svm_behind_frees_) queues_with_frees_.insert(command.queue);
-    if (is_map(command.op) && !maps_behind_unmaps_)
+    if (command.op == Op::free && left_out_.contains(kSvmBehindFree)) queues_with_frees_.insert(command.queue);
+    if (is_map(command.op) && left_out_.contains(kMapBehindUnmap))
       schedule_.await(last_unmaps_[rules_.extent(command.buffer).root], command.ordering);
     if (command.op == Op::unmap) {
       unmap(command);
@@ -75,7 +73,7 @@ class Model {
   Plan end() {
     while (!rules_.mappings().empty())
       add({.id = last_id_ + 1, .op = Op::unmap, .buffer = rules_.mappings().begin()->first});
-    schedule_.finish_all();
+    for (Id queue = 0; queue < plan_.queues.size(); ++queue) schedule_.finish(queue);
     for (const Id buffer : on_host_memory_) plan_.steps.emplace_back(ExpectGuards{buffer});
     while (!rules_.buffers().empty())
       add({.id = last_id_ + 1, .op = Op::release, .buffer = rules_.buffers().rbegin()->first});
@@ -103,7 +101,6 @@ class Model {
     const Size size = command.other.end_of(command.box());
     plan_.blocks.push_back({command.id, size, command.misalignment, command.host});
     store(command.id, 0, {size, command.id});
-    if (command.host == HostMemory::read_only) plan_.steps.emplace_back(Protect{command.id});
   }
 
   void create(const CommandSpec& command) {
@@ -127,7 +124,8 @@ class Model {
   Use whole_family(Id buffer, bool exclusive) const { return {{rules_.extent(buffer).root, 0, ~Size{0}}, exclusive}; }
 
   Use use(Id buffer, bool exclusive) const {
-    return concurrent_sub_buffers_ ? Use{rules_.extent(buffer), exclusive} : whole_family(buffer, exclusive);
+    return left_out_.contains(kConcurrentSubBuffers) ? whole_family(buffer, exclusive)
+                                                     : Use{rules_.extent(buffer), exclusive};
   }
 
   std::vector<Use> uses_of(const CommandSpec& command) const {
@@ -140,19 +138,13 @@ class Model {
   std::vector<Step> take_effect(const CommandSpec& command) {
     if (is_read(command.op)) return read(command);
     if (is_map(command.op)) return map(command);
-    if (is_write(command.op)) {
-      Contents host({command.other.end_of(command.box()), command.id});
-      transfer(command, {host, 0, command.other}, side(command.buffer, command.at));
-    } else if (has_source(command.op)) {
+    if (has_source(command.op)) {
       transfer(command, side(command.source, command.other), side(command.buffer, command.at));
-    } else if (command.op == Op::fill_image) {
-      Contents color({command.size, command.id, 0, kPixelSize});
-      const Side target = side(command.buffer, command.at);
-      for (Size row = 0; row < command.rows * command.slices; ++row)
-        target.contents.put(target.layout.row_start(command.box(), row), color.get(0, command.size));
     } else if (!is_of_whole(command.op)) {
-      overwrite(command.buffer, command.at.offset,
-                {command.size, command.id, 0, command.op == Op::fill ? command.period : 0});
+      // A write, a fill and a stamp all bring the command's own data, which a fill repeats.
+      const Size period = command.op == Op::fill_image ? kPixelSize : command.op == Op::fill ? command.period : 0;
+      Contents data({command.other.end_of(command.box()), command.id, 0, period});
+      transfer(command, {data, 0, command.other}, side(command.buffer, command.at));
     } else if (command.migration == Migration::discarding) {
       overwrite(command.buffer, 0, {rules_.extent(command.buffer).size});
     }
@@ -190,28 +182,16 @@ class Model {
     last_unmaps_[rules_.extent(map.buffer).root] = command.id;
   }
 
+  const std::set<std::string>& left_out_;
   Plan plan_;
   Rules rules_;
   Schedule schedule_;
-  bool concurrent_sub_buffers_;
-  bool maps_behind_unmaps_;
-  bool svm_behind_frees_;
   std::set<Id> queues_with_frees_;   ///< to finish before SVM is allocated
   std::map<Id, Id> last_unmaps_;     ///< of each buffer that is no sub-buffer, or of its sub-buffers
   std::map<Id, Contents> contents_;  ///< of each buffer that is no sub-buffer
   std::set<Id> on_host_memory_;      ///< USE_HOST_PTR buffers
   Id last_id_ = 0;
 };
-
-std::vector<Step> with_markers(const std::vector<Step>& steps) {
-  std::vector<Step> marked;
-  for (const Step& step : steps) {
-    const auto* sync = std::get_if<Sync>(&step);
-    if (sync != nullptr && sync->kind == Sync::Kind::finish) marked.emplace_back(Sync{Sync::Kind::mark, sync->id});
-    marked.push_back(step);
-  }
-  return marked;
-}
 
 }  // namespace
 
@@ -228,9 +208,7 @@ Plan plan_of(const Sequence& sequence, const Capabilities& capabilities) {
   if (!objection.empty()) throw Error("the sequence is invalid: " + objection);
   Model model(sequence.queues, capabilities);
   for (const CommandSpec& command : sequence.commands) model.add(command);
-  Plan plan = model.end();
-  if (capabilities.left_out.contains(kFinishAfterFlush)) plan.steps = with_markers(plan.steps);
-  return plan;
+  return model.end();
 }
 
 }  // namespace clgate::sequence

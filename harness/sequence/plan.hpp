@@ -32,7 +32,7 @@ struct Call {
   ObjectKind kind = ObjectKind::buffer;  ///< of `buffer`, or of what it creates
   ObjectKind source_kind = ObjectKind::buffer;
 
-  /// Of an enqueued command.
+  /// The row of the table of commands, for a command that is enqueued.
   model::CommandInfo info() const { return *info_of(command.op, kind); }
 };
 
@@ -50,16 +50,11 @@ struct Sync {
   Id id = 0;
 };
 
-/// The host writes bytes.
+/// The host writes bytes. A read-only block is written just once, and is then protected.
 struct Store {
   Id memory = 0;
   Size offset = 0;
   Run run;
-};
-
-/// The host block becomes read-only.
-struct Protect {
-  Id memory = 0;
 };
 
 struct ExpectBytes {
@@ -78,7 +73,7 @@ struct ExpectHeld {
   Id command = 0;
 };
 
-using Step = std::variant<Call, Sync, Store, Protect, ExpectBytes, ExpectGuards, ExpectHeld>;
+using Step = std::variant<Call, Sync, Store, ExpectBytes, ExpectGuards, ExpectHeld>;
 
 struct Plan {
   std::vector<Queue> queues;

@@ -39,7 +39,36 @@ std::string c_comment(std::string text) {
   return text;
 }
 
-/// The arguments of a command between its queue and its wait list, with the names that arguments_of() fills in.
+/// The call that makes an object, with the names that filled_in() knows.
+const char* creation_form(ObjectKind kind) {
+  using enum ObjectKind;
+  switch (kind) {
+    case buffer: return "clCreateBuffer(context, {flags}, {size}, {host}, &error)";
+    case sub_buffer:
+      return "clCreateSubBuffer({object}, 0, CL_BUFFER_CREATE_TYPE_REGION, &(cl_buffer_region){{{offset}, {size}}}, "
+             "&error)";
+    case svm_coarse: return "clSVMAlloc(context, CL_MEM_READ_WRITE, size{id}, 0)";
+    case svm_fine: return "clSVMAlloc(context, CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER, size{id}, 0)";
+    case svm_system: return "host_memory(size{id}, 0, NULL)";
+    case usm_host: return "EXTENSION(clHostMemAllocINTEL)(context, NULL, size{id}, 0, &error)";
+    case usm_device: return "EXTENSION(clDeviceMemAllocINTEL)(context, devices[0], NULL, size{id}, 0, &error)";
+    case usm_shared: return "EXTENSION(clSharedMemAllocINTEL)(context, devices[0], NULL, size{id}, 0, &error)";
+    default:
+      return "clCreateImage(context, {flags}, &(cl_image_format){{CL_RGBA, CL_UNSIGNED_INT8}},\n"
+             "      &(cl_image_desc){{{description}}}, {host}, &error)";
+  }
+}
+
+std::string image_description(const CommandSpec& command) {
+  const model::ObjectKindInfo image = row_of(command.kind);
+  const bool is_3d = command.kind == ObjectKind::image_3d;
+  return fmt::format(
+      ".image_type = {:#x}, .image_width = {}, .image_height = {}, .image_depth = {},\n      .image_array_size = {}",
+      image.type, command.size / kPixelSize, image.has_rows ? command.rows : 0, is_3d ? command.slices : 0,
+      image.has_slices && !is_3d ? command.slices : 0);
+}
+
+/// The arguments of a command between its queue and its wait list, with the names that filled_in() knows.
 const char* form_of(model::Command command) {
   using enum model::Command;
   switch (command) {
@@ -82,7 +111,7 @@ const char* form_of(model::Command command) {
 
 const char* kernel_name(Op op) { return op == Op::stamp ? "stamp" : "increment"; }
 
-std::string arguments_of(const Call& call) {
+std::string filled_in(const char* form, const Call& call) {
   const CommandSpec& command = call.command;
   // The calls of images count pixels, and take the slices of a 1D array as its rows.
   const auto triple = [&](model::Triple bytes, ObjectKind kind) {
@@ -93,8 +122,9 @@ std::string arguments_of(const Call& call) {
   const auto pitches = [](const Layout& layout) { return fmt::format("{}, {}", layout.row_pitch, layout.slice_pitch); };
   using fmt::arg;
   return fmt::format(
-      fmt::runtime(form_of(call.info().value)), arg("id", command.id), arg("number", call.buffer),
-      arg("map", command.buffer), arg("object", fmt::format("buffer{}", call.buffer)),
+      fmt::runtime(form), arg("description", image_description(command)),
+      arg("host", has_host_memory(command) ? fmt::format("host{}", command.id) : "NULL"), arg("id", command.id),
+      arg("number", call.buffer), arg("map", command.buffer), arg("object", fmt::format("buffer{}", call.buffer)),
       arg("source", fmt::format("buffer{}", command.source)), arg("blocking", blocks(command) ? "CL_TRUE" : "CL_FALSE"),
       arg("flags", flags_of(command).text), arg("offset", command.at.offset), arg("other_offset", command.other.offset),
       arg("size", command.size), arg("at", triple(command.at.origin(), call.kind)),
@@ -134,30 +164,13 @@ class Writer {
     const CommandSpec& command = call.command;
     if (command.id <= last_id_) line("/* {} */", describe(call, plan_.queues));
     if (command.event) line("cl_event event{};", command.id);
-    if (is_enqueued(command.op)) {
-      enqueue(call);
-    } else if (is_pointer(storage_of(call.kind))) {
-      allocate_or_free(call);
-    } else if (has_box(command)) {
-      const model::ObjectKindInfo image = row_of(command.kind);
-      const bool is_3d = command.kind == ObjectKind::image_3d;
-      create("cl_mem buffer", command.id,
-             "clCreateImage(context, {}, &(cl_image_format){{CL_RGBA, CL_UNSIGNED_INT8}},\n"
-             "      &(cl_image_desc){{.image_type = {:#x}, .image_width = {}, .image_height = {}, .image_depth = {},\n"
-             "      .image_array_size = {}}}, {}",
-             flags_of(command).text, image.type, command.size / kPixelSize, image.has_rows ? command.rows : 0,
-             is_3d ? command.slices : 0, image.has_slices && !is_3d ? command.slices : 0,
-             has_host_memory(command) ? memory(command.id) : "NULL");
-    } else if (command.op == Op::release) {
-      line("CHECK(clReleaseMemObject(buffer{}));", call.buffer);
-    } else if (command.op == Op::create) {
-      create("cl_mem buffer", command.id, "clCreateBuffer(context, {}, {}, {}", flags_of(command).text, command.size,
-             has_host_memory(command) ? memory(command.id) : "NULL");
-    } else {
-      create("cl_mem buffer", command.id,
-             "clCreateSubBuffer(buffer{}, 0, CL_BUFFER_CREATE_TYPE_REGION, &(cl_buffer_region){{{}, {}}}", call.buffer,
-             command.at.offset, command.size);
-    }
+    if (is_enqueued(command.op)) return enqueue(call);
+    if (command.op == Op::release) return release(call);
+    const bool is_allocation = is_pointer(storage_of(call.kind));
+    if (is_allocation) line("const size_t size{} = {};", command.id, command.size);
+    const char* form = creation_form(command.op == Op::sub_buffer ? ObjectKind::sub_buffer : call.kind);
+    line("{}buffer{} = {};", is_allocation ? "unsigned char *" : "cl_mem ", command.id, filled_in(form, call));
+    if (is_allocation && call.kind != ObjectKind::svm_system) line("CHECK_ALLOCATED(buffer{});", command.id);
   }
 
   void operator()(const Sync& sync) {
@@ -166,7 +179,7 @@ class Writer {
       case Sync::Kind::mark: return line("CHECK(clEnqueueMarkerWithWaitList(queue{}, 0, NULL, NULL));", sync.id);
       case Sync::Kind::finish: return line("CHECK(clFinish(queue{}));", sync.id);
       case Sync::Kind::wait: return line("CHECK(clWaitForEvents(1, &event{}));", sync.id);
-      case Sync::Kind::make_user_event: return create("cl_event gate", sync.id, "clCreateUserEvent(context");
+      case Sync::Kind::make_user_event: return line("cl_event gate{} = clCreateUserEvent(context, &error);", sync.id);
       case Sync::Kind::set_user_event: return line("CHECK(clSetUserEventStatus(gate{}, CL_COMPLETE));", sync.id);
       // Far longer than in the plan: a first command can be slow, and here time is cheap.
       case Sync::Kind::pause: return line("usleep({});", sync.id * 500);
@@ -176,10 +189,8 @@ class Writer {
   void operator()(const Store& step) {
     line("store({}{}, {}, {});", memory(step.memory), step.offset == 0 ? "" : fmt::format(" + {}", step.offset),
          step.run.size, step.run.seed);
-  }
-
-  void operator()(const Protect& step) {
-    line("make_read_only(host{}, {}, {});", step.memory, block(step.memory)->size, block(step.memory)->misalignment);
+    if (const HostBlock* host = block(step.memory); host != nullptr && host->kind == HostMemory::read_only)
+      line("make_read_only(host{}, {}, {});", host->id, host->size, host->misalignment);
   }
 
   void operator()(const ExpectBytes& step) {
@@ -197,16 +208,11 @@ class Writer {
   void operator()(const ExpectHeld& step) { line("expect_not_complete(\"event{0}\", event{0});", step.command); }
 
  private:
+  /// A call that reports through `&error` is followed by a check of that.
   template <class... Values>
   void line(fmt::format_string<Values...> format, Values&&... values) {
     text_ += fmt::format("  {}\n", fmt::format(format, std::forward<Values>(values)...));
-  }
-
-  /// Declares a variable from a call, given without its last argument, that reports through `&error`.
-  template <class... Values>
-  void create(const char* variable, Id id, fmt::format_string<Values...> call, Values&&... values) {
-    line("{}{} = {}, &error);", variable, id, fmt::format(call, std::forward<Values>(values)...));
-    line("CHECK(error);");
+    if (text_.ends_with("&error);\n")) text_ += "  CHECK(error);\n";
   }
 
   const HostBlock* block(Id id) const {
@@ -218,9 +224,9 @@ class Writer {
 
   void set_up(const Sequence& sequence) {
     for (Id index = 0; index < plan_.queues.size(); ++index) {
-      create("cl_command_queue queue", index, "clCreateCommandQueue(context, devices[{}], {}",
-             plan_.queues[index].device,
-             plan_.queues[index].out_of_order ? "CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE" : "0");
+      line("cl_command_queue queue{} = clCreateCommandQueue(context, devices[{}], {}, &error);", index,
+           plan_.queues[index].device,
+           plan_.queues[index].out_of_order ? "CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE" : "0");
     }
     for (const Op op : {Op::stamp, Op::increment}) {
       if (std::ranges::count(sequence.commands, op, &CommandSpec::op) == 0) continue;
@@ -233,28 +239,11 @@ class Writer {
     text_ += '\n';
   }
 
-  void allocate_or_free(const Call& call) {
-    const CommandSpec& command = call.command;
-    if (command.op == Op::release) {
-      if (storage_of(call.kind) == Storage::usm)
-        return line("CHECK(EXTENSION(clMemFreeINTEL)(context, buffer{}));", call.buffer);
-      if (call.kind != ObjectKind::svm_system) line("clSVMFree(context, buffer{});", call.buffer);
-      return;
-    }
-    line("const size_t size{} = {};", command.id, command.size);
-    const auto allocate = [&](const char* function, const char* first) {
-      create("unsigned char *buffer", command.id, "EXTENSION({})({}, NULL, size{}, 0", function, first, command.id);
-    };
-    switch (call.kind) {
-      case ObjectKind::usm_host: allocate("clHostMemAllocINTEL", "context"); break;
-      case ObjectKind::usm_device: allocate("clDeviceMemAllocINTEL", "context, devices[0]"); break;
-      case ObjectKind::usm_shared: allocate("clSharedMemAllocINTEL", "context, devices[0]"); break;
-      case ObjectKind::svm_system: return line("unsigned char *buffer{0} = host_memory(size{0}, 0, NULL);", command.id);
-      default:
-        line("unsigned char *buffer{0} = clSVMAlloc(context, CL_MEM_READ_WRITE{1}, size{0}, 0);", command.id,
-             call.kind == ObjectKind::svm_fine ? " | CL_MEM_SVM_FINE_GRAIN_BUFFER" : "");
-    }
-    line("CHECK_ALLOCATED(buffer{});", command.id);
+  void release(const Call& call) {
+    const Storage storage = storage_of(call.kind);
+    if (storage == Storage::usm) return line("CHECK(EXTENSION(clMemFreeINTEL)(context, buffer{}));", call.buffer);
+    if (storage != Storage::svm) return line("CHECK(clReleaseMemObject(buffer{}));", call.buffer);
+    if (call.kind != ObjectKind::svm_system) line("clSVMFree(context, buffer{});", call.buffer);
   }
 
   void set_arguments(const Call& call) {
@@ -281,9 +270,9 @@ class Writer {
     const bool maps_pointer = is_map(command.op) && is_pointer(storage_of(call.kind));
     if (maps_pointer) line("unsigned char *mapped{} = buffer{} + {};", command.id, call.buffer, command.at.offset);
     if (is_kernel(command.op)) set_arguments(call);
-    const std::string arguments = call.info().is_marker() ? "" : arguments_of(call) + ", ";
+    const std::string arguments = call.info().is_marker() ? "" : filled_in(form_of(call.info().value), call) + ", ";
     const std::string opening = fmt::format("{}(queue{}, {}{}", function, command.queue, arguments, events(call));
-    if (is_map(command.op) && !maps_pointer) return create("unsigned char *mapped", command.id, "{}", opening);
+    if (is_map(command.op) && !maps_pointer) return line("unsigned char *mapped{} = {}, &error);", command.id, opening);
     line("CHECK({}));", opening);
     if (call.info().is_marker() && blocks(command)) line("CHECK(clFinish(queue{}));", command.queue);
   }

@@ -61,12 +61,9 @@ std::string_view Rules::to_form(const CommandSpec& command) const {
     return "it needs too much host memory";
   }
   const bool has_pixels = is_of_image(command.op) || storage_of(command.kind) == Storage::image;
-  if (has_pixels &&
-      (command.size | command.at.offset | command.other.offset | command.other.row_pitch | command.misalignment) %
-              kPixelSize !=
-          0) {
-    return "it splits a pixel";
-  }
+  const Size bits =
+      command.size | command.at.offset | command.other.offset | command.other.row_pitch | command.misalignment;
+  if (has_pixels && bits % kPixelSize != 0) return "it splits a pixel";
   if (command.host == HostMemory::read_only && is_read(command.op)) return "it writes to protected memory";
   if (command.host != HostMemory::heap && command.placement == Placement::use_host) return "it needs ordinary memory";
   if (!std::has_single_bit(command.period) || command.period > 128 ||
@@ -227,17 +224,15 @@ bool Rules::admit(const CommandSpec& command) {
 
 Features Rules::features(const CommandSpec& command) const {
   Features features = features_of(command, queues_.at(command.queue));
-  for (const auto& [buffer, is_source] : {std::pair{command.buffer, false}, {command.source, true}}) {
-    if (pointer_arguments_.contains({command.op, is_source}) && !is_pointer(storage_of(kind(buffer))))
-      features.insert("buffer-after-pointer");
-  }
   if (command.op == Op::create) add_features_of(command.kind, features);
   if (command.op == Op::unmap && mappings_.contains(command.buffer))
     add_features_of(kind(mappings_.at(command.buffer).buffer), features);
-  for (const auto& [buffer, layout] : {std::pair{command.buffer, command.at}, {command.source, command.other}}) {
+  for (const auto& [buffer, is_source] : {std::pair{command.buffer, false}, {command.source, true}}) {
     if (!buffers_.contains(buffer)) continue;
+    if (pointer_arguments_.contains({command.op, is_source}) && !is_pointer(storage_of(kind(buffer))))
+      features.insert("buffer-after-pointer");
     add_features_of(extent(buffer).root != buffer ? ObjectKind::sub_buffer : kind(buffer), features);
-    if (is_rect(command.op) && padded_end_of(layout, command) > extent(buffer).size)
+    if (is_rect(command.op) && padded_end_of(is_source ? command.other : command.at, command) > extent(buffer).size)
       features.insert("padding-past-end");
     if (buffers_.at(buffer).on_unaligned_host) features.insert("on-unaligned-host");
   }

@@ -110,16 +110,13 @@ void Schedule::set_user_events() {
 
 void Schedule::finish(Id queue) {
   set_user_events();
+  if (marks_before_finish_) steps_.emplace_back(Sync{Sync::Kind::mark, queue});
   steps_.emplace_back(Sync{Sync::Kind::finish, queue});
   std::vector<Id> finished;
   for (const auto& [id, pending] : pending_) {
     if (pending.command.queue == queue) finished.push_back(id);
   }
   std::for_each(finished.rbegin(), finished.rend(), [&](Id id) { complete(id); });
-}
-
-void Schedule::finish_all() {
-  for (Id queue = 0; queue < queues_.size(); ++queue) finish(queue);
 }
 
 void Schedule::complete(Id id) {

@@ -17,7 +17,8 @@ struct Use {
 /// Knows which commands may still be running, and appends the steps that keep a new one from racing with them.
 class Schedule {
  public:
-  Schedule(std::vector<Queue> queues, std::vector<Step>& steps) : queues_(std::move(queues)), steps_(steps) {}
+  Schedule(std::vector<Queue> queues, std::vector<Step>& steps, bool marks_before_finish)
+      : queues_(std::move(queues)), steps_(steps), marks_before_finish_(marks_before_finish) {}
 
   /// `checks` are appended at the first point where the host knows that the call has completed.
   void enqueue(Call call, std::vector<Use> uses, std::vector<Step> checks);
@@ -29,7 +30,6 @@ class Schedule {
   void await_users(const Extent& extent);
 
   void finish(Id queue);
-  void finish_all();
 
  private:
   struct Pending {
@@ -47,6 +47,7 @@ class Schedule {
 
   std::vector<Queue> queues_;
   std::vector<Step>& steps_;
+  bool marks_before_finish_;
   std::map<Id, Pending> pending_;
   std::vector<Id> events_;
   std::set<Id> unset_user_events_;

@@ -11,16 +11,14 @@
 namespace clgate::sequence {
 namespace {
 
-/// For an image these are the plainest commands, as a read and a write are for a buffer.
-bool is_stand_in(Op op) { return op == Op::read_image || op == Op::write_image; }
-
 /// Every accepted change lowers this, so shrinking ends.
 auto cost_of(const Sequence& sequence) {
   Size oddity = sequence.queues.size();
   Size numbers = 0;
   for (const Queue& queue : sequence.queues) oddity += queue.device + (queue.out_of_order ? 1 : 0);
   for (const CommandSpec& command : sequence.commands) {
-    if (command.op != Op::read && command.op != Op::write) oddity += is_stand_in(command.op) ? 5 : 10;
+    const bool is_plainest_of_image = command.op == Op::read_image || command.op == Op::write_image;
+    if (command.op != Op::read && command.op != Op::write) oddity += is_plainest_of_image ? 5 : 10;
     numbers += command.id;
     for_each_field(
         [&]<class Field>(const char*, Field field) {
@@ -109,22 +107,17 @@ class Shrinker {
   /// The same, without the commands that a change has made invalid.
   bool attempt_repaired(Sequence candidate) {
     Rules rules(capabilities_, candidate.queues);
-    std::vector<CommandSpec> kept;
-    for (const CommandSpec& command : candidate.commands) {
-      if (rules.admit(tidied(command))) kept.push_back(command);
-    }
-    candidate.commands = std::move(kept);
+    std::erase_if(candidate.commands, [&](const CommandSpec& command) { return !rules.admit(tidied(command)); });
     return attempt(std::move(candidate));
   }
 
-  template <class Change>
-  bool attempt_change(std::size_t index, Change change) {
+  bool attempt_command(std::size_t index, const CommandSpec& command) {
     Sequence candidate = best_;
-    change(candidate.commands[index]);
+    candidate.commands[index] = command;
     return attempt(std::move(candidate));
   }
 
-  /// From the end, since a buffer can only shrink after its users have.
+  /// Goes from the last command to the first, since a buffer can shrink only after its users have.
   void for_each_command(void (Shrinker::*pass)(std::size_t)) {
     for (std::size_t index = best_.commands.size(); index-- > 0;) {
       if (index < best_.commands.size()) (this->*pass)(index);
@@ -216,29 +209,23 @@ class Shrinker {
   /// Calls `pass(value, set)` for each field, where `set(number)` attempts that change alone.
   template <class Pass>
   void for_each_value(std::size_t index, Pass pass) {
-    const CommandSpec command = best_.commands[index];
+    const CommandSpec original = best_.commands[index];
+    CommandSpec changed;
     for_each_field(
-        [&](std::string_view name, auto value) {
+        [&]<class Field>(const char*, Field value, Field& field) {
           pass(value, [&](Size number) {
-            return attempt_change(index, [&](CommandSpec& changed) { set_field(changed, name, number); });
+            changed = best_.commands[index];
+            field = static_cast<Field>(number);
+            return attempt_command(index, changed);
           });
         },
-        command);
-  }
-
-  static void set_field(CommandSpec& command, std::string_view name, Size number) {
-    for_each_field(
-        [&]<class Field>(std::string_view other, Field& field) {
-          if (other == name) field = static_cast<Field>(number);
-        },
-        command);
+        original, changed);
   }
 
   void simplify_flags(std::size_t index) {
-    attempt_change(index, [](CommandSpec& command) {
-      command = {command.id,   command.op,     command.buffer, command.source, command.size,
-                 command.rows, command.slices, command.at,     command.other,  command.kind};
-    });
+    const CommandSpec old = best_.commands[index];
+    attempt_command(
+        index, {old.id, old.op, old.buffer, old.source, old.size, old.rows, old.slices, old.at, old.other, old.kind});
     for_each_value(index, []<class Field>(Field value, const auto& set) {
       if constexpr (!std::is_same_v<Field, Size>) {
         for (Size plainer = 0; plainer < static_cast<Size>(value) && !set(plainer);) ++plainer;

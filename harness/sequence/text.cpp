@@ -141,16 +141,12 @@ Error mistake(const std::string& origin, std::size_t line, std::string_view what
   return Error(fmt::format("{}:{}: {}", origin, line, model::clip(model::clean_line(what), 1000)));
 }
 
-struct Parsed : SequenceFile {
-  std::vector<std::size_t> lines;  ///< of each command
-};
-
-Parsed parse(std::string text, const std::string& origin) {
+SequenceFile parse(std::string text, const std::string& origin) {
   if (text.find('\0') != std::string::npos) throw mistake(origin, 1, "the file is not UTF-8 text; save it as UTF-8");
   boost::replace_all(text, model::kByteOrderMark, "");
   boost::replace_all(text, "\r\n", "\n");
   boost::replace_all(text, "\r", "\n");
-  Parsed parsed{{.sequence = {{}, {}}}};
+  SequenceFile parsed{.sequence = {{}, {}}};
   Sequence& sequence = parsed.sequence;
   std::istringstream lines(text);
   std::size_t number = 1;
@@ -171,20 +167,16 @@ Parsed parse(std::string text, const std::string& origin) {
   return parsed;
 }
 
-/// The first setting that the command has and that means nothing to it, or null.
-const char* idle_setting_of(const CommandSpec& command) {
-  const char* idle = nullptr;
-  const CommandSpec tidy = tidied(command);
-  for_each_field(
-      [&](const char* name, auto given, auto kept) { idle = idle == nullptr && given != kept ? name : idle; }, command,
-      tidy);
-  return idle;
-}
-
-/// For a command that the rules refuse. `last` is the id of the one before it.
+/// Says why the rules refuse the command. `last` is the id of the one before it.
 std::string complaint_about(const CommandSpec& command, Id last, const Rules& rules) {
   const std::string_view name = model::name_of(command.op);
-  if (const char* const idle = idle_setting_of(command)) return fmt::format("{} means nothing to this {}", idle, name);
+  std::vector<const char*> idle;
+  const CommandSpec tidy = tidied(command);
+  const auto note_if_idle = [&](const char* setting, auto given, auto kept) {
+    if (given != kept) idle.push_back(setting);
+  };
+  for_each_field(note_if_idle, command, tidy);
+  if (!idle.empty()) return fmt::format("{} means nothing to this {}", idle.front(), name);
   if (command.id <= last) return fmt::format("the id must be above {}, which is that of the command before", last);
   std::string text = fmt::format("this {} is not valid: {}", name, rules.objection(command));
   const auto is_unknown = [&](Id id) { return id != 0 && !rules.buffers().contains(id); };
@@ -210,7 +202,7 @@ std::string to_file_text(const Sequence& sequence, const std::vector<std::string
 Sequence from_text(std::string_view text) { return parse(std::string(text), "cannot read the sequence").sequence; }
 
 SequenceFile parse_file(std::string_view text, const std::string& origin) {
-  const Parsed parsed = parse(std::string(text), origin);
+  SequenceFile parsed = parse(std::string(text), origin);
   const std::vector<CommandSpec>& commands = parsed.sequence.commands;
   if (commands.empty()) throw mistake(origin, 1, "the file has no command");
   Rules rules(any_device(), parsed.sequence.queues);
@@ -219,7 +211,7 @@ SequenceFile parse_file(std::string_view text, const std::string& origin) {
     const Id last = index == 0 ? 0 : commands[index - 1].id;
     throw mistake(origin, parsed.lines[index], complaint_about(commands[index], last, rules));
   }
-  return SequenceFile(parsed);
+  return parsed;
 }
 
 }  // namespace clgate::sequence

@@ -21,13 +21,14 @@ std::string to_text(const Sequence& sequence);
 /// compares no byte gets the line kCallsOnly.
 std::string to_file_text(const Sequence& sequence, const std::vector<std::string>& comments);
 
-/// Takes either. Throws Error if the text is malformed. Whether the sequence is valid is for objection_to() to say.
+/// Reads both forms. Throws Error if the text is malformed. Whether the sequence is valid is for objection_to() to say.
 Sequence from_text(std::string_view text);
 
 struct SequenceFile {
   Sequence sequence;
-  std::string title;           ///< the comment before all else
-  bool is_calls_only = false;  ///< it has the line kCallsOnly
+  std::string title;               ///< the comment before all else
+  bool is_calls_only = false;      ///< it has the line kCallsOnly
+  std::vector<std::size_t> lines;  ///< the line of each command
 };
 
 /// Throws Error, with `origin` and the line, unless the text is a sequence that some device could run.

@@ -32,7 +32,7 @@ class FakeDriver final : public Driver {
   FakeDriver(std::vector<Queue> queues, Bug bug) : queues_(std::move(queues)), bug_(bug) {}
 
   std::uint8_t* allocate(Size size, HostMemory) override { return memory_.emplace_back(size, 0xee).data(); }
-  void protect(std::uint8_t*, Size) override {}
+  void protect(std::uint8_t*) override {}
   bool is_complete(Id command) override { return !jobs_.contains(command); }
 
   std::uint8_t* call(const Call& call, std::uint8_t* host) override {
