@@ -187,9 +187,12 @@ void assert_callback_starts(const Reader& reader, const Object& object, Trigger 
     enqueue_read();
   };
   const auto start_read = [&] {
-    if (trigger != Trigger::enqueue && until_callback.is_open())
-      inconclusive("the callback came too late to be what let the read run");
-    trigger == Trigger::enqueue ? enqueue_read() : until_callback.open();
+    if (trigger == Trigger::enqueue) {
+      enqueue_read();
+    } else {
+      if (until_callback.is_open()) inconclusive("the callback came too late to be what let the read run");
+      until_callback.open();
+    }
     return Assertion{};
   };
 

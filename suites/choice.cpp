@@ -67,8 +67,10 @@ double read_and_write_over_map(
     return [&, by_map] {
       const Pattern pattern = next_pattern();
       queue().finish();
-      return timed(buffer, pattern,
-                   [&] { by_map ? edit_by_map(buffer, pattern) : edit_by_read_and_write(buffer, pattern, host); });
+      return timed(buffer, pattern, [&] {
+        if (by_map) return edit_by_map(buffer, pattern);
+        edit_by_read_and_write(buffer, pattern, host);
+      });
     };
   };
   return times_longer(editing(false), editing(true));

@@ -28,7 +28,10 @@ host::LinkReport read_while_busy(const Buffer& buffer, Bytes target) {
 model::Link link_under_load() {
   constexpr int kMostReadings = 100;
   const model::DeviceInfo& card = job().device;
-  (card.pci_address.empty() ? require : require_of_host)(card.link.has_value(), "no PCIe link to the device is known");
+  // If the driver gives the card's address, it is the host that hides the link.
+  const std::string unknown = "no PCIe link to the device is known";
+  require(card.link || !card.pci_address.empty(), unknown);
+  require_of_host(card.link.has_value(), unknown);
   const Buffer buffer(Placement::device, 16_MiB);
   const Mapping target = pinned_memory(buffer.size);
 

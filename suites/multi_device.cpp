@@ -110,7 +110,7 @@ CLGATE_TRAIT(MultiDevice, Residence, "Where a buffer lives once a kernel has use
   if (witness == nullptr)
     return record({"application", watched.evidence(), "the buffer lives in the application's own memory"});
 
-  const bool on_device = witness->counter.on_device;
+  const bool on_device = witness->on_device;
   record({.value = on_device ? "device" : "host",
           .evidence = watched.evidence(),
           .meaning = on_device ? "the buffer lives in the memory of the device that used it"

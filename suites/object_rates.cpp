@@ -67,13 +67,11 @@ std::vector<std::shared_ptr<Object>> crowd_of(ObjectKind kind) {
     while (crowd.size() < count) crowd.push_back(make_object(kind, 4_KiB, Placement::device, true));
   };
   grow_to(1);
-  const std::vector<host::MemoryCounter> counters = usage_counters();
-  const std::vector<std::int64_t> before = read_usage(counters);
+  std::vector<Gauge> gauges = usage_gauges();
+  for (Gauge& gauge : gauges) gauge.restart();
   grow_to(kFew);
-  const auto is_small = [](std::int64_t first, std::int64_t now) {
-    return std::cmp_less(now - first, kFew * kMostEach);
-  };
-  if (std::ranges::equal(before, read_usage(counters), is_small)) grow_to(kMany);
+  const auto grew_little = [](const Gauge& gauge) { return std::cmp_less(gauge.growth(), kFew * kMostEach); };
+  if (std::ranges::all_of(gauges, grew_little)) grow_to(kMany);
   return crowd;
 }
 

@@ -152,8 +152,11 @@ CLGATE_CONTRACT(Ordering, ReaderWaitsForList, "A command that reads waits for ev
   const auto& [on, length] = GetParam();
   const auto object = settled_object(on.kind, kSize);
   for (const std::size_t held : places_in(length.value)) {
-    object->is_linear() ? write_by(command_for(on.kind, Action::kernel), *object, kPart, Sync::finish)
-                        : write_by(Command::write_image, *object, part_of(*object), Sync::event);
+    if (object->is_linear()) {
+      write_by(command_for(on.kind, Action::kernel), *object, kPart, Sync::finish);
+    } else {
+      write_by(Command::write_image, *object, part_of(*object), Sync::event);
+    }
     Read read(on.what, *object, part_of(*object));
 
     assert_that(waits_for_event([&](const Call& call) { read.enqueue(call); }, length.value, held));

@@ -1,8 +1,5 @@
 #include "check/cases.hpp"
 
-#include <algorithm>
-#include <map>
-
 namespace clgate::check {
 
 std::vector<std::size_t> doubling(std::size_t first, std::size_t last) {
@@ -18,42 +15,15 @@ std::vector<Numbered> numbered(const char* prefix, std::initializer_list<std::si
   return axis;
 }
 
-std::string CaseLabel::name() const {
-  std::vector<std::string> spelled = words;
-  std::erase(spelled, "");
-  return model::join(spelled, "_");
-}
-
-void keep_pairs_in_standard(std::vector<CaseLabel>& labels) {
-  // Words and pairs of words become numbers first, since the greedy choice below looks at each many times.
-  std::map<std::pair<std::size_t, std::string>, std::size_t> word_numbers;
-  std::vector<std::vector<std::size_t>> words(labels.size());
-  for (std::size_t index = 0; index < labels.size(); ++index) {
-    labels[index].profile = Profile::deep;
-    for (const std::string& word : labels[index].words) {
-      words[index].push_back(word_numbers.try_emplace({words[index].size(), word}, word_numbers.size()).first->second);
-    }
+bool cover(const Words& words, std::size_t wanted, WordPairs& covered) {
+  WordPairs pairs;
+  for (std::size_t second = 0; second < words.size(); ++second) {
+    for (std::size_t first = 0; first <= second; ++first) pairs.emplace(first, words[first], second, words[second]);
   }
-  std::vector<char> covered(word_numbers.size() * word_numbers.size());
-  const auto each_pair = [&](std::size_t index, auto visit) {
-    for (std::size_t first = 0; first < words[index].size(); ++first) {
-      for (std::size_t second = first; second < words[index].size(); ++second) {
-        visit(covered[words[index][first] * word_numbers.size() + words[index][second]]);
-      }
-    }
-  };
-
-  // A case's gain only ever falls, so one pass for each gain, from the highest down, makes the greedy choice.
-  const std::size_t axes = words.empty() ? 0 : words.front().size();
-  for (std::size_t wanted = axes * (axes + 1) / 2; wanted > 0; --wanted) {
-    for (std::size_t index = 0; index < labels.size(); ++index) {
-      std::size_t gain = 0;
-      each_pair(index, [&](char is_covered) { gain += is_covered != 0 ? 0 : 1; });
-      if (gain < wanted) continue;
-      labels[index].profile = Profile::standard;
-      each_pair(index, [](char& is_covered) { is_covered = 1; });
-    }
-  }
+  std::erase_if(pairs, [&](const auto& pair) { return covered.contains(pair); });
+  if (pairs.size() < wanted) return false;
+  covered.merge(pairs);
+  return true;
 }
 
 }  // namespace clgate::check

@@ -3,6 +3,7 @@
 // The parameters of a check. Each case has a name, which is part of its id, and the smallest profile that runs it.
 
 #include <cstddef>
+#include <set>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -64,41 +65,50 @@ Profile one_in(std::size_t period, const auto&... values) {
   return (rank_of(values) + ...) % period == 0 ? Profile::standard : Profile::deep;
 }
 
-struct CaseLabel {
-  std::vector<std::string> words;  ///< one for each axis
-  Profile profile = Profile::standard;
+/// The word of each axis in the id of a case.
+using Words = std::vector<std::string>;
 
-  std::string name() const;
-};
+/// Words that meet in a case, each after the index of its axis. Each word also meets itself.
+using WordPairs = std::set<std::tuple<std::size_t, std::string, std::size_t, std::string>>;
 
-/// Marks a subset as standard in which every two words of different axes meet, and the rest as deep.
-void keep_pairs_in_standard(std::vector<CaseLabel>& labels);
+/// Adds the pairs of the case to `covered` if at least `wanted` of them are new, and says whether it did.
+bool cover(const Words& words, std::size_t wanted, WordPairs& covered);
 
 template <class... Values>
 struct Cases {
   using Param = std::tuple<Values...>;
 
-  /// Only the combinations that `wanted(values...)` accepts.
-  Cases where(auto wanted) const {
-    Cases kept;
-    for (std::size_t index = 0; index < params.size(); ++index) {
-      if (!std::apply(wanted, params[index])) continue;
-      kept.params.push_back(params[index]);
-      kept.labels.push_back(labels[index]);
+  struct Case {
+    Words words() const {
+      return std::apply([](const Values&... values) { return Words{word_for(values)...}; }, param);
     }
-    return kept;
+
+    Param param;
+    Profile profile = Profile::standard;
+  };
+
+  /// Only the combinations that `wanted(values...)` accepts.
+  Cases where(auto wanted) && {
+    std::erase_if(list, [&](const Case& one) { return !std::apply(wanted, one.param); });
+    return std::move(*this);
   }
 
-  /// A fixed pairwise-covering subset in `standard`, and all in `deep`.
+  /// Puts a subset in `standard` in which every two words of different axes meet, and the rest in `deep`.
   Cases pairwise() && {
-    keep_pairs_in_standard(labels);
+    WordPairs covered;
+    for (Case& one : list) one.profile = Profile::deep;
+    // What a case would add only ever falls, so one pass for each count, from the highest down, is a greedy choice.
+    for (std::size_t wanted = sizeof...(Values) * (sizeof...(Values) + 1) / 2; wanted > 0; --wanted) {
+      for (Case& one : list) {
+        if (cover(one.words(), wanted, covered)) one.profile = Profile::standard;
+      }
+    }
     return std::move(*this);
   }
 
   /// Each case in the profile that `choose(values...)` gives.
   Cases profiles(auto choose) && {
-    for (std::size_t index = 0; index < params.size(); ++index)
-      labels[index].profile = std::apply(choose, params[index]);
+    for (Case& one : list) one.profile = std::apply(choose, one.param);
     return std::move(*this);
   }
 
@@ -108,19 +118,16 @@ struct Cases {
   }
 
   Cases all_in(Profile profile) && {
-    for (CaseLabel& label : labels) label.profile = profile;
-    return std::move(*this);
+    return std::move(*this).profiles([profile](const auto&...) { return profile; });
   }
 
   /// Adds cases of the same types, such as a few large sizes to a product of small ones.
   Cases plus(const Cases& more) && {
-    params.insert(params.end(), more.params.begin(), more.params.end());
-    labels.insert(labels.end(), more.labels.begin(), more.labels.end());
+    list.insert(list.end(), more.list.begin(), more.list.end());
     return std::move(*this);
   }
 
-  std::vector<Param> params;
-  std::vector<CaseLabel> labels;
+  std::vector<Case> list;
 };
 
 /// Every combination of the axes (arrays or vectors), the last changing fastest, all in `standard`. With no axis, one
@@ -134,9 +141,7 @@ Cases<typename Axes::value_type...> combine(const Axes&... axes) {
     [[maybe_unused]] const auto pick = [&](const auto& axis) {
       return axis[index / (stride /= axis.size()) % axis.size()];
     };
-    cases.params.push_back({pick(axes)...});
-    cases.labels.push_back(
-        std::apply([](const auto&... values) { return CaseLabel{{word_for(values)...}}; }, cases.params.back()));
+    cases.list.push_back({{pick(axes)...}});
   }
   return cases;
 }

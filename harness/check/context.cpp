@@ -106,12 +106,9 @@ void require_of_host(bool given, const std::string& reason) {
 const std::set<std::string>& avoided() { return the_running->check.avoid; }
 
 bool avoids_anything() {
-  return the_running->check.heeds_avoided && !device::is_tracing_paused() &&
+  return the_running->check.heeds_avoided && !device::KnownCalls::are_running &&
          !(avoided().empty() && job().peer_avoid.empty());
 }
-
-KnownCalls::KnownCalls() { device::pause_tracing(true); }
-KnownCalls::~KnownCalls() { device::pause_tracing(false); }
 
 void add_feature(std::string_view feature) { the_running->check.features.insert(feature); }
 

@@ -26,12 +26,10 @@ const cl::CommandQueue& queue();
 device::Session& pair_session();
 
 /// Makes session() and queue() another one until the end of its scope. Nothing is finished for it.
-class Using {
+class Using : boost::noncopyable {
  public:
   explicit Using(device::Session& other) : Using(other, other.queue()) {}
   Using(device::Session& other, cl::CommandQueue on);
-  Using(const Using&) = delete;
-  Using& operator=(const Using&) = delete;
   ~Using();
 
   device::Session& session;
@@ -75,23 +73,13 @@ const std::set<std::string>& avoided();
 bool is_avoided(const sequence::Features& features);
 bool avoids_anything();
 
-/// While this lives, no call is traced or counts as avoided. It is for calls that were made before, and that are now
-/// timed: their time must not depend on an option, or on the driver's list.
-class KnownCalls {
- public:
-  KnownCalls();
-  KnownCalls(const KnownCalls&) = delete;
-  KnownCalls& operator=(const KnownCalls&) = delete;
-  ~KnownCalls();
-};
-
 /// Gives this feature to all that the check does from here on.
 void add_feature(std::string_view feature);
 
 /// Ends the check as not run, because of this entry of a known failure's `avoid`.
 [[noreturn]] void stop_as_avoided(const std::string& entry);
 
-/// Does so if the features are avoided. enqueue() calls this for each command.
+/// Ends the check as not run if the features are avoided. enqueue() calls this for each command.
 void require_not_avoided(const sequence::Features& features);
 
 /// Skips if one buffer cannot be `largest_buffer` bytes. Inconclusive if the totals are not free; on a device that

@@ -42,7 +42,7 @@ double rounded(double value) { return model::round_to_digits(value, 5); }
 std::vector<Repeat> take_large_repeats(const std::function<Repeat(int)>& repeat) {
   std::vector<Repeat> repeats;
   double timed = repeats.emplace_back(repeat(0)).timing.wall;
-  const KnownCalls known;
+  const device::KnownCalls known;
   while (repeats.size() < kFewestLargeRepeats || (repeats.size() < kMostLargeRepeats && timed < kLargeTimedSeconds))
     timed += repeats.emplace_back(repeat(static_cast<int>(repeats.size()))).timing.wall;
   return repeats;
@@ -53,8 +53,7 @@ std::vector<Repeat> take_repeats(const model::Measurement& shape, const std::fun
   if (shape.bytes >= kLargeSize) return take_large_repeats(repeat);
   int index = 0;
   while (index < warm_ups) repeat(index++);
-  std::optional<KnownCalls> known;
-  if (warm_ups > 0) known.emplace();
+  const device::KnownCalls known;
   const double budget = shape.unit == model::Unit::microseconds ? kLatencyBudgetSeconds : kRateBudgetSeconds;
   std::vector<Repeat> repeats;
   const os::Stopwatch stopwatch;

@@ -21,8 +21,8 @@ struct Repeat {
 /// Adds this process's sample to `shape`: the medians of the repeats.
 model::Measurement with_sample(model::Measurement shape, const std::vector<Repeat>& repeats);
 
-/// Repeats an operation, after `warm_ups` that do not count, for about as long as it takes to get a steady median, and
-/// adds the sample. `repeat` is given 0, 1, 2 and so on. From 32 MiB up every repeat counts.
+/// Repeats an operation, after one or more `warm_ups` that do not count, for about as long as it takes to get a steady
+/// median, and adds the sample. `repeat` is given 0, 1, 2 and so on. From 32 MiB up every repeat counts.
 model::Measurement measure(const model::Measurement& shape, const std::function<Repeat(int)>& repeat, int warm_ups = 1);
 
 double seconds_of(const std::function<void()>& work);

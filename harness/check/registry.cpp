@@ -8,7 +8,7 @@
 namespace clgate::check {
 namespace {
 
-/// By suite, file and line, so that the order does not depend on the linker.
+/// They are sorted by suite, file and line, so that their order does not depend on the linker.
 auto& families() {
   static std::map<std::tuple<std::string_view, std::string_view, int>, Family> enrolled;
   return enrolled;
@@ -20,9 +20,10 @@ bool enrol(const Family& family) noexcept {
   return families().try_emplace({model::suite_of(family.id), family.file, family.line}, family).second;
 }
 
-model::CheckInfo info_of_case(model::CheckInfo shared, const CaseLabel& label, std::size_t bytes) {
-  if (const std::string name = label.name(); !name.empty()) shared.id += '/' + name;
-  shared.profile = label.profile;
+model::CheckInfo info_of_case(model::CheckInfo shared, Words words, Profile profile, std::size_t bytes) {
+  std::erase(words, "");
+  if (!words.empty()) shared.id += '/' + model::join(words, "_");
+  shared.profile = profile;
   shared.per_host |= shared.kind == model::Kind::rate;
   shared.runs_alone |= shared.exhausts_memory || shared.kind == model::Kind::limit;
   shared.bytes = shared.per_host ? bytes : 0;

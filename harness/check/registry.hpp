@@ -34,12 +34,9 @@ std::vector<Entry> catalogue(const std::function<bool(const std::string&)>& want
 
 /// The base of a check's body.
 template <class Param>
-class WithParam {
- public:
-  explicit WithParam(const Param& param) : param_(param) {}
+struct WithParam {
   const Param& GetParam() const { return param_; }
 
- private:
   const Param& param_;
 };
 
@@ -49,17 +46,17 @@ std::size_t bytes_in(const Value& value) {
   return 0;
 }
 
-/// The case that has this label and whose largest size is `bytes`, of the check that `shared` describes.
-model::CheckInfo info_of_case(model::CheckInfo shared, const CaseLabel& label, std::size_t bytes);
+/// The case that has these words and whose largest size is `bytes`, of the check that `shared` describes.
+model::CheckInfo info_of_case(model::CheckInfo shared, Words words, Profile profile, std::size_t bytes);
 
 template <class Body, class AllCases>
 std::vector<Entry> bind_cases(const model::CheckInfo& shared, const AllCases& cases) {
   const auto largest = [](const auto&... values) { return std::max({std::size_t{0}, bytes_in(values)...}); };
-  std::vector<Entry> bound(cases.params.size());
-  for (std::size_t index = 0; index < bound.size(); ++index) {
-    bound[index] = {info_of_case(shared, cases.labels[index], std::apply(largest, cases.params[index])),
-                    [param = cases.params[index]] { Body(param).body(); }};
-  }
+  std::vector<Entry> bound(cases.list.size());
+  std::ranges::transform(cases.list, bound.begin(), [&](const auto& one) {
+    return Entry{info_of_case(shared, one.words(), one.profile, std::apply(largest, one.param)),
+                 [param = one.param] { Body{{param}}.body(); }};
+  });
   return bound;
 }
 
@@ -77,7 +74,6 @@ std::vector<Entry> bind_cases(const model::CheckInfo& shared, const AllCases& ca
 #define CLGATE_CHECK(of_kind, suite, name, text, cases, ...)                                                 \
   auto suite##_##name##_cases() { return cases; }                                                            \
   struct suite##_##name : ::clgate::check::WithParam<decltype(suite##_##name##_cases())::Param> {            \
-    using WithParam::WithParam;                                                                              \
     void body() const;                                                                                       \
   };                                                                                                         \
   [[maybe_unused]] const bool suite##_##name##_enrolled = ::clgate::check::enrol(                            \

@@ -17,10 +17,8 @@ namespace clgate::check {
 void conclude_with(model::Observation ending);
 
 /// What the checks of one worker share. There is one at a time.
-struct Running {
+struct Running : boost::noncopyable {
   Running(protocol::Job given, std::function<void(const protocol::Message&)> sender);
-  Running(const Running&) = delete;
-  Running& operator=(const Running&) = delete;
   ~Running();
 
   static Running& current();
@@ -32,7 +30,7 @@ struct Running {
   std::optional<device::Session> pair_session;
   std::vector<std::function<void()>> clean_ups;  ///< for what suites keep between checks; run before the sessions go
 
-  /// Of the check in progress.
+  /// The state of the check in progress.
   struct {
     model::Observation observation;
     std::uint32_t seed = 0;

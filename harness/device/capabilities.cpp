@@ -34,12 +34,13 @@ bool can_make(const cl::Device& device, const Capabilities& has, const model::Ob
 
 Capabilities::Capabilities(const cl::Device& device)
     : platform(query<cl_platform_id>(device, CL_DEVICE_PLATFORM).value_or(nullptr)),
-      extensions(model::clean_line(device.getInfo<CL_DEVICE_EXTENSIONS>())),
       global_memory(device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>()),
       largest_buffer(device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>()),
       sub_buffer_alignment(std::max(device.getInfo<CL_DEVICE_MEM_BASE_ADDR_ALIGN>() / 8, 1U)),
       timer_tick(static_cast<double>(device.getInfo<CL_DEVICE_PROFILING_TIMER_RESOLUTION>()) * 1e-9),
       out_of_order((device.getInfo<CL_DEVICE_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) {
+  for (const std::string& name : model::split(model::clean_line(device.getInfo<CL_DEVICE_EXTENSIONS>()), " "))
+    extensions.insert(name);
   int major = 1;
   int minor = 2;
   std::sscanf(device.getInfo<CL_DEVICE_VERSION>().c_str(), "OpenCL %2d.%1d", &major, &minor);
@@ -59,9 +60,7 @@ Capabilities::Capabilities(const std::vector<cl::Device>& devices) : Capabilitie
     image_pitch_alignment = std::max(image_pitch_alignment, other.image_pitch_alignment);
     out_of_order = out_of_order && other.out_of_order;
     std::erase_if(kinds, [&](model::ObjectKind kind) { return !other.kinds.contains(kind); });
-    std::vector<std::string> shared = model::split(extensions, " ");
-    std::erase_if(shared, [&](const std::string& name) { return !other.has_extension(name); });
-    extensions = model::join(shared, " ");
+    std::erase_if(extensions, [&](const std::string& name) { return !other.extensions.contains(name); });
   }
 }
 
@@ -71,10 +70,6 @@ std::optional<cl_version> extension_version(const cl::Device& device, std::strin
   const auto* found =
       std::ranges::find(all, name, [](const cl_name_version& one) { return std::string_view(one.name); });
   return found == all.end() ? std::nullopt : std::optional(found->version);
-}
-
-bool Capabilities::has_extension(std::string_view name) const {
-  return std::ranges::count(model::split(extensions, " "), name) > 0;
 }
 
 std::optional<std::uint64_t> amd_free_memory(const cl::Device& device, const Capabilities& capabilities) {

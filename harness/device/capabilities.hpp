@@ -18,11 +18,11 @@ struct Capabilities {
   /// Those of the first device, with objects, queues and extensions limited to what suits all of them.
   explicit Capabilities(const std::vector<cl::Device>& devices);
 
-  bool has_extension(std::string_view name) const;
+  bool has_extension(const char* name) const { return extensions.contains(name); }
 
   cl_platform_id platform = nullptr;
   int version = 0;  ///< 120 for OpenCL 1.2
-  std::string extensions;
+  std::set<std::string, std::less<>> extensions;
   std::uint64_t global_memory = 0;
   std::uint64_t largest_buffer = 0;
   std::size_t sub_buffer_alignment = 0;  ///< in bytes

@@ -165,13 +165,12 @@ Discovered discover(const std::string& library) {
 
 cl::Device find_device(const model::DeviceInfo& info) {
   const std::vector<cl::Platform> platforms = all_platforms();
-  if (std::cmp_less(info.platform_index, platforms.size())) {
-    const std::vector<cl::Device> devices = devices_of(platforms[info.platform_index]);
-    if (std::cmp_less(info.device_index, devices.size())) {
-      const cl::Device& device = devices[info.device_index];
-      const model::DeviceInfo now = describe_device(device, Capabilities(device));
-      if (now.name == info.name && now.pci_address == info.pci_address) return device;
-    }
+  std::vector<cl::Device> devices;
+  if (std::cmp_less(info.platform_index, platforms.size())) devices = devices_of(platforms[info.platform_index]);
+  if (std::cmp_less(info.device_index, devices.size())) {
+    const cl::Device& device = devices[info.device_index];
+    const model::DeviceInfo now = describe_device(device, Capabilities(device));
+    if (now.name == info.name && now.pci_address == info.pci_address) return device;
   }
   throw Error(fmt::format("the driver no longer offers {}", info.name));
 }

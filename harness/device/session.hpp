@@ -48,13 +48,13 @@ class Session {
   /// A new object for a kernel of kernels/<file>.cl, which is built once for each set of options.
   cl::Kernel kernel(const std::string& file, const char* name, const std::string& options = kOpenClC12);
 
-  /// Throws cl::Error if the driver lacks it.
+  /// A function of an extension. Throws cl::Error if the driver lacks it.
   template <class Result = cl_int>
   ExtensionFunction<Result> extension(const char* name) const {
     return {name, address_of(name)};
   }
 
-  /// Calls one that returns its status, and throws cl::Error if it fails.
+  /// Calls such a function that returns its status, and throws cl::Error if it fails.
   void call(const char* name, auto... arguments) const {
     if (const cl_int status = extension(name)(arguments...); status != CL_SUCCESS) throw cl::Error(status, name);
   }

@@ -22,7 +22,6 @@ using protocol::Value;
 
 protocol::CallBoard unread_board;
 bool is_tracing = false;
-bool is_paused = false;
 
 // A call that succeeds takes no lock, which would order the threads of a check, and no memory from the heap, which
 // would upset the checks for leaks.
@@ -84,27 +83,25 @@ protocol::CallBoard* call_board = &unread_board;
 
 void start_tracing() { is_tracing = true; }
 
-void pause_tracing(bool pauses) {
-  if (is_tracing && pauses) trace("the timed repeats of these calls are left out");
-  is_paused = pauses;
+KnownCalls::KnownCalls() {
+  if (is_tracing) trace("the timed repeats of these calls are left out");
+  are_running = true;
 }
-
-bool is_tracing_paused() { return is_paused; }
 
 void enter(const char* name, const Call& call) {
   os::wait_if_crashing();
   note_name(name);
   if (is_command(name)) commands = {commands.back(), call};
   if (call_log != nullptr) call_log->calls.push_back(call);
-  if (is_tracing && !is_paused) trace(describe(call, Detail::full));
+  if (is_tracing && !KnownCalls::are_running) trace(describe(call, Detail::full));
   call_board->enter(call);
 }
 
 void leave(const Call& call, const Result& result) {
   os::wait_if_crashing();
   call_board->leave(call);
-  if (call.name() == "clBuildProgram" || (is_tracing && !is_paused)) os::take_back_aborts();
-  if (is_tracing && !is_paused) trace(result_text(call, result));
+  if (call.name() == "clBuildProgram" || (is_tracing && !KnownCalls::are_running)) os::take_back_aborts();
+  if (is_tracing && !KnownCalls::are_running) trace(result_text(call, result));
   if (result.status.value_or(CL_SUCCESS) == CL_SUCCESS) return;
   const std::lock_guard lock(failures().mutex);
   failures().by_function[model::lower_case(call.name())] = call;

@@ -2,6 +2,7 @@
 
 // Every OpenCL call passes through here, so that a failure can name it with its arguments.
 
+#include <boost/core/noncopyable.hpp>
 #include <optional>
 #include <set>
 #include <string>
@@ -19,9 +20,14 @@ extern protocol::CallBoard* call_board;
 /// From now on each call, and then its result, is a line on the standard error, among the driver's own.
 void start_tracing();
 
-/// Timed calls must not wait for their lines.
-void pause_tracing(bool pauses);
-bool is_tracing_paused();
+/// While this lives, no call is traced or counts as avoided. It is for calls that were made before, and that are now
+/// timed: their time must not depend on an option, or on the driver's list.
+struct KnownCalls : boost::noncopyable {
+  KnownCalls();
+  ~KnownCalls() { are_running = false; }
+
+  static inline bool are_running = false;
+};
 
 /// The commands, and the calls that make sub-buffers and images, since this was last asked. It forgets all that the
 /// functions below remember.
@@ -34,10 +40,8 @@ std::string last_failed_call(const std::string& function);
 std::vector<std::string> last_commands();
 
 /// Collects this thread's calls while it lives.
-struct CallLog {
+struct CallLog : boost::noncopyable {
   CallLog();
-  CallLog(const CallLog&) = delete;
-  CallLog& operator=(const CallLog&) = delete;
   ~CallLog();
 
   std::vector<protocol::Call> calls;

@@ -1,10 +1,11 @@
 #include "memory/buffer.hpp"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <bit>
 
 #include "memory/scratch.hpp"
-#include "os/library.hpp"
 #include "os/pages.hpp"
 
 namespace clgate::memory {
@@ -13,7 +14,7 @@ namespace {
 /// It is looked up at run time, or the program would not start with a loader from before OpenCL 3.0, such as RHEL 8's.
 auto create_with_properties() {
   constexpr const char* kName = "clCreateBufferWithProperties";
-  const auto function = reinterpret_cast<decltype(clCreateBufferWithProperties.function)>(os::find_function(kName));
+  const auto function = reinterpret_cast<decltype(clCreateBufferWithProperties.function)>(::dlsym(RTLD_DEFAULT, kName));
   require_of_host(function != nullptr, "the ICD loader is older than OpenCL 3.0");
   return device::traced(kName, function);
 }

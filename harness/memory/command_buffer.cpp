@@ -43,22 +43,12 @@ CommandBuffer::~CommandBuffer() {
 }
 
 const char* CommandBuffer::recorder_of(Command command) {
-  switch (command) {
-    case Command::copy: return "clCommandCopyBufferKHR";
-    case Command::copy_rect: return "clCommandCopyBufferRectKHR";
-    case Command::fill: return "clCommandFillBufferKHR";
-    case Command::copy_image: return "clCommandCopyImageKHR";
-    case Command::image_to_buffer: return "clCommandCopyImageToBufferKHR";
-    case Command::buffer_to_image: return "clCommandCopyBufferToImageKHR";
-    case Command::fill_image: return "clCommandFillImageKHR";
-    case Command::svm_copy: return "clCommandSVMMemcpyKHR";
-    case Command::svm_fill: return "clCommandSVMMemFillKHR";
-    case Command::image_kernel:
-    case Command::svm_kernel:
-    case Command::usm_kernel:
-    case Command::kernel: return "clCommandNDRangeKernelKHR";
-    default: return nullptr;
-  }
+  const CommandInfo row = row_of(command);
+  const bool is_copy_or_fill = row.action == Action::copy || row.action == Action::fill;
+  if (row.action != Action::kernel && (!is_copy_or_fill || row.object == Storage::usm)) return nullptr;
+  static std::set<std::string> names;  // the trace keeps a pointer to each
+  const std::string_view verb = std::string_view(row.function).substr(std::strlen("clEnqueue"));
+  return names.insert(fmt::format("clCommand{}KHR", verb)).first->c_str();
 }
 
 void CommandBuffer::finalize() const { session().call("clFinalizeCommandBufferKHR", handle_); }

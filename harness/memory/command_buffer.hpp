@@ -7,12 +7,10 @@
 namespace clgate::memory {
 
 /// Commands that are recorded once, through Call::recording, and then run any number of times on the current queue.
-class CommandBuffer {
+class CommandBuffer : boost::noncopyable {
  public:
   /// Skips the check unless the device has a version of the extension whose prototypes are known.
   CommandBuffer();
-  CommandBuffer(const CommandBuffer&) = delete;
-  CommandBuffer& operator=(const CommandBuffer&) = delete;
   ~CommandBuffer();
 
   /// The function that records a command, or null if there is none.

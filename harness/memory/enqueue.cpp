@@ -196,6 +196,7 @@ void submit(Sync sync, const std::function<void(const Call&)>& issue) {
 }
 
 void drain(const cl::CommandQueue& queue) noexcept {
+  if (queue() == nullptr) return;
   cl_event marker = nullptr;
   if (clEnqueueMarkerWithWaitList(queue(), 0, nullptr, &marker) == CL_SUCCESS) {
     clWaitForEvents(1, &marker);

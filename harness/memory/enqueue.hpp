@@ -66,15 +66,13 @@ inline constexpr std::array kBlockingOrEvent{Sync::blocking, Sync::event};
 /// Has `issue` make a call on the current queue, and waits for it only as `sync` says.
 void submit(Sync sync, const std::function<void(const Call&)>& issue);
 
-/// Waits for a queue in two ways, so that memory may be freed even if the driver gets one wrong. Never throws.
+/// Waits for a queue in two ways, so that memory may be freed even if the driver gets one wrong. It may be null.
 void drain(const cl::CommandQueue& queue) noexcept;
 
 /// Drains a queue at the end of its scope. Declare it after the host memory that the queue's commands use.
-class Drained : public cl::CommandQueue {
+class Drained : public cl::CommandQueue, boost::noncopyable {
  public:
   explicit Drained(const cl::CommandQueue& queue = check::queue()) : cl::CommandQueue(queue) {}
-  Drained(const Drained&) = delete;
-  Drained& operator=(const Drained&) = delete;
   ~Drained() { drain(*this); }
 };
 

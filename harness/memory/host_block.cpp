@@ -29,10 +29,6 @@ HostBlock::HostBlock(const Object& object, const Region& region, const HostPlace
 HostBlock::HostBlock(std::size_t size, Pattern contents, const HostPlace& place)
     : HostBlock(size, place, [&](Bytes bytes) { contents.write(bytes); }) {}
 
-HostBlock::~HostBlock() {
-  if (borrower_() != nullptr) drain(borrower_);
-}
-
 HostBlock::HostBlock(std::size_t size, const HostPlace& place, const std::function<void(Bytes)>& fill)
     : kind_(place.kind) {
   const std::size_t needed = kGuard + kPage + place.misalignment + size + kGuard;
@@ -65,7 +61,7 @@ std::array<Bytes, 2> HostBlock::guards() const {
 }
 
 std::byte* HostBlock::lend_to(const cl::CommandQueue& queue) {
-  borrower_ = queue;
+  borrower_.cl::CommandQueue::operator=(queue);
   return bytes_.data();
 }
 

@@ -22,16 +22,13 @@ struct HostPlace {
 
 class HostBlock {
  public:
-  /// Zeros, which no pattern holds.
+  /// It holds zeros, which no pattern does.
   explicit HostBlock(std::size_t size, const HostPlace& place = {});
 
-  /// What a region of the object must hold, with zeros in any padding.
+  /// It holds what a region of the object must hold, with zeros in any padding.
   HostBlock(const Object& object, const Region& region, const HostPlace& place = {}, const Layout& layout = {});
 
   HostBlock(std::size_t size, Pattern contents, const HostPlace& place = {});
-  HostBlock(const HostBlock&) = delete;
-  HostBlock& operator=(const HostBlock&) = delete;
-  ~HostBlock();
 
   Bytes bytes() const { return bytes_; }
 
@@ -51,7 +48,7 @@ class HostBlock {
   std::shared_ptr<std::byte> heap_;
   std::optional<os::Pages> pages_;
   std::optional<Mapping> mapped_;
-  cl::CommandQueue borrower_;
+  Drained borrower_{cl::CommandQueue()};
   Bytes bytes_;
 };
 

@@ -39,31 +39,28 @@ std::int64_t first_stretch(const Round& round, const host::MemoryCounter& best) 
 }  // namespace
 
 void assert_memory_levels_off(const Round& round) {
-  std::vector<host::MemoryCounter> growing = usage_counters();
+  std::vector<Gauge> growing = usage_gauges();
   const bool sees_device = has_device_counter();
   if (!sees_device) {
     leave_out("the device's memory");
     note_fact("leaks", "checked in host memory only, since no counter shows the device's");
   }
-  growing.push_back({"the heap", false, [] { return static_cast<std::int64_t>(os::heap_in_use()); }});
+  growing.push_back({{"the heap", false, os::heap_in_use}});
   const std::int64_t first = first_stretch(round, growing.front());
 
   std::int64_t growth_per_round = 0;
   for (int stretch = 0; stretch < kStretches; ++stretch) {
     const std::int64_t rounds = first << stretch;
     const std::int64_t allowed = std::max(rounds * kLeakPerRound, kCounterNoise);
-    const std::vector<std::int64_t> before = read_usage(growing);
+    for (Gauge& gauge : growing) gauge.restart();
     repeat(round, rounds);
-    const std::vector<std::int64_t> after = read_usage(growing);
 
-    for (std::size_t index = growing.size(); index-- > 0;) {
-      const std::int64_t growth = after[index] - before[index];
-      if (growth < allowed) {
-        growing.erase(growing.begin() + static_cast<std::ptrdiff_t>(index));
-      } else {
-        growth_per_round = growth / rounds;
-      }
-    }
+    growth_per_round = 0;
+    std::erase_if(growing, [&](const Gauge& gauge) {
+      const std::int64_t growth = gauge.growth();
+      if (growth >= allowed && growth_per_round == 0) growth_per_round = growth / rounds;
+      return growth < allowed;
+    });
     if (growing.empty()) {
       return remark(fmt::format("{}memory grew by less than {} KiB a round over {} rounds{}",
                                 sees_device ? "" : "host ", allowed / rounds >> 10, rounds,

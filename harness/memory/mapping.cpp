@@ -22,16 +22,9 @@ Mapping::Mapping(const Object& object, MapMode mode, std::optional<Region> regio
   }
 }
 
-Mapping::Mapping(Mapping&& other) noexcept
-    : queue_(std::move(other.queue_)),
-      kind_(other.kind_),
-      object_(std::move(other.object_)),
-      layout_(other.layout_),
-      bytes_(std::exchange(other.bytes_, {})) {}
-
 Mapping::~Mapping() {
   try {
-    if (bytes_.data() != nullptr) unmap();
+    if (queue_() != nullptr && bytes_.data() != nullptr) unmap();
   } catch (...) {
     // A destructor cannot report an error. A check that is about unmapping calls unmap().
   }

@@ -10,7 +10,7 @@ class Mapping {
  public:
   Mapping(const Object& object, MapMode mode, std::optional<Region> region = {},
           const Call& call = {.blocking = CL_TRUE});
-  Mapping(Mapping&& other) noexcept;
+  Mapping(Mapping&&) noexcept = default;
   ~Mapping();
 
   Bytes bytes() const { return bytes_; }
@@ -18,12 +18,12 @@ class Mapping {
   /// The pitches of an image's map.
   const Layout& layout() const { return layout_; }
 
-  /// Each only enqueues; the first on the queue of the map.
+  /// Enqueues the unmap and does not wait. By default it goes on the queue of the map.
   void unmap() { unmap({queue_}); }
   void unmap(const Call& call);
 
  private:
-  cl::CommandQueue queue_;
+  cl::CommandQueue queue_;  ///< null once this has been moved from
   ObjectKind kind_;
   cl::Memory object_;
   Layout layout_;

@@ -22,22 +22,17 @@ Triple image_size(ObjectKind kind, std::size_t size) {
 
 }  // namespace
 
-std::vector<Cell> every_cell() {
+std::vector<Cell> cells_where(const std::function<bool(const CommandInfo&, ObjectKind)>& wanted) {
   std::vector<Cell> cells;
   for (const ObjectKind kind : every<ObjectKind>()) {
     for (const CommandInfo& row : model::kCommands) {
       // The specification does not say that memory which clSVMAlloc did not give may be mapped.
       const bool is_map = row.action == Action::map || row.action == Action::unmap;
-      if (takes(kind, row.value) && !row.is_marker() && !(is_map && kind == ObjectKind::svm_system))
+      if (takes(kind, row.value) && !row.is_marker() && !(is_map && kind == ObjectKind::svm_system) &&
+          wanted(row, kind))
         cells.emplace_back(kind, row.value);
     }
   }
-  return cells;
-}
-
-std::vector<Cell> cells_where(const std::function<bool(const CommandInfo&, ObjectKind)>& wanted) {
-  std::vector<Cell> cells = every_cell();
-  std::erase_if(cells, [&](const Cell& cell) { return !wanted(row_of(cell.what), cell.kind); });
   return cells;
 }
 

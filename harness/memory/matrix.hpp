@@ -23,10 +23,11 @@ struct On {
 };
 using Cell = On<Command>;
 
-std::vector<Cell> every_cell();
-
 /// The cells that `wanted(row of the command, kind)` accepts.
 std::vector<Cell> cells_where(const std::function<bool(const CommandInfo&, ObjectKind)>& wanted);
+inline std::vector<Cell> every_cell() {
+  return cells_where([](const auto&...) { return true; });
+}
 
 /// These writers or readers of a buffer.
 template <class Route>

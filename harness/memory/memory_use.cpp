@@ -7,7 +7,14 @@
 
 namespace clgate::memory {
 
-std::vector<host::MemoryCounter> usage_counters() {
+std::int64_t Gauge::growth() const {
+  os::trim_heap();
+  const auto bytes = used_bytes();
+  if (!bytes) hindered(name + " has stopped answering");
+  return *bytes - start;
+}
+
+std::vector<Gauge> usage_gauges() {
   const Session& opened = session();
   std::vector<host::MemoryCounter> counters = host::memory_counters(job().device.pci_address);
   const auto amd_usage = [&opened]() -> std::optional<std::int64_t> {
@@ -16,28 +23,16 @@ std::vector<host::MemoryCounter> usage_counters() {
   };
   // DRM's per-process figure may leave out what AMD's compute runtime allocates; the runtime's own figure does not.
   if (amd_usage()) counters.insert(counters.begin(), {"AMD free-memory query", true, amd_usage});
-  if (counters.size() > 2) counters.erase(counters.begin() + 1, counters.end() - 1);
-  return counters;
+  if (counters.size() == 1) return {{counters.back()}};
+  return {{counters.front()}, {counters.back()}};
 }
 
-bool has_device_counter() { return job().device.unified_memory || usage_counters().front().on_device; }
+bool has_device_counter() { return job().device.unified_memory || usage_gauges().front().on_device; }
 
 void end_unseen(const std::string& more) {
   const std::string reason = "no memory counter saw the buffer" + more;
   if (has_device_counter()) inconclusive(reason);
   hindered(reason + "\nthis host has no counter of the device's memory");
-}
-
-std::vector<std::int64_t> read_usage(const std::vector<host::MemoryCounter>& counters) {
-  os::trim_heap();
-  std::vector<std::int64_t> readings;
-  readings.reserve(counters.size());
-  for (const host::MemoryCounter& counter : counters) {
-    const auto bytes = counter.used_bytes();
-    if (!bytes) hindered(counter.name + " has stopped answering");
-    readings.push_back(*bytes);
-  }
-  return readings;
 }
 
 bool comes_true(const std::function<bool()>& condition, double seconds) {
@@ -48,13 +43,6 @@ bool comes_true(const std::function<bool()>& condition, double seconds) {
     std::this_thread::sleep_for(pause);
   }
   return true;
-}
-
-void Destructors::watch(cl::Memory object) {
-  using Share = std::shared_ptr<std::atomic<int>>;
-  const auto count_down = [](cl_mem, void* share) { --**std::unique_ptr<Share>(static_cast<Share*>(share)); };
-  ++*pending_;
-  object.setDestructorCallback(count_down, new Share(pending_));
 }
 
 void Destructors::watch(const Operand& object) {

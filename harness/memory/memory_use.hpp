@@ -2,28 +2,32 @@
 
 // Evidence of when a driver takes memory and gives it back.
 
-#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <vector>
 
 #include "host/memory_counters.hpp"
-#include "memory/enqueue.hpp"
+#include "memory/object.hpp"
 
 namespace clgate::memory {
 
+/// A counter, and how far it has moved since restart(). The check is inconclusive if the counter stops answering.
+struct Gauge : host::MemoryCounter {
+  std::int64_t growth() const;
+  void restart() { start += growth(); }
+
+  std::int64_t start = 0;
+};
+
 /// The best counter of the device's memory, where there is one, and then the process's resident set.
-std::vector<host::MemoryCounter> usage_counters();
+std::vector<Gauge> usage_gauges();
 
 /// Whether one of them shows the memory that the device uses.
 bool has_device_counter();
 
 /// Ends the check as inconclusive, since no counter saw a buffer.
 [[noreturn]] void end_unseen(const std::string& more = "");
-
-/// One reading of each counter. Inconclusive if one has stopped answering.
-std::vector<std::int64_t> read_usage(const std::vector<host::MemoryCounter>& counters);
 
 /// Whether `condition` comes true within the time. Meanwhile the shared queue is finished again and again, since some
 /// drivers clean up only when they are called.
@@ -32,18 +36,18 @@ bool comes_true(const std::function<bool()>& condition, double seconds);
 /// Tells whether the destructor callbacks of memory objects have run. It may end before they do.
 class Destructors {
  public:
-  void watch(cl::Memory object);
+  void watch(cl::Memory object) { keep_until_destroyed(object, token_); }
 
   /// SVM and USM have no destructors. Ends the check if a known failure avoids the release of such an object.
   void watch(const Operand& object);
 
-  int pending() const { return *pending_; }
+  int pending() const { return static_cast<int>(token_.use_count()) - 1; }
 
   /// Whether all run soon. Once a driver has let this process wait in vain, it is given much less time.
   bool all_run() const;
 
  private:
-  std::shared_ptr<std::atomic<int>> pending_ = std::make_shared<std::atomic<int>>(0);
+  std::shared_ptr<void> token_ = std::make_shared<char>();  ///< each watched object holds a share of it
 };
 
 Assertion all_destroyed(const Destructors& destructors);

@@ -37,34 +37,26 @@ bool has_grown(const CounterGrowth& growth) { return growth.grew_at.has_value();
 
 /// Notes the step at which each counter grows by the size of the buffer. False if something else moved a counter.
 bool follow(WatchedBuffer& watched) {
-  const std::vector<host::MemoryCounter> counters = usage_counters();
-  const std::vector<std::int64_t> before = read_usage(counters);
-  for (std::size_t index = 0; index < counters.size(); ++index) {
-    watched.growths.push_back({counters[index], before[index]});
-  }
-  std::vector<bool> disturbed(counters.size());
+  for (const Gauge& gauge : usage_gauges()) watched.growths.emplace_back(CounterGrowth{gauge}).restart();
   const auto look = [&](Step step) {
-    const std::vector<std::int64_t> now = read_usage(counters);
-    for (std::size_t index = 0; index < counters.size(); ++index) {
-      if (watched.growths[index].grew_at) continue;
-      const std::int64_t growth = now[index] - before[index];
-      if (growth >= kBytes * 3 / 4) {
-        watched.growths[index].grew_at = step;
-      } else if (std::abs(growth) > kBytes / 4) {
-        disturbed[index] = true;
-      }
+    for (CounterGrowth& counter : watched.growths) {
+      if (counter.grew_at) continue;
+      const std::int64_t growth = counter.growth();
+      if (growth >= kBytes * 3 / 4) counter.grew_at = step;
+      counter.is_disturbed |= !counter.grew_at && std::abs(growth) > kBytes / 4;
     }
   };
+  const CounterGrowth& best = watched.growths.front();
 
   watched.buffer->create();
   look(Step::create);
   watched.buffer->use();
   look(Step::first_use);
-  if (!watched.growths.front().grew_at) {
+  if (!best.grew_at) {
     watched.buffer->use_by_kernel();
     look(Step::later_kernel);
   }
-  return !disturbed.front() && (watched.growths.front().grew_at || !disturbed.back());
+  return !best.is_disturbed && (best.grew_at || !watched.growths.back().is_disturbed);
 }
 
 /// A dear first use shows that memory was taken then. A cheap one shows nothing: allocating may be cheap too.
@@ -136,11 +128,9 @@ void NewBuffer::release() {
   destructors_.all_run();
 }
 
-bool CounterGrowth::is_held() const { return read_usage({counter}).front() - before >= kBytes / 2; }
-
 bool WatchedBuffer::is_unseen() const {
   const bool hidden_memory =
-      !job().device.unified_memory && !job().device.pci_address.empty() && !growths.front().counter.on_device;
+      !job().device.unified_memory && !job().device.pci_address.empty() && !growths.front().on_device;
   return std::ranges::none_of(growths, has_grown) && (placement != Placement::use_host || hidden_memory);
 }
 
@@ -160,7 +150,7 @@ WatchedBuffer watch_new_buffer(Origin origin, Command use) {
     WatchedBuffer watched{origin.placement, std::make_unique<NewBuffer>(origin, use)};
     const bool steady = follow(watched);
     const CounterGrowth& best = watched.growths.front();
-    const bool in_place = origin.placement == Placement::use_host && !best.counter.on_device;
+    const bool in_place = origin.placement == Placement::use_host && !best.on_device;
     if (steady && (best.grew_at || in_place || missed)) return watched;
     if (!best.grew_at && !missed) missed = std::move(watched.buffer);
   }

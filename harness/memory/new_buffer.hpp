@@ -31,8 +31,6 @@ class NewBuffer {
 
   /// For an object of another kind, `use` stands for the command that does the same to it.
   NewBuffer(Origin origin, Command use, std::size_t size = kSize);
-  NewBuffer(const NewBuffer&) = delete;
-  NewBuffer& operator=(const NewBuffer&) = delete;
   ~NewBuffer();
 
   // Each step has finished when it returns.
@@ -55,13 +53,12 @@ class NewBuffer {
 enum class Step { create, first_use, later_kernel };
 
 /// What one counter saw of a new buffer.
-struct CounterGrowth {
-  host::MemoryCounter counter;
-  std::int64_t before = 0;
-  std::optional<Step> grew_at;  ///< the step that added the buffer's size, if any did
-
+struct CounterGrowth : Gauge {
   /// Whether the buffer's size is still there.
-  bool is_held() const;
+  bool is_held() const { return growth() >= std::int64_t{NewBuffer::kSize / 2}; }
+
+  std::optional<Step> grew_at;  ///< the step that added the buffer's size, if any did
+  bool is_disturbed = false;    ///< before that, something else moved it
 };
 
 struct WatchedBuffer {
@@ -73,11 +70,11 @@ struct WatchedBuffer {
 
   /// The name of the best counter, even if it did not grow. Traits are compared only on the same evidence, so this must
   /// not change when the behaviour does.
-  const std::string& evidence() const { return growths.front().counter.name; }
+  const std::string& evidence() const { return growths.front().name; }
 
   Placement placement;
   std::unique_ptr<NewBuffer> buffer;
-  std::vector<CounterGrowth> growths;  ///< in the order of usage_counters()
+  std::vector<CounterGrowth> growths;  ///< in the order of usage_gauges()
 };
 
 /// Creates a buffer and uses it; if the best counter has still not grown, a kernel uses it too.

@@ -4,18 +4,6 @@
 
 namespace clgate::memory {
 
-RightAnswer RightAnswer::at_least(std::uint64_t least) {
-  RightAnswer answer(least);
-  answer.most = std::numeric_limits<std::uint64_t>::max();
-  return answer;
-}
-
-RightAnswer RightAnswer::of(const void* pointer) {
-  RightAnswer answer(reinterpret_cast<std::uintptr_t>(pointer));
-  answer.is_pointer = true;
-  return answer;
-}
-
 Assertion answers(const Ask& ask, const Query& query, RightAnswer expected) {
   std::uint64_t answer = 0;
   std::size_t size = sizeof answer + 1;

@@ -3,7 +3,6 @@
 // Holding the answer to a query against what it must be.
 
 #include <functional>
-#include <limits>
 
 #include "memory/buffer.hpp"
 
@@ -19,9 +18,10 @@ struct Query {
 /// The answers that are right, as numbers.
 struct RightAnswer {
   RightAnswer(std::uint64_t exactly) : least(exactly), most(exactly) {}
+  RightAnswer(std::uint64_t from, std::uint64_t to, bool as_pointer) : least(from), most(to), is_pointer(as_pointer) {}
 
-  static RightAnswer at_least(std::uint64_t least);
-  static RightAnswer of(const void* pointer);
+  static RightAnswer at_least(std::uint64_t from) { return {from, UINT64_MAX, false}; }
+  static RightAnswer of(const void* pointer) { return {word_of(pointer), word_of(pointer), true}; }
 
   std::uint64_t least;
   std::uint64_t most;

@@ -8,33 +8,31 @@
 namespace clgate::memory {
 
 /// It can be enqueued any number of times.
-class SampleCommand {
+class SampleCommand : boost::noncopyable {
  public:
   /// `size` is a multiple of 4 KiB. Skips the check if the device cannot do the command.
   SampleCommand(const Cell& cell, std::size_t size, Placement placement = Placement::device,
                 cl::CommandQueue on = queue());
-  SampleCommand(const SampleCommand&) = delete;
-  SampleCommand& operator=(const SampleCommand&) = delete;
   ~SampleCommand();
 
   /// Has a kernel use its objects and waits, so that the command may have to fetch them.
   void use_by_kernel(const cl::CommandQueue& by);
 
-  /// Where it takes its objects from now on, if it is a migration.
+  /// If it is a migration, sets where it takes its objects from now on.
   void migrate(Migration where) {
     if (info_.action == Action::migrate) operands_.flags = flags_of(where);
   }
 
-  /// What must come first, and may block: the map before an unmap, or the memory for a free.
+  /// Does what must come first, and may block: the map before an unmap, or the memory for a free.
   void prepare();
 
-  /// The command itself.
+  /// Enqueues the command itself.
   void issue(const Call& call);
 
-  /// What must follow, and may block: the unmap of a map.
+  /// Does what must follow, and may block: the unmap of a map.
   void conclude();
 
-  /// All three, on its own queue.
+  /// Prepares, issues and concludes the command on its own queue.
   void enqueue(cl_bool blocking, cl::Event* event);
 
   /// Watches every object that it has made, or only those that the command names.

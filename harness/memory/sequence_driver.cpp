@@ -68,7 +68,7 @@ class OpenClDriver : public sequence::Driver {
     return start;
   }
 
-  void protect(std::uint8_t* pages, Size) override { pages_.at(pages)->make_read_only(); }
+  void protect(std::uint8_t* address) override { pages_at(address)->make_read_only(); }
 
   std::uint8_t* call(const Call& call, std::uint8_t* host) override {
     return checked([&] { return is_enqueued(call.command.op) ? issue(call, host) : manage(call, host); });
@@ -83,6 +83,8 @@ class OpenClDriver : public sequence::Driver {
   }
 
  private:
+  std::shared_ptr<os::Pages> pages_at(std::uint8_t* address) { return std::prev(pages_.upper_bound(address))->second; }
+
   void wait_or_signal(const Sync& sync) {
     switch (sync.kind) {
       case Sync::Kind::flush: queues_.at(sync.id).flush(); break;
@@ -119,8 +121,7 @@ class OpenClDriver : public sequence::Driver {
           has_box(command)
               ? cl::Memory(create_image({"", command.kind, in_pixels(command.box())}, kRgba8, flags, host), false)
               : cl::Buffer(session().context(), flags, command.size, host);
-      if (command.placement == Placement::use_host)
-        keep_until_destroyed(buffers_[command.id], std::prev(pages_.upper_bound(host))->second);
+      if (command.placement == Placement::use_host) keep_until_destroyed(buffers_[command.id], pages_at(host));
     }
     return nullptr;
   }

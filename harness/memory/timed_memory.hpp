@@ -49,12 +49,10 @@ class TimedMemory {
 
 /// The timed memory of one size for one check: several allocations if the size is small, since the speed then depends
 /// on which pages it got.
-class TimedMemoryPool {
+class TimedMemoryPool : boost::noncopyable {
  public:
   /// Skips the check if the device is too small or too slow.
   explicit TimedMemoryPool(std::size_t size);
-  TimedMemoryPool(const TimedMemoryPool&) = delete;
-  TimedMemoryPool& operator=(const TimedMemoryPool&) = delete;
   ~TimedMemoryPool();
 
   /// There is one warm-up for each allocation. Without them the first check of a size would spend its time on

@@ -26,16 +26,11 @@ cl::UserEvent new_user_event() {
 
 UserEventBlock::UserEventBlock() : UserEventBlock(usual_limit) {}
 
-UserEventBlock::UserEventBlock(std::chrono::milliseconds limit)
-    : list_{new_user_event()}, watchdog_([this, limit, dismissal = dismissed_.get_future()] {
-        dismissal.wait_for(limit);
-        set();
-      }) {}
-
-UserEventBlock::~UserEventBlock() {
-  dismissed_.set_value();
-  watchdog_.join();
-  if (opener_.joinable()) opener_.join();
+UserEventBlock::UserEventBlock(std::chrono::milliseconds limit) : list_{new_user_event()} {
+  watchdog_ = std::jthread([this, limit, end = lifetime_.get_future()] {
+    end.wait_for(limit);
+    set();
+  });
 }
 
 void UserEventBlock::set() {
@@ -50,7 +45,7 @@ void UserEventBlock::open() {
 
 void UserEventBlock::open_in(std::chrono::milliseconds delay) {
   if (open_) return note_blocked_call();
-  opener_ = std::thread([this, delay] {
+  opener_ = std::jthread([this, delay] {
     std::this_thread::sleep_for(delay);
     set();
   });
@@ -99,15 +94,13 @@ Assertion waits_for_event(const std::function<void(const Call&)>& issue, std::si
 }
 
 bool is_used_late(const std::function<void(const Call&)>& issue, Argument argument) {
-  const os::WatchedPage page;
-  {
+  return os::touches_page([&](void* page, void (*watch)()) {
     const Drained before_page_goes;
     UserEventBlock block;
-    issue({.queue = QueueReference(queue()), .wait = block.list(), .loan = {argument, page.address()}});
-    page.watch();
+    issue({.queue = QueueReference(queue()), .wait = block.list(), .loan = {argument, page}});
+    watch();
     block.open();
-  }
-  return page.was_touched();
+  });
 }
 
 void let_commands_run(const cl::CommandQueue& queue) {

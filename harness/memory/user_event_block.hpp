@@ -20,10 +20,6 @@ class UserEventBlock {
   /// The watchdog opens it after this time.
   explicit UserEventBlock(std::chrono::milliseconds limit);
 
-  UserEventBlock(const UserEventBlock&) = delete;
-  UserEventBlock& operator=(const UserEventBlock&) = delete;
-  ~UserEventBlock();
-
   const cl::Event& event() const { return list_.front(); }
 
   /// A wait list of this event alone.
@@ -42,9 +38,9 @@ class UserEventBlock {
 
   Events list_;
   std::atomic<bool> open_ = false;
-  std::promise<void> dismissed_;
-  std::thread watchdog_;
-  std::thread opener_;
+  std::jthread opener_;
+  std::jthread watchdog_;
+  std::promise<void> lifetime_;  ///< it is destroyed before the threads are joined, which wakes the watchdog
 };
 
 /// Whether the command that `issue` enqueues with the given call, which holds it back, is refused. It is never let run,

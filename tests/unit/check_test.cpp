@@ -5,6 +5,7 @@
 
 #include "check/cases.hpp"
 #include "check/mismatch.hpp"
+#include "check/registry.hpp"
 
 namespace clgate::check {
 namespace {
@@ -73,12 +74,13 @@ TEST(Mismatch, SaysWhatTheBytesLookLike) {
   }
 }
 
-std::set<std::string> pairs_in(const std::vector<CaseLabel>& labels, Profile profile) {
+std::set<std::string> pairs_in(const auto& cases, Profile profile) {
   std::set<std::string> pairs;
-  for (const CaseLabel& label : labels) {
-    for (std::size_t first = 0; first < label.words.size() && label.profile <= profile; ++first) {
+  for (const auto& one : cases.list) {
+    const Words words = one.words();
+    for (std::size_t first = 0; first < words.size() && one.profile <= profile; ++first) {
       for (std::size_t second = 0; second < first; ++second) {
-        pairs.insert(testing::PrintToString(std::tuple(first, label.words[first], second, label.words[second])));
+        pairs.insert(testing::PrintToString(std::tuple(first, words[first], second, words[second])));
       }
     }
   }
@@ -88,16 +90,18 @@ std::set<std::string> pairs_in(const std::vector<CaseLabel>& labels, Profile pro
 TEST(Cases, PairwiseCoversEveryAllowedPairWithFewCases) {
   const auto allowed = [](std::size_t first, std::size_t second, std::size_t, std::size_t) { return first <= second; };
   const auto cases = combine(doubling(1, 8), doubling(1, 16), doubling(1, 4), doubling(1, 8)).where(allowed).pairwise();
-  EXPECT_EQ(pairs_in(cases.labels, Profile::standard), pairs_in(cases.labels, Profile::deep));
-  EXPECT_LT(std::ranges::count(cases.labels, Profile::standard, &CaseLabel::profile), std::ssize(cases.labels) / 4);
+  EXPECT_EQ(pairs_in(cases, Profile::standard), pairs_in(cases, Profile::deep));
+  EXPECT_LT(std::ranges::count(cases.list, Profile::standard, &decltype(cases)::Case::profile),
+            std::ssize(cases.list) / 4);
 }
 
 TEST(Cases, NamesSpellOutTheParametersInOrder) {
   const auto cases = combine(every<Profile>(), std::array{std::size_t{4097}, 64_MiB});
-  ASSERT_EQ(cases.labels.size(), 6U);
-  EXPECT_EQ(cases.labels[1].name(), "quick_64MiB");
-  EXPECT_EQ(cases.labels[4].name(), "deep_4097B");
-  EXPECT_EQ(cases.params[4], std::tuple(Profile::deep, std::size_t{4097}));
+  const auto id_of = [](const auto& one) { return info_of_case({.id = "A.B"}, one.words(), one.profile, 0).id; };
+  ASSERT_EQ(cases.list.size(), 6U);
+  EXPECT_EQ(id_of(cases.list[1]), "A.B/quick_64MiB");
+  EXPECT_EQ(id_of(cases.list[4]), "A.B/deep_4097B");
+  EXPECT_EQ(cases.list[4].param, std::tuple(Profile::deep, std::size_t{4097}));
 }
 
 }  // namespace
