@@ -28,7 +28,7 @@ void assert_that(const Assertion& assertion, const std::string& context = "");
 /// The same, where commands are held back that would now do harm: a worker reports the failure and ends at once.
 void assert_before_commands_run(const Assertion& assertion);
 
-/// Looks at the last bytes first: they are the ones still on their way if a call has returned early.
+/// Compares the last bytes first, since they are the ones still on their way if a call has returned early.
 bool are_equal(model::ConstBytes actual, model::ConstBytes expected);
 
 /// Whether `actual`, whose first byte stands at `position`, holds the pattern.

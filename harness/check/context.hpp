@@ -25,7 +25,7 @@ const cl::CommandQueue& queue();
 /// A context of the device (index 0) and its peer (index 1), shared likewise. Skips the check if there is no peer.
 device::Session& pair_session();
 
-/// Makes session() and queue() another one until the end of its scope. Nothing is finished for it.
+/// Replaces what session() and queue() return until the end of its scope. It finishes no queue.
 class Using : boost::noncopyable {
  public:
   explicit Using(device::Session& other) : Using(other, other.queue()) {}
@@ -53,7 +53,7 @@ T& kept() {
   return *instance;
 }
 
-/// From --seed and the id of the check.
+/// The seed of this check, which follows from --seed and its id.
 std::uint32_t seed();
 
 /// A pattern that differs in every byte from the 127 that this check took before it.
@@ -62,7 +62,7 @@ model::Pattern next_pattern();
 /// Skips the check, with the reason, unless the device has what it needs.
 void require(bool supported, const std::string& reason);
 
-/// The same for what an option or the host must provide, whose lack is never a change of the driver.
+/// Skips the check unless an option or the host provides what it needs. Such a skip is never blamed on the driver.
 void require_of_host(bool given, const std::string& reason);
 
 /// The entries of `avoid` in this driver's known failures, less those of a failure that names this check.
@@ -98,7 +98,7 @@ std::optional<std::uint64_t> free_device_memory();
 
 [[noreturn]] void inconclusive(const std::string& reason);
 
-/// The same, where an option or the host is the cause.
+/// Ends the check as inconclusive, where an option or the host is the cause.
 [[noreturn]] void hindered(const std::string& reason);
 
 /// The check goes on and may still fail, but is inconclusive if it does not.

@@ -37,8 +37,8 @@ std::optional<double> median_of(const std::vector<Repeat>& repeats,
 
 double rounded(double value) { return model::round_to_digits(value, 5); }
 
-/// The warm-up is kept: if it was slow, the median passes over it. A fast device gets more repeats, since its
-/// operations are too short to even out their own noise.
+/// Here the warm-up counts as a repeat, since the median ignores one slow value. A fast device gets more repeats, since
+/// its operations are too short to even out their own noise.
 std::vector<Repeat> take_large_repeats(const std::function<Repeat(int)>& repeat) {
   std::vector<Repeat> repeats;
   double timed = repeats.emplace_back(repeat(0)).timing.wall;

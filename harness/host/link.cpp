@@ -51,7 +51,8 @@ std::optional<Link> link_between(PciPath ends, Moment moment) {
   return link;
 }
 
-/// Going up, functions pair off into links: a device or a switch's upstream port, and the port that it is plugged in.
+/// On the way to the host, each two functions form a link: a device or the upstream port of a switch, and the port
+/// that it is plugged in.
 std::optional<Link> narrowest_link(PciPath path, Moment moment) {
   std::optional<Link> narrowest;
   for (std::size_t lower = 0; lower < path.size(); lower += 2) {

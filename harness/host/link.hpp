@@ -17,7 +17,7 @@ struct LinkReport {
 
 // An integrated GPU may report a link that its transfers never cross: do not ask about one.
 
-/// The best that card and slot allow. It serves as a ceiling, so if it might be too low, no link is given.
+/// The best link that card and slot allow. It serves as a ceiling, so if it might be too low, no link is given.
 LinkReport best_link(const Card& card);
 
 /// The link at this moment. Cards slow it down when idle, so ask under load.

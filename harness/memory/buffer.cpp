@@ -76,7 +76,7 @@ Launch Buffer::copy_kernel(const Region& region, const cl::Buffer& target) const
   return range_copier(*this, target, {region.origin[0], region.size[0]});
 }
 
-// Any of the widths that the range allows, changing from one fill to the next.
+// The width changes from one fill to the next, among those that the range allows.
 std::size_t Buffer::fill_width(const Region& region, Pattern pattern) const {
   const auto choices = static_cast<std::uint32_t>(std::countr_zero(region.origin[0] | region.size[0] | 128U)) + 1;
   return std::size_t{1} << (pattern.round % choices);

@@ -16,8 +16,8 @@ class CommandBuffer : boost::noncopyable {
   /// The function that records a command, or null if there is none.
   static const char* recorder_of(Command command);
 
-  /// Takes the arguments of the command's enqueue, between the queue and the wait list. Each command waits for the
-  /// last.
+  /// Takes the arguments of the command's enqueue, between the queue and the wait list. Each recorded command waits
+  /// for the one before it.
   void record(Command command, auto... arguments) {
     require(has_svm_ || (command != Command::svm_copy && command != Command::svm_fill),
             "the device's command buffers take no copy or fill of SVM");

@@ -68,14 +68,14 @@ bool Destructors::all_run() const {
 
 Assertion all_destroyed(const Destructors& destructors) {
   if (destructors.all_run()) return {};
-  Assertion destroyed{"never destroyed",
-                      fmt::format("the destructor callback of {} did not run after the last release",
-                                  model::count_of(destructors.pending(), "memory object", "memory objects"))};
+  Assertion undestroyed{"never destroyed",
+                        fmt::format("the destructor callback of {} did not run after the last release",
+                                    model::count_of(destructors.pending(), "memory object", "memory objects"))};
   // The bindings release in their destructors, which drop the error.
   const std::string release = "clReleaseMemObject";
   if (const std::string call = device::last_failed_call(release); call != release)
-    destroyed.failure.detail += "\nthe driver refused " + call;
-  return destroyed;
+    undestroyed.failure.detail += "\nthe driver refused " + call;
+  return undestroyed;
 }
 
 Assertion none_destroyed(const Destructors& destructors, int watched) {

@@ -23,7 +23,7 @@ struct Gauge : host::MemoryCounter {
 /// The best counter of the device's memory, where there is one, and then the process's resident set.
 std::vector<Gauge> usage_gauges();
 
-/// Whether one of them shows the memory that the device uses.
+/// Whether one of those counters shows the memory that the device uses.
 bool has_device_counter();
 
 /// Ends the check as inconclusive, since no counter saw a buffer.

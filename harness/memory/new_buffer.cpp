@@ -11,7 +11,7 @@ namespace {
 
 constexpr auto kBytes = static_cast<std::int64_t>(NewBuffer::kSize);
 
-/// What writes and copies read from. Touching this much memory is dear, so the checks of a worker share it.
+/// What writes and copies read from. Touching this much memory is slow, so the checks of a worker share it.
 struct Sources {
   Sources() {
     page_marker(buffer, buffer.size).enqueue();
@@ -59,7 +59,7 @@ bool follow(WatchedBuffer& watched) {
   return !best.is_disturbed && (best.grew_at || !watched.growths.back().is_disturbed);
 }
 
-/// A dear first use shows that memory was taken then. A cheap one shows nothing: allocating may be cheap too.
+/// A slow first use shows that memory was taken then. A quick one shows nothing, since allocating may be quick too.
 void record_allocation_by_timing(Origin origin, Command use) {
   if (!job().may_time()) hindered("no memory counter saw the buffer, and --no-timing rules out the clock");
   const double ratio = first_use_ratio(origin, use);

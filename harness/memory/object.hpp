@@ -60,12 +60,12 @@ class Object {
   Storage storage() const { return storage_of(kind); }
   Region whole() const { return {{}, shape}; }
 
-  /// A region that touches no edge, but for those of an axis with no room for that.
+  /// A region that touches no edge of the object. An axis that is too short for that is taken whole.
   Region inside() const;
 
   Triple in_bytes(const Triple& elements) const { return {elements[0] * element_size, elements[1], elements[2]}; }
 
-  /// Whether it is a row of bytes. A region's position is then its offset, and else 0.
+  /// Whether it is one row of bytes, and no image. The position of a region is then its offset. In an image it is 0.
   bool is_linear() const { return storage() != Storage::image; }
   std::size_t position_of(const Region& region) const { return is_linear() ? region.origin[0] : 0; }
 
@@ -118,7 +118,7 @@ class Object {
   std::size_t row_pitch_ = 0;
 };
 
-/// For the memory behind CL_MEM_USE_HOST_PTR, which must live until the driver destroys the object.
+/// Holds a share of `memory` until the driver destroys the object, as CL_MEM_USE_HOST_PTR demands.
 void keep_until_destroyed(cl::Memory& object, std::shared_ptr<void> memory);
 
 }  // namespace clgate::memory

@@ -172,8 +172,8 @@ Assertion Read::is_right(std::optional<Range> changed) {
   const auto written = [](ConstBytes all) { return std::ssize(all) - std::ranges::count(all, std::byte{0}); };
   if (target_ && !rows_.empty() && written(target_->bytes()) != written(rows_))
     return {"host bytes beyond the range changed", "a read wrote to the padding between the host's rows or slices"};
-  const Assertion is_intact = source_.matches(seen, region_, changed);
-  return is_intact && target_ ? target_->guards_hold() : is_intact;
+  const Assertion has_arrived = source_.matches(seen, region_, changed);
+  return has_arrived && target_ ? target_->guards_hold() : has_arrived;
 }
 
 void Read::unmap(Sync sync) {

@@ -52,7 +52,7 @@ class Write {
   /// Overwrites the source, if that is host memory. It makes no OpenCL call.
   void reuse_source() const;
 
-  /// Readies the very same command to run again: a copy gets new data, and the others repeat theirs.
+  /// Prepares the same command to run again. A copy gets new data, and any other command repeats its data.
   void renew();
 
  private:

@@ -16,8 +16,7 @@
 namespace clgate::memory {
 namespace {
 
-using sequence::Id;
-using sequence::Op;
+using sequence::CommandSpec, sequence::Id, sequence::Op, sequence::PlannedCall, sequence::Size, sequence::SyncStep;
 
 cl::Kernel kernel_for(Op op) {
   return session().kernel("sequence", op == Op::stamp ? "sequence_stamp" : "sequence_increment");
@@ -35,11 +34,6 @@ auto checked(const auto& step) {
 }
 
 class OpenClDriver : public sequence::Driver {
-  using Call = sequence::Call;
-  using CommandSpec = sequence::CommandSpec;
-  using Size = sequence::Size;
-  using Sync = sequence::Sync;
-
  public:
   explicit OpenClDriver(const sequence::Plan& plan) {
     queues_.reserve(plan.queues.size());
@@ -70,11 +64,11 @@ class OpenClDriver : public sequence::Driver {
 
   void protect(std::uint8_t* address) override { pages_at(address)->make_read_only(); }
 
-  std::uint8_t* call(const Call& call, std::uint8_t* host) override {
+  std::uint8_t* call(const PlannedCall& call, std::uint8_t* host) override {
     return checked([&] { return is_enqueued(call.command.op) ? issue(call, host) : manage(call, host); });
   }
 
-  void sync(const Sync& sync) override {
+  void sync(const SyncStep& sync) override {
     checked([&] { wait_or_signal(sync); });
   }
 
@@ -85,25 +79,25 @@ class OpenClDriver : public sequence::Driver {
  private:
   std::shared_ptr<os::Pages> pages_at(std::uint8_t* address) { return std::prev(pages_.upper_bound(address))->second; }
 
-  void wait_or_signal(const Sync& sync) {
+  void wait_or_signal(const SyncStep& sync) {
     switch (sync.kind) {
-      case Sync::Kind::flush: queues_.at(sync.id).flush(); break;
-      case Sync::Kind::mark: queues_.at(sync.id).enqueueMarkerWithWaitList(); break;
-      case Sync::Kind::finish: queues_.at(sync.id).finish(); break;
-      case Sync::Kind::wait: events_.at(sync.id).wait(); break;
-      case Sync::Kind::make_user_event:
+      case SyncStep::Kind::flush: queues_.at(sync.id).flush(); break;
+      case SyncStep::Kind::mark: queues_.at(sync.id).enqueueMarkerWithWaitList(); break;
+      case SyncStep::Kind::finish: queues_.at(sync.id).finish(); break;
+      case SyncStep::Kind::wait: events_.at(sync.id).wait(); break;
+      case SyncStep::Kind::make_user_event:
         user_events_[sync.id] = cl::UserEvent(session().context());
         unset_user_events_.insert(sync.id);
         break;
-      case Sync::Kind::set_user_event:
+      case SyncStep::Kind::set_user_event:
         unset_user_events_.erase(sync.id);
         user_events_.at(sync.id).setStatus(CL_COMPLETE);
         break;
-      case Sync::Kind::pause: break;
+      case SyncStep::Kind::pause: break;
     }
   }
 
-  std::uint8_t* manage(const Call& call, std::uint8_t* host) {
+  std::uint8_t* manage(const PlannedCall& call, std::uint8_t* host) {
     const CommandSpec& command = call.command;
     if (command.op == Op::release) {
       buffers_.erase(call.buffer);
@@ -132,7 +126,7 @@ class OpenClDriver : public sequence::Driver {
     return {buffers_.at(buffer)(), nullptr, layout, kind};
   }
 
-  std::uint8_t* issue(const Call& call, std::uint8_t* host) {
+  std::uint8_t* issue(const PlannedCall& call, std::uint8_t* host) {
     const CommandSpec& command = call.command;
     const CommandInfo info = call.info();
     Events waits(call.waits.size());
@@ -156,8 +150,7 @@ class OpenClDriver : public sequence::Driver {
       operands.launch = {kernel_with_arguments(command), command.size, sequence::kWorkGroupSize};
     if (command.op == Op::migrate && allocations_.contains(call.buffer))
       operands.size = allocations_.at(call.buffer).shape;
-    const memory::Call how{queues_.at(command.queue), blocks(command), &waits,
-                           command.event ? &events_[command.id] : nullptr};
+    const Call how{queues_.at(command.queue), blocks(command), &waits, command.event ? &events_[command.id] : nullptr};
     const Operand mapped = enqueue(info.value, operands, how);
     if (command.op == Op::free) allocations_.at(call.buffer).disown();
     return static_cast<std::uint8_t*>(mapped.pointer);

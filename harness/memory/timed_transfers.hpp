@@ -11,7 +11,7 @@ inline constexpr const char* kDidNotArrive = "the data did not arrive";
 /// Whether the host copies what a read or a write moves. Memory that is not pinned goes through a staging copy.
 inline bool is_host_bound(HostSide side) { return job().device.unified_memory || side != HostSide::pinned; }
 
-/// Only the timed span.
+/// These two only time the transfer. They neither prepare data nor verify it.
 Timing time_read(const Buffer& buffer, Range range, Bytes target, cl_bool blocking);
 Timing time_write(const Buffer& buffer, ConstBytes source, cl_bool blocking);
 

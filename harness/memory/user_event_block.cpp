@@ -9,7 +9,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Halved whenever it runs out, so that a driver which always blocks does not make every check slow.
+/// This limit is halved whenever it runs out, so that a driver which always blocks does not make every check slow.
 std::chrono::milliseconds usual_limit = 1000ms;
 
 void note_blocked_call() {

@@ -25,7 +25,8 @@ class UserEventBlock {
   /// A wait list of this event alone.
   const Events* list() const { return &list_; }
 
-  /// True from just before the event is set. So whatever was seen before a false answer happened while it still held.
+  /// Turns true just before the event is set. If it is false, all that was seen so far happened while commands were
+  /// held.
   bool is_open() const { return open_; }
 
   void open();

@@ -57,8 +57,8 @@ using namespace std::chrono_literals;
   give_up(launch);
 }
 
-/// The child dies with its parent, but what a driver forks from it does not. So this waits in the child's group, which
-/// keeps the group's number from being reused, and takes it down.
+/// The child dies with its parent, but what a driver forks from it does not. So this process kills the child's group
+/// when the parent dies. It waits inside the group, which keeps the group's number from being reused.
 [[noreturn]] void guard(pid_t group, pid_t parent) {
   sigset_t all;
   ::sigfillset(&all);

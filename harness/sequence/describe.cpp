@@ -35,7 +35,7 @@ std::string amount_of(const CommandSpec& command) {
   return fmt::format("{} x {} x {} pixels", command.size / kPixelSize, command.rows, command.slices);
 }
 
-std::string action(const Call& call) {
+std::string action(const PlannedCall& call) {
   const CommandSpec& command = call.command;
   const std::string object = fmt::format("{} {}", noun_of(call.kind), call.buffer);
   const std::string amount = amount_of(command);
@@ -62,7 +62,7 @@ std::string action(const Call& call) {
   }
 }
 
-std::vector<std::string> details(const Call& call, const std::vector<Queue>& queues) {
+std::vector<std::string> details(const PlannedCall& call, const std::vector<Queue>& queues) {
   const CommandSpec& command = call.command;
   const Queue& queue = queues.at(command.queue);
   const bool enqueued = is_enqueued(command.op);
@@ -84,12 +84,12 @@ std::vector<std::string> details(const Call& call, const std::vector<Queue>& que
   return found;
 }
 
-std::string describe(const Sync& sync) {
+std::string describe(const SyncStep& sync) {
   switch (sync.kind) {
-    case Sync::Kind::flush: return fmt::format("   flush queue {}", sync.id);
-    case Sync::Kind::finish: return fmt::format("   finish queue {}", sync.id);
-    case Sync::Kind::wait: return fmt::format("   wait for the event of {}", sync.id);
-    case Sync::Kind::set_user_event: return fmt::format("   complete the user event of {}", sync.id);
+    case SyncStep::Kind::flush: return fmt::format("   flush queue {}", sync.id);
+    case SyncStep::Kind::finish: return fmt::format("   finish queue {}", sync.id);
+    case SyncStep::Kind::wait: return fmt::format("   wait for the event of {}", sync.id);
+    case SyncStep::Kind::set_user_event: return fmt::format("   complete the user event of {}", sync.id);
     default: return "";
   }
 }
@@ -125,7 +125,7 @@ Flags flags_of(const CommandSpec& command) {
   return command.op == Op::create ? of(command.placement) | of(command.access) : Flags{"0"};
 }
 
-std::string describe(const Call& call, const std::vector<Queue>& queues) {
+std::string describe(const PlannedCall& call, const std::vector<Queue>& queues) {
   const std::string line = fmt::format("{}. {}", call.command.id, action(call));
   const std::string more = model::join(details(call, queues), ", ");
   return fmt::format("{}{}", line, more.empty() ? "" : fmt::format(" ({})", more));
@@ -134,8 +134,8 @@ std::string describe(const Call& call, const std::vector<Queue>& queues) {
 std::vector<std::string> steps_of(const Sequence& sequence, const Capabilities& capabilities) {
   std::vector<std::string> lines;
   for (const Step& step : plan_of(sequence, capabilities).steps) {
-    if (const auto* sync = std::get_if<Sync>(&step)) lines.push_back(describe(*sync));
-    const auto* call = std::get_if<Call>(&step);
+    if (const auto* sync = std::get_if<SyncStep>(&step)) lines.push_back(describe(*sync));
+    const auto* call = std::get_if<PlannedCall>(&step);
     if (call == nullptr) continue;
     if (call->command.id > sequence.commands.back().id) break;  // the rest only tidies up
     lines.push_back(describe(*call, sequence.queues));

@@ -8,7 +8,7 @@
 namespace clgate::sequence {
 
 /// Such as "3. read 64 bytes at offset 8 of buffer 1 (non-blocking, with an event)".
-std::string describe(const Call& call, const std::vector<Queue>& queues);
+std::string describe(const PlannedCall& call, const std::vector<Queue>& queues);
 
 /// A line for each command, and an indented one for each wait between them.
 std::vector<std::string> steps_of(const Sequence& sequence, const Capabilities& capabilities);

@@ -16,7 +16,7 @@ class Execution {
 
   std::optional<model::Observation> run(const Plan& plan) {
     try {
-      for (const HostBlock& block : plan.blocks) allocate(block);
+      for (const PlannedBlock& block : plan.blocks) allocate(block);
       for (const Step& step : plan.steps) std::visit(*this, step);
     } catch (model::Observation& ending) {
       if (ending.outcome != model::Outcome::violated) throw;
@@ -26,7 +26,7 @@ class Execution {
     return failure_;
   }
 
-  void operator()(const Call& call) {
+  void operator()(const PlannedCall& call) {
     const CommandSpec& command = call.command;
     last_call_ = command.id;
     if (does(command.op, model::Action::fill)) {
@@ -42,8 +42,8 @@ class Execution {
     }
   }
 
-  void operator()(const Sync& sync) {
-    if (sync.kind != Sync::Kind::pause) return driver_.sync(sync);
+  void operator()(const SyncStep& sync) {
+    if (sync.kind != SyncStep::Kind::pause) return driver_.sync(sync);
     std::this_thread::sleep_for(std::chrono::microseconds(sync.id));
   }
 
@@ -80,7 +80,7 @@ class Execution {
   }
 
  private:
-  void allocate(const HostBlock& block) {
+  void allocate(const PlannedBlock& block) {
     // A page before the block, and enough after it, hold the guards.
     const Size size = (2 * kPageSize + block.misalignment + block.size + kGuardSize - 1) / kPageSize * kPageSize;
     std::uint8_t* start = driver_.allocate(size, block.kind) + kPageSize + block.misalignment;
@@ -95,7 +95,7 @@ class Execution {
   }
 
   Driver& driver_;
-  std::map<Id, HostBlock> blocks_;
+  std::map<Id, PlannedBlock> blocks_;
   std::map<Id, std::uint8_t*> memory_;
   std::optional<model::Observation> failure_;
   Id last_call_ = 0;

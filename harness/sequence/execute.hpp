@@ -22,10 +22,10 @@ class Driver {
 
   /// `host` is the call's host pointer, a fill's pattern or pixel (valid only during the call) or the pointer to unmap.
   /// Returns the pointer that a map gives, else null.
-  virtual std::uint8_t* call(const Call& call, std::uint8_t* host) = 0;
+  virtual std::uint8_t* call(const PlannedCall& call, std::uint8_t* host) = 0;
 
   /// execute() makes each pause itself.
-  virtual void sync(const Sync& sync) = 0;
+  virtual void sync(const SyncStep& sync) = 0;
 
   /// Whether the command's event says CL_COMPLETE, without waiting.
   virtual bool is_complete(Id command) = 0;

@@ -11,7 +11,8 @@
 namespace clgate::sequence {
 namespace {
 
-auto flags_of(const CommandSpec& command, const Queue& queue) {
+/// The features that a command either has or lacks, each with whether this one has it.
+auto switches_of(const CommandSpec& command, const Queue& queue) {
   const bool enqueued = is_enqueued(command.op);
   const Layout host = command.other.with_pitches(command.box());
   const auto has_default = [](const Layout& layout) { return layout.row_pitch == 0 || layout.slice_pitch == 0; };
@@ -59,7 +60,7 @@ Features feature_names() {
                 "on-unaligned-host", "padding-past-end"});
   for (const model::ObjectKindInfo& kind : model::kObjectKinds) add_features_of(kind.value, names);
   for (const char* op : names_of(Op{})) names.insert(op);
-  for (const auto& flag : flags_of({}, {})) names.insert(flag.first);
+  for (const auto& [name, present] : switches_of({}, {})) names.insert(name);
   for_each_choice({}, [&](auto choice) {
     const auto values = names_of(choice);
     names.insert(values.begin() + 1, values.end());
@@ -69,7 +70,7 @@ Features feature_names() {
 
 Features features_of(const CommandSpec& command, const Queue& queue) {
   Features features{model::name_of(command.op)};
-  for (const auto& [name, present] : flags_of(command, queue)) {
+  for (const auto& [name, present] : switches_of(command, queue)) {
     if (present) features.insert(name);
   }
   for_each_choice(command, [&](auto choice) {

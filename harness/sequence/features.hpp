@@ -49,7 +49,7 @@ Features feature_names();
 /// The command's op and each way in which it is not the plainest of its kind.
 Features features_of(const CommandSpec& command, const Queue& queue);
 
-/// Adds those of a command on such an object, such as "on-svm" and "on-fine-svm".
+/// Adds the features of a command on such an object, such as "on-svm" and "on-fine-svm".
 void add_features_of(ObjectKind kind, Features& features);
 
 /// The first entry of `left_out`, such as "fill+on-sub-buffer", all of whose parts are among `features`; else null.

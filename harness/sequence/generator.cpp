@@ -74,7 +74,7 @@ class Generator {
   Id any_buffer() { return random_.element(rules_.buffers()).first; }
   Size size_of(Id buffer) const { return rules_.extent(buffer).size; }
 
-  /// At, just beside or well beyond a power of two.
+  /// A size at, just beside or well beyond a power of two.
   Size near_power_of_two(Size least_bits, Size most_bits) {
     const Size power = Size{1} << random_.between(least_bits, most_bits);
     switch (random_.between(0, 5)) {
@@ -129,7 +129,7 @@ class Generator {
     add_on_whole(draft(random_.pick({Op::write, Op::write, Op::fill, Op::stamp}), sequence_.commands.back().id));
   }
 
-  /// Often the kind of the object before it, so that there is one to copy from.
+  /// Often repeats the kind of an earlier object, so that there is one to copy from.
   void choose_kind(CommandSpec& command) {
     const bool repeats = !rules_.buffers().empty() && random_.chance(40);
     command.kind = repeats ? rules_.kind(any_buffer()) : random_.element(capabilities_.kinds);
@@ -165,7 +165,7 @@ class Generator {
                                   : Op::fill_image;
   }
 
-  /// For a map of an image, that is its first row.
+  /// Adds the command over all of its object. A map of an image covers only the first row.
   bool add_on_whole(CommandSpec command) {
     command.op = op_for_objects(command);
     command.size = size_of(command.buffer);
@@ -194,7 +194,8 @@ class Generator {
       choose_range(command);
     }
     if (!add(command) || can_only_look(op)) return;
-    // Look soon, before later commands bury the evidence; through the parent too, as errors of origin cancel out.
+    // A read follows soon, before later commands overwrite a wrong result. Half of the reads go through the parent,
+    // since a wrong origin cancels out if one sub-buffer is both written and read.
     if (random_.chance(35)) observe(random_.chance(50) ? buffer : rules_.extent(buffer).root);
   }
 

@@ -87,7 +87,7 @@ class Model {
                                     : is_write(command.op) && blocks(command);
   }
 
-  Call call_of(const CommandSpec& command, Id buffer) const {
+  PlannedCall call_of(const CommandSpec& command, Id buffer) const {
     return {command,
             buffer,
             {},

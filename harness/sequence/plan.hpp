@@ -18,14 +18,14 @@ inline constexpr Size kGuardSize = 64;
 inline constexpr std::uint8_t kGuardByte = 0xa5;
 
 /// Host memory that starts `misalignment` bytes into a page, with guard bytes on both sides.
-struct HostBlock {
+struct PlannedBlock {
   Id id = 0;
   Size size = 0;
   Size misalignment = 0;
   HostMemory kind = HostMemory::heap;
 };
 
-struct Call {
+struct PlannedCall {
   CommandSpec command;
   Id buffer = 0;          ///< what it acts on: as in the command, but for unmap the mapped buffer
   std::vector<Id> waits;  ///< the events of these commands; a gated command also waits for its own user event
@@ -36,7 +36,7 @@ struct Call {
   model::CommandInfo info() const { return *info_of(command.op, kind); }
 };
 
-struct Sync {
+struct SyncStep {
   enum class Kind {
     flush,            ///< the queue `id`
     mark,             ///< the queue `id`, with a marker
@@ -73,12 +73,12 @@ struct ExpectHeld {
   Id command = 0;
 };
 
-using Step = std::variant<Call, Sync, Store, ExpectBytes, ExpectGuards, ExpectHeld>;
+using Step = std::variant<PlannedCall, SyncStep, Store, ExpectBytes, ExpectGuards, ExpectHeld>;
 
 struct Plan {
   std::vector<Queue> queues;
-  std::vector<HostBlock> blocks;  ///< all made before the first step and kept beyond the last
-  std::vector<Step> steps;        ///< they end with every queue finished and every buffer released
+  std::vector<PlannedBlock> blocks;  ///< all made before the first step and kept beyond the last
+  std::vector<Step> steps;           ///< they end with every queue finished and every buffer released
 };
 
 /// Works out the waits that the sequence needs and the bytes that it must deliver. Throws Error if it is invalid.

@@ -111,7 +111,7 @@ const char* form_of(model::Command command) {
 
 const char* kernel_name(Op op) { return op == Op::stamp ? "stamp" : "increment"; }
 
-std::string filled_in(const char* form, const Call& call) {
+std::string filled_in(const char* form, const PlannedCall& call) {
   const CommandSpec& command = call.command;
   // The calls of images count pixels, and take the slices of a 1D array as its rows.
   const auto triple = [&](model::Triple bytes, ObjectKind kind) {
@@ -138,7 +138,7 @@ std::string filled_in(const char* form, const Call& call) {
 }
 
 /// The last three arguments of every enqueue.
-std::string events(const Call& call) {
+std::string events(const PlannedCall& call) {
   std::vector<std::string> waits;
   waits.reserve(call.waits.size() + 1);
   for (const Id id : call.waits) waits.push_back(fmt::format("event{}", id));
@@ -160,7 +160,7 @@ class Writer {
     return text_;
   }
 
-  void operator()(const Call& call) {
+  void operator()(const PlannedCall& call) {
     const CommandSpec& command = call.command;
     if (command.id <= last_id_) line("/* {} */", describe(call, plan_.queues));
     if (command.event) line("cl_event event{};", command.id);
@@ -173,23 +173,24 @@ class Writer {
     if (is_allocation && call.kind != ObjectKind::svm_system) line("CHECK_ALLOCATED(buffer{});", command.id);
   }
 
-  void operator()(const Sync& sync) {
+  void operator()(const SyncStep& sync) {
     switch (sync.kind) {
-      case Sync::Kind::flush: return line("CHECK(clFlush(queue{}));", sync.id);
-      case Sync::Kind::mark: return line("CHECK(clEnqueueMarkerWithWaitList(queue{}, 0, NULL, NULL));", sync.id);
-      case Sync::Kind::finish: return line("CHECK(clFinish(queue{}));", sync.id);
-      case Sync::Kind::wait: return line("CHECK(clWaitForEvents(1, &event{}));", sync.id);
-      case Sync::Kind::make_user_event: return line("cl_event gate{} = clCreateUserEvent(context, &error);", sync.id);
-      case Sync::Kind::set_user_event: return line("CHECK(clSetUserEventStatus(gate{}, CL_COMPLETE));", sync.id);
+      case SyncStep::Kind::flush: return line("CHECK(clFlush(queue{}));", sync.id);
+      case SyncStep::Kind::mark: return line("CHECK(clEnqueueMarkerWithWaitList(queue{}, 0, NULL, NULL));", sync.id);
+      case SyncStep::Kind::finish: return line("CHECK(clFinish(queue{}));", sync.id);
+      case SyncStep::Kind::wait: return line("CHECK(clWaitForEvents(1, &event{}));", sync.id);
+      case SyncStep::Kind::make_user_event:
+        return line("cl_event gate{} = clCreateUserEvent(context, &error);", sync.id);
+      case SyncStep::Kind::set_user_event: return line("CHECK(clSetUserEventStatus(gate{}, CL_COMPLETE));", sync.id);
       // Far longer than in the plan: a first command can be slow, and here time is cheap.
-      case Sync::Kind::pause: return line("usleep({});", sync.id * 500);
+      case SyncStep::Kind::pause: return line("usleep({});", sync.id * 500);
     }
   }
 
   void operator()(const Store& step) {
     line("store({}{}, {}, {});", memory(step.memory), step.offset == 0 ? "" : fmt::format(" + {}", step.offset),
          step.run.size, step.run.seed);
-    if (const HostBlock* host = block(step.memory); host != nullptr && host->kind == HostMemory::read_only)
+    if (const PlannedBlock* host = block(step.memory); host != nullptr && host->kind == HostMemory::read_only)
       line("make_read_only(host{}, {}, {});", host->id, host->size, host->misalignment);
   }
 
@@ -215,8 +216,8 @@ class Writer {
     if (text_.ends_with("&error);\n")) text_ += "  CHECK(error);\n";
   }
 
-  const HostBlock* block(Id id) const {
-    const auto found = std::ranges::find(plan_.blocks, id, &HostBlock::id);
+  const PlannedBlock* block(Id id) const {
+    const auto found = std::ranges::find(plan_.blocks, id, &PlannedBlock::id);
     return found == plan_.blocks.end() ? nullptr : &*found;
   }
 
@@ -232,21 +233,21 @@ class Writer {
       if (std::ranges::count(sequence.commands, op, &CommandSpec::op) == 0) continue;
       line("cl_kernel {0} = build_kernel(kernels, \"sequence_{0}\");", kernel_name(op));
     }
-    for (const HostBlock& host : plan_.blocks) {
+    for (const PlannedBlock& host : plan_.blocks) {
       line("unsigned char *host{} = host_memory({}, {}, {});", host.id, host.size, host.misalignment,
            host.kind == HostMemory::pinned ? "queue0" : "NULL");
     }
     text_ += '\n';
   }
 
-  void release(const Call& call) {
+  void release(const PlannedCall& call) {
     const Storage storage = storage_of(call.kind);
     if (storage == Storage::usm) return line("CHECK(EXTENSION(clMemFreeINTEL)(context, buffer{}));", call.buffer);
     if (storage != Storage::svm) return line("CHECK(clReleaseMemObject(buffer{}));", call.buffer);
     if (call.kind != ObjectKind::svm_system) line("clSVMFree(context, buffer{});", call.buffer);
   }
 
-  void set_arguments(const Call& call) {
+  void set_arguments(const PlannedCall& call) {
     const CommandSpec& command = call.command;
     const char* kernel = kernel_name(command.op);
     const auto pass = [&](int index, ObjectKind kind, Id buffer) {
@@ -263,7 +264,7 @@ class Writer {
     line("ARGUMENT({}, 4, cl_uint, {});", kernel, command.other.offset);
   }
 
-  void enqueue(const Call& call) {
+  void enqueue(const PlannedCall& call) {
     const CommandSpec& command = call.command;
     const std::string_view name = call.info().function;
     const std::string function = name.ends_with("INTEL") ? fmt::format("EXTENSION({})", name) : std::string(name);

@@ -42,7 +42,7 @@ class Rules {
   /// Records the command if there is no objection.
   bool admit(const CommandSpec& command);
 
-  /// Those of features_of(), and those that depend on its buffers.
+  /// The command's features from features_of(), and those that depend on its buffers.
   Features features(const CommandSpec& command) const;
 
   const std::map<Id, Buffer>& buffers() const { return buffers_; }         ///< not yet released
@@ -54,15 +54,16 @@ class Rules {
   Layout placed(Id buffer, Layout layout) const;
 
  private:
+  // Each function named to_... gives the objection to one aspect of a command, or an empty one.
   std::string_view to_creation(const CommandSpec& command) const;
   std::string_view to_kinds(const CommandSpec& command) const;
-  CommandSpec as_range(CommandSpec map) const;
   std::string_view to_form(const CommandSpec& command) const;
   std::string_view to_operands(const CommandSpec& command) const;
   std::string_view to_use(const CommandSpec& command, Id buffer, const Layout& layout, bool writes) const;
   std::string_view to_source(const CommandSpec& command) const;
   std::string_view to_map(const CommandSpec& command) const;
   std::string_view to_unmap(const CommandSpec& command) const;
+  CommandSpec as_range(CommandSpec map) const;
   bool is_mapped(Id buffer, bool for_writing_only) const;
 
   Capabilities capabilities_;

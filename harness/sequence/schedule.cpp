@@ -17,7 +17,7 @@ bool conflict(const std::vector<Use>& some, const std::vector<Use>& others) {
 
 }  // namespace
 
-void Schedule::enqueue(Call call, std::vector<Use> uses, std::vector<Step> checks) {
+void Schedule::enqueue(PlannedCall call, std::vector<Use> uses, std::vector<Step> checks) {
   const CommandSpec command = call.command;
   Pending next{command, std::move(uses), std::move(checks), {}};
   order_after_conflicts(call, next);
@@ -27,7 +27,7 @@ void Schedule::enqueue(Call call, std::vector<Use> uses, std::vector<Step> check
 
   if (blocks(command)) set_user_events();
   if (command.gated) {
-    steps_.emplace_back(Sync{Sync::Kind::make_user_event, command.id});
+    steps_.emplace_back(SyncStep{SyncStep::Kind::make_user_event, command.id});
     unset_user_events_.insert(command.id);
   }
   steps_.emplace_back(std::move(call));
@@ -37,14 +37,14 @@ void Schedule::enqueue(Call call, std::vector<Use> uses, std::vector<Step> check
   if (blocks(command) && !is_write(command.op)) complete(command.id);
 }
 
-void Schedule::order_after_conflicts(Call& call, Pending& next) {
+void Schedule::order_after_conflicts(PlannedCall& call, Pending& next) {
   const CommandSpec& command = next.command;
   std::vector<Id> conflicts;
   for (const auto& [id, earlier] : pending_) {
     if (earlier.command.queue == command.queue && !queues_[command.queue].out_of_order) follow(id, next);
     if (conflict(earlier.uses, next.uses)) conflicts.push_back(id);
   }
-  // Latest first, since waiting for that one often covers the rest.
+  // The latest comes first, since waiting for that one often covers the rest.
   std::ranges::reverse(conflicts);
   for (const Id id : conflicts) {
     if (!pending_.contains(id) || next.after.contains(id)) continue;
@@ -56,13 +56,13 @@ void Schedule::order_after_conflicts(Call& call, Pending& next) {
   }
 }
 
-void Schedule::add_wait(Id id, Call& call, Pending& next) {
+void Schedule::add_wait(Id id, PlannedCall& call, Pending& next) {
   if (std::ranges::count(call.waits, id) > 0) return;
   call.waits.push_back(id);
   if (!pending_.contains(id)) return;
   follow(id, next);
   const Id queue = pending_.at(id).command.queue;
-  if (queue != next.command.queue) steps_.emplace_back(Sync{Sync::Kind::flush, queue});
+  if (queue != next.command.queue) steps_.emplace_back(SyncStep{SyncStep::Kind::flush, queue});
 }
 
 void Schedule::follow(Id id, Pending& next) const {
@@ -76,7 +76,7 @@ void Schedule::await(Id id, Ordering how) {
   const CommandSpec& command = pending_.at(id).command;
   if (how == Ordering::finish || !command.event) return finish(command.queue);
   set_user_events();
-  steps_.emplace_back(Sync{Sync::Kind::wait, id});
+  steps_.emplace_back(SyncStep{SyncStep::Kind::wait, id});
   complete(id);
 }
 
@@ -98,20 +98,20 @@ void Schedule::set_user_events() {
     checks.emplace_back(ExpectHeld{id});
     queues.insert(pending.command.queue);
   }
-  for (const Id queue : queues) steps_.emplace_back(Sync{Sync::Kind::flush, queue});
-  if (!checks.empty()) steps_.emplace_back(Sync{Sync::Kind::pause, kPauseMicroseconds});
+  for (const Id queue : queues) steps_.emplace_back(SyncStep{SyncStep::Kind::flush, queue});
+  if (!checks.empty()) steps_.emplace_back(SyncStep{SyncStep::Kind::pause, kPauseMicroseconds});
   steps_.insert(steps_.end(), checks.begin(), checks.end());
-  // Latest first, so that a command that ignores an earlier one overtakes it.
+  // The latest is set first, so that a command which fails to wait for an earlier one overtakes it.
   for (auto id = unset_user_events_.rbegin(); id != unset_user_events_.rend(); ++id) {
-    steps_.emplace_back(Sync{Sync::Kind::set_user_event, *id});
+    steps_.emplace_back(SyncStep{SyncStep::Kind::set_user_event, *id});
   }
   unset_user_events_.clear();
 }
 
 void Schedule::finish(Id queue) {
   set_user_events();
-  if (marks_before_finish_) steps_.emplace_back(Sync{Sync::Kind::mark, queue});
-  steps_.emplace_back(Sync{Sync::Kind::finish, queue});
+  if (marks_before_finish_) steps_.emplace_back(SyncStep{SyncStep::Kind::mark, queue});
+  steps_.emplace_back(SyncStep{SyncStep::Kind::finish, queue});
   std::vector<Id> finished;
   for (const auto& [id, pending] : pending_) {
     if (pending.command.queue == queue) finished.push_back(id);

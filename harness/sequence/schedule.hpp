@@ -9,6 +9,7 @@
 
 namespace clgate::sequence {
 
+/// The bytes that a command uses. Two uses may overlap in time only if neither is exclusive.
 struct Use {
   Extent extent;
   bool exclusive = false;
@@ -21,12 +22,12 @@ class Schedule {
       : queues_(std::move(queues)), steps_(steps), marks_before_finish_(marks_before_finish) {}
 
   /// `checks` are appended at the first point where the host knows that the call has completed.
-  void enqueue(Call call, std::vector<Use> uses, std::vector<Step> checks);
+  void enqueue(PlannedCall call, std::vector<Use> uses, std::vector<Step> checks);
 
   /// Makes the host wait for the command, unless it is known to be complete.
   void await(Id id, Ordering how);
 
-  /// The same for every command that uses these bytes.
+  /// Makes the host wait for every command that uses these bytes.
   void await_users(const Extent& extent);
 
   void finish(Id queue);
@@ -39,8 +40,8 @@ class Schedule {
     std::set<Id> after;  ///< all that must complete first, directly or not
   };
 
-  void order_after_conflicts(Call& call, Pending& next);
-  void add_wait(Id id, Call& call, Pending& next);
+  void order_after_conflicts(PlannedCall& call, Pending& next);
+  void add_wait(Id id, PlannedCall& call, Pending& next);
   void follow(Id id, Pending& next) const;
   void set_user_events();
   void complete(Id id);

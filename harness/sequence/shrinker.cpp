@@ -11,7 +11,7 @@
 namespace clgate::sequence {
 namespace {
 
-/// Every accepted change lowers this, so shrinking ends.
+/// How complex a sequence is. Every accepted change lowers this, so shrinking ends.
 auto cost_of(const Sequence& sequence) {
   Size oddity = sequence.queues.size();
   Size numbers = 0;
@@ -41,7 +41,7 @@ void redirect(Sequence& sequence, Id after, Id from, Id to, Size shift) {
   }
 }
 
-/// No plain range or buffer reaches beyond `limit`.
+/// Cuts every plain range and buffer, so that none reaches beyond `limit`.
 Sequence confined(Sequence sequence, Size limit) {
   for (CommandSpec& command : sequence.commands) {
     if (has_box(command) || is_of_image(command.op)) continue;
@@ -53,7 +53,7 @@ Sequence confined(Sequence sequence, Size limit) {
   return sequence;
 }
 
-/// No command on an image reaches beyond `limit`, so that the images can shrink next.
+/// Cuts every command on an image down to `limit`, so that the images can shrink next.
 Sequence with_small_boxes(Sequence sequence, const model::Triple& limit) {
   for (CommandSpec& command : sequence.commands) {
     if (!is_of_image(command.op)) continue;
@@ -104,7 +104,7 @@ class Shrinker {
     return true;
   }
 
-  /// The same, without the commands that a change has made invalid.
+  /// Attempts the candidate without the commands that a change has made invalid.
   bool attempt_repaired(Sequence candidate) {
     Rules rules(capabilities_, candidate.queues);
     std::erase_if(candidate.commands, [&](const CommandSpec& command) { return !rules.admit(tidied(command)); });
@@ -188,7 +188,7 @@ class Shrinker {
     }
   }
 
-  /// A plain read or write of the same span, where the way that the data travels does not matter.
+  /// Puts a plain read or write of the same span in the command's place, in case the bug does not need that command.
   void simplify_op(std::size_t index) {
     const CommandSpec old = best_.commands[index];
     if (!is_enqueued(old.op) || old.op == Op::unmap || is_of_whole(old.op)) return;

@@ -35,7 +35,7 @@ class FakeDriver final : public Driver {
   void protect(std::uint8_t*) override {}
   bool is_complete(Id command) override { return !jobs_.contains(command); }
 
-  std::uint8_t* call(const Call& call, std::uint8_t* host) override {
+  std::uint8_t* call(const PlannedCall& call, std::uint8_t* host) override {
     const CommandSpec& command = call.command;
     if (!is_enqueued(command.op)) {
       make_buffer(command, host);
@@ -52,11 +52,11 @@ class FakeDriver final : public Driver {
     return command.op == Op::map ? host : nullptr;
   }
 
-  void sync(const Sync& sync) override {
-    if (sync.kind == Sync::Kind::make_user_event && bug_ != Bug::ignores_user_events) user_events_.insert(sync.id);
-    if (sync.kind == Sync::Kind::set_user_event) user_events_.erase(sync.id);
-    if (sync.kind == Sync::Kind::wait) run(sync.id);
-    if (sync.kind != Sync::Kind::finish) return;
+  void sync(const SyncStep& sync) override {
+    if (sync.kind == SyncStep::Kind::make_user_event && bug_ != Bug::ignores_user_events) user_events_.insert(sync.id);
+    if (sync.kind == SyncStep::Kind::set_user_event) user_events_.erase(sync.id);
+    if (sync.kind == SyncStep::Kind::wait) run(sync.id);
+    if (sync.kind != SyncStep::Kind::finish) return;
     for (const Id id : jobs_on(sync.id)) run(id);
   }
 
@@ -69,7 +69,7 @@ class FakeDriver final : public Driver {
     int maps = 0;
   };
   struct Job {
-    Call call;
+    PlannedCall call;
     std::uint8_t* host = nullptr;
     std::vector<Id> after;
   };
@@ -102,7 +102,7 @@ class FakeDriver final : public Driver {
     return ids;
   }
 
-  std::vector<Id> dependencies_of(const Call& call) const {
+  std::vector<Id> dependencies_of(const PlannedCall& call) const {
     std::vector<Id> after = bug_ == Bug::ignores_wait_lists ? std::vector<Id>{} : call.waits;
     const std::vector<Id> earlier = jobs_on(call.command.queue);
     if (!queues_[call.command.queue].out_of_order && !earlier.empty()) after.push_back(earlier.front());

@@ -75,8 +75,8 @@ TEST(Model, PutsAMarkerBeforeFinishOnlyWhereAsked) {
   const auto markers = [](const Capabilities& capabilities) {
     return std::ranges::count_if(plan_of(from_text("queue; queue; create id=1 size=8"), capabilities).steps,
                                  [](const Step& step) {
-                                   const auto* sync = std::get_if<Sync>(&step);
-                                   return sync != nullptr && sync->kind == Sync::Kind::mark;
+                                   const auto* sync = std::get_if<SyncStep>(&step);
+                                   return sync != nullptr && sync->kind == SyncStep::Kind::mark;
                                  });
   };
   EXPECT_EQ(markers({}), 0);
@@ -89,8 +89,8 @@ TEST(Model, WaitsForAnUnmapBeforeAMapOnlyWhereAsked) {
       "unmap id=4 buffer=3 event=1; map id=5 buffer=1 size=8 ordering=host-wait");
   const auto waits = [&](const Capabilities& capabilities) {
     return std::ranges::count_if(plan_of(sequence, capabilities).steps, [](const Step& step) {
-      const auto* sync = std::get_if<Sync>(&step);
-      return sync != nullptr && sync->kind == Sync::Kind::wait && sync->id == 4;
+      const auto* sync = std::get_if<SyncStep>(&step);
+      return sync != nullptr && sync->kind == SyncStep::Kind::wait && sync->id == 4;
     });
   };
   EXPECT_EQ(waits({}), 0);
@@ -102,8 +102,9 @@ TEST(Model, FinishesAQueuedFreeBeforeItAllocatesSvmOnlyWhereAsked) {
     const Sequence sequence = from_text(
         "create id=1 size=8 kind=coarse-svm; queued-free id=2 buffer=1 gated; create id=3 size=8 kind=" + kind);
     for (const Step& step : plan_of(sequence, {.kinds = any_device().kinds, .left_out = left_out}).steps) {
-      if (const auto* sync = std::get_if<Sync>(&step); sync != nullptr && sync->kind == Sync::Kind::finish) return true;
-      if (const auto* call = std::get_if<Call>(&step); call != nullptr && call->command.id == 3) break;
+      if (const auto* sync = std::get_if<SyncStep>(&step); sync != nullptr && sync->kind == SyncStep::Kind::finish)
+        return true;
+      if (const auto* call = std::get_if<PlannedCall>(&step); call != nullptr && call->command.id == 3) break;
     }
     return false;
   };
