@@ -4,9 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "host/nvml.hpp"
+#include "host/card.hpp"
 #include "model/device.hpp"
-#include "os/files.hpp"
 
 namespace clgate::host {
 
@@ -18,7 +17,7 @@ struct LinkReport {
 
 // An integrated GPU may report a link that its transfers never cross: do not ask about one.
 
-/// The best that card and slot allow. It serves as a ceiling, so if it might be too low, no link is given.
+/// The best link that card and slot allow. It serves as a ceiling, so if it might be too low, no link is given.
 LinkReport best_link(const Card& card);
 
 /// The link at this moment. Cards slow it down when idle, so ask under load.

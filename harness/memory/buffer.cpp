@@ -1,10 +1,11 @@
 #include "memory/buffer.hpp"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <bit>
 
 #include "memory/scratch.hpp"
-#include "os/library.hpp"
 #include "os/pages.hpp"
 
 namespace clgate::memory {
@@ -13,7 +14,7 @@ namespace {
 /// It is looked up at run time, or the program would not start with a loader from before OpenCL 3.0, such as RHEL 8's.
 auto create_with_properties() {
   constexpr const char* kName = "clCreateBufferWithProperties";
-  const auto function = reinterpret_cast<decltype(clCreateBufferWithProperties.function)>(os::find_function(kName));
+  const auto function = reinterpret_cast<decltype(clCreateBufferWithProperties.function)>(::dlsym(RTLD_DEFAULT, kName));
   require_of_host(function != nullptr, "the ICD loader is older than OpenCL 3.0");
   return device::traced(kName, function);
 }
@@ -75,7 +76,7 @@ Launch Buffer::copy_kernel(const Region& region, const cl::Buffer& target) const
   return range_copier(*this, target, {region.origin[0], region.size[0]});
 }
 
-// Any of the widths that the range allows, changing from one fill to the next.
+// The width changes from one fill to the next, among those that the range allows.
 std::size_t Buffer::fill_width(const Region& region, Pattern pattern) const {
   const auto choices = static_cast<std::uint32_t>(std::countr_zero(region.origin[0] | region.size[0] | 128U)) + 1;
   return std::size_t{1} << (pattern.round % choices);

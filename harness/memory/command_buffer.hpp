@@ -7,19 +7,17 @@
 namespace clgate::memory {
 
 /// Commands that are recorded once, through Call::recording, and then run any number of times on the current queue.
-class CommandBuffer {
+class CommandBuffer : boost::noncopyable {
  public:
   /// Skips the check unless the device has a version of the extension whose prototypes are known.
   CommandBuffer();
-  CommandBuffer(const CommandBuffer&) = delete;
-  CommandBuffer& operator=(const CommandBuffer&) = delete;
   ~CommandBuffer();
 
   /// The function that records a command, or null if there is none.
   static const char* recorder_of(Command command);
 
-  /// Takes the arguments of the command's enqueue, between the queue and the wait list. Each command waits for the
-  /// last.
+  /// Takes the arguments of the command's enqueue, between the queue and the wait list. Each recorded command waits
+  /// for the one before it.
   void record(Command command, auto... arguments) {
     require(has_svm_ || (command != Command::svm_copy && command != Command::svm_fill),
             "the device's command buffers take no copy or fill of SVM");

@@ -20,16 +20,13 @@ class UserEventBlock {
   /// The watchdog opens it after this time.
   explicit UserEventBlock(std::chrono::milliseconds limit);
 
-  UserEventBlock(const UserEventBlock&) = delete;
-  UserEventBlock& operator=(const UserEventBlock&) = delete;
-  ~UserEventBlock();
-
   const cl::Event& event() const { return list_.front(); }
 
   /// A wait list of this event alone.
   const Events* list() const { return &list_; }
 
-  /// True from just before the event is set. So whatever was seen before a false answer happened while it still held.
+  /// Turns true just before the event is set. If it is false, all that was seen so far happened while commands were
+  /// held.
   bool is_open() const { return open_; }
 
   void open();
@@ -42,9 +39,9 @@ class UserEventBlock {
 
   Events list_;
   std::atomic<bool> open_ = false;
-  std::promise<void> dismissed_;
-  std::thread watchdog_;
-  std::thread opener_;
+  std::jthread opener_;
+  std::jthread watchdog_;
+  std::promise<void> lifetime_;  ///< it is destroyed before the threads are joined, which wakes the watchdog
 };
 
 /// Whether the command that `issue` enqueues with the given call, which holds it back, is refused. It is never let run,

@@ -10,18 +10,13 @@
 namespace clgate::sequence {
 namespace {
 
-/// A page before the block, and enough after it, hold the guards.
-Size pages_for(const HostBlock& block) {
-  return (2 * kPageSize + block.misalignment + block.size + kGuardSize - 1) / kPageSize * kPageSize;
-}
-
 class Execution {
  public:
   explicit Execution(Driver& driver) : driver_(driver) {}
 
   std::optional<model::Observation> run(const Plan& plan) {
     try {
-      for (const HostBlock& block : plan.blocks) allocate(block);
+      for (const PlannedBlock& block : plan.blocks) allocate(block);
       for (const Step& step : plan.steps) std::visit(*this, step);
     } catch (model::Observation& ending) {
       if (ending.outcome != model::Outcome::violated) throw;
@@ -31,7 +26,7 @@ class Execution {
     return failure_;
   }
 
-  void operator()(const Call& call) {
+  void operator()(const PlannedCall& call) {
     const CommandSpec& command = call.command;
     last_call_ = command.id;
     if (does(command.op, model::Action::fill)) {
@@ -47,16 +42,14 @@ class Execution {
     }
   }
 
-  void operator()(const Sync& sync) {
-    if (sync.kind != Sync::Kind::pause) return driver_.sync(sync);
+  void operator()(const SyncStep& sync) {
+    if (sync.kind != SyncStep::Kind::pause) return driver_.sync(sync);
     std::this_thread::sleep_for(std::chrono::microseconds(sync.id));
   }
 
-  void operator()(const Store& step) { store(step.run, memory_.at(step.memory) + step.offset); }
-
-  void operator()(const Protect& step) {
-    const HostBlock& block = blocks_.at(step.memory);
-    driver_.protect(memory_.at(step.memory) - kPageSize - block.misalignment, pages_for(block));
+  void operator()(const Store& step) {
+    store(step.run, memory_.at(step.memory) + step.offset);
+    if (blocks_[step.memory].kind == HostMemory::read_only) driver_.protect(memory_.at(step.memory));
   }
 
   void operator()(const ExpectBytes& step) {
@@ -87,8 +80,10 @@ class Execution {
   }
 
  private:
-  void allocate(const HostBlock& block) {
-    std::uint8_t* start = driver_.allocate(pages_for(block), block.kind) + kPageSize + block.misalignment;
+  void allocate(const PlannedBlock& block) {
+    // A page before the block, and enough after it, hold the guards.
+    const Size size = (2 * kPageSize + block.misalignment + block.size + kGuardSize - 1) / kPageSize * kPageSize;
+    std::uint8_t* start = driver_.allocate(size, block.kind) + kPageSize + block.misalignment;
     std::fill_n(start - kGuardSize, kGuardSize, kGuardByte);
     std::fill_n(start + block.size, kGuardSize, kGuardByte);
     memory_[block.id] = start;
@@ -100,7 +95,7 @@ class Execution {
   }
 
   Driver& driver_;
-  std::map<Id, HostBlock> blocks_;
+  std::map<Id, PlannedBlock> blocks_;
   std::map<Id, std::uint8_t*> memory_;
   std::optional<model::Observation> failure_;
   Id last_call_ = 0;

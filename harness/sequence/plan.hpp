@@ -18,25 +18,25 @@ inline constexpr Size kGuardSize = 64;
 inline constexpr std::uint8_t kGuardByte = 0xa5;
 
 /// Host memory that starts `misalignment` bytes into a page, with guard bytes on both sides.
-struct HostBlock {
+struct PlannedBlock {
   Id id = 0;
   Size size = 0;
   Size misalignment = 0;
   HostMemory kind = HostMemory::heap;
 };
 
-struct Call {
+struct PlannedCall {
   CommandSpec command;
   Id buffer = 0;          ///< what it acts on: as in the command, but for unmap the mapped buffer
   std::vector<Id> waits;  ///< the events of these commands; a gated command also waits for its own user event
   ObjectKind kind = ObjectKind::buffer;  ///< of `buffer`, or of what it creates
   ObjectKind source_kind = ObjectKind::buffer;
 
-  /// Of an enqueued command.
+  /// The row of the table of commands, for a command that is enqueued.
   model::CommandInfo info() const { return *info_of(command.op, kind); }
 };
 
-struct Sync {
+struct SyncStep {
   enum class Kind {
     flush,            ///< the queue `id`
     mark,             ///< the queue `id`, with a marker
@@ -50,16 +50,11 @@ struct Sync {
   Id id = 0;
 };
 
-/// The host writes bytes.
+/// The host writes bytes. A read-only block is written just once, and is then protected.
 struct Store {
   Id memory = 0;
   Size offset = 0;
   Run run;
-};
-
-/// The host block becomes read-only.
-struct Protect {
-  Id memory = 0;
 };
 
 struct ExpectBytes {
@@ -78,12 +73,12 @@ struct ExpectHeld {
   Id command = 0;
 };
 
-using Step = std::variant<Call, Sync, Store, Protect, ExpectBytes, ExpectGuards, ExpectHeld>;
+using Step = std::variant<PlannedCall, SyncStep, Store, ExpectBytes, ExpectGuards, ExpectHeld>;
 
 struct Plan {
   std::vector<Queue> queues;
-  std::vector<HostBlock> blocks;  ///< all made before the first step and kept beyond the last
-  std::vector<Step> steps;        ///< they end with every queue finished and every buffer released
+  std::vector<PlannedBlock> blocks;  ///< all made before the first step and kept beyond the last
+  std::vector<Step> steps;           ///< they end with every queue finished and every buffer released
 };
 
 /// Works out the waits that the sequence needs and the bytes that it must deliver. Throws Error if it is invalid.
