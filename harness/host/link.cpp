@@ -73,7 +73,7 @@ bool cpu_info_mentions(std::string_view word, const os::Path& root) {
 bool has_emulated_bridges(PciPath path, const os::Path& root) {
   const auto emulated = [](const os::Path& bridge) {
     constexpr std::uint64_t kQemu = 0x1b36, kVmware = 0x15ad;
-    const auto vendor = os::kernel_number(bridge / "vendor");
+    const auto vendor = os::kernel_number(bridge / "vendor").value_or(0);
     return vendor == kQemu || vendor == kVmware;
   };
   return path.size() > 1 && (std::ranges::any_of(path.subspan(1), emulated) || cpu_info_mentions(" hypervisor", root));
