@@ -84,11 +84,16 @@ void at_end_of_worker(std::function<void()> clean_up) { the_running->clean_ups.p
 
 device::Session& pair_session() {
   require(job().peer.has_value(), "the platform has only one device");
-  add_feature(sequence::kSecondDevice);
-  require_not_avoided({});
   if (!the_running->pair_session)
     the_running->pair_session.emplace(std::vector{session().device(), device::find_device(*job().peer)});
   return *the_running->pair_session;
+}
+
+device::Session& pair_session_unless_avoided() {
+  require(job().peer.has_value(), "the platform has only one device");
+  add_feature(sequence::kSecondDevice);
+  require_not_avoided({});
+  return pair_session();
 }
 
 std::uint32_t seed() { return the_running->check.seed; }

@@ -25,6 +25,10 @@ const cl::CommandQueue& queue();
 /// A context of the device (index 0) and its peer (index 1), shared likewise. Skips the check if there is no peer.
 device::Session& pair_session();
 
+/// The same, but it ends the check if a known failure avoids a second device. A check needs this unless the built-in
+/// lists name it wherever it is unsafe.
+device::Session& pair_session_unless_avoided();
+
 /// Replaces what session() and queue() return until the end of its scope. It finishes no queue.
 class Using : boost::noncopyable {
  public:

@@ -128,7 +128,8 @@ Discovered discover(const std::string& library) {
   os::Builds without_driver = os::loaded_builds();
   // A library that is preloaded can change the driver, and counts as part of it.
   for (const os::Path preloaded : model::split(os::environment("LD_PRELOAD").value_or(""), ": "))
-    std::erase_if(without_driver, [&](const auto& entry) { return os::Path(entry.first).filename() == preloaded.filename(); });
+    std::erase_if(without_driver,
+                  [&](const auto& entry) { return os::Path(entry.first).filename() == preloaded.filename(); });
   const std::vector<cl::Platform> platforms = all_platforms();
   std::string path;
   try {

@@ -49,8 +49,7 @@ std::pair<Points, Points> split(const Points& points, const std::set<const Point
 
 class CurveJudge {
  public:
-  CurveJudge(const Policy& policy, double allowance)
-      : policy_(policy), allowance_(allowance) {}
+  CurveJudge(const Policy& policy, double allowance) : policy_(policy), allowance_(allowance) {}
 
   CurveVerdicts judge_curves(const Points& points) {
     for (const Stretch& stretch : stretches_of(points)) {

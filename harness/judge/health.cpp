@@ -98,7 +98,8 @@ std::optional<HealthFinding> judge_rate(const PinnedRate& rate) {
     return doubt == nullptr ? HealthFinding{Health::sick, text}
                             : HealthFinding{Health::cannot_tell, fmt::format("{}, {}", text, doubt)};
   };
-  const auto& [recording, other_host, allowance] = choose_recording(rate.reference, rate.card, {{rate.id, rate.measurement}});
+  const auto& [recording, other_host, allowance] =
+      choose_recording(rate.reference, rate.card, {{rate.id, rate.measurement}});
   if (const baseline::StoredRate* stored = baseline::find_in(recording.rates, rate.id))
     return slow("baseline", *stored, other_host == model::Cause::other_host ? kShareOfOtherHost : kShareOfOwnBaseline);
   if (!rate.of_other_cards.empty()) {

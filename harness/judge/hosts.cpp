@@ -52,7 +52,8 @@ ChosenRecording choose_recording(const Reference& reference, const model::Card& 
   const double allowance = kBetweenHosts + loss_against(*fastest) - loss_against(*slowest);
   if (candidates.size() > 1 || (!card.device.uuid.empty() && !chosen.cards.empty()))
     return {chosen, model::Cause::other_host, allowance};
-  if (may_be_another_host(fastest->compared, card.device)) return {chosen, model::Cause::noisy_or_other_host, allowance};
+  if (may_be_another_host(fastest->compared, card.device))
+    return {chosen, model::Cause::noisy_or_other_host, allowance};
   return {chosen};
 }
 

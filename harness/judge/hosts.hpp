@@ -24,8 +24,9 @@ struct ChosenRecording {
   double allowance = 0;  ///< the loss that another host could account for: a smaller one is inconclusive, and not red
 };
 
-/// The recording that lists the card, or else the fastest of those that could be of its host. So an unlisted host passes
-/// only if it keeps up with all of them, and fails only if it is slower than all. An empty one if the reference has none.
+/// The recording that lists the card, or else the fastest of those that could be of its host. So an unlisted host
+/// passes only if it keeps up with all of them, and fails only if it is slower than all. An empty one if the reference
+/// has none.
 ChosenRecording choose_recording(const Reference& reference, const model::Card& card, const Measurements& measurements);
 
 /// The rates of that recording, unless it is another host's.

@@ -126,7 +126,8 @@ std::set<std::string> judge_rates(model::DeviceResult& result, const Measurement
   set_tolerances(compared.points, options.judging, tolerances);
   const bool is_paired = std::ranges::any_of(measurements, [](const auto& entry) { return has_pairs(entry.second); });
   const Cause other_host = slower_link || is_paired ? Cause::none : chosen.other_host;
-  const CurveVerdicts verdicts = judge_curves(all_of(compared.points), policy, other_host == Cause::none ? 0 : chosen.allowance);
+  const CurveVerdicts verdicts =
+      judge_curves(all_of(compared.points), policy, other_host == Cause::none ? 0 : chosen.allowance);
 
   std::map<std::string, Judgement> judgements;
   for (const CurveVerdict& judged : verdicts.all) {

@@ -17,7 +17,7 @@ inline constexpr const char* kJournalFile = "journal.jsonl";
 /// One line. `worker` says whose `checks`, `running`, `finished` or `ended` it is.
 struct JournalEntry {
   std::optional<HostRun> run;
-  std::string boot;  ///< with `run`: changes when the machine starts
+  std::string boot;        ///< with `run`: changes when the machine starts
   std::string own_checks;  ///< with `run`: a hash of the user's checks
   std::optional<DeviceResult> device;
   int worker = 0;

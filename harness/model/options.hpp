@@ -86,7 +86,8 @@ inline constexpr const char* kLocatingVariables =
 /// These change what it does.
 inline constexpr const char* kSteeringVariables =
     "LD_PRELOAD:POCL_*:CL_CONFIG_*:RUSTICL_*:CLVK_*:OCLGRIND_*:HSA_*:ROC_*:GPU_*_PERCENT:AMD_OCL_*:"
-    "NEOReadDebugKeys:IGC_*:GALLIUM_DRIVER:LP_NUM_THREADS:CUDA_FORCE_PTX_JIT:CUDA_LAUNCH_BLOCKING:CUDA_DEVICE_MAX_CONNECTIONS";
+    "NEOReadDebugKeys:IGC_*:GALLIUM_DRIVER:LP_NUM_THREADS:CUDA_FORCE_PTX_JIT:CUDA_LAUNCH_BLOCKING:CUDA_DEVICE_MAX_"
+    "CONNECTIONS";
 
 /// Whether the filter, the profile and the other options take in this check.
 bool selects(const Selection& selection, const CheckInfo& check);

@@ -46,8 +46,7 @@ std::string full_disk() {
     constexpr off_t kCompiledKernel = 256 << 10;
     const Descriptor file(::open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600));
     const int error = file.is_open() ? ::posix_fallocate(file.number(), 0, kCompiledKernel) : errno;
-    if (error == ENOSPC || error == EDQUOT)
-      return fmt::format("the disk that holds {} is full", folder.string());
+    if (error == ENOSPC || error == EDQUOT) return fmt::format("the disk that holds {} is full", folder.string());
   }
   return "";
 }

@@ -136,7 +136,9 @@ TEST_F(Journals, AFullKernelCacheBlamesNoCheck) {
                          kOnlySmall + "'"),
                    2, {"/disk is full"}));
   // This file system reports no free space, and takes any file.
-  EXPECT_TRUE(ends(shell("unshare -rm sh -c 'mount -t ramfs none disk; TMPDIR=$PWD/disk clgate run" + kOnlySmall + "'", {"crash"}), 1));
+  EXPECT_TRUE(ends(
+      shell("unshare -rm sh -c 'mount -t ramfs none disk; TMPDIR=$PWD/disk clgate run" + kOnlySmall + "'", {"crash"}),
+      1));
 }
 
 TEST_F(Journals, ARunWithoutResumeStartsAnew) {

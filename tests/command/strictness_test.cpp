@@ -46,7 +46,10 @@ TEST_F(Strictness, AReportSaysWhenOnlyTheBuildHasChanged) {
 TEST_F(Strictness, APreloadedLibraryIsPartOfTheDriver) {
   const auto fingerprint_with = [&](const char* source) {
     write("shim.c", source);
-    return shell("cc -shared -o shim.so shim.c && LD_PRELOAD=$PWD/shim.so ASAN_OPTIONS=verify_asan_link_order=0 clgate devices | grep fingerprint").out;
+    return shell(
+               "cc -shared -o shim.so shim.c && LD_PRELOAD=$PWD/shim.so ASAN_OPTIONS=verify_asan_link_order=0 clgate "
+               "devices | grep fingerprint")
+        .out;
   };
   EXPECT_EQ(fingerprint_with("int one;"), fingerprint_with("int one;"));
   EXPECT_NE(fingerprint_with("int one;"), fingerprint_with("int other = 2;"));

@@ -114,7 +114,8 @@ TEST_P(LegalMode, PassesEveryContract) {
   Sandbox sandbox;
 
   const Finished run = sandbox.clgate(
-      fmt::format("run --no-strict --no-timing --exclude Allocation --profile {}", only_slows ? "quick" : "standard"), {mode});
+      fmt::format("run --no-strict --no-timing --exclude Allocation --profile {}", only_slows ? "quick" : "standard"),
+      {mode});
 
   EXPECT_EQ(run.status, 0) << run;
 }
@@ -124,7 +125,8 @@ TEST_P(LegalMode, PassesWhatOnlyNewPoclHas) {
   if (!sandbox.use_new_pocl()) GTEST_SKIP() << kNoNewPocl;
 
   const Finished run = sandbox.clgate(
-      "run --no-strict --no-timing --filter 'Usm:*/Usm*:DeviceAddress:CommandBuffer.Kernel*' --exclude Allocation", {GetParam()});
+      "run --no-strict --no-timing --filter 'Usm:*/Usm*:DeviceAddress:CommandBuffer.Kernel*' --exclude Allocation",
+      {GetParam()});
 
   EXPECT_EQ(run.status, 0) << run;
 }

@@ -108,7 +108,9 @@ TEST(Hosts, AnUnlistedHostOfACpuDeviceIsGreenOnlyAsTheFastestAndRedOnlyBelowTheS
     return card({.slowed = "*", .speed = speed, .host_speed = host_speed, .type = model::DeviceType::cpu});
   };
   const Baseline baseline = learn({at(0.1, 0.6)}, learn({at(1, 1)}).baseline, {}, "node2").baseline;
-  const auto unlisted = [&](const DeviceResult& result) { return strict_tally(judged(baseline, result, {}, "node3")).status(); };
+  const auto unlisted = [&](const DeviceResult& result) {
+    return strict_tally(judged(baseline, result, {}, "node3")).status();
+  };
   EXPECT_EQ(unlisted(at(1, 1)), ExitStatus::passed);
   EXPECT_EQ(unlisted(at(0.2, 0.6)), ExitStatus::could_not_run);
   EXPECT_EQ(unlisted(at(0.02, 1)), ExitStatus::failed);

@@ -70,7 +70,8 @@ Ruling ruling(const Baseline& baseline, const CheckResult& check, const model::J
 }
 
 /// Of a strict run by that release of clgate, in which a contract passes too.
-model::ExitStatus status_under(const char* release, const Baseline& baseline, const CheckResult& check, const char* filter = "A*") {
+model::ExitStatus status_under(const char* release, const Baseline& baseline, const CheckResult& check,
+                               const char* filter = "A*") {
   model::HostRun run = results_of({check, contract(Outcome::completed)}).runs[0];
   run.options.selection.filter = filter;
   run.version = release;
