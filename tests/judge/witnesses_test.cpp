@@ -102,6 +102,38 @@ TEST_F(Witnessed, NothingExcusesALinkThatTrainedDown) {
   EXPECT_THAT(failed_in(judged(baseline, result)), testing::IsSupersetOf(matching("*Pinned_16MiB*:*Pinned_64MiB*")));
 }
 
+TEST_F(Witnessed, TheHostsCopyExplainsNothingOfAMapEither) {
+  const auto maps = [](const Behaviour& behaviour) {
+    DeviceResult result = card(behaviour);
+    for (model::CheckResult& check : result.checks) {
+      model::Curve& curve = check.observation.measurement.value().curve;
+      if (curve.operation == model::Operation::read) curve.operation = model::Operation::map;
+    }
+    return result;
+  };
+  const char* pinned = "Readback.*Pinned*MiB*";
+  baseline = learn({maps({})}).baseline;
+  EXPECT_EQ(failed_in(judged(baseline, maps({.slowed = pinned, .speed = 0.85, .host_speed = 0.6}))), matching(pinned));
+}
+
+TEST_F(Witnessed, ACpusOwnLoopIsNotBlamedWhileTheImitationOfAKernelShowsANeighbour) {
+  for (const auto operation : {model::Operation::read, model::Operation::fill}) {
+    const auto beside_kernel = [&](double speed, double speed_of_imitation) {
+      DeviceResult result = card({.slowed = "Readback.*", .speed = speed, .type = DeviceType::cpu});
+      for (model::CheckResult& check : result.checks) {
+        model::Measurement& measurement = check.observation.measurement.value();
+        if (check.info.id.starts_with("Readback")) measurement.curve.operation = operation;
+        if (check.info.id != "Upload.Holds/Pinned_4MiB") continue;
+        measurement.host_mimics = true;
+        std::ranges::fill(measurement.samples, sample_of(check, {.busy = speed_of_imitation}));
+      }
+      return result;
+    };
+    baseline = learn({beside_kernel(1, 1)}).baseline;
+    EXPECT_EQ(failed_in(judged(baseline, beside_kernel(0.7, 0.4))).empty(), operation == model::Operation::fill);
+  }
+}
+
 TEST_F(Witnessed, AKernelIsNotBlamedWhileTheImitationOfAnotherShowsANeighbour) {
   const auto kernels = [](double speed_of_first, double speed_of_second) {
     DeviceResult result = card({.slowed = "Readback.*", .speed = speed_of_first, .type = DeviceType::cpu});
