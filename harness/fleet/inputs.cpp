@@ -112,6 +112,7 @@ void for_each_results(const std::vector<os::Path>& files, const std::function<mo
   });
   for (const std::vector<std::size_t>& set : sets_of(shards)) {
     std::vector<model::HostRun> parts;
+    parts.reserve(set.size());
     for (const std::size_t shard : set)
       parts.push_back(std::move(read(origins[shard].first).runs.at(origins[shard].second)));
     take({{joined(std::move(parts))}}, false);

@@ -38,8 +38,8 @@ struct Member {
 
 /// Joins the sets of the nearest two members first, unless both sets have a shard of one index.
 void gather(std::vector<Member> members, std::size_t count, std::vector<std::vector<std::size_t>>& found) {
-  std::vector<std::map<int, Member*>> sets;
-  for (Member& member : members) sets.push_back({{member.index, &member}});
+  std::vector<std::map<int, Member*>> sets(members.size());
+  for (Member& member : members) sets[member.set] = {{member.index, &member}};
   // Nearly all sets are whole after the first pass, which keeps the pairs few where there are many nights.
   for (const double reach : {2 * kToOtherHost, HUGE_VAL}) {
     std::vector<std::tuple<double, Member*, Member*>> pairs;

@@ -33,7 +33,7 @@ std::string why_inconclusive(const CurveVerdict& judged, bool on_other_host) {
   if (judged.cause == Cause::unconfirmed) return "too few processes measured it to say";
   if (judged.cause == Cause::too_noisy) return fmt::format("its processes differ too much to rule out {}", limit);
   if (on_other_host && std::abs(loss.copy) <= kCalmCopy)
-    return fmt::format("it is {}, which healthy hosts can differ by", change_of(loss.raw));
+    return fmt::format("it is {}, which another host could account for", change_of(loss.raw));
   return fmt::format("it is {} and the host's own copy is {}, which could hide {}", change_of(loss.raw),
                      change_of(loss.copy), limit);
 }

@@ -27,7 +27,7 @@ std::string value_in(const model::Observation& seen) {
 std::string failure_in(const model::CheckResult& check) {
   const model::CheckInfo& info = check.info;
   const model::Observation& seen = check.observation;
-  const std::string text = seen.suspect ? seen.detail + '\n' + judge::confirmed_by(seen.processes) : seen.detail;
+  std::string text = seen.suspect ? seen.detail + '\n' + judge::confirmed_by(seen.processes) : seen.detail;
   if (info.kind != model::Kind::contract || info.purpose.empty()) return text;
   if (model::is_own(info.id)) return fmt::format("{}\npurpose: {}", text, info.purpose);
   if (info.rule.empty())
