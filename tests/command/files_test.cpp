@@ -85,7 +85,8 @@ TEST_F(Files, DamageIsNamedWithItsPlaceAndLeftAlone) {
       {edited("10\\.0", "100"), ":4:", "percentage"},
       {edited("_cpu", "_basic"), ": key:", "another device"},
       {edited(": 1,", ": 99, \"novelty\": 0,"), ":2:", "upgrade clgate"},
-      {std::string(1 << 20, '['), ":1:", "nested more than 64 deep"}};
+      {std::string(1'000'000, '['), ":1:", "cut off"},
+      {std::string(1'000'000, '[') + std::string(1'000'000, ']'), ":1:", "not a clgate baseline file"}};
   for (const auto& [text, place, cause] : cases) {
     write(kBaselineFile, text);
     for (const char* command : {"baseline check", "baseline update --from results.json"}) {

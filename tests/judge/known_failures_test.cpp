@@ -26,7 +26,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-const std::string kImage = "Image.WriterChangesRegion/Kernel_2D";
+const std::string kImage = "Image.WriterChangesRegion/Kernel_2D37x19_Rgba8";
 const std::string kNoBuild = "clBuildProgram returned CL_BUILD_PROGRAM_FAILURE";
 const std::string kRace = "Regression.ParentOutlivesBusySubBuffer";
 const std::string kFarFill = "Capacity.FarOffsets/Fill_2GiB";
