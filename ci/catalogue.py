@@ -21,7 +21,7 @@ Generated from `clgate list` by `ci/catalogue.py`. An id is `Suite.Check/Case`, 
 MATRIX_INTRODUCTION = """
 ## The matrix
 
-Each kind of object meets each property, with every command that it takes. A cell counts the cases in `standard` and in `deep`, and a letter says why a cell is empty. A case is skipped on a device that lacks its kind of object, and is not run where the driver's [list](drivers.md#the-lists) avoids one of its commands.
+Each kind of object meets each property, with every command that it takes. A cell counts the cases in `standard` and in `deep`, and a letter says why a cell is empty. A case is skipped on a device that lacks its kind of object, and is left out where a [known bug](known-bugs.md) would make it hang or crash.
 """
 LEFT_OUT = """
 These commands are not valid on a kind, and so are in no cell: a map of device USM, a migration or a queued free of system SVM, and a migration of host or device USM. USM has no map and no queued free, command buffers take it only as a kernel's argument, and images and pointers have no rectangular commands.

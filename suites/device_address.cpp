@@ -44,11 +44,19 @@ CLGATE_CONTRACT(DeviceAddress, IsFixed, "A buffer keeps its address whatever wri
   }
 }
 
-CLGATE_CONTRACT(DeviceAddress, SubBufferAddsOrigin, "The address of a sub-buffer is that of its parent plus its origin",
-                combine(), .rule = kAddressRule) {
+CLGATE_CONTRACT(DeviceAddress, SubBufferAddsOrigin,
+                "If a sub-buffer gives an address, it is that of its parent plus its origin", combine(),
+                .rule = kAddressRule) {
   const Buffer buffer = addressed_buffer(Placement::device);
 
-  if (address_of(buffer.sub_buffer(second_quarter())) != address_of(buffer) + second_quarter().offset)
+  cl_ulong address = 0;
+  const cl_int status =
+      clGetMemObjectInfo(buffer.sub_buffer(second_quarter())(), kDeviceAddress, sizeof address, &address, nullptr);
+
+  // The query may be refused, since the sub-buffer itself was not made with the property.
+  if (status == CL_INVALID_OPERATION) return remark("only the parent gives its address");
+  if (status != CL_SUCCESS) throw cl::Error(status, "clGetMemObjectInfo");
+  if (address != address_of(buffer) + second_quarter().offset)
     fail("wrong address of a sub-buffer", "a sub-buffer's address is not that of its parent plus its origin");
 }
 

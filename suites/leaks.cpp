@@ -65,7 +65,7 @@ CLGATE_CONTRACT(Heap, MovesToPeerLeaveNothing, "A move to another device and bac
                         std::array{Move::to_peer, Move::by_use_on_peer}),
                 .needs_peer = true) {
   const auto [kind, move] = GetParam();
-  const Using both(pair_session_unless_avoided());
+  const Using both(pair_session());
   assert_moves_leave_nothing(kind, move, session().make_queue(0, 1));
 }
 

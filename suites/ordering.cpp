@@ -241,8 +241,7 @@ CLGATE_CONTRACT(Ordering, ReadFollowsWrite, "A read sees an earlier write that a
   const auto object = settled_object(on.kind, kSize);
   Write write(on.what, *object, part_of(*object));
   std::optional<Drained> after_unmap;
-  if (on.what.action() == Action::unmap && reader.action() == Action::map)
-    require_not_avoided({sequence::kMapBehindUnmap});
+  if (on.what.action() == Action::unmap && reader.action() == Action::map) meet({sequence::kMapBehindUnmap});
   Read read(reader, *object, object->whole());
 
   after_unmap.emplace(run_linked(link, write, read));

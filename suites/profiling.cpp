@@ -81,7 +81,7 @@ CLGATE_CONTRACT(Profiling, ReadyAfterPeer,
                 "Once a wait returns, a command on what another device has just used is complete and has its times",
                 fetching_cells([](const CommandInfo& row, ObjectKind) { return !is_pointer(row.object); }),
                 .rule = kProfilingRule, .needs_peer = true) {
-  const Using both(pair_session_unless_avoided());
+  const Using both(pair_session());
   assert_ready_after_use_on(session().make_queue(0, 1), std::get<Cell>(GetParam()), Migration::to_device);
 }
 

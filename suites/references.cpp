@@ -76,9 +76,13 @@ class Holders {
   }
 
   /// A kernel's argument does not keep an object. A mapping keeps it by a reference of its own, which the unmap needs.
+  /// A sub-buffer keeps its parent, but the specification does not say so of an image.
   void assert_only_needed_ones_live() const {
     bool is_needed = holds(Holder::mapping) || holds(Holder::command);
     for (auto link = chain_.rbegin(); link != chain_.rend(); ++link) {
+      const bool is_under_image = link != chain_.rbegin() && std::prev(link)->holder == Holder::image;
+      if (is_under_image && is_needed && link->destructors.pending() == 0 && !holds(link->holder))
+        pass_before_commands_run("an image does not keep the buffer that it is made over");
       is_needed = is_needed || holds(link->holder);
       const Assertion is_right = is_needed ? none_destroyed(link->destructors, 1) : all_destroyed(link->destructors);
       if (holds(Holder::command) && block_->is_open()) return;
@@ -115,7 +119,7 @@ class Holders {
 };
 
 CLGATE_CONTRACT(Lifetime, LastHolderDestroys,
-                "An object lasts while a sub-buffer, an image or a command needs it, and not for a kernel's argument",
+                "An object lasts while a sub-buffer or a command needs it, and goes with its last holder",
                 combine(release_orders(), kMainPlacements).profiles([](const ReleaseOrder& order, Placement placement) {
                   const std::size_t most = placement == Placement::device ? 3 : 2;
                   return order.holders.size() <= most ? Profile::standard : Profile::deep;

@@ -60,6 +60,25 @@ CLGATE_CONTRACT(Regression, RectNeedsNoLastPadding, "A rectangle fits a buffer t
   assert_that(holds(call.target == Storage::host ? host : read_back(to), contents));
 }
 
+CLGATE_CONTRACT(Regression, RectAsHighAsItsPitch,
+                "A rectangle with as many rows as its row pitch leaves the gaps alone", combine(kRectCalls),
+                .rule = rules::kTransfers) {
+  constexpr std::size_t kPitch = 16;
+  const CommandInfo call = row_of(std::get<0>(GetParam()).command);
+  const Buffer from(Placement::copy_host, kPitch * kPitch);
+  const Buffer to(Placement::copy_host, kPitch * kPitch);
+  HostBlock host(call.source == Storage::host ? from : to, to.whole());
+  for (std::size_t row = 0; row < kPitch; ++row)
+    std::ranges::copy(from.expected({row * kPitch, 4}), to.expected({row * kPitch, 4}).begin());
+  const auto end_in = [&](const Buffer& buffer) {
+    return Operand{buffer(), host.lend_to(queue()), {.row_pitch = kPitch}};
+  };
+
+  enqueue(call.value, {end_in(from), end_in(to), {4, kPitch, 1}}, {.blocking = CL_TRUE});
+
+  assert_that(call.target == Storage::host ? holds(host.bytes(), to.expected()) : is_intact(to));
+}
+
 CLGATE_CONTRACT(Regression, InvalidatingMapFollowsRead,
                 "Once an invalidating map is complete, so is a read ahead of it in an in-order queue", combine(),
                 .rule = rules::kInOrder) {
@@ -75,6 +94,7 @@ CLGATE_CONTRACT(Regression, InvalidatingMapFollowsRead,
 
     const bool has_arrived = contents.matches(host);
     queue().finish();
+    assert_that(holds(host, contents));
     if (!has_arrived) fail("completed early", "the map was complete before the read had delivered its data");
   }
 }
@@ -160,7 +180,7 @@ CLGATE_CONTRACT(Regression, MigrationFollowsWrite,
     other.enqueueReadBuffer(buffer, CL_TRUE, 0, kSize, read.data(), &migrated);
 
     queue().finish();
-    if (read != written) fail("completed early", "the read did not see the write");
+    assert_that(named("completed early", "the read did not see the write", holds(read, written)));
   }
 }
 
@@ -266,9 +286,10 @@ CLGATE_CONTRACT(Regression, MigrationToHostKeepsContents,
     queue().enqueueMigrateMemObjects({buffer}, CL_MIGRATE_MEM_OBJECT_HOST);
 
     queue().enqueueReadBuffer(buffer, CL_TRUE, 0, kSize, bytes.data());
-    const bool delivered = written.matches(bytes);
+    const Assertion delivered = holds(bytes, written);
     queue().finish();
-    if (!delivered) fail("contents lost", "after the migration, a blocking read did not give what was written");
+    assert_that(
+        named("contents lost", "after the migration, a blocking read did not give what was written", delivered));
   }
 }
 

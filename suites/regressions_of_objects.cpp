@@ -1,7 +1,8 @@
-// Driver bugs with images, SVM and USM, each as its fewest steps. Other checks avoid what sets them off.
+// Driver bugs with images, SVM and USM, each as its fewest steps. They are the probes of those bugs.
 
 #include <future>
 #include <latch>
+#include <thread>
 
 #include "memory/command_buffer.hpp"
 #include "memory/image.hpp"
@@ -9,6 +10,7 @@
 #include "memory/sample_command.hpp"
 #include "memory/shared_memory.hpp"
 #include "memory/suite.hpp"
+#include "os/pages.hpp"
 
 namespace clgate::suites {
 namespace {
@@ -28,8 +30,8 @@ CLGATE_CONTRACT(Regression, ArrayOfRowsTakesSlicePitch, "On the host, the images
     HostBlock host(pitches.extent(image.in_bytes(image.shape)));
     enqueue(Command::read_image, {image.at({}), {nullptr, host.lend_to(queue()), pitches}, image.shape},
             {.blocking = CL_TRUE});
-    if (are_equal(host.bytes(), HostBlock(image, image.whole(), {}, pitches).bytes())) return;
-    fail("wrong pitch", "a read did not put the images a slice pitch apart");
+    return assert_that(named("wrong pitch", "a read did not put the images a slice pitch apart",
+                             holds(host.bytes(), HostBlock(image, image.whole(), {}, pitches).bytes())));
   }
   image.expect(image.whole(), next_pattern());
   HostBlock host(image, image.whole(), {}, pitches);
@@ -41,7 +43,7 @@ CLGATE_CONTRACT(Regression, ArrayOfRowsTakesSlicePitch, "On the host, the images
         cl::Memory(create_image(shape, kRgba8, CL_MEM_COPY_HOST_PTR, host.bytes().data(), pitches), false));
   }
 
-  if (!is_intact(image)) fail("wrong pitch", "the images were not taken from a slice pitch apart");
+  assert_that(named("wrong pitch", "the images were not taken from a slice pitch apart", is_intact(image)));
 }
 
 CLGATE_CONTRACT(Regression, BufferImageTakesCommand,
@@ -72,6 +74,26 @@ CLGATE_CONTRACT(Regression, BufferImageIsDestroyed,
   assert_that(all_destroyed(destructors));
 }
 
+CLGATE_CONTRACT(Regression, BufferImageOutlivesItsRelease,
+                "A 1D image over a buffer is not destroyed while a command on it waits", combine(),
+                .rule = rules::kReleasing) {
+  const Buffer buffer(Placement::copy_host, Image::size_under(kRow, kRgba8));
+  HostBlock host(buffer.size);
+  Destructors destructors;
+  UserEventBlock block;
+  {
+    const Image image(buffer, kRow, kRgba8);
+    destructors.watch(image);
+    enqueue(Command::read_image, {image.at({}), {nullptr, host.lend_to(queue())}, image.shape}, {.wait = block.list()});
+  }
+
+  std::this_thread::sleep_for(std::chrono::milliseconds(50));  // a driver may call back from a thread of its own
+
+  const Assertion lasted = none_destroyed(destructors, 1);
+  if (!block.is_open()) assert_before_commands_run(lasted);
+  block.open();
+}
+
 CLGATE_CONTRACT(Regression, ImageLiesOverSubBuffer, "A 1D image can be made over a sub-buffer", combine(),
                 .rule = rules::kCreatingImages) {
   const Buffer parent(Placement::copy_host, 8_KiB);
@@ -98,6 +120,45 @@ CLGATE_CONTRACT(Regression, ImageCopyTakesSubBuffer, "A copy works between an im
 
   assert_that(is_intact(image));
   assert_that(is_intact(parent));
+}
+
+// The buffer has room for a driver that takes the offset for pixels, so that its bug damages nothing.
+CLGATE_CONTRACT(Regression, ImageCopyTakesOffsetInBytes,
+                "A copy from an image begins at the byte that its offset names", combine(),
+                .rule = rules::kImageTransfers) {
+  const Image image({"", ObjectKind::image_2d, {16, 4, 1}}, kRgba8);
+  const Buffer buffer(Placement::copy_host, 8 * image.size);
+  std::ranges::copy(image.expected(), buffer.expected({image.size, image.size}).begin());
+
+  enqueue(Command::image_to_buffer, {image.at({}), buffer.at({image.size, 0, 0}), image.shape});
+
+  assert_that(is_intact(buffer));
+}
+
+// A driver is likely to keep a copy of memory that is not aligned, and of an image whose rows are short.
+CLGATE_CONTRACT(Regression, WriteMapFollowsReadMap,
+                "What the host writes through a map arrives, if the unmap of a read map was pending before it",
+                combine(std::array{ObjectKind::buffer, ObjectKind::image_2d}), .rule = rules::kMapping) {
+  // It outlives the buffer, which the driver may destroy late.
+  static const os::Pages pages(4_KiB);
+  const std::shared_ptr<Object> object =
+      std::get<0>(GetParam()) == ObjectKind::buffer
+          ? std::shared_ptr<Object>(std::make_shared<Buffer>(Placement::use_host, 128,
+                                                             BufferOptions{.host = pages.bytes().subspan(128, 128)}))
+          : make_image({"", ObjectKind::image_2d, {37, 3, 1}}, kRgba8, {.placement = Placement::use_host});
+  const Region first_row{{}, {object->shape[0], 1, 1}};
+  object->expect(first_row, next_pattern());
+  Mapping reading(*object, MapMode::read, first_row);
+  UserEventBlock block;
+  reading.unmap({.wait = block.list()});
+  Mapping writing(*object, MapMode::write, first_row, {.blocking = CL_FALSE});
+  block.open();
+  queue().finish();
+
+  object->copy_expected(first_row, writing.bytes());
+  writing.unmap();
+
+  assert_that(is_intact(*object));
 }
 
 void assert_recorded_copy_shows(const Reader& copy, const Object& object) {

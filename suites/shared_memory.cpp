@@ -281,12 +281,14 @@ CLGATE_CONTRACT(Usm, BlockingFreeWaits, "A blocking free returns only when the c
   const auto [grain, reader] = GetParam();
   const SharedMemory memory = written_memory(grain.kind, 12_KiB);
   Read read(reader, memory, memory.whole());
-  UserEventBlock block;
+  UserEventBlock block(2s);
   read.enqueue({.wait = block.list()});
   queue().flush();
 
-  block.open_in(5ms);
+  // A GPU must never run the command on freed memory, so it is let go only once the free has clearly stayed to wait.
+  block.open_in(job().device.type == model::DeviceType::cpu ? 5ms : 500ms);
   session().call("clMemBlockingFreeINTEL", session().context()(), memory.data());
+  block.keep_shut();
   memory.disown();
 
   assert_before_commands_run(waited_for(block));

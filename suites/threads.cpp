@@ -46,7 +46,7 @@ struct Share {
 /// The calls of the last thread block, where they can.
 template <class Prepared>
 std::deque<Share<Prepared>> run_at_once(const auto& on, Pieces pieces, QueueUse use) {
-  if (use == QueueUse::shared) require_not_avoided({sequence::kSharedQueue});
+  if (use == QueueUse::shared) meet({sequence::kSharedQueue});
   std::deque<Share<Prepared>> shares;
   while (shares.size() < kThreads)
     shares.emplace_back(on, pieces, use == QueueUse::own ? session().make_queue() : queue());

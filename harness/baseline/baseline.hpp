@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "baseline/symptom.hpp"
 #include "model/device.hpp"
 #include "model/observation.hpp"
 
@@ -42,18 +43,30 @@ struct StoredTrait {
 
 struct KnownFailure {
   std::string reason;
-  std::string signature;  ///< a glob
+  std::string signature;  ///< with `bytes`, its first symptom
   std::string rule;
   bool flaky = false;  ///< passing is not red
-  bool skip = false;   ///< not run
+  bool skip = false;   ///< it can harm the device, so what it names or avoids is never run, and it is never probed
   std::string note;
-  std::vector<std::string> avoid;  ///< features to keep out of generated sequences
-  std::string probe;               ///< the commands that show it, if a sequence found it
+  std::vector<std::string> avoid;  ///< the features that set it off, which generated sequences leave out
+  std::string probe;               ///< the id of a check that shows it, or the commands of a sequence that does
   std::string bug;                 ///< what tells it from others that were accepted with the same reason
   std::string evidence;            ///< a stand-alone program that shows it, with its arguments
+  std::string bytes;
+  std::vector<Symptom> also;  ///< the other ways in which its checks fail
+  bool stops_checks = false;  ///< the checks that it names, or that use a feature in `avoid`, are left out
+
+  std::vector<Symptom> symptoms() const {
+    std::vector<Symptom> all{{signature, bytes}};
+    all.insert(all.end(), also.begin(), also.end());
+    return all;
+  }
 
   bool operator==(const KnownFailure&) const = default;
 };
+
+/// Whether a probe is the commands of a sequence. No command has a full stop, and every id of a check has one.
+inline bool is_sequence(const std::string& probe) { return !probe.empty() && probe.find('.') == std::string::npos; }
 
 /// What a device's file and each of its host classes both hold.
 struct Section {

@@ -20,15 +20,9 @@ Numbers numbers_of(const std::string& version) {
   return numbers;
 }
 
-std::vector<Deviation> deviations_in(const DriverFile& driver, const std::string& release, const std::string& key) {
-  const auto names_us = [&](const std::string& glob) { return model::matches_glob(glob, key); };
-  std::vector<Deviation> found;
-  std::ranges::copy_if(driver.deviations, std::back_inserter(found), [&](const Deviation& deviation) {
-    return numbers_of(deviation.from) <= numbers_of(release) &&
-           (deviation.to.empty() || numbers_of(release) <= numbers_of(deviation.to)) &&
-           (deviation.devices.empty() || std::ranges::any_of(deviation.devices, names_us));
-  });
-  return found;
+const DriverFile* file_for(const model::DeviceInfo& device) {
+  const auto driver = std::ranges::find(built_in_drivers(), device.platform, &DriverFile::platform);
+  return driver == built_in_drivers().end() ? nullptr : &*driver;
 }
 
 }  // namespace
@@ -46,29 +40,26 @@ const std::vector<DriverFile>& built_in_drivers() {
   return drivers;
 }
 
-BuiltInList list_for(const model::DeviceInfo& device, const std::vector<DriverFile>& drivers) {
-  const auto driver = std::ranges::find(drivers, device.platform, &DriverFile::platform);
-  if (driver == drivers.end()) return {};
-  // A version with no number is taken for a build of the newest source.
-  const Numbers version = numbers_of(device.driver_version);
-  const auto newer = std::ranges::find_if(
-      driver->releases, [&](const std::string& release) { return !version.empty() && numbers_of(release) > version; });
+std::vector<Deviation> deviations_for(const model::DeviceInfo& device) {
+  const DriverFile* driver = file_for(device);
+  if (driver == nullptr) return {};
+  const auto names_device = [&](const std::string& glob) { return model::matches_glob(glob, device.key); };
+  std::vector<Deviation> found;
+  std::ranges::copy_if(driver->deviations, std::back_inserter(found), [&](const Deviation& deviation) {
+    return deviation.devices.empty() || std::ranges::any_of(deviation.devices, names_device);
+  });
+  return found;
+}
 
-  BuiltInList list;
-  bool is_listed = false;
-  if (newer != driver->releases.begin()) {
-    const std::string& release = *std::prev(newer);
-    const Numbers numbers = numbers_of(release);
-    is_listed = std::ranges::mismatch(numbers, version).in1 == numbers.end();
-    list.failures = deviations_in(*driver, release, device.key);
-    if (!is_listed) list.inherited_from = release;
-  }
-  list.precautions = list.failures;
-  if (!is_listed && newer != driver->releases.end())
-    std::ranges::move(deviations_in(*driver, *newer, device.key), std::back_inserter(list.precautions));
-  std::erase_if(list.precautions,
-                [](const Deviation& deviation) { return !deviation.skip && deviation.avoid.empty(); });
-  return list;
+bool is_listed_without(const Deviation& deviation, const model::DeviceInfo& device) {
+  const DriverFile* driver = file_for(device);
+  const Numbers version = numbers_of(device.driver_version);
+  return driver != nullptr && std::ranges::any_of(driver->releases, [&](const std::string& name) {
+           const Numbers release = numbers_of(name);
+           return std::ranges::mismatch(release, version).in1 == release.end() &&
+                  (release < numbers_of(deviation.from) ||
+                   (!deviation.to.empty() && numbers_of(deviation.to) < release));
+         });
 }
 
 }  // namespace clgate::baseline

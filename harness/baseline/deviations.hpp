@@ -1,6 +1,6 @@
 #pragma once
 
-// Known deviations of released drivers, from baselines/drivers/NAME.json, built into the program. docs/drivers.md gives
+// The known bugs of released drivers, from baselines/drivers/NAME.json, built into the program. docs/drivers.md gives
 // their format.
 
 #include <string>
@@ -28,13 +28,11 @@ struct DriverFile {
 
 const std::vector<DriverFile>& built_in_drivers();
 
-/// What the lists say about one device.
-struct BuiltInList {
-  std::vector<Deviation> failures;     ///< of its release, or else of the nearest older one
-  std::vector<Deviation> precautions;  ///< those that skip or avoid: of its release, or else of both neighbours
-  std::string inherited_from;          ///< that older release, if its own is not listed
-};
+/// The entries for this device, whatever its release: their probes say which of them it has.
+std::vector<Deviation> deviations_for(const model::DeviceInfo& device);
 
-BuiltInList list_for(const model::DeviceInfo& device, const std::vector<DriverFile>& drivers = built_in_drivers());
+/// Whether the device's release was tried, and did not have the bug. That excuses nothing and lifts nothing. It only
+/// says how hard a race is looked for.
+bool is_listed_without(const Deviation& deviation, const model::DeviceInfo& device);
 
 }  // namespace clgate::baseline

@@ -37,6 +37,11 @@ void fields(auto& a, StoredTrait& trait) {
   a.optional("note", trait.note);
 }
 
+void fields(auto& a, Symptom& symptom) {
+  a.required("signature", symptom.signature);
+  a.optional("bytes", symptom.bytes);
+}
+
 void fields(auto& a, KnownFailure& failure) {
   a.required("reason", failure.reason);
   a.optional("skip", failure.skip);
@@ -45,10 +50,13 @@ void fields(auto& a, KnownFailure& failure) {
   } else {
     a.required("signature", failure.signature);
   }
+  a.optional("bytes", failure.bytes);
+  a.optional("also", failure.also);
   a.optional("rule", failure.rule);
   a.optional("flaky", failure.flaky);
   a.optional("note", failure.note);
   a.optional("avoid", failure.avoid);
+  a.optional("stops_checks", failure.stops_checks);
   a.optional("probe", failure.probe);
   a.optional("bug", failure.bug);
   a.optional("evidence", failure.evidence);
@@ -134,10 +142,16 @@ void migrate_format_1(Baseline& baseline) {
   }
 }
 
-/// What sequences are to make of an entry is checked here, or a slip of the pen would fail them as if the driver had.
-void check_sequences_of(const KnownFailure& failure) {
+/// In formats 1 and 2, whatever sequences left out was left out by checks too.
+void migrate_format_2(Baseline& baseline) {
+  for (auto& [id, failure] : baseline.known_failures) failure.stops_checks = !failure.avoid.empty();
+}
+
+/// An entry is checked here, or a slip of the pen would fail a check as if the driver had.
+void validate(const KnownFailure& failure) {
+  for (const Symptom& symptom : failure.symptoms()) validate(symptom);
   sequence::check_feature_names({failure.avoid.begin(), failure.avoid.end()});
-  if (failure.probe.empty()) return;
+  if (!is_sequence(failure.probe)) return;
   const std::string objection = objection_to(sequence::from_text(failure.probe), sequence::any_device());
   if (!objection.empty()) throw Error("its probe is no valid sequence: " + objection);
 }
@@ -182,12 +196,13 @@ void print(std::string& text, const model::Node& node, std::size_t depth) {
 Baseline parse_baseline(std::string_view text, const std::string& origin) {
   auto [baseline, format] = parse<Baseline>(text, origin);
   if (format == 1) migrate_format_1(baseline);
+  if (format <= 2) migrate_format_2(baseline);
   const std::map<std::string, HostClass> as_stored = std::exchange(baseline.hosts, {});
   for (const auto& [name, host] : as_stored)
     baseline.hosts[as_stored.contains(model::with_cpu_named(name)) ? name : model::with_cpu_named(name)] = host;
   for (const auto& [id, failure] : baseline.known_failures) {
     try {
-      check_sequences_of(failure);
+      validate(failure);
     } catch (const Error& error) {
       throw Error(fmt::format("{}: the known failure {}: {}", origin, model::clean_line(id), error.what()));
     }

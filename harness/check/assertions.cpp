@@ -35,6 +35,15 @@ std::string taken_call(const std::vector<protocol::Call>& calls) {
   return "the call";
 }
 
+[[noreturn]] void end_before_commands_run(const model::Observation& ending) {
+  if (Running& running = Running::current(); running.report_now) {
+    running.check.must_retire = true;
+    conclude_with(ending);
+    running.report_now();
+  }
+  stop(ending);
+}
+
 }  // namespace
 
 void assert_that(const Assertion& assertion, const std::string& context) {
@@ -42,6 +51,13 @@ void assert_that(const Assertion& assertion, const std::string& context) {
   model::Observation failure = assertion.failure;
   if (!context.empty()) failure.detail.insert(0, context + ": ");
   stop(failure);
+}
+
+Assertion named(const std::string& signature, const std::string& detail, const Assertion& assertion) {
+  if (assertion) return {};
+  Assertion renamed(signature, detail + '\n' + assertion.failure.detail);
+  renamed.failure.wrong_bytes = assertion.failure.wrong_bytes;
+  return renamed;
 }
 
 bool are_equal(model::ConstBytes actual, model::ConstBytes expected) {
@@ -103,13 +119,9 @@ Assertion fails_with(const Invalid& invalid, const std::function<void()>& call) 
 }
 
 void assert_before_commands_run(const Assertion& assertion) {
-  Running& running = Running::current();
-  if (!assertion && running.report_now) {
-    running.check.must_retire = true;
-    conclude_with(assertion.failure);
-    running.report_now();
-  }
-  assert_that(assertion);
+  if (!assertion) end_before_commands_run(assertion.failure);
 }
+
+void pass_before_commands_run(const std::string& choice) { end_before_commands_run({.detail = choice}); }
 
 }  // namespace clgate::check

@@ -25,8 +25,16 @@ struct [[nodiscard]] Assertion {
 /// Fails the check and ends it, unless the assertion holds. `context`, such as "round 2", begins the message.
 void assert_that(const Assertion& assertion, const std::string& context = "");
 
-/// The same, where commands are held back that would now do harm: a worker reports the failure and ends at once.
+/// The same assertion under a signature and words of the check's own. It still says which bytes were wrong.
+Assertion named(const std::string& signature, const std::string& detail, const Assertion& assertion);
+
+/// As assert_that(), where commands are held back that would now do harm: a worker reports the failure and ends at
+/// once.
 void assert_before_commands_run(const Assertion& assertion);
+
+/// Ends the check as passed, where the driver has made a legal choice after which its objects must not be used. A
+/// worker reports that and ends at once.
+[[noreturn]] void pass_before_commands_run(const std::string& choice);
 
 /// Compares the last bytes first, since they are the ones still on their way if a call has returned early.
 bool are_equal(model::ConstBytes actual, model::ConstBytes expected);

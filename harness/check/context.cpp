@@ -30,13 +30,6 @@ void require_free(std::uint64_t needed, std::uint64_t free, const char* where) {
   }
 }
 
-const std::string* entry_that_avoids(sequence::Features features) {
-  if (!avoids_anything()) return nullptr;
-  features.insert(the_running->check.features.begin(), the_running->check.features.end());
-  if (const std::string* const own = sequence::entry_matching(features, avoided())) return own;
-  return features.contains(sequence::kSecondDevice) ? sequence::entry_matching(features, job().peer_avoid) : nullptr;
-}
-
 }  // namespace
 
 Running::Running(protocol::Job given, std::function<void(const protocol::Message&)> sender)
@@ -60,6 +53,7 @@ void conclude_with(model::Observation ending) {
   ending.measurement = recorded.measurement;
   ending.facts = recorded.facts;
   ending.left_out = recorded.left_out;
+  if (!ending.not_run) ending.met = recorded.met;
   recorded = std::move(ending);
 }
 
@@ -84,16 +78,11 @@ void at_end_of_worker(std::function<void()> clean_up) { the_running->clean_ups.p
 
 device::Session& pair_session() {
   require(job().peer.has_value(), "the platform has only one device");
+  add_feature(sequence::kSecondDevice);
+  meet({});
   if (!the_running->pair_session)
     the_running->pair_session.emplace(std::vector{session().device(), device::find_device(*job().peer)});
   return *the_running->pair_session;
-}
-
-device::Session& pair_session_unless_avoided() {
-  require(job().peer.has_value(), "the platform has only one device");
-  add_feature(sequence::kSecondDevice);
-  require_not_avoided({});
-  return pair_session();
 }
 
 std::uint32_t seed() { return the_running->check.seed; }
@@ -106,25 +95,6 @@ void require(bool supported, const std::string& reason) {
 
 void require_of_host(bool given, const std::string& reason) {
   if (!given) stop({.outcome = Outcome::unsupported, .detail = reason, .external = true});
-}
-
-const std::set<std::string>& avoided() { return the_running->check.avoid; }
-
-bool avoids_anything() {
-  return the_running->check.heeds_avoided && !device::KnownCalls::are_running &&
-         !(avoided().empty() && job().peer_avoid.empty());
-}
-
-void add_feature(std::string_view feature) { the_running->check.features.insert(feature); }
-
-bool is_avoided(const sequence::Features& features) { return entry_that_avoids(features) != nullptr; }
-
-void stop_as_avoided(const std::string& entry) {
-  stop({.outcome = Outcome::inconclusive, .detail = "not run: a known failure avoids " + entry, .not_run = true});
-}
-
-void require_not_avoided(const sequence::Features& features) {
-  if (const std::string* const entry = entry_that_avoids(features)) stop_as_avoided(*entry);
 }
 
 // A simulator is known by its name and not by its speed, since a real driver that has become very slow must fail.

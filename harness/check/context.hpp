@@ -7,11 +7,11 @@
 #include <optional>
 #include <string>
 
+#include "check/known_bugs.hpp"
 #include "device/session.hpp"
 #include "model/observation.hpp"
 #include "model/pattern.hpp"
 #include "protocol/messages.hpp"
-#include "sequence/features.hpp"
 
 namespace clgate::check {
 
@@ -24,10 +24,6 @@ const cl::CommandQueue& queue();
 
 /// A context of the device (index 0) and its peer (index 1), shared likewise. Skips the check if there is no peer.
 device::Session& pair_session();
-
-/// The same, but it ends the check if a known failure avoids a second device. A check needs this unless the built-in
-/// lists name it wherever it is unsafe.
-device::Session& pair_session_unless_avoided();
 
 /// Replaces what session() and queue() return until the end of its scope. It finishes no queue.
 class Using : boost::noncopyable {
@@ -68,23 +64,6 @@ void require(bool supported, const std::string& reason);
 
 /// Skips the check unless an option or the host provides what it needs. Such a skip is never blamed on the driver.
 void require_of_host(bool given, const std::string& reason);
-
-/// The entries of `avoid` in this driver's known failures, less those of a failure that names this check.
-const std::set<std::string>& avoided();
-
-/// Whether a known failure of this driver avoids commands with these features. Never so in the Regression suite, which
-/// is there to meet such bugs.
-bool is_avoided(const sequence::Features& features);
-bool avoids_anything();
-
-/// Gives this feature to all that the check does from here on.
-void add_feature(std::string_view feature);
-
-/// Ends the check as not run, because of this entry of a known failure's `avoid`.
-[[noreturn]] void stop_as_avoided(const std::string& entry);
-
-/// Ends the check as not run if the features are avoided. enqueue() calls this for each command.
-void require_not_avoided(const sequence::Features& features);
 
 /// Skips if one buffer cannot be `largest_buffer` bytes. Inconclusive if the totals are not free; on a device that
 /// shares the host's memory, both come out of the host's.

@@ -76,17 +76,15 @@ std::optional<os::Lock> turn_for(const Entry& entry) {
 
 model::Observation observe(const Entry& entry) {
   Running& running = Running::current();
-  // Regression is there to meet known bugs, and sequences leave features out by themselves.
-  const std::string_view suite = model::suite_of(entry.info.id);
-  const bool is_ordinary =
-      suite != model::kRegressionSuite && suite != model::kSequenceSuite && suite != model::kOwnSuite;
-  const auto own_list = job().avoid_by_check.find(entry.info.id);
-  running.check = {.seed = seed_for(entry.info.id, job().seed()),
-                   .heeds_avoided = is_ordinary,
-                   .avoid = is_ordinary && own_list != job().avoid_by_check.end() ? own_list->second : job().avoid};
+  running.check = {
+      .seed = seed_for(entry.info.id, job().seed()),
+      .id = entry.info.id,
+      .is_sequence = model::suite_of(entry.info.id) == model::kSequenceSuite || model::is_own(entry.info.id)};
   running.send({.started = entry.info.id});
   {
     const AssertionCatcher catcher;
+    const bool is_harmless = job().precautions.harmful.empty() && job().peer_harmful.empty();
+    const device::Guard guard(is_harmless ? nullptr : keep_from_harm);
     attempt([&] {
       const std::optional<os::Lock> turn = turn_for(entry);
       entry.body();

@@ -76,6 +76,7 @@ Assertion diagnose(const Mismatch& mismatch) {
     return {"data did not arrive", "the bytes were wrong at first and right a moment later: the data came late"};
 
   Assertion wrong = looks_of(mismatch, first);
+  wrong.failure.wrong_bytes = {first, last, actual.size()};
   wrong.failure.detail =
       fmt::format("{} of {} bytes differ, the first at offset {} and the last at {}; {} (expected {}, found {})", count,
                   actual.size(), mismatch.position + first, mismatch.position + last, wrong.failure.detail,

@@ -34,8 +34,8 @@ struct Running : boost::noncopyable {
   struct {
     model::Observation observation;
     std::uint32_t seed = 0;
-    bool heeds_avoided = false;
-    std::set<std::string> avoid;
+    std::string id;
+    bool is_sequence = false;     ///< it then knows its features beforehand, and leaves them out by itself
     sequence::Features features;  ///< of all its commands
     std::uint32_t patterns_taken = 0;
     std::string doubt;  ///< why it cannot pass, though it may still fail

@@ -74,7 +74,7 @@ void report() {
   std::fflush(stdout);
   os::write_all(STDERR_FILENO, protocol::kEndOfOutput);
   send({.finished = observation, .calls = device::take_calls()});
-  if (running.check.must_retire) {
+  if (running.check.must_retire || may_have_damaged_process()) {
     send({.retired = true});
     std::_Exit(EXIT_SUCCESS);
   }

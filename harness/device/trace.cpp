@@ -22,6 +22,7 @@ using protocol::Value;
 
 protocol::CallBoard unread_board;
 bool is_tracing = false;
+std::atomic<void (*)(const Call&)> inspector = nullptr;
 
 // A call that succeeds takes no lock, which would order the threads of a check, and no memory from the heap, which
 // would upset the checks for leaks.
@@ -88,8 +89,13 @@ KnownCalls::KnownCalls() {
   are_running = true;
 }
 
+Guard::Guard(void (*inspect)(const Call&)) { inspector = inspect; }
+Guard::~Guard() { inspector = nullptr; }
+
 void enter(const char* name, const Call& call) {
   os::wait_if_crashing();
+  const auto inspect = inspector.load(std::memory_order_relaxed);
+  if (inspect != nullptr && !KnownCalls::are_running && is_command(name)) inspect(call);
   note_name(name);
   if (is_command(name)) commands = {commands.back(), call};
   if (call_log != nullptr) call_log->calls.push_back(call);

@@ -29,6 +29,12 @@ struct KnownCalls : boost::noncopyable {
   static inline bool are_running = false;
 };
 
+/// While this lives, `inspect` sees each command before the driver does, and may throw in its place. It may be null.
+struct Guard : boost::noncopyable {
+  explicit Guard(void (*inspect)(const protocol::Call&));
+  ~Guard();
+};
+
 /// The commands, and the calls that make sub-buffers and images, since this was last asked. It forgets all that the
 /// functions below remember.
 std::set<std::string> take_calls();

@@ -107,6 +107,7 @@ void CardDigest::describe_card(model::DeviceResult& part) {
 
 void CardDigest::add(model::DeviceResult part, SharedDigests& shared, Retention retention) {
   describe_card(part);
+  if (retention.everything) card_.probes.merge(part.probes);
   std::unordered_map<const model::CheckInfo*, std::size_t> places;
   for (std::size_t place = 0; place < digests_.size(); ++place) places[digests_[place]->info] = place;
   if (digests_.empty()) digests_.reserve(part.checks.size());
@@ -141,6 +142,7 @@ void CardDigest::thin(Retention retention) {
     }
     for (model::Problem& problem : card_.problems) problem.message = model::clip(problem.message, kLongestMessage);
     card_.cliffs.clear();
+    card_.probes.clear();
   }
   weight_ = 0;
   for (const auto& [place, check] : kept_) weight_ += weight_of(check);

@@ -1,1 +1,1 @@
-clgate_library(judge clgate_baseline clgate_stats)
+clgate_library(judge clgate_baseline clgate_protocol clgate_stats)

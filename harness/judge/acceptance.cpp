@@ -14,62 +14,91 @@ namespace {
 
 using baseline::KnownFailure;
 
+/// The cases of one check make the same calls, so if one of them damages the process, others will.
+std::string id_of_entry(const model::CheckResult& failed) {
+  const std::string& id = failed.info.id;
+  if (failed.observation.shrunk) return fmt::format("{}/{}", model::kProbeFamily, failed.observation.shrunk->avoid);
+  if (failed.observation.signature != model::kDamagesProcess || model::case_of(id).empty()) return id;
+  return fmt::format("{}/*", model::family_of(id));
+}
+
 KnownFailure accepted(const model::CheckResult& failed, const std::string& reason) {
   const model::Observation& seen = failed.observation;
   const std::string bug = bug_of(seen);
+  const bool is_race = seen.shrunk ? seen.shrunk->is_intermittent : seen.facts.contains(model::kRepeatFact);
+  const baseline::Symptom symptom = baseline::symptom_of(seen, is_race);
   KnownFailure entry{
       .reason = reason,
-      .signature = seen.signature,
+      .signature = symptom.signature,
       .rule = failed.info.rule,
-      .flaky = seen.facts.contains(model::kRepeatFact),
+      .flaky = is_race || seen.signature == model::kDamagesProcess,
       .skip = seen.lost_device || seen.ended_run,
-      .bug = bug.empty() ? fmt::format("{} in {}", seen.signature, model::family_of(failed.info.id)) : bug};
+      .bug = bug.empty() ? fmt::format("{} in {}", seen.signature, model::family_of(failed.info.id)) : bug,
+      .bytes = symptom.bytes};
   if (!seen.shrunk) return entry;
-  if (seen.outcome == model::Outcome::broken) entry.signature = signature_without_place(seen) + " *";
-  entry.flaky = seen.shrunk->is_intermittent;
   entry.skip = entry.skip || seen.symptom == model::Symptom::hang;  // a probe that hangs may leave the device hung
   entry.avoid = {seen.shrunk->avoid};
   entry.probe = seen.shrunk->commands;
   return entry;
 }
 
+bool is_free(const std::string& id, const KnownFailures& known) {
+  const KnownBug* stored = known.stored_for(id);
+  return stored == nullptr || is_outdated(*stored);
+}
+
+std::optional<KnownFailure> entry_for(const model::CheckResult& check, const KnownFailures& known,
+                                      const std::string& reason) {
+  const model::Observation& seen = check.observation;
+  const KnownBug* bug = known.bug_behind(check.info.id, seen);
+  if (bug == nullptr) {
+    const bool is_accepted = !reason.empty() && is_established(seen) && !known.is_in_doubt(check.info.id, seen);
+    return is_accepted ? std::optional(accepted(check, reason)) : std::nullopt;
+  }
+  if (seen.shrunk) {
+    if (!bug->entry.avoid.empty()) return std::nullopt;
+    // An entry for a whole case becomes one for the bug, and the case is then free to meet others.
+    KnownFailure entry = accepted(check, bug->entry.reason);
+    entry.note = bug->entry.note;
+    return entry;
+  }
+  if ((!bug->is_built_in && bug->names(check.info.id)) || !is_free(id_of_entry(check), known)) return std::nullopt;
+  // A check that a bug explains by its features needs an entry too, or it would count as seen to pass.
+  KnownFailure entry = bug->entry;
+  if (entry.probe.empty() && bug->probe != check.info.id) entry.probe = bug->probe;
+  return entry;
+}
+
 }  // namespace
 
-std::optional<std::pair<std::string, KnownFailure>> entry_to_add(const model::CheckResult& check,
-                                                                 const KnownFailures& known,
-                                                                 const std::string& reason) {
-  const std::string& id = check.info.id;
-  const model::Observation& seen = check.observation;
-  if (seen.not_run) {
-    const KnownFailure* skipping = known.reason_to_skip(id);
-    const auto is_stored = [](const ListedFailure& listing) { return !listing.is_built_in && listing.failure->skip; };
-    if (skipping == nullptr || std::ranges::any_of(known.listed_for(id), is_stored)) return std::nullopt;
-    return {{id, *skipping}};
+bool is_outdated(const KnownBug& stored) { return stored.presence == Presence::absent && !stored.entry.probe.empty(); }
+
+Entries entries_to_add(const model::DeviceResult& result, const KnownFailures& known, const std::string& reason) {
+  Entries entries;
+  for (const model::CheckResult& check : result.checks) {
+    if (!has_failed(check.observation)) continue;
+    if (auto entry = entry_for(check, known, reason)) entries.emplace_back(id_of_entry(check), std::move(*entry));
   }
-  if (seen.outcome == model::Outcome::completed) {
-    // A race that did not show this time is still to be avoided.
-    for (const auto& [failure, is_built_in] : known.listed_for(id)) {
-      if (!is_built_in) break;
-      if (failure->flaky && !failure->avoid.empty()) return {{id, *failure}};
-    }
+  // A race that only its probe showed is the reference's too.
+  for (const KnownBug& bug : known.all()) {
+    const bool is_listed = std::ranges::count(entries, bug.probe, &Entries::value_type::first) > 0;
+    if (bug.is_built_in && bug.entry.flaky && bug.presence == Presence::shown && !is_listed &&
+        is_free(bug.probe, known))
+      entries.emplace_back(bug.probe, bug.entry);
   }
-  const std::optional<ListedFailure> listed = known.entry_for(id, seen);
-  if (!listed && !(has_failed(seen) && is_established(seen) && !reason.empty())) return std::nullopt;
-  if (seen.shrunk) {
-    // It is listed as one bug, under the id of its probe, and the case that met it stays free to meet others.
-    if (listed && !listed->failure->avoid.empty()) return std::nullopt;
-    KnownFailure entry = accepted(check, listed ? listed->failure->reason : reason);
-    if (listed) entry.note = listed->failure->note;
-    return {{fmt::format("{}/{}", model::kProbeFamily, seen.shrunk->avoid), entry}};
+  return entries;
+}
+
+void extend(KnownFailure& entry, const KnownFailure& more) {
+  for (const baseline::Symptom& symptom : more.symptoms()) {
+    if (std::ranges::count(entry.symptoms(), symptom) == 0) entry.also.push_back(symptom);
   }
-  if (listed) return listed->is_built_in ? std::optional(std::pair(id, *listed->failure)) : std::nullopt;
-  KnownFailure entry = accepted(check, reason);
-  if (const KnownFailure* before = known.stored_for(id)) {
-    // It fails in a new way, and sequences are no safer for that.
-    entry.avoid = before->avoid;
-    entry.probe = before->probe;
+  for (const std::string& feature : more.avoid) {
+    if (std::ranges::count(entry.avoid, feature) == 0) entry.avoid.push_back(feature);
   }
-  return {{id, entry}};
+  if (entry.reason.find(more.reason) == std::string::npos) entry.reason += "; " + more.reason;
+  entry.flaky = entry.flaky || more.flaky;
+  entry.skip = entry.skip || more.skip;
 }
 
 bool has_run(const model::CheckResult& check) {

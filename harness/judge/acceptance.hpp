@@ -2,20 +2,26 @@
 
 // What a check's result adds to a reference, whether that is a baseline or stands for old results.
 
-#include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "judge/known_failures.hpp"
 #include "model/results.hpp"
 
 namespace clgate::judge {
 
-/// The known failure that the result adds, with its id: a built-in one that it met, or else its own failure if there is
-/// a `reason` to accept that. What takes the device down is not run again.
-std::optional<std::pair<std::string, baseline::KnownFailure>> entry_to_add(const model::CheckResult& check,
-                                                                           const KnownFailures& known,
-                                                                           const std::string& reason);
+using Entries = std::vector<std::pair<std::string, baseline::KnownFailure>>;
+
+/// The known failures that a card's results add, with their ids: the built-in ones that it met, and its other failures
+/// if there is a `reason` to accept those. What takes the device down is not run again.
+Entries entries_to_add(const model::DeviceResult& result, const KnownFailures& known, const std::string& reason);
+
+/// Whether an entry of the reference names a probe, and that no longer shows it.
+bool is_outdated(const KnownBug& stored);
+
+/// Adds to an entry what another one for its id knows. Nothing that it excused is lost.
+void extend(baseline::KnownFailure& entry, const baseline::KnownFailure& more);
 
 /// Whether the result shows that the device supports the check.
 bool has_run(const model::CheckResult& check);

@@ -26,7 +26,10 @@ void note_missing_checks(DeviceResult& device, const Judge& judge, const std::ve
   std::unordered_set<std::string_view> present{model::kExitCheck};
   for (const Source& part : parts) {
     for (const model::CheckResult& check : part.device->checks) {
-      if (!check.observation.not_run || !judge.known().saw_pass(check.info.id)) present.insert(check.info.id);
+      const std::string& id = check.info.id;
+      const bool is_left_out = check.observation.not_run && judge.known().saw_pass(id);
+      const KnownBug* bug = is_left_out ? judge.known().reason_for(id, check.observation) : nullptr;
+      if (!is_left_out || (bug != nullptr && bug->entry.skip)) present.insert(id);
     }
   }
   const auto missing =
@@ -87,7 +90,8 @@ model::Results compare(const std::vector<HostRun>& old_runs, std::vector<HostRun
       const auto has_it = [&](const auto& parts) { return std::ranges::count(parts, &device, &Source::device) > 0; };
       const std::size_t place = std::ranges::find_if(now.sources, has_it) - now.sources.begin();
       const std::optional<std::size_t> old = partners[place];
-      const Judge judge(old ? reference_from(before.sources[*old], run.options) : Reference(), run, device.device);
+      Judge judge(old ? reference_from(before.sources[*old], run.options) : Reference(), run, device.device);
+      judge.known().see(device);
       judge.judge(device, policy);
       judge.conclude(device);
       note_missing_checks(device, judge, now.sources[place], judging.strict);

@@ -18,7 +18,6 @@ namespace clgate::judge {
 namespace {
 
 using baseline::find_in;
-using baseline::KnownFailure;
 using baseline::StoredTrait;
 using model::Cause;
 using model::CheckInfo;
@@ -33,6 +32,10 @@ constexpr std::size_t kAgreeingProcesses = 3;
 /// A judgement that is grouped by the first line of what the check said.
 Judgement as_observed(Verdict verdict, Cause cause, const Observation& seen) {
   return {.verdict = verdict, .cause = cause, .reason = model::first_line(seen.detail)};
+}
+
+Judgement excused_by(const KnownBug& bug, Cause cause) {
+  return {.verdict = Verdict::known, .cause = cause, .reason = bug.entry.reason, .bug = bug_of(bug.entry)};
 }
 
 bool is_decisive(const model::Trait& trait, const StoredTrait& stored) {
@@ -88,13 +91,9 @@ bool Judge::is_later_than(const std::string& release) const {
 
 Judgement Judge::judge_failure(const CheckInfo& check, const Observation& seen) const {
   // No entry excuses a check of the user's that could not start.
-  if (const auto excuse = known_.excuse_for(check.id, seen); excuse && !(seen.external && model::is_own(check.id))) {
-    return {.verdict = Verdict::known,
-            .cause = Cause::known_failure,
-            .reason = excuse->failure->reason,
-            .bug = bug_of(*excuse->failure),
-            .inherited_from = excuse->is_built_in ? known_.inherited_from() : ""};
-  }
+  if (const KnownBug* excuse = known_.excuse_for(check.id, seen);
+      excuse != nullptr && !(seen.external && model::is_own(check.id)))
+    return excused_by(*excuse, Cause::known_failure);
   if (seen.external) return as_observed(Verdict::inconclusive, Cause::environment, seen);
   if (!is_established(seen)) return {Verdict::inconclusive, Cause::unconfirmed};
   Judgement judgement{.verdict = seen.outcome == Outcome::broken ? Verdict::error : Verdict::fail,
@@ -102,25 +101,31 @@ Judgement Judge::judge_failure(const CheckInfo& check, const Observation& seen) 
                       .reason = seen.signature,
                       .bug = bug_of(seen)};
   if (seen.shrunk) judgement.reason = fmt::format("{} ({})", signature_without_place(seen), seen.shrunk->features);
-  if (const auto entry = known_.entry_for(check.id, seen)) {
-    const std::string& release =
-        known_.inherited_from().empty() ? card_.device.driver_version : known_.inherited_from();
+  const std::vector<const KnownBug*> listed = known_.listed_for(check.id);
+  const auto other = std::ranges::find_if(
+      listed, [](const KnownBug* bug) { return !bug->is_built_in || bug->presence == Presence::shown; });
+  if (const KnownBug* bug = known_.bug_behind(check.id, seen)) {
     judgement.cause = Cause::passed_before;
-    judgement.evidence = fmt::format("release {} is known for this bug: {}", release, entry->failure->reason);
-    judgement.bug = bug_of(*entry->failure);
-  } else if (const auto listed = known_.listed_for(check.id); !listed.empty()) {
+    judgement.evidence = bug->entry.reason;
+    judgement.bug = bug_of(bug->entry);
+  } else if (const KnownBug* like = known_.bug_like(check.id, seen)) {
+    if (known_.is_in_doubt(check.id, seen)) return {Verdict::inconclusive, Cause::probe_not_run, like->entry.reason};
+    judgement.cause = Cause::probe_disagrees;
+    judgement.evidence = like->entry.reason;
+  } else if (other != listed.end()) {
     judgement.cause = Cause::other_signature;
-    judgement.evidence = listed.front().failure->signature;
+    judgement.evidence = describe((*other)->entry.symptoms().front());
   }
   return judgement;
 }
 
 Judgement Judge::judge_not_run(const CheckInfo& check, const Observation& seen) const {
-  const KnownFailure* entry = known_.reason_to_skip(check.id);
-  if (known_.saw_pass(check.id) && reference_.device.driver_version != card_.device.driver_version)
+  const KnownBug* bug = known_.reason_for(check.id, seen);
+  // Results that are compared afterwards were made without the reference, and can have left out what it saw pass.
+  if (known_.saw_pass(check.id) && (bug == nullptr || !bug->entry.skip) &&
+      reference_.device.driver_version != card_.device.driver_version)
     return {Verdict::inconclusive, Cause::newly_not_run};
-  if (entry != nullptr)
-    return {.verdict = Verdict::known, .cause = Cause::not_run, .reason = entry->reason, .bug = bug_of(*entry)};
+  if (bug != nullptr && (!model::is_own(check.id) || bug->names(check.id))) return excused_by(*bug, Cause::not_run);
   // Its owner added it to see whether a bug is there, so it must not go unrun without a word.
   if (model::is_own(check.id)) return as_observed(Verdict::inconclusive, Cause::own_not_run, seen);
   return as_observed(Verdict::known, Cause::not_run, seen);
@@ -144,15 +149,16 @@ std::optional<Judgement> Judge::judge_fix(const CheckInfo& check, const Observat
   const Observation* before = find_in(reference_.failed_sequences, check.id);
   if (before != nullptr && before->left_out == pass.left_out)
     return {{.cause = Cause::fixed, .evidence = before->signature, .bug = bug_of(*before)}};
-  const KnownFailure* listed = known_.stored_for(check.id);
-  if (listed == nullptr || listed->flaky || !could_show_failure(check, pass, options_.selection)) return std::nullopt;
+  const KnownBug* listed = known_.stored_for(check.id);
+  if (listed == nullptr || listed->entry.flaky || !could_show_failure(check, pass, options_.selection))
+    return std::nullopt;
   // If only clgate is new, it may be the check that has changed.
   const bool is_only_clgate_new =
       is_later_than(reference_.release) && reference_.device.driver_version == card_.device.driver_version;
   return {{.verdict = reference_.pins_failures && !is_only_clgate_new ? Verdict::fail : Verdict::pass,
            .cause = Cause::fixed,
-           .evidence = listed->reason,
-           .bug = bug_of(*listed)}};
+           .evidence = listed->entry.reason,
+           .bug = bug_of(listed->entry)}};
 }
 
 Judgement Judge::judge_unrecorded(const CheckInfo& check, bool per_host) const {
@@ -161,8 +167,8 @@ Judgement Judge::judge_unrecorded(const CheckInfo& check, bool per_host) const {
     return {was_open ? Verdict::inconclusive : Verdict::skip, Cause::not_measured_before,
             model::first_line(before->detail)};
   }
-  if (const KnownFailure* failure = known_.stored_for(check.id))
-    return {Verdict::skip, Cause::not_measured_before, failure->reason};
+  if (const KnownBug* bug = known_.stored_for(check.id))
+    return {Verdict::skip, Cause::not_measured_before, bug->entry.reason};
   if (per_host && reference_.recordings.empty())
     return {Verdict::skip, reference_.without_recordings, reference_.host_classes};
   const std::string& release = per_host ? reference_.release_of_host : reference_.release;

@@ -32,6 +32,7 @@ class Judge {
 
   const Reference& reference() const { return reference_; }
   const KnownFailures& known() const { return known_; }
+  KnownFailures& known() { return known_; }  ///< to show it the probes, before anything is judged
 
  private:
   model::Judgement judge_failure(const model::CheckInfo& check, const model::Observation& seen) const;

@@ -9,132 +9,271 @@
 namespace clgate::judge {
 namespace {
 
-using baseline::Deviation;
 using baseline::KnownFailure;
 using model::Observation;
 
-bool covers(const Deviation& deviation, const std::string& id) {
-  return std::ranges::any_of(deviation.checks, [&](const std::string& glob) { return model::matches_glob(glob, id); });
+constexpr int kPassesOfRace = 8;
+constexpr int kPassesOfSequence = 5;
+
+bool is_glob(const std::string& id) { return id.find_first_of("*?[") != std::string::npos; }
+
+bool is_present(const KnownBug& bug) { return bug.presence == Presence::shown || bug.presence == Presence::assumed; }
+
+bool lists(const KnownFailure& entry, const char* signature) {
+  return entry.signature == signature || std::ranges::count(entry.also, signature, &baseline::Symptom::signature) > 0;
 }
 
 /// An entry that only skips need not say how the check fails.
-bool has_signature(const KnownFailure& known, const Observation& failure) {
-  return (known.skip && known.signature.empty()) || model::matches_glob(known.signature, failure.signature);
+bool has_symptom(const KnownFailure& entry, const Observation& failure) {
+  const auto is_it = [&](const baseline::Symptom& symptom) { return matches(symptom, failure, entry.flaky); };
+  return (entry.skip && entry.signature.empty()) || std::ranges::any_of(entry.symptoms(), is_it);
 }
 
-bool avoids_part_of(const KnownFailure& known, const model::ShrunkFailure& shrunk) {
-  return std::ranges::any_of(model::split(shrunk.features, "; "), [&](const std::string& part) {
-    const std::vector<std::string> features = model::split(part, "+");
-    return sequence::is_left_out({features.begin(), features.end()}, {known.avoid.begin(), known.avoid.end()});
-  });
+/// Its commands say which data is wrong, so the places of the bytes do not count.
+bool shrank_to(const KnownFailure& entry, Observation failure) {
+  if (!failure.shrunk) return false;
+  failure.wrong_bytes.reset();
+  return has_symptom(entry, failure) &&
+         std::ranges::any_of(model::split(failure.shrunk->features, "; "), [&](const std::string& part) {
+           const std::vector<std::string> features = model::split(part, "+");
+           return sequence::is_left_out({features.begin(), features.end()}, {entry.avoid.begin(), entry.avoid.end()});
+         });
+}
+
+bool was_met(const KnownFailure& entry, const Observation& seen) {
+  return std::ranges::any_of(entry.avoid, [&](const std::string& feature) { return seen.met.contains(feature); });
+}
+
+/// An entry that names no probe is its own. It need not be run first unless something is left out for it, and a case
+/// of random sequences is too long for that.
+std::string probe_of(const std::string& id, const KnownFailure& entry) {
+  if (entry.skip || !entry.probe.empty()) return entry.probe;
+  return entry.avoid.empty() || is_glob(id) || model::suite_of(id) == model::kSequenceSuite ? "" : id;
+}
+
+Presence presence_of(const KnownBug& bug, const Observation& seen) {
+  const KnownFailure& entry = bug.entry;
+  const bool is_own_probe = entry.probe.empty() || baseline::is_sequence(entry.probe);
+  if (seen.outcome == model::Outcome::completed && seen.left_out.empty()) return Presence::absent;
+  if (!has_failed(seen) || seen.external) return entry.probe.empty() ? Presence::assumed : Presence::unknown;
+  const bool shows_it =
+      is_own_probe ? has_symptom(entry, seen) : baseline::matches({entry.signature, entry.bytes}, seen, entry.flaky);
+  return shows_it ? Presence::shown : Presence::absent;
 }
 
 }  // namespace
 
+bool KnownBug::names(const std::string& id) const {
+  return id == probe ||
+         std::ranges::any_of(checks, [&](const std::string& glob) { return model::matches_glob(glob, id); });
+}
+
+bool KnownBug::can_hang() const { return entry.signature.starts_with("hang "); }
+
+int KnownBug::passes_for_absence() const {
+  if (entry.flaky && is_likely) return kPassesOfRace;
+  return baseline::is_sequence(probe) ? kPassesOfSequence : 1;
+}
+
 const std::string& bug_of(const KnownFailure& failure) { return failure.bug.empty() ? failure.reason : failure.bug; }
 
 KnownFailures::KnownFailures(const Reference& reference, const model::DeviceInfo& device, const model::Judging& judging)
-    : stored_(reference.known_failures),
-      seen_(reference.ran),
-      built_in_(baseline::list_for(device)),
-      retries_avoided_(judging.retry_avoided) {
-  if (judging.no_built_in) built_in_.failures.clear();
-  for (const auto& [id, failure] : stored_) {
-    if (id.find_first_of("*?[") != std::string::npos) stored_globs_.push_back(id);
+    : seen_(reference.ran), retries_avoided_(judging.retry_avoided) {
+  for (const auto& [id, entry] : reference.known_failures) {
+    by_id_[id] = bugs_.size();
+    if (is_glob(id)) with_globs_.push_back(bugs_.size());
+    bugs_.push_back({entry, {id}, probe_of(id, entry)});
   }
-  model::DeviceInfo before = device;
-  before.driver_version = reference.device.driver_version;
-  of_stored_release_ = baseline::list_for(before).failures;
+  for (const baseline::Deviation& deviation : baseline::deviations_for(device)) {
+    if (judging.no_built_in && !deviation.skip) continue;
+    with_globs_.push_back(bugs_.size());
+    bugs_.push_back({deviation, deviation.checks, deviation.probe, true, !is_listed_without(deviation, device)});
+  }
 }
 
-std::vector<ListedFailure> KnownFailures::listed_for(const std::string& id) const {
-  std::vector<ListedFailure> listed;
-  if (const KnownFailure* exact = stored_for(id)) listed.push_back({exact});
-  for (const std::string& glob : stored_globs_) {
-    if (model::matches_glob(glob, id)) listed.push_back({&stored_.at(glob)});
+bool KnownFailures::awaits_probe(const KnownBug& bug) const {
+  return !bug.probe.empty() && !probed_.contains(bug.probe) && (!bug.entry.skip || retries_avoided_);
+}
+
+std::vector<const KnownBug*> KnownFailures::to_probe_before(const std::vector<model::CheckInfo>& checks) const {
+  std::set<const KnownBug*> named;
+  bool has_sequences = false;
+  bool has_all_objects = false;
+  bool can_be_stopped = false;
+  for (const model::CheckInfo& check : checks) {
+    for (const KnownBug* bug : listed_for(check.id)) named.insert(bug);
+    has_sequences = has_sequences || model::suite_of(check.id) == model::kSequenceSuite || model::is_own(check.id);
+    has_all_objects =
+        has_all_objects || model::family_of(check.id) == model::kSequencesOnAllObjects || model::is_own(check.id);
+    can_be_stopped = can_be_stopped || !seen_.contains(check.id);
   }
-  for (const Deviation& deviation : built_in_.failures) {
-    if (covers(deviation, id)) listed.push_back({&deviation, true});
+  std::vector<const KnownBug*> needed;
+  for (const KnownBug& bug : bugs_) {
+    const auto is_in_sequences = [&](const std::string& feature) {
+      return sequence::can_have(feature, has_all_objects);
+    };
+    // A check that meets a built-in crash is cheaper than the probes of them all, so those can wait for a failure.
+    const bool may_stop = bug.entry.stops_checks && can_be_stopped && (!bug.is_built_in || bug.can_hang());
+    const bool bears_on_sequences =
+        baseline::is_sequence(bug.probe) || std::ranges::any_of(bug.entry.avoid, is_in_sequences);
+    if (awaits_probe(bug) && (named.contains(&bug) || may_stop || (has_sequences && bears_on_sequences)))
+      needed.push_back(&bug);
+  }
+  return needed;
+}
+
+std::vector<const KnownBug*> KnownFailures::to_probe_after(const std::string& id, const Observation& failure) const {
+  std::vector<const KnownBug*> needed = bugs_like(id, failure);
+  std::erase_if(needed, [&](const KnownBug* bug) { return !awaits_probe(*bug); });
+  return needed;
+}
+
+void KnownFailures::see(const std::string& probe, const Observation& seen) {
+  probed_.insert(probe);
+  for (KnownBug& bug : bugs_) {
+    if (bug.probe == probe && !bug.entry.skip) bug.presence = presence_of(bug, seen);
+  }
+}
+
+void KnownFailures::see(const model::DeviceResult& result) {
+  std::set<std::string> missing;
+  for (const KnownBug& bug : bugs_) {
+    if (!bug.probe.empty() && !result.probes.contains(bug.probe)) missing.insert(bug.probe);
+  }
+  for (const auto& [probe, seen] : result.probes) see(probe, seen);
+  for (const model::CheckResult& check : result.checks) {
+    if (missing.contains(check.info.id)) see(check.info.id, check.observation);
+  }
+}
+
+const KnownBug* KnownFailures::stored_for(const std::string& id) const {
+  const std::size_t* place = baseline::find_in(by_id_, id);
+  return place == nullptr ? nullptr : &bugs_[*place];
+}
+
+std::vector<const KnownBug*> KnownFailures::listed_for(const std::string& id) const {
+  std::vector<const KnownBug*> listed;
+  if (const KnownBug* exact = stored_for(id)) listed.push_back(exact);
+  for (const std::size_t place : with_globs_) {
+    if (bugs_[place].names(id)) listed.push_back(&bugs_[place]);
   }
   return listed;
 }
 
-const KnownFailure* KnownFailures::reason_to_skip(const std::string& id) const {
+const KnownBug* KnownFailures::reason_to_skip(const std::string& id) const {
   if (retries_avoided_) return nullptr;
-  for (const ListedFailure& listing : listed_for(id)) {
-    if (listing.failure->skip) return listing.failure;
-  }
-  for (const Deviation& deviation : built_in_.precautions) {
-    if (deviation.skip && covers(deviation, id)) return &deviation;
+  for (const KnownBug* bug : listed_for(id)) {
+    const bool stops_it = bug->entry.stops_checks && bug->presence == Presence::shown && id != bug->probe && !model::is_probe(id);
+    if (bug->entry.skip || (stops_it && !saw_pass(id))) return bug;
   }
   return nullptr;
 }
 
-std::set<std::string> KnownFailures::avoided(bool in_probe) const {
-  std::set<std::string> features;
-  if (retries_avoided_) return features;
-  for (const auto& [id, failure] : stored_) {
-    if (!in_probe || failure.probe.empty() || failure.skip) features.insert(failure.avoid.begin(), failure.avoid.end());
-  }
-  for (const Deviation& deviation : built_in_.precautions)
-    features.insert(deviation.avoid.begin(), deviation.avoid.end());
-  return features;
-}
-
-std::set<std::string> KnownFailures::avoided_by(const std::string& id) const {
-  std::set<std::string> features = avoided();
-  for (const ListedFailure& listing : listed_for(id)) {
-    for (const std::string& feature : listing.failure->avoid) features.erase(feature);
-  }
-  for (const Deviation& deviation : built_in_.precautions) {
-    if (retries_avoided_ || covers(deviation, id)) continue;
-    features.insert(deviation.avoid.begin(), deviation.avoid.end());
-  }
-  return features;
-}
-
-std::map<std::string, const KnownFailure*> KnownFailures::probes() const {
-  std::map<std::string, const KnownFailure*> found;
-  for (const auto& [id, failure] : stored_) {
-    if (!failure.probe.empty()) found[id] = &failure;
+const KnownBug* KnownFailures::reason_for(const std::string& id, const Observation& not_run) const {
+  if (const KnownBug* bug = reason_to_skip(id)) return bug;
+  const KnownBug* found = nullptr;
+  for (const KnownBug& bug : bugs_) {
+    if (!was_met(bug.entry, not_run)) continue;
+    if (bug.entry.skip) return &bug;
+    if (found == nullptr && bug.entry.stops_checks && is_present(bug)) found = &bug;
   }
   return found;
 }
 
-std::optional<ListedFailure> KnownFailures::entry_by_features(const Observation& failure) const {
-  const auto is_it = [&](const KnownFailure& known) {
-    return failure.shrunk && has_signature(known, failure) && avoids_part_of(known, *failure.shrunk);
-  };
-  for (const auto& [id, known] : stored_) {
-    if (is_it(known)) return ListedFailure{&known};
+protocol::Precautions KnownFailures::precautions_for(const std::vector<std::string>& ids) const {
+  protocol::Precautions precautions;
+  for (const KnownBug& bug : bugs_) {
+    const KnownFailure& entry = bug.entry;
+    const auto add_to = [&](std::set<std::string>& features) {
+      features.insert(entry.avoid.begin(), entry.avoid.end());
+    };
+    if (bug.presence == Presence::absent) continue;
+    add_to(precautions.watched);
+    if (awaits_probe(bug)) continue;
+    if (lists(entry, model::kDamagesProcess)) add_to(precautions.damaging);
+    if (retries_avoided_) continue;
+    add_to(entry.skip ? precautions.harmful : precautions.avoid);
+    if (entry.stops_checks && is_present(bug)) add_to(precautions.stopping);
   }
-  for (const Deviation& deviation : built_in_.failures) {
-    if (is_it(deviation)) return ListedFailure{&deviation, true};
+  for (const std::string& id : ids) {
+    if (!precautions.stopping.empty() && saw_pass(id)) precautions.seen_to_pass.insert(id);
+    for (const KnownBug* bug : listed_for(id)) {
+      const KnownFailure& entry = bug->entry;
+      for (const std::string& feature : entry.avoid) {
+        const bool another_stops_there =
+            precautions.stopping.contains(feature) && !(entry.stops_checks && is_present(*bug));
+        if (bug->presence != Presence::absent && !another_stops_there) precautions.own[id].insert(feature);
+      }
+      // What crashes in one run can damage the process in another.
+      if (is_present(*bug) &&
+          (lists(entry, model::kDamagesProcess) || (lists(entry, model::kAnyCrash) && !bug->is_built_in)) &&
+          id != model::kExitCheck)
+        precautions.damaging.insert(id);
+    }
   }
-  return std::nullopt;
+  return precautions;
 }
 
-std::optional<ListedFailure> KnownFailures::entry_for(const std::string& id, const Observation& failure) const {
-  if (!has_failed(failure)) return std::nullopt;
-  if (const auto by_features = entry_by_features(failure)) return by_features;
-  for (const ListedFailure& listing : listed_for(id)) {
-    if (has_signature(*listing.failure, failure)) return listing;
+std::set<std::string> KnownFailures::features_beyond(const KnownFailures& other) const {
+  std::set<std::string> features;
+  for (const KnownBug& bug : bugs_) {
+    if (!retries_avoided_ && std::ranges::count(other.bugs_, bug.entry, &KnownBug::entry) == 0)
+      features.insert(bug.entry.avoid.begin(), bug.entry.avoid.end());
   }
-  return std::nullopt;
+  return features;
 }
 
-std::optional<ListedFailure> KnownFailures::excuse_for(const std::string& id, const Observation& failure) const {
-  const std::optional<ListedFailure> entry = entry_for(id, failure);
-  // Sequences that passed without a feature say nothing about it, and nor does one pass about a race.
-  if (!entry || !entry->is_built_in || !saw_pass(id) || entry_by_features(failure)) return entry;
-  const auto was_flaky = [&](const Deviation& deviation) {
-    return deviation.flaky && covers(deviation, id) && has_signature(deviation, failure);
+std::vector<const KnownBug*> KnownFailures::bugs_like(const std::string& id, const Observation& failure) const {
+  if (!has_failed(failure)) return {};
+  std::vector<const KnownBug*> like;
+  for (const KnownBug& bug : bugs_) {
+    if (failure.shrunk && shrank_to(bug.entry, failure)) like.push_back(&bug);
+  }
+  for (const KnownBug* bug : listed_for(id)) {
+    if (has_symptom(bug->entry, failure)) like.push_back(bug);
+  }
+  for (const KnownBug& bug : bugs_) {
+    if (was_met(bug.entry, failure) && has_symptom(bug.entry, failure)) like.push_back(&bug);
+  }
+  return like;
+}
+
+const KnownBug* KnownFailures::bug_like(const std::string& id, const Observation& failure) const {
+  const std::vector<const KnownBug*> like = bugs_like(id, failure);
+  const auto rank = [](const KnownBug* bug) {
+    return is_present(*bug) ? 0 : bug->presence == Presence::unknown ? 1 : 2;
   };
-  return std::ranges::any_of(of_stored_release_, was_flaky) ? entry : std::nullopt;
+  return like.empty() ? nullptr : std::ranges::min(like, {}, rank);
+}
+
+const KnownBug* KnownFailures::bug_behind(const std::string& id, const Observation& failure) const {
+  const KnownBug* bug = bug_like(id, failure);
+  return bug != nullptr && is_present(*bug) ? bug : nullptr;
+}
+
+const KnownBug* KnownFailures::excuse_for(const std::string& id, const Observation& failure) const {
+  for (const KnownBug* bug : bugs_like(id, failure)) {
+    // Sequences that passed without a feature say nothing about it, and nor does a pass about a race.
+    const auto is_stored = [&](const KnownBug& other) {
+      return !other.is_built_in && bug_of(other.entry) == bug_of(bug->entry);
+    };
+    if (is_present(*bug) && (!saw_pass(id) || bug->entry.skip || shrank_to(bug->entry, failure) ||
+                             (bug->entry.flaky && std::ranges::any_of(bugs_, is_stored))))
+      return bug;
+  }
+  return nullptr;
+}
+
+bool KnownFailures::is_in_doubt(const std::string& id, const Observation& failure) const {
+  const KnownBug* bug = bug_like(id, failure);
+  return bug != nullptr && bug->presence == Presence::unknown && !saw_pass(id);
 }
 
 bool KnownFailures::saw_pass(const std::string& id) const {
-  return seen_.contains(id) && std::ranges::all_of(listed_for(id), &ListedFailure::is_built_in);
+  // A check that damages the process has passed.
+  return seen_.contains(id) && std::ranges::all_of(listed_for(id), [](const KnownBug* bug) {
+           return bug->is_built_in || bug->entry.signature == model::kDamagesProcess;
+         });
 }
 
 }  // namespace clgate::judge

@@ -1,6 +1,6 @@
 #pragma once
 
-// Who outranks whom: the user's baseline, then the built-in list of the driver's release, then that of an older one.
+// Which known bugs a device has, as their probes show in this run, and what follows for each check.
 
 #include <map>
 #include <optional>
@@ -10,61 +10,100 @@
 
 #include "baseline/deviations.hpp"
 #include "judge/reference.hpp"
+#include "protocol/messages.hpp"
 
 namespace clgate::judge {
 
-/// A known failure, and who knows it.
-struct ListedFailure {
-  const baseline::KnownFailure* failure = nullptr;
+/// What the probe of a bug has said.
+enum class Presence {
+  assumed,  ///< it has no probe, or none was run, so a failure with its symptom is all the evidence there is
+  shown,
+  absent,   ///< the probe passed, or failed in another way
+  unknown,  ///< the probe could not run
+};
+
+/// An entry of the reference, or of a built-in list.
+struct KnownBug {
+  baseline::KnownFailure entry;
+  std::vector<std::string> checks;  ///< globs of ids; an entry of the reference has its key
+  std::string probe;                ///< the entry's, or its own check where that must be run first; else empty
   bool is_built_in = false;
+  bool is_likely = true;  ///< false if this release was tried and did not have it
+  Presence presence = Presence::assumed;
+
+  bool names(const std::string& id) const;
+
+  /// Whether one of its symptoms is a hang.
+  bool can_hang() const;
+
+  /// In how many fresh processes its probe must pass.
+  int passes_for_absence() const;
 };
 
 /// The name by which results of one known failure are grouped.
 const std::string& bug_of(const baseline::KnownFailure& failure);
 
-/// All that is known against one device.
+/// All that is known against one device. The reference's entries come before the built-in ones.
 class KnownFailures {
  public:
   KnownFailures(const Reference& reference, const model::DeviceInfo& device, const model::Judging& judging);
 
-  /// The entry that keeps a check from being run, or null.
-  const baseline::KnownFailure* reason_to_skip(const std::string& id) const;
+  /// The bugs that are still to be probed before these checks can run.
+  std::vector<const KnownBug*> to_probe_before(const std::vector<model::CheckInfo>& checks) const;
 
-  /// The features to keep out of sequences. A probe must have those that are only avoided for the sake of a probe.
-  std::set<std::string> avoided(bool in_probe = false) const;
+  /// The bugs that would explain this failure, and are still to be probed.
+  std::vector<const KnownBug*> to_probe_after(const std::string& id, const model::Observation& failure) const;
 
-  /// The same for one check, which may use what the entries that name it avoid, and so shows whether they still hold.
-  std::set<std::string> avoided_by(const std::string& id) const;
+  /// Takes in what a probe saw, in place of any earlier try.
+  void see(const std::string& probe, const model::Observation& seen);
 
-  /// The baseline's entries that have a probe, by its id.
-  std::map<std::string, const baseline::KnownFailure*> probes() const;
+  /// The same for all probes of stored results. Where those have none, the check of that id stands in.
+  void see(const model::DeviceResult& result);
+
+  /// The bug that keeps a check from being started, or null.
+  const KnownBug* reason_to_skip(const std::string& id) const;
+
+  /// That bug, or the one at whose feature the check stopped.
+  const KnownBug* reason_for(const std::string& id, const model::Observation& not_run) const;
+
+  /// For a worker that is to run these checks.
+  protocol::Precautions precautions_for(const std::vector<std::string>& ids) const;
+
+  /// The features of the bugs that this device may have, and that `other` does not list.
+  std::set<std::string> features_beyond(const KnownFailures& other) const;
 
   /// The reference's own entry under exactly this id, or null.
-  const baseline::KnownFailure* stored_for(const std::string& id) const { return baseline::find_in(stored_, id); }
+  const KnownBug* stored_for(const std::string& id) const;
 
-  /// Every entry for this id, the baseline's first.
-  std::vector<ListedFailure> listed_for(const std::string& id) const;
+  /// Every bug that names this check.
+  std::vector<const KnownBug*> listed_for(const std::string& id) const;
 
-  /// The entry that this failure is, whether or not it may excuse it.
-  std::optional<ListedFailure> entry_for(const std::string& id, const model::Observation& failure) const;
+  /// The bug that this failure looks like, whether or not it may excuse it: one that is present, if there is one.
+  const KnownBug* bug_like(const std::string& id, const model::Observation& failure) const;
 
-  /// The same, unless the entry is a built-in one and the baseline saw the check pass.
-  std::optional<ListedFailure> excuse_for(const std::string& id, const model::Observation& failure) const;
+  /// The same, if the bug is present.
+  const KnownBug* bug_behind(const std::string& id, const model::Observation& failure) const;
 
-  /// Whether the baseline ran the check and has no known failure for it.
+  /// The same, unless the reference saw the check pass.
+  const KnownBug* excuse_for(const std::string& id, const model::Observation& failure) const;
+
+  /// Whether the failure would be excused, but for a probe that could not run.
+  bool is_in_doubt(const std::string& id, const model::Observation& failure) const;
+
+  /// Whether the reference ran the check and has no known failure for it.
   bool saw_pass(const std::string& id) const;
 
-  /// The release whose list stands in for that of the driver's own; else empty.
-  const std::string& inherited_from() const { return built_in_.inherited_from; }
+  const std::vector<KnownBug>& all() const { return bugs_; }
 
  private:
-  std::optional<ListedFailure> entry_by_features(const model::Observation& failure) const;
+  std::vector<const KnownBug*> bugs_like(const std::string& id, const model::Observation& failure) const;
+  bool awaits_probe(const KnownBug& bug) const;
 
-  std::map<std::string, baseline::KnownFailure> stored_;
-  std::vector<std::string> stored_globs_;
+  std::vector<KnownBug> bugs_;
+  std::map<std::string, std::size_t> by_id_;  ///< the places of the reference's entries
+  std::vector<std::size_t> with_globs_;       ///< and of all that are not for just one check
   std::set<std::string> seen_;
-  baseline::BuiltInList built_in_;
-  std::vector<baseline::Deviation> of_stored_release_;
+  std::set<std::string> probed_;
   bool retries_avoided_;
 };
 

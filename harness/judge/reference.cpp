@@ -132,12 +132,15 @@ Reference reference_from(const std::vector<Source>& old, const model::Options& o
   std::map<std::string, model::Trait> traits;
   for (const Source& source : old) {
     reference.selections.push_back(source.run->options.selection);
-    const KnownFailures built_in({}, source.device->device, {.no_built_in = options.judging.no_built_in});
+    KnownFailures built_in({}, source.device->device, {.no_built_in = options.judging.no_built_in});
+    built_in.see(*source.device);
+    for (auto& [id, entry] : entries_to_add(*source.device, built_in, "it failed in the old results too")) {
+      if (const auto [held, is_first] = reference.known_failures.try_emplace(id, entry); !is_first)
+        extend(held->second, entry);
+    }
     for (const model::CheckResult& check : source.device->checks) {
       const std::string& id = check.info.id;
       const model::Observation& seen = check.observation;
-      if (auto entry = entry_to_add(check, built_in, "it failed in the old results too"))
-        reference.known_failures.insert(std::move(*entry));
       if (seen.shrunk && !seen.shrunk->is_intermittent && source.run->options.execution.seed == options.execution.seed)
         reference.failed_sequences.emplace(id, seen);
       if (seen.outcome != model::Outcome::completed) {

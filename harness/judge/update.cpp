@@ -78,13 +78,15 @@ class Updater {
 
     classes_seen_.insert(host_class);
     const Reference before = reference_from(old_, {}, {device, host_class});
-    const KnownFailures known(before, device, {.no_built_in = request_.no_built_in});
+    KnownFailures known(before, device, {.no_built_in = request_.no_built_in});
+    known.see(*source.device);
+    for (auto& [id, entry] : entries_to_add(*source.device, known, request_.accept_failures))
+      list(id, std::move(entry), known.stored_for(id));
     for (const CheckResult& check : source.device->checks) {
       const model::Observation& seen = check.observation;
-      if (auto entry = entry_to_add(check, known, request_.accept_failures)) list(check, entry->first, entry->second);
       if (seen.not_run) continue;
       if (has_failed(seen)) {
-        take_failure(check, known.entry_for(check.info.id, seen).has_value());
+        take_failure(check, known);
       } else if (seen.outcome == Outcome::completed) {
         take_completed(check, source, host_class);
       } else if (seen.outcome == Outcome::inconclusive) {
@@ -176,15 +178,20 @@ class Updater {
     }
   }
 
-  void list(const CheckResult& check, const std::string& id, KnownFailure failure) {
-    if (id != check.info.id && result_.baseline.known_failures.erase(check.info.id) > 0)
-      say("- known failure {}: it is now told by its features", check.info.id);
-    KnownFailure& entry = result_.baseline.known_failures[id];
-    if (!entry.note.empty()) failure.note = entry.note;
-    if (entry == failure) return;
-    entry = std::move(failure);
-    result_.additions["known failures"].push_back(model::clean_line(
-        fmt::format("+ known failure {}: {}{}", id, entry.reason,
+  /// An entry is replaced only once its probe no longer shows it. Otherwise it is added to.
+  void list(const std::string& id, KnownFailure failure, const KnownBug* stored) {
+    const auto [place, is_new] = result_.baseline.known_failures.try_emplace(id, failure);
+    KnownFailure& entry = place->second;
+    const KnownFailure before = entry;
+    const bool is_first = listed_.insert(id).second;
+    if (is_first && stored != nullptr && is_outdated(*stored)) {
+      if (!entry.note.empty()) failure.note = entry.note;
+      entry = failure;
+    }
+    extend(entry, failure);
+    if (!is_new && entry == before) return;
+    result_.additions["known failures: " + model::clean_line(entry.reason)].push_back(model::clean_line(
+        fmt::format("{} known failure {}: {}{}", is_new ? '+' : '~', id, entry.reason,
                     entry.avoid.empty() ? "" : "; sequences leave out " + model::join_in_prose(entry.avoid))));
   }
 
@@ -202,12 +209,18 @@ class Updater {
     entry->second.processes += seen.processes;
   }
 
-  void take_failure(const CheckResult& check, bool is_listed) {
-    if (!is_listed && !is_established(check.observation)) {
+  void take_failure(const CheckResult& check, const KnownFailures& known) {
+    const std::string& id = check.info.id;
+    const bool is_listed = known.bug_behind(id, check.observation) != nullptr;
+    if (!is_listed && (!is_established(check.observation) || known.is_in_doubt(id, check.observation))) {
       ++result_.inconclusive[gist_of(check.observation)];
       return;
     }
-    failed_.insert(check.info.id);
+    failed_.insert(id);
+    const auto& shrunk = check.observation.shrunk;
+    const bool is_replaced = shrunk && listed_.contains(fmt::format("{}/{}", model::kProbeFamily, shrunk->avoid));
+    if (is_replaced && result_.baseline.known_failures.erase(id) > 0)
+      say("- known failure {}: it is now told by its features", id);
     if (!is_listed && request_.accept_failures.empty()) {
       result_.refused.push_back(fmt::format("{}: {}", model::clean_line(check.info.id), gist_of(check.observation)));
     } else if (has_run(check)) {
@@ -270,6 +283,7 @@ class Updater {
   Pool device_;
   std::map<std::string, Pool> hosts_;
   std::set<std::string> classes_seen_;
+  std::set<std::string> listed_;  ///< the entries that this update has made or added to
   std::set<std::string> passed_;
   std::map<std::string, const char*> unlisted_;  ///< known failures that a pass has outdated, and why
   std::set<std::string> failed_;
@@ -295,7 +309,7 @@ std::vector<std::string> entries_without_check(const Baseline& baseline, const s
     for (const baseline::Recording* recording : recordings_of(host)) add_keys(recording->rates);
   }
   for (const auto& entry : baseline.known_failures) {
-    if (!entry.second.probe.empty()) continue;
+    if (baseline::is_sequence(entry.second.probe) && model::is_probe(entry.first)) continue;
     const auto covers = [&](const std::string& id) { return model::matches_glob(entry.first, id); };
     if (!existing.contains(entry.first) && std::ranges::none_of(existing, covers)) ids.insert(entry.first);
   }

@@ -7,11 +7,10 @@
 namespace clgate::memory {
 namespace {
 
-/// The versions of the extension that were tried on real drivers. In another, a wrong prototype would shift the
-/// arguments.
-constexpr std::array<cl_version, 6> kKnownVersions{CL_MAKE_VERSION(0, 9, 0), CL_MAKE_VERSION(0, 9, 4),
-                                                   CL_MAKE_VERSION(0, 9, 5), CL_MAKE_VERSION(0, 9, 6),
-                                                   CL_MAKE_VERSION(0, 9, 7), CL_MAKE_VERSION(1, 0, 0)};
+/// The versions of the extension whose prototypes are known. In another, a wrong one would shift the arguments.
+constexpr std::array<cl_version, 7> kKnownVersions{
+    CL_MAKE_VERSION(0, 9, 0), CL_MAKE_VERSION(0, 9, 4), CL_MAKE_VERSION(0, 9, 5), CL_MAKE_VERSION(0, 9, 6),
+    CL_MAKE_VERSION(0, 9, 7), CL_MAKE_VERSION(0, 9, 8), CL_MAKE_VERSION(1, 0, 0)};
 constexpr cl_device_info kRequiredQueueProperties = 0x12AA;
 constexpr cl_version kFirstWithSvm = CL_MAKE_VERSION(0, 9, 4);
 constexpr cl_version kFirstWithProperties = CL_MAKE_VERSION(0, 9, 5);
@@ -28,7 +27,7 @@ CommandBuffer::CommandBuffer() {
   const auto required = query<cl_command_queue_properties>(session().device(), kRequiredQueueProperties).value_or(0);
   require((required & ~queue().getInfo<CL_QUEUE_PROPERTIES>()) == 0,
           "the device's command buffers need another kind of queue");
-  require_not_avoided({sequence::kRecorded});
+  meet({sequence::kRecorded});
   has_properties_ = *version >= kFirstWithProperties;
   has_svm_ = *version >= kFirstWithSvm;
   release_ = session().extension("clReleaseCommandBufferKHR");

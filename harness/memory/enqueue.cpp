@@ -16,22 +16,25 @@ Enum with_flags(cl_bitfield flags) {
   return row == rows.end() ? Enum{} : row->value;
 }
 
-/// Ends the check if a known failure avoids the command. Entries of `avoid` name the features of sequences, so the
-/// command is first put as one of a sequence. Any wait list counts as a user event.
-void keep_to_avoided(const CommandInfo& info, const Operands& operands, const Call& call) {
+/// Known failures name the features of sequences, so the command is first put as one of a sequence.
+/// Any wait list counts as a user event.
+void meet_features_of(const CommandInfo& info, const Operands& operands, const Call& call) {
   for (const sequence::Op op : sequence::ops_of(info)) {
-    const sequence::CommandSpec like{.op = op,
-                                     .size = volume(operands.size),
-                                     .period = operands.pattern.size(),
-                                     .mode = with_flags<MapMode>(operands.flags),
-                                     .migration = with_flags<Migration>(operands.flags & CL_MIGRATE_MEM_OBJECT_HOST),
-                                     .non_blocking = call.blocking == CL_FALSE,
-                                     .event = call.event != nullptr,
-                                     .gated = call.wait != nullptr};
+    const sequence::CommandSpec like{
+        .op = op,
+        .size = volume(operands.size),
+        .at = {(info.target == Storage::host ? operands.source : operands.target).at.offset},
+        .other = {info.action == Action::copy ? operands.source.at.offset : 0},
+        .period = operands.pattern.size(),
+        .mode = with_flags<MapMode>(operands.flags),
+        .migration = with_flags<Migration>(operands.flags & CL_MIGRATE_MEM_OBJECT_HOST),
+        .non_blocking = call.blocking == CL_FALSE,
+        .event = call.event != nullptr,
+        .gated = call.wait != nullptr};
     sequence::Features features = features_of(tidied(like), {});
     for (const Operand& end : {operands.source, operands.target}) sequence::add_features_of(end.kind, features);
     if (call.recording != nullptr) features.insert(sequence::kRecorded);
-    require_not_avoided(features);
+    meet(features);
   }
 }
 
@@ -55,7 +58,7 @@ Triple as_called(Triple triple, ObjectKind kind) {
 
 Operand enqueue(Command command, const Operands& operands, const Call& call) {
   const CommandInfo info = row_of(command);
-  if (avoids_anything()) keep_to_avoided(info, operands, call);
+  if (watches_features()) meet_features_of(info, operands, call);
   require(command != Command::svm_migrate || session().capabilities().version >= 210,
           "SVM migrates from OpenCL 2.1 on");
   auto* free_place = static_cast<std::byte*>(call.loan.page);

@@ -61,7 +61,7 @@ cl_mem create_image(const ImageShape& shape, const PixelFormat& format, cl_mem_f
   return image;
 }
 
-std::string image_language() { return is_avoided({sequence::kImagesInOpenClC12}) ? "" : kOpenClC12; }
+std::string image_language() { return works_around(sequence::kImagesInOpenClC12) ? "" : kOpenClC12; }
 
 Image::Image(const ImageShape& form, const PixelFormat& pixels, const ImageOptions& options)
     : Object(form.kind, form.size, pixels.size()), format(pixels) {
@@ -85,7 +85,7 @@ Image::Image(const ImageShape& form, const PixelFormat& pixels, const ImageOptio
 }
 
 Image::Image(const Buffer& under, const ImageShape& form, const PixelFormat& pixels) : Object(under), format(pixels) {
-  if (under.kind == ObjectKind::sub_buffer) require_not_avoided({sequence::kImageOverSubBuffer});
+  if (under.kind == ObjectKind::sub_buffer) meet({sequence::kImageOverSubBuffer});
   const std::size_t row_pitch = row_pitch_under(form, format);
   view_as(form.kind, form.size, format.size(), row_pitch);
   require_format(kind, format.format, CL_MEM_READ_WRITE);

@@ -49,7 +49,7 @@ void Destructors::watch(const Operand& object) {
   if (object.object == nullptr) return;
   sequence::Features release{"release"};
   sequence::add_features_of(object.kind, release);
-  require_not_avoided(release);
+  meet(release);
   watch(cl::Memory(object.object, true));
 }
 

@@ -35,7 +35,7 @@ void require_kind(ObjectKind kind) {
   if (kinds.contains(kind)) {
     sequence::Features features{"create"};
     sequence::add_features_of(kind, features);
-    return require_not_avoided(features);
+    return meet(features);
   }
   require(storage_of(kind) != Storage::svm, "the device has no shared virtual memory of this grain");
   require(storage_of(kind) != Storage::usm, "the device has no unified shared memory of this kind");

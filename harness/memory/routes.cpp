@@ -14,7 +14,9 @@ Part partner_of(const Object& object, const Region& region, const CommandInfo& c
                     volume(object.in_bytes(region.size))};
   // The partner of an image or an allocation is small, so it gets other data first, which cannot match by chance.
   const bool is_small = object.storage() != Storage::buffer;
-  return {is_small ? std::make_shared<Buffer>(Placement::copy_host, range.end()) : scratch_buffer(range.end()), range};
+  // A driver that takes the offset for pixels then gives wrong data, and does not write beyond the buffer.
+  const std::size_t size = range.offset * object.element_size + range.size;
+  return {is_small ? std::make_shared<Buffer>(Placement::copy_host, size) : scratch_buffer(size), range};
 }
 
 /// A plain blocking read or write between a partner and the host.

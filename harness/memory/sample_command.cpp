@@ -74,7 +74,7 @@ void SampleCommand::use_by_kernel(const cl::CommandQueue& by) {
 void SampleCommand::prepare() {
   if (info_.action == Action::unmap) follow(Action::map, {queue_, CL_TRUE});
   if (info_.action != Action::free) return;
-  if (avoided().contains(sequence::kSvmBehindFree)) queue_.finish();
+  if (works_around(sequence::kSvmBehindFree)) queue_.finish();
   operands_.target.pointer = allocate_shared(operands_.target.kind, host_.size());
 }
 

@@ -1,9 +1,14 @@
 #include "memory/shared_memory.hpp"
 
+#include <thread>
+
 #include "os/pages.hpp"
+#include "os/stopwatch.hpp"
 
 namespace clgate::memory {
 namespace {
+
+constexpr double kSecondsOfRefusal = 1;
 
 void* assert_allocated(void* start, const char* function, std::size_t bytes) {
   if (start == nullptr && bytes > 0) {
@@ -20,7 +25,14 @@ void* allocate_shared(ObjectKind kind, std::size_t bytes, cl_uint alignment) {
   cl_context context = session().context()();
   if (storage_of(kind) == Storage::svm) {
     const cl_svm_mem_flags grain = kind == ObjectKind::svm_fine ? CL_MEM_SVM_FINE_GRAIN_BUFFER : 0;
-    return assert_allocated(clSVMAlloc(context, CL_MEM_READ_WRITE | grain, bytes, alignment), "clSVMAlloc", bytes);
+    // It may return null for any lack of resources, even a passing one. Only one that lasts is a failure.
+    void* start = nullptr;
+    for (const os::Stopwatch trying; start == nullptr && trying.seconds() < kSecondsOfRefusal;
+         std::this_thread::yield()) {
+      start = clSVMAlloc(context, CL_MEM_READ_WRITE | grain, bytes, alignment);
+      if (bytes == 0) break;
+    }
+    return assert_allocated(start, "clSVMAlloc", bytes);
   }
   const char* const name = kind == ObjectKind::usm_host     ? "clHostMemAllocINTEL"
                            : kind == ObjectKind::usm_device ? "clDeviceMemAllocINTEL"

@@ -18,7 +18,7 @@ void note_blocked_call() {
 }
 
 cl::UserEvent new_user_event() {
-  require_not_avoided({"user-event"});
+  meet({"user-event"});
   return {session().context()};
 }
 
@@ -31,6 +31,10 @@ UserEventBlock::UserEventBlock(std::chrono::milliseconds limit) : list_{new_user
     end.wait_for(limit);
     set();
   });
+}
+
+UserEventBlock::~UserEventBlock() {
+  if (is_kept_shut_) clSetUserEventStatus(event()(), CL_COMPLETE);
 }
 
 void UserEventBlock::set() {

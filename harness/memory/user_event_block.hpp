@@ -20,6 +20,8 @@ class UserEventBlock {
   /// The watchdog opens it after this time.
   explicit UserEventBlock(std::chrono::milliseconds limit);
 
+  ~UserEventBlock();
+
   const cl::Event& event() const { return list_.front(); }
 
   /// A wait list of this event alone.
@@ -27,18 +29,22 @@ class UserEventBlock {
 
   /// Turns true just before the event is set. If it is false, all that was seen so far happened while commands were
   /// held.
-  bool is_open() const { return open_; }
+  bool is_open() const { return open_ && !is_kept_shut_; }
 
   void open();
 
   /// Opens it from another thread: for a check that is about to block on purpose.
   void open_in(std::chrono::milliseconds delay);
 
+  /// Unless it is open already, no thread opens it before the end of its scope.
+  void keep_shut() { is_kept_shut_ = !open_.exchange(true); }
+
  private:
   void set();
 
   Events list_;
   std::atomic<bool> open_ = false;
+  bool is_kept_shut_ = false;
   std::jthread opener_;
   std::jthread watchdog_;
   std::promise<void> lifetime_;  ///< it is destroyed before the threads are joined, which wakes the watchdog

@@ -48,16 +48,14 @@ constexpr std::string_view case_of(std::string_view id) {
 /// The suite of random sequences, and its first cases on one and on two devices, which can also replay a given one.
 inline constexpr const char* kSequenceSuite = "Sequence";
 inline constexpr const char* kFirstSequences = "Sequence.MatchesModel/0To63";
+inline constexpr const char* kSequencesOnAllObjects = "Sequence.MatchesModelOnAllObjects";
 inline constexpr const char* kFirstSequencesOnTwoDevices = "Sequence.MatchesModelOnTwoDevices/0To63";
-
-/// The suite that shows the bugs which all other checks avoid.
-inline constexpr const char* kRegressionSuite = "Regression";
 
 /// The suite of the checks in the folder that --checks names.
 inline constexpr const char* kOwnSuite = "Own";
 constexpr bool is_own(std::string_view id) { return suite_of(id) == kOwnSuite; }
 
-/// A probe is a check that a baseline adds: it replays an accepted failure of a sequence, whenever that suite runs.
+/// The checks that a baseline adds whenever the Sequence suite runs. Each is the probe of an accepted failure.
 inline constexpr std::string_view kProbeFamily = "Sequence.KnownBug";
 constexpr bool is_probe(std::string_view id) { return family_of(id) == kProbeFamily; }
 

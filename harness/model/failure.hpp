@@ -13,6 +13,12 @@ inline constexpr const char* kRefusedWith = "refused with ";
 /// The signature of a check that a journal names as running.
 inline constexpr const char* kRunEndedHere = "the run ended in this check";
 
+/// The signature of a check that passes, and makes a later check of the same process fail.
+inline constexpr const char* kDamagesProcess = "it damages the process";
+
+/// In a known failure, this signature stands for any crash.
+inline constexpr const char* kAnyCrash = "crash";
+
 /// The topic of bytes that are not what they must be, until a call is found to blame.
 inline constexpr const char* kWrongData = "wrong data";
 

@@ -68,6 +68,12 @@ void fields(auto& a, ShrunkFailure& shrunk) {
   a.optional("intermittent", shrunk.is_intermittent);
 }
 
+void fields(auto& a, WrongBytes& wrong) {
+  a.required("first", wrong.first);
+  a.required("last", wrong.last);
+  a.required("size", wrong.size, Bounds::positive);
+}
+
 void fields(auto& a, Observation& observation) {
   a.required("outcome", observation.outcome);
   a.optional("detail", observation.detail);
@@ -87,6 +93,8 @@ void fields(auto& a, Observation& observation) {
   a.optional("lost_device", observation.lost_device);
   a.optional("left_out", observation.left_out);
   a.optional("shrunk", observation.shrunk);
+  a.optional("wrong_bytes", observation.wrong_bytes);
+  a.optional("met", observation.met);
 }
 
 void fields(auto& a, Link& link) {
@@ -267,6 +275,7 @@ void fields(auto& a, DeviceResult& result) {
   a.optional("driver_changed", result.driver_changed);
   a.optional("is_shard", result.is_shard);
   a.optional("problems", result.problems);
+  a.optional("probes", result.probes);
   a.required("checks", result.checks);
   a.optional("unlisted", result.unlisted);
   a.optional("cliffs", result.cliffs);

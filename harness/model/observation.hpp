@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -90,6 +91,15 @@ struct ShrunkFailure {
   bool operator==(const ShrunkFailure&) const = default;
 };
 
+/// Where the first and the last wrong byte lie among those that were compared.
+struct WrongBytes {
+  std::uint64_t first = 0;
+  std::uint64_t last = 0;
+  std::uint64_t size = 1;
+
+  bool operator==(const WrongBytes&) const = default;
+};
+
 /// What a check saw, before any judging.
 struct Observation {
   Outcome outcome = Outcome::completed;
@@ -110,6 +120,8 @@ struct Observation {
   std::string error;       ///< what a call returned that it should not have, such as "CL_OUT_OF_RESOURCES"
   bool not_run = false;    ///< a known failure kept the check from being run
   bool ended_run = false;  ///< the machine locked up, or clgate was killed, while the check ran
+  std::optional<WrongBytes> wrong_bytes;
+  std::set<std::string> met;  ///< the features of known bugs that the check used, or stopped at
 
   bool operator==(const Observation&) const = default;
 };
@@ -119,5 +131,8 @@ inline constexpr const char* kLinkFact = "link under load";
 
 /// The fact under which the parent says that a failure did not repeat alone in a fresh process.
 inline constexpr const char* kRepeatFact = "repeats";
+
+/// The fact under which the parent names the later check that failed because of this one.
+inline constexpr const char* kVictimFact = "victim";
 
 }  // namespace clgate::model

@@ -120,6 +120,7 @@ struct DeviceResult {
   bool driver_changed = false;  ///< the baseline, or its rates, are of another release or build
   bool is_shard = false;        ///< other shards have the rest of its checks
   std::optional<Unlisted> unlisted;
+  std::map<std::string, Observation> probes;  ///< of known bugs: by the id of a check, or the commands of a sequence
 
   std::span<const Unlisted::Group> unlisted_groups() const {
     return unlisted ? std::span(unlisted->groups) : std::span<const Unlisted::Group>();

@@ -30,6 +30,8 @@ enum class Cause {
   known_failure,
   other_signature,
   passed_before,
+  probe_disagrees,
+  probe_not_run,
   fixed,
   not_run,
   newly_not_run,
@@ -74,6 +76,8 @@ constexpr auto names_of(Cause) {
                     "known failure",
                     "another signature",
                     "passed before",
+                    "its probe does not show the known bug",
+                    "the probe of its known bug could not run",
                     "a known failure now passes",
                     "not run",
                     "it passed on the earlier driver, and on this one it is not run",
@@ -126,7 +130,7 @@ struct Judgement {
   /// name of the cause.
   std::string reason{name_of(cause)};
   std::string bug;             ///< names the one bug, fix or change that this result is part of, if that can be told
-  std::string inherited_from;  ///< the older release whose list excuses it, if the driver's own is not listed
+  std::string inherited_from;  ///< only in the results of 1.1.0, and kept as it is
   std::optional<Comparison> comparison;
   std::string message;  ///< the cause as a sentence, with the gist on its first line; the judge leaves it empty
 

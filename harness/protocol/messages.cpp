@@ -5,6 +5,17 @@
 
 namespace clgate::protocol {
 
+void fields(auto& a, Precautions& precautions) {
+  a.optional("harmful", precautions.harmful);
+  a.optional("avoid", precautions.avoid);
+  a.optional("watched", precautions.watched);
+  a.optional("stopping", precautions.stopping);
+  a.optional("seen_to_pass", precautions.seen_to_pass);
+  a.optional("own", precautions.own);
+  a.optional("damaging", precautions.damaging);
+  a.optional("ends_after_wrong_data", precautions.ends_after_wrong_data);
+}
+
 void fields(auto& a, Job& job) {
   a.required("task", job.task);
   a.required("selection", job.selection);
@@ -12,9 +23,9 @@ void fields(auto& a, Job& job) {
   a.required("device", job.device);
   a.optional("peer", job.peer);
   a.optional("checks", job.checks);
-  a.optional("avoid", job.avoid);
-  a.optional("avoid_by_check", job.avoid_by_check);
+  a.optional("precautions", job.precautions);
   a.optional("peer_avoid", job.peer_avoid);
+  a.optional("peer_harmful", job.peer_harmful);
   a.optional("inputs", job.inputs);
   a.optional("backtraces", job.backtraces);
 }
@@ -32,6 +43,7 @@ void fields(auto& a, Message& message) {
   a.optional("note", message.note);
   a.optional("started", message.started);
   a.optional("facts", message.facts);
+  a.optional("met", message.met);
   a.optional("finished", message.finished);
   a.optional("calls", message.calls);
   a.optional("retired", message.retired);

@@ -36,6 +36,20 @@ inline constexpr const char* kTurnInput = "turn";
 enum class Task { list, discover, inspect, probe, check };
 constexpr auto names_of(Task) { return std::array{"list", "discover", "inspect", "probe", "check"}; }
 
+/// What a worker does about known bugs. Features are named as in a known failure's `avoid`.
+struct Precautions {
+  std::set<std::string> harmful;   ///< features that no call may have
+  std::set<std::string> avoid;     ///< features that generated sequences leave out
+  std::set<std::string> watched;   ///< features that a check works around, or else says that it met
+  std::set<std::string> stopping;  ///< those of them at which a check stops, unless it is in `seen_to_pass`
+  std::set<std::string> seen_to_pass;
+  std::map<std::string, std::set<std::string>> own;  ///< by check, the features of the bugs that it is there to show
+  std::set<std::string> damaging;      ///< features, and ids of checks, after which the worker cannot be trusted
+  bool ends_after_wrong_data = false;  ///< since the driver may have written elsewhere
+
+  bool operator==(const Precautions&) const = default;
+};
+
 struct Job {
   Task task = Task::list;
   model::Selection selection;
@@ -43,10 +57,9 @@ struct Job {
   model::DeviceInfo device;  ///< for discovery, only `library` is set
   std::optional<model::DeviceInfo> peer;
   std::vector<std::string> checks;
-  std::set<std::string> avoid;  ///< features that known failures keep the checks from using
-  /// In place of `avoid`, for each check that a known failure names: such a check may meet that bug, to show it.
-  std::map<std::string, std::set<std::string>> avoid_by_check;
-  std::set<std::string> peer_avoid;
+  Precautions precautions;
+  std::set<std::string> peer_avoid;           ///< the features of the bugs that only the peer may have, for sequences
+  std::set<std::string> peer_harmful;         ///< for checks that use the peer
   std::map<std::string, std::string> inputs;  ///< for the checks that ask for them
   std::set<std::string> backtraces;           ///< the checks whose crash would be worth the time that one takes
 
@@ -71,9 +84,10 @@ struct Message {
   std::string note;
   std::string started;                       ///< a check's id
   std::map<std::string, std::string> facts;  ///< of the check in progress, sent early so that they outlive a crash
+  std::string met;                           ///< a watched feature that it has used, sent as early
   std::optional<model::Observation> finished;
   std::set<std::string> calls;  ///< the OpenCL functions that the check used
-  bool retired = false;         ///< the driver took an invalid call, so this process stops before that can do harm
+  bool retired = false;         ///< the check may have damaged this process, which stops before that can do harm
   bool device_lost = false;     ///< the device no longer works in this process, which therefore stops
   bool done = false;            ///< only the exit is left
   std::string output;  ///< with `finished`: what the driver printed during the check, as the parent has read it

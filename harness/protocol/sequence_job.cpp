@@ -6,20 +6,17 @@
 #include <chrono>
 #include <sstream>
 
-#include "model/text.hpp"
 #include "sequence/features.hpp"
 
 namespace clgate::protocol {
 
 std::set<std::string> left_out_for(const Job& job, int devices) {
-  std::set<std::string> left_out = job.avoid;
+  std::set<std::string> left_out = job.precautions.avoid;
+  left_out.insert(job.precautions.harmful.begin(), job.precautions.harmful.end());
   // Its clFlush runs the whole queue, which is legal, and so waits for a user event that is set only afterwards.
   if (job.device.platform == kSimulator) left_out.insert("user-event");
   if (devices > 1) left_out.insert(job.peer_avoid.begin(), job.peer_avoid.end());
-  std::erase_if(left_out, [of_checks = sequence::features_of_checks_only()](const std::string& entry) {
-    return std::ranges::any_of(model::split(entry, "+"),
-                               [&](const std::string& part) { return of_checks.contains(part); });
-  });
+  std::erase_if(left_out, [](const std::string& entry) { return !sequence::can_have(entry, true); });
   return left_out;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "baseline/baseline.hpp"
 #include "judge/phrases.hpp"
 #include "model/measurement.hpp"
 #include "model/text.hpp"
@@ -57,9 +58,16 @@ std::string sentence_of(const model::CheckResult& check) {
     case Cause::failure: return failure_in(check);
     case Cause::other_signature:
       return fmt::format("{}\nit is a known failure, but with the signature \"{}\", and this is \"{}\"",
-                         failure_in(check), evidence, seen.signature);
+                         failure_in(check), evidence,
+                         seen.wrong_bytes ? describe(baseline::symptom_of(seen, false)) : seen.signature);
     case Cause::passed_before:
-      return fmt::format("{}\nthe baseline saw it pass, though {}", failure_in(check), evidence);
+      return fmt::format("{}\nthe baseline saw it pass, so this known bug does not excuse it: {}", failure_in(check),
+                         evidence);
+    case Cause::probe_disagrees:
+      return fmt::format("{}\nit looks like this known bug, whose probe did not show it: {}", failure_in(check),
+                         evidence);
+    case Cause::probe_not_run:
+      return with_detail("it looks like this known bug, whose probe could not run: " + evidence);
     case Cause::unconfirmed:
     case Cause::unsettled:
     case Cause::known_failure: return with_detail(judged.reason);
@@ -141,8 +149,9 @@ std::string sentence_of(const model::Doubt& doubt, const model::HostRun& run, co
 
 void put_into_words(model::CheckResult& check, const model::Options& options, const model::DeviceInfo& device) {
   if (check.judgement.message.empty()) check.judgement.message = sentence_of(check);
-  if (is_red(check.judgement.verdict) && check.rerun.empty())
-    check.rerun = rerun_command(options, device, check.info.id);
+  if (!is_red(check.judgement.verdict) || !check.rerun.empty()) return;
+  const std::string* victim = baseline::find_in(check.observation.facts, model::kVictimFact);
+  check.rerun = rerun_command(options, device, victim == nullptr ? check.info.id : check.info.id + ':' + *victim);
 }
 
 void put_into_words(model::Results& results) {

@@ -92,13 +92,14 @@ Colour colour_of(model::ExitStatus status) {
 std::string render_briefly(std::vector<Section> sections, std::size_t lines, const Style& style) {
   std::vector<std::size_t> shown;
   shown.reserve(sections.size());
-  for (const Section& section : sections) shown.push_back(section.is_folded ? 0 : section.remarks.size());
+  for (const Section& section : sections) shown.push_back(section.remarks.size());
   while (std::accumulate(shown.begin(), shown.end(), sections.size()) > lines && std::ranges::max(shown) > 1)
     --*std::ranges::max_element(shown);
   std::string text;
   for (std::size_t index = 0; index < sections.size(); ++index) {
     Section& section = sections[index];
-    if (const std::size_t all = section.remarks.size(); shown[index] < all && !section.is_folded) {
+    section.is_folded = false;
+    if (const std::size_t all = section.remarks.size(); shown[index] < all) {
       section.title += fmt::format(" ({} of {} remarks; --verbose shows all)", shown[index], all);
       section.remarks.resize(shown[index]);
     }

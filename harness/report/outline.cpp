@@ -95,28 +95,51 @@ Section causes_of(const Overview& overview, Verdict verdict, std::string title, 
   return section;
 }
 
-/// "Excused: 11 known failures, for 4 reasons"
+/// "Excused: 11 known failures, for 4 reasons", and for each how many checks it excused and left out, the most first.
 Section excused_of(const Overview& overview) {
-  Section section = causes_of(overview, Verdict::known, "");
-  section.title = fmt::format(
-      "Excused: {}, for {}", model::count_of(overview.tally().count(Verdict::known), "known failure", "known failures"),
-      model::count_of(section.remarks.size(), "reason", "reasons"));
-  section.is_folded = true;
-  std::set<std::string> releases;
-  std::size_t inherited = 0;
-  std::size_t not_run = 0;
+  struct Excused {
+    std::size_t excused = 0;
+    std::size_t left_out = 0;
+    Cases cases;
+  };
+  model::Groups<std::string, Excused> by_reason;
+  std::size_t left_out = 0;
+  const auto add = [&](const Card& card, const std::string& reason, bool is_left_out, std::size_t count) -> Cases& {
+    Excused& counts = by_reason[reason];
+    (is_left_out ? counts.left_out : counts.excused) += count;
+    left_out += is_left_out ? count : 0;
+    counts.cases.add(card, count);
+    return counts.cases;
+  };
   for (const Card* card : overview.cards()) {
     for (const CheckResult& check : card->result.checks) {
-      not_run += check.judgement.verdict == Verdict::known && check.observation.not_run ? 1 : 0;
-      if (check.judgement.inherited_from.empty()) continue;
-      releases.insert(check.judgement.inherited_from);
-      ++inherited;
+      if (check.judgement.verdict == Verdict::known)
+        add(*card, report::reason_of(check), check.observation.not_run, 1).checks.push_back(&check);
+    }
+    for (const model::Unlisted::Group& group : card->result.unlisted_groups()) {
+      if (group.verdict == Verdict::known) add(*card, group.reason, group.cause == model::Cause::not_run, group.count);
     }
   }
-  if (not_run > 0) section.title += fmt::format("; {} not run", not_run);
-  if (inherited > 0) {
-    section.title += fmt::format("; {} by the list of release {}, since the driver's own is not listed", inherited,
-                                 list_some({releases.begin(), releases.end()}, 3));
+  std::vector sorted(by_reason.begin(), by_reason.end());
+  std::ranges::stable_sort(sorted, std::greater(), [](const auto& entry) { return entry.second.cases.count; });
+  Section section{
+      .title = fmt::format("Excused: {}, for {}{}",
+                           model::count_of(overview.tally().count(Verdict::known), "known failure", "known failures"),
+                           model::count_of(sorted.size(), "reason", "reasons"),
+                           left_out > 0 ? fmt::format("; {} not run", left_out) : "")};
+  section.is_folded = true;
+  for (const auto& [reason, counts] : sorted) {
+    const Cases& cases = counts.cases;
+    std::vector<std::string> parts;
+    if (counts.excused > 0) parts.push_back(fmt::format("{} excused", counts.excused));
+    if (counts.left_out > 0) parts.push_back(fmt::format("{} left out", counts.left_out));
+    std::string text = model::join(parts, ", ");
+    if (cases.cards.size() < overview.cards().size()) text += " on " + list_some(cases.cards, 3);
+    text += ": " + clip(reason, 400);
+    if (!cases.checks.empty())
+      text += fmt::format(" ({})", cases.count == 1 ? clip(cases.checks.front()->info.id, 400)
+                                                    : list_some(families_of(cases.checks), 2));
+    section.remarks.push_back(text);
   }
   return section;
 }

@@ -10,6 +10,7 @@
 #include "model/text.hpp"
 #include "os/stopwatch.hpp"
 #include "runner/culprits.hpp"
+#include "runner/tracing.hpp"
 #include "stats/critical_value.hpp"
 
 namespace clgate::runner {
@@ -34,11 +35,16 @@ constexpr std::size_t kSpareAttempts = 3;
 constexpr int kMostRetriesOfOneCheck = 2;
 constexpr int kMostRetries = 12;
 
+/// Each crash behind other checks may be the doing of one of those, so more of them get a second look.
+constexpr int kMostRetriesOfCrashes = 60;
+constexpr int kMostSearchesForCulprit = 6;
+
 struct CheckState {
   const CheckInfo* info;
   std::optional<Observation> observation;
   double seconds = 0;
   std::size_t attempts = 0;
+  std::vector<std::string> failed_after;  ///< the checks that had run in the process in which it failed
 };
 
 class DeviceRun {
@@ -56,10 +62,10 @@ class DeviceRun {
     for (const CheckInfo& check : checks) {
       index_[check.id] = states_.size();
       states_.push_back({&check});
-      if (const baseline::KnownFailure* skipped = judge.known().reason_to_skip(check.id))
-        states_.back().observation = model::not_run(skipped->reason);
+      if (const judge::KnownBug* bug = judge.known().reason_to_skip(check.id))
+        states_.back().observation = model::not_run(bug->entry.reason);
     }
-    for (FinishedCheck& seen : supervisor_.earlier()) {
+    for (FinishedCheck& seen : std::exchange(supervisor_.earlier(), {})) {
       // A rate without its pair is of no use.
       if (!index_.contains(seen.id) || judge.known().reason_to_skip(seen.id) != nullptr ||
           (measure_old_ && seen.observation.measurement))
@@ -85,7 +91,7 @@ class DeviceRun {
     std::vector<std::vector<std::string>> sociable;
     std::ranges::transform(suites, std::back_inserter(sociable), wanted_of);
     for (auto& ids : sociable) std::erase_if(ids, [&](const std::string& id) { return uses_peer(id); });
-    std::erase_if(sociable, [&](const auto& ids) { return ids.empty() || !may_have_company(ids); });
+    std::erase_if(sociable, [&](const auto& ids) { return ids.empty() || !are_sociable(ids); });
     int since_round = run_side_by_side(std::move(sociable)) ? kSuitesBetweenRounds : 0;
     for (const std::string_view suite : suites) {
       std::vector<std::string> ids = wanted_of(suite);
@@ -132,7 +138,8 @@ class DeviceRun {
     std::vector<std::string> passed;
     for (model::CheckResult& check : result.checks) {
       const std::string& id = check.info.id;
-      if (has_failed(check.observation) && !judge_.known().entry_for(id, check.observation)) failures.push_back(&check);
+      if (has_failed(check.observation) && judge_.known().bug_behind(id, check.observation) == nullptr)
+        failures.push_back(&check);
       if (check.observation.outcome == Outcome::completed && calls_.contains(id)) passed.push_back(id);
     }
     name_culprits(failures, passed, calls_);
@@ -176,7 +183,7 @@ class DeviceRun {
   }
 
   bool uses_peer(const std::string& id) const {
-    return supervisor_.job().peer && states_[index_.at(id)].info->needs_peer;
+    return supervisor_.has_peer() && states_[index_.at(id)].info->needs_peer;
   }
 
   /// The checks that use the peer have a worker of their own, since it is locked for as long as that lives.
@@ -219,12 +226,9 @@ class DeviceRun {
     }
   }
 
-  /// Checks beyond `standard` take much memory.
-  bool may_have_company(const std::vector<std::string>& ids) const {
-    return std::ranges::none_of(ids, [&](const std::string& id) {
-      const CheckInfo& check = *states_[index_.at(id)].info;
-      return check.runs_alone || check.profile == model::Profile::deep;
-    });
+  bool are_sociable(const std::vector<std::string>& ids) const {
+    return std::ranges::all_of(ids,
+                               [&](const std::string& id) { return may_have_company(*states_[index_.at(id)].info); });
   }
 
   bool run_side_by_side(std::vector<std::vector<std::string>> suites) {
@@ -241,6 +245,7 @@ class DeviceRun {
   void take(FinishedCheck seen) {
     CheckState& state = states_[index_.at(seen.id)];
     state.seconds += seen.seconds;
+    if (has_failed(seen.observation)) state.failed_after = std::move(seen.after);
     if (!seen.calls.empty()) calls_[seen.id] = std::move(seen.calls);
     if (state.observation) {
       merge(*state.observation, std::move(seen.observation));
@@ -281,25 +286,45 @@ class DeviceRun {
     return run({ids.begin(), rates}, fmt::format("timing, process {}", ++rounds_)) || has_paired;
   }
 
-  /// A failure that does not repeat alone is still a failure, and is marked. The second try is traced.
+  /// The second try is made alone, with a trace of the calls.
   void retry_failures() {
     std::map<std::string_view, int> retries_by_family;
     int retries = 0;
+    int crashes = 0;
+    model::Execution traced = supervisor_.execution();
+    traced.trace = true;
     for (CheckState& state : states_) {
       if (!state.observation || !has_failed(*state.observation)) continue;
-      Observation& failure = *state.observation;
+      const Observation& failure = *state.observation;
       const std::string& id = state.info->id;
       if (failure.suspect || failure.external || failure.lost_device || failure.symptom == model::Symptom::hang ||
-          judge_.known().excuse_for(id, failure))
+          failure.signature == model::kDamagesProcess || judge_.known().excuse_for(id, failure) != nullptr)
         continue;
-      if (++retries_by_family[model::family_of(id)] > kMostRetriesOfOneCheck || ++retries > kMostRetries) continue;
-      for (const FinishedCheck& again : supervisor_.trace(id)) {
-        if (again.observation.outcome != Outcome::completed) continue;
-        failure.facts[model::kRepeatFact] = "no: intermittent or order-dependent";
-        failure.detail += fmt::format("\nintermittent or order-dependent: alone in a fresh process it passed (seed {})",
-                                      supervisor_.job().seed());
+      const bool is_early =
+          ++retries_by_family[model::family_of(id)] <= kMostRetriesOfOneCheck && ++retries <= kMostRetries;
+      const bool may_be_victim = failure.symptom == model::Symptom::crash && !state.failed_after.empty();
+      if (!is_early && !(may_be_victim && ++crashes <= kMostRetriesOfCrashes)) continue;
+      for (FinishedCheck& again : supervisor_.run_with(traced, id)) {
+        if (again.observation.outcome == Outcome::completed) take_pass_alone(state, std::move(again.observation));
       }
     }
+  }
+
+  /// The failure is that of the earlier check which causes it. If none is found, it stands, and is marked.
+  void take_pass_alone(CheckState& state, Observation pass) {
+    const std::string& id = state.info->id;
+    Observation& failure = *state.observation;
+    const bool may_search = !state.failed_after.empty() && ++searches_ <= kMostSearchesForCulprit;
+    if (const auto culprit = may_search ? trace_to_culprit(supervisor_, state.failed_after, id) : std::nullopt) {
+      std::optional<Observation>& of_culprit = states_[index_.at(*culprit)].observation;
+      if (of_culprit && of_culprit->outcome == Outcome::completed) {
+        of_culprit = damage_to(id, std::exchange(failure, std::move(pass)));
+        return;
+      }
+    }
+    failure.facts[model::kRepeatFact] = "no: intermittent or order-dependent";
+    failure.detail += fmt::format("\nintermittent or order-dependent: alone in a fresh process it passed (seed {})",
+                                  supervisor_.execution().seed);
   }
 
   /// An exit is judged apart from the checks, and its failure is reported even if its check was not selected.
@@ -309,7 +334,7 @@ class DeviceRun {
     if (!index_.contains(exit_check.id)) states_.push_back({&exit_check});
     CheckState& state = index_.contains(exit_check.id) ? states_[index_.at(exit_check.id)] : states_.back();
     const bool has_own_failure = state.observation && has_failed(*state.observation) &&
-                                 !judge_.known().excuse_for(exit_check.id, *state.observation);
+                                 judge_.known().excuse_for(exit_check.id, *state.observation) == nullptr;
     if (!has_own_failure) state.observation = supervisor_.exit_failure();
   }
 
@@ -324,6 +349,7 @@ class DeviceRun {
   std::map<std::string, std::size_t> index_;
   CallsOfChecks calls_;
   int rounds_ = 0;
+  int searches_ = 0;
 };
 
 }  // namespace

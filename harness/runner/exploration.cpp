@@ -11,6 +11,7 @@
 #include "report/causes.hpp"
 #include "runner/catalogue.hpp"
 #include "runner/host_run.hpp"
+#include "runner/probes.hpp"
 #include "runner/reproducers.hpp"
 
 namespace clgate::runner {
@@ -32,9 +33,7 @@ struct Count {
 
 class Search {
  public:
-  Search(const LockedDevice& locked, double minutes) : locked_(locked), job_(locked.job), seconds_(60 * minutes) {
-    job_.inputs[protocol::kStopAtInput] = fmt::format("{}", protocol::steady_seconds() + seconds_);
-  }
+  Search(const LockedDevice& locked, double minutes) : locked_(locked), job_(locked.job), seconds_(60 * minutes) {}
 
   void run(std::vector<CheckInfo> checks) {
     // Cases of one and of two devices take turns, so that a short search has both.
@@ -42,6 +41,15 @@ class Search {
       return std::pair(model::case_of(check.id).size(), model::case_of(check.id));
     });
     if (!job_.peer) std::erase_if(checks, [](const CheckInfo& check) { return check.needs_peer; });
+    Supervisor of_probes(locked_.workers, job_, locked_.judge, locked_.progress, locked_.logs);
+    Probes probes(of_probes, locked_.judge.known(), locked_.catalogue);
+    probes.run_before(checks);
+    locked_.result.probes = probes.seen();
+    if (of_probes.trouble()) return locked_.result.problems.push_back(*of_probes.trouble());
+    job_ = of_probes.job_for({});
+    job_.inputs[protocol::kStopAtInput] = fmt::format("{}", protocol::steady_seconds() + seconds_);
+    stopwatch_ = {};
+    left_out_ = left_out_for(job_, 1);
     if (!left_out_.empty())
       locked_.progress.say(fmt::format("  left out for this driver: {}", fmt::join(left_out_, ", ")));
     while (run_seed(checks)) ++job_.execution.seed;
@@ -141,7 +149,7 @@ class Search {
   const LockedDevice& locked_;
   protocol::Job job_;
   double seconds_;
-  std::set<std::string> left_out_ = left_out_for(job_, 1);
+  std::set<std::string> left_out_;
   os::Stopwatch stopwatch_;
   os::Stopwatch since_log_;
   std::map<std::string, std::pair<CheckInfo, Count>> passed_;  ///< by family

@@ -156,8 +156,8 @@ class NodeCheck {
     if (std::ranges::none_of(cards_, shares_lock) && !card.lock.emplace(file, say_nothing, 0).is_held())
       return card.add(Health::busy, "in use by " + os::holder_of_lock(file));
     for (const model::CheckInfo& check : health_checks()) {
-      if (const baseline::KnownFailure* skipped = card.judge.known().reason_to_skip(check.id)) {
-        card.add(Health::cannot_tell, "not run: " + skipped->reason);
+      if (const judge::KnownBug* skipped = card.judge.known().reason_to_skip(check.id)) {
+        card.add(Health::cannot_tell, "not run: " + skipped->entry.reason);
       } else {
         card.to_run.push_back(check.id);
       }

@@ -31,8 +31,9 @@ using model::DeviceInfo;
 using model::Verdict;
 
 /// Notes the plan of a shard in `selection`.
-std::vector<model::CheckInfo> checks_for(Workers& workers, model::Selection& selection, Purpose purpose) {
-  std::vector<model::CheckInfo> checks = select_checks(read_catalogue(workers, selection.checks), selection);
+std::vector<model::CheckInfo> checks_for(const std::vector<model::CheckInfo>& catalogue, model::Selection& selection,
+                                         Purpose purpose) {
+  std::vector<model::CheckInfo> checks = select_checks(catalogue, selection);
   if (purpose == Purpose::describe) {
     std::erase_if(checks, std::not_fn(judge::needs_reference));
     if (checks.empty()) throw Error("no trait or rate is selected; 'clgate run' runs contracts and limits");
@@ -158,21 +159,22 @@ protocol::Job job_for(const model::Options& options, const DeviceInfo& device, c
                     .execution = options.execution,
                     .device = device,
                     .peer = peer_of(all_devices, device),
-                    .avoid = judge.known().avoided()};
-  if (job.peer)
-    job.peer_avoid = judge::KnownFailures(precautions_in(stored, *job.peer), *job.peer, options.judging).avoided();
+                    .precautions = judge.known().precautions_for({})};
+  if (!job.peer) return job;
+  // The peer is not probed. What it shares with the device is told by the device's own probes.
+  const judge::KnownFailures of_peer(precautions_in(stored, *job.peer), *job.peer, options.judging);
+  job.peer_avoid = of_peer.features_beyond(judge.known());
+  job.peer_harmful = of_peer.precautions_for({}).harmful;
   return job;
 }
 
 void check_device(const LockedDevice& locked, Purpose purpose, const MeasureOld& measure_old) {
-  const bool runs_sequences = std::ranges::any_of(
-      locked.checks, [](const model::CheckInfo& check) { return model::suite_of(check.id) == model::kSequenceSuite; });
   Supervisor supervisor(locked.workers, locked.job, locked.judge, locked.progress, locked.logs, locked.journal);
+  Probes probes(supervisor, locked.judge.known(), locked.catalogue);
+  probes.run_before(locked.checks);
   const auto follow_up = [&] {
-    locked.reproducers.explain(locked.result, locked.job);
-    if (runs_sequences && supervisor.can_go_on())
-      std::ranges::move(run_probes(locked.workers, locked.job, locked.judge.known()),
-                        std::back_inserter(locked.result.checks));
+    locked.reproducers.explain(locked.result, supervisor.job_for({}));
+    probes.complete(locked.result);
   };
   run_checks(locked.result, locked.checks, purpose, locked.judge, supervisor, locked.progress, follow_up, measure_old);
 }
@@ -182,7 +184,8 @@ model::HostRun run_host(Workers& workers, Progress& progress, const model::Optio
   const os::Stopwatch stopwatch;
   model::HostRun run = new_run(asked_for);
   run.options.out = out;
-  const std::vector<model::CheckInfo> checks = checks_for(workers, run.options.selection, purpose);
+  const std::vector<model::CheckInfo> catalogue = read_catalogue(workers, run.options.selection.checks);
+  const std::vector<model::CheckInfo> checks = checks_for(catalogue, run.options.selection, purpose);
   const model::Options& options = run.options;
   const Discovery discovery = discover(workers, options);
   const std::vector<DeviceInfo> devices =
@@ -203,10 +206,11 @@ model::HostRun run_host(Workers& workers, Progress& progress, const model::Optio
 
   run.devices =
       for_each_card(devices, cards_at_once, [&](const DeviceInfo& device) -> std::optional<model::DeviceResult> {
-        CardWorkers own_workers(host, device, checks, options.selection);
+        CardWorkers own_workers(host, device, catalogue, options.selection);
         model::DeviceResult result{device, host_class_of(options.judging)};
-        const judge::Judge judge(
-            old ? old->reference_for(own_workers, device, checks) : reference_in(stored, run, device), run, device);
+        judge::Judge judge(
+            old ? old->reference_for(own_workers, device, checks, catalogue) : reference_in(stored, run, device), run,
+            device);
         if (os::stop_signal() != 0) return std::nullopt;
         progress.say(fmt::format("{} ({}, driver {}): {}", device.name, device.selector, device.driver_version,
                                  model::count_of(checks.size(), "check", "checks")));
@@ -221,7 +225,7 @@ model::HostRun run_host(Workers& workers, Progress& progress, const model::Optio
         Reproducers reproducers(own_workers, progress, files);
         Logs logs(files);
         DeviceJournal own_journal(journal, result, checks, judge, options);
-        const LockedDevice locked{own_workers, result,   options,     job,  checks,
+        const LockedDevice locked{own_workers, result,   options,     job,  checks,      catalogue,
                                   judge,       progress, reproducers, logs, &own_journal};
         if (instead) {
           instead(locked);

@@ -26,7 +26,8 @@ struct LockedDevice {
   const model::Options& options;
   const protocol::Job& job;
   const std::vector<model::CheckInfo>& checks;
-  const judge::Judge& judge;
+  const std::vector<model::CheckInfo>& catalogue;  ///< in which probes are found
+  judge::Judge& judge;
   Progress& progress;
   Reproducers& reproducers;
   Logs& logs;
@@ -57,7 +58,7 @@ judge::Reference precautions_in(const Baselines& stored, const model::DeviceInfo
 /// The problem of a device whose driver is not the one that the options expect.
 std::optional<model::Problem> unexpected_driver(const model::Judging& judging, const model::DeviceInfo& device);
 
-/// The job for a device's workers, less its checks.
+/// The job for a device's workers, less its checks. It has the precautions that hold before any probe.
 protocol::Job job_for(const model::Options& options, const model::DeviceInfo& device, const judge::Judge& judge,
                       const std::vector<model::DeviceInfo>& all_devices, const Baselines& stored);
 

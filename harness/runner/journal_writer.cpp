@@ -142,7 +142,8 @@ int DeviceJournal::begin(const std::vector<std::string>& ids) {
 }
 
 void DeviceJournal::finished(int worker, const std::string& id, const model::Observation& seen, double seconds) {
-  const model::CheckInfo& info = *checks_.at(id);
+  // A probe need not be among the checks.
+  const model::CheckInfo info = checks_.contains(id) ? *checks_.at(id) : model::CheckInfo{.id = id};
   model::CheckResult check{info, seen, judge_.judge(info, seen), model::round_to_digits(seconds, 3)};
   if (judge::wants_more(check, {}) || seen.measurement)
     check.judgement = {model::Verdict::inconclusive, model::Cause::unsettled};

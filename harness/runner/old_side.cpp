@@ -81,15 +81,15 @@ void OldSide::find_old_devices(Workers& workers) {
 }
 
 void OldSide::run_old_driver(Workers& workers, model::DeviceResult& result, const std::vector<model::CheckInfo>& checks,
-                             const judge::Reference& precautions) {
+                             const std::vector<model::CheckInfo>& catalogue, const judge::Reference& precautions) {
   const model::DeviceInfo& device = result.device;
   const model::HostRun& old = old_runs_.front();
   progress_.say(fmt::format("{} ({}, driver {}): the same checks with --against {}", device.name, device.selector,
                             device.driver_version, old.options.judging.against));
-  const judge::Judge& judge = judge_.emplace(precautions, old, device);
+  judge::Judge& judge = judge_.emplace(precautions, old, device);
   const protocol::Job job = job_for(old.options, device, judge, old_devices_, stored_);
   Reproducers reproducers(workers, progress_, no_files_);
-  check_device({workers, result, old.options, job, checks, judge, progress_, reproducers, no_logs_},
+  check_device({workers, result, old.options, job, checks, catalogue, judge, progress_, reproducers, no_logs_},
                Purpose::reference);
   if (!result.problems.empty()) return;
   measure_ = [&supervisor = supervisor_.emplace(workers, job, judge, progress_, no_logs_),
@@ -105,17 +105,21 @@ void OldSide::run_old_driver(Workers& workers, model::DeviceResult& result, cons
 }
 
 judge::Reference OldSide::reference_for(Workers& workers, const model::DeviceInfo& device,
-                                        const std::vector<model::CheckInfo>& checks) {
+                                        const std::vector<model::CheckInfo>& checks,
+                                        const std::vector<model::CheckInfo>& catalogue) {
   measure_ = {};
   judge::Reference precautions = precautions_in(stored_, device);
   const std::vector<judge::Source>& sources = sources_[device.selector];
   for (model::DeviceResult& result : old_runs_.front().devices) {
     if (!old_devices_.empty() && !sources.empty() && sources.front().device == &result)
-      run_old_driver(workers, result, checks, precautions);
+      run_old_driver(workers, result, checks, catalogue, precautions);
   }
   judge::Reference reference = judge::reference_from(sources, run_.options);
-  // A failure that the old side showed keeps its own entry.
+  // A failure that the old side showed keeps its own entry, unless it is harmful.
   reference.known_failures.merge(precautions.known_failures);
+  for (const auto& [id, entry] : precautions.known_failures) {
+    if (entry.skip) reference.known_failures[id] = entry;
+  }
   return reference;
 }
 

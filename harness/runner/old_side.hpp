@@ -20,7 +20,8 @@ class OldSide {
 
   /// Turns to a device, which must be locked. The old driver runs the checks on it now.
   judge::Reference reference_for(Workers& workers, const model::DeviceInfo& device,
-                                 const std::vector<model::CheckInfo>& checks);
+                                 const std::vector<model::CheckInfo>& checks,
+                                 const std::vector<model::CheckInfo>& catalogue);
 
   /// For that device; empty unless there is a driver to measure.
   const MeasureOld& measurer() const { return measure_; }
@@ -29,7 +30,7 @@ class OldSide {
   void read_old_results();
   void find_old_devices(Workers& workers);
   void run_old_driver(Workers& workers, model::DeviceResult& result, const std::vector<model::CheckInfo>& checks,
-                      const judge::Reference& precautions);
+                      const std::vector<model::CheckInfo>& catalogue, const judge::Reference& precautions);
 
   Progress& progress_;
   const model::HostRun& run_;

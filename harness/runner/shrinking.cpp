@@ -80,7 +80,7 @@ std::string feature_to_avoid(Workers& workers, const protocol::Job& job, const s
   constexpr std::size_t kMostTried = 4;
   for (std::size_t index = 0; suspects.size() > 1 && index < std::min(suspects.size(), kMostTried); ++index) {
     protocol::Job without = job;
-    without.avoid.insert(suspects[index]);
+    without.precautions.avoid.insert(suspects[index]);
     without.inputs.clear();
     if (run_alone(workers, without).outcome == model::Outcome::completed) return suspects[index];
   }

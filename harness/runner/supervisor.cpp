@@ -17,18 +17,17 @@ constexpr int kMostHangsOfOneCheck = 3;
 constexpr int kMostHangs = 20;
 constexpr double kLongestProbeSeconds = 20;
 
+/// A fault that spoils the data of thousands of checks is not worth a process for each.
+constexpr int kMostFreshWorkers = 200;
+
 }  // namespace
 
 Supervisor::Supervisor(Workers& workers, protocol::Job job, const judge::Judge& judge, Progress& progress, Logs& logs,
                        DeviceJournal* journal)
-    : workers_(workers), job_(std::move(job)), judge_(judge), progress_(progress), logs_(logs), journal_(journal) {}
-
-std::vector<FinishedCheck> Supervisor::earlier() const {
-  std::vector<FinishedCheck> seen;
-  if (journal_ == nullptr) return seen;
+    : workers_(workers), job_(std::move(job)), judge_(judge), progress_(progress), logs_(logs), journal_(journal) {
+  if (journal_ == nullptr) return;
   for (const model::CheckResult& check : journal_->earlier())
-    seen.push_back({check.info.id, check.observation, check.seconds});
-  return seen;
+    earlier_.push_back({check.info.id, check.observation, check.seconds});
 }
 
 bool Supervisor::can_go_on() const { return !given_up_ && os::stop_signal() == 0; }
@@ -58,10 +57,10 @@ std::vector<FinishedCheck> Supervisor::run(std::vector<std::string> ids) {
   return seen;
 }
 
-std::vector<FinishedCheck> Supervisor::trace(const std::string& id) {
-  const bool was_tracing = std::exchange(job_.execution.trace, true);
+std::vector<FinishedCheck> Supervisor::run_with(const model::Execution& execution, const std::string& id) {
+  const model::Execution usual = std::exchange(job_.execution, execution);
   std::vector<FinishedCheck> seen = run({id});
-  job_.execution.trace = was_tracing;
+  job_.execution = usual;
   return seen;
 }
 
@@ -107,39 +106,49 @@ std::vector<FinishedCheck> Supervisor::run_side_by_side(std::vector<std::vector<
 
 void Supervisor::add_finished(Batch& batch, FinishedCheck check) {
   if (journal_ != nullptr) journal_->finished(batch.worker, check.id, check.observation, check.seconds);
+  if (has_failed(check.observation)) check.after.assign(batch.ids.begin(), batch.ids.begin() + std::ssize(batch.seen));
+  if (check.observation.wrong_bytes) ++checks_with_wrong_data_;
   batch.seen.push_back(std::move(check));
+}
+
+protocol::Job Supervisor::job_for(const std::vector<std::string>& ids) const {
+  protocol::Job job = job_;
+  job.checks = ids;
+  job.precautions = judge_.known().precautions_for(ids);
+  job.precautions.ends_after_wrong_data = checks_with_wrong_data_ < kMostFreshWorkers;
+  return job;
 }
 
 protocol::Job Supervisor::begin(Batch& batch) {
   if (journal_ != nullptr) batch.worker = journal_->begin(batch.ids);
-  protocol::Job job = job_;
-  job.checks = batch.ids;
+  protocol::Job job = job_for(batch.ids);
   const judge::KnownFailures& known = judge_.known();
   for (const std::string& id : batch.ids) {
-    if (job.execution.trace || known.listed_for(id).empty() || known.saw_pass(id)) job.backtraces.insert(id);
-    if (!known.listed_for(id).empty()) job.avoid_by_check[id] = known.avoided_by(id);
+    if (job.execution.trace || known.saw_pass(id) || known.listed_for(id).empty()) job.backtraces.insert(id);
   }
   return job;
 }
 
 void Supervisor::take_message(Batch& batch, protocol::Message& message) {
-  auto& [ids, seen, facts, stopwatch, undisturbed, worker] = batch;
+  auto& [ids, seen, facts, met, stopwatch, undisturbed, worker] = batch;
   if (!message.started.empty()) {
     if (seen.size() == ids.size() || message.started != ids[seen.size()])
       throw Error(fmt::format("a worker ran {} out of turn", model::clean_line(message.started)));
     if (journal_ != nullptr) journal_->running(worker, message.started);
     stopwatch = {};
     facts.clear();
+    met.clear();
     progress_.show(fmt::format("{}/{} {}", seen.size() + 1, ids.size(), message.started));
   }
   for (const auto& [name, value] : message.facts) facts[name] = value;
+  if (!message.met.empty()) met.insert(message.met);
   if (!message.finished || seen.size() == ids.size()) return;
   logs_.keep(ids[seen.size()], *message.finished, std::move(message.output), job_.execution.trace);
   add_finished(batch, {ids[seen.size()], std::move(*message.finished), stopwatch.seconds(), std::move(message.calls)});
 }
 
 std::size_t Supervisor::take_end(Batch& batch, const WorkerEnd& end) {
-  auto& [ids, seen, facts, stopwatch, undisturbed, worker] = batch;
+  auto& [ids, seen, facts, met, stopwatch, undisturbed, worker] = batch;
   const std::size_t finished = seen.size();
   if (end.ended_by == EndedBy::stop_signal || (end.is_clean() && finished == ids.size())) return ids.size();
   if (end.retired && finished > 0) return finished;
@@ -152,7 +161,7 @@ std::size_t Supervisor::take_end(Batch& batch, const WorkerEnd& end) {
   if (finished == ids.size()) {
     // Later workers are still watched to their exit if this is a known crash, since it must not hide a new one.
     // Otherwise they are killed once they are done, which saves each of them a deadline.
-    const bool is_known = judge_.known().excuse_for(std::string(model::kExitCheck), failure).has_value();
+    const bool is_known = judge_.known().excuse_for(std::string(model::kExitCheck), failure) != nullptr;
     if (!exit_failure_ || (!is_known && deadlines_.waits_for_exit)) {
       exit_failure_ = failure;
       logs_.keep(std::string(model::kExitCheck), failure, log_of(end), false);
@@ -162,10 +171,11 @@ std::size_t Supervisor::take_end(Batch& batch, const WorkerEnd& end) {
   }
 
   failure.facts = facts;
+  failure.met = met;
   logs_.keep(ids[finished], failure, log_of(end), job_.execution.trace);
   add_finished(batch, {ids[finished], failure, stopwatch.seconds()});
   const std::string news = fmt::format("{}: {}", ids[finished], failure.signature);
-  if (judge_.known().excuse_for(ids[finished], failure)) {
+  if (judge_.known().excuse_for(ids[finished], failure) != nullptr) {
     progress_.log(news);
   } else {
     progress_.say(news);
@@ -178,7 +188,7 @@ std::size_t Supervisor::take_end(Batch& batch, const WorkerEnd& end) {
 }
 
 void Supervisor::count_hang(const FinishedCheck& hung, const WorkerEnd& end) {
-  if (judge_.known().excuse_for(hung.id, hung.observation)) return;
+  if (judge_.known().excuse_for(hung.id, hung.observation) != nullptr) return;
   if (!end.call.empty()) deadlines_.hung_calls.insert(end.call);
   ++hangs_by_family_[std::string(model::family_of(hung.id))];
   if (++hangs_ == kMostHangs)

@@ -22,7 +22,13 @@ struct FinishedCheck {
   model::Observation observation;
   double seconds = 0;
   std::set<std::string> calls;
+  std::vector<std::string> after;  ///< of a failure: the checks that its worker had run before it
 };
+
+/// Whether other workers may use the device meanwhile. Checks beyond `standard` take much memory.
+inline bool may_have_company(const model::CheckInfo& check) {
+  return !check.runs_alone && !check.per_host && check.profile != model::Profile::deep;
+}
 
 /// Runs checks on one device, whatever its driver does: a crash or a hang costs one check, and a new worker takes the
 /// rest. It gives up on a device that is gone, and on checks that keep hanging.
@@ -35,18 +41,23 @@ class Supervisor {
   /// What each check saw, less those that could not be run.
   std::vector<FinishedCheck> run(std::vector<std::string> ids);
 
-  /// The same for one check alone, with a trace of its calls.
-  std::vector<FinishedCheck> trace(const std::string& id);
+  /// The same for one check alone, with other options.
+  std::vector<FinishedCheck> run_with(const model::Execution& execution, const std::string& id);
 
   /// The same for groups of checks, with a worker for each, as many at a time as the host has room for. That ends at
   /// the first new hang or lost device, which may be the cause of whatever fails from then on: those checks are left to
   /// be run.
   std::vector<FinishedCheck> run_side_by_side(std::vector<std::vector<std::string>> groups);
 
-  const protocol::Job& job() const { return job_; }
+  /// The job for these checks, with the precautions that the probes so far call for.
+  protocol::Job job_for(const std::vector<std::string>& ids) const;
 
-  /// What the run that is resumed had finished.
-  std::vector<FinishedCheck> earlier() const;
+  const model::Execution& execution() const { return job_.execution; }
+  bool has_peer() const { return job_.peer.has_value(); }
+  Workers& workers() const { return workers_; }
+
+  /// What has been seen already: by the run that is resumed, or as a probe.
+  std::vector<FinishedCheck>& earlier() { return earlier_; }
 
   /// False once the device is given up on, or we are told to stop.
   bool can_go_on() const;
@@ -63,6 +74,7 @@ class Supervisor {
     std::vector<std::string> ids;
     std::vector<FinishedCheck> seen;
     std::map<std::string, std::string> facts;
+    std::set<std::string> met;
     os::Stopwatch stopwatch;
     std::size_t seen_undisturbed = 0;  ///< how many were seen before a worker beside it hung or lost the device
     int worker = 0;                    ///< in the journal
@@ -87,7 +99,9 @@ class Supervisor {
   Deadlines deadlines_{.waits_for_exit = true};
   std::map<std::string, int, std::less<>> hangs_by_family_;
   std::set<std::string> probed_crashes_;
+  std::vector<FinishedCheck> earlier_;
   int hangs_ = 0;
+  int checks_with_wrong_data_ = 0;
   bool given_up_ = false;
   std::optional<model::Problem> trouble_;
   std::optional<model::Observation> exit_failure_;

@@ -41,7 +41,8 @@ std::optional<Difference> compare(const Run& run, const std::uint8_t* bytes) {
     store(part_of(run, end, size), expected.data());
     if (std::memcmp(actual.data(), expected.data(), size) == 0) continue;
     for (Size i = size; i-- > 0;) {
-      if (actual[i] != expected[i]) difference = {difference.count + 1, end + i, expected[i], actual[i]};
+      if (actual[i] == expected[i]) continue;
+      difference = {difference.count + 1, end + i, expected[i], actual[i], std::max(difference.last, end + i)};
     }
   }
   if (difference.count == 0) return std::nullopt;

@@ -30,6 +30,7 @@ struct Difference {
   Size first = 0;
   std::uint8_t expected = 0;  ///< at `first`, as is the next
   std::uint8_t actual = 0;
+  Size last = 0;
 };
 
 /// Looks at the last bytes first, since a call that returned early has not written those yet.

@@ -60,7 +60,8 @@ class Execution {
          fmt::format("after command {}, byte {} of {} is {:#04x}, expected {:#04x} ({} of {} bytes there differ)",
                      step.command, step.offset + wrong->first,
                      step.memory == step.command ? "what it delivered" : "the buffer's host memory", wrong->actual,
-                     wrong->expected, wrong->count, step.run.size));
+                     wrong->expected, wrong->count, step.run.size),
+         {{wrong->first, wrong->last, step.run.size}});
   }
 
   void operator()(const ExpectGuards& step) {
@@ -90,8 +91,9 @@ class Execution {
     blocks_[block.id] = block;
   }
 
-  void fail(const std::string& signature, const std::string& detail) {
-    if (!failure_) failure_ = {.outcome = model::Outcome::violated, .detail = detail, .signature = signature};
+  void fail(const std::string& signature, const std::string& detail, std::optional<model::WrongBytes> wrong = {}) {
+    if (failure_) return;
+    failure_ = {.outcome = model::Outcome::violated, .detail = detail, .signature = signature, .wrong_bytes = wrong};
   }
 
   Driver& driver_;

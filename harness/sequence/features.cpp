@@ -11,6 +11,15 @@
 namespace clgate::sequence {
 namespace {
 
+/// Whether there are gaps between the rows, and the height of the box is the row pitch. A driver that mixes the height
+/// up with the width then takes the box for one block.
+bool has_as_many_rows_as_pitch(const CommandSpec& command) {
+  const Size pitch = command.other.with_pitches(command.box()).row_pitch;
+  if (command.size >= pitch) return false;
+  if (is_rect(command.op)) return command.rows == pitch && command.at.row_pitch == pitch;
+  return is_of_image(command.op) && command.rows * kPixelSize == pitch;
+}
+
 /// The features that a command either has or lacks, each with whether this one has it.
 auto switches_of(const CommandSpec& command, const Queue& queue) {
   const bool enqueued = is_enqueued(command.op);
@@ -21,8 +30,12 @@ auto switches_of(const CommandSpec& command, const Queue& queue) {
       std::pair{"default-pitch", is_rect(command.op) && (has_default(command.at) || has_default(command.other))},
       std::pair{"padded-rows", is_of_image(command.op) && host.row_pitch > command.size},
       std::pair{"padded-slices", is_of_image(command.op) && host.slice_pitch > host.row_pitch * command.rows},
+      std::pair{"rows-equal-pitch", has_as_many_rows_as_pitch(command)},
+      std::pair{"at-buffer-offset", (command.op == Op::image_to_buffer && command.at.offset != 0) ||
+                                        (command.op == Op::buffer_to_image && command.other.offset != 0)},
       std::pair{"wide-pattern", command.period > 8},
       std::pair{"large", command.size * command.rows * command.slices >= Size{1} << 20},
+      std::pair{kFarOffset, command.at.offset >= kFirstFarOffset},
       std::pair{"non-blocking", command.non_blocking},
       std::pair{"event", command.event},
       std::pair{"user-event", command.gated},
@@ -42,8 +55,6 @@ void for_each_choice(const CommandSpec& command, Visit visit) {
       command);
 }
 
-}  // namespace
-
 Features features_of_checks_only() {
   return {kRecorded,
           kRepeated,
@@ -54,10 +65,32 @@ Features features_of_checks_only() {
           row_of(ObjectKind::image_2d_buffer).feature};
 }
 
+/// The features that no command on a buffer or a sub-buffer has.
+Features features_of_other_objects() {
+  Features features{kSvmBehindFree, "buffer-after-pointer"};
+  for (const model::ObjectKindInfo& kind : model::kObjectKinds) {
+    if (storage_of(kind.value) != Storage::buffer) add_features_of(kind.value, features);
+  }
+  // The ops from this one on take no buffer.
+  const auto ops = names_of(Op{});
+  features.insert(ops.begin() + static_cast<int>(Op::free), ops.end());
+  return features;
+}
+
+}  // namespace
+
+bool can_have(const std::string& entry, bool on_all_objects) {
+  static const Features of_checks = features_of_checks_only();
+  static const Features of_other_objects = features_of_other_objects();
+  return std::ranges::none_of(model::split(entry, "+"), [&](const std::string& part) {
+    return of_checks.contains(part) || (!on_all_objects && of_other_objects.contains(part));
+  });
+}
+
 Features feature_names() {
   Features names = features_of_checks_only();
   names.insert({kConcurrentSubBuffers, kFinishAfterFlush, kMapBehindUnmap, kSvmBehindFree, "buffer-after-pointer",
-                "on-unaligned-host", "padding-past-end"});
+                "on-unaligned-host", "padding-past-end", "unequal-origins", "across-types"});
   for (const model::ObjectKindInfo& kind : model::kObjectKinds) add_features_of(kind.value, names);
   for (const char* op : names_of(Op{})) names.insert(op);
   for (const auto& [name, present] : switches_of({}, {})) names.insert(name);
@@ -87,16 +120,18 @@ void add_features_of(ObjectKind kind, Features& features) {
 }
 
 // This runs before each command of a check, so it allocates nothing.
-const std::string* entry_matching(const Features& features, const std::set<std::string>& left_out) {
-  for (const std::string& entry : left_out) {
-    std::string_view rest = entry;
-    rest.remove_prefix(std::min(rest.find_first_not_of('+'), rest.size()));
-    while (features.contains(rest.substr(0, rest.find('+')))) {
-      rest.remove_prefix(std::min(rest.find_first_not_of('+', rest.find('+')), rest.size()));
-      if (rest.empty()) return &entry;
-    }
+bool has_all(const Features& features, std::string_view entry) {
+  entry.remove_prefix(std::min(entry.find_first_not_of('+'), entry.size()));
+  while (features.contains(entry.substr(0, entry.find('+')))) {
+    entry.remove_prefix(std::min(entry.find_first_not_of('+', entry.find('+')), entry.size()));
+    if (entry.empty()) return true;
   }
-  return nullptr;
+  return false;
+}
+
+const std::string* entry_matching(const Features& features, const std::set<std::string>& left_out) {
+  const auto found = std::ranges::find_if(left_out, [&](const std::string& entry) { return has_all(features, entry); });
+  return found == left_out.end() ? nullptr : &*found;
 }
 
 void check_feature_names(const std::set<std::string>& left_out) {

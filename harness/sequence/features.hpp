@@ -40,8 +40,12 @@ inline constexpr const char* kSharedQueue = "threads-share-queue";
 /// Kernels that take images are built with -cl-std=CL1.2. Where this is left out, the driver chooses the language.
 inline constexpr const char* kImagesInOpenClC12 = "images-in-opencl-c-1.2";
 
-/// The features that only checks have, and no sequence.
-Features features_of_checks_only();
+/// A command begins 2 GiB or more into its buffer.
+inline constexpr const char* kFarOffset = "far-offset";
+inline constexpr Size kFirstFarOffset = Size{1} << 31;
+
+/// Whether a generated sequence can have all parts of an entry of `left_out`: one on buffers, or on all objects.
+bool can_have(const std::string& entry, bool on_all_objects);
 
 /// Every name that Capabilities::left_out can hold.
 Features feature_names();
@@ -52,7 +56,10 @@ Features features_of(const CommandSpec& command, const Queue& queue);
 /// Adds the features of a command on such an object, such as "on-svm" and "on-fine-svm".
 void add_features_of(ObjectKind kind, Features& features);
 
-/// The first entry of `left_out`, such as "fill+on-sub-buffer", all of whose parts are among `features`; else null.
+/// Whether all parts of an entry, such as "fill+on-sub-buffer", are among `features`.
+bool has_all(const Features& features, std::string_view entry);
+
+/// The first such entry of `left_out`; else null.
 const std::string* entry_matching(const Features& features, const std::set<std::string>& left_out);
 inline bool is_left_out(const Features& features, const std::set<std::string>& left_out) {
   return entry_matching(features, left_out) != nullptr;

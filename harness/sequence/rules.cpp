@@ -236,6 +236,10 @@ Features Rules::features(const CommandSpec& command) const {
       features.insert("padding-past-end");
     if (buffers_.at(buffer).on_unaligned_host) features.insert("on-unaligned-host");
   }
+  if (!has_source(command.op) || !buffers_.contains(command.buffer) || !buffers_.contains(command.source))
+    return features;
+  if (extent(command.buffer).origin != extent(command.source).origin) features.insert("unequal-origins");
+  if (command.op == Op::copy_image && kind(command.buffer) != kind(command.source)) features.insert("across-types");
   return features;
 }
 

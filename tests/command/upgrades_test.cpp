@@ -18,14 +18,15 @@ class Upgrades : public CommandTest {
 TEST_F(Upgrades, ANewVersionStringChangesNoVerdict) {
   const std::string known =
       kSequences + ":Regression.RectCopyTakesSubBuffer:Mapping.InvalidMapIsRefused" + ":" + kSmall;
-  EXPECT_TRUE(ends(clgate("run" + known, {kNewer}), 0, {"4 by the list of release 3.1"}));
+  EXPECT_TRUE(
+      ends(clgate("run" + known, {kNewer}), 0, {"1 excused, 1 left out: a rectangular copy to or from a sub-buffer crashes"}));
   EXPECT_TRUE(ends(clgate("run" + known, {kNewer + "+stale-map"}), 1, {"FAIL " + kSmall}));
-  EXPECT_TRUE(ends(clgate("run --no-built-in" + known), 1, {"ERROR Regression.RectCopyTakesSubBuffer/Source"}));
-  EXPECT_EQ(check(model::kFirstSequences).judgement.verdict, Verdict::pass);
+  EXPECT_TRUE(ends(clgate("run --no-built-in --filter Regression.RectCopyTakesSubBuffer"), 1,
+                   {"ERROR Regression.RectCopyTakesSubBuffer/Source"}));
 
   ASSERT_TRUE(ends(clgate("baseline update" + known), 0));
   EXPECT_TRUE(ends(clgate("run --strict" + known, {kNewer}), 0, {"broke 0 things, fixed 0, changed 0"}));
-  // Release 7.1 does not avoid that copy, but the baseline does.
+  // Release 7.1 is listed without that bug, and the probe shows it all the same.
   EXPECT_TRUE(ends(clgate("run --strict" + known, {"driver-version:text=7.1"}), 0));
 }
 

@@ -14,9 +14,6 @@ namespace {
 
 using testing::IsEmpty;
 
-constexpr const char* kNoNewPocl =
-    "it needs PoCL 7.1, which ci/test.sh installs if micromamba, mamba or conda is on PATH";
-
 class Fault : public testing::TestWithParam<Detection> {};
 
 TEST_P(Fault, IsCaught) {

@@ -26,7 +26,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-const std::string kImage = "Image.WriterChangesRegion/Kernel_2D37x19_Rgba8";
+const std::string kImage = "Regression.BufferImageTakesCommand/ImageKernel";
 const std::string kNoBuild = "clBuildProgram returned CL_BUILD_PROGRAM_FAILURE";
 const std::string kRace = "Regression.ParentOutlivesBusySubBuffer";
 const std::string kFarFill = "Capacity.FarOffsets/Fill_2GiB";
@@ -64,10 +64,13 @@ Baseline recorded(const model::DeviceInfo& device, std::vector<CheckResult> chec
 }
 
 model::Judgement judgement_on(const std::optional<Baseline>& baseline, const model::DeviceInfo& device,
-                              CheckResult check, const model::Options& options = {}) {
-  model::DeviceResult card{device, "host"};
+                              CheckResult check, const model::Options& options = {},
+                              const std::map<std::string, model::Observation>& probes = {}) {
+  model::DeviceResult card{.device = device, .host_class = "host", .checks = {check}, .probes = probes};
   card.device.key = "key";
-  check.judgement = judge_of(baseline, card, options).judge(check.info, check.observation);
+  Judge judge = judge_of(baseline, card, options);
+  judge.known().see(card);
+  check.judgement = judge.judge(check.info, check.observation);
   report::put_into_words(check, options, device);
   return check.judgement;
 }
@@ -79,11 +82,8 @@ ExitStatus compared(std::vector<CheckResult> before, std::vector<CheckResult> af
       .status();
 }
 
-TEST(BuiltInLists, AreOrderedAndEachEntryHasARuleAndAProgram) {
+TEST(BuiltInLists, EachEntryHasARuleAProgramAProbeAndASymptomOfItsOwn) {
   for (const baseline::DriverFile& driver : baseline::built_in_drivers()) {
-    for (const std::string& release : driver.releases)
-      EXPECT_EQ(baseline::list_for({.platform = driver.platform, .driver_version = release}).inherited_from, "")
-          << release;
     for (const baseline::Deviation& deviation : driver.deviations) {
       SCOPED_TRACE(deviation.reason);
       EXPECT_NE(deviation.rule, "");
@@ -92,49 +92,93 @@ TEST(BuiltInLists, AreOrderedAndEachEntryHasARuleAndAProgram) {
       EXPECT_NO_THROW(sequence::check_feature_names({deviation.avoid.begin(), deviation.avoid.end()}));
       for (const std::string& end : {deviation.from, deviation.to})
         EXPECT_TRUE(end.empty() || std::ranges::count(driver.releases, end) == 1) << end;
+      EXPECT_EQ(deviation.probe.empty(), deviation.skip);
+      for (const baseline::Symptom& symptom : deviation.symptoms()) {
+        EXPECT_NO_THROW(validate(symptom));
+        EXPECT_FALSE(model::matches_glob(symptom.signature, "anything"));
+        const bool can_hide_data = model::matches_filter("data *:bytes *:wrong pitch:contents lost", symptom.signature);
+        EXPECT_EQ(symptom.bytes.empty(), !can_hide_data) << symptom.signature;
+      }
     }
   }
 }
 
-TEST(BuiltInLists, AReleaseThatIsNotListedTakesTheNearestOlderOne) {
-  const auto inherited = [](const char* version) { return baseline::list_for(pocl(version)).inherited_from; };
-  EXPECT_EQ(inherited("3.1+debian"), "");
-  EXPECT_EQ(inherited("3.10"), "3.1");
-  EXPECT_EQ(inherited("6.5-pre main-0-g1234"), "6.0");
-  EXPECT_EQ(inherited("git"), "7.1");
-  EXPECT_THAT(baseline::list_for(pocl("2.0")).failures, IsEmpty());
-  EXPECT_EQ(judgement_on({}, pocl("7.2"), fails(kImage, kNoBuild)).inherited_from, "7.1");
-  EXPECT_EQ(judgement_on({}, pocl("6.5"), fails(kImage, kNoBuild)).verdict, Verdict::fail);
-}
-
-TEST(BuiltInLists, PrecautionsAreExactlyThoseOfTheReleaseOrOfItsTwoNeighbours) {
-  const auto only_in = [](const std::string& release) {
-    return baseline::Deviation{{.avoid = {"of-" + release}}, {}, {}, release, release};
-  };
-  const std::vector<baseline::DriverFile> drivers{
-      {pocl("").platform, {"1.0", "2.0", "3.0"}, {only_in("1.0"), only_in("2.0"), only_in("3.0"), {}}}};
-  const auto precautions = [&](const char* version) { return baseline::list_for(pocl(version), drivers).precautions; };
-
-  EXPECT_THAT(precautions("0.9"), ElementsAre(only_in("1.0")));
-  EXPECT_THAT(precautions("2.0"), ElementsAre(only_in("2.0")));
-  EXPECT_THAT(precautions("2.5"), ElementsAre(only_in("2.0"), only_in("3.0")));
-  EXPECT_THAT(precautions("4.0"), ElementsAre(only_in("3.0")));
-}
-
-TEST(BuiltInLists, WhatIsDangerousComesFromBothNeighboursAndOnlyOneOptionLiftsIt) {
-  EXPECT_THAT(KnownFailures({}, pocl("6.5"), {}).avoided(),
-              testing::IsSupersetOf({"copy-rect+on-sub-buffer", "release+on-sub-buffer"}));
-  EXPECT_THAT(KnownFailures({}, pocl("7.1"), {}).avoided(), Contains("release+on-sub-buffer"));
-  EXPECT_THAT(KnownFailures({}, pocl("7.1"), {}).avoided(), testing::Not(Contains("copy-rect+on-sub-buffer")));
-  for (const char* version : {"535.1", "580.9", "590.1"}) {
-    EXPECT_NE(KnownFailures({}, nvidia(version), {.no_built_in = true}).reason_to_skip(kFarFill), nullptr);
-    EXPECT_THAT(KnownFailures({}, nvidia(version), {.no_built_in = true}).avoided(), Contains("migrate+to-host"));
-    EXPECT_EQ(KnownFailures({}, nvidia(version), {.retry_avoided = true}).reason_to_skip(kFarFill), nullptr);
-    EXPECT_THAT(KnownFailures({}, nvidia(version), {.retry_avoided = true}).avoided(), IsEmpty());
+TEST(BuiltInLists, WhatIsHarmfulBindsEveryReleaseAndOnlyOneOptionLiftsIt) {
+  for (const char* version : {"535.1", "580.9", "590.1", "git"}) {
+    const KnownFailures known({.ran = {kFarFill}}, nvidia(version), {.no_built_in = true});
+    EXPECT_NE(known.reason_to_skip(kFarFill), nullptr);
+    EXPECT_THAT(known.precautions_for({}).harmful, ElementsAre("fill+far-offset", "migrate+to-host"));
+    EXPECT_THAT(known.to_probe_before({{.id = kFarFill}, {.id = model::kFirstSequences}}), IsEmpty());
+    const KnownFailures retrying({}, nvidia(version), {.retry_avoided = true});
+    EXPECT_EQ(retrying.reason_to_skip(kFarFill), nullptr);
+    EXPECT_THAT(retrying.precautions_for({}).harmful, IsEmpty());
   }
 }
 
-TEST(Precedence, WhatTheBaselineSawPassIsRedThoughTheReleaseIsKnownForIt) {
+TEST(Probes, AloneDecideWhateverTheVersion) {
+  const CheckResult crash =
+      fails("SubBuffer.WritesReachParent/CopyRect_Default_3001B", "SIGBUS in clFinish", Outcome::broken);
+  const std::string probe = "Regression.RectCopyTakesSubBuffer/Source";
+  for (const char* version : {"2.0", "3.1", "7.1", "99.1"}) {
+    const auto after = [&](const model::Observation& seen) {
+      return judgement_on({}, pocl(version), crash, {}, {{probe, seen}});
+    };
+    EXPECT_EQ(after(fails(probe, "SIGSEGV in clEnqueueCopyBufferRect", Outcome::broken).observation).verdict,
+              Verdict::known);
+    EXPECT_EQ(after({}).cause, model::Cause::probe_disagrees);
+    EXPECT_EQ(after({}).verdict, Verdict::error);
+    EXPECT_EQ(after(fails(probe, "data did not arrive").observation).verdict, Verdict::error);
+    EXPECT_EQ(after({Outcome::unsupported}).verdict, Verdict::inconclusive);
+    EXPECT_THAT(after({Outcome::unsupported}).message, HasSubstr("whose probe could not run"));
+  }
+}
+
+TEST(Probes, LeaveOutOnlyWhileTheyShowTheBugAndNeverWhatTheReferenceSawPass) {
+  const Reference reference{
+      .known_failures = {{"A.*", {.signature = "hang *", .avoid = {"fill"}, .probe = "A.Probe", .stops_checks = true}}},
+      .ran = {"B.Passed"}};
+  KnownFailures known(reference, {}, {});
+  EXPECT_THAT(known.to_probe_before({{.id = "B.Passed"}}), IsEmpty());
+  EXPECT_THAT(known.to_probe_before({{.id = "B.New"}}), testing::SizeIs(1));
+
+  known.see("A.Probe", fails("A.Probe", "hang in clFinish", Outcome::broken).observation);
+  EXPECT_NE(known.reason_to_skip("A.Other"), nullptr);
+  EXPECT_EQ(known.reason_to_skip("A.Probe"), nullptr);
+  EXPECT_THAT(known.precautions_for({}).stopping, ElementsAre("fill"));
+  EXPECT_THAT(known.precautions_for({"B.New", "B.Passed"}).seen_to_pass, ElementsAre("B.Passed"));
+
+  known.see("A.Probe", {});
+  EXPECT_EQ(known.reason_to_skip("A.Other"), nullptr);
+  EXPECT_EQ(known.precautions_for({"B.New"}), protocol::Precautions());
+}
+
+TEST(Symptoms, SayWhichBytesAreWrong) {
+  const auto wrong = [](std::uint64_t first, std::uint64_t last) {
+    CheckResult check = fails("A.B", "data did not arrive");
+    check.observation.wrong_bytes = {first, last, 4096};
+    return check;
+  };
+  const Baseline baseline = recorded({}, {wrong(1024, 4095)}, "why");
+  EXPECT_EQ(baseline.known_failures.at("A.B").bytes, "25-100%");
+  EXPECT_EQ(judgement_on(baseline, {}, wrong(1025, 4093)).verdict, Verdict::known);
+  EXPECT_EQ(judgement_on(baseline, {}, wrong(4080, 4095)).verdict, Verdict::fail);
+  EXPECT_EQ(judgement_on(baseline, {}, wrong(0, 4095)).verdict, Verdict::fail);
+  EXPECT_THAT(judgement_on(baseline, {}, wrong(0, 4095)).message, HasSubstr("at 25-100% of the bytes"));
+}
+
+TEST(Update, AddsToWhatItAcceptedBefore) {
+  const CheckResult stale = fails("A.B", "stale");
+  const Baseline twice =
+      recorded({}, {fails("A.B", "SIGSEGV in clFinish", Outcome::broken)}, "second", recorded({}, {stale}, "first"));
+  EXPECT_EQ(judgement_on(twice, {}, stale).verdict, Verdict::known);
+  EXPECT_EQ(judgement_on(twice, {}, fails("A.B", "SIGABRT outside any OpenCL call", Outcome::broken)).verdict,
+            Verdict::known);
+  EXPECT_EQ(judgement_on(twice, {}, fails("A.B", "hang in clFinish", Outcome::broken)).verdict, Verdict::error);
+  EXPECT_EQ(judgement_on(twice, {}, stale).reason, "first; second");
+  EXPECT_EQ(recorded({}, {stale}, "third", twice), twice);
+}
+
+TEST(Precedence, WhatTheBaselineSawPassIsRedThoughItsProbeShowsTheBug) {
   const CheckResult broken = fails(kImage, kNoBuild);
   EXPECT_EQ(judgement_on({}, pocl("7.1"), broken).verdict, Verdict::known);
   EXPECT_EQ(judgement_on({}, pocl("7.1"), broken, {.judging = {.no_built_in = true}}).verdict, Verdict::fail);
@@ -142,22 +186,20 @@ TEST(Precedence, WhatTheBaselineSawPassIsRedThoughTheReleaseIsKnownForIt) {
 
   const Baseline before = recorded(pocl("6.0"), {passes(kImage)});
   EXPECT_EQ(judgement_on(before, pocl("7.1"), broken).verdict, Verdict::fail);
-  EXPECT_THAT(judgement_on(before, pocl("7.1"), broken).message, HasSubstr("though release 7.1 is known for this bug"));
+  EXPECT_THAT(judgement_on(before, pocl("7.1"), broken).message, HasSubstr("this known bug does not excuse it"));
   EXPECT_EQ(judgement_on(recorded(pocl("7.1"), {broken}, "", before), pocl("7.1"), broken).verdict, Verdict::known);
 }
 
-TEST(Precedence, ARaceIsExcusedOnlyIfTheBaselinesReleaseHadItToo) {
+TEST(Precedence, ARaceIsExcusedOnlyIfTheBaselineHasItToo) {
   const CheckResult lost = fails(kRace, "SIGABRT in clEnqueueReadBuffer", Outcome::broken);
-  EXPECT_EQ(judgement_on(Baseline{.driver = "7.1", .ran = {kRace}}, pocl("7.1"), lost).verdict, Verdict::known);
-  EXPECT_EQ(judgement_on(Baseline{.driver = "6.0", .ran = {kRace}}, pocl("7.1"), lost).verdict, Verdict::error);
-}
-
-TEST(Update, CopiesWhatIsSkippedOrAvoided) {
-  const Baseline skipping = recorded(nvidia("580.1"), {{{.id = kFarFill}, model::not_run("why")}});
-  EXPECT_NE(known_in(skipping).reason_to_skip(kFarFill), nullptr);
-  const Baseline avoiding = recorded(pocl("7.1"), {passes(kRace)});
-  EXPECT_THAT(known_in(avoiding).avoided(), ElementsAre("release+on-sub-buffer"));
-  EXPECT_EQ(baseline::parse_baseline(to_text(avoiding), "file"), avoiding);
+  CheckResult other = fails("A.B", "SIGSEGV in clFinish", Outcome::broken);
+  other.observation.met = {"release+on-sub-buffer"};
+  const auto verdict_after = [&](const CheckResult& race) {
+    const Baseline before = recorded(pocl("7.1"), {race, passes("A.B")});
+    return judgement_on(before, pocl("7.1"), other, {}, {{kRace, lost.observation}}).verdict;
+  };
+  EXPECT_EQ(verdict_after(lost), Verdict::known);
+  EXPECT_EQ(verdict_after(passes(kRace)), Verdict::error);
 }
 
 TEST(Update, NeverRunsAgainWhatTookTheDeviceDown) {
@@ -167,7 +209,7 @@ TEST(Update, NeverRunsAgainWhatTookTheDeviceDown) {
   const KnownFailures known = known_in(recorded({}, {check, sequence}, "why"));
   EXPECT_NE(known.reason_to_skip("A.B"), nullptr);
   EXPECT_NE(known.reason_to_skip("Sequence.KnownBug/fill"), nullptr);
-  EXPECT_THAT(known.avoided(true), ElementsAre("fill"));
+  EXPECT_THAT(known.precautions_for({}).harmful, ElementsAre("fill"));
 }
 
 TEST(Sequences, AKnownFailureIsToldByItsFeaturesAndSymptom) {
@@ -232,7 +274,8 @@ TEST(Update, AcceptsTheLossOfATraitsEvidenceOnlyFromARedResult) {
 
 TEST(Sequences, AMistypedFeatureOrProbeIsRefusedWithTheFile) {
   for (const auto& [entry, words] : {std::pair{baseline::KnownFailure{.avoid = {"fil"}}, "no feature 'fil'"},
-                                     {{.probe = "queue; read id=1 buffer=7 size=1"}, "no such buffer"}}) {
+                                     {{.probe = "queue; read id=1 buffer=7 size=1"}, "no such buffer"},
+                                     {{.bytes = "the end"}, "no range of bytes"}}) {
     const std::string text = to_text(Baseline{.key = "k", .known_failures = {{"A.B", entry}}});
     EXPECT_THAT([&] { baseline::parse_baseline(text, "file"); }, testing::ThrowsMessage<Error>(HasSubstr(words)));
   }
@@ -291,9 +334,9 @@ TEST(GreenMeansChecked, NotIfSequencesEndedEarlyOrNearlyAllIsKnownToFail) {
 
 TEST(GreenMeansChecked, NotIfAnUpgradeTurnsAPassIntoACheckThatIsNotRun) {
   const CheckResult skipped{{.id = kFarFill}, model::not_run("why")};
-  EXPECT_EQ(judgement_on(Baseline{.driver = "535.1", .ran = {kFarFill}}, nvidia("580.1"), skipped).verdict,
-            Verdict::inconclusive);
-  EXPECT_EQ(judgement_on(Baseline{.driver = "535.1"}, nvidia("580.1"), skipped).verdict, Verdict::known);
+  const Baseline before{.driver = "535.1", .ran = {kFarFill}};
+  EXPECT_EQ(judgement_on(before, pocl("7.1"), skipped).verdict, Verdict::inconclusive);
+  EXPECT_EQ(judgement_on(before, nvidia("580.1"), skipped).verdict, Verdict::known) << "it is harmful there";
   EXPECT_EQ(compared({passes("A.B"), passes(kFarFill)}, {passes("A.B"), skipped}), ExitStatus::failed);
   EXPECT_EQ(compared({passes("A.B"), skipped}, {passes("A.B"), skipped}), ExitStatus::passed);
 }

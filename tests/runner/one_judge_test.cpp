@@ -110,7 +110,7 @@ class OneJudge : public testing::Test {
     run.options.judging.against = "old";
     const Baselines none;
     OldSide old(drivers, progress, run, {run.devices[0].device}, none);
-    const judge::Reference reference = old.reference_for(drivers, run.devices[0].device, checks);
+    const judge::Reference reference = old.reference_for(drivers, run.devices[0].device, checks, checks);
     return verdicts_in(checked(run, reference, Purpose::gate, old.measurer()));
   }
 

@@ -79,8 +79,9 @@ TEST(Search, LeavingOutAFeatureHidesItsBug) {
 TEST(Generator, UsesEveryFeatureAndSize) {
   const Capabilities buffers{.devices = 2, .out_of_order = true};
   const Capabilities all_objects{.kinds = any_device().kinds, .migrates_svm = true};
-  Features seen = features_of_checks_only();
-  seen.insert({kConcurrentSubBuffers, kFinishAfterFlush, kMapBehindUnmap, kSvmBehindFree});
+  Features seen = feature_names();
+  std::erase_if(seen, [](std::string_view feature) { return can_have(std::string(feature), true); });
+  seen.insert({kFarOffset, kConcurrentSubBuffers, kFinishAfterFlush, kMapBehindUnmap, kSvmBehindFree});
   Size largest = 0;
   for (std::uint64_t index = 255; index < 8192; index += index < 400 ? 1 : 512 - (index + 257) % 512) {
     for (const Capabilities& capabilities : {buffers, all_objects}) {

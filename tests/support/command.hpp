@@ -56,6 +56,9 @@ class Started {
   std::unique_ptr<os::Child> child_;
 };
 
+inline constexpr const char* kNoNewPocl =
+    "it needs PoCL 7.1, which ci/test.sh installs if micromamba, mamba or conda is on PATH";
+
 /// A temporary working folder, with device locks of its own, PoCL as the only driver, and no inherited options.
 class Sandbox {
  public:

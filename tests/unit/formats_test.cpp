@@ -79,6 +79,10 @@ void fields(Filler&, baseline::StoredTrait& trait) {
 
 void fields(Filler&, baseline::KnownFailure& failure) {
   failure = {any_text(), any_text(), any_text(), any<bool>(), any<bool>(), any_text()};
+  failure.probe = below(2) == 0 ? "" : "A.B";
+  failure.bytes = below(2) == 0 ? "" : "25-100%";
+  failure.also.assign(below(3), {any_text(), failure.bytes});
+  failure.stops_checks = any<bool>();
 }
 
 void fields(Filler&, baseline::Section& section) {

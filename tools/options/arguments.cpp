@@ -115,13 +115,13 @@ void add_seed_option(CommandLine& line, Execution& execution, const std::string&
 }
 
 void add_no_built_in_option(CommandLine& line, Judging& judging) {
-  line.flag("no-built-in", "let the built-in lists of driver bugs excuse nothing; what they skip or avoid stays out",
+  line.flag("no-built-in", "ignore the built-in lists of driver bugs, except those that can harm the device",
             judging.no_built_in);
 }
 
 void add_known_failure_options(CommandLine& line, Judging& judging) {
   add_no_built_in_option(line, judging);
-  line.flag("retry-avoided", "also run what known failures skip or avoid, which may take the device down",
+  line.flag("retry-avoided", "also run what known bugs leave out, even if that can take the device down",
             judging.retry_avoided);
 }
 

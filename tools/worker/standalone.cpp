@@ -7,15 +7,18 @@
 #include "check/running.hpp"
 #include "judge/judge.hpp"
 #include "judge/status.hpp"
+#include "model/text.hpp"
 #include "options/arguments.hpp"
 #include "os/error.hpp"
 #include "os/system.hpp"
 #include "os/terminal.hpp"
 #include "report/causes.hpp"
 #include "report/shell_commands.hpp"
+#include "runner/catalogue.hpp"
 #include "runner/device_lock.hpp"
 #include "runner/discovery.hpp"
 #include "runner/host_run.hpp"
+#include "runner/probes.hpp"
 #include "runner/worker_processes.hpp"
 #include "stats/critical_value.hpp"
 
@@ -41,6 +44,16 @@ void assert_verdict(const model::Judgement& judgement) {
   if (judgement.verdict != Verdict::pass) GTEST_SKIP() << name_of(judgement.verdict) << ": " << judgement.message;
 }
 
+/// Those that the first part of GoogleTest's filter takes.
+std::vector<model::CheckInfo> checks_of_gtest(const std::vector<check::Entry>& entries) {
+  const std::string filter = GTEST_FLAG_GET(filter).substr(0, GTEST_FLAG_GET(filter).find('-'));
+  std::vector<model::CheckInfo> checks;
+  for (const check::Entry& entry : entries) {
+    if (filter.empty() || model::matches_filter(filter, entry.info.id)) checks.push_back(entry.info);
+  }
+  return checks;
+}
+
 ExitStatus run_tests(int argc, char** argv) {
   model::Options options;
   CommandLine line("clgate-suites", "");
@@ -64,16 +77,23 @@ ExitStatus run_tests(int argc, char** argv) {
   const model::DeviceInfo device = only_device(discovery, options);
   const runner::Baselines stored = runner::load_baselines(options.judging, {device}, discovery.devices);
   const model::HostRun run = runner::new_run(options);
-  const judge::Judge judge(runner::reference_in(stored, run, device), run, device);
+  judge::Judge judge(runner::reference_in(stored, run, device), run, device);
   protocol::Job job = runner::job_for(options, device, judge, discovery.devices, stored);
-  for (const check::Entry& entry : entries) {
-    const std::string& id = entry.info.id;
-    if (!judge.known().listed_for(id).empty()) job.avoid_by_check[id] = judge.known().avoided_by(id);
-  }
-  for (const auto& [name, value] : workers.environment_for(job.device.library)) os::set_environment(name, value);
   runner::Progress progress;
   const auto locks = runner::DeviceLocks(progress, options.execution.lock_timeout_seconds)
                          .take({job.device, job.peer.value_or(job.device)});
+
+  // Probes run in workers here too, since they may crash.
+  os::OwnFiles no_files;
+  runner::Logs no_logs(no_files);
+  runner::Supervisor supervisor(workers, job, judge, progress, no_logs);
+  const std::vector<model::CheckInfo> catalogue = read_catalogue(workers, "");
+  runner::Probes probes(supervisor, judge.known(), catalogue);
+  probes.run_before(checks_of_gtest(entries));
+  std::vector<std::string> ids(entries.size());
+  std::ranges::transform(entries, ids.begin(), [](const check::Entry& entry) { return entry.info.id; });
+  job = supervisor.job_for(ids);
+  for (const auto& [name, value] : workers.environment_for(job.device.library)) os::set_environment(name, value);
   std::erase_if(entries,
                 [&](const check::Entry& entry) { return judge.known().reason_to_skip(entry.info.id) != nullptr; });
 
@@ -84,6 +104,7 @@ ExitStatus run_tests(int argc, char** argv) {
   check::register_tests(entries, [&](const model::CheckInfo& check, const model::Observation& observation) {
     // GoogleTest wants each verdict at once, so each rate is judged alone.
     model::DeviceResult alone{.device = job.device, .checks = {{check, observation}}};
+    probes.run_after(alone.checks);
     judge.judge(alone, one_process);
     report::put_into_words(result.checks.emplace_back(alone.checks.front()), options, device);
     assert_verdict(result.checks.back().judgement);

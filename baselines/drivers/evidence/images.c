@@ -26,6 +26,14 @@ static int slice_pitch_of_write(void) {
          has_other_rows(image);
 }
 
+static int map_of_later_row(void) {
+  cl_uint pixels[3] = {1, 2, 3};
+  size_t row_pitch, slice_pitch;
+  const cl_uint* view = clEnqueueMapImage(queue, new_image(rows, CL_MEM_COPY_HOST_PTR, pixels), CL_TRUE, CL_MAP_READ,
+                                          (size_t[]){0, 2, 0}, (size_t[]){1, 1, 1}, &row_pitch, &slice_pitch, 0, NULL, NULL, NULL);
+  return view == NULL || *view != 3;
+}
+
 static cl_mem layers(void) { return new_image((cl_image_desc){CL_MEM_OBJECT_IMAGE2D_ARRAY, 16, 8, 0, 4}, 0, NULL); }
 
 // Here and below, an invalid command waits for a user event that is never set.
@@ -160,6 +168,7 @@ int main(int argc, char** argv) {
   return run_case(argc, argv,
                   (struct named_case[]){{"slice-pitch-of-creation", slice_pitch_of_creation},
                                         {"slice-pitch-of-write", slice_pitch_of_write},
+                                        {"map-of-later-row", map_of_later_row},
                                         {"fill-beyond-array", fill_beyond_array},
                                         {"copy-within-array", copy_within_array},
                                         {"copy-from-sub-buffer", copy_from_sub_buffer},

@@ -1,6 +1,5 @@
 // Exits 1, or crashes, if SVM, USM or a buffer's device address is mishandled. The argument names the case.
-// cc pointers.c -lOpenCL -pthread
-#include <pthread.h>
+// cc pointers.c -lOpenCL
 
 #include "cases.h"
 
@@ -48,17 +47,6 @@ static int device_of_host_usm(void) {
   CALL(cl_int, clGetMemAllocInfoINTEL, cl_context, void*, cl_uint, size_t, void*, void*)
   (context, pointer, 0x419D /* CL_MEM_ALLOC_DEVICE_INTEL */, sizeof owner, &owner, NULL);
   return owner != NULL;
-}
-
-static int address_of_sub_buffer(void) {
-  enum { PRIVATE_ADDRESS = 0x5000, ADDRESS = 0x5001 };
-  if (version_of("cl_ext_buffer_device_address") < CL_MAKE_VERSION(1, 0, 2)) return 0;
-  cl_mem buffer =
-      clCreateBufferWithProperties(context, (cl_ulong[]){PRIVATE_ADDRESS, CL_TRUE, 0}, 0, 2 * SIZE, NULL, NULL);
-  cl_ulong whole = 0, part = 0;
-  clGetMemObjectInfo(buffer, ADDRESS, sizeof whole, &whole, NULL);
-  return clGetMemObjectInfo(new_sub_buffer(buffer, 0, SIZE, SIZE, NULL), ADDRESS, sizeof part, &part, NULL) ||
-         part != whole + SIZE;
 }
 
 static void* coarse_svm(void) {
@@ -170,24 +158,16 @@ static int free_list(void) {
   return given != memory;
 }
 
-static void* allocate_and_free(void* refusals) {
-  for (int round = 0; round < 500; ++round) {
-    void* pointer = clSVMAlloc(context, CL_MEM_READ_WRITE, SIZE, 0);
-    if (pointer != NULL) clSVMFree(context, pointer);
-    *(int*)refusals += pointer == NULL;
-  }
-  return NULL;
-}
-
-static int allocation_meets_free(void) {
-  int refusals[2] = {0, 0};
-  pthread_t other;
-  clSVMFree(context, coarse_svm());
-  if (pthread_create(&other, NULL, allocate_and_free, &refusals[0])) exit(2);
-  allocate_and_free(&refusals[1]);
-  pthread_join(other, NULL);
-  printf("%d of 1000 allocations gave null\n", refusals[0] + refusals[1]);
-  return refusals[0] + refusals[1];
+// Is ended by SIGALRM if completing the user event never returns.
+static int free_behind_user_event(void) {
+  static char bytes[SIZE];
+  memory = coarse_svm();
+  cl_event gate = clCreateUserEvent(context, NULL);
+  if (clEnqueueSVMMemcpy(queue, CL_FALSE, bytes, memory, SIZE, 1, &gate, NULL) ||
+      clEnqueueSVMFree(queue, 1, &memory, NULL, NULL, 0, NULL, NULL))
+    exit(2);
+  alarm(3);
+  return clSetUserEventStatus(gate, CL_COMPLETE) || clFinish(queue);
 }
 
 // In an in-order queue, the free cannot start before the fill ahead of it does.
@@ -227,7 +207,6 @@ int main(int argc, char** argv) {
   return run_case(argc, argv,
                   (struct named_case[]){{"usm-migration-leaks", usm_migration_leaks},
                                         {"device-of-host-usm", device_of_host_usm},
-                                        {"address-of-sub-buffer", address_of_sub_buffer},
                                         {"svm-map-leaks", svm_map_leaks},
                                         {"svm-fill-leaks", svm_fill_leaks},
                                         {"svm-migration-leaks", svm_migration_leaks},
@@ -238,7 +217,7 @@ int main(int argc, char** argv) {
                                         {"unmap-with-event", unmap_with_event},
                                         {"unmap-overtakes-read", unmap_overtakes_read},
                                         {"free-list", free_list},
-                                        {"allocation-meets-free", allocation_meets_free},
+                                        {"free-behind-user-event", free_behind_user_event},
                                         {"times-of-free", times_of_free},
                                         {"buffer-after-pointer", buffer_after_pointer},
                                         {"declared-usm", declared_usm},

@@ -167,4 +167,18 @@ std::shared_ptr<void> resident_memory(size_t size) {
   return {pages, [size](void* start) { munmap(start, size); }};
 }
 
+void refuse_during_free(Intercepted& c, const Mode& mode) {
+  static std::atomic<int> frees_under_way = 0;
+  static std::atomic<bool> is_wedged = false;
+  if (!c.name.starts_with("clSVM")) return;
+  if (c.op == kFree) {
+    ++frees_under_way;
+    usleep(100);
+    --frees_under_way;
+  } else if (frees_under_way > 0 || is_wedged) {
+    is_wedged = mode.count("lasts") == 1;
+    refuse(c, CL_OUT_OF_RESOURCES);
+  }
+}
+
 }  // namespace clgate::faults

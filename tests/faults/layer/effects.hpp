@@ -112,4 +112,7 @@ void later(Clock::duration delay, std::function<void()> action);
 // Memory that counts as resident until the last owner lets go.
 std::shared_ptr<void> resident_memory(size_t size);
 
+// Refuses an allocation of SVM while a free is under way and, if the key `lasts` is 1, all later ones.
+void refuse_during_free(Intercepted& c, const Mode& mode);
+
 }  // namespace clgate::faults

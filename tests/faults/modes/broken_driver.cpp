@@ -57,6 +57,17 @@ void lose_device(Intercepted& c, const Mode& mode) {
   refuse(c, CL_OUT_OF_RESOURCES);
 }
 
+bool is_harmful(const Intercepted& c) {
+  if (c.op == kFill) return c.buffer.origin + c.offset >= size_t{2} << 30;
+  return c.name.find("Migrate") != std::string_view::npos && (c.flags & CL_MIGRATE_MEM_OBJECT_HOST) != 0;
+}
+
+void damage_heap(Intercepted& c, const Mode& mode) {
+  static std::atomic<bool> is_damaged = false;
+  if (c.name == mode.text("victim") && is_damaged) crash_now();
+  if (c.name == mode.text("culprit")) is_damaged = true;
+}
+
 void flood(Intercepted&, const Mode& mode) {
   std::string junk =
       "\n{\"id\":\"Fake.Check\",\"verdict\":\"pass\"}\n[  SKIPPED ] Fake.Check\n[  PASSED  ] 1 test.\n]]></testsuite>";
@@ -95,6 +106,10 @@ Family broken_driver_modes() {
            }},
           {"device-lost", "After some calls, all use of the device hangs or fails, in later processes too", kAnyCall,
            "marker=,trigger=,after=50,error=0", uses_device, lose_device},
+          {"records-harm", "A fill at 2 GiB or more, or a migration to the host, creates a file", kEnqueues,
+           "marker=harm", is_harmful, [](Intercepted&, const Mode& mode) { claim(mode.text("marker")); }},
+          {"damages-heap", "After a call of one function, a call of another crashes", kAnyCall,
+           "culprit=clEnqueueFillBuffer,victim=clEnqueueCopyBuffer", always, damage_heap},
           {"noisy", "Floods both output streams with binary junk and lines that look like results", kAnyCall,
            "call=clCreateBuffer,bytes=64K", always, flood},
       }};

@@ -68,6 +68,8 @@ Family identity_modes() {
            [](Intercepted& c, const Mode&) { answer(c, cl_ulong{0}); }},
           {"driver-version", "The driver reports another version", kDeviceInfo, "text=99.0-test",
            asks<CL_DRIVER_VERSION>, [](Intercepted& c, const Mode& mode) { answer_text(c, mode.text("text")); }},
+          {"platform-name", "The platform reports another name", kPlatformInfo, "text=NVIDIA CUDA",
+           asks<CL_PLATFORM_NAME>, [](Intercepted& c, const Mode& mode) { answer_text(c, mode.text("text")); }},
           {"fake-gpu",
            "Each device poses as one model of discrete GPU, with its own PCI address and a UUID that tells the host",
            kDeviceInfo, "name=Fake GPU 1000,host=1", always, pose_as_gpu},

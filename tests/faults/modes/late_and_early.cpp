@@ -34,20 +34,6 @@ void call_back_at_once(Intercepted& c, const Mode&) {
 }
 
 // A free lasts a millisecond, and a queued one until the next clFinish, so that an allocation is sure to meet it.
-void refuse_during_free(Intercepted& c, const Mode&) {
-  static std::atomic<int> frees_under_way = 0;
-  static std::atomic<bool> is_free_queued = false;
-  if (c.op == kSvmFree || c.op == kFinish) {
-    is_free_queued = c.op == kSvmFree;
-  } else if (c.op == kFree) {
-    ++frees_under_way;
-    usleep(1000);
-    --frees_under_way;
-  } else if (frees_under_way > 0 || is_free_queued) {
-    refuse(c, CL_OUT_OF_RESOURCES);
-  }
-}
-
 thread_local bool is_in_callback = false;
 
 void note_when_in_callback(Intercepted& c) {
@@ -121,8 +107,8 @@ Family late_and_early_faults() {
            kOnEvent | kBarrier | kOther | kRead, "", always, hang_once_callback_opened_barrier},
           {"tiny-writes-mix", "Of tiny non-blocking writes from other threads, a few carry the bytes of the one before",
            kWrite, "max=63,period=85", from_other_thread, share_staging_slot},
-          {"free-refuses-allocation", "clSVMAlloc returns null while another thread or a queue frees SVM",
-           kAllocate | kFree | kSvmFree | kFinish, "", always, refuse_during_free},
+          {"free-wedges-allocator", "Once clSVMAlloc has met a free in another thread, it returns null for good",
+           kAllocate | kFree, "lasts=1", always, refuse_during_free},
           {"threaded-image-read-lost", "A non-blocking image read from another thread is now and then lost", kReadImage,
            "every=50", from_other_thread, drop},
       }};

@@ -185,6 +185,8 @@ Family legal_modes() {
            [](Intercepted& c, const Mode&) {
              on_success(c, [](Intercepted& done) { std::memset(done.host, 0, done.size); });
            }},
+          {"free-refuses-allocation", "clSVMAlloc returns null while another thread frees SVM", kAllocate | kFree,
+           "lasts=0", always, refuse_during_free},
           {"map-count-zero", "CL_MEM_MAP_COUNT is always zero", kMemInfo, "", asks<CL_MEM_MAP_COUNT>,
            [](Intercepted& c, const Mode&) { answer(c, cl_uint{0}); }},
           {"restless-memory",

@@ -43,6 +43,8 @@ Family offsets_faults() {
           {"copy-source-offset-ignored", "A copy ignores its source offset", kCopy, "",
            [](const Intercepted& c) { return c.source_offset != 0; },
            [](Intercepted& c, const Mode&) { c.source_offset = 0; }, kDamagesData},
+          {"image-copy-offset-ignored", "A copy from an image ignores its offset in the buffer", kImageToBuffer, "",
+           has_offset, zero_offset, kDamagesData},
           {"map-offset-ignored", "A map starts at the start of the buffer", kMap, "", has_offset, zero_offset,
            kDamagesData},
           {"rect-default-pitch-wrong", "The default row pitch of a rectangular write is a byte short", kWriteRect, "",
@@ -57,6 +59,13 @@ Family offsets_faults() {
           {"rect-slice-pitch-ignored", "Rectangular reads and writes alike ignore the buffer's slice pitch",
            kReadRect | kWriteRect, "", [](const Intercepted& c) { return has_slices(c) && c.corner.slice_pitch != 0; },
            [](Intercepted& c, const Mode&) { c.corner.slice_pitch = 0; }, kDamagesData},
+          {"square-rect-is-one-block", "A rectangle with as many rows as its row pitch is moved without its gaps",
+           kRects, "",
+           [](const Intercepted& c) {
+             return c.region[1] == c.corner.row_pitch && c.region[1] == c.far_corner.row_pitch;
+           },
+           [](Intercepted& c, const Mode&) { c.corner.row_pitch = c.far_corner.row_pitch = c.region[0]; },
+           kDamagesData},
           {"rect-copy-one-slice", "A rectangular copy moves only its first slice", kCopyRect, "", has_slices,
            [](Intercepted& c, const Mode&) { c.region[2] = 1; }, kDamagesData},
           {"image-read-pitch-ignored", "An image read ignores the host's pitches", kReadImage, "", has_far_pitch,

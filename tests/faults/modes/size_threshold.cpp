@@ -47,6 +47,7 @@ Family size_threshold_faults() {
            "min=64K,size-align=256,unit=256", always, round_size_down, kDamagesData},
           {"power-of-two-read-short", "A read of an exact power of two from 64 KiB up leaves out the last word", kRead,
            "min=64K", [](const Intercepted& c) { return (c.size & (c.size - 1)) == 0; }, lose_last_word, kDamagesData},
+          {"short-read", "A read leaves out its last word", kRead, "min=16", always, lose_last_word, kDamagesData},
           {"tiny-write-lost", "A write of less than a word is lost", kWrite, "min=1,max=3", always, drop, kDamagesData},
           {"fill-overruns", "A fill is rounded up to whole words", kFill, "size-align=4", always, round_size_up,
            kDamagesData},

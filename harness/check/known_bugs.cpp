@@ -1,0 +1,112 @@
+#include "check/known_bugs.hpp"
+
+#include <algorithm>
+#include <mutex>
+
+#include "check/context.hpp"
+#include "check/running.hpp"
+#include "model/failure.hpp"
+
+namespace clgate::check {
+namespace {
+
+/// Threads of one check can meet a feature at once.
+void note_met(const std::string& entry) {
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  Running& running = Running::current();
+  if (running.check.observation.met.insert(entry).second) running.send({.met = entry});
+}
+
+bool is_watched(const std::string& entry) {
+  const auto& own = job().precautions.own;
+  const auto named = own.find(Running::current().check.id);
+  return job().precautions.watched.contains(entry) && (named == own.end() || !named->second.contains(entry));
+}
+
+void stop_if_harmful(const sequence::Features& features) {
+  if (const std::string* entry = sequence::entry_matching(features, job().precautions.harmful)) stop_at(*entry);
+  if (!features.contains(sequence::kSecondDevice)) return;
+  if (const std::string* entry = sequence::entry_matching(features, job().peer_harmful)) stop_at(*entry);
+}
+
+/// Those that the arguments show. enqueue() knows more, such as the kind of a pointer.
+sequence::Features features_in(const protocol::Call& call, model::Command command) {
+  using Type = protocol::Value::Type;
+  sequence::Features features;
+  for (const protocol::Value& argument : call.arguments) {
+    if (argument.type == Type::sub_buffer) sequence::add_features_of(model::ObjectKind::sub_buffer, features);
+    if (argument.type == Type::image) features.insert("on-image");
+  }
+  const auto word = [&](std::size_t argument, std::size_t index = 0) {
+    return call.arguments.at(argument).words.at(index);
+  };
+  // clEnqueueFillBuffer takes its buffer second, and its offset fifth. The last word of a sub-buffer is its origin.
+  if (command == model::Command::fill && word(1, 2) + word(4) >= sequence::kFirstFarOffset)
+    features.insert(sequence::kFarOffset);
+  // Every migration takes its flags just before the wait list and the event.
+  if (row_of(command).action == model::Action::migrate && (word(call.count - 4) & CL_MIGRATE_MEM_OBJECT_HOST) != 0)
+    features.insert(model::name_of(model::Migration::to_host));
+  return features;
+}
+
+}  // namespace
+
+bool watches_features() {
+  const protocol::Precautions& precautions = job().precautions;
+  return !Running::current().check.is_sequence && !device::KnownCalls::are_running &&
+         !(precautions.harmful.empty() && precautions.watched.empty() && job().peer_harmful.empty());
+}
+
+void add_feature(std::string_view feature) { Running::current().check.features.insert(feature); }
+
+void meet(sequence::Features features) {
+  if (!watches_features()) return;
+  const sequence::Features& of_check = Running::current().check.features;
+  features.insert(of_check.begin(), of_check.end());
+  stop_if_harmful(features);
+  for (const std::string& entry : job().precautions.watched) {
+    if (!sequence::has_all(features, entry) || !is_watched(entry)) continue;
+    if (stops_at(entry)) stop_at(entry);
+    note_met(entry);
+  }
+}
+
+bool works_around(const std::string& feature) {
+  return is_watched(feature) || job().precautions.harmful.contains(feature);
+}
+
+bool stops_at(const std::string& entry) {
+  const protocol::Precautions& precautions = job().precautions;
+  if (precautions.harmful.contains(entry)) return true;
+  return precautions.stopping.contains(entry) && is_watched(entry) &&
+         !precautions.seen_to_pass.contains(Running::current().check.id);
+}
+
+void stop_at(const std::string& entry) {
+  model::Observation ending = model::not_run("a known failure avoids " + entry);
+  ending.met = {entry};
+  stop(ending);
+}
+
+void keep_from_harm(const protocol::Call& call) {
+  const auto is_it = [&](const model::CommandInfo& row) { return call.name() == row.function && !row.is_marker(); };
+  const auto* row = std::ranges::find_if(model::kCommands, is_it);
+  if (row == model::kCommands.end()) return;
+  for (const sequence::Op op : sequence::ops_of(*row)) {
+    sequence::Features features = features_in(call, row->value);
+    features.insert(model::name_of(op));
+    features.insert(Running::current().check.features.begin(), Running::current().check.features.end());
+    stop_if_harmful(features);
+  }
+}
+
+bool may_have_damaged_process() {
+  const protocol::Precautions& precautions = job().precautions;
+  const model::Observation& seen = Running::current().check.observation;
+  const auto is_damaging = [&](const std::string& name) { return precautions.damaging.contains(name); };
+  return is_damaging(Running::current().check.id) || std::ranges::any_of(seen.met, is_damaging) ||
+         (precautions.ends_after_wrong_data && seen.wrong_bytes);
+}
+
+}  // namespace clgate::check
