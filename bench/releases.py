@@ -47,7 +47,6 @@ class Deviation:
     releases: tuple[str, ...]
     devices: tuple[str, ...]
     flaky: bool
-    skip: bool
 
 
 @dataclass
@@ -63,8 +62,7 @@ class DriverList:
         for entry in file["deviations"]:
             first, last = releases.index(entry.get("from", releases[0])), releases.index(entry.get("to", releases[-1]))
             within, devices = tuple(releases[first : last + 1]), tuple(entry.get("devices", ()))
-            flaky, skip = entry.get("flaky", False), entry.get("skip", False)
-            deviations.append(Deviation(entry["reason"], entry["evidence"], within, devices, flaky, skip))
+            deviations.append(Deviation(entry["reason"], entry["evidence"], within, devices, entry.get("flaky", False)))
         return DriverList(releases, deviations)
 
     def release_of(self, driver_version: str) -> str | None:
@@ -213,8 +211,8 @@ class Bench:
         paired = old.clgate.run("--strict", *drivers, out="against")
         say(f"{new.package}: run exits with {ran.status}, compare with {compared.status}, --against with {paired.status}")
 
-        # A race need not show in every run, and a check that is skipped shows nothing.
-        certain = {entry.reason for entry in driver.deviations if not (entry.flaky or entry.skip)}
+        # A race need not show in every run.
+        certain = {entry.reason for entry in driver.deviations if not entry.flaky}
         certain -= new.bugs_beyond(old) | old.bugs_beyond(new)
         by_run, by_compare = Changes.of(ran), Changes.of(compared)
         for command, finished in (("run", ran), ("compare", compared), ("--against", paired)):

@@ -80,15 +80,15 @@ class Holders {
   void assert_only_needed_ones_live() const {
     bool is_needed = holds(Holder::mapping) || holds(Holder::command);
     for (auto link = chain_.rbegin(); link != chain_.rend(); ++link) {
-      const bool is_under_image = link != chain_.rbegin() && std::prev(link)->holder == Holder::image;
-      if (is_under_image && is_needed && link->destructors.pending() == 0 && !holds(link->holder))
-        pass_before_commands_run("an image does not keep the buffer that it is made over");
       is_needed = is_needed || holds(link->holder);
       const Assertion is_right = is_needed ? none_destroyed(link->destructors, 1) : all_destroyed(link->destructors);
       if (holds(Holder::command) && block_->is_open()) return;
       if (holds(Holder::command)) assert_before_commands_run(is_right);
       assert_that(is_right, fmt::format("the {}", model::name_of(link->holder)));
-      if (holds(link->holder) && !holds(Holder::command)) assert_that(is_intact(*link->object));
+      if (link->holder == Holder::image && is_needed && is_gone(*std::next(link)))
+        pass_before_commands_run("an image does not keep the buffer that it is made over");
+      const bool has_memory = link->holder != Holder::image || holds(std::next(link)->holder);
+      if (holds(link->holder) && has_memory && !holds(Holder::command)) assert_that(is_intact(*link->object));
     }
   }
 
@@ -102,6 +102,9 @@ class Holders {
 
   void add(Holder holder, cl::Memory& handle, const Object& object) {
     chain_.emplace_back(Link{holder, &handle, &object}).destructors.watch(object.at({}));
+  }
+  bool is_gone(const Link& link) const {
+    return !holds(link.holder) && comes_true([&] { return link.destructors.pending() == 0; }, 0.002);
   }
   const Object& last() const { return *chain_.back().object; }
   bool holds(Holder holder) const { return std::ranges::count(held_, holder) > 0; }

@@ -266,6 +266,16 @@ CLGATE_CONTRACT(Regression, PointerCommandLeavesNothing, "A command on SVM or US
   });
 }
 
+CLGATE_CONTRACT(Regression, MappedSubBufferLeavesNothing,
+                "A sub-buffer that is made, mapped for writing and released leaves nothing on the heap", combine()) {
+  const Buffer parent(Placement::device, 8_KiB);
+
+  assert_heap_levels_off([&](Destructors&) {
+    Mapping(parent.sub_buffer({4_KiB, 4_KiB}), MapMode::invalidate).unmap();
+    queue().finish();
+  });
+}
+
 CLGATE_CONTRACT(Regression, UsmLeavesNothing, "USM that is allocated, written and freed leaves nothing on the heap",
                 combine()) {
   assert_heap_levels_off([](Destructors&) { make_object(ObjectKind::usm_device, 4_KiB); });

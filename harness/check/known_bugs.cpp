@@ -76,6 +76,15 @@ bool works_around(const std::string& feature) {
   return is_watched(feature) || job().precautions.harmful.contains(feature);
 }
 
+bool expects(const std::string& signature) {
+  const protocol::Precautions& precautions = job().precautions;
+  const auto& check = Running::current().check;
+  return !precautions.seen_to_pass.contains(check.id) &&
+         std::ranges::any_of(precautions.expected, [&](const auto& of_feature) {
+           return check.observation.met.contains(of_feature.first) && of_feature.second.contains(signature);
+         });
+}
+
 bool stops_at(const std::string& entry) {
   const protocol::Precautions& precautions = job().precautions;
   if (precautions.harmful.contains(entry)) return true;
@@ -105,8 +114,11 @@ bool may_have_damaged_process() {
   const protocol::Precautions& precautions = job().precautions;
   const model::Observation& seen = Running::current().check.observation;
   const auto is_damaging = [&](const std::string& name) { return precautions.damaging.contains(name); };
-  return is_damaging(Running::current().check.id) || std::ranges::any_of(seen.met, is_damaging) ||
-         (precautions.ends_after_wrong_data && seen.wrong_bytes);
+  const std::string& id = Running::current().check.id;
+  const auto was_shown = [&](const std::string& feature) { return precautions.expected.contains(feature); };
+  const bool is_explained = precautions.own.contains(id) || std::ranges::any_of(seen.met, was_shown);
+  return is_damaging(id) || std::ranges::any_of(seen.met, is_damaging) ||
+         (precautions.ends_after_wrong_data && seen.wrong_bytes && !is_explained);
 }
 
 }  // namespace clgate::check

@@ -22,6 +22,10 @@ void meet(sequence::Features features);
 /// Whether the check should go another way than that of a feature, since the driver may have a bug there.
 bool works_around(const std::string& feature);
 
+/// Whether the check has met a bug that was shown in this run, and that fails checks with this signature. It need then
+/// not wait long to be sure of such a failure.
+bool expects(const std::string& signature);
+
 /// Whether this entry of a known failure's `avoid` ends the check.
 bool stops_at(const std::string& entry);
 

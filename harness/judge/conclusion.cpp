@@ -79,7 +79,9 @@ void Judge::conclude(model::DeviceResult& result) const {
       note_change("driver", before.driver_version, now.driver_version) ||
       note_change("driver of the same version, but another build or other variables:", before.fingerprint,
                   now.fingerprint) ||
-      (!measurements.empty() && note_change("driver of this host class's rates", recording.driver, now.driver_version));
+      (!measurements.empty() &&
+       (note_change("driver of this host class's rates", recording.driver, now.driver_version) ||
+        note_change("build or variables of the driver of this host's rates:", recording.fingerprint, now.fingerprint)));
   note_change("library", before.library, now.library);
   if (measurements.empty()) return;
   note_change("link", recording.link, now.link ? describe(*now.link) : "");

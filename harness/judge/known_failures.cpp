@@ -68,7 +68,10 @@ bool KnownBug::names(const std::string& id) const {
          std::ranges::any_of(checks, [&](const std::string& glob) { return model::matches_glob(glob, id); });
 }
 
-bool KnownBug::can_hang() const { return entry.signature.starts_with("hang "); }
+bool KnownBug::can_hang() const {
+  return std::ranges::any_of(entry.symptoms(),
+                             [](const baseline::Symptom& one) { return one.signature.starts_with("hang "); });
+}
 
 int KnownBug::passes_for_absence() const {
   if (entry.flaky && is_likely) return kPassesOfRace;
@@ -113,7 +116,8 @@ std::vector<const KnownBug*> KnownFailures::to_probe_before(const std::vector<mo
       return sequence::can_have(feature, has_all_objects);
     };
     // A check that meets a built-in crash is cheaper than the probes of them all, so those can wait for a failure.
-    const bool may_stop = bug.entry.stops_checks && can_be_stopped && (!bug.is_built_in || bug.can_hang());
+    const bool may_stop =
+        bug.entry.stops_checks && !bug.entry.avoid.empty() && can_be_stopped && (!bug.is_built_in || bug.can_hang());
     const bool bears_on_sequences =
         baseline::is_sequence(bug.probe) || std::ranges::any_of(bug.entry.avoid, is_in_sequences);
     if (awaits_probe(bug) && (named.contains(&bug) || may_stop || (has_sequences && bears_on_sequences)))
@@ -163,7 +167,8 @@ std::vector<const KnownBug*> KnownFailures::listed_for(const std::string& id) co
 const KnownBug* KnownFailures::reason_to_skip(const std::string& id) const {
   if (retries_avoided_) return nullptr;
   for (const KnownBug* bug : listed_for(id)) {
-    const bool stops_it = bug->entry.stops_checks && bug->presence == Presence::shown && id != bug->probe && !model::is_probe(id);
+    const bool stops_it =
+        bug->entry.stops_checks && bug->presence == Presence::shown && id != bug->probe && !model::is_probe(id);
     if (bug->entry.skip || (stops_it && !saw_pass(id))) return bug;
   }
   return nullptr;
@@ -191,14 +196,19 @@ protocol::Precautions KnownFailures::precautions_for(const std::vector<std::stri
     add_to(precautions.watched);
     if (awaits_probe(bug)) continue;
     if (lists(entry, model::kDamagesProcess)) add_to(precautions.damaging);
+    for (const std::string& feature : bug.presence == Presence::shown ? entry.avoid : std::vector<std::string>()) {
+      for (const baseline::Symptom& symptom : entry.symptoms()) precautions.expected[feature].insert(symptom.signature);
+    }
     if (retries_avoided_) continue;
     add_to(entry.skip ? precautions.harmful : precautions.avoid);
     if (entry.stops_checks && is_present(bug)) add_to(precautions.stopping);
   }
   for (const std::string& id : ids) {
-    if (!precautions.stopping.empty() && saw_pass(id)) precautions.seen_to_pass.insert(id);
+    if (!(precautions.stopping.empty() && precautions.expected.empty()) && saw_pass(id))
+      precautions.seen_to_pass.insert(id);
     for (const KnownBug* bug : listed_for(id)) {
       const KnownFailure& entry = bug->entry;
+      if (bug->is_built_in && bug->presence == Presence::shown) precautions.own.try_emplace(id);
       for (const std::string& feature : entry.avoid) {
         const bool another_stops_there =
             precautions.stopping.contains(feature) && !(entry.stops_checks && is_present(*bug));

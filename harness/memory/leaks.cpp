@@ -79,11 +79,12 @@ void assert_memory_levels_off(const Round& round) {
 
 void assert_heap_levels_off(const Round& round) {
   constexpr std::int64_t kLeastLeak = 16;  // half of the smallest block
-  constexpr std::int64_t kMostRounds = 2048;
+  constexpr const char* kSignature = "the heap keeps growing";
   constexpr double kMostSeconds = 10;
   static const bool is_counted = os::heap_is_counted();
   require_of_host(is_counted, "another allocator stands in for the C library's, whose heap is what is watched");
   repeat(round, 4);
+  const std::int64_t most_rounds = expects(kSignature) ? 128 : 2048;
 
   const os::Stopwatch stopwatch;
   int growing_stretches = 0;
@@ -96,13 +97,12 @@ void assert_heap_levels_off(const Round& round) {
     if (std::abs(growth) < rounds * kLeastLeak / 2)
       return remark(fmt::format("the heap was level over {} rounds", rounds));
     growing_stretches = growth >= rounds * kLeastLeak ? growing_stretches + 1 : 0;
-    if (rounds < kMostRounds && stopwatch.seconds() > kMostSeconds)
+    if (rounds < most_rounds && stopwatch.seconds() > kMostSeconds)
       inconclusive("rounds are too slow to tell a leak from a pool that fills");
-    if (rounds < kMostRounds) continue;
+    if (rounds < most_rounds) continue;
     if (growing_stretches < 3) return remark(fmt::format("the heap did not keep growing over {} rounds", 2 * rounds));
-    fail("the heap keeps growing",
-         fmt::format("the heap never levels off: it still grows by {} bytes a round after {} rounds", growth / rounds,
-                     2 * rounds));
+    fail(kSignature, fmt::format("the heap never levels off: it still grows by {} bytes a round after {} rounds",
+                                 growth / rounds, 2 * rounds));
   }
 }
 

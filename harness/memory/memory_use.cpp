@@ -53,10 +53,13 @@ void Destructors::watch(const Operand& object) {
   watch(cl::Memory(object.object, true));
 }
 
+constexpr const char* kNeverDestroyed = "never destroyed";
+
 bool Destructors::all_run() const {
   static double seconds_allowed = 2;
   const auto none_pending = [this] { return pending() == 0; };
   if (comes_true(none_pending, 0.005)) return true;
+  if (expects(kNeverDestroyed)) return false;
   // A driver may hold on to what its latest commands used until others take their place.
   const cl::Buffer other(session().context(), CL_MEM_READ_WRITE, 4_KiB);
   page_marker(other, 4_KiB).enqueue();
@@ -68,7 +71,7 @@ bool Destructors::all_run() const {
 
 Assertion all_destroyed(const Destructors& destructors) {
   if (destructors.all_run()) return {};
-  Assertion undestroyed{"never destroyed",
+  Assertion undestroyed{kNeverDestroyed,
                         fmt::format("the destructor callback of {} did not run after the last release",
                                     model::count_of(destructors.pending(), "memory object", "memory objects"))};
   // The bindings release in their destructors, which drop the error.

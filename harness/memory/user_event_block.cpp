@@ -57,7 +57,8 @@ void UserEventBlock::open_in(std::chrono::milliseconds delay) {
 
 Assertion is_refused_unrun(const Invalid& invalid, const std::function<void(const Call&)>& issue) {
   const Drained if_it_was_taken;
-  const UserEventBlock block(10s);
+  UserEventBlock block;
+  block.keep_shut();  // a call that blocks must hang, rather than let the command run
   Assertion refused = fails_with(invalid, [&] { issue({.wait = block.list()}); });
   const bool was_taken = !refused && refused.failure.error.empty();
   if (was_taken) assert_before_commands_run(refused);

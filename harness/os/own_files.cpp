@@ -5,6 +5,7 @@
 #include <fstream>
 #include <vector>
 
+#include "os/error.hpp"
 #include "os/system.hpp"
 
 namespace clgate::os {
@@ -24,6 +25,15 @@ std::filesystem::file_status status_of(const Path& path) {
   return symlink_status(path, unreachable);
 }
 
+/// Empty if it cannot be read. A trace can be far larger than any file that clgate parses.
+std::string hash_of_file(const Path& path) {
+  try {
+    return hash_of(read_file(path, SIZE_MAX));
+  } catch (const Error&) {
+    return "";
+  }
+}
+
 }  // namespace
 
 OwnFiles::OwnFiles(Path folder) : folder_(std::move(folder)) {
@@ -32,8 +42,7 @@ OwnFiles::OwnFiles(Path folder) : folder_(std::move(folder)) {
   std::ifstream lines(folder_ / kList);
   for (std::string hash, name; std::getline(lines, hash, ' ') && std::getline(lines, name);) {
     const Path path = folder_ / name;
-    if (is_directory(status_of(path)) ? hash == kHashOfFolder : hash == hash_of(read_kernel_file(path).value_or("")))
-      unchanged.push_back(path);
+    if (is_directory(status_of(path)) ? hash == kHashOfFolder : hash == hash_of_file(path)) unchanged.push_back(path);
   }
   // A folder goes after its files, and stays if the user has put one in it.
   std::error_code not_empty;

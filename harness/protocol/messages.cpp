@@ -12,6 +12,7 @@ void fields(auto& a, Precautions& precautions) {
   a.optional("stopping", precautions.stopping);
   a.optional("seen_to_pass", precautions.seen_to_pass);
   a.optional("own", precautions.own);
+  a.optional("expected", precautions.expected);
   a.optional("damaging", precautions.damaging);
   a.optional("ends_after_wrong_data", precautions.ends_after_wrong_data);
 }

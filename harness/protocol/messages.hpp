@@ -44,8 +44,9 @@ struct Precautions {
   std::set<std::string> stopping;  ///< those of them at which a check stops, unless it is in `seen_to_pass`
   std::set<std::string> seen_to_pass;
   std::map<std::string, std::set<std::string>> own;  ///< by check, the features of the bugs that it is there to show
+  std::map<std::string, std::set<std::string>> expected;  ///< by feature, the signatures of the bugs that were shown
   std::set<std::string> damaging;      ///< features, and ids of checks, after which the worker cannot be trusted
-  bool ends_after_wrong_data = false;  ///< since the driver may have written elsewhere
+  bool ends_after_wrong_data = false;  ///< that no bug explains, since the driver may have written elsewhere
 
   bool operator==(const Precautions&) const = default;
 };

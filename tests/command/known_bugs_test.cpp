@@ -10,7 +10,7 @@ class Harm : public CommandTest {
   /// Whether the layer saw a harmful call of a driver that has NVIDIA's name and a version that no list has.
   bool is_harmed_by(const std::string& script, int status) {
     const Setting fake{"platform-name+driver-version:text=999.1+records-harm:marker=" + path("harm").string(),
-                       {{"POCL_DEVICES", "pthread pthread"}, {"CLGATE_DEVICE", "nvidia-cuda_cpu:0"}}};
+                       {{"POCL_DEVICES", "pthread pthread"}, {"CLGATE_DEVICE", "nvidia-cuda_cpu#1"}}};
     EXPECT_TRUE(ends(shell(script, fake), status));
     return std::filesystem::remove(path("harm"));
   }
@@ -145,7 +145,6 @@ TEST_F(Accepting, AFailureThatPassesAloneBlamesTheCheckThatCausedIt) {
 using LegalChoices = CommandTest;
 
 TEST_F(LegalChoices, IncludeAnImageThatDoesNotKeepItsBuffer) {
-  if (!use_new_pocl()) GTEST_SKIP() << kNoNewPocl;
   const std::string id = "Lifetime.LastHolderDestroys/BufferThenImage_Default";
   EXPECT_TRUE(ends(clgate("run --filter " + id, {"image-ignores-buffer"}), 0));
   EXPECT_THAT(check(id).observation.detail, HasSubstr("does not keep the buffer"));

@@ -1,5 +1,7 @@
 // clgate deletes only what it wrote.
 
+#include "os/own_files.hpp"
+
 #include "command/fixture.hpp"
 
 namespace clgate::test {
@@ -29,6 +31,14 @@ TEST_F(OutputFolder, LosesWhatAnEarlierRunWroteUnlessItWasEdited) {
   EXPECT_EQ(read("out/" + failed.reproducer), "reduced by hand");
   for (const std::string& file : failed.files) EXPECT_FALSE(exists(path("out/" + file))) << file;
   EXPECT_FALSE(exists(path("out/logs")));
+}
+
+TEST_F(OutputFolder, LosesATraceOfAnySize) {
+  create_directory(path("out"));
+  os::OwnFiles(path("out")).write("large.trace", std::string(os::kLargestFile + 1, 'x'));
+  ASSERT_TRUE(exists(path("out/large.trace")));
+  pass();
+  EXPECT_FALSE(exists(path("out/large.trace")));
 }
 
 TEST_F(OutputFolder, KeepsTheUsersFilesWhateverTheyAreCalled) {

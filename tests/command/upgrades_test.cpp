@@ -18,8 +18,8 @@ class Upgrades : public CommandTest {
 TEST_F(Upgrades, ANewVersionStringChangesNoVerdict) {
   const std::string known =
       kSequences + ":Regression.RectCopyTakesSubBuffer:Mapping.InvalidMapIsRefused" + ":" + kSmall;
-  EXPECT_TRUE(
-      ends(clgate("run" + known, {kNewer}), 0, {"1 excused, 1 left out: a rectangular copy to or from a sub-buffer crashes"}));
+  EXPECT_TRUE(ends(clgate("run" + known, {kNewer}), 0,
+                   {"1 excused, 1 left out: a rectangular copy to or from a sub-buffer crashes"}));
   EXPECT_TRUE(ends(clgate("run" + known, {kNewer + "+stale-map"}), 1, {"FAIL " + kSmall}));
   EXPECT_TRUE(ends(clgate("run --no-built-in --filter Regression.RectCopyTakesSubBuffer"), 1,
                    {"ERROR Regression.RectCopyTakesSubBuffer/Source"}));

@@ -47,6 +47,27 @@ static int reads_leak(void) {
   return heap_keeps_growing(read_in_every_form);
 }
 
+static void map_new_sub_buffer(void) {
+  cl_mem part = new_sub_buffer(buffer, 0, 4096, 4096, NULL);
+  void* view = clEnqueueMapBuffer(queue, part, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, 4096, 0, NULL, NULL, NULL);
+  if (view == NULL || clEnqueueUnmapMemObject(queue, part, view, 0, NULL, NULL) || clFinish(queue)) exit(2);
+  clReleaseMemObject(part);
+}
+
+static void map_part_of_new_buffer(void) {
+  buffer = new_buffer(0, 8192);
+  map_new_sub_buffer();
+  clReleaseMemObject(buffer);
+}
+
+static int sub_buffer_map_leaks(void) {
+  buffer = new_buffer(0, 8192);
+  const int first = heap_keeps_growing(map_new_sub_buffer);
+  const int second = heap_keeps_growing(map_part_of_new_buffer);
+  printf("%d %d\n", first, second);
+  return first || second;
+}
+
 static int busy_migration(void) {
   buffer = new_buffer(0, 4096);
   cl_event gate = clCreateUserEvent(context, NULL);
@@ -81,6 +102,7 @@ int main(int argc, char** argv) {
                   (struct named_case[]){{"busy-sub-buffer", busy_sub_buffer},
                                         {"busy-buffer-image", busy_buffer_image},
                                         {"reads-leak", reads_leak},
+{"sub-buffer-map-leaks", sub_buffer_map_leaks},
                                         {"busy-migration", busy_migration},
                                         {"kernel-argument", kernel_argument},
                                         {"late-callback", late_callback},
