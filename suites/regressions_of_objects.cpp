@@ -248,32 +248,34 @@ std::vector<Cell> leaking_cells() {
   });
 }
 
-/// Thousands of first migrations take many seconds on a GPU.
-Profile profile_of_leak(const Cell& cell) {
-  return cell.what == Command::svm_migrate ? Profile::deep : Profile::standard;
-}
+/// For rounds that each take new memory, of which thousands take many seconds on a GPU.
+constexpr std::int64_t kFewLeakRounds = 256;
 
 CLGATE_CONTRACT(Regression, PointerCommandLeavesNothing, "A command on SVM or USM leaves nothing on the heap",
-                combine(leaking_cells()).profiles(profile_of_leak)) {
+                combine(leaking_cells())) {
   const Cell& cell = std::get<Cell>(GetParam());
   const SharedMemory keeps_pool_of_driver(cell.kind, 4_KiB);  // else each round may take and return a whole block
   std::optional<SampleCommand> command;
 
-  assert_heap_levels_off([&](Destructors&) {
-    // Only the first migration of an allocation has anything to move.
-    if (!command || cell.what == Command::svm_migrate) command.emplace(cell, 4_KiB);
-    run_in_every_form(*command, cell);
-  });
+  assert_heap_levels_off(
+      [&](Destructors&) {
+        // Only the first migration of an allocation has anything to move.
+        if (!command || cell.what == Command::svm_migrate) command.emplace(cell, 4_KiB);
+        run_in_every_form(*command, cell);
+      },
+      cell.what == Command::svm_migrate ? kFewLeakRounds : kLeakRounds);
 }
 
 CLGATE_CONTRACT(Regression, MappedSubBufferLeavesNothing,
                 "A sub-buffer that is made, mapped for writing and released leaves nothing on the heap", combine()) {
-  const Buffer parent(Placement::device, 8_KiB);
-
-  assert_heap_levels_off([&](Destructors&) {
+  const auto map_new_sub_buffer = [](Destructors& destructors) {
+    const Buffer parent(Placement::device, 8_KiB, kUnused);
+    destructors.watch(parent);
     Mapping(parent.sub_buffer({4_KiB, 4_KiB}), MapMode::invalidate).unmap();
     queue().finish();
-  });
+  };
+
+  assert_heap_levels_off(map_new_sub_buffer, kFewLeakRounds);
 }
 
 CLGATE_CONTRACT(Regression, UsmLeavesNothing, "USM that is allocated, written and freed leaves nothing on the heap",

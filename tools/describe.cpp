@@ -15,6 +15,7 @@ ExitStatus describe(const Arguments& arguments) {
                    "Shows how each device handles memory: its traits in plain words, rate against size on both\n"
                    "clocks, and its cliffs. It needs no baseline, and runs no contract or limit.");
   add_run_options(line, options);
+  add_baselines_option(line, options.judging);
   add_out_option(line, out, "default: none");
   if (!line.parse(arguments)) return ExitStatus::passed;
 

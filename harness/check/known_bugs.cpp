@@ -41,9 +41,12 @@ sequence::Features features_in(const protocol::Call& call, model::Command comman
   const auto word = [&](std::size_t argument, std::size_t index = 0) {
     return call.arguments.at(argument).words.at(index);
   };
-  // clEnqueueFillBuffer takes its buffer second, and its offset fifth. The last word of a sub-buffer is its origin.
+  // clEnqueueFillBuffer takes a queue, the buffer, a pattern, its size, an offset and a size. The last word of a
+  // sub-buffer is its origin.
   if (command == model::Command::fill && word(1, 2) + word(4) >= sequence::kFirstFarOffset)
     features.insert(sequence::kFarOffset);
+  if (command == model::Command::fill && word(3) > sequence::kWidestPlainPattern) features.insert("wide-pattern");
+  if (command == model::Command::fill && word(5) >= sequence::kFirstLargeSize) features.insert("large");
   // Every migration takes its flags just before the wait list and the event.
   if (row_of(command).action == model::Action::migrate && (word(call.count - 4) & CL_MIGRATE_MEM_OBJECT_HOST) != 0)
     features.insert(model::name_of(model::Migration::to_host));

@@ -32,7 +32,8 @@ bool stops_at(const std::string& entry);
 /// Ends the check as not run, because of that entry.
 [[noreturn]] void stop_at(const std::string& entry);
 
-/// Ends the check if the call is harmful. Every call of a check comes here first, however it is made.
+/// Ends the check if the call is harmful. Each command of a check comes here first, however it is made,
+/// but for the timed repeats of one that has.
 void keep_from_harm(const protocol::Call& call);
 
 /// Whether the check that has just ended may have damaged this process.

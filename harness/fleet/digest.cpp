@@ -6,6 +6,7 @@
 #include "judge/doubts.hpp"
 #include "judge/status.hpp"
 #include "model/card.hpp"
+#include "model/failure.hpp"
 #include "model/measurement.hpp"
 #include "model/text.hpp"
 
@@ -107,7 +108,10 @@ void CardDigest::describe_card(model::DeviceResult& part) {
 
 void CardDigest::add(model::DeviceResult part, SharedDigests& shared, Retention retention) {
   describe_card(part);
-  if (retention.everything) card_.probes.merge(part.probes);
+  // A race has shown if it has in any part.
+  for (auto& [probe, seen] : part.probes) {
+    if (model::Observation& held = card_.probes.try_emplace(probe, seen).first->second; has_failed(seen)) held = seen;
+  }
   std::unordered_map<const model::CheckInfo*, std::size_t> places;
   for (std::size_t place = 0; place < digests_.size(); ++place) places[digests_[place]->info] = place;
   if (digests_.empty()) digests_.reserve(part.checks.size());

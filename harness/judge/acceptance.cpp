@@ -14,14 +14,6 @@ namespace {
 
 using baseline::KnownFailure;
 
-/// The cases of one check make the same calls, so if one of them damages the process, others will.
-std::string id_of_entry(const model::CheckResult& failed) {
-  const std::string& id = failed.info.id;
-  if (failed.observation.shrunk) return fmt::format("{}/{}", model::kProbeFamily, failed.observation.shrunk->avoid);
-  if (failed.observation.signature != model::kDamagesProcess || model::case_of(id).empty()) return id;
-  return fmt::format("{}/*", model::family_of(id));
-}
-
 KnownFailure accepted(const model::CheckResult& failed, const std::string& reason) {
   const model::Observation& seen = failed.observation;
   const std::string bug = bug_of(seen);
@@ -51,10 +43,9 @@ std::optional<KnownFailure> entry_for(const model::CheckResult& check, const Kno
                                       const std::string& reason) {
   const model::Observation& seen = check.observation;
   const KnownBug* bug = known.bug_behind(check.info.id, seen);
-  if (bug == nullptr) {
-    const bool is_accepted = !reason.empty() && is_established(seen) && !known.is_in_doubt(check.info.id, seen);
-    return is_accepted ? std::optional(accepted(check, reason)) : std::nullopt;
-  }
+  const bool is_news = bug == nullptr || (seen.lost_device && !bug->entry.skip);
+  if (is_news && !reason.empty() && is_established(seen)) return accepted(check, reason);
+  if (bug == nullptr) return std::nullopt;
   if (seen.shrunk) {
     if (!bug->entry.avoid.empty()) return std::nullopt;
     // An entry for a whole case becomes one for the bug, and the case is then free to meet others.
@@ -70,6 +61,14 @@ std::optional<KnownFailure> entry_for(const model::CheckResult& check, const Kno
 }
 
 }  // namespace
+
+// The cases of one check make the same calls, so if one of them damages the process, others will.
+std::string id_of_entry(const model::CheckResult& failed) {
+  const std::string& id = failed.info.id;
+  if (failed.observation.shrunk) return fmt::format("{}/{}", model::kProbeFamily, failed.observation.shrunk->avoid);
+  if (failed.observation.signature != model::kDamagesProcess || model::case_of(id).empty()) return id;
+  return fmt::format("{}/*", model::family_of(id));
+}
 
 bool is_outdated(const KnownBug& stored) { return stored.presence == Presence::absent && !stored.entry.probe.empty(); }
 

@@ -17,6 +17,9 @@ using Entries = std::vector<std::pair<std::string, baseline::KnownFailure>>;
 /// if there is a `reason` to accept those. What takes the device down is not run again.
 Entries entries_to_add(const model::DeviceResult& result, const KnownFailures& known, const std::string& reason);
 
+/// The id under which a failure is listed.
+std::string id_of_entry(const model::CheckResult& failed);
+
 /// Whether an entry of the reference names a probe, and that no longer shows it.
 bool is_outdated(const KnownBug& stored);
 

@@ -17,6 +17,10 @@ constexpr int kPassesOfSequence = 5;
 
 bool is_glob(const std::string& id) { return id.find_first_of("*?[") != std::string::npos; }
 
+bool matches_any(const std::vector<std::string>& globs, const std::string& id) {
+  return std::ranges::any_of(globs, [&](const std::string& glob) { return model::matches_glob(glob, id); });
+}
+
 bool is_present(const KnownBug& bug) { return bug.presence == Presence::shown || bug.presence == Presence::assumed; }
 
 bool lists(const KnownFailure& entry, const char* signature) {
@@ -53,20 +57,19 @@ std::string probe_of(const std::string& id, const KnownFailure& entry) {
 
 Presence presence_of(const KnownBug& bug, const Observation& seen) {
   const KnownFailure& entry = bug.entry;
-  const bool is_own_probe = entry.probe.empty() || baseline::is_sequence(entry.probe);
+  // A race can go any of its ways in a check that it explains.
+  const bool takes_any_symptom =
+      entry.probe.empty() || baseline::is_sequence(entry.probe) || (entry.flaky && matches_any(bug.checks, bug.probe));
   if (seen.outcome == model::Outcome::completed && seen.left_out.empty()) return Presence::absent;
   if (!has_failed(seen) || seen.external) return entry.probe.empty() ? Presence::assumed : Presence::unknown;
-  const bool shows_it =
-      is_own_probe ? has_symptom(entry, seen) : baseline::matches({entry.signature, entry.bytes}, seen, entry.flaky);
+  const bool shows_it = takes_any_symptom ? has_symptom(entry, seen)
+                                          : baseline::matches({entry.signature, entry.bytes}, seen, entry.flaky);
   return shows_it ? Presence::shown : Presence::absent;
 }
 
 }  // namespace
 
-bool KnownBug::names(const std::string& id) const {
-  return id == probe ||
-         std::ranges::any_of(checks, [&](const std::string& glob) { return model::matches_glob(glob, id); });
-}
+bool KnownBug::names(const std::string& id) const { return id == probe || matches_any(checks, id); }
 
 bool KnownBug::can_hang() const {
   return std::ranges::any_of(entry.symptoms(),
@@ -98,7 +101,8 @@ bool KnownFailures::awaits_probe(const KnownBug& bug) const {
   return !bug.probe.empty() && !probed_.contains(bug.probe) && (!bug.entry.skip || retries_avoided_);
 }
 
-std::vector<const KnownBug*> KnownFailures::to_probe_before(const std::vector<model::CheckInfo>& checks) const {
+std::vector<const KnownBug*> KnownFailures::to_probe_before(const std::vector<model::CheckInfo>& checks,
+                                                            bool survives_crashes) const {
   std::set<const KnownBug*> named;
   bool has_sequences = false;
   bool has_all_objects = false;
@@ -115,9 +119,9 @@ std::vector<const KnownBug*> KnownFailures::to_probe_before(const std::vector<mo
     const auto is_in_sequences = [&](const std::string& feature) {
       return sequence::can_have(feature, has_all_objects);
     };
-    // A check that meets a built-in crash is cheaper than the probes of them all, so those can wait for a failure.
-    const bool may_stop =
-        bug.entry.stops_checks && !bug.entry.avoid.empty() && can_be_stopped && (!bug.is_built_in || bug.can_hang());
+
+    const bool may_stop = bug.entry.stops_checks && !bug.entry.avoid.empty() && can_be_stopped &&
+                          (!bug.is_built_in || bug.can_hang() || !survives_crashes);
     const bool bears_on_sequences =
         baseline::is_sequence(bug.probe) || std::ranges::any_of(bug.entry.avoid, is_in_sequences);
     if (awaits_probe(bug) && (named.contains(&bug) || may_stop || (has_sequences && bears_on_sequences)))
@@ -146,8 +150,9 @@ void KnownFailures::see(const model::DeviceResult& result) {
   }
   for (const auto& [probe, seen] : result.probes) see(probe, seen);
   for (const model::CheckResult& check : result.checks) {
-    if (missing.contains(check.info.id)) see(check.info.id, check.observation);
+    if (missing.erase(check.info.id) > 0) see(check.info.id, check.observation);
   }
+  for (const std::string& probe : missing) see(probe, {model::Outcome::inconclusive});
 }
 
 const KnownBug* KnownFailures::stored_for(const std::string& id) const {
@@ -203,7 +208,17 @@ protocol::Precautions KnownFailures::precautions_for(const std::vector<std::stri
     add_to(entry.skip ? precautions.harmful : precautions.avoid);
     if (entry.stops_checks && is_present(bug)) add_to(precautions.stopping);
   }
+  std::set<std::string_view> probes_to_run;
+  std::set<std::string> hangs;
+  for (const KnownBug& bug : bugs_) {
+    if (awaits_probe(bug)) probes_to_run.insert(bug.probe);
+    if (bug.can_hang() && is_present(bug)) hangs.insert(bug.entry.avoid.begin(), bug.entry.avoid.end());
+  }
   for (const std::string& id : ids) {
+    // Only a hang keeps a probe from giving its answer.
+    if (probes_to_run.contains(id))
+      std::ranges::set_difference(precautions.stopping, hangs,
+                                  std::inserter(precautions.own[id], precautions.own[id].end()));
     if (!(precautions.stopping.empty() && precautions.expected.empty()) && saw_pass(id))
       precautions.seen_to_pass.insert(id);
     for (const KnownBug* bug : listed_for(id)) {

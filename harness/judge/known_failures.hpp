@@ -16,7 +16,7 @@ namespace clgate::judge {
 
 /// What the probe of a bug has said.
 enum class Presence {
-  assumed,  ///< it has no probe, or none was run, so a failure with its symptom is all the evidence there is
+  assumed,  ///< it has no probe, or that is still to be run, so a failure with its symptom is all the evidence there is
   shown,
   absent,   ///< the probe passed, or failed in another way
   unknown,  ///< the probe could not run
@@ -48,8 +48,10 @@ class KnownFailures {
  public:
   KnownFailures(const Reference& reference, const model::DeviceInfo& device, const model::Judging& judging);
 
-  /// The bugs that are still to be probed before these checks can run.
-  std::vector<const KnownBug*> to_probe_before(const std::vector<model::CheckInfo>& checks) const;
+  /// The bugs that are still to be probed before these checks can run. Where a crash costs only one check,
+  /// the probes of built-in crashes can wait for a failure, which is cheaper than running them all.
+  std::vector<const KnownBug*> to_probe_before(const std::vector<model::CheckInfo>& checks,
+                                               bool survives_crashes = true) const;
 
   /// The bugs that would explain this failure, and are still to be probed.
   std::vector<const KnownBug*> to_probe_after(const std::string& id, const model::Observation& failure) const;
@@ -57,7 +59,8 @@ class KnownFailures {
   /// Takes in what a probe saw, in place of any earlier try.
   void see(const std::string& probe, const model::Observation& seen);
 
-  /// The same for all probes of stored results. Where those have none, the check of that id stands in.
+  /// The same for all probes of stored results. Where those have none, the check of that id stands in,
+  /// and without that too the probe counts as one that could not run.
   void see(const model::DeviceResult& result);
 
   /// The bug that keeps a check from being started, or null.

@@ -178,13 +178,15 @@ class Updater {
     }
   }
 
-  /// An entry is replaced only once its probe no longer shows it. Otherwise it is added to.
+  /// An entry is replaced only once its probe no longer shows it, and a sequence only by another. Otherwise it is
+  /// added to.
   void list(const std::string& id, KnownFailure failure, const KnownBug* stored) {
     const auto [place, is_new] = result_.baseline.known_failures.try_emplace(id, failure);
     KnownFailure& entry = place->second;
     const KnownFailure before = entry;
     const bool is_first = listed_.insert(id).second;
-    if (is_first && stored != nullptr && is_outdated(*stored)) {
+    if (is_first && stored != nullptr && is_outdated(*stored) &&
+        !(baseline::is_sequence(entry.probe) && failure.probe.empty())) {
       if (!entry.note.empty()) failure.note = entry.note;
       entry = failure;
     }
@@ -212,13 +214,13 @@ class Updater {
   void take_failure(const CheckResult& check, const KnownFailures& known) {
     const std::string& id = check.info.id;
     const bool is_listed = known.bug_behind(id, check.observation) != nullptr;
-    if (!is_listed && (!is_established(check.observation) || known.is_in_doubt(id, check.observation))) {
+    const bool is_in_doubt = request_.accept_failures.empty() && known.is_in_doubt(id, check.observation);
+    if (!is_listed && (!is_established(check.observation) || is_in_doubt)) {
       ++result_.inconclusive[gist_of(check.observation)];
       return;
     }
     failed_.insert(id);
-    const auto& shrunk = check.observation.shrunk;
-    const bool is_replaced = shrunk && listed_.contains(fmt::format("{}/{}", model::kProbeFamily, shrunk->avoid));
+    const bool is_replaced = check.observation.shrunk && listed_.contains(id_of_entry(check));
     if (is_replaced && result_.baseline.known_failures.erase(id) > 0)
       say("- known failure {}: it is now told by its features", id);
     if (!is_listed && request_.accept_failures.empty()) {

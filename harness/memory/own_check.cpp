@@ -25,7 +25,8 @@ void run_sequence(const sequence::SequenceFile& file) {
   require(objection.empty(), "the device cannot run this sequence: " + objection);
   for (const std::string& entry : avoided) {
     capabilities.left_out = {entry};
-    const bool stops = stops_at(entry) || (capabilities.devices > 1 && job().peer_avoid.contains(entry));
+    // What no bug of this device leaves out is left out for the peer's sake, or a simulator's.
+    const bool stops = stops_at(entry) || !job().precautions.avoid.contains(entry);
     if (stops && !objection_to(commands, capabilities).empty()) stop_at(entry);
   }
   capabilities.left_out = avoided;  // some are left out by waits that the plan adds

@@ -154,7 +154,7 @@ std::vector<std::string> explain(const Card& card, const CheckResult& check) {
   std::vector<std::string> facts;
   facts.reserve(check.observation.facts.size());
   for (const auto& [name, value] : check.observation.facts) {
-    if (name != model::kRepeatFact) facts.push_back(fmt::format("{}: {}", name, value));
+    if (name != model::kRepeatFact && name != model::kVictimFact) facts.push_back(fmt::format("{}: {}", name, value));
   }
   if (!facts.empty()) lines.push_back("also seen: " + list_some(facts, 8));
   if (story != nullptr) lines.push_back(since_the_baseline(card));

@@ -170,7 +170,7 @@ void add_facts(const Card& card, Remarks& remarks) {
     for (const auto& [name, value] : check.observation.facts) facts[name].insert(value);
   }
   for (const auto& [name, values] : facts) {
-    if (name == model::kRepeatFact) continue;
+    if (name == model::kRepeatFact || name == model::kVictimFact) continue;
     remarks.add(fmt::format("{}: {}", name, list_some({values.begin(), values.end()}, 3)), card.label);
   }
 }

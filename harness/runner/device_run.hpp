@@ -14,7 +14,7 @@ enum class Purpose {
   gate,       ///< sample each check until its verdict is clear
   record,     ///< sample rates and traits for a baseline
   reference,  ///< for --against: traits as for a baseline, and each rate once
-  describe,   ///< only rates and traits, and no baseline is read
+  describe,   ///< only rates and traits, and a baseline only keeps them from harm
 };
 
 /// Folds what another process saw into what was seen before.

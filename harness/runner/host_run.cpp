@@ -192,8 +192,7 @@ model::HostRun run_host(Workers& workers, Progress& progress, const model::Optio
       os::stop_signal() == 0 ? devices_for(run, discovery) : std::vector<DeviceInfo>();
 
   // Every baseline is read first, so that a bad file stops the run before it has cost anything.
-  const Baselines stored =
-      purpose == Purpose::describe ? Baselines() : load_baselines(options.judging, devices, discovery.devices);
+  const Baselines stored = load_baselines(options.judging, devices, discovery.devices);
   std::optional<OldSide> old;
   if (options.judging.is_comparison() && !devices.empty())
     old.emplace(workers, progress, run, discovery.devices, stored);
@@ -208,9 +207,10 @@ model::HostRun run_host(Workers& workers, Progress& progress, const model::Optio
       for_each_card(devices, cards_at_once, [&](const DeviceInfo& device) -> std::optional<model::DeviceResult> {
         CardWorkers own_workers(host, device, catalogue, options.selection);
         model::DeviceResult result{device, host_class_of(options.judging)};
-        judge::Judge judge(
-            old ? old->reference_for(own_workers, device, checks, catalogue) : reference_in(stored, run, device), run,
-            device);
+        judge::Judge judge(old                            ? old->reference_for(own_workers, device, checks, catalogue)
+                           : purpose == Purpose::describe ? precautions_in(stored, device)
+                                                          : reference_in(stored, run, device),
+                           run, device);
         if (os::stop_signal() != 0) return std::nullopt;
         progress.say(fmt::format("{} ({}, driver {}): {}", device.name, device.selector, device.driver_version,
                                  model::count_of(checks.size(), "check", "checks")));

@@ -108,17 +108,17 @@ judge::Reference OldSide::reference_for(Workers& workers, const model::DeviceInf
                                         const std::vector<model::CheckInfo>& checks,
                                         const std::vector<model::CheckInfo>& catalogue) {
   measure_ = {};
-  judge::Reference precautions = precautions_in(stored_, device);
+  const judge::Reference precautions = precautions_in(stored_, device);
   const std::vector<judge::Source>& sources = sources_[device.selector];
   for (model::DeviceResult& result : old_runs_.front().devices) {
     if (!old_devices_.empty() && !sources.empty() && sources.front().device == &result)
       run_old_driver(workers, result, checks, catalogue, precautions);
   }
   judge::Reference reference = judge::reference_from(sources, run_.options);
-  // A failure that the old side showed keeps its own entry, unless it is harmful.
-  reference.known_failures.merge(precautions.known_failures);
+  // What the old side saw of a check outranks the baseline's entry for it, unless that is harmful.
   for (const auto& [id, entry] : precautions.known_failures) {
     if (entry.skip) reference.known_failures[id] = entry;
+    if (!reference.ran.contains(id)) reference.known_failures.try_emplace(id, entry);
   }
   return reference;
 }

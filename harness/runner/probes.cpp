@@ -15,7 +15,7 @@ namespace {
 
 using judge::KnownBug;
 
-/// A probe is small, so it needs no more to tell a hang.
+/// A probe is small, so this is enough to tell a hang, unless a long --timeout says that the host is slow.
 constexpr double kSecondsOfHangingProbe = 10;
 
 int devices_of(const std::string& commands) {
@@ -75,7 +75,7 @@ void Probes::run_alone(const std::string& probe, const model::Execution& executi
 // Those that may hang come first, so that the others can stop before they meet a hang.
 void Probes::run_once(const Bugs& bugs) {
   model::Execution brief = supervisor_.execution();
-  brief.timeout_seconds = std::min(brief.timeout_seconds, kSecondsOfHangingProbe);
+  brief.timeout_seconds = std::min(brief.timeout_seconds, std::max(kSecondsOfHangingProbe, brief.timeout_seconds / 6));
   std::set<std::string> open;
   for (const KnownBug* bug : bugs) open.insert(bug->probe);
   for (const KnownBug* bug : bugs) {
@@ -106,13 +106,13 @@ void Probes::run(const Bugs& bugs) {
   }
 }
 
-void Probes::run_before(const std::vector<model::CheckInfo>& checks) {
-  // What a resumed run saw stands, so that a probe which locked the machine up is not run again.
+void Probes::run_before(const std::vector<model::CheckInfo>& checks, bool survives_crashes) {
+  // What a resumed run saw stands, so that a check which locked the machine up as a probe is not run again.
   std::vector<FinishedCheck>& earlier = supervisor_.earlier();
   for (const FinishedCheck& seen : earlier) {
     if (has_failed(seen.observation) && std::ranges::count(known_.all(), seen.id, &KnownBug::probe) > 0) take(seen);
   }
-  run(known_.to_probe_before(checks));
+  run(known_.to_probe_before(checks, survives_crashes));
   for (const auto& [probe, seen] : seen_) {
     if (std::ranges::count(earlier, probe, &FinishedCheck::id) == 0) earlier.push_back(seen);
   }
@@ -148,9 +148,11 @@ void Probes::complete(model::DeviceResult& result) {
       const model::CheckInfo info = check_of_sequence(bug.checks.front(), bug.probe);
       if (has_sequences && seen != nullptr) add(info, *seen);
       if (has_sequences && bug.entry.skip) add(info, {.observation = model::not_run(bug.entry.reason)});
-    } else if (seen != nullptr && check_of(bug.probe) != nullptr && bug.presence == judge::Presence::shown &&
-               known_.excuse_for(bug.probe, seen->observation) == nullptr && known_.saw_pass(bug.probe)) {
-      add(*check_of(bug.probe), *seen);
+    } else if (seen != nullptr && check_of(bug.probe) != nullptr) {
+      const model::Observation& probed = seen->observation;
+      const bool has_come_back = bug.presence == judge::Presence::shown && known_.saw_pass(bug.probe) &&
+                                 known_.excuse_for(bug.probe, probed) == nullptr;
+      if (has_come_back || probed.lost_device || probed.ended_run) add(*check_of(bug.probe), *seen);
     }
   }
 }

@@ -17,13 +17,14 @@ class Probes {
       : supervisor_(supervisor), known_(known), catalogue_(catalogue) {}
 
   /// Runs those that these checks need. A probe that is one of the checks is not run again for that.
-  void run_before(const std::vector<model::CheckInfo>& checks);
+  void run_before(const std::vector<model::CheckInfo>& checks, bool survives_crashes = true);
 
   /// Runs those that the failures among these results need beyond that.
   void run_after(const std::vector<model::CheckResult>& checks);
 
   /// The same, and stores all probes in `result`. A probe becomes one of its checks
-  /// if it replays an accepted sequence, or if it shows a bug that the reference did not have.
+  /// if it replays an accepted sequence, if it shows a bug that the reference did not have, or if it took the device
+  /// down.
   void complete(model::DeviceResult& result);
 
   /// By probe, what its last try saw.

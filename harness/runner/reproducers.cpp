@@ -70,6 +70,7 @@ bool Reproducers::explain(model::CheckResult& check, const protocol::Job& job, b
   const bool is_new = found_.size() > found_before;
   seen.detail += fmt::format("\n{}{}", is_new ? "" : "it looks like an earlier failure, which was ", found->steps);
   seen.shrunk = found->shrunk.identity;
+  if (seen.shrunk) seen.wrong_bytes = found->shrunk.wrong_bytes;
   check.reproducer = found->program;
   if (!found->commands.empty()) check.files.push_back(found->commands);
   return is_new;

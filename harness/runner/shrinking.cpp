@@ -129,6 +129,7 @@ Shrunk shrink_in_workers(Workers& workers, const protocol::Job& job, const Seque
   const std::optional<Observation> shown = replayer.confirm(smallest);
   Shrunk shrunk = shown ? Shrunk{smallest, model::first_line(shown->detail), true, cut_short}
                         : Shrunk{failing, model::first_line(alone->detail), true, true};
+  shrunk.wrong_bytes = shown.value_or(*alone).wrong_bytes;
   shrunk.identity = identity_of(workers, job, replayer, shrunk.sequence, failure);
   return shrunk;
 }

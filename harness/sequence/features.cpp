@@ -33,8 +33,8 @@ auto switches_of(const CommandSpec& command, const Queue& queue) {
       std::pair{"rows-equal-pitch", has_as_many_rows_as_pitch(command)},
       std::pair{"at-buffer-offset", (command.op == Op::image_to_buffer && command.at.offset != 0) ||
                                         (command.op == Op::buffer_to_image && command.other.offset != 0)},
-      std::pair{"wide-pattern", command.period > 8},
-      std::pair{"large", command.size * command.rows * command.slices >= Size{1} << 20},
+      std::pair{"wide-pattern", command.period > kWidestPlainPattern},
+      std::pair{"large", command.size * command.rows * command.slices >= kFirstLargeSize},
       std::pair{kFarOffset, command.at.offset >= kFirstFarOffset},
       std::pair{"non-blocking", command.non_blocking},
       std::pair{"event", command.event},
@@ -71,9 +71,10 @@ Features features_of_other_objects() {
   for (const model::ObjectKindInfo& kind : model::kObjectKinds) {
     if (storage_of(kind.value) != Storage::buffer) add_features_of(kind.value, features);
   }
-  // The ops from this one on take no buffer.
-  const auto ops = names_of(Op{});
-  features.insert(ops.begin() + static_cast<int>(Op::free), ops.end());
+  for (std::size_t index = 0; index < names_of(Op{}).size(); ++index) {
+    const auto op = static_cast<Op>(index);
+    if (is_of_image(op) || op == Op::free) features.insert(model::name_of(op));
+  }
   return features;
 }
 

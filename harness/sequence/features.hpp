@@ -44,6 +44,9 @@ inline constexpr const char* kImagesInOpenClC12 = "images-in-opencl-c-1.2";
 inline constexpr const char* kFarOffset = "far-offset";
 inline constexpr Size kFirstFarOffset = Size{1} << 31;
 
+inline constexpr Size kFirstLargeSize = Size{1} << 20;
+inline constexpr Size kWidestPlainPattern = 8;
+
 /// Whether a generated sequence can have all parts of an entry of `left_out`: one on buffers, or on all objects.
 bool can_have(const std::string& entry, bool on_all_objects);
 

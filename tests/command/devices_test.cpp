@@ -50,11 +50,16 @@ TEST_F(Devices, ACheckOnTwoAsksNothingThatThePeerLacks) {
   EXPECT_EQ(check(id).observation.outcome, model::Outcome::unsupported);
 }
 
-TEST_F(Devices, ACheckOnTwoHeedsWhatThePeersListAvoids) {
+TEST_F(Devices, ACheckOnTwoHeedsWhatHarmsThePeer) {
   const std::string id = "Profiling.ReadyAfterPeer/Read";
-  const std::string run = "run --device pthread" + kOnlySmall + ":" + id;
-  EXPECT_TRUE(ends(clgate(run, {"", {{"POCL_DEVICES", "pthread basic"}}}), 0));
-  EXPECT_THAT(check(id).judgement.message, HasSubstr("avoids second-device"));
+  const std::string peer = "portable-computing-language_basic";
+  std::filesystem::create_directory(path("baselines"));
+  baseline::save(path("baselines"),
+                 {.key = peer, .known_failures = {{"A.B", {.reason = "why", .skip = true, .avoid = {"read"}}}}});
+  EXPECT_TRUE(ends(clgate("run --device pthread --filter Query.DescribesEvent/Read:" + id,
+                          {"", {{"POCL_DEVICES", "pthread basic"}}}),
+                   0, {"1 passed"}));
+  EXPECT_THAT(check(id).judgement.message, HasSubstr("avoids read"));
 }
 
 TEST_F(Devices, OpenCl12IsTested) {

@@ -133,8 +133,9 @@ TEST_F(BrokenDriver, LostDeviceThatFailsStopsTheRunOnce) {
 }
 
 TEST_F(BrokenDriver, SequenceThatLosesTheDeviceIsNotSaidToPass) {
-  EXPECT_TRUE(ends(clgate("run --filter Sequence.MatchesModel/0To63", {"device-lost:marker=lost,after=500,error=1"}), 1,
-                   {"the device is gone", "commands failed in another way: ", "reproducer-1.c"}));
+  EXPECT_TRUE(ends(clgate("run --filter Sequence.MatchesModel/0To63",
+                          {"device-lost:marker=lost,trigger=clEnqueueWriteBufferRect,after=9,error=1"}),
+                   1, {"the device is gone", "commands failed in another way: ", "reproducer-1.c"}));
 }
 
 TEST_F(BrokenDriver, LostDeviceThatHangsStopsTheRunOnce) {
@@ -149,8 +150,8 @@ TEST_F(BrokenDriver, FailureThatDoesNotRepeatStillFails) {
   }
 }
 
-TEST_F(BrokenDriver, FailureThatNeedsAnEarlierCheckStillFails) {
-  EXPECT_TRUE(ends(clgate("run" + kBoth, {"crash:nth=4"}), 1, {"ERROR " + kLarge, "intermittent or order-dependent"}));
+TEST_F(BrokenDriver, FailureThatNeedsAnEarlierCheckBlamesThat) {
+  EXPECT_TRUE(ends(clgate("run" + kBoth, {"crash:nth=4"}), 1, {"FAIL " + kSmall, kLarge + " fails after it"}));
 }
 
 TEST_F(BrokenDriver, OutputDoesNotFillOurMemory) {

@@ -55,6 +55,17 @@ TEST_F(Harm, ThatABaselineNamesBindsACallOfTheBindingsToo) {
   EXPECT_TRUE(ends(clgate("run" + kOnlySmall + ":" + id, {"crash:call=clEnqueueFillBuffer"}), 0, {"1 left out: why"}));
 }
 
+TEST_F(Harm, ThatABaselineNamesBindsADescription) {
+  std::filesystem::create_directory(path("baselines"));
+  baseline::save(path("baselines"),
+                 {.key = kKey, .known_failures = {{"Allocation.*_Fill", {.reason = "why", .skip = true}}}});
+  const std::string marker = path("harm");
+
+  clgate("describe --filter Allocation.Moment/Default_Fill", {"crash:call=clEnqueueFillBuffer,once=" + marker});
+
+  EXPECT_FALSE(std::filesystem::exists(marker));
+}
+
 using KnownBugs = CommandTest;
 
 const std::string kRects = "Regression.RectAsHighAsItsPitch";
@@ -115,6 +126,22 @@ TEST_F(KnownBugs, OfAnOldBaselineStopChecksUntilTheirOwnCheckPasses) {
   EXPECT_TRUE(ends(clgate(run, {"crash:call=clEnqueueFillBuffer"}), 0, {"1 left out: fills"}));
   EXPECT_TRUE(ends(clgate(run), 0, {"2 passed"}));
   EXPECT_TRUE(ends(clgate(run, {"abort:call=clEnqueueFillBuffer"}), 1));
+}
+
+TEST_F(KnownBugs, OfABaselineExcuseNothingThatTheOldSidePasses) {
+  const std::string only = kOnlySmall + ":" + kRects;
+  ASSERT_TRUE(ends(clgate("baseline update" + only, {kMesa + "+square-rect-is-one-block"}), 0));
+  build_driver("new", "new");
+  build_driver("old", "old");
+
+  EXPECT_TRUE(ends(clgate("run --icd new" + kLibrary + " --against old" + kLibrary + only,
+                          {kMesa + "+square-rect-is-one-block:driver=new/lib"}),
+                   1, {"3 failed"}));
+}
+
+TEST_F(KnownBugs, ThatCrashAreLeftOutOfTheStandAloneProgram) {
+  EXPECT_TRUE(ends(shell("clgate-suites --gtest_filter=Query.DescribesEvent/SubBuffer_CopyRect:" + kSmall), 0,
+                   {"avoids copy-rect+on-sub-buffer"}));
 }
 
 using Accepting = CommandTest;

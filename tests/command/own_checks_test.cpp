@@ -79,7 +79,7 @@ TEST_F(OwnChecks, ASequenceGetsTheWaitsThatAKnownFailureAsksForAsDoOtherChecks) 
   write("mine/free.seq",
         "calls-only; create size=8 kind=coarse-svm; queued-free buffer=1; create size=8 kind=coarse-svm");
   const std::string run = "run --checks mine --filter Own:Profiling.StampsAreOrdered/SvmCoarse_SvmFree";
-  const Setting faulty{"free-refuses-allocation"};
+  const Setting faulty{"free-wedges-allocator"};
   EXPECT_TRUE(ends(clgate(run, faulty), 1, {"2 failed", "clSVMAlloc returned null"}));
   write("baselines/" + kKey + ".json", R"({"format": 2, "key": ")" + kKey + R"(", "known_failures": {
     "Regression.AllocationMeetsFree/*": {"reason": "a race", "signature": "*", "avoid": ["svm-behind-free", "unmap"]}}})");
@@ -176,7 +176,7 @@ TEST_F(OwnChecks, ASequenceThatComparesNoByteIsNoPassUnlessItSaysSo) {
   EXPECT_EQ(verdict_of("Own.says-so"), Verdict::pass);
 
   write("mine/fails.seq", "create size=8 kind=coarse-svm; queued-free buffer=1; create size=8 kind=coarse-svm");
-  run_own("", {"free-refuses-allocation"});
+  run_own("", {"free-wedges-allocator"});
   EXPECT_EQ(verdict_of("Own.fails"), Verdict::fail);
 }
 

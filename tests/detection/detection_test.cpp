@@ -84,9 +84,8 @@ TEST(Detection, StandardShowsEveryKnownBugThatIsCheapToShow) {
     for (const baseline::Deviation& bug : driver.deviations)
       if (std::ranges::none_of(bug.checks, is_standard)) unseen.push_back(bug.reason);
   }
-  // The first needs gigabytes, and the second takes many seconds on a GPU.
-  EXPECT_THAT(unseen, testing::UnorderedElementsAre("a fill at an offset of 2 GiB or more faults the GPU",
-                                                    "the first migration of each SVM allocation leaks"));
+  // It needs gigabytes.
+  EXPECT_THAT(unseen, testing::UnorderedElementsAre("a fill at an offset of 2 GiB or more faults the GPU"));
 }
 
 // Oclgrind has both behaviours, and only the check that sets a callback late on purpose may blame it for the second.

@@ -96,7 +96,9 @@ TEST(BuiltInLists, EachEntryHasARuleAProgramAProbeAndASymptomOfItsOwn) {
       for (const baseline::Symptom& symptom : deviation.symptoms()) {
         EXPECT_NO_THROW(validate(symptom));
         EXPECT_FALSE(model::matches_glob(symptom.signature, "anything"));
-        const bool can_hide_data = model::matches_filter("data *:bytes *:wrong pitch:contents lost", symptom.signature);
+        const bool can_hide_data =
+            std::ranges::any_of(std::array{"data *", "bytes *", "wrong pitch", "contents lost"},
+                                [&](const char* glob) { return model::matches_glob(glob, symptom.signature); });
         EXPECT_EQ(symptom.bytes.empty(), !can_hide_data) << symptom.signature;
       }
     }

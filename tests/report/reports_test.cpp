@@ -146,10 +146,10 @@ TEST(Console, SaysWhatWasExcusedNotedAndNotChecked) {
   EXPECT_THAT(html_report(Overview(results)), HasSubstr("<details><summary>Excused: 1 known failure"));
   const std::string text = console_report(results, {.verbose = true});
   EXPECT_THAT(text, testing::EndsWith("judged 2 of 6 checks on Acme GPU 9 (driver 550.54), in 12.0 s\n"));
-  for (const char* part : {"1 known failure: vendor bug 12; A.Old", "2 skipped: no SVM (A.Svm)", "A.Fast: 30% faster",
-                           "--no-timing left out", "waited for the device", "throttling: power cap",
-                           "Acme GPU 9: 1 contract or limit is inconclusive", "COULD NOT RUN",
-                           "To record a baseline:\n  clgate baseline update --no-timing\n"}) {
+  for (const char* part :
+       {"1 excused: vendor bug 12 (A.Old)", "2 skipped: no SVM (A.Svm)", "A.Fast: 30% faster", "--no-timing left out",
+        "waited for the device", "throttling: power cap", "Acme GPU 9: 1 contract or limit is inconclusive",
+        "COULD NOT RUN", "To record a baseline:\n  clgate baseline update --no-timing\n"}) {
     EXPECT_THAT(text, HasSubstr(part));
   }
 }

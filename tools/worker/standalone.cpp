@@ -89,7 +89,7 @@ ExitStatus run_tests(int argc, char** argv) {
   runner::Supervisor supervisor(workers, job, judge, progress, no_logs);
   const std::vector<model::CheckInfo> catalogue = read_catalogue(workers, "");
   runner::Probes probes(supervisor, judge.known(), catalogue);
-  probes.run_before(checks_of_gtest(entries));
+  probes.run_before(checks_of_gtest(entries), false);
   std::vector<std::string> ids(entries.size());
   std::ranges::transform(entries, ids.begin(), [](const check::Entry& entry) { return entry.info.id; });
   job = supervisor.job_for(ids);

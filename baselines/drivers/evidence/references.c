@@ -47,26 +47,16 @@ static int reads_leak(void) {
   return heap_keeps_growing(read_in_every_form);
 }
 
-static void map_new_sub_buffer(void) {
+static void map_part_of_new_buffer(void) {
+  buffer = new_buffer(0, 8192);
   cl_mem part = new_sub_buffer(buffer, 0, 4096, 4096, NULL);
   void* view = clEnqueueMapBuffer(queue, part, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, 4096, 0, NULL, NULL, NULL);
   if (view == NULL || clEnqueueUnmapMemObject(queue, part, view, 0, NULL, NULL) || clFinish(queue)) exit(2);
   clReleaseMemObject(part);
-}
-
-static void map_part_of_new_buffer(void) {
-  buffer = new_buffer(0, 8192);
-  map_new_sub_buffer();
   clReleaseMemObject(buffer);
 }
 
-static int sub_buffer_map_leaks(void) {
-  buffer = new_buffer(0, 8192);
-  const int first = heap_keeps_growing(map_new_sub_buffer);
-  const int second = heap_keeps_growing(map_part_of_new_buffer);
-  printf("%d %d\n", first, second);
-  return first || second;
-}
+static int sub_buffer_map_leaks(void) { return heap_keeps_growing(map_part_of_new_buffer); }
 
 static int busy_migration(void) {
   buffer = new_buffer(0, 4096);

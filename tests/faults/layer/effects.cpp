@@ -170,12 +170,14 @@ std::shared_ptr<void> resident_memory(size_t size) {
 void refuse_during_free(Intercepted& c, const Mode& mode) {
   static std::atomic<int> frees_under_way = 0;
   static std::atomic<bool> is_wedged = false;
+  static std::atomic<bool> is_free_queued = false;
+  if (c.op == kSvmFree || c.op == kFinish) is_free_queued = c.op == kSvmFree;
   if (!c.name.starts_with("clSVM")) return;
   if (c.op == kFree) {
     ++frees_under_way;
     usleep(100);
     --frees_under_way;
-  } else if (frees_under_way > 0 || is_wedged) {
+  } else if (frees_under_way > 0 || is_wedged || is_free_queued) {
     is_wedged = mode.count("lasts") == 1;
     refuse(c, CL_OUT_OF_RESOURCES);
   }

@@ -107,8 +107,9 @@ Family late_and_early_faults() {
            kOnEvent | kBarrier | kOther | kRead, "", always, hang_once_callback_opened_barrier},
           {"tiny-writes-mix", "Of tiny non-blocking writes from other threads, a few carry the bytes of the one before",
            kWrite, "max=63,period=85", from_other_thread, share_staging_slot},
-          {"free-wedges-allocator", "Once clSVMAlloc has met a free in another thread, it returns null for good",
-           kAllocate | kFree, "lasts=1", always, refuse_during_free},
+          {"free-wedges-allocator",
+           "Once clSVMAlloc has met a free, queued or in another thread, it returns null for good",
+           kAllocate | kFree | kSvmFree | kFinish, "lasts=1", always, refuse_during_free},
           {"threaded-image-read-lost", "A non-blocking image read from another thread is now and then lost", kReadImage,
            "every=50", from_other_thread, drop},
       }};
