@@ -104,6 +104,19 @@ CLGATE_CONTRACT(Regression, ImageLiesOverSubBuffer, "A 1D image can be made over
   assert_that(is_intact(image));
 }
 
+CLGATE_CONTRACT(Regression, ImageOutlivesParentOfItsSubBuffer,
+                "An image over a sub-buffer of user memory can be read again after the release of the parent",
+                combine(), .rule = rules::kReleasing) {
+  Buffer parent(Placement::use_host, 8_KiB);
+  const Buffer part = parent.sub_buffer({4_KiB, 4_KiB});
+  const Image image(part, kRow, kRgba8);
+  assert_that(is_intact(image));
+
+  parent.cl::Buffer::operator=(cl::Buffer());
+
+  assert_that(is_intact(image));
+}
+
 CLGATE_CONTRACT(Regression, ImageCopyTakesSubBuffer, "A copy works between an image and a sub-buffer",
                 combine(std::array{Command::buffer_to_image, Command::image_to_buffer}),
                 .rule = rules::kImageTransfers) {

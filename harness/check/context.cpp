@@ -137,6 +137,12 @@ void hindered(const std::string& reason) {
   stop({.outcome = Outcome::inconclusive, .detail = reason, .external = true});
 }
 
+void start_again_in_fresh_worker() {
+  if (!the_running->report_now || job().checks.front() == the_running->check.id) return;
+  the_running->send({.retired = true});
+  std::_Exit(EXIT_SUCCESS);
+}
+
 void doubt(const std::string& reason) { the_running->check.doubt = reason; }
 
 void fail(const std::string& signature, const std::string& detail) {

@@ -84,6 +84,9 @@ std::optional<std::uint64_t> free_device_memory();
 /// Ends the check as inconclusive, where an option or the host is the cause.
 [[noreturn]] void hindered(const std::string& reason);
 
+/// For a check that earlier ones have got in the way of. It returns if there were none, or if this is no worker.
+void start_again_in_fresh_worker();
+
 /// The check goes on and may still fail, but is inconclusive if it does not.
 void doubt(const std::string& reason);
 

@@ -141,21 +141,22 @@ const CounterGrowth* WatchedBuffer::witness() const {
 }
 
 WatchedBuffer watch_new_buffer(Origin origin, Command use) {
-  constexpr int kAttempts = 6;
-  constexpr std::size_t kMostCached = 4;
-  static bool has_seen_any = false;  // if the counter never sees a buffer, no cache is to blame
+  constexpr int kAttempts = 5;
   warm_up(origin, use);
   // A buffer that the best counter missed may have come from the driver's cache. It is kept, so that the next one
   // cannot get the same memory.
-  std::vector<std::unique_ptr<NewBuffer>> missed;
+  std::unique_ptr<NewBuffer> missed;
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
     WatchedBuffer watched{origin.placement, std::make_unique<NewBuffer>(origin, use)};
     const bool steady = follow(watched);
     const CounterGrowth& best = watched.growths.front();
     const bool in_place = origin.placement == Placement::use_host && !best.on_device;
+    // A cache that earlier checks have filled can hold more buffers than that.
+    static bool has_seen_any = false;
+    if (steady && missed && has_seen_any && watched.is_unseen()) start_again_in_fresh_worker();
     has_seen_any = has_seen_any || best.grew_at;
-    if (steady && (best.grew_at || in_place || missed.size() >= (has_seen_any ? kMostCached : 1))) return watched;
-    if (!best.grew_at && missed.size() < kMostCached) missed.push_back(std::move(watched.buffer));
+    if (steady && (best.grew_at || in_place || missed)) return watched;
+    if (!best.grew_at && !missed) missed = std::move(watched.buffer);
   }
   hindered("the memory counters keep moving for other reasons");
 }

@@ -55,6 +55,9 @@ inline constexpr const char* kFirstSequencesOnTwoDevices = "Sequence.MatchesMode
 inline constexpr const char* kOwnSuite = "Own";
 constexpr bool is_own(std::string_view id) { return suite_of(id) == kOwnSuite; }
 
+/// The further bugs that a run's sequences meet once they do without the features of their first failures.
+inline constexpr std::string_view kNextBugFamily = "Sequence.NextBug";
+
 /// The checks that a baseline adds whenever the Sequence suite runs. Each is the probe of an accepted failure.
 inline constexpr std::string_view kProbeFamily = "Sequence.KnownBug";
 constexpr bool is_probe(std::string_view id) { return family_of(id) == kProbeFamily; }

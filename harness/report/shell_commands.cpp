@@ -76,6 +76,7 @@ std::string rerun_command(Options options, const model::DeviceInfo& device, cons
   // An exit is judged after whichever checks ran, so the same ones must run again.
   if (checks != model::kExitCheck) {
     options.selection.filter = model::is_probe(checks) ? model::kFirstSequences : checks;
+    if (model::family_of(checks) == model::kNextBugFamily) options.selection.filter = model::kSequenceSuite;
     options.selection.exclude.clear();
     options.selection.shard.reset();
   }

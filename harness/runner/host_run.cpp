@@ -173,7 +173,7 @@ void check_device(const LockedDevice& locked, Purpose purpose, const MeasureOld&
   Probes probes(supervisor, locked.judge.known(), locked.catalogue);
   probes.run_before(locked.checks);
   const auto follow_up = [&] {
-    locked.reproducers.explain(locked.result, supervisor.job_for({}));
+    locked.reproducers.explain(locked.result, supervisor.job_for({}), supervisor);
     probes.complete(locked.result);
   };
   run_checks(locked.result, locked.checks, purpose, locked.judge, supervisor, locked.progress, follow_up, measure_old);

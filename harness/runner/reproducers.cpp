@@ -17,7 +17,8 @@
 namespace clgate::runner {
 namespace {
 
-constexpr double kShrinksForOneDevice = 3;
+constexpr double kShrinksForOneDevice = 12;
+constexpr int kMostRounds = 6;
 
 /// A longer --timeout says that the driver or the host is slow.
 double seconds_for_one_shrink(const protocol::Job& job) { return std::max(20.0, job.execution.timeout_seconds / 3); }
@@ -35,10 +36,34 @@ std::string steps_text(const Shrunk& shrunk, const sequence::Capabilities& capab
 
 }  // namespace
 
-void Reproducers::explain(model::DeviceResult& result, const protocol::Job& job) {
+void Reproducers::explain(model::DeviceResult& result, protocol::Job job, const Supervisor& supervisor) {
   const os::Stopwatch stopwatch;
-  for (model::CheckResult& check : result.checks)
-    explain(check, job, stopwatch.seconds() < kShrinksForOneDevice * seconds_for_one_shrink(job));
+  const auto has_time = [&] { return stopwatch.seconds() < kShrinksForOneDevice * seconds_for_one_shrink(job); };
+  std::set<std::string> features = job.precautions.avoid;
+  bool may_go_on = true;
+  const auto take_feature = [&](const model::Observation& seen) {
+    may_go_on = may_go_on && !seen.lost_device && seen.symptom != model::Symptom::hang;
+    return seen.shrunk && features.insert(seen.shrunk->avoid).second;
+  };
+  std::vector<model::CheckInfo> cases;
+  for (model::CheckResult& check : result.checks) {
+    if (model::suite_of(check.info.id) != model::kSequenceSuite) continue;
+    explain(check, job, has_time());
+    take_feature(check.observation);
+    if (check.observation.outcome != model::Outcome::unsupported) cases.push_back(check.info);
+  }
+  for (int round = 0; round < kMostRounds && features != job.precautions.avoid; ++round) {
+    job.precautions.avoid = features;
+    for (const model::CheckInfo& info : cases) {
+      if (!may_go_on || !supervisor.can_go_on() || !has_time()) return;
+      job.checks = {info.id};
+      model::CheckResult check{info, run_alone(workers_, job)};
+      explain(check, job);
+      if (!take_feature(check.observation)) continue;
+      check.info.id = fmt::format("{}/{}", model::kNextBugFamily, check.observation.shrunk->avoid);
+      result.checks.push_back(std::move(check));
+    }
+  }
 }
 
 bool Reproducers::explain(model::CheckResult& check, const protocol::Job& job, bool may_shrink) {
@@ -64,6 +89,14 @@ bool Reproducers::explain(model::CheckResult& check, const protocol::Job& job, b
     const Shrunk shrunk =
         shrink_in_workers(workers_, replay, failing, position.capabilities, seen, seconds_for_one_shrink(job));
     if (os::stop_signal() != 0) return true;
+    if (shrunk.crash && !seen.lost_device) {
+      // Wrong data in one process and a crash in another come from a write out of bounds. The crash is what repeats.
+      const std::string in_company = model::first_line(seen.detail);
+      seen = *shrunk.crash;
+      seen.detail += "\nbehind other sequences it did not crash: " + in_company;
+      seen.facts[protocol::kPositionFact] = fact.mapped();
+      return explain(check, job, may_shrink);
+    }
     found = shrunk.repeats ? find(signature, shrunk.sequence) : find_unrepeatable(signature);
     if (found == nullptr) found = &write(job, signature, shrunk, position.capabilities);
   }

@@ -7,6 +7,7 @@
 #include "os/own_files.hpp"
 #include "runner/progress.hpp"
 #include "runner/shrinking.hpp"
+#include "runner/supervisor.hpp"
 
 namespace clgate::runner {
 
@@ -21,8 +22,9 @@ class Reproducers {
   /// device. Unless `may_shrink`, it can only be found to be an earlier one.
   bool explain(model::CheckResult& check, const protocol::Job& job, bool may_shrink = true);
 
-  /// The same for every check, within a minute or so.
-  void explain(model::DeviceResult& result, const protocol::Job& job);
+  /// The same for every check, within a few minutes. One bug hides the next, so the sequences then run again without
+  /// its feature, and what they meet is added to the checks. One accept then lists them all.
+  void explain(model::DeviceResult& result, protocol::Job job, const Supervisor& supervisor);
 
  private:
   struct Found {

@@ -24,12 +24,17 @@ constexpr double kHangSeconds = 0.5;
 /// How often a sequence must pass before its failure counts as one that does not repeat.
 constexpr int kTries = 3;
 
+/// A damaged heap ends a process with any signal.
+std::string kind_of(const Observation& failure) {
+  return failure.symptom == model::Symptom::crash ? model::kAnyCrash : signature_without_place(failure);
+}
+
 class Replayer {
  public:
   Replayer(Workers& workers, protocol::Job job, const Observation& failure)
       : workers_(workers),
         job_(std::move(job)),
-        signature_(signature_without_place(failure)),
+        signature_(kind_of(failure)),
         is_hang_(failure.symptom == model::Symptom::hang),
         timeout_(job_.execution.timeout_seconds) {
     job_.execution.trace = false;
@@ -51,6 +56,9 @@ class Replayer {
   /// How the last replay ended, unless it passed.
   const std::string& last_failure() const { return last_failure_; }
 
+  /// The last crash of a replay.
+  const std::optional<Observation>& crash() const { return crash_; }
+
  private:
   std::optional<Observation> replay(const Sequence& sequence, double seconds) {
     if (os::stop_signal() != 0) return std::nullopt;
@@ -63,7 +71,8 @@ class Replayer {
         start_seconds_ = std::max(start_seconds_, stopwatch.seconds());
     });
     last_failure_ = seen.outcome == model::Outcome::completed ? "" : model::first_line(seen.detail);
-    return began && signature_without_place(seen) == signature_ ? std::optional(seen) : std::nullopt;
+    if (began && seen.symptom == model::Symptom::crash) crash_ = seen;
+    return began && kind_of(seen) == signature_ ? std::optional(seen) : std::nullopt;
   }
 
   Workers& workers_;
@@ -71,6 +80,7 @@ class Replayer {
   std::string signature_;
   bool is_hang_;
   std::string last_failure_;
+  std::optional<Observation> crash_;
   double timeout_;
   double start_seconds_ = 0;  ///< the longest that a worker took to load the driver and build the kernels
 };
@@ -79,6 +89,8 @@ class Replayer {
 std::string feature_to_avoid(Workers& workers, const protocol::Job& job, const std::vector<std::string>& suspects) {
   constexpr std::size_t kMostTried = 4;
   for (std::size_t index = 0; suspects.size() > 1 && index < std::min(suspects.size(), kMostTried); ++index) {
+    // Without some kind of buffer the sequences are others, and may pass by chance.
+    if (index > 0 && suspects[index].starts_with(model::name_of(sequence::Op::create))) continue;
     protocol::Job without = job;
     without.precautions.avoid.insert(suspects[index]);
     without.inputs.clear();
@@ -116,8 +128,12 @@ Shrunk shrink_in_workers(Workers& workers, const protocol::Job& job, const Seque
                          const sequence::Capabilities& capabilities, const Observation& failure, double seconds) {
   Replayer replayer(workers, job, failure);
   const std::optional<Observation> alone = replayer.confirm(failing);
-  if (!alone)
-    return {.sequence = failing, .failure = model::first_line(failure.detail), .instead = replayer.last_failure()};
+  if (!alone) {
+    return {.sequence = failing,
+            .failure = model::first_line(failure.detail),
+            .instead = replayer.last_failure(),
+            .crash = replayer.crash()};
+  }
 
   using Clock = std::chrono::steady_clock;
   const auto deadline = Clock::now() + std::chrono::ceil<Clock::duration>(std::chrono::duration<double>(seconds));

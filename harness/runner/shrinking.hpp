@@ -20,6 +20,7 @@ struct Shrunk {
   std::string instead;                           ///< if it neither repeats nor passes, one line on what happened
   std::optional<model::ShrunkFailure> identity;  ///< if it repeats, and some feature of it can be left out
   std::optional<model::WrongBytes> wrong_bytes;
+  std::optional<model::Observation> crash;  ///< if that is what happened instead
 };
 
 /// Looks for a simpler sequence with the same signature, for about `seconds`. Each attempt has a fresh worker, which is

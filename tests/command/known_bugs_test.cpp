@@ -169,6 +169,16 @@ TEST_F(Accepting, AFailureThatPassesAloneBlamesTheCheckThatCausedIt) {
   EXPECT_TRUE(ends(clgate(run, {"crash:call=clEnqueueFillBuffer"}), 1));
 }
 
+TEST_F(Accepting, OnceListsTheBugsThatTheFirstFailureOfASequenceHides) {
+  const Setting two_bugs{"wide-pattern-cut+rect-copy-one-slice"};
+  const std::string run = std::string("run --timeout 900 --filter ") + model::kFirstSequences;
+
+  ASSERT_TRUE(ends(clgate(run, two_bugs), 1, {"Sequence.NextBug/", "--filter Sequence "}));
+  ASSERT_TRUE(ends(clgate("baseline update --from clgate-results --accept-failures why"), 0));
+
+  EXPECT_TRUE(ends(clgate(run, two_bugs), 0, {"1 passed"}));
+}
+
 using LegalChoices = CommandTest;
 
 TEST_F(LegalChoices, IncludeAnImageThatDoesNotKeepItsBuffer) {

@@ -64,6 +64,16 @@ static int over_sub_buffer(void) {
   return image_over(new_sub_buffer(new_buffer(0, 8192), 0, 4096, 4096, NULL), WIDTH) == NULL;
 }
 
+static int released_parent(void) {
+  static _Alignas(4096) char memory[8192];
+  char seen[SIZE];
+  cl_mem parent = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, sizeof memory, memory, NULL);
+  cl_mem image = image_over(new_sub_buffer(parent, 0, 4096, 4096, NULL), WIDTH);
+  if (clEnqueueReadImage(queue, image, CL_TRUE, zero, all, 0, 0, seen, 0, NULL, NULL)) exit(2);
+  clReleaseMemObject(parent);
+  return clEnqueueReadImage(queue, image, CL_TRUE, zero, all, 0, 0, seen, 0, NULL, NULL) != CL_SUCCESS;
+}
+
 static int event_type(void) {
   cl_event event;
   cl_command_type type = 0;
@@ -94,7 +104,8 @@ int main(int argc, char** argv) {
                                         {"kernel", kernel},
                                         {"release", release},
                                         {"over-sub-buffer", over_sub_buffer},
-                                        {"event-type", event_type},
+                                        {"released-parent", released_parent},
+{"event-type", event_type},
                                         {"host-pointer", host_pointer},
                                         {"row-pitch", row_pitch},
                                         {"long-copy", long_copy},
