@@ -110,7 +110,7 @@ CLGATE_CONTRACT(Regression, ImageOutlivesParentOfItsSubBuffer,
   Buffer parent(Placement::use_host, 8_KiB);
   const Buffer part = parent.sub_buffer({4_KiB, 4_KiB});
   const Image image(part, kRow, kRgba8);
-  assert_that(is_intact(image));
+  for (const Object* object : std::array<const Object*, 3>{&image, &part, &parent}) assert_that(is_intact(*object));
 
   parent.cl::Buffer::operator=(cl::Buffer());
 

@@ -18,10 +18,15 @@ void note_met(const std::string& entry) {
   if (running.check.observation.met.insert(entry).second) running.send({.met = entry});
 }
 
-bool is_watched(const std::string& entry) {
+/// Whether the check is there to show a bug that has this entry.
+bool is_own_feature(const std::string& entry) {
   const auto& own = job().precautions.own;
   const auto named = own.find(Running::current().check.id);
-  return job().precautions.watched.contains(entry) && (named == own.end() || !named->second.contains(entry));
+  return named != own.end() && named->second.contains(entry);
+}
+
+bool is_watched(const std::string& entry) {
+  return job().precautions.watched.contains(entry) && !is_own_feature(entry);
 }
 
 void stop_if_harmful(const sequence::Features& features) {
@@ -84,7 +89,9 @@ bool expects(const std::string& signature) {
   const auto& check = Running::current().check;
   return !precautions.seen_to_pass.contains(check.id) &&
          std::ranges::any_of(precautions.expected, [&](const auto& of_feature) {
-           return check.observation.met.contains(of_feature.first) && of_feature.second.contains(signature);
+           const auto& [feature, signatures] = of_feature;
+           return (check.observation.met.contains(feature) || is_own_feature(feature)) &&
+                  signatures.contains(signature);
          });
 }
 

@@ -23,7 +23,7 @@ KnownFailure accepted(const model::CheckResult& failed, const std::string& reaso
       .reason = reason,
       .signature = symptom.signature,
       .rule = failed.info.rule,
-      .flaky = is_race || seen.signature == model::kDamagesProcess,
+      .flaky = is_race || seen.suspect || seen.signature == model::kDamagesProcess,
       .skip = seen.lost_device || seen.ended_run,
       .bug = bug.empty() ? fmt::format("{} in {}", seen.signature, model::family_of(failed.info.id)) : bug,
       .bytes = symptom.bytes};
@@ -53,7 +53,7 @@ std::optional<KnownFailure> entry_for(const model::CheckResult& check, const Kno
     entry.note = bug->entry.note;
     return entry;
   }
-  if ((!bug->is_built_in && bug->names(check.info.id)) || !is_free(id_of_entry(check), known)) return std::nullopt;
+  if ((!bug->is_built_in && bug->names(check.info.id)) || !is_free(check.info.id, known)) return std::nullopt;
   // A check that a bug explains by its features needs an entry too, or it would count as seen to pass.
   KnownFailure entry = bug->entry;
   if (entry.probe.empty() && bug->probe != check.info.id) entry.probe = bug->probe;
@@ -62,12 +62,15 @@ std::optional<KnownFailure> entry_for(const model::CheckResult& check, const Kno
 
 }  // namespace
 
-// The cases of one check make the same calls, so if one of them damages the process, others will.
+std::string all_cases_of(const std::string& id) {
+  return model::case_of(id).empty() ? id : fmt::format("{}/*", model::family_of(id));
+}
+
+// The cases of one check make the same calls, so if one damages the process or fails by the clock, others will.
 std::string id_of_entry(const model::CheckResult& failed) {
   const std::string& id = failed.info.id;
   if (failed.observation.shrunk) return fmt::format("{}/{}", model::kProbeFamily, failed.observation.shrunk->avoid);
-  if (failed.observation.signature != model::kDamagesProcess || model::case_of(id).empty()) return id;
-  return fmt::format("{}/*", model::family_of(id));
+  return failed.observation.signature == model::kDamagesProcess || failed.observation.suspect ? all_cases_of(id) : id;
 }
 
 bool is_outdated(const KnownBug& stored) { return stored.presence == Presence::absent && !stored.entry.probe.empty(); }
@@ -76,7 +79,9 @@ Entries entries_to_add(const model::DeviceResult& result, const KnownFailures& k
   Entries entries;
   for (const model::CheckResult& check : result.checks) {
     if (!has_failed(check.observation)) continue;
-    if (auto entry = entry_for(check, known, reason)) entries.emplace_back(id_of_entry(check), std::move(*entry));
+    if (auto entry = entry_for(check, known, reason))
+      entries.emplace_back(entry->evidence.empty() || check.observation.shrunk ? id_of_entry(check) : check.info.id,
+                           std::move(*entry));
   }
   // A race that only its probe showed is the reference's too.
   for (const KnownBug& bug : known.all()) {
@@ -86,6 +91,24 @@ Entries entries_to_add(const model::DeviceResult& result, const KnownFailures& k
       entries.emplace_back(bug.probe, bug.entry);
   }
   return entries;
+}
+
+Entries races_in(const model::DeviceResult& result, const KnownFailures& known) {
+  std::set<std::pair<std::string, std::string>> failing;
+  for (const model::CheckResult& check : result.checks) {
+    if (has_failed(check.observation)) failing.emplace(all_cases_of(check.info.id), check.observation.signature);
+  }
+  Entries races;
+  for (const model::CheckResult& check : result.checks) {
+    const KnownBug* stored = known.stored_for(check.info.id);
+    if (stored == nullptr || !stored->probe.empty() || check.observation.outcome != model::Outcome::completed ||
+        !failing.contains({all_cases_of(check.info.id), stored->entry.signature}))
+      continue;
+    KnownFailure& race = races.emplace_back(all_cases_of(check.info.id), stored->entry).second;
+    race.flaky = true;
+    if (!race.bytes.empty()) race.bytes = "0-100%";
+  }
+  return races;
 }
 
 void extend(KnownFailure& entry, const KnownFailure& more) {

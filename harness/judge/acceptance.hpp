@@ -17,6 +17,13 @@ using Entries = std::vector<std::pair<std::string, baseline::KnownFailure>>;
 /// if there is a `reason` to accept those. What takes the device down is not run again.
 Entries entries_to_add(const model::DeviceResult& result, const KnownFailures& known, const std::string& reason);
 
+/// An entry for all cases of each check in which a listed case has passed, and another still fails in its way. On an
+/// unchanged driver that is a race, which strikes other cases in each run.
+Entries races_in(const model::DeviceResult& result, const KnownFailures& known);
+
+/// "Suite.Check/*", or the id itself if it has no case.
+std::string all_cases_of(const std::string& id);
+
 /// The id under which a failure is listed.
 std::string id_of_entry(const model::CheckResult& failed);
 

@@ -152,6 +152,8 @@ std::optional<Judgement> Judge::judge_fix(const CheckInfo& check, const Observat
   const KnownBug* listed = known_.stored_for(check.id);
   if (listed == nullptr || listed->entry.flaky || !could_show_failure(check, pass, options_.selection))
     return std::nullopt;
+  const KnownBug* race = known_.stored_for(all_cases_of(check.id));
+  if (race != nullptr && race->entry.flaky && race->entry.signature == listed->entry.signature) return std::nullopt;
   // If only clgate is new, it may be the check that has changed.
   const bool is_only_clgate_new =
       is_later_than(reference_.release) && reference_.device.driver_version == card_.device.driver_version;

@@ -82,6 +82,10 @@ class Updater {
     known.see(*source.device);
     for (auto& [id, entry] : entries_to_add(*source.device, known, request_.accept_failures))
       list(id, std::move(entry), known.stored_for(id));
+    if (!request_.accept_failures.empty() && driver_of(before.device) == driver_of(device) &&
+        !device.fingerprint.empty()) {
+      for (auto& [id, entry] : races_in(*source.device, known)) list(id, std::move(entry), nullptr);
+    }
     for (const CheckResult& check : source.device->checks) {
       const model::Observation& seen = check.observation;
       if (seen.not_run) continue;

@@ -41,7 +41,8 @@ void Reproducers::explain(model::DeviceResult& result, protocol::Job job, const 
   const auto has_time = [&] { return stopwatch.seconds() < kShrinksForOneDevice * seconds_for_one_shrink(job); };
   std::set<std::string> features = job.precautions.avoid;
   bool may_go_on = true;
-  const auto take_feature = [&](const model::Observation& seen) {
+  const auto take_feature = [&](model::Observation& seen) {
+    if (seen.shrunk) seen.shrunk->avoid = sequence::widened(seen.shrunk->avoid, features);
     may_go_on = may_go_on && !seen.lost_device && seen.symptom != model::Symptom::hang;
     return seen.shrunk && features.insert(seen.shrunk->avoid).second;
   };

@@ -85,12 +85,17 @@ class Replayer {
   double start_seconds_ = 0;  ///< the longest that a worker took to load the driver and build the kernels
 };
 
-/// The first suspect without which the job's case passes. If none will do, a second bug is in the way.
+/// The first suspect without which the job's case passes. If none will do, a second bug is in the way. If the first
+/// needs more than a kind of object, its command is the one to blame.
 std::string feature_to_avoid(Workers& workers, const protocol::Job& job, const std::vector<std::string>& suspects) {
   constexpr std::size_t kMostTried = 4;
+  const std::vector<std::string> first = model::split(suspects.front(), "+");
+  const bool is_telling =
+      std::any_of(first.begin() + 1, first.end(), [](const std::string& part) { return !part.starts_with("on-"); });
   for (std::size_t index = 0; suspects.size() > 1 && index < std::min(suspects.size(), kMostTried); ++index) {
-    // Without some kind of buffer the sequences are others, and may pass by chance.
-    if (index > 0 && suspects[index].starts_with(model::name_of(sequence::Op::create))) continue;
+    const std::string op = model::split(suspects[index], "+").front();
+    // Without another command the sequences are others, and may pass by chance.
+    if (op != first.front() && (is_telling || op == model::name_of(sequence::Op::create))) continue;
     protocol::Job without = job;
     without.precautions.avoid.insert(suspects[index]);
     without.inputs.clear();

@@ -135,6 +135,19 @@ const std::string* entry_matching(const Features& features, const std::set<std::
   return found == left_out.end() ? nullptr : &*found;
 }
 
+std::string widened(const std::string& entry, const std::set<std::string>& others) {
+  const auto without_kind = [](const std::string& whole) {
+    std::vector<std::string> parts = model::split(whole, "+");
+    for (const model::ObjectKindInfo& kind : model::kObjectKinds) {
+      if (storage_of(kind.value) == Storage::image) std::erase(parts, kind.feature);
+    }
+    return model::join(parts, "+");
+  };
+  const std::string wide = without_kind(entry);
+  const auto is_alike = [&](const std::string& other) { return other != entry && without_kind(other) == wide; };
+  return std::ranges::any_of(others, is_alike) ? wide : entry;
+}
+
 void check_feature_names(const std::set<std::string>& left_out) {
   const Features known = feature_names();
   for (const std::string& entry : left_out) {

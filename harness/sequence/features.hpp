@@ -68,6 +68,9 @@ inline bool is_left_out(const Features& features, const std::set<std::string>& l
   return entry_matching(features, left_out) != nullptr;
 }
 
+/// The entry without its kind of image, if another entry differs from it only in that. The kind then does not matter.
+std::string widened(const std::string& entry, const std::set<std::string>& others);
+
 /// Throws Error if `left_out` names something that is no feature.
 void check_feature_names(const std::set<std::string>& left_out);
 

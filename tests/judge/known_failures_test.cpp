@@ -180,6 +180,26 @@ TEST(Update, AddsToWhatItAcceptedBefore) {
   EXPECT_EQ(recorded({}, {stale}, "third", twice), twice);
 }
 
+TEST(Update, TakesCasesThatComeAndGoOnOneBuildForARace) {
+  const auto after_second_accept = [](const std::string& fingerprint) {
+    const Baseline first =
+        recorded({.fingerprint = "one"}, {fails("A.B/1", "stale"), fails("A.B/2", "stale"), passes("A.B/3")}, "why");
+    return recorded({.fingerprint = fingerprint}, {passes("A.B/1"), fails("A.B/2", "stale"), passes("A.B/3")}, "why",
+                    first);
+  };
+  const Baseline same = after_second_accept("one");
+  EXPECT_EQ(judgement_on(same, {}, fails("A.B/3", "stale")).verdict, Verdict::known);
+  EXPECT_EQ(judgement_on(same, {}, passes("A.B/2")).verdict, Verdict::pass);
+  EXPECT_EQ(judgement_on(same, {}, fails("A.B/3", "shifted")).verdict, Verdict::fail);
+  EXPECT_EQ(judgement_on(after_second_accept("rebuilt"), {}, fails("A.B/1", "stale")).verdict, Verdict::fail);
+}
+
+TEST(Sequences, LeaveOutEveryKindOfImageOnlyOnceTwoHaveFailedAlike) {
+  const std::string entry = "fill-image+on-3d-image+on-image";
+  EXPECT_EQ(sequence::widened(entry, {entry, "read-image+on-1d-array+on-image"}), entry);
+  EXPECT_EQ(sequence::widened(entry, {"fill-image+on-1d-array+on-image"}), "fill-image+on-image");
+}
+
 TEST(Precedence, WhatTheBaselineSawPassIsRedThoughItsProbeShowsTheBug) {
   const CheckResult broken = fails(kImage, kNoBuild);
   EXPECT_EQ(judgement_on({}, pocl("7.1"), broken).verdict, Verdict::known);

@@ -68,8 +68,11 @@ static int released_parent(void) {
   static _Alignas(4096) char memory[8192];
   char seen[SIZE];
   cl_mem parent = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, sizeof memory, memory, NULL);
-  cl_mem image = image_over(new_sub_buffer(parent, 0, 4096, 4096, NULL), WIDTH);
-  if (clEnqueueReadImage(queue, image, CL_TRUE, zero, all, 0, 0, seen, 0, NULL, NULL)) exit(2);
+  cl_mem part = new_sub_buffer(parent, 0, 4096, 4096, NULL), image = image_over(part, WIDTH);
+  if (clEnqueueReadImage(queue, image, CL_TRUE, zero, all, 0, 0, seen, 0, NULL, NULL) ||
+      clEnqueueReadBuffer(queue, part, CL_TRUE, 0, SIZE, seen, 0, NULL, NULL) ||
+      clEnqueueReadBuffer(queue, parent, CL_TRUE, 0, SIZE, seen, 0, NULL, NULL))
+    exit(2);
   clReleaseMemObject(parent);
   return clEnqueueReadImage(queue, image, CL_TRUE, zero, all, 0, 0, seen, 0, NULL, NULL) != CL_SUCCESS;
 }
