@@ -62,8 +62,8 @@ Presence presence_of(const KnownBug& bug, const Observation& seen) {
       entry.probe.empty() || baseline::is_sequence(entry.probe) || (entry.flaky && matches_any(bug.checks, bug.probe));
   if (seen.outcome == model::Outcome::completed && seen.left_out.empty()) return Presence::absent;
   if (!has_failed(seen) || seen.external) return entry.probe.empty() ? Presence::assumed : Presence::unknown;
-  const bool shows_it = takes_any_symptom ? has_symptom(entry, seen)
-                                          : baseline::matches({entry.signature, entry.bytes}, seen, entry.flaky);
+  const bool shows_it =
+      takes_any_symptom ? has_symptom(entry, seen) : baseline::matches({entry.signature, entry.bytes}, seen, false);
   return shows_it ? Presence::shown : Presence::absent;
 }
 

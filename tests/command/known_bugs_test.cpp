@@ -103,7 +103,9 @@ TEST_F(KnownBugs, AreProbedWhateverTheFilterAndOnlyIfTheyAreNeeded) {
 
 TEST_F(KnownBugs, ExcuseNoOtherWrongData) {
   EXPECT_TRUE(
-      ends(clgate("run --filter " + kRects + ":Regression.ImageCopyTakesOffsetInBytes", {kMesa + "+short-read"}), 1));
+      ends(clgate("run --filter " + kRects + ":Regression.ImageCopyTakesOffsetInBytes:Mapping.UserMemoryMayBeUnaligned",
+                  {kMesa + "+short-read"}),
+           1));
   for (const model::CheckResult& result : device().checks) EXPECT_NE(result.judgement.verdict, Verdict::known);
 }
 
