@@ -146,7 +146,8 @@ void KnownFailures::see(const std::string& probe, const Observation& seen) {
 void KnownFailures::see(const model::DeviceResult& result) {
   std::set<std::string> missing;
   for (const KnownBug& bug : bugs_) {
-    if (!bug.probe.empty() && !result.probes.contains(bug.probe)) missing.insert(bug.probe);
+    if (!bug.probe.empty() && !baseline::is_sequence(bug.probe) && !result.probes.contains(bug.probe))
+      missing.insert(bug.probe);
   }
   for (const auto& [probe, seen] : result.probes) see(probe, seen);
   for (const model::CheckResult& check : result.checks) {

@@ -192,7 +192,14 @@ model::HostRun run_host(Workers& workers, Progress& progress, const model::Optio
       os::stop_signal() == 0 ? devices_for(run, discovery) : std::vector<DeviceInfo>();
 
   // Every baseline is read first, so that a bad file stops the run before it has cost anything.
-  const Baselines stored = load_baselines(options.judging, devices, discovery.devices);
+  Baselines stored;
+  try {
+    stored = load_baselines(options.judging, devices, discovery.devices);
+  } catch (const Error& error) {
+    if (purpose != Purpose::describe) throw;
+    run.notes.push_back(
+        fmt::format("what the baseline skips is not left out, since it cannot be read: {}", error.what()));
+  }
   std::optional<OldSide> old;
   if (options.judging.is_comparison() && !devices.empty())
     old.emplace(workers, progress, run, discovery.devices, stored);

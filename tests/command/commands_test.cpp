@@ -95,6 +95,7 @@ TEST_F(Commands, ListAndIcdTouchNoOtherDriver) {
 TEST_F(Commands, DescribeNeedsNoBaseline) {
   write(kBaselineFile, "damaged");
   EXPECT_TRUE(ends(clgate("describe --out described --filter " + kMoment + ":" + kSmall), 0, {"first use"}));
+  EXPECT_THAT(results("described").runs.at(0).notes, testing::Contains(HasSubstr("it cannot be read")));
   EXPECT_THAT(device("described").checks, SizeIs(1));
 }
 
