@@ -108,7 +108,7 @@ int main(int argc, char** argv) {
                                         {"release", release},
                                         {"over-sub-buffer", over_sub_buffer},
                                         {"released-parent", released_parent},
-{"event-type", event_type},
+                                        {"event-type", event_type},
                                         {"host-pointer", host_pointer},
                                         {"row-pitch", row_pitch},
                                         {"long-copy", long_copy},

@@ -29,8 +29,9 @@ static int slice_pitch_of_write(void) {
 static int map_of_later_row(void) {
   cl_uint pixels[3] = {1, 2, 3};
   size_t row_pitch, slice_pitch;
-  const cl_uint* view = clEnqueueMapImage(queue, new_image(rows, CL_MEM_COPY_HOST_PTR, pixels), CL_TRUE, CL_MAP_READ,
-                                          (size_t[]){0, 2, 0}, (size_t[]){1, 1, 1}, &row_pitch, &slice_pitch, 0, NULL, NULL, NULL);
+  const cl_uint* view =
+      clEnqueueMapImage(queue, new_image(rows, CL_MEM_COPY_HOST_PTR, pixels), CL_TRUE, CL_MAP_READ, (size_t[]){0, 2, 0},
+                        (size_t[]){1, 1, 1}, &row_pitch, &slice_pitch, 0, NULL, NULL, NULL);
   return view == NULL || *view != 3;
 }
 

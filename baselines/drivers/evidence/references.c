@@ -92,7 +92,7 @@ int main(int argc, char** argv) {
                   (struct named_case[]){{"busy-sub-buffer", busy_sub_buffer},
                                         {"busy-buffer-image", busy_buffer_image},
                                         {"reads-leak", reads_leak},
-{"sub-buffer-map-leaks", sub_buffer_map_leaks},
+                                        {"sub-buffer-map-leaks", sub_buffer_map_leaks},
                                         {"busy-migration", busy_migration},
                                         {"kernel-argument", kernel_argument},
                                         {"late-callback", late_callback},
