@@ -15,6 +15,7 @@
 #include "device/errors.hpp"
 #include "host/affinity.hpp"
 #include "host/card_state.hpp"
+#include "host/survey.hpp"
 #include "os/backtrace.hpp"
 #include "os/error.hpp"
 #include "os/pages.hpp"
@@ -99,11 +100,29 @@ void run_checks(OwnBody run_own_check) {
   if (RUN_ALL_TESTS() != 0) throw Error("GoogleTest failed outside a check");
 }
 
+void survey_node() {
+  constexpr std::ptrdiff_t kLinesInAMessage = 200;
+  model::Survey survey = host::survey();
+  const std::vector<model::KernelLine> log = std::exchange(survey.log, {});
+  for (auto first = log.begin(), last = first; first != log.end(); first = last) {
+    last += std::min(kLinesInAMessage, log.end() - first);
+    send({.logged = {first, last}});
+  }
+  send({.surveyed = survey});
+}
+
+void inspect_card() {
+  const model::CardState in_sysfs = host::state_in_sysfs(job().device.pci_address);
+  send({.inspected = in_sysfs});
+  send({.inspected = host::with_state_in_nvml(in_sysfs, host::Card(job().device.pci_address).nvml)});
+}
+
 void do_job(OwnBody run_own_check) {
   switch (job().task) {
     case protocol::Task::list: return list_checks();
     case protocol::Task::discover: return discover_devices();
-    case protocol::Task::inspect: return send({.inspected = host::card_state(job().device.pci_address)});
+    case protocol::Task::survey: return survey_node();
+    case protocol::Task::inspect: return inspect_card();
     case protocol::Task::check: return run_checks(run_own_check);
     case protocol::Task::probe: return probe(session());
   }

@@ -8,6 +8,7 @@
 
 #include "device/capabilities.hpp"
 #include "host/link.hpp"
+#include "model/options.hpp"
 #include "model/text.hpp"
 #include "os/error.hpp"
 #include "os/library.hpp"
@@ -51,6 +52,27 @@ DeviceType type_of(const cl::Device& device) {
   }
 }
 
+/// Bus, device and function. ROCm tells no domain.
+std::optional<std::array<int, 3>> place_of_amd(const cl::Device& device) {
+  const auto topology = query<std::array<std::uint8_t, 24>>(device, kTopologyAmd);
+  if (!topology || topology->front() != 1) return std::nullopt;
+  return std::array<int, 3>{(*topology)[21], (*topology)[22], (*topology)[23]};
+}
+
+/// Cards that differ only in their domain are told apart by their order, unless some are hidden or were reordered.
+std::string address_of_amd(const cl::Device& device, const std::array<int, 3>& place) {
+  const std::vector<std::string> addresses = host::addresses_in_any_domain(place[0], place[1], place[2]);
+  if (addresses.size() == 1) return addresses.front();
+  std::vector<cl::Device> alike = devices_of(cl::Platform(device.getInfo<CL_DEVICE_PLATFORM>()));
+  std::erase_if(alike, [&](const cl::Device& other) { return place_of_amd(other) != place; });
+  const auto index = static_cast<std::size_t>(
+      std::ranges::find(alike, device(), [](const cl::Device& one) { return one(); }) - alike.begin());
+  const bool may_be_reordered =
+      std::ranges::any_of(model::globs_of(model::kHidingVariables),
+                          [](const std::string& name) { return os::environment(name).has_value(); });
+  return alike.size() == addresses.size() && index < alike.size() && !may_be_reordered ? addresses[index] : "";
+}
+
 std::string pci_address(const cl::Device& device, const Capabilities& capabilities) {
   const auto address = [](cl_uint domain, cl_uint bus, cl_uint slot, cl_uint function) {
     return fmt::format("{:04x}:{:02x}:{:02x}.{:x}", domain, bus, slot, function);
@@ -61,10 +83,7 @@ std::string pci_address(const cl::Device& device, const Capabilities& capabiliti
     }
   }
   if (capabilities.has_extension("cl_amd_device_attribute_query")) {
-    const auto topology = query<std::array<std::uint8_t, 24>>(device, kTopologyAmd);
-    if (topology && topology->front() == 1) {
-      return host::complete_pci_address((*topology)[21], (*topology)[22], (*topology)[23]);
-    }
+    if (const auto place = place_of_amd(device)) return address_of_amd(device, *place);
   }
   if (capabilities.has_extension("cl_nv_device_attribute_query")) {
     const auto bus = query<cl_uint>(device, kBusNvidia);

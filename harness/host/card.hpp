@@ -3,6 +3,7 @@
 // The two sources of facts about a card: sysfs, and NVIDIA's management library (NVML).
 
 #include <optional>
+#include <set>
 #include <string>
 
 #include "os/system.hpp"
@@ -10,6 +11,8 @@
 namespace clgate::host {
 
 inline constexpr std::uint64_t kNvidiaVendor = 0x10de;
+inline constexpr std::uint64_t kAmdGraphicsVendor = 0x1002;
+inline constexpr std::uint64_t kIntelVendor = 0x8086;
 
 /// The folder of a PCI function in sysfs, and then that of each bridge above it. The first need not exist.
 /// `root` stands for "/", so that tests can supply their own /proc and /sys.
@@ -21,7 +24,7 @@ struct Nvml {
   template <class... Arguments>
   bool call(const char* name, Arguments... arguments) const {
     const auto function = reinterpret_cast<int (*)(void*, Arguments...)>(handle == nullptr ? nullptr : find(name));
-    return function != nullptr && function(handle, arguments...) == 0;
+    return function != nullptr && *statuses.insert(function(handle, arguments...)).first == 0;
   }
 
   /// Calls a function whose last parameter points to its answer.
@@ -33,6 +36,7 @@ struct Nvml {
 
   void* handle = nullptr;  ///< null if NVML is absent or does not know the card
   void* (*find)(const char* name) = nullptr;
+  mutable std::set<int> statuses;  ///< each nvmlReturn_t that opening the card and asking about it has given
 };
 
 struct Card {

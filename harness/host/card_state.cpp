@@ -1,67 +1,26 @@
 #include "host/card_state.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
 
+#include "host/survey.hpp"
 #include "model/text.hpp"
-#include "os/descriptor.hpp"
 
 namespace clgate::host {
 namespace {
 
 using model::Counter;
-using Counts = std::map<Counter, std::uint64_t>;
+using model::DriverFault;
 
 /// NVML's hardware slowdown, its thermal one, and the power brake. The other reasons are normal under load.
 constexpr std::uint64_t kSlowdownsOfHardware = 0x08 | 0x40 | 0x80;
 
-/// What an idle card may hold. amdgpu counts the driver's own memory too.
-constexpr std::uint64_t kIdleBytesOfNvidia = std::uint64_t{64} << 20;
+/// What an idle card may hold. Seven MIG instances take 87 MiB, and amdgpu counts the driver's own memory too.
+constexpr std::uint64_t kIdleBytesOfNvidia = std::uint64_t{128} << 20;
 constexpr std::uint64_t kIdleBytesOfAmd = std::uint64_t{512} << 20;
-
-constexpr std::size_t kMostLogLines = 200;
-
-Counts counts_in_nvml(const Nvml& nvml) {
-  using enum Counter;
-  constexpr int kCorrected = 0, kUncorrected = 1, kOverItsLife = 1;
-  Counts counts;
-  for (const auto& [counter, type] : {std::pair(ecc_corrected, kCorrected), std::pair(ecc_uncorrected, kUncorrected)}) {
-    if (const auto count = nvml.ask<std::uint64_t>("nvmlDeviceGetTotalEccErrors", type, kOverItsLife))
-      counts[counter] = *count;
-  }
-  unsigned correctable = 0, uncorrectable = 0, pending = 0, failed = 0;
-  if (nvml.call("nvmlDeviceGetRemappedRows", &correctable, &uncorrectable, &pending, &failed)) {
-    counts.insert({{rows_remapped_correctable, correctable},
-                   {rows_remapped_uncorrectable, uncorrectable},
-                   {remap_pending, pending},
-                   {remap_failed, failed}});
-  } else if (const auto retiring = nvml.ask<unsigned>("nvmlDeviceGetRetiredPagesPendingStatus")) {
-    counts[remap_pending] = *retiring;  // cards before Ampere retire pages
-  }
-  if (const auto replays = nvml.ask<unsigned>("nvmlDeviceGetPcieReplayCounter")) counts[pcie_replays] = *replays;
-  return counts;
-}
-
-Counts counts_in_sysfs(const std::vector<os::Path>& path) {
-  Counts counts;
-  const auto add = [&](Counter counter, const os::Path& file, const char* label) {
-    if (const auto number = os::kernel_number(file, label)) counts[counter] += *number;
-  };
-  add(Counter::ecc_uncorrected, path.front() / "ras/umc_err_count", "ue:");
-  add(Counter::ecc_corrected, path.front() / "ras/umc_err_count", "ce:");
-  add(Counter::pcie_replays, path.front() / "pcie_replay_count", "");
-  // An error of the link may show only at the port that the card is plugged in.
-  for (std::size_t hop = 0; hop < std::min<std::size_t>(path.size(), 2); ++hop) {
-    add(Counter::aer_correctable, path[hop] / "aer_dev_correctable", "TOTAL_ERR_COR");
-    add(Counter::aer_nonfatal, path[hop] / "aer_dev_nonfatal", "TOTAL_ERR_NONFATAL");
-    add(Counter::aer_fatal, path[hop] / "aer_dev_fatal", "TOTAL_ERR_FATAL");
-  }
-  return counts;
-}
 
 /// NVML's nvmlProcessInfo_t.
 struct Process {
@@ -70,17 +29,139 @@ struct Process {
   unsigned gpu_instance, compute_instance;
 };
 
-std::vector<Process> processes_on(const Nvml& nvml) {
+std::vector<Process> processes_on(const Nvml& nvml, const char* list = "nvmlDeviceGetComputeRunningProcesses_v3") {
   unsigned count = 1024;
   std::vector<Process> processes(count);
-  processes.resize(nvml.call("nvmlDeviceGetComputeRunningProcesses_v3", &count, processes.data()) ? count : 0);
+  processes.resize(nvml.call(list, &count, processes.data()) ? count : 0);
   return processes;
+}
+
+/// Cards before Ampere retire pages, and later ones remap rows.
+void add_bad_memory(const Nvml& nvml, std::map<Counter, std::uint64_t>& counts) {
+  using enum Counter;
+  unsigned correctable = 0, uncorrectable = 0, pending = 0, failed = 0;
+  if (nvml.call("nvmlDeviceGetRemappedRows", &correctable, &uncorrectable, &pending, &failed)) {
+    counts.insert({{rows_remapped_correctable, correctable},
+                   {rows_remapped_uncorrectable, uncorrectable},
+                   {remap_pending, pending},
+                   {remap_failed, failed}});
+  } else if (const auto retiring = nvml.ask<unsigned>("nvmlDeviceGetRetiredPagesPendingStatus")) {
+    counts[remap_pending] = *retiring;
+    for (const int cause : {0, 1}) {
+      std::array<std::uint64_t, 1024> pages{};
+      unsigned count = pages.size();
+      if (nvml.call("nvmlDeviceGetRetiredPages", cause, &count, pages.data())) counts[pages_retired] += count;
+    }
+  }
+  struct SramStatus {
+    unsigned version = sizeof(SramStatus) | 1U << 24;
+    std::array<std::uint64_t, 11> counts{};
+    unsigned is_over_threshold = 0;
+  };
+  if (const auto sram = nvml.ask<SramStatus>("nvmlDeviceGetSramEccErrorStatus"))
+    counts[sram_worn_out] = sram->is_over_threshold;
+}
+
+std::map<Counter, std::uint64_t> counts_in_nvml(const Nvml& nvml) {
+  using enum Counter;
+  // Without persistence mode, the counts since the last reset are lost whenever the card is idle.
+  constexpr int kCorrected = 0, kUncorrected = 1, kOverItsLife = 1;
+  std::map<Counter, std::uint64_t> counts;
+  for (const auto& [counter, type] : {std::pair(ecc_corrected, kCorrected), std::pair(ecc_uncorrected, kUncorrected)}) {
+    if (const auto count = nvml.ask<std::uint64_t>("nvmlDeviceGetTotalEccErrors", type, kOverItsLife))
+      counts[counter] = *count;
+  }
+  add_bad_memory(nvml, counts);
+  if (const auto replays = nvml.ask<unsigned>("nvmlDeviceGetPcieReplayCounter")) counts[pcie_replays] = *replays;
+  return counts;
+}
+
+std::optional<std::uint64_t> recovery_action(const Nvml& nvml) {
+  struct Field {
+    unsigned id = 230, scope = 0;
+    std::int64_t time = 0, latency = 0;
+    int type = 0, status = 0;
+    unsigned value = 0, rest_of_value = 0;
+  };
+  const auto field = nvml.ask<Field>("nvmlDeviceGetFieldValues", 1);
+  return field && field->status == 0 ? std::optional<std::uint64_t>(field->value) : std::nullopt;
+}
+
+/// Any call may be the first to give one of these statuses, so ask last.
+std::optional<DriverFault> fault_in(const Nvml& nvml) {
+  for (const auto& [status, fault] :
+       {std::pair(15, DriverFault::lost), std::pair(8, DriverFault::underpowered),
+        std::pair(11, DriverFault::no_interrupts), std::pair(16, DriverFault::needs_reset)}) {
+    if (nvml.statuses.contains(status)) return fault;
+  }
+  if (nvml.handle != nullptr) return DriverFault::none;
+  return nvml.statuses.empty() ? std::nullopt : std::optional(DriverFault::no_answer);
+}
+
+std::string reservation_in(const Nvml& nvml) {
+  constexpr unsigned kProhibited = 2, kExclusive = 3, kHostOfVirtualGpus = 3;
+  unsigned has_mig = 0, will_have_mig = 0;
+  if (nvml.call("nvmlDeviceGetMigMode", &has_mig, &will_have_mig) && has_mig != 0) return "it is in MIG mode";
+  if (nvml.ask<unsigned>("nvmlDeviceGetVirtualizationMode") >= kHostOfVirtualGpus) return "it serves virtual GPUs";
+  const auto mode = nvml.ask<unsigned>("nvmlDeviceGetComputeMode");
+  if (mode == kProhibited) return "its compute mode forbids contexts";
+  return mode == kExclusive && !processes_on(nvml).empty() ? "its compute mode allows one process" : "";
+}
+
+/// Each block of an AMD card has a file, "gfx_err_count" or "aca_gfx". The memory's block is "umc".
+void add_counts_of_amdgpu(const os::Path& card, model::CardState& state) {
+  for (const os::Path& file : os::kernel_folder(card / "ras")) {
+    const std::string name = file.filename();
+    if (!name.starts_with("aca_") && !name.ends_with("_err_count")) continue;
+    const std::string block = name.starts_with("aca_") ? name.substr(4) : name.substr(0, name.rfind("_err_count"));
+    // Read once, since each reading asks the card's firmware.
+    for (const std::string& line : model::split(os::read_kernel_file(file).value_or(""), "\n")) {
+      for (const auto& [label, counter] :
+           {std::pair("ue: ", Counter::ecc_uncorrected), std::pair("ce: ", Counter::ecc_corrected),
+            std::pair("de: ", Counter::ecc_deferred)}) {
+        if (const auto count = line.starts_with(label) ? os::leading_number(line.substr(4)) : std::nullopt)
+          state.counts[name_of_count(counter, block == "umc" ? "" : block)] = *count;
+      }
+    }
+    state.counts_ecc_since_boot = true;
+  }
+  if (const auto replays = os::kernel_number(card / "pcie_replay_count"))
+    state.counts[name_of_count(Counter::pcie_replays)] = *replays;
+}
+
+/// An error of a link may show only at its upper end, and the link to the slot may lie above a card's own bridges.
+void add_counts_of_links(const std::vector<os::Path>& path, model::CardState& state) {
+  for (std::size_t hop = 0; hop < path.size(); ++hop) {
+    const auto add = [&](Counter counter, const char* file, const char* label) {
+      if (const auto count = os::kernel_number(path[hop] / file, label))
+        state.counts[name_of_count(counter, hop < 2 ? "" : path[hop].filename().string())] += *count;
+    };
+    add(Counter::aer_correctable, "aer_dev_correctable", "TOTAL_ERR_COR");
+    add(Counter::aer_nonfatal, "aer_dev_nonfatal", "TOTAL_ERR_NONFATAL");
+    add(Counter::aer_fatal, "aer_dev_fatal", "TOTAL_ERR_FATAL");
+  }
+}
+
+/// A container lacks the device file of a card that it was not given, and a job's cgroup forbids it.
+std::optional<bool> may_open_render_node(const os::Path& card, const os::Path& root) {
+  for (const os::Path& node : os::kernel_folder(card / "drm")) {
+    if (!node.filename().string().starts_with("renderD")) continue;
+    if (::access((root / "dev/dri" / node.filename()).c_str(), R_OK | W_OK) == 0) return true;
+    if (errno != ENOENT || is_confined(root)) return false;
+  }
+  return std::nullopt;
 }
 
 /// A container may hide the processes that use the card, but their memory still shows.
 std::optional<std::string> users_in_nvml(const Nvml& nvml) {
-  if (const std::size_t count = processes_on(nvml).size(); count > 0)
-    return model::count_of(count, "process", "processes");
+  std::vector<Process> users = processes_on(nvml);
+  // The server of MPS stays on an idle card, so its clients count in its place.
+  const auto is_server = [](const Process& process) {
+    return os::read_kernel_file(fmt::format("/proc/{}/comm", process.pid)).value_or("").starts_with("nvidia-cuda-mps");
+  };
+  if (std::erase_if(users, is_server) > 0 && users.empty())
+    users = processes_on(nvml, "nvmlDeviceGetMPSComputeRunningProcesses_v3");
+  if (!users.empty()) return model::count_of(users.size(), "process", "processes");
   struct Memory {
     unsigned version = sizeof(Memory) | 2U << 24;
     std::uint64_t total = 0, reserved = 0, free = 0, used = 0;  ///< `used` leaves out what the driver keeps for itself
@@ -90,42 +171,11 @@ std::optional<std::string> users_in_nvml(const Nvml& nvml) {
   return memory->used > kIdleBytesOfNvidia ? fmt::format("a process that holds {} MiB", memory->used >> 20) : "";
 }
 
-std::optional<std::string> users_in_sysfs(const Card& card) {
-  const auto bytes = card.number("mem_info_vram_used");
+std::optional<std::string> users_in_sysfs(const os::Path& card) {
+  const auto bytes = os::kernel_number(card / "mem_info_vram_used");
   if (!bytes) return std::nullopt;
-  const bool is_in_use = *bytes > kIdleBytesOfAmd || card.number("gpu_busy_percent").value_or(0) > 0;
+  const bool is_in_use = *bytes > kIdleBytesOfAmd || os::kernel_number(card / "gpu_busy_percent").value_or(0) > 0;
   return is_in_use ? fmt::format("a process that holds up to {} MiB", *bytes >> 20) : "";
-}
-
-std::optional<std::string> kernel_log(const os::Path& root) {
-  const os::Descriptor log(::open((root / "dev/kmsg").c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
-  if (!log.is_open()) return std::nullopt;
-  std::string text;
-  std::array<char, 8192> record{};
-  // EPIPE says that records were overwritten meanwhile.
-  for (ssize_t size = 0;
-       (size = ::read(log.number(), record.data(), record.size())) > 0 || (size < 0 && errno == EPIPE);)
-    text.append(record.data(), std::max<ssize_t>(size, 0));
-  return text;
-}
-
-/// A record is "priority,number,microseconds,flags;text". An Xid names the address without its function.
-std::vector<model::KernelLine> lines_about(const std::string& address, const std::string& log) {
-  constexpr std::uint64_t kWarning = 4;
-  constexpr std::uint64_t kLevels = 8;
-  const std::string slot = address.substr(0, address.rfind('.'));
-  std::vector<model::KernelLine> lines;
-  for (const std::string& record : model::split(log, "\n")) {
-    const std::size_t start = record.find(';');
-    if (start == std::string::npos || record.find(slot, start) == std::string::npos) continue;
-    const std::vector<std::string> head = model::split(record.substr(0, start), ",");
-    const bool is_xid = record.find("Xid", start) != std::string::npos;
-    if (head.size() < 3 || (!is_xid && os::leading_number(head[0]).value_or(0) % kLevels > kWarning)) continue;
-    lines.push_back({static_cast<double>(os::leading_number(head[2]).value_or(0)) / 1e6,
-                     model::clean_line(record.substr(start + 1))});
-  }
-  lines.erase(lines.begin(), lines.end() - static_cast<std::ptrdiff_t>(std::min(lines.size(), kMostLogLines)));
-  return lines;
 }
 
 std::string other_users(std::vector<Process> processes, int own_pid) {
@@ -163,19 +213,36 @@ std::string throttling(std::uint64_t reasons) {
 
 }  // namespace
 
-model::CardState card_state(const Card& card) {
+model::CardState state_in_sysfs(const std::string& pci_address, const os::Path& root) {
   model::CardState state;
-  if (card.address.empty()) return state;
-  Counts counts = counts_in_nvml(card.nvml);
-  counts.merge(counts_in_sysfs(card.path));
-  for (const auto& [counter, count] : counts) state.counts[std::string(name_of(counter))] = count;
-  state.users = card.nvml.handle != nullptr ? users_in_nvml(card.nvml) : users_in_sysfs(card);
-  if (card.nvml.handle != nullptr) {
-    const std::uint64_t reasons = throttle_reasons(card.nvml);
+  if (pci_address.empty()) return state;
+  const std::vector<os::Path> path = path_to_host(pci_address, root);
+  add_counts_of_links(path, state);
+  add_counts_of_amdgpu(path.front(), state);
+  state.users = users_in_sysfs(path.front());
+  // NVIDIA's driver computes through other device files.
+  if (os::kernel_number(path.front() / "vendor") != kNvidiaVendor)
+    state.is_permitted = may_open_render_node(path.front(), root);
+  return state;
+}
+
+model::CardState with_state_in_nvml(model::CardState state, const Nvml& nvml) {
+  constexpr int kNoPermission = 4, kBlockedBySystem = 17;
+  if (nvml.handle != nullptr) {
+    for (const auto& [counter, count] : counts_in_nvml(nvml)) state.counts[name_of_count(counter)] = count;
+    state.users = users_in_nvml(nvml);
+    state.reserved = reservation_in(nvml);
+    state.recovery = recovery_action(nvml);
+    const std::uint64_t reasons = throttle_reasons(nvml);
     state.throttling = throttling(reasons);
     state.is_slowed_by_hardware = (reasons & kSlowdownsOfHardware) != 0;
   }
-  if (const auto log = kernel_log(card.root)) state.log = lines_about(card.address, *log);
+  state.fault = fault_in(nvml);
+  if (state.fault == DriverFault::no_answer) {
+    if (nvml.statuses.contains(kNoPermission) || nvml.statuses.contains(kBlockedBySystem)) state.is_permitted = false;
+  } else if (state.fault) {
+    state.is_permitted = true;
+  }
   return state;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <span>
 
 namespace clgate::host {
@@ -11,8 +12,6 @@ namespace {
 
 using model::Link;
 using PciPath = std::span<const os::Path>;
-
-constexpr std::uint64_t kAmdGraphicsVendor = 0x1002;
 
 enum class Moment { best, current };
 
@@ -96,9 +95,15 @@ LinkReport find_link(const Card& card, Moment moment) {
     return no_link("a virtual GPU does not show the real link");
 
   const bool emulated = has_emulated_bridges(path, root);
-  // NVML's best link allows for the slot, and an emulated slot can claim anything.
+  // NVML's best link allows for the slot's speed, and an emulated slot can claim anything.
   if (!(emulated && moment == Moment::best) && !is_placeholder(link_of(nvml, Moment::best))) {
-    if (const auto link = link_of(nvml, moment)) return {link, "NVML", ""};
+    if (auto link = link_of(nvml, moment)) {
+      // It does not always allow for the slot's width.
+      if (const auto of_slot = moment == Moment::best && path.size() > 1 ? link_of(path[1], moment) : std::nullopt;
+          of_slot && !is_placeholder(of_slot))
+        link->width = std::min(link->width, of_slot->width);
+      return {link, "NVML", ""};
+    }
   }
   if (std::error_code absent; !exists(path.front(), absent))
     return no_link(fmt::format("sysfs does not list {}", address));
@@ -130,12 +135,24 @@ bool is_slot_in_sight(const std::string& pci_address, const os::Path& root) {
   return path.size() > 1 && !has_emulated_bridges(path, root);
 }
 
-std::string complete_pci_address(int bus, int device, int function, const os::Path& root) {
+std::vector<std::string> addresses_in_any_domain(int bus, int device, int function, const os::Path& root) {
   // AMD's query gives signed bytes.
   const std::string tail = fmt::format(":{:02x}:{:02x}.{:x}", bus & 0xff, device & 0xff, function & 0xff);
-  std::vector<os::Path> matches = os::kernel_folder(root / "sys/bus/pci/devices");
-  std::erase_if(matches, [&](const os::Path& entry) { return !entry.string().ends_with(tail); });
-  return matches.size() == 1 ? matches.front().filename().string() : "";
+  const std::uint64_t location = (bus & 0xff) << 8 | (device & 0x1f) << 3 | (function & 7);
+  std::map<std::string, std::uint64_t> node_of;
+  for (const os::Path& node : os::kernel_folder(root / "sys/class/kfd/kfd/topology/nodes")) {
+    if (os::kernel_number(node / "properties", "location_id") != location) continue;
+    node_of[fmt::format("{:04x}{}", os::kernel_number(node / "properties", "domain").value_or(0), tail)] =
+        os::leading_number(node.filename().string()).value_or(0);
+  }
+  std::vector<std::string> addresses;
+  for (const os::Path& entry : os::kernel_folder(root / "sys/bus/pci/devices")) {
+    if (entry.string().ends_with(tail) &&
+        os::kernel_number(entry / "vendor").value_or(kAmdGraphicsVendor) == kAmdGraphicsVendor)
+      addresses.push_back(entry.filename());
+  }
+  std::ranges::sort(addresses, {}, [&](const std::string& address) { return std::pair(node_of[address], address); });
+  return addresses;
 }
 
 std::string link_shortfall(const model::Link& actual, const model::Link& best) {

@@ -26,8 +26,8 @@ LinkReport current_link(const Card& card);
 /// Whether the port that the card is plugged in can be seen. A virtual machine often shows none, or a made-up one.
 bool is_slot_in_sight(const std::string& pci_address, const os::Path& root = "/");
 
-/// The address of the one function with these numbers, in whatever domain; empty if none or several match.
-std::string complete_pci_address(int bus, int device, int function, const os::Path& root = "/");
+/// AMD's functions with these numbers, in the order in which ROCm offers them, which is that of the kernel's KFD nodes.
+std::vector<std::string> addresses_in_any_domain(int bus, int device, int function, const os::Path& root = "/");
 
 /// In what way `actual` is below `best`: "speed", "width", "speed and width", or empty if it is not.
 std::string link_shortfall(const model::Link& actual, const model::Link& best);

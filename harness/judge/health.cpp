@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <regex>
 
 #include "judge/hosts.hpp"
 #include "model/measurement.hpp"
@@ -13,13 +12,9 @@
 namespace clgate::judge {
 namespace {
 
-using model::Counter;
 using model::Health;
 using model::HealthFinding;
-
-/// Corrected errors harm nothing until they come in storms.
-constexpr double kStormInAnHour = 1000;
-constexpr std::uint64_t kSmallestStorm = 100;
+using model::Remedy;
 
 /// Of the baseline's rate. Healthy hosts with one model of card differ by up to 38%.
 constexpr double kShareOfOwnBaseline = 0.65;
@@ -27,53 +22,34 @@ constexpr double kShareOfOtherHost = 0.55;
 constexpr double kShareOfOtherCards = 0.6;
 constexpr double kShareOfLink = 0.25;
 
-bool is_corrected(Counter counter) {
-  return counter == Counter::ecc_corrected || counter == Counter::rows_remapped_correctable ||
-         counter == Counter::pcie_replays || counter == Counter::aer_correctable;
-}
+/// What packets leave of a link. No card is held to more, since the one that it is compared with may have a wider slot.
+constexpr double kUsableShareOfLink = 0.86;
 
-std::optional<HealthFinding> judge_count(const std::string& name, std::uint64_t count, const std::uint64_t* last,
-                                         double seconds_ago) {
-  const Counter counter = model::from_name<Counter>(name).value_or(Counter::ecc_corrected);
-  if (count == 0) return std::nullopt;
-  if (counter == Counter::remap_pending)
-    return HealthFinding{Health::sick, "bad memory waits for a reset to be remapped"};
-  if (counter == Counter::remap_failed) return HealthFinding{Health::sick, "bad memory could not be remapped"};
-  if (last == nullptr)
-    return HealthFinding{Health::healthy, fmt::format("{} is {}, with no earlier count to go by", name, count)};
-  if (count == *last) return std::nullopt;
-  const std::uint64_t growth = count > *last ? count - *last : count;  // it was reset
-  const bool is_storm = growth >= kSmallestStorm && static_cast<double>(growth) > kStormInAnHour * seconds_ago / 3600;
-  return HealthFinding{is_corrected(counter) && !is_storm ? Health::healthy : Health::sick,
-                       fmt::format("{} grew by {} to {}", name, growth, count)};
-}
-
-/// Other Xids are set off by programs. These tell of memory, the bus, NVLink or the card's firmware.
-HealthFinding judge_line(const model::KernelLine& line, bool is_new) {
-  static const std::regex of_hardware(R"(Xid \([^)]*\): (48|62|64|74|79|95|119|120|140),)");
-  std::smatch match;
-  if (!is_new || !std::regex_search(line.text, match, of_hardware)) return {Health::healthy, "kernel: " + line.text};
-  return {Health::sick, fmt::format("Xid {} in the kernel log\n{}", match.str(1), line.text)};
-}
+/// Nothing that passes slows a card to this share of its reference, so one process is enough to tell.
+constexpr double kShareBeyondDoubt = 0.1;
 
 }  // namespace
 
-std::vector<HealthFinding> judge_state(const model::CardState& state, const model::CardState* last,
-                                       double seconds_ago) {
-  std::vector<HealthFinding> findings;
-  for (const auto& [name, count] : state.counts) {
-    const std::uint64_t* before = last == nullptr ? nullptr : baseline::find_in(last->counts, name);
-    if (const auto finding = judge_count(name, count, before, seconds_ago)) findings.push_back(*finding);
+HealthFinding judge_absence(const Absence& card) {
+  if (!card.state.reserved.empty()) return {Health::busy, "not tested, since " + card.state.reserved};
+  if (!card.obstacle.empty()) return {Health::cannot_tell, "not found, perhaps because " + card.obstacle};
+  if (!card.on_bus)
+    return {Health::sick, "the card has vanished\nif it was taken out, name it with --clear", Remedy::reboot};
+  if (card.on_bus->driver.empty()) return {Health::sick, "it is on the bus, but has no kernel driver", Remedy::reboot};
+  if (card.should_be_offered || card.state.fault == model::DriverFault::no_answer)
+    return {Health::sick, "it is on the bus, but no driver offers it", Remedy::reboot};
+  return {Health::cannot_tell, "no OpenCL driver offers it, so it got no transfers"};
+}
+
+std::string why_unusable(const Reference& reference, const std::vector<std::string>& rates) {
+  if (reference.name.empty()) return "there is no baseline of this device";
+  if (reference.recordings.empty() && !reference.host_classes.empty())
+    return "the baseline is of another host class\nit has " + reference.host_classes + ", which --host-class can name";
+  for (const std::string& id : rates) {
+    const auto has_it = [&](const baseline::Recording& recording) { return recording.rates.contains(id); };
+    if (std::ranges::none_of(reference.recordings, has_it)) return "the baseline lacks " + id;
   }
-  for (const model::KernelLine& line : state.log.value_or(std::vector<model::KernelLine>())) {
-    const bool has_earlier = last != nullptr && last->log;
-    if (!has_earlier || std::ranges::count(*last->log, line) == 0) findings.push_back(judge_line(line, has_earlier));
-  }
-  if (const std::string reasons = state.throttling.value_or(""); !reasons.empty())
-    findings.push_back({state.is_slowed_by_hardware ? Health::sick : Health::healthy, "throttled: " + reasons});
-  if (const std::string users = state.users.value_or(""); !users.empty())
-    findings.push_back({Health::busy, "in use by " + users});
-  return findings;
+  return "";
 }
 
 double best_of(const model::Measurement& measurement) {
@@ -91,19 +67,28 @@ std::optional<HealthFinding> judge_rate(const PinnedRate& rate) {
     const std::string text = fmt::format("{}s at {}, {} {}", name_of(best.curve.operation),
                                          model::format_value(best.samples.front().value, best.unit), of_what,
                                          model::format_number(reference.value));
-    const char* doubt = rate.is_node_in_use                   ? "beside a busy card"
-                        : loss.unexcused() <= most_loss       ? "on a slow host"
-                        : rate.measurement.samples.size() < 2 ? "in one try"
-                                                              : nullptr;
-    return doubt == nullptr ? HealthFinding{Health::sick, text}
-                            : HealthFinding{Health::cannot_tell, fmt::format("{}, {}", text, doubt)};
+    const char* doubt = rate.is_node_in_use             ? "beside a busy card"
+                        : loss.unexcused() <= most_loss ? "on a slow host"
+                        : rate.measurement.samples.size() < 2 && loss.unexcused() <= -std::log(kShareBeyondDoubt)
+                            ? "in one try"
+                            : nullptr;
+    return doubt == nullptr ? HealthFinding{Health::sick, text, Remedy::reset}
+                            : HealthFinding{Health::cannot_tell, fmt::format("{}, {}", text, doubt), Remedy::wait};
+  };
+  const auto in_this_slot = [&](baseline::StoredRate of_other_card) {
+    if (const auto& link = rate.card.device.ceiling)
+      of_other_card.value = std::min(of_other_card.value, kUsableShareOfLink * link->gigabytes_per_second);
+    return of_other_card;
   };
   const auto& [recording, other_host, allowance] =
       choose_recording(rate.reference, rate.card, {{rate.id, rate.measurement}});
-  if (const baseline::StoredRate* stored = baseline::find_in(recording.rates, rate.id))
-    return slow("baseline", *stored, other_host == model::Cause::other_host ? kShareOfOtherHost : kShareOfOwnBaseline);
+  if (const baseline::StoredRate* stored = baseline::find_in(recording.rates, rate.id)) {
+    return other_host == model::Cause::other_host ? slow("baseline", in_this_slot(*stored), kShareOfOtherHost)
+                                                  : slow("baseline", *stored, kShareOfOwnBaseline);
+  }
   if (!rate.of_other_cards.empty()) {
-    if (auto finding = slow("other cards", {stats::median(rate.of_other_cards)}, kShareOfOtherCards)) return finding;
+    if (auto finding = slow("other cards", in_this_slot({stats::median(rate.of_other_cards)}), kShareOfOtherCards))
+      return finding;
   }
   return rate.card.device.ceiling
              ? slow("its link carries", {rate.card.device.ceiling->gigabytes_per_second}, kShareOfLink)

@@ -1,6 +1,6 @@
 #pragma once
 
-// The rules of `clgate health`, which docs/health.md states.
+// What `clgate health` judges afresh each time. latches.hpp has the errors, which last.
 
 #include <optional>
 #include <string>
@@ -11,9 +11,18 @@
 
 namespace clgate::judge {
 
-/// `last` is what an earlier check read `seconds_ago`, or null.
-std::vector<model::HealthFinding> judge_state(const model::CardState& state, const model::CardState* last,
-                                              double seconds_ago);
+/// A card that no OpenCL driver offers.
+struct Absence {
+  std::optional<model::BusCard> on_bus;
+  model::CardState state;
+  bool should_be_offered = false;  ///< it has been before, or a card of its model is
+  std::string obstacle;            ///< what in the environment may have kept a driver from offering it
+};
+
+model::HealthFinding judge_absence(const Absence& card);
+
+/// Why a baseline cannot judge these rates of the card; empty if it can.
+std::string why_unusable(const Reference& reference, const std::vector<std::string>& rates);
 
 /// One pinned rate of a card, and what it can be held against.
 struct PinnedRate {

@@ -25,7 +25,9 @@ Likeness likeness(const Card& one, const Card& other) {
   const bool have_addresses = !first.pci_address.empty() && !second.pci_address.empty();
   const bool has_same_address = have_addresses && first.pci_address == second.pci_address;
   // Each driver makes up its own UUIDs, and one driver may offer several parts of a card at one address.
-  if (has_same_address && first.platform != second.platform) return Likeness::identical;
+  const bool are_two_drivers =
+      first.platform != second.platform || (first.library != second.library && first.uuid == second.uuid);
+  if (has_same_address && are_two_drivers) return Likeness::identical;
   const bool is_whole_card = first.selector == first.pci_address || second.selector == second.pci_address;
   if ((first.key == second.key && first.selector == second.selector) || (has_same_address && is_whole_card))
     return has_same_uuid || first.uuid.empty() || second.uuid.empty() ? Likeness::identical : Likeness::replaced;

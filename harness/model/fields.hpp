@@ -130,13 +130,36 @@ void fields(auto& a, DeviceInfo& device) {
 void fields(auto& a, KernelLine& line) {
   a.required("seconds", line.seconds);
   a.required("text", line.text);
+  a.optional("record", line.record);
+  a.optional("warning", line.is_warning, Bounds::any, true);
+}
+
+void fields(auto& a, BusCard& card) {
+  a.required("address", card.address);
+  a.required("model", card.model);
+  a.optional("driver", card.driver);
+  a.optional("display", card.is_display);
+  a.optional("passed_on", card.is_passed_on);
+}
+
+void fields(auto& a, Survey& survey) {
+  a.optional("boot", survey.boot);
+  a.optional("confined", survey.is_confined);
+  a.optional("cards", survey.cards);
+  a.optional("log", survey.log);
+  a.optional("next_record", survey.next_record);
 }
 
 void fields(auto& a, CardState& state) {
   a.optional("counts", state.counts);
+  a.optional("counts_ecc_since_boot", state.counts_ecc_since_boot);
   a.optional("throttling", state.throttling);
   a.optional("slowed_by_hardware", state.is_slowed_by_hardware);
   a.optional("users", state.users);
+  a.optional("reserved", state.reserved);
+  a.optional("permitted", state.is_permitted);
+  a.optional("fault", state.fault);
+  a.optional("recovery", state.recovery);
   a.optional("log", state.log);
 }
 

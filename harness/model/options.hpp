@@ -80,9 +80,10 @@ struct Options {
 /// Filters of the variables that bear on a driver, which results record. These choose the driver.
 inline constexpr const char* kChoosingVariables = "OCL_ICD_VENDORS:OCL_ICD_FILENAMES:OPENCL_VENDOR_PATH";
 /// These say where its files and cards are. They differ between hosts, and are no part of its fingerprint.
-inline constexpr const char* kLocatingVariables =
-    "OPENCL_LAYERS:LD_LIBRARY_PATH:POCL_CACHE_DIR:CUDA_VISIBLE_DEVICES:CUDA_DEVICE_ORDER:ROCR_VISIBLE_DEVICES:"
-    "GPU_DEVICE_ORDINAL:ZE_AFFINITY_MASK";
+inline constexpr const char* kLocatingVariables = "OPENCL_LAYERS:LD_LIBRARY_PATH:POCL_CACHE_DIR:CUDA_DEVICE_ORDER";
+/// Nor are these, with which a scheduler shows a job only its own cards.
+inline constexpr const char* kHidingVariables =
+    "CUDA_VISIBLE_DEVICES:ROCR_VISIBLE_DEVICES:GPU_DEVICE_ORDINAL:ZE_AFFINITY_MASK";
 /// These change what it does.
 inline constexpr const char* kSteeringVariables =
     "LD_PRELOAD:POCL_*:CL_CONFIG_*:RUSTICL_*:CLVK_*:OCLGRIND_*:HSA_*:ROC_*:GPU_*_PERCENT:AMD_OCL_*:"

@@ -59,6 +59,8 @@ std::optional<std::string> environment(const std::string& name) {
 
 void set_environment(const std::string& name, const std::string& value) { ::setenv(name.c_str(), value.c_str(), 1); }
 
+void unset_environment(const std::string& name) { ::unsetenv(name.c_str()); }
+
 std::vector<std::string> environment_names(std::string_view prefix) {
   std::vector<std::string> names;
   for (char** entry = environ; *entry != nullptr; ++entry) {

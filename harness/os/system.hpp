@@ -13,6 +13,7 @@ std::optional<std::string> environment(const std::string& name);
 
 /// For this process and those that it starts.
 void set_environment(const std::string& name, const std::string& value);
+void unset_environment(const std::string& name);
 
 std::vector<std::string> environment_names(std::string_view prefix);
 

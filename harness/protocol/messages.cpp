@@ -40,6 +40,8 @@ void fields(auto& a, Listing& listing) {
 void fields(auto& a, Message& message) {
   a.optional("listed", message.listed);
   a.optional("found", message.found);
+  a.optional("logged", message.logged);
+  a.optional("surveyed", message.surveyed);
   a.optional("inspected", message.inspected);
   a.optional("note", message.note);
   a.optional("started", message.started);

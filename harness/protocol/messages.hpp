@@ -32,9 +32,10 @@ inline constexpr std::string_view kEndOfOutput = "\036end of a check\036";
 /// An input that names a lock, under which the workers of several cards take turns to measure a rate.
 inline constexpr const char* kTurnInput = "turn";
 
-/// To inspect is to read a card's state, which loads no OpenCL driver.
-enum class Task { list, discover, inspect, probe, check };
-constexpr auto names_of(Task) { return std::array{"list", "discover", "inspect", "probe", "check"}; }
+/// To survey is to read the bus and the kernel's log, and to inspect is to read a card's state. Neither loads an OpenCL
+/// driver.
+enum class Task { list, discover, survey, inspect, probe, check };
+constexpr auto names_of(Task) { return std::array{"list", "discover", "survey", "inspect", "probe", "check"}; }
 
 /// What a worker does about known bugs. Features are named as in a known failure's `avoid`.
 struct Precautions {
@@ -81,7 +82,9 @@ struct Listing {
 struct Message {
   std::optional<Listing> listed;
   std::optional<model::DeviceInfo> found;
-  std::optional<model::CardState> inspected;
+  std::vector<model::KernelLine> logged;      ///< a piece of the survey's log, which may be too long for one line
+  std::optional<model::Survey> surveyed;      ///< the rest of it, which comes last
+  std::optional<model::CardState> inspected;  ///< first from sysfs alone, in case NVML hangs, and then whole
   std::string note;
   std::string started;                       ///< a check's id
   std::map<std::string, std::string> facts;  ///< of the check in progress, sent early so that they outlive a crash

@@ -26,25 +26,31 @@ std::string reason_of(const model::NodeHealth& node) {
     const auto busy = std::ranges::count(node.cards, Health::busy, &CardHealth::health);
     return model::count_of(node.cards.size(), "card", "cards") + (busy > 0 ? fmt::format(", {} busy", busy) : "");
   }
+  const HealthFinding worst = node.worst();
   for (const CardHealth& card : node.cards) {
-    const auto found = std::ranges::find(card.findings, health, &HealthFinding::health);
-    if (found == card.findings.end()) continue;
+    if (std::ranges::count(card.findings, worst) == 0) continue;
     const model::DeviceInfo& device = card.device;
     return fmt::format("{}: {}", device.pci_address.empty() ? std::string(name_of(device.type)) : device.pci_address,
-                       found->text);
+                       worst.text);
   }
-  return std::ranges::find(node.findings, health, &HealthFinding::health)->text;
+  return worst.text;
+}
+
+std::string advice_for(const HealthFinding& finding) {
+  return finding.remedy == model::Remedy::none ? "" : fmt::format("; {}", name_of(finding.remedy));
 }
 
 /// The worst first.
 std::string lines_of_findings(std::vector<HealthFinding> findings, std::string_view indent) {
-  std::ranges::stable_sort(findings, std::greater(), &HealthFinding::health);
+  std::ranges::stable_sort(findings, std::greater(), &HealthFinding::urgency);
   std::string text;
   for (std::size_t index = 0; index < std::min(findings.size(), kMostFindingsShown); ++index) {
     std::string tag(findings[index].health == Health::healthy ? "note" : name_of(findings[index].health));
     tag += ':';
-    for (const std::string& line : lines_of(findings[index].text))
-      text += fmt::format("{}{} {}\n", indent, std::exchange(tag, " "), line);
+    std::vector<std::string> lines = lines_of(findings[index].text);
+    if (findings[index].is_latched()) lines.push_back("since " + findings[index].since);
+    if (!lines.empty()) lines.front() += advice_for(findings[index]);
+    for (const std::string& line : lines) text += fmt::format("{}{} {}\n", indent, std::exchange(tag, " "), line);
   }
   if (findings.size() > kMostFindingsShown)
     text += fmt::format("{}... and {} more\n", indent, findings.size() - kMostFindingsShown);
@@ -74,7 +80,8 @@ std::string label(std::string_view name, std::string_view value) {
 
 std::string health_report(const model::NodeHealth& node) {
   const std::string reason = fmt::format("{}: {}", name_of(node.health()), model::first_line(reason_of(node)));
-  const std::string first_line = clip(model::clean_line(reason), kLongestReason) + '\n';
+  const std::string advice = advice_for(node.worst());
+  const std::string first_line = clip(model::clean_line(reason), kLongestReason - advice.size()) + advice + '\n';
   std::string text = lines_of_findings(node.findings, "");
   if (!text.starts_with(first_line)) text.insert(0, first_line);
   for (const CardHealth& card : node.cards) text += lines_of_card(card);
@@ -88,6 +95,13 @@ std::string health_metrics(const model::NodeHealth& node) {
   };
   add("health_status", "0 if the node is healthy, 1 if it is sick, and 2 if clgate cannot tell.", "",
       static_cast<int>(judge::status_of(node.health())));
+  const auto add_remedy = [&](const char* name, const std::string& labels, model::Remedy needed) {
+    for (const model::Remedy remedy :
+         {model::Remedy::wait, model::Remedy::reset, model::Remedy::reboot, model::Remedy::replace})
+      add(name, "1 for what the operator should do.", labels + label("remedy", name_of(remedy)),
+          remedy == needed ? 1 : 0);
+  };
+  add_remedy("health_remedy", "", node.worst().remedy);
   add("health_start_time_seconds", "When the check began.", "", os::seconds_of(node.started));
   add("health_duration_seconds", "How long the check took.", "", node.seconds);
   for (const CardHealth& card : node.cards) {
@@ -99,16 +113,20 @@ std::string health_metrics(const model::NodeHealth& node) {
         1);
     add("card_status", "0 if the card is healthy or busy, 1 if it is sick, and 2 if clgate cannot tell.", own,
         static_cast<int>(judge::status_of(card.health())));
+    add_remedy("card_remedy", own + ',', worst_of(card.findings).remedy);
     add("card_busy", "1 if the card was in use, and got no transfers.", own,
-        std::ranges::count(card.findings, Health::busy, &HealthFinding::health));
+        std::ranges::count(card.findings, Health::busy, &HealthFinding::health) > 0 ? 1 : 0);
     for (const auto& [direction, rate] : card.rates)
       add("card_transfer_bytes_per_second", "The rate of pinned transfers of 16 MiB.",
           own + ',' + label("direction", direction), std::round(rate * 1e9));
     if (card.link) add("card_link_generation", "Of the PCIe link under load.", own, card.link->generation);
     if (card.link) add("card_link_lanes", "Of the PCIe link under load.", own, card.link->width);
     if (!card.state) continue;
-    for (const auto& [kind, count] : card.state->counts)
-      add("card_errors", "What the driver and the kernel have counted.", own + ',' + label("kind", kind), count);
+    for (const auto& [name, count] : card.state->counts) {
+      const auto [kind, part] = model::counter_and_part(name);
+      add("card_errors", "What the driver and the kernel have counted.",
+          own + ',' + label("kind", kind) + (part.empty() ? "" : ',' + label("part", part)), count);
+    }
   }
   std::string text;
   for (const auto& [metric, lines] : samples)

@@ -6,7 +6,7 @@
 
 namespace clgate::report {
 
-/// Its first line is the reason, in at most 80 bytes.
+/// Its first line is the reason and what to do, in at most 80 bytes.
 std::string health_report(const model::NodeHealth& node);
 
 /// For the textfile collector of Prometheus's node exporter.

@@ -28,6 +28,7 @@ void ask_driver(Workers& workers, const model::Options& options, const std::stri
                                      .execution = options.execution,
                                      .device = {.library = library}},
                                     on_message, deadlines);
+  if (!end.was_done && end.is_cut_short()) discovery.is_cut_short = true;
   if (end.ended_by == EndedBy::stop_signal) return;
   if (!end.was_done && !end.obstacle.empty()) {
     throw Error(fmt::format("the driver {} could not list its devices: {}", model::clean_line(library),

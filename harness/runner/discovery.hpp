@@ -14,6 +14,7 @@ struct Discovery {
   std::vector<std::string> notes;
   std::vector<model::Problem> problems;  ///< drivers that crashed or hung
   std::string obstacle;                  ///< what in the environment may have kept a driver from offering a device
+  bool is_cut_short = false;             ///< by a deadline or a stop signal
 };
 
 /// Asks each installed driver, or only --icd, in a worker of its own, so that a broken one hides no other. `flag` is

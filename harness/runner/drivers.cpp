@@ -59,7 +59,8 @@ std::map<std::string, std::string> driver_variables() {
   std::map<std::string, std::string> variables;
   for (const std::string& name : os::environment_names("")) {
     const std::optional<std::string> value = os::environment(name);
-    for (const char* filter : {model::kChoosingVariables, model::kLocatingVariables, model::kSteeringVariables}) {
+    for (const char* filter :
+         {model::kChoosingVariables, model::kLocatingVariables, model::kHidingVariables, model::kSteeringVariables}) {
       if (value && model::matches_filter(filter, name)) variables[name] = *value;
     }
   }
@@ -70,7 +71,8 @@ std::string with_variables(std::string fingerprint, std::map<std::string, std::s
   given.merge(driver_variables());
   for (const auto& [name, value] : given) {
     if (!model::matches_filter(model::kChoosingVariables, name) &&
-        !model::matches_filter(model::kLocatingVariables, name))
+        !model::matches_filter(model::kLocatingVariables, name) &&
+        !model::matches_filter(model::kHidingVariables, name))
       fingerprint += fmt::format("\n{}={}", name, value);
   }
   return os::hash_of(fingerprint);

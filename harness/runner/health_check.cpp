@@ -2,20 +2,19 @@
 
 #include <fmt/format.h>
 
-#include <list>
+#include <thread>
 
-#include "judge/health.hpp"
-#include "model/failure.hpp"
-#include "model/measurement.hpp"
+#include "judge/latches.hpp"
 #include "model/text.hpp"
 #include "os/error.hpp"
-#include "os/signals.hpp"
 #include "os/stopwatch.hpp"
 #include "os/system.hpp"
-#include "report/causes.hpp"
+#include "protocol/sequence_job.hpp"
+#include "runner/card_state.hpp"
 #include "runner/device_lock.hpp"
-#include "runner/discovery.hpp"
-#include "runner/host_run.hpp"
+#include "runner/health_store.hpp"
+#include "runner/health_transfers.hpp"
+#include "runner/node_cards.hpp"
 
 namespace clgate::runner {
 namespace {
@@ -23,248 +22,272 @@ namespace {
 using model::CardHealth;
 using model::DeviceInfo;
 using model::Health;
+using model::HealthFinding;
+using model::NodeHealth;
+using model::Remedy;
 
-/// Each of the two rates compares every byte that it moves.
-const std::vector<model::CheckInfo>& health_checks() {
-  static const std::vector<model::CheckInfo> checks{{"Readback.RateHolds/Pinned_16MiB", model::Kind::rate},
-                                                    {"Upload.RateHolds/Pinned_16MiB", model::Kind::rate},
-                                                    {"Link.TrainsFully", model::Kind::limit}};
-  return checks;
+/// The longest waits, each of which is at most a share of the deadline: before a sign that may pass is read again, and
+/// for another clgate to let go of the state or of a card.
+constexpr double kSecondsBetweenReadings = 0.25;
+constexpr double kSecondsForState = 10;
+constexpr double kSecondsForCards = 2;
+
+constexpr std::size_t kLogLinesNoted = 5;
+
+std::vector<HealthFinding> findings_in(const NodeHealth& state, const NodeCard& card) {
+  const auto is_it = [&](const CardHealth& one) { return one.is_in_place_of(card.device); };
+  const auto found = std::ranges::find_if(state.cards, is_it);
+  return found == state.cards.end() ? std::vector<HealthFinding>() : found->findings;
 }
-
-/// A command that takes this long, and half of the deadline, has hung. Other calls can be slow on a healthy node.
-constexpr double kHungCommandSeconds = 2;
-
-struct Card {
-  Card(CardHealth of, judge::Judge by) : health(std::move(of)), judge(std::move(by)) {}
-
-  CardHealth health;
-  judge::Judge judge;
-  std::optional<os::Lock> lock;
-  std::vector<std::string> to_run;
-  judge::Measurements rates;
-
-  void add(Health what, std::string text) { health.findings.push_back({what, std::move(text)}); }
-};
 
 class NodeCheck {
  public:
-  NodeCheck(Workers& workers, const model::Options& options, double deadline_seconds, const model::NodeHealth& last,
-            model::NodeHealth& node)
-      : workers_(workers), options_(options), deadline_seconds_(deadline_seconds), last_(last), node_(node) {}
+  NodeCheck(Workers& workers, const HealthRequest& request)
+      : workers_(workers),
+        request_(request),
+        options_(request.options),
+        store_(options_.out, std::min(kSecondsForState, request.deadline_seconds / 3)) {}
 
-  void run() {
-    find_cards();
-    inspect();
-    for (Card& card : cards_) prepare(card);
-    transfer();
-    // Slow rates get a second process.
-    for (Card& card : cards_) {
-      for (const auto& [id, measurement] : card.rates) {
-        if (card.health.health() == Health::healthy && judge_rate(card, id)) card.to_run.push_back(id);
-      }
+  NodeHealth run() {
+    try {
+      // What needs no driver is stored first, so that a hung one hides nothing.
+      survey();
+      const std::vector<std::string>& selectors = options_.selection.devices;
+      inspect([&](const NodeCard& card) {
+        return selectors.empty() || cards_.is_named(card, selectors) || is_to_be_cleared(card);
+      });
+      discover_devices();
+      transfer();
+    } catch (const Error& error) {
+      node_.findings.push_back({Health::cannot_tell, error.what(), is_time_up_ ? Remedy::wait : Remedy::none});
     }
-    transfer();
-    for (Card& card : cards_) conclude(card);
+    conclude();
+    return node_;
   }
 
  private:
-  void find_cards() {
-    const Discovery discovery = discover(workers_, options_);
-    const bool is_late = stopwatch_.seconds() >= deadline_seconds_ - 0.2 || os::stop_signal() != 0;
-    if (is_late) throw Error("the driver did not list its devices in time");
-    all_devices_ = discovery.devices;
-    const std::vector<std::string>& selectors = options_.selection.devices;
-    std::vector<DeviceInfo> devices = select_devices(all_devices_, selectors);
-    const auto is_cpu = [](const DeviceInfo& device) { return device.type == model::DeviceType::cpu; };
-    const auto was_card = [&](const CardHealth& card) { return !is_cpu(card.device); };
-    if (selectors.empty() && (!std::ranges::all_of(devices, is_cpu) || std::ranges::any_of(last_.cards, was_card)))
-      std::erase_if(devices, is_cpu);
-
-    const int expected = options_.judging.expect_devices.value_or(0);
-    // A driver that offers nothing for want of a home folder, or under a tight limit, says nothing about its cards.
-    const Health if_missing = discovery.obstacle.empty() ? Health::sick : Health::cannot_tell;
-    const std::string why_missing =
-        discovery.obstacle.empty()
-            ? fmt::format("the card has vanished\nif it was taken out, delete {} in --out", model::kHealthFile)
-            : "not found, perhaps because " + discovery.obstacle;
-    if (const std::size_t found = count_cards(devices); std::cmp_less(found, expected))
-      node_.findings.push_back(
-          {if_missing, fmt::format("found {} of {}", found, model::count_of(expected, "card", "cards"))});
-    for (const CardHealth& before : last_.cards) {
-      const auto succeeds_it = [&](const DeviceInfo& device) { return before.is_succeeded_by(device); };
-      if (std::ranges::any_of(all_devices_, succeeds_it) || select_devices({before.device}, selectors).empty())
-        continue;
-      node_.cards.push_back({before.device, {{if_missing, why_missing}}});
-    }
-    for (const model::Problem& problem : discovery.problems)
-      node_.findings.push_back({Health::cannot_tell, problem.message});
-    if (const auto missing = missing_devices(discovery, selectors))
-      node_.findings.push_back({Health::cannot_tell, *missing});
-    stored_ = load_baselines(options_.judging, devices, all_devices_);
-    for (const DeviceInfo& device : devices)
-      cards_.emplace_back(CardHealth{device}, judge::Judge(reference_in(stored_, run_, device), run_, device));
+  judge::Moment now() const {
+    const auto since_1970 = std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch());
+    return {node_.started, since_1970.count(), protocol::steady_seconds()};
   }
 
-  void side_by_side(const std::function<std::optional<Assignment>(Card&)>& assignment_of) {
-    auto card = cards_.begin();
-    const auto next = [&] {
-      std::optional<Assignment> assignment;
-      while (!assignment && card != cards_.end()) assignment = assignment_of(*card++);
-      return assignment;
-    };
-    workers_.run_side_by_side(next, {});
+  bool is_meant(const NodeCard& card) const { return cards_.is_meant(card); }
+  bool is_to_be_cleared(const NodeCard& card) const {
+    return !card.is_cleared && cards_.is_named(card, request_.to_clear);
   }
 
-  const CardHealth* last_of(const DeviceInfo& device) const {
-    const auto found = std::ranges::find_if(last_.cards, [&](const CardHealth& card) { return card.is_of(device); });
-    return found == last_.cards.end() ? nullptr : &*found;
-  }
-
-  void inspect() {
-    side_by_side([&](Card& card) {
-      const auto on_message = [&](const protocol::Message& message) {
-        if (message.inspected) card.health.state = message.inspected;
-      };
-      const auto on_end = [&](const WorkerEnd& end) {
-        const CardHealth* before = last_of(card.health.device);
-        const model::CardState* last = before != nullptr && before->state ? &*before->state : nullptr;
-        if (card.health.state) {
-          card.health.findings = judge::judge_state(*card.health.state, last,
-                                                    os::seconds_of(node_.started) - os::seconds_of(last_.started));
-        } else {
-          card.add(Health::cannot_tell, end.ended_by == EndedBy::deadline
-                                            ? "its counters were not read in time"
-                                            : "its counters could not be read: " + observation_of(end).detail);
-        }
-      };
-      return Assignment{
-          {.task = protocol::Task::inspect, .execution = options_.execution, .device = card.health.device},
-          on_message,
-          on_end};
+  void survey() {
+    std::optional<model::Survey> survey;
+    std::vector<model::KernelLine> new_lines;
+    store_.update([&](NodeHealth& state) {
+      if (survey_.boot.empty()) before_ = state;
+      survey = survey_node(workers_, options_.execution);
+      if (!survey) return;
+      new_lines = judge::take_survey(state, *survey, now());
+      state.host = node_.host;
+      state.started = node_.started;
     });
+    cards_.take_survey(survey.value_or(survey_), store_.state());
+    if (!survey) throw Error("the bus and the kernel log were not read");
+    survey_ = std::move(*survey);
+    for (NodeCard& card : cards_) {
+      const std::vector<model::KernelLine> lines = warnings_about(card.device.pci_address, new_lines);
+      for (std::size_t index = lines.size() - std::min(lines.size(), kLogLinesNoted); index < lines.size(); ++index)
+        card.add({Health::healthy, "kernel: " + lines[index].text});
+    }
   }
 
-  /// Only a card that is sound and idle gets transfers.
-  void prepare(Card& card) {
-    if (card.health.health() != Health::healthy) return;
-    const os::Path file = DeviceLocks::file_of(card.health.device);
-    const auto shares_lock = [&](const Card& other) {
-      return other.lock && other.lock->is_held() && DeviceLocks::file_of(other.health.device) == file;
-    };
-    const auto say_nothing = [] {};
-    if (std::ranges::none_of(cards_, shares_lock) && !card.lock.emplace(file, say_nothing, 0).is_held())
-      return card.add(Health::busy, "in use by " + os::holder_of_lock(file));
-    for (const model::CheckInfo& check : health_checks()) {
-      if (const judge::KnownBug* skipped = card.judge.known().reason_to_skip(check.id)) {
-        card.add(Health::cannot_tell, "not run: " + skipped->entry.reason);
-      } else {
-        card.to_run.push_back(check.id);
+  /// Reads these cards, and clears those that are to be, with their counts as they are now.
+  void inspect(const std::function<bool(const NodeCard&)>& is_wanted) {
+    std::vector<DeviceInfo> devices;
+    for (const NodeCard& card : cards_) {
+      if (is_wanted(card)) devices.push_back(card.device);
+    }
+    if (devices.empty()) return;
+    store_.update([&](NodeHealth& state) {
+      const std::vector<Inspection> inspections = inspect_cards(workers_, options_.execution, devices);
+      for (std::size_t index = 0; index < devices.size(); ++index)
+        take(cards_.at(devices[index]), state.card_at(devices[index]), inspections[index]);
+    });
+    since_reading_ = {};
+    if (is_time_up_) throw Error("a driver did not give a card's counters in time");
+  }
+
+  void take(NodeCard& card, CardHealth& stored, const Inspection& inspection) {
+    if (!inspection.end.was_done) {
+      is_time_up_ = is_time_up_ || inspection.end.is_cut_short();
+      card.add(inspection.end.is_cut_short()
+                   ? HealthFinding{Health::cannot_tell, "its counters were not read in time", Remedy::wait}
+                   : HealthFinding{Health::cannot_tell,
+                                   "its counters could not be read: " + observation_of(inspection.end).detail});
+    }
+    const bool was_slowed = card.state && card.state->is_slowed_by_hardware;
+    model::CardState& state = card.state.emplace(inspection.state.value_or(model::CardState()));
+    if (survey_.next_record && !card.device.pci_address.empty())
+      state.log = warnings_about(card.device.pci_address, survey_.log);
+    card.readings_with_sign = state.is_in_use() || state.is_slowed_by_hardware ? card.readings_with_sign + 1 : 0;
+    for (const HealthFinding& note : judge::take_state(stored, state, now(), was_slowed)) card.add(note);
+    if (!is_to_be_cleared(card)) return;
+    card.is_cleared = true;
+    for (const HealthFinding& finding : std::exchange(stored.findings, {})) {
+      if (finding.health == Health::sick) card.add({Health::healthy, "cleared: " + model::first_line(finding.text)});
+    }
+    judge::take_state(stored, state, now());  // what the driver still shows comes back at once
+  }
+
+  /// Reads each card that has not been read, and once more after a pause each that shows a sign which may pass.
+  void confirm_signs() {
+    inspect([&](const NodeCard& card) { return !card.state && is_meant(card); });
+    const auto is_unconfirmed = [&](const NodeCard& card) { return card.readings_with_sign == 1 && is_meant(card); };
+    if (std::ranges::none_of(cards_, is_unconfirmed)) return;
+    const double pause = std::min(kSecondsBetweenReadings, request_.deadline_seconds / 16);
+    std::this_thread::sleep_for(std::chrono::duration<double>(pause - since_reading_.seconds()));
+    inspect(is_unconfirmed);
+  }
+
+  void discover_devices() {
+    Discovery discovery = discover(workers_, options_);
+    is_time_up_ = discovery.is_cut_short;
+    if (is_time_up_) throw Error("the driver did not list its devices in time");
+    cards_.take_discovery(std::move(discovery));
+    store_.update([&](NodeHealth& state) {
+      for (const NodeCard& card : cards_) {
+        if (!card.offers.empty() && is_meant(card))
+          judge::take_device(state.card_at(card.device), card.device, findings_in(before_, card));
+      }
+    });
+    node_.findings = cards_.judge_presence();
+  }
+
+  bool is_sound(const NodeCard& card) const {
+    const auto is_latched = [](const HealthFinding& finding) { return finding.is_latched(); };
+    return card.health() == Health::healthy && std::ranges::none_of(findings_in(store_.state(), card), is_latched);
+  }
+
+  /// Waits a little for another health check, whose transfers would pass for a job.
+  void lock_cards() {
+    const os::Stopwatch waiting;
+    const double patience = std::min(kSecondsForCards, request_.deadline_seconds / 3);
+    for (NodeCard& card : cards_) {
+      if (card.offers.empty() || !is_meant(card) || !is_sound(card)) continue;
+      const os::Path file = DeviceLocks::file_of(card.device);
+      const auto on_wait = [&] { card.was_locked_by_another = true; };
+      if (!locks_.try_emplace(file, file, on_wait, patience - waiting.seconds()).first->second.is_held()) {
+        card.was_locked_by_another = true;
+        card.add({Health::busy, "in use by " + os::holder_of_lock(file)});
+      } else if (card.was_locked_by_another) {
+        // What was read before the wait is out of date, and the other's context takes a moment to go.
+        card.readings_with_sign = 1;
+        since_reading_ = {};
       }
     }
   }
 
+  /// Only a card that is sound and idle gets transfers.
   void transfer() {
-    side_by_side([&](Card& card) -> std::optional<Assignment> {
-      if (card.to_run.empty()) return std::nullopt;
-      protocol::Job job = job_for(options_, card.health.device, card.judge, all_devices_, stored_);
-      job.checks = card.to_run;
-      job.inputs[protocol::kTurnInput] = turn_.path();
-      return Assignment{job,
-                        [&](const protocol::Message& message) {
-                          if (message.finished && !card.to_run.empty()) take(card, *message.finished);
-                        },
-                        [&](const WorkerEnd& end) { take_end(card, end); }};
+    lock_cards();
+    confirm_signs();
+    std::vector<DeviceInfo> devices;
+    for (const NodeCard& card : cards_) {
+      if (is_meant(card)) std::ranges::copy(card.offers, std::back_inserter(devices));
+    }
+    HealthTransfers& transfers =
+        transfers_.emplace(workers_, options_, request_.deadline_seconds, devices, cards_.devices());
+    const bool is_unoffered_in_use =
+        std::ranges::any_of(cards_, [](const NodeCard& card) { return card.offers.empty() && card.is_in_use(); });
+    for (NodeCard& card : cards_) {
+      if (is_unoffered_in_use && card.device.pci_address.empty() && !card.is_cpu())
+        card.add({Health::busy, "it has no address, and may be a card that is in use"});
+    }
+    transfers.run([&](const DeviceInfo& device) {
+      const NodeCard& card = cards_.at(device);
+      return is_sound(card) && !card.is_in_use();
     });
+    if (!transfers.should_look_again()) return;
+    survey();
+    for (NodeCard& card : cards_) card.readings_with_sign = 0;
+    inspect([&](const NodeCard& card) { return is_meant(card); });
+    confirm_signs();
   }
 
-  static void take(Card& card, const model::Observation& seen) {
-    const model::CheckInfo& check = *std::ranges::find(health_checks(), card.to_run.front(), &model::CheckInfo::id);
-    card.to_run.erase(card.to_run.begin());
-    if (const std::string* link = baseline::find_in(seen.facts, model::kLinkFact))
-      card.health.link = model::parse_link(*link);
-    if (seen.outcome == model::Outcome::completed && seen.measurement) {
-      const auto [entry, is_first] = card.rates.try_emplace(check.id, *seen.measurement);
-      if (!is_first) pool(entry->second, *seen.measurement);
-      return;
-    }
-    model::CheckResult result{check, seen, card.judge.judge(check, seen)};
-    report::put_into_words(result, {}, card.health.device);
-    const model::Judgement& judgement = result.judgement;
-    // A card in an exclusive mode gives no context to a second process.
-    const bool may_be_taken = seen.call == "clCreateContext" && !(card.health.state && card.health.state->users);
-    const bool is_fault =
-        has_failed(seen) || (seen.outcome == model::Outcome::completed && judgement.cause != model::Cause::fixed);
-    const char* doing = check.kind != model::Kind::rate    ? ""
-                        : check.id.starts_with("Readback") ? "reading: "
-                                                           : "writing: ";
-    if (is_red(judgement.verdict) && is_fault && !may_be_taken) {
-      card.add(Health::sick, fmt::format("{}{}\n{}", doing, judgement.reason, judgement.message));
-    } else if (seen.outcome != model::Outcome::completed) {
-      const bool matters = check.kind == model::Kind::rate || has_failed(seen);
-      card.add(matters ? Health::cannot_tell : Health::healthy,
-               (matters ? doing : "its link was not read: ") + std::string(model::first_line(seen.detail)));
-    }
+  void add_last_findings(NodeCard& card) {
+    const auto is_busy = [](const NodeCard& other) { return other.is_in_use() || other.health() == Health::busy; };
+    if (transfers_ && !card.offers.empty())
+      card.is_judged = transfers_->conclude(card, std::ranges::any_of(cards_, is_busy));
+    if (!card.state) return;
+    if (const std::string reasons = card.state->throttling.value_or(""); !reasons.empty())
+      card.add({Health::healthy, "throttled: " + reasons});
+    if (!card.is_in_use() || card.health() == Health::busy) return;
+    card.add({Health::busy, "in use by " + card.state->users.value_or("")});
+    card.is_judged = !card.was_locked_by_another && !is_time_up_;
   }
 
-  void take_end(Card& card, const WorkerEnd& end) const {
-    const bool has_hung = model::matches_filter("clEnqueue*:clFinish:clWaitForEvents", end.call) &&
-                          end.call_seconds >= std::max(kHungCommandSeconds, deadline_seconds_ / 2);
-    const bool is_open = !card.to_run.empty() && card.health.health() == Health::healthy;
-    if (is_open && (end.ended_by == EndedBy::stop_signal || (end.ended_by == EndedBy::deadline && !has_hung))) {
-      card.add(Health::cannot_tell, "not done in time" + (end.call.empty() ? "" : ", in " + end.call));
-    } else if (is_open) {
-      take(card, observation_of(end));
+  /// A card keeps what the last check found against it, if this one could not judge that afresh.
+  void store(NodeCard& card, CardHealth& stored) const {
+    std::erase_if(stored.findings, [&](const HealthFinding& finding) {
+      return !finding.is_latched() &&
+             (finding.health != Health::sick || card.is_judged || card.health() == Health::sick);
+    });
+    for (const HealthFinding& finding : card.findings) {
+      const auto says_it = [&](const HealthFinding& other) { return other.text == finding.text; };
+      if (finding.is_latched()) {
+        judge::latch(stored, finding, now());
+      } else if (std::ranges::none_of(stored.findings, says_it)) {
+        stored.findings.push_back(finding);
+      }
     }
-    card.to_run.clear();
+    if (card.is_cleared) stored.device = card.device;
+    stored.rates = card.rates;
+    stored.link = card.link;
+    card.findings = stored.findings;
   }
 
-  std::optional<model::HealthFinding> judge_rate(const Card& card, const std::string& id) const {
-    const DeviceInfo& device = card.health.device;
-    judge::PinnedRate rate{id, card.rates.at(id), {device, run_.host}, card.judge.reference()};
-    for (const Card& other : cards_) {
-      rate.is_node_in_use = rate.is_node_in_use || other.health.health() == Health::busy;
-      if (&other != &card && other.health.device.key == device.key && other.rates.contains(id))
-        rate.of_other_cards.push_back(judge::best_of(other.rates.at(id)));
+  void conclude() {
+    for (const std::string& selector : request_.to_clear) {
+      if (std::ranges::none_of(
+              cards_, [&](const NodeCard& card) { return card.is_cleared && cards_.is_named(card, {selector}); }))
+        node_.findings.push_back(
+            {Health::cannot_tell, fmt::format("--clear {} matches no card", model::shell_word(selector))});
     }
-    return judge::judge_rate(rate);
-  }
-
-  void conclude(Card& card) {
-    for (const auto& [id, measurement] : card.rates) {
-      card.health.rates[std::string(name_of(measurement.curve.operation))] =
-          model::round_to_digits(judge::best_of(measurement), 4);
-      if (const auto finding = judge_rate(card, id)) card.health.findings.push_back(*finding);
+    for (NodeCard& card : cards_) {
+      if (is_meant(card)) add_last_findings(card);
     }
-    node_.cards.emplace_back(card.health).device.fingerprint.clear();  // the stored format has no place for it
+    store_.update([&](NodeHealth& state) {
+      if (state.boot.empty()) return;  // it was never surveyed
+      for (NodeCard& card : cards_) {
+        if (card.is_forgotten)
+          std::erase_if(state.cards, [&](const CardHealth& one) { return one.is_in_place_of(card.device); });
+        if (is_meant(card)) store(card, state.card_at(card.device));
+      }
+      state.findings = node_.findings;
+      state.seconds = model::round_to_digits(stopwatch_.seconds(), 3);
+    });
+    std::ranges::copy_if(cards_, std::back_inserter(node_.cards), [&](const NodeCard& card) { return is_meant(card); });
+    std::ranges::sort(node_.cards, {}, [](const CardHealth& card) { return card.device.selector; });
+    std::ranges::copy(store_.findings(), std::back_inserter(node_.findings));
+    if (!request_.to_clear.empty() && !store_.is_shared())
+      node_.findings.push_back(
+          {Health::cannot_tell, "nothing was cleared, since the state could not be stored", Remedy::wait});
+    node_.seconds = model::round_to_digits(stopwatch_.seconds(), 3);
   }
 
   Workers& workers_;
+  const HealthRequest& request_;
   const model::Options& options_;
-  model::HostRun run_ = new_run(options_);
-  double deadline_seconds_;
-  const model::NodeHealth& last_;
-  model::NodeHealth& node_;
   os::Stopwatch stopwatch_;
-  os::TemporaryFolder turn_;
-  std::vector<DeviceInfo> all_devices_;
-  Baselines stored_;
-  std::list<Card> cards_;
+  os::Stopwatch since_reading_;
+  HealthStore store_;
+  NodeHealth before_;  ///< the state when this check began
+  NodeHealth node_{model::clean_line(os::host_name()), os::utc_now()};
+  model::Survey survey_;
+  NodeCards cards_{options_};
+  std::map<os::Path, os::Lock> locks_;
+  std::optional<HealthTransfers> transfers_;
+  bool is_time_up_ = false;
 };
 
 }  // namespace
 
-model::NodeHealth check_node(Workers& workers, const model::Options& options, double deadline_seconds,
-                             const model::NodeHealth& last) {
-  const os::Stopwatch stopwatch;
-  model::NodeHealth node{model::clean_line(os::host_name()), os::utc_now()};
-  try {
-    NodeCheck(workers, options, deadline_seconds, last, node).run();
-  } catch (const Error& error) {
-    node.findings.push_back({Health::cannot_tell, error.what()});
-  }
-  node.seconds = model::round_to_digits(stopwatch.seconds(), 3);
-  return node;
-}
+NodeHealth check_node(Workers& workers, const HealthRequest& request) { return NodeCheck(workers, request).run(); }
 
 }  // namespace clgate::runner

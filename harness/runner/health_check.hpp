@@ -6,9 +6,14 @@
 
 namespace clgate::runner {
 
-/// Checks all selected cards at once; if none is selected, all but CPU devices. `workers` must end by themselves at the
-/// deadline. `last` is the node's earlier check, or empty. Whatever goes wrong becomes a finding.
-model::NodeHealth check_node(Workers& workers, const model::Options& options, double deadline_seconds,
-                             const model::NodeHealth& last);
+struct HealthRequest {
+  model::Options options;  ///< `out` is the folder of the state, and `judging.baselines` is empty unless it was named
+  double deadline_seconds = 0;
+  std::vector<std::string> to_clear;  ///< selectors of cards
+};
+
+/// Checks all cards that are meant, at once. `workers` must end by themselves at the deadline. Whatever goes wrong
+/// becomes a finding.
+model::NodeHealth check_node(Workers& workers, const HealthRequest& request);
 
 }  // namespace clgate::runner

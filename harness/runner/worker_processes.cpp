@@ -134,6 +134,7 @@ class WatchedWorker {
     const double gap = std::min(std::exchange(since_look_, {}).seconds(), kLongestGapSeconds);
     since_message_ += gap;
     since_call_ += gap;
+    if (model::matches_filter("clEnqueue*:clFinish:clWaitForEvents", board().call())) end_.command_seconds += gap;
   }
 
   void wait_for_backtrace() {

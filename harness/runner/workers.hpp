@@ -28,9 +28,11 @@ struct WorkerEnd {
   std::string log;     ///< all of that since its last finished check
   std::string backtrace;
   double waited_seconds = 0;
-  double call_seconds = 0;  ///< since the last call began
+  double call_seconds = 0;     ///< since the last call began
+  double command_seconds = 0;  ///< about how long it has spent in commands and in waiting for them
   std::uint64_t memory = 0;
 
+  bool is_cut_short() const { return ended_by == EndedBy::deadline || ended_by == EndedBy::stop_signal; }
   bool is_clean() const { return ended_by == EndedBy::itself && was_done && ending.is_clean(); }
 };
 
