@@ -1,11 +1,13 @@
 #!/usr/bin/env bash
-# Usage, as root: ci/slurm/try-locally.sh
-# Tries submit.sh and the health check on a real Slurm of three nodes, with the clgate on PATH. It needs Debian's
+# Usage, as root: ci/slurm/try-locally.sh BUILD_FOLDER
+# Tries submit.sh and the health check on a real Slurm of three nodes. It needs a build with its tests, and Debian's
 # slurmctld, slurmd, slurm-client, munge and iproute2. The cluster has only a loopback network, and its processes end
 # with this script.
 set -euo pipefail
 
-if (($$ != 1)); then exec unshare --net --uts --pid --mount-proc --kill-child "$0"; fi
+if (($$ != 1)); then exec unshare --net --uts --pid --mount-proc --kill-child "$0" "$@"; fi
+build=$(realpath "$1")
+PATH=$build/bin:$PATH
 submit=$(dirname "$(realpath "$0")")/submit.sh
 folder=$(mktemp -d)
 trap '(($? == 0)) || tail -n 15 "$folder"/*.log; rm -rf "$folder"' EXIT
@@ -15,6 +17,7 @@ export SLURM_CONF=$folder/slurm.conf CLGATE_LOCK_DIR=$folder
 # Each node has the settings in the file of its name. A node is sick if it expects a card too many.
 cat >health.sh <<SCRIPT
 #!/bin/bash
+echo "\$SLURMD_NODENAME \$CUDA_VISIBLE_DEVICES" >>"$folder/calls"
 exec "$(dirname "$submit")/../health/slurm.sh" "$folder/\$SLURMD_NODENAME.settings"
 SCRIPT
 chmod +x health.sh
@@ -39,10 +42,18 @@ SlurmdSpoolDir=$folder/spool-%n
 ProctrackType=proctrack/linuxproc
 MailProg=/bin/true
 Prolog=$folder/health.sh
+GresTypes=gpu
+SelectType=select/cons_tres
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
-NodeName=node[1-3] NodeHostname=node[1-3] NodeAddr=127.0.0.[11-13] Port=[17001-17003]
+NodeName=node[1-3] NodeHostname=node[1-3] NodeAddr=127.0.0.[11-13] Port=[17001-17003] Gres=gpu:2
 PartitionName=all Nodes=ALL Default=YES
 CONF
+
+mkdir -p node/dev node/proc/self
+touch node/dev/kmsg
+cp /proc/self/mounts node/proc/self
+for card in 0 1; do mknod "node/dev/card$card" c 1 3; done
+echo "Name=gpu File=$folder/node/dev/card[0-1]" >gres.conf
 
 chmod 755 .
 mungekey --create --keyfile munge.key
@@ -77,17 +88,37 @@ set_node node1 CLGATE_DEVICE=no-such-card
 timeout 60 sbatch --wait --nodelist=node1 --output=/dev/null --wrap=true
 [[ $(reason_of node1) == none ]]
 
+echo "== A job on one of two cards runs"
+set_node node1 CLGATE_EXPECT_DEVICES=2 "POCL_DEVICES='pthread pthread'" "FAKE_NODE=$folder/node" \
+  "LD_PRELOAD=$build/tests/bin/libfake-node.so" "OPENCL_LAYERS=$build/tests/bin/libclgate-faults.so" \
+  FAULT_LAYER_MODES=fake-gpu+pace "CLGATE_OUT=$folder/cards"
+timeout 60 sbatch --wait --nodelist=node1 --gres=gpu:1 --output=/dev/null --wrap=true
+grep -x 'node1 0' calls
+grep -q '"health":"healthy","remedy"' cards/health.json
+[[ $(reason_of node1) == none ]]
+
 echo "== A prolog drains a sick node with clgate's reason"
 set_node node3 CLGATE_EXPECT_DEVICES=9
 sbatch --nodelist=node3 --output=/dev/null --wrap="touch '$folder/ran'"
 for _ in {1..60}; do [[ $(squeue --noheader --format=%r) == *held* ]] || sleep 1; done
-reason_of node3 | grep -x 'clgate sick: found . of 9 cards'
+reason_of node3 | grep -x 'clgate sick: found . of 9 cards; reboot'
 [[ ! -e ran ]]
 
-echo "== So does the periodic check"
-set_node node1 CLGATE_EXPECT_DEVICES=9
+echo "== The periodic check drains a node for an error, and again after each resume until it is cleared"
 printf '%s\n' "HealthCheckProgram=$folder/health.sh" HealthCheckInterval=5 >>slurm.conf
 scontrol reconfigure
-for _ in {1..60}; do [[ $(reason_of node1) != none ]] || sleep 1; done
-reason_of node1 | grep -x 'clgate sick: found . of 9 cards'
+echo '4,1,1000,-;NVRM: Xid (PCI:0000:f2:00): 48, pid=1' >node/dev/kmsg
+for _ in 1 2 3; do
+  for _ in {1..60}; do [[ $(reason_of node1) != none ]] || sleep 1; done
+  reason_of node1 | grep -x 'clgate sick: 0000:f2:00.0: Xid 48, .*; reset'
+  scontrol update NodeName=node1 State=RESUME
+done
+bash -ac 'source node1.settings; clgate health --deadline 60 --clear f2:00.0'
+sleep 6
+[[ $(reason_of node1) == none ]] || scontrol update NodeName=node1 State=RESUME
+sleep 15
+[[ $(reason_of node1) == none ]]
+
+echo "== Slurm listens on the loopback address alone"
+[[ $(ip -brief link | awk '$2 != "DOWN" { print $1 }') == lo ]]
 echo "== All went as expected"

@@ -95,7 +95,9 @@ std::optional<DriverFault> fault_in(const Nvml& nvml) {
     if (nvml.statuses.contains(status)) return fault;
   }
   if (nvml.handle != nullptr) return DriverFault::none;
-  return nvml.statuses.empty() ? std::nullopt : std::optional(DriverFault::no_answer);
+  if (nvml.statuses.empty()) return std::nullopt;
+  constexpr int kNotFound = 6;
+  return nvml.statuses.contains(kNotFound) ? DriverFault::not_found : DriverFault::no_answer;
 }
 
 std::string reservation_in(const Nvml& nvml) {
@@ -238,10 +240,10 @@ model::CardState with_state_in_nvml(model::CardState state, const Nvml& nvml) {
     state.is_slowed_by_hardware = (reasons & kSlowdownsOfHardware) != 0;
   }
   state.fault = fault_in(nvml);
-  if (state.fault == DriverFault::no_answer) {
-    if (nvml.statuses.contains(kNoPermission) || nvml.statuses.contains(kBlockedBySystem)) state.is_permitted = false;
-  } else if (state.fault) {
+  if (state.fault == DriverFault::none || state.fault > DriverFault::no_answer) {
     state.is_permitted = true;
+  } else if (nvml.statuses.contains(kNoPermission) || nvml.statuses.contains(kBlockedBySystem)) {
+    state.is_permitted = false;
   }
   return state;
 }

@@ -22,25 +22,34 @@ bool is_integrated(const os::Path& function, std::uint64_t vendor) {
 
 /// A server's management display is of another vendor, or else is one of two chips that ATI made.
 std::optional<model::BusCard> card_in(const os::Path& function) {
-  constexpr std::uint64_t kVga = 0x0300, kDisplayClass = 0x03, kAcceleratorClass = 0x12;
+  using model::Role;
+  constexpr std::uint64_t kVga = 0x0300, kOtherBridge = 0x0680, kDisplayClass = 0x03, kAcceleratorClass = 0x12;
   const std::uint64_t vendor = os::kernel_number(function / "vendor").value_or(0);
   if (vendor != kNvidiaVendor && vendor != kAmdGraphicsVendor && vendor != kIntelVendor) return std::nullopt;
   const std::uint64_t kind = os::kernel_number(function / "class").value_or(0) >> 8;
+  const bool is_graphics = kind >> 8 == kDisplayClass;
+  const bool is_switch = vendor == kNvidiaVendor && kind == kOtherBridge;
   // Intel's accelerators have no OpenCL.
-  if (kind >> 8 != kDisplayClass && (kind >> 8 != kAcceleratorClass || vendor == kIntelVendor)) return std::nullopt;
+  if (!is_graphics && !is_switch && (kind >> 8 != kAcceleratorClass || vendor == kIntelVendor)) return std::nullopt;
 
-  const std::string ids = fmt::format("{:04x}:{:04x}", vendor, os::kernel_number(function / "device").value_or(0));
   std::error_code absent;
+  model::BusCard card{function.filename(),
+                      fmt::format("{:04x}:{:04x}", vendor, os::kernel_number(function / "device").value_or(0)),
+                      canonical(function / "driver", absent).filename(), kind == kVga ? Role::display : Role::compute};
   const bool is_virtual_function = exists(function / "physfn", absent);
-  if (is_virtual_function || ids == "1002:515e" || ids == "1002:4752" ||
-      (kind >> 8 == kDisplayClass && is_integrated(function, vendor)))
-    return std::nullopt;
-  const std::string driver = canonical(function / "driver", absent).filename();
-  return model::BusCard{.address = function.filename(),
-                        .model = ids,
-                        .driver = driver,
-                        .is_display = kind == kVga,
-                        .is_passed_on = model::matches_filter("*vfio*:pci-stub:pciback:gim", driver)};
+  if (is_virtual_function || card.model == "1002:515e" || card.model == "1002:4752" ||
+      (is_graphics && is_integrated(function, vendor)))
+    card.role = Role::part;
+  if (is_switch) card.role = Role::fabric;
+  if (model::matches_filter("*vfio*:pci-stub:pciback:gim", card.driver)) card.role = Role::passed_on;
+  return card;
+}
+
+/// A privileged container has a device file for each of NVIDIA's cards.
+bool has_every_card_of_nvidia(const std::vector<model::BusCard>& cards, const os::Path& root) {
+  const auto count = std::ranges::count_if(cards, [](const model::BusCard& card) { return card.driver == "nvidia"; });
+  const auto is_of_card = [](const os::Path& file) { return model::matches_glob("nvidia[0-9]*", file.filename()); };
+  return count > 0 && std::ranges::count_if(os::kernel_folder(root / "dev"), is_of_card) >= count;
 }
 
 std::optional<std::string> kernel_log(const os::Path& root) {
@@ -84,12 +93,12 @@ bool is_confined(const os::Path& root) {
 
 model::Survey survey(const os::Path& root) {
   model::Survey survey{
-      .boot = model::clean_line(os::read_kernel_file(root / "proc/sys/kernel/random/boot_id").value_or("unknown")),
-      .is_confined = is_confined(root)};
+      .boot = model::clean_line(os::read_kernel_file(root / "proc/sys/kernel/random/boot_id").value_or("unknown"))};
   for (const os::Path& function : os::kernel_folder(root / "sys/bus/pci/devices")) {
     if (const auto card = card_in(function)) survey.cards.push_back(*card);
   }
   std::ranges::sort(survey.cards, {}, &model::BusCard::address);
+  survey.is_confined = is_confined(root) && !has_every_card_of_nvidia(survey.cards, root);
   if (const auto log = kernel_log(root)) add_log(*log, survey);
   return survey;
 }

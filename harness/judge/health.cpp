@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "judge/hosts.hpp"
+#include "judge/latches.hpp"
 #include "model/measurement.hpp"
 #include "model/text.hpp"
 #include "stats/estimates.hpp"
@@ -33,11 +34,10 @@ constexpr double kShareBeyondDoubt = 0.1;
 HealthFinding judge_absence(const Absence& card) {
   if (!card.state.reserved.empty()) return {Health::busy, "not tested, since " + card.state.reserved};
   if (!card.obstacle.empty()) return {Health::cannot_tell, "not found, perhaps because " + card.obstacle};
-  if (!card.on_bus)
-    return {Health::sick, "the card has vanished\nif it was taken out, name it with --clear", Remedy::reboot};
-  if (card.on_bus->driver.empty()) return {Health::sick, "it is on the bus, but has no kernel driver", Remedy::reboot};
-  if (card.should_be_offered || card.state.fault == model::DriverFault::no_answer)
-    return {Health::sick, "it is on the bus, but no driver offers it", Remedy::reboot};
+  if (!card.on_bus) return missing();
+  if (card.on_bus->driver.empty()) return missing("it is on the bus, but has no kernel driver");
+  if (card.should_be_offered || card.state.fault > model::DriverFault::none)
+    return missing("it is on the bus, but no driver offers it");
   return {Health::cannot_tell, "no OpenCL driver offers it, so it got no transfers"};
 }
 

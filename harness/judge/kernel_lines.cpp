@@ -5,6 +5,7 @@
 #include <array>
 #include <regex>
 
+#include "model/text.hpp"
 #include "os/system.hpp"
 
 namespace clgate::judge {
@@ -42,10 +43,11 @@ const std::map<std::uint64_t, Meaning>& grave_xids() {
 }
 
 /// What NVIDIA's driver, amdgpu, xe and i915 log of a card that they cannot go on with.
-constexpr std::array<std::pair<const char*, Meaning>, 11> kGravePhrases{{
+constexpr std::array<std::pair<const char*, Meaning>, 12> kGravePhrases{{
     {"fallen off the bus", {"it has fallen off the bus", Remedy::reboot}},
     {"device lost from bus", {"it has fallen off the bus", Remedy::reboot}},
     {"GPU reset end with ret", {"its reset failed", Remedy::reboot}},
+    {"GPU reset(*) failed", {"its reset failed", Remedy::reboot}},
     {"GPU Recovery Failed", {"its reset failed", Remedy::reboot}},
     {"uncorrectable hardware error(", {"fatal hardware error", Remedy::reset}},
     {"reaches threshold value", {"it has too many bad pages", Remedy::replace}},
@@ -93,11 +95,13 @@ std::optional<LoggedError> error_in(const model::KernelLine& line) {
     return error_at_address(line, fmt::format("Xid {}", xid), fmt::format("Xid {}, {}", xid, meaning->words),
                             meaning->remedy);
   }
+  if (model::matches_glob("nvidia-nvswitch*: SXid (*): *, Fatal,*", text))
+    return error_at_address(line, "SXid", "fatal error of an NVSwitch", Remedy::reboot);
   // Other devices' drivers use some of these phrases too.
   const auto is_of_card = [&](const char* driver) { return text.starts_with(driver); };
   if (std::ranges::none_of(std::array{"NVRM: ", "amdgpu ", "xe ", "i915 "}, is_of_card)) return std::nullopt;
   for (const auto& [phrase, meaning] : kGravePhrases) {
-    if (text.find(phrase) != std::string::npos)
+    if (model::matches_glob(fmt::format("*{}*", phrase), text))
       return error_at_address(line, meaning.words, meaning.words, meaning.remedy);
   }
   return std::nullopt;

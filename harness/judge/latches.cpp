@@ -76,12 +76,16 @@ std::optional<HealthFinding> judge_count(const CardHealth& card, const std::stri
   if (count == 0 || (last != nullptr && count == *last)) return std::nullopt;
   if (last == nullptr)
     return HealthFinding{Health::healthy, fmt::format("{} is {}, with no earlier count to go by", name, count)};
-  const std::uint64_t growth = count > *last ? count - *last : count;  // it began again at 0
+  // A count that has fallen began again at 0, unless it is the sum of a link's two ends and only one of them did.
+  if (count < *last && name.starts_with("aer_")) return std::nullopt;
+  const std::uint64_t growth = count > *last ? count - *last : count;
   const double in_a_minute = static_cast<double>(growth) / std::max(1.0, (now.seconds - card.counted_at) / 60);
   const HealthFinding note{Health::healthy, fmt::format("{} grew by {} to {}", name, growth, count)};
   const HealthFinding error{Health::sick, note.text, Remedy::reset, name};
   const double budget = errors_allowed_in_a_minute(card.device);
-  switch (model::from_name<Counter>(model::counter_and_part(name).first).value_or(Counter::ecc_deferred)) {
+  const std::optional<Counter> counter = model::from_name<Counter>(model::counter_and_part(name).first);
+  if (!counter) return note;
+  switch (*counter) {
     case Counter::ecc_uncorrected:
     case Counter::aer_fatal:
     case Counter::aer_nonfatal: return error;
@@ -98,7 +102,7 @@ std::optional<HealthFinding> judge_count(const CardHealth& card, const std::stri
 
 /// Errors from before a restart are over, and of a count that spans it, nobody knows which came after it.
 void forget_last_boot(CardHealth& card) {
-  std::erase_if(card.findings, [](const HealthFinding& finding) { return finding.is_latched(); });
+  std::erase_if(card.findings, [](const HealthFinding& finding) { return finding.error != missing().error; });
   if (!card.state) return;
   CardState fresh;
   for (const auto& [name, count] : card.state->counts) {
@@ -117,13 +121,11 @@ std::set<std::pair<double, std::string>> migrate(model::NodeHealth& node, const 
   std::set<std::pair<double, std::string>> seen;
   for (CardHealth& old : std::exchange(node.cards, {})) {
     if (!old.device.pci_address.empty()) old.device.selector = old.device.pci_address;
-    for (HealthFinding& finding : old.findings) {
-      if (finding.health != Health::sick) continue;
-      finding.remedy = Remedy::reset;
-      if (is_of_this_boot && model::matches_filter("Xid *:ecc_uncorrected grew *:aer_*fatal grew *", finding.text)) {
-        finding.error = model::first_line(finding.text);
-        finding.since = node.started;
-      }
+    for (const HealthFinding& finding : std::exchange(old.findings, {})) {
+      const auto is_it = [&](const char* glob) { return model::matches_glob(glob, finding.text); };
+      if (is_of_this_boot && finding.health == Health::sick &&
+          std::ranges::any_of(std::array{"Xid *", "ecc_uncorrected grew *", "aer_*fatal grew *"}, is_it))
+        latch(old, {Health::sick, finding.text, Remedy::reset, model::first_line(finding.text)}, {node.started});
     }
     if (old.state && old.state->log) {
       node.next_record = 0;
@@ -138,7 +140,23 @@ model::DeviceInfo device_at(const std::string& address, const std::string& name)
   return {.selector = address, .name = name, .type = model::DeviceType::gpu, .pci_address = address};
 }
 
+void follow_bus(model::NodeHealth& node, const std::vector<model::BusCard>& bus, const Moment& now) {
+  for (CardHealth& card : node.cards) {
+    const auto found = std::ranges::find(bus, card.device.pci_address, &model::BusCard::address);
+    if (found == bus.end()) {
+      if (card.role && card.was_ever_offered()) latch(card, missing(), now);
+      continue;
+    }
+    card.role = found->role;
+    // A card is reset on its way to a virtual machine and back.
+    if (found->role == model::Role::passed_on)
+      std::erase_if(card.findings, [](const HealthFinding& finding) { return finding.remedy <= Remedy::reboot; });
+  }
+}
+
 }  // namespace
+
+HealthFinding missing(std::string text) { return {Health::sick, std::move(text), Remedy::reboot, "missing"}; }
 
 void latch(CardHealth& card, HealthFinding error, const Moment& now) {
   error.since = now.check;
@@ -147,6 +165,8 @@ void latch(CardHealth& card, HealthFinding error, const Moment& now) {
     card.findings.push_back(std::move(error));
   } else if (error.remedy > latched->remedy) {
     *latched = std::move(error);
+  } else if (!error.ends_with_recovery) {
+    latched->ends_with_recovery = false;
   }
 }
 
@@ -160,23 +180,23 @@ std::vector<model::KernelLine> take_survey(model::NodeHealth& node, const model:
   }
   node.boot = survey.boot;
 
-  for (const model::BusCard& card : survey.cards) node.card_at(device_at(card.address, "PCI device " + card.model));
+  for (const model::BusCard& card : survey.cards) {
+    if (card.role <= model::Role::display) node.card_at(device_at(card.address, "PCI device " + card.model));
+  }
   std::vector<model::KernelLine> others;
   for (const model::KernelLine& line : survey.log) {
     if (line.record < node.next_record || seen.contains({line.seconds, line.text})) continue;
     if (auto error = error_in(line)) {
       // If the log is read for the first time, only the driver knows whether the card has been reset since this line.
-      error->finding.ends_with_recovery = !node.next_record && error->finding.remedy != Remedy::replace;
+      error->finding.ends_with_recovery = !node.next_record && error->finding.remedy == Remedy::reset;
       latch(node.card_at(device_at(error->address, "PCI device")), error->finding, now);
     } else {
       others.push_back(line);
     }
   }
   if (survey.next_record) node.next_record = survey.next_record;
-  for (const model::BusCard& card : survey.cards) {
-    if (card.is_passed_on)
-      std::erase_if(node.cards, [&](const CardHealth& one) { return one.device.pci_address == card.address; });
-  }
+  follow_bus(node, survey.cards, now);
+
   return others;
 }
 
@@ -189,6 +209,11 @@ std::vector<HealthFinding> take_state(CardHealth& card, const CardState& state, 
     } else if (finding) {
       notes.push_back(*finding);
     }
+  }
+  for (const HealthFinding& finding : card.findings) {
+    if (finding.ends_with_recovery && state.recovery == 0U)
+      notes.push_back(
+          {Health::healthy, "over, since the driver asks for no reset: " + model::first_line(finding.text)});
   }
   if (state.recovery) follow_recovery(card, *state.recovery, now);
   hold_standing_errors(card, state, now);
@@ -208,7 +233,8 @@ std::vector<HealthFinding> take_state(CardHealth& card, const CardState& state, 
   return notes;
 }
 
-void take_device(CardHealth& card, const model::DeviceInfo& device, const std::vector<HealthFinding>& earlier) {
+void take_device(CardHealth& card, const model::DeviceInfo& device, const std::vector<HealthFinding>& earlier,
+                 const Moment& now) {
   const CardState state = card.state.value_or(CardState());
   // Each layout of MIG instances has UUIDs of its own.
   if (likeness(card.device, device) == model::Likeness::replaced && state.reserved.empty()) {
@@ -218,7 +244,10 @@ void take_device(CardHealth& card, const model::DeviceInfo& device, const std::v
       };
       return std::ranges::any_of(earlier, is_it) || state.counts.contains(finding.error);
     });
+    if (state.recovery) follow_recovery(card, *state.recovery, now);
+    hold_standing_errors(card, state, now);
   }
+  hold(card, false, missing(), now);
   card.device = device;
 }
 

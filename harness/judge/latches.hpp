@@ -17,6 +17,9 @@ struct Moment {
   double uptime = 0;
 };
 
+/// The error of a card that is missing. It outlasts a restart, and ends when a driver offers the card.
+model::HealthFinding missing(std::string text = "the card has vanished\nif it was taken out, name it with --clear");
+
 /// Takes note of a restart, adds the cards of the bus, and latches the errors in the part of the log that is new.
 /// Returns the other lines of that part.
 std::vector<model::KernelLine> take_survey(model::NodeHealth& node, const model::Survey& survey, const Moment& now);
@@ -29,9 +32,9 @@ std::vector<model::HealthFinding> take_state(model::CardHealth& card, const mode
 /// Stores what a driver says that the card is. If it has taken the place of another, it sheds that one's errors:
 /// those that were latched `earlier` than this check, and those that rest on that one's counts.
 void take_device(model::CardHealth& card, const model::DeviceInfo& device,
-                 const std::vector<model::HealthFinding>& earlier);
+                 const std::vector<model::HealthFinding>& earlier, const Moment& now);
 
-/// An error that is latched already stays as it is, unless it now calls for more.
+/// An error that is latched already keeps its text, unless it now calls for more. It may have come again after a reset.
 void latch(model::CardHealth& card, model::HealthFinding error, const Moment& now);
 
 }  // namespace clgate::judge

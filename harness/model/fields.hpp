@@ -138,8 +138,7 @@ void fields(auto& a, BusCard& card) {
   a.required("address", card.address);
   a.required("model", card.model);
   a.optional("driver", card.driver);
-  a.optional("display", card.is_display);
-  a.optional("passed_on", card.is_passed_on);
+  a.optional("role", card.role);
 }
 
 void fields(auto& a, Survey& survey) {

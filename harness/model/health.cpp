@@ -22,6 +22,7 @@ void fields(auto& a, CardHealth& card) {
   a.optional("gb_per_s", card.rates, Bounds::rate);
   a.optional("link_under_load", card.link);
   a.optional("counted_at", card.counted_at);
+  a.optional("role", card.role);
 }
 
 void fields(auto& a, NodeHealth& node) {
@@ -99,9 +100,14 @@ Health NodeHealth::health() const {
   return health == Health::busy ? Health::healthy : health;
 }
 
-CardHealth& NodeHealth::card_at(const DeviceInfo& device) {
+const CardHealth* NodeHealth::find(const DeviceInfo& device) const {
   const auto found = std::ranges::find_if(cards, [&](const CardHealth& card) { return card.is_in_place_of(device); });
-  return found == cards.end() ? cards.emplace_back(CardHealth{device}) : *found;
+  return found == cards.end() ? nullptr : &*found;
+}
+
+CardHealth& NodeHealth::card_at(const DeviceInfo& device) {
+  const CardHealth* found = find(device);
+  return found == nullptr ? cards.emplace_back(CardHealth{device}) : cards[found - cards.data()];
 }
 
 std::string to_text(const NodeHealth& node) { return to_json(node) + '\n'; }

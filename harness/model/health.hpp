@@ -61,13 +61,18 @@ struct KernelLine {
   bool operator==(const KernelLine&) const = default;
 };
 
-/// A graphics or compute card, as the PCI bus shows it with no help from a driver.
+/// What a function on the bus is there for. A `display` may compute too. A `part` belongs to the processor, the
+/// server's management or another card. `fabric` is a switch between cards, and `passed_on` is given to a virtual
+/// machine.
+enum class Role { compute, display, part, fabric, passed_on };
+constexpr auto names_of(Role) { return std::array{"compute", "display", "part", "fabric", "passed on"}; }
+
+/// A function of one of the vendors of cards, as the PCI bus shows it with no help from a driver.
 struct BusCard {
   std::string address;
-  std::string model;          ///< its vendor and device, such as "10de:2330"
-  std::string driver;         ///< of the kernel; empty if none has taken it
-  bool is_display = false;    ///< it can drive a screen, and may be there for that alone
-  bool is_passed_on = false;  ///< to a virtual machine
+  std::string model;   ///< its vendor and device, such as "10de:2330"
+  std::string driver;  ///< of the kernel; empty if none has taken it
+  Role role = Role::compute;
 
   bool operator==(const BusCard&) const = default;
 };
@@ -75,7 +80,7 @@ struct BusCard {
 /// What the kernel says of a node. No hung driver can keep it from being read.
 struct Survey {
   std::string boot;          ///< differs after each restart
-  bool is_confined = false;  ///< to a container, which may have been given only some of the cards
+  bool is_confined = false;  ///< to a container that was not given all cards
   std::vector<BusCard> cards;
   std::vector<KernelLine> log;               ///< all warnings, and all lines of the cards' drivers
   std::optional<std::uint64_t> next_record;  ///< absent if the log cannot be read
@@ -87,9 +92,9 @@ struct Survey {
 std::vector<KernelLine> warnings_about(const std::string& pci_address, const std::vector<KernelLine>& log);
 
 /// What NVML's errors say of a card.
-enum class DriverFault { none, no_answer, lost, underpowered, no_interrupts, needs_reset };
+enum class DriverFault { none, not_found, no_answer, lost, underpowered, no_interrupts, needs_reset };
 constexpr auto names_of(DriverFault) {
-  return std::array{"none", "no answer", "lost", "underpowered", "no interrupts", "needs reset"};
+  return std::array{"none", "not found", "no answer", "lost", "underpowered", "no interrupts", "needs reset"};
 }
 
 /// What could not be read is absent.
@@ -150,7 +155,10 @@ struct CardHealth {
   std::optional<Link> link;             ///< under load
   double counted_at = 0;                ///< when `state` was read, in seconds since 1970
 
+  std::optional<Role> role;  ///< when it was last seen on the bus
+
   Health health() const { return worst_of(findings).health; }
+  bool has_error() const { return std::ranges::any_of(findings, &HealthFinding::is_latched); }
   /// Unless it has this finding already.
   void add(HealthFinding finding);
 
@@ -176,6 +184,9 @@ struct NodeHealth {
 
   /// A busy card counts as healthy.
   Health health() const;
+
+  /// Null if there is no card in the place of this device.
+  const CardHealth* find(const DeviceInfo& device) const;
 
   /// The card in the place of this device, which is added if there is none.
   CardHealth& card_at(const DeviceInfo& device);

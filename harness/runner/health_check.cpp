@@ -34,12 +34,6 @@ constexpr double kSecondsForCards = 2;
 
 constexpr std::size_t kLogLinesNoted = 5;
 
-std::vector<HealthFinding> findings_in(const NodeHealth& state, const NodeCard& card) {
-  const auto is_it = [&](const CardHealth& one) { return one.is_in_place_of(card.device); };
-  const auto found = std::ranges::find_if(state.cards, is_it);
-  return found == state.cards.end() ? std::vector<HealthFinding>() : found->findings;
-}
-
 class NodeCheck {
  public:
   NodeCheck(Workers& workers, const HealthRequest& request)
@@ -52,10 +46,7 @@ class NodeCheck {
     try {
       // What needs no driver is stored first, so that a hung one hides nothing.
       survey();
-      const std::vector<std::string>& selectors = options_.selection.devices;
-      inspect([&](const NodeCard& card) {
-        return selectors.empty() || cards_.is_named(card, selectors) || is_to_be_cleared(card);
-      });
+      inspect([&](const NodeCard& card) { return cards_.may_be_meant(card) || is_to_be_cleared(card); });
       discover_devices();
       transfer();
     } catch (const Error& error) {
@@ -73,13 +64,18 @@ class NodeCheck {
 
   bool is_meant(const NodeCard& card) const { return cards_.is_meant(card); }
   bool is_to_be_cleared(const NodeCard& card) const {
-    return !card.is_cleared && cards_.is_named(card, request_.to_clear);
+    return !card.is_cleared && store_.is_shared() && cards_.is_named(card, request_.to_clear);
+  }
+
+  void update(const std::function<void(NodeHealth&)>& change) {
+    store_.update(change);
+    cards_.take_errors(store_.state());
   }
 
   void survey() {
     std::optional<model::Survey> survey;
     std::vector<model::KernelLine> new_lines;
-    store_.update([&](NodeHealth& state) {
+    update([&](NodeHealth& state) {
       if (survey_.boot.empty()) before_ = state;
       survey = survey_node(workers_, options_.execution);
       if (!survey) return;
@@ -104,7 +100,7 @@ class NodeCheck {
       if (is_wanted(card)) devices.push_back(card.device);
     }
     if (devices.empty()) return;
-    store_.update([&](NodeHealth& state) {
+    update([&](NodeHealth& state) {
       const std::vector<Inspection> inspections = inspect_cards(workers_, options_.execution, devices);
       for (std::size_t index = 0; index < devices.size(); ++index)
         take(cards_.at(devices[index]), state.card_at(devices[index]), inspections[index]);
@@ -127,7 +123,7 @@ class NodeCheck {
       state.log = warnings_about(card.device.pci_address, survey_.log);
     card.readings_with_sign = state.is_in_use() || state.is_slowed_by_hardware ? card.readings_with_sign + 1 : 0;
     for (const HealthFinding& note : judge::take_state(stored, state, now(), was_slowed)) card.add(note);
-    if (!is_to_be_cleared(card)) return;
+    if (!is_to_be_cleared(card) || !inspection.end.was_done) return;
     card.is_cleared = true;
     for (const HealthFinding& finding : std::exchange(stored.findings, {})) {
       if (finding.health == Health::sick) card.add({Health::healthy, "cleared: " + model::first_line(finding.text)});
@@ -150,19 +146,16 @@ class NodeCheck {
     is_time_up_ = discovery.is_cut_short;
     if (is_time_up_) throw Error("the driver did not list its devices in time");
     cards_.take_discovery(std::move(discovery));
-    store_.update([&](NodeHealth& state) {
+    update([&](NodeHealth& state) {
       for (const NodeCard& card : cards_) {
-        if (!card.offers.empty() && is_meant(card))
-          judge::take_device(state.card_at(card.device), card.device, findings_in(before_, card));
+        if (card.offers.empty() || !is_meant(card)) continue;
+        judge::take_device(state.card_at(card.device), card.device, before_.card_at(card.device).findings, now());
       }
     });
     node_.findings = cards_.judge_presence();
   }
 
-  bool is_sound(const NodeCard& card) const {
-    const auto is_latched = [](const HealthFinding& finding) { return finding.is_latched(); };
-    return card.health() == Health::healthy && std::ranges::none_of(findings_in(store_.state(), card), is_latched);
-  }
+  static bool is_sound(const NodeCard& card) { return card.health() == Health::healthy && !card.has_stored_error; }
 
   /// Waits a little for another health check, whose transfers would pass for a job.
   void lock_cards() {
@@ -171,11 +164,11 @@ class NodeCheck {
     for (NodeCard& card : cards_) {
       if (card.offers.empty() || !is_meant(card) || !is_sound(card)) continue;
       const os::Path file = DeviceLocks::file_of(card.device);
-      const auto on_wait = [&] { card.was_locked_by_another = true; };
+      bool has_waited = false;
+      const auto on_wait = [&] { has_waited = true; };
       if (!locks_.try_emplace(file, file, on_wait, patience - waiting.seconds()).first->second.is_held()) {
-        card.was_locked_by_another = true;
         card.add({Health::busy, "in use by " + os::holder_of_lock(file)});
-      } else if (card.was_locked_by_another) {
+      } else if (has_waited) {
         // What was read before the wait is out of date, and the other's context takes a moment to go.
         card.readings_with_sign = 1;
         since_reading_ = {};
@@ -219,14 +212,15 @@ class NodeCheck {
       card.add({Health::healthy, "throttled: " + reasons});
     if (!card.is_in_use() || card.health() == Health::busy) return;
     card.add({Health::busy, "in use by " + card.state->users.value_or("")});
-    card.is_judged = !card.was_locked_by_another && !is_time_up_;
   }
 
-  /// A card keeps what the last check found against it, if this one could not judge that afresh.
+  /// A card keeps what its last transfers found, and stays missing, until that has been judged afresh.
   void store(NodeCard& card, CardHealth& stored) const {
     std::erase_if(stored.findings, [&](const HealthFinding& finding) {
-      return !finding.is_latched() &&
-             (finding.health != Health::sick || card.is_judged || card.health() == Health::sick);
+      const bool is_afresh = !finding.is_latched() || finding.error == judge::missing().error;
+      const auto repeats_it = [&](const HealthFinding& other) { return other.text == finding.text; };
+      return is_afresh &&
+             (finding.health != Health::sick || (card.is_judged && std::ranges::none_of(card.findings, repeats_it)));
     });
     for (const HealthFinding& finding : card.findings) {
       const auto says_it = [&](const HealthFinding& other) { return other.text == finding.text; };
@@ -247,12 +241,13 @@ class NodeCheck {
       if (std::ranges::none_of(
               cards_, [&](const NodeCard& card) { return card.is_cleared && cards_.is_named(card, {selector}); }))
         node_.findings.push_back(
-            {Health::cannot_tell, fmt::format("--clear {} matches no card", model::shell_word(selector))});
+            {Health::cannot_tell, fmt::format("--clear {} matches no card whose state could be read and stored",
+                                              model::shell_word(selector))});
     }
     for (NodeCard& card : cards_) {
       if (is_meant(card)) add_last_findings(card);
     }
-    store_.update([&](NodeHealth& state) {
+    update([&](NodeHealth& state) {
       if (state.boot.empty()) return;  // it was never surveyed
       for (NodeCard& card : cards_) {
         if (card.is_forgotten)
@@ -266,8 +261,7 @@ class NodeCheck {
     std::ranges::sort(node_.cards, {}, [](const CardHealth& card) { return card.device.selector; });
     std::ranges::copy(store_.findings(), std::back_inserter(node_.findings));
     if (!request_.to_clear.empty() && !store_.is_shared())
-      node_.findings.push_back(
-          {Health::cannot_tell, "nothing was cleared, since the state could not be stored", Remedy::wait});
+      node_.findings.push_back({Health::cannot_tell, "--clear was not stored", Remedy::wait});
     node_.seconds = model::round_to_digits(stopwatch_.seconds(), 3);
   }
 

@@ -24,6 +24,7 @@ void HealthStore::load(const os::Path& file, bool may_replace) {
     if (!may_replace) throw;
     const os::Path kept = os::Path(file) += ".damaged";
     rename(file, kept);
+    state_.next_record = 0;  // so that the errors which the log still has are latched again
     findings_.push_back(
         {Health::healthy, fmt::format("{}\nit is now {}, and counting begins anew", error.what(), kept.string())});
   }

@@ -176,7 +176,8 @@ bool HealthTransfers::conclude(model::CardHealth& card, bool is_node_in_use) con
         finding = {Health::cannot_tell, finding.text};
       }
     }
-    is_complete = is_complete && trial.was_run && worst_of(findings).health != Health::cannot_tell;
+    is_complete = is_complete && trial.was_run && !state.is_in_use() && worst_of(findings).health != Health::busy &&
+                  worst_of(findings).health != Health::cannot_tell;
 
     const judge::Reference& reference = trial.judge.reference();
     const std::string unusable = judge::why_unusable(reference, {health_checks()[0].id, health_checks()[1].id});

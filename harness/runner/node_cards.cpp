@@ -9,6 +9,7 @@ namespace clgate::runner {
 
 using model::DeviceInfo;
 using model::Health;
+using model::Role;
 
 NodeCard& NodeCards::at(const DeviceInfo& device) {
   const auto found = std::ranges::find_if(cards_, [&](const NodeCard& card) { return card.is_in_place_of(device); });
@@ -21,8 +22,14 @@ void NodeCards::take_survey(const model::Survey& survey, const model::NodeHealth
   is_confined_ = survey.is_confined;
   for (const model::CardHealth& known : stored.cards) {
     const auto found = std::ranges::find(survey.cards, known.device.pci_address, &model::BusCard::address);
-    at(known.device).on_bus = found == survey.cards.end() ? std::nullopt : std::optional(*found);
+    NodeCard& card = at(known.device);
+    card.role = known.role;
+    card.on_bus = found == survey.cards.end() ? std::nullopt : std::optional(*found);
   }
+}
+
+void NodeCards::take_errors(const model::NodeHealth& stored) {
+  for (const model::CardHealth& known : stored.cards) at(known.device).has_stored_error = known.has_error();
 }
 
 void NodeCards::take_discovery(Discovery discovery) {
@@ -52,25 +59,33 @@ bool NodeCards::has_offered_twin(const NodeCard& card) const {
   });
 }
 
-bool NodeCards::is_meant(const NodeCard& card) const {
+bool NodeCards::may_be_meant(const NodeCard& card) const {
   const std::vector<std::string>& selectors = options_.selection.devices;
-  if (card.is_forgotten || (!selectors.empty() && !is_named(card, selectors))) return false;
+  return !card.is_forgotten && card.role != Role::passed_on && (selectors.empty() || is_named(card, selectors));
+}
+
+bool NodeCards::is_meant(const NodeCard& card) const {
+  if (!may_be_meant(card)) return false;
   const auto is_meant_card = [&](const NodeCard& other) { return !other.is_cpu() && is_meant(other); };
-  if (card.is_cpu() && selectors.empty() && std::ranges::any_of(cards_, is_meant_card)) return false;
+  if (card.is_cpu() && options_.selection.devices.empty() && std::ranges::any_of(cards_, is_meant_card)) return false;
   if (!card.offers.empty()) return true;
 
-  const bool is_ours = card.was_ever_offered() || !is_confined_;
-  if (!(card.state ? card.state->is_permitted.value_or(is_ours) : is_ours)) return false;
+  // In a container, NVML does not find a card that was given to another.
+  const model::CardState state = card.state.value_or(model::CardState());
+  const bool is_withheld = !card.was_ever_offered() || (card.on_bus && state.fault == model::DriverFault::not_found);
+  if (!state.is_permitted.value_or(!is_confined_ || !is_withheld)) return false;
+  const Role role = card.role.value_or(Role::compute);
+  if (role == Role::part && !card.was_ever_offered()) return false;
   if (has_offered_twin(card)) return true;
   if (!options_.selection.icd.empty()) return card.was_ever_offered() && discovery_.devices.empty();
+  if (card.was_ever_offered() || card.has_stored_error) return true;
   // Beside cards that compute, one that has never done so may be there for a screen.
   const auto computes = [](const NodeCard& other) { return !other.is_cpu() && other.was_ever_offered(); };
-  return card.was_ever_offered() || !card.on_bus || !card.on_bus->is_display || std::ranges::none_of(cards_, computes);
+  return role == Role::compute || (role == Role::display && std::ranges::none_of(cards_, computes));
 }
 
 std::vector<model::HealthFinding> NodeCards::judge_presence() {
-  // A device with no address may be any card of the bus.
-  const bool is_any_placeless = std::ranges::any_of(cards_, [](const NodeCard& card) {
+  auto placeless = std::ranges::count_if(cards_, [](const NodeCard& card) {
     return !card.offers.empty() && !card.is_cpu() && card.device.pci_address.empty();
   });
   for (NodeCard& card : cards_) {
@@ -86,12 +101,14 @@ std::vector<model::HealthFinding> NodeCards::judge_presence() {
   for (NodeCard& card : cards_) {
     if (!is_meant(card)) continue;
     std::ranges::copy(card.offers, std::back_inserter(present));
-    if (!card.offers.empty() || (is_any_placeless && card.on_bus)) continue;
+    if (!card.offers.empty() || card.role == Role::fabric) continue;
+    // A device with no address may be any card of the bus that has a driver.
+    if (card.on_bus && !card.on_bus->driver.empty() && !card.was_ever_offered() && placeless-- > 0) continue;
     const model::HealthFinding absence =
         judge::judge_absence({card.on_bus, card.state.value_or(model::CardState()),
                               card.was_ever_offered() || has_offered_twin(card), discovery_.obstacle});
     card.add(absence);
-    card.is_judged = absence.health != Health::cannot_tell;
+    card.is_judged = discovery_.obstacle.empty();
     if (absence.health != Health::busy) continue;
     present.push_back(card.device);
     known.devices.push_back(card.device);

@@ -16,10 +16,10 @@ namespace clgate::runner {
 struct NodeCard : model::CardHealth {
   std::vector<model::DeviceInfo> offers;  ///< its OpenCL devices
   std::optional<model::BusCard> on_bus;
-  bool was_locked_by_another = false;
+  bool has_stored_error = false;
   int readings_with_sign = 0;  ///< the latest in a row that showed it in use or slowed
   bool is_cleared = false;
-  bool is_judged = false;     ///< in all that is judged afresh
+  bool is_judged = false;     ///< it was looked for in vain, or was tested to the end
   bool is_forgotten = false;  ///< it has moved, or was missing and has been cleared
 
   bool is_in_use() const { return state && state->is_in_use(); }
@@ -31,10 +31,14 @@ class NodeCards {
   explicit NodeCards(const model::Options& options) : options_(options) {}
 
   void take_survey(const model::Survey& survey, const model::NodeHealth& stored);
+  void take_errors(const model::NodeHealth& stored);
   void take_discovery(Discovery discovery);
 
   /// Gives a finding to each card that no driver offers, and returns those that belong to no card.
   std::vector<model::HealthFinding> judge_presence();
+
+  /// Whether its state is worth reading before any driver has been asked.
+  bool may_be_meant(const NodeCard& card) const;
 
   /// Whether the node's health rests on the card.
   bool is_meant(const NodeCard& card) const;

@@ -1,15 +1,25 @@
 #include "host/card_state.hpp"
 
+#include <sys/prctl.h>
+
 #include "host/fake_machine.hpp"
 
 namespace clgate::host {
 namespace {
 
-using CardStates = FakeMachine;
 using Counts = std::map<std::string, std::uint64_t>;
 
-TEST_F(CardStates, ComeFromNvmlAndFromBothEndsOfTheLink) {
-  const os::Path port = "sys/devices/pci0000:16/0000:16:02.0";
+class CardStates : public FakeMachine {
+ protected:
+  static model::CardState card_state(const Card& card) {
+    return with_state_in_nvml(state_in_sysfs(card.address, card.root), card.nvml);
+  }
+};
+
+TEST_F(CardStates, ComeFromNvmlAndFromEachHopToTheHost) {
+  const os::Path root_port = "sys/devices/pci0000:14/0000:14:01.0";
+  const os::Path port = root_port / "0000:15:00.0/0000:16:02.0";
+  put(root_port / "aer_dev_fatal", "TOTAL_ERR_FATAL 1");
   put(port / "aer_dev_correctable", "RxErr 1\nBadTLP 2\nTOTAL_ERR_COR 3");
   put(port / kGpu / "aer_dev_correctable", "RxErr 4\nTOTAL_ERR_COR 4");
   put(port / kGpu / "aer_dev_fatal", "TOTAL_ERR_FATAL 0");
@@ -21,7 +31,9 @@ TEST_F(CardStates, ComeFromNvmlAndFromBothEndsOfTheLink) {
 
   const model::CardState state = card_state(gpu(&card));
 
-  EXPECT_EQ(state.counts, (Counts{{"ecc_uncorrected", 2}, {"aer_correctable", 7}, {"aer_fatal", 0}}));
+  EXPECT_EQ(
+      state.counts,
+      (Counts{{"ecc_uncorrected", 2}, {"aer_correctable", 7}, {"aer_fatal", 0}, {"aer_fatal in 0000:14:01.0", 1}}));
   EXPECT_EQ(state.throttling, "power cap");
   EXPECT_FALSE(state.is_slowed_by_hardware);
   EXPECT_THAT(unread_in(state),
@@ -32,9 +44,16 @@ TEST_F(CardStates, ComeFromNvmlAndFromBothEndsOfTheLink) {
 
 TEST_F(CardStates, ComeFromAmdgpusFiles) {
   put_pci("ras/umc_err_count", "ue: 1\nce: 25");
+  put_pci("ras/aca_xgmi_wafl", "ue: 2\nce: 0\nde: 3");
+  put_pci("ras/gfx_err_count", "Query currently inaccessible");
   put_pci("pcie_replay_count", "6");
   put_pci("mem_info_vram_used", "10000000");
-  EXPECT_EQ(card_state(gpu()).counts, (Counts{{"ecc_uncorrected", 1}, {"ecc_corrected", 25}, {"pcie_replays", 6}}));
+  EXPECT_EQ(card_state(gpu()).counts, (Counts{{"ecc_uncorrected", 1},
+                                              {"ecc_corrected", 25},
+                                              {"pcie_replays", 6},
+                                              {"ecc_uncorrected in xgmi_wafl", 2},
+                                              {"ecc_corrected in xgmi_wafl", 0},
+                                              {"ecc_deferred in xgmi_wafl", 3}}));
   EXPECT_EQ(card_state(gpu()).users, "");
   put_pci("gpu_busy_percent", "3");
   EXPECT_NE(card_state(gpu()).users.value_or(""), "");
@@ -42,7 +61,7 @@ TEST_F(CardStates, ComeFromAmdgpusFiles) {
 
 TEST_F(CardStates, ShowAUserEvenIfAContainerHidesItsProcess) {
   FakeCard card;
-  card.bytes_of_users = 0;
+  card.bytes_of_users = 87 << 20;
   EXPECT_EQ(card_state(gpu(&card)).users, "");
   card.bytes_of_users = 500 << 20;
   EXPECT_EQ(card_state(gpu(&card)).users, "a process that holds 500 MiB");
@@ -50,15 +69,47 @@ TEST_F(CardStates, ShowAUserEvenIfAContainerHidesItsProcess) {
   EXPECT_EQ(card_state(gpu(&card)).users, "1 process");
 }
 
-TEST_F(CardStates, HaveTheWarningsAndXidsOfThisCardAlone) {
-  put("dev/kmsg",
-      "6,1,1000000,-;pci 0000:17:00.0: enabling device\n"
-      " DEVICE=+pci:0000:17:00.0\n"
-      "4,2,2000000,-;NVRM: Xid (PCI:0000:18:00): 79, GPU has fallen off the bus.\n"
-      "6,3,3500000,-;NVRM: Xid (PCI:0000:17:00): 48, pid=1\n"
-      "3,4,4000000,-;nvidia 0000:17:00.0: PCIe Bus Error");
-  EXPECT_EQ(card_state(gpu()).log, (std::vector<model::KernelLine>{{3.5, "NVRM: Xid (PCI:0000:17:00): 48, pid=1"},
-                                                                   {4, "nvidia 0000:17:00.0: PCIe Bus Error"}}));
+TEST_F(CardStates, TellAFaultFromALackOfNvmlOrOfPermission) {
+  const auto after = [](std::set<int> statuses) { return with_state_in_nvml({}, {.statuses = std::move(statuses)}); };
+  EXPECT_EQ(after({}).fault, std::nullopt);
+  EXPECT_EQ(after({15}).fault, model::DriverFault::lost);
+  EXPECT_EQ(after({8}).fault, model::DriverFault::underpowered);
+  EXPECT_EQ(after({999}).fault, model::DriverFault::no_answer);
+  EXPECT_EQ(after({4}).is_permitted, false);
+  EXPECT_EQ(after({6}).is_permitted, std::nullopt);
+  EXPECT_EQ(after({15}).is_permitted, true);
+}
+
+TEST_F(CardStates, SayWhetherAContainerWasGivenTheCard) {
+  put_pci("drm/renderD129/dev", "226:129");
+  put("proc/self/mounts", "tmpfs /dev tmpfs rw 0 0");
+  EXPECT_EQ(card_state(gpu()).is_permitted, false);
+  put("dev/dri/renderD129", "");
+  EXPECT_EQ(card_state(gpu()).is_permitted, true);
+}
+
+TEST_F(CardStates, HaveTheRecoveryActionAndWhatKeepsOpenClOut) {
+  FakeCard card;
+  EXPECT_EQ(card_state(gpu(&card)).recovery, std::nullopt);
+  card.recovery = 4;
+  EXPECT_EQ(card_state(gpu(&card)).recovery, 4U);
+  card.compute_mode = 3;
+  EXPECT_EQ(card_state(gpu(&card)).reserved, "");
+  card.users = {{7}};
+  EXPECT_EQ(card_state(gpu(&card)).reserved, "its compute mode allows one process");
+  card.compute_mode = 2;
+  EXPECT_EQ(card_state(gpu(&card)).reserved, "its compute mode forbids contexts");
+}
+
+TEST_F(CardStates, CountTheClientsOfMpsAndNotItsServer) {
+  std::array<char, 16> own_name{};
+  ::prctl(PR_GET_NAME, own_name.data());
+  ::prctl(PR_SET_NAME, "nvidia-cuda-mps-server");
+  FakeCard card{.users = {{static_cast<unsigned>(::getpid())}}, .bytes_of_users = 30 << 20};
+  EXPECT_EQ(card_state(gpu(&card)).users, "");
+  card.mps_clients = 2;
+  EXPECT_EQ(card_state(gpu(&card)).users, "2 processes");
+  ::prctl(PR_SET_NAME, own_name.data());
 }
 
 }  // namespace

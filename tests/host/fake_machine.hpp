@@ -33,6 +33,9 @@ struct FakeCard {
   std::vector<Process> users;
   std::optional<std::uint64_t> bytes_of_users;
   std::optional<std::uint64_t> uncorrected_errors;
+  std::optional<unsigned> recovery;
+  unsigned compute_mode = 0;
+  unsigned mps_clients = 0;
 };
 
 /// NVML's functions, with its prototypes.
@@ -64,6 +67,13 @@ inline void* find_in_fake_nvml(const char* name) {
       {"nvmlDeviceGetTotalEccErrors", address([](It it, int type, int, Wide* out) {
          return type == 1 && it->uncorrected_errors ? kGive(out, *it->uncorrected_errors) : kNotSupported;
        })},
+      {"nvmlDeviceGetComputeMode", address([](It it, unsigned* out) { return kGive(out, it->compute_mode); })},
+      {"nvmlDeviceGetFieldValues", address([](It it, int, unsigned* words) {
+         words[7] = words[0] == 230 && it->recovery ? 0 : kNotSupported;
+         return kGive(words + 8, it->recovery.value_or(0));
+       })},
+      {"nvmlDeviceGetMPSComputeRunningProcesses_v3",
+       address([](It it, unsigned* count, FakeCard::Process*) { return kGive(count, it->mps_clients); })},
       {"nvmlDeviceGetComputeRunningProcesses_v3", address([](It it, unsigned* count, FakeCard::Process* out) {
          std::ranges::copy(it->users, out);
          return kGive(count, static_cast<unsigned>(it->users.size()));

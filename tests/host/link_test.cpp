@@ -149,11 +149,21 @@ TEST_F(Links, MissingDeviceSaysSo) {
   EXPECT_EQ(best_link(Card("")).reason, "the driver gives no PCI address");
 }
 
-TEST_F(Links, AddressIsCompletedOnlyWhenUnique) {
+TEST_F(Links, ANarrowSlotLimitsWhatNvmlCallsTheBest) {
+  card.best = model::Link{5, 16};
+  plug({{kIntel, kGen5, 8}, {kNvidia, kGen5, 16, kGen5, 8}});
+  EXPECT_EQ(best(&card), "Gen5 x8 from NVML");
+}
+
+TEST_F(Links, AddressesThatDifferInTheirDomainComeInTheOrderOfKfd) {
+  using testing::ElementsAre;
   for (const char* address : {"0000:02:00.0", "0001:02:00.0", "0003:c1:00.0"}) put_pci("vendor", kAmd, address);
-  EXPECT_EQ(complete_pci_address(-63, 0, 0, root()), "0003:c1:00.0");
-  EXPECT_EQ(complete_pci_address(2, 0, 0, root()), "");
-  EXPECT_EQ(complete_pci_address(3, 0, 0, root()), "");
+  put_pci("vendor", kIntel, "0002:02:00.0");
+  put("sys/class/kfd/kfd/topology/nodes/10/properties", "location_id 512\ndomain 0");
+  put("sys/class/kfd/kfd/topology/nodes/9/properties", "location_id 512\ndomain 1");
+  EXPECT_THAT(addresses_in_any_domain(-63, 0, 0, root()), ElementsAre("0003:c1:00.0"));
+  EXPECT_THAT(addresses_in_any_domain(2, 0, 0, root()), ElementsAre("0001:02:00.0", "0000:02:00.0"));
+  EXPECT_THAT(addresses_in_any_domain(3, 0, 0, root()), testing::IsEmpty());
 }
 
 }  // namespace
