@@ -51,7 +51,8 @@ class History : FakeNode {
     const int signs = truth.is_counted ? below(3) : 0;
     if (signs != 1) xid(gpu, below(2) == 0 ? "48, pid=1" : "95, pid=1");
     if (signs != 0) ++gpu.state.counts["ecc_uncorrected"];
-    if (gpu.state.recovery) gpu.state.recovery = 1;
+    // A driver that has a recovery action does not set it for every error.
+    if (gpu.state.recovery && (!truth.is_counted || below(3) > 0)) gpu.state.recovery = 1;
     truth.needs_reset = true;
     truth.is_shown = false;
     ++truth.changes;
@@ -83,7 +84,7 @@ class History : FakeNode {
   /// An operator who clears a card that needs a reset is believed, unless its driver knows better.
   void clear(std::size_t index) {
     Truth& truth = truths_[index];
-    if (truth.needs_reset && !gpus[index].state.recovery) return;
+    if (truth.needs_reset && gpus[index].state.recovery != 1U) return;
     check({.to_clear = {gpus[index].address}});
     truth.owes_clear = false;
   }
@@ -133,7 +134,7 @@ class History : FakeNode {
       // A check that overlaps another may be unable to store what it has seen.
       if (is_overlapping_) continue;
       truth.is_counted = true;
-      truth.is_shown = truth.needs_reset && gpus[index].state.recovery;
+      truth.is_shown = truth.needs_reset && gpus[index].state.recovery == 1U;
     }
   }
 
