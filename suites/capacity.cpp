@@ -2,6 +2,7 @@
 
 #include "device/errors.hpp"
 #include "memory/suite.hpp"
+
 #include "os/system.hpp"
 
 namespace clgate::suites {
@@ -10,16 +11,11 @@ namespace {
 constexpr std::array kBoundaries{2_GiB, 4_GiB};
 
 /// Only the pages that a check writes are ever touched.
-Buffer buffer_reaching_past(std::size_t boundary) {
+Buffer buffer_reaching_past(std::size_t boundary, bool is_mapped) {
   const std::size_t size = boundary + 1_MiB;
-  require_memory(size, size, job().device.unified_memory ? 0 : size);  // a map may shadow all of it
+  require_spare_memory(size);
+  if (is_mapped && !job().device.unified_memory) require_memory(size, size, size);  // a map may shadow all of it
   return {Placement::device, size, kUnused};
-}
-
-std::vector<RangeUse> far_uses() {
-  std::vector<RangeUse> uses = RangeUse::all();
-  std::erase_if(uses, [](const RangeUse& use) { return row_of(use.command).rectangular; });
-  return uses;
 }
 
 /// What a kernel finds in the range, brought to the host without naming a large offset in any other command.
@@ -41,14 +37,19 @@ Assertion reaches(const RangeUse& use, const Buffer& buffer, Range range) {
   use.enqueue(buffer, range, small, host.bytes(), {.blocking = CL_TRUE});
 
   if (use.writes) return holds(gathered(buffer, range), host.bytes());
-  return use.command == Command::copy ? holds(read_back(small), old, range.offset)
-                                      : holds(host.bytes(), old, range.offset);
+  return row_of(use.command).action == Action::copy ? holds(read_back(small), old, range.offset)
+                                                    : holds(host.bytes(), old, range.offset);
 }
 
 CLGATE_CONTRACT(Capacity, FarOffsets, "Commands reach the right bytes across and beyond 2 GiB and 4 GiB",
-                combine(far_uses(), kBoundaries).all_in(Profile::deep), .rule = rules::kTransfers) {
+                combine(RangeUse::all(), kBoundaries).profiles([](const RangeUse& use, std::size_t boundary) {
+                  return boundary == 4_GiB && use.command != Command::map && !row_of(use.command).rectangular
+                             ? Profile::standard
+                             : Profile::deep;
+                }),
+                .rule = rules::kTransfers, .runs_alone = true) {
   const auto [use, boundary] = GetParam();
-  const Buffer buffer = buffer_reaching_past(boundary);
+  const Buffer buffer = buffer_reaching_past(boundary, use.command == Command::map);
   const Range start{0, 256_KiB};  // where an offset that wraps would land
   const Pattern at_start = write_by_kernel(buffer, start);
 
@@ -62,7 +63,7 @@ CLGATE_CONTRACT(Capacity, HugeFill, "A fill of more than 2 GiB or 4 GiB reaches 
                 combine(kBoundaries).all_in(Profile::deep), .rule = rules::kFilling) {
   const auto [boundary] = GetParam();
   require_hardware_speed();
-  const Buffer buffer = buffer_reaching_past(boundary);
+  const Buffer buffer = buffer_reaching_past(boundary, false);
   const std::array<Range, 4> samples{
       {{0, 64_KiB}, {boundary / 2 - 32_KiB, 64_KiB}, {boundary - 32_KiB, 64_KiB}, {buffer.size - 64_KiB, 64_KiB}}};
   for (const Range sample : samples) write_by_kernel(buffer, sample);

@@ -106,7 +106,7 @@ CLGATE_CONTRACT(Flags, ForeignBufferIsRefused, "A command on a buffer of another
 }
 
 /// A command whose objects are all one buffer, and whose host pointer is null.
-struct BadCall {
+struct BadCommand {
   const char* name;
   Invalid invalid;
   Command command;
@@ -123,7 +123,7 @@ constexpr Invalid kOverlap{"a copy onto its own source", CL_MEM_COPY_OVERLAP};
 constexpr Invalid kRectOverlap{"a rectangular copy onto its own source", CL_MEM_COPY_OVERLAP};
 constexpr Invalid kNarrowPitch{"a row pitch below the width", CL_INVALID_VALUE};
 
-constexpr auto kBadCalls = std::to_array<BadCall>({
+constexpr auto kBadCommands = std::to_array<BadCommand>({
     {"ReadToNull", kNullPointer, Command::read, {4}},
     {"WriteFromNull", kNullPointer, Command::write, {4}},
     {"FillPatternOf3", kBadPattern, Command::fill, {48}, {}, {}, 3},
@@ -138,8 +138,8 @@ constexpr auto kBadCalls = std::to_array<BadCall>({
 });
 
 CLGATE_CONTRACT(Flags, InvalidCommandIsRefused, "A null pointer, a bad pattern or pitch, or an overlap gives its error",
-                combine(kBadCalls), .rule = rules::kTransfers) {
-  const BadCall bad = std::get<0>(GetParam());
+                combine(kBadCommands), .rule = rules::kTransfers) {
+  const BadCommand bad = std::get<0>(GetParam());
   const Buffer buffer(Placement::device, kSize);
   alignas(256) static constexpr std::array<std::byte, 256> kZeros{};
   const Operands operands{

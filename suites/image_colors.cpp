@@ -13,29 +13,46 @@ constexpr const char* kConversionRule = "Conversion Rules";
 constexpr std::size_t kPixels = 16;
 constexpr ImageShape kOneRow{"", ObjectKind::image_2d, {kPixels, 1, 1}};
 
-constexpr auto kColorFormats = std::to_array<PixelFormat>({
-    {"RgbaUnorm8", {CL_RGBA, CL_UNORM_INT8}, "rgba"},
-    {"RgbaUnorm16", {CL_RGBA, CL_UNORM_INT16}, "rgba"},
-    {"RgbaSnorm8", {CL_RGBA, CL_SNORM_INT8}, "rgba"},
-    {"RgbaSnorm16", {CL_RGBA, CL_SNORM_INT16}, "rgba"},
-    {"RgbaInt8", {CL_RGBA, CL_SIGNED_INT8}, "rgba"},
-    {"RgbaInt16", {CL_RGBA, CL_SIGNED_INT16}, "rgba"},
-    {"RgbaInt32", {CL_RGBA, CL_SIGNED_INT32}, "rgba"},
-    {"RgbaUint8", {CL_RGBA, CL_UNSIGNED_INT8}, "rgba"},
-    {"RgbaUint16", {CL_RGBA, CL_UNSIGNED_INT16}, "rgba"},
-    {"RgbaHalf", {CL_RGBA, CL_HALF_FLOAT}, "rgba"},
-    {"RgbaFloat", {CL_RGBA, CL_FLOAT}, "rgba"},
-    {"BgraUnorm8", {CL_BGRA, CL_UNORM_INT8}, "bgra"},
-    {"ArgbUnorm8", {CL_ARGB, CL_UNORM_INT8}, "argb"},
-    {"RgUnorm16", {CL_RG, CL_UNORM_INT16}, "rg"},
-    {"RgFloat", {CL_RG, CL_FLOAT}, "rg"},
-    {"RUnorm8", {CL_R, CL_UNORM_INT8}, "r"},
-    {"RHalf", {CL_R, CL_HALF_FLOAT}, "r"},
-    {"RFloat", {CL_R, CL_FLOAT}, "r"},
-    {"AUnorm8", {CL_A, CL_UNORM_INT8}, "a"},
-    {"Srgba8", {CL_sRGBA, CL_UNORM_INT8}, "rgba"},
-    {"Sbgra8", {CL_sBGRA, CL_UNORM_INT8}, "bgra"},
-});
+/// Each order with each type that the specification allows it.
+std::vector<PixelFormat> color_formats() {
+  struct Order {
+    const char* name;
+    cl_channel_order value;
+    const char* channels;
+    bool has_only_bytes = false;
+  };
+  constexpr auto kOrders = std::to_array<Order>({{"Rgba", CL_RGBA, "rgba"},
+                                                 {"Rg", CL_RG, "rg"},
+                                                 {"R", CL_R, "r"},
+                                                 {"A", CL_A, "a"},
+                                                 {"Bgra", CL_BGRA, "bgra", true},
+                                                 {"Argb", CL_ARGB, "argb", true},
+                                                 {"Abgr", CL_ABGR, "abgr", true}});
+  constexpr auto kTypes = std::to_array<std::pair<const char*, cl_channel_type>>({{"Unorm8", CL_UNORM_INT8},
+                                                                                  {"Unorm16", CL_UNORM_INT16},
+                                                                                  {"Snorm8", CL_SNORM_INT8},
+                                                                                  {"Snorm16", CL_SNORM_INT16},
+                                                                                  {"Int8", CL_SIGNED_INT8},
+                                                                                  {"Int16", CL_SIGNED_INT16},
+                                                                                  {"Int32", CL_SIGNED_INT32},
+                                                                                  {"Uint8", CL_UNSIGNED_INT8},
+                                                                                  {"Uint16", CL_UNSIGNED_INT16},
+                                                                                  {"Uint32", CL_UNSIGNED_INT32},
+                                                                                  {"Half", CL_HALF_FLOAT},
+                                                                                  {"Float", CL_FLOAT}});
+  static std::set<std::string> names;
+  std::vector<PixelFormat> formats;
+  for (const Order& order : kOrders) {
+    for (const auto& [word, type] : kTypes) {
+      const PixelFormat format{
+          names.insert(std::string(order.name) + word).first->c_str(), {order.value, type}, order.channels};
+      if (!order.has_only_bytes || format.channel_size() == 1) formats.push_back(format);
+    }
+  }
+  formats.insert(formats.end(),
+                 {{"Srgba8", {CL_sRGBA, CL_UNORM_INT8}, "rgba"}, {"Sbgra8", {CL_sBGRA, CL_UNORM_INT8}, "bgra"}});
+  return formats;
+}
 
 /// Values that a channel holds exactly, that lie between two of those, and that lie beyond its range.
 enum class Values { exact, between, beyond };
@@ -151,7 +168,7 @@ Assertion stores(const Image& image, const Colors& colors) {
 
 CLGATE_CONTRACT(Image, KernelReadsColors,
                 "A kernel reads each channel's value, and 0 for a missing colour and 1 for a missing alpha",
-                combine(kColorFormats), .rule = kConversionRule) {
+                combine(color_formats()), .rule = kConversionRule) {
   const PixelFormat format = std::get<0>(GetParam());
   const Image image = image_of(format, CL_MEM_READ_ONLY);
   store_codes(image);
@@ -175,7 +192,7 @@ CLGATE_CONTRACT(Image, KernelReadsColors,
 }
 
 CLGATE_CONTRACT(Image, KernelStoresColors, "What a kernel writes is rounded and clamped as its format demands",
-                combine(kColorFormats, every<Values>()).where(has_values), .rule = kConversionRule) {
+                combine(color_formats(), every<Values>()).where(has_values), .rule = kConversionRule) {
   const auto [format, values] = GetParam();
   require(!format.is_srgb() || session().capabilities().has_extension("cl_khr_srgb_image_writes"),
           "the device's kernels cannot write sRGB images");
@@ -187,8 +204,8 @@ CLGATE_CONTRACT(Image, KernelStoresColors, "What a kernel writes is rounded and 
   assert_that(stores(image, colors));
 }
 
-CLGATE_CONTRACT(Image, FillStoresColors, "A fill stores a colour that its format holds exactly", combine(kColorFormats),
-                .rule = rules::kFillingImages) {
+CLGATE_CONTRACT(Image, FillStoresColors, "A fill stores a colour that its format holds exactly",
+                combine(color_formats()), .rule = rules::kFillingImages) {
   const Image image = image_of(std::get<0>(GetParam()), CL_MEM_READ_ONLY);
   const Colors colors = colors_for(image.format, Values::exact);
 
@@ -199,7 +216,7 @@ CLGATE_CONTRACT(Image, FillStoresColors, "A fill stores a colour that its format
 
 // The specification says only that the colour of a fill is converted.
 CLGATE_TRAIT(Image, FillConvertsLikeKernel, "Whether a fill rounds and clamps a colour as a kernel must",
-             combine(kColorFormats, std::array{Values::between, Values::beyond}).where(has_values)) {
+             combine(color_formats(), std::array{Values::between, Values::beyond}).where(has_values)) {
   const auto [format, values] = GetParam();
   const Image image = image_of(format, CL_MEM_READ_ONLY);
   const Colors colors = colors_for(format, values);
@@ -214,7 +231,7 @@ CLGATE_TRAIT(Image, FillConvertsLikeKernel, "Whether a fill rounds and clamps a 
 }
 
 CLGATE_CONTRACT(Image, ReaderKeepsCodes, "Reads, copies and maps convert nothing, whatever the format",
-                combine(kColorFormats, Readers{Command::read_image, Command::image_to_buffer, Command::map_image}),
+                combine(color_formats(), Readers{Command::read_image, Command::image_to_buffer, Command::map_image}),
                 .rule = rules::kImageTransfers) {
   const auto [format, reader] = GetParam();
   const Image first = image_of(format, CL_MEM_READ_ONLY);

@@ -17,7 +17,10 @@ CLGATE_CONTRACT(Heap, CallsLeaveNothing, "A command leaves nothing on the heap, 
 }
 
 CLGATE_CONTRACT(Heap, FirstUsesLeaveNothing, "The first command on new objects leaves nothing on the heap",
-                sampled_cells(9)) {
+                combine(every_cell()).profiles([](const Cell& cell) {
+                  const bool is_write = cell.what == Command::write || cell.what == Command::copy;
+                  return cell.kind == ObjectKind::sub_buffer && is_write ? Profile::standard : usual_or_one_in(9, cell);
+                })) {
   assert_heap_levels_off([&](Destructors& destructors) {
     SampleCommand command(std::get<Cell>(GetParam()), 4_KiB);
     command.watch_all(destructors);
@@ -30,6 +33,105 @@ CLGATE_CONTRACT(Heap, ObjectsLeaveNothing, "An object that is made, used and rel
   assert_heap_levels_off([&](Destructors& destructors) {
     use_new_object(std::get<ObjectKind>(GetParam()), 4_KiB, std::get<Placement>(GetParam()), destructors);
   });
+}
+
+/// Something that an application makes, uses and releases again and again, other than memory.
+struct Errand {
+  const char* name;
+  void (*run)(const Buffer&);
+};
+
+void write_on(const cl::CommandQueue& on, const Buffer& buffer, const Call& call = {}) {
+  static constexpr cl_uint kWord = 1;
+  on.enqueueWriteBuffer(buffer, CL_FALSE, 0, sizeof kWord, &kWord, call.wait, call.event);
+}
+
+cl::CommandQueue out_of_order_queue() {
+  require(session().capabilities().out_of_order, "the device has no out-of-order queues");
+  return session().make_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+}
+
+/// A GPU takes a good part of a second for a context, and only the Lifetime suite can afford a few.
+Session brief_session() {
+  require_of_host(job().device.type == model::DeviceType::cpu, "contexts are too slow on this device to make hundreds");
+  return Session({session().device()});
+}
+
+constexpr auto kErrands = std::to_array<Errand>({
+    {"Queue_Unused", [](const Buffer&) { session().make_queue(); }},
+    {"Queue_Write", [](const Buffer& buffer) { write_on(Drained(session().make_queue(0)), buffer); }},
+    {"Queue_OutOfOrder", [](const Buffer& buffer) { write_on(Drained(out_of_order_queue()), buffer); }},
+    {"Queue_Kernel",
+     [](const Buffer& buffer) { page_marker(buffer, buffer.size).enqueue(Drained(session().make_queue())); }},
+    {"Queue_Map",
+     [](const Buffer& buffer) {
+       const Drained own(session().make_queue());
+       Mapping(buffer, MapMode::write, {}, {own, CL_TRUE}).unmap();
+     }},
+    {"Queue_ReleasedWhileBusy",
+     [](const Buffer& buffer) {
+       cl::Event done;
+       write_on(session().make_queue(), buffer, {.event = &done});
+       done.wait();
+     }},
+    {"Context_Unused", [](const Buffer&) { brief_session(); }},
+    {"Context_Write",
+     [](const Buffer& like) {
+       Session brief = brief_session();
+       const Using in_brief(brief);
+       write_on(Drained(), Buffer(Placement::device, like.size, kUnused));
+     }},
+    {"Event_User",
+     [](const Buffer&) {
+       complete_event();
+       drain(queue());
+     }},
+    {"Event_HoldsCommand",
+     [](const Buffer& buffer) {
+       meet({"user-event"});
+       cl::UserEvent gate(session().context());
+       const Events list{gate};
+       write_on(queue(), buffer, {.wait = &list});
+       gate.setStatus(CL_COMPLETE);
+       queue().finish();
+     }},
+    {"Event_WaitedForElsewhere",
+     [](const Buffer& buffer) {
+       Events first(1);
+       write_on(queue(), buffer, {.event = &first.front()});
+       queue().flush();
+       write_on(Drained(session().make_queue()), buffer, {.wait = &first});
+     }},
+    {"Event_WithCallback",
+     [](const Buffer& buffer) {
+       cl::Event done;
+       write_on(queue(), buffer, {.event = &done});
+       done.setCallback(CL_COMPLETE, [](cl_event, cl_int, void*) {});
+       queue().finish();
+     }},
+    {"Event_OfMarker", [](const Buffer&) { drain(queue()); }},
+    {"Event_OfBarrier",
+     [](const Buffer&) {
+       cl::Event done;
+       queue().enqueueBarrierWithWaitList(nullptr, &done);
+       done.wait();
+     }},
+    {"Kernel_Unused", [](const Buffer&) { session().kernel("access", "mark_pages"); }},
+    {"Kernel_WithArguments", [](const Buffer& buffer) { page_marker(buffer, buffer.size); }},
+    {"Kernel_Run", [](const Buffer& buffer) { page_marker(buffer, buffer.size).enqueue(Drained()); }},
+    {"Sampler_Unused",
+     [](const Buffer&) {
+       require_kind(ObjectKind::image_2d);
+       cl::Sampler(session().context(), CL_FALSE, CL_ADDRESS_NONE, CL_FILTER_NEAREST);
+     }},
+});
+
+CLGATE_CONTRACT(Heap, HandlesLeaveNothing,
+                "A queue, a context, an event or a kernel leaves nothing on the heap, however it was used",
+                combine(kErrands)) {
+  const Buffer buffer(Placement::device, 4_KiB);
+
+  assert_heap_levels_off([&](Destructors&) { std::get<0>(GetParam()).run(buffer); }, 256);
 }
 
 enum class Move { to_host, to_peer, by_use_on_peer };

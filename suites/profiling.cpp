@@ -47,6 +47,58 @@ CLGATE_CONTRACT(Profiling, StampsAreOrdered, "QUEUED, SUBMIT, START and END are 
   }
 }
 
+/// Whether the command's stamps are in order and lie between those of the finished commands around it.
+Assertion is_stamped_in_turn(const std::function<void(cl::Event*)>& command) {
+  const Buffer other(Placement::copy_host, 4_KiB);
+  const auto neighbour = [&] {
+    cl::Event event;
+    page_marker(other, other.size).enqueue(queue(), nullptr, &event);
+    queue().finish();
+    return event;
+  };
+  const cl_ulong earliest = neighbour().getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>();
+  cl::Event event;
+  command(&event);
+  queue().finish();
+  const cl_ulong latest = neighbour().getProfilingInfo<CL_PROFILING_COMMAND_END>();
+
+  if (Assertion ordered = stamps_in_order(event); !ordered) return ordered;
+  const cl_ulong end = event.getProfilingInfo<CL_PROFILING_COMMAND_END>();
+  if (event.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>() < earliest)
+    return {"queued too early", "QUEUED is before that of a command which had ended before the enqueue"};
+  if (end > latest) return {"ends too late", "END is after that of a command which was enqueued once it had ended"};
+  if (session().capabilities().version >= 200 && event.getProfilingInfo<CL_PROFILING_COMMAND_COMPLETE>() < end)
+    return {"COMPLETE is before END", "COMPLETE is before END"};
+  return {};
+}
+
+CLGATE_CONTRACT(Profiling, EveryFormIsStamped,
+                "A command has all its stamps, from the time at which it ran, whether it blocks or not",
+                combine(every_cell(), kCallForms)
+                    .where([](const Cell& cell, const CallForm& form) { return form.with_event && form.suits(cell); })
+                    .profiles([](const Cell& cell, const CallForm&) { return usual_or_one_in(3, cell); }),
+                .rule = kProfilingRule) {
+  const auto& [cell, form] = GetParam();
+  SampleCommand command(cell, 4_KiB);
+
+  assert_that(
+      is_stamped_in_turn([&, blocking = form.blocking](cl::Event* event) { command.enqueue(blocking, event); }));
+}
+
+enum class Fence { marker, barrier };
+constexpr auto names_of(Fence) { return std::array{"Marker", "Barrier"}; }
+
+CLGATE_CONTRACT(Profiling, FenceIsStamped, "A marker and a barrier have stamps like any other command",
+                combine(every<Fence>()), .rule = kProfilingRule) {
+  assert_that(is_stamped_in_turn([&](cl::Event* event) {
+    if (std::get<0>(GetParam()) == Fence::marker) {
+      queue().enqueueMarkerWithWaitList(nullptr, event);
+    } else {
+      queue().enqueueBarrierWithWaitList(nullptr, event);
+    }
+  }));
+}
+
 /// A driver may move an object by a hidden command of its own, and end the wait with the wrong one of the two.
 void assert_ready_after_use_on(const cl::CommandQueue& user, const Cell& cell, Migration away_from_user) {
   SampleCommand command(cell, 64_KiB);

@@ -161,17 +161,17 @@ CLGATE_CONTRACT(SharedMemory, KernelFollowsStoredPointer,
   assert_that(is_intact(memory));
 }
 
-enum class BadCall { overlapping_copy, misaligned_fill, fill_pattern_of_3, empty_allocation };
-constexpr auto names_of(BadCall) {
+enum class BadUse { overlapping_copy, misaligned_fill, fill_pattern_of_3, empty_allocation };
+constexpr auto names_of(BadUse) {
   return std::array{"OverlappingCopy", "MisalignedFill", "FillPatternOf3", "EmptyAllocation"};
 }
 
 CLGATE_CONTRACT(SharedMemory, InvalidCallIsRefused, "A call on SVM or USM that the specification forbids is refused",
-                combine(std::array{ObjectKind::svm_coarse, ObjectKind::usm_device}, every<BadCall>()),
+                combine(std::array{ObjectKind::svm_coarse, ObjectKind::usm_device}, every<BadUse>()),
                 .rule = kEitherRule) {
   const auto [kind, bad] = GetParam();
   const SharedMemory memory(kind, 4_KiB);
-  if (bad == BadCall::empty_allocation) {
+  if (bad == BadUse::empty_allocation) {
     if (kind == ObjectKind::usm_device) {
       return assert_that(
           fails_with({"an empty allocation", CL_INVALID_BUFFER_SIZE}, [&] { allocate_shared(memory.kind, 0); }));
@@ -179,12 +179,12 @@ CLGATE_CONTRACT(SharedMemory, InvalidCallIsRefused, "A call on SVM or USM that t
     if (allocate_shared(kind, 0) != nullptr) fail("not refused", "clSVMAlloc of 0 bytes did not return null");
     return;
   }
-  const bool is_copy = bad == BadCall::overlapping_copy;
+  const bool is_copy = bad == BadUse::overlapping_copy;
   const std::array<std::byte, 16> unit{};
   const Operands operands{memory.at({0}),
-                          memory.at({bad == BadCall::misaligned_fill ? 4U : 384U}),
+                          memory.at({bad == BadUse::misaligned_fill ? 4U : 384U}),
                           {768, 1, 1},
-                          std::span(unit).first(bad == BadCall::fill_pattern_of_3 ? 3 : unit.size())};
+                          std::span(unit).first(bad == BadUse::fill_pattern_of_3 ? 3 : unit.size())};
   const Invalid invalid = is_copy ? Invalid{"an overlapping copy of shared memory", CL_MEM_COPY_OVERLAP}
                                   : Invalid{"a fill of shared memory that does not suit its pattern", CL_INVALID_VALUE};
   cl::Event never_made;

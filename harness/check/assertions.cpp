@@ -94,6 +94,10 @@ model::Observation failed_call(const std::string& function, const std::string& e
           .error = error};
 }
 
+void succeed(const char* function, cl_int status) {
+  if (status != CL_SUCCESS) throw cl::Error(status, function);
+}
+
 Assertion fails_with(const Invalid& invalid, const std::function<void()>& call) {
   const std::string expected = device::error_name(invalid.error);
   const auto wrong_refusal = [&](const std::string& signature, const std::string& what_happened,

@@ -55,6 +55,9 @@ struct Invalid {
   std::optional<cl_int> other_error;
 };
 
+/// For a call that returns its status: throws cl::Error unless that is CL_SUCCESS.
+void succeed(const char* function, cl_int status);
+
 /// Whether `call` is refused with such an error. If it is taken, later checks get a fresh worker.
 Assertion fails_with(const Invalid& invalid, const std::function<void()>& call);
 

@@ -131,6 +131,14 @@ void require_memory(std::uint64_t largest_buffer, std::uint64_t on_device, std::
     require_free(on_host + on_device, *left, "address space, under the limit of ulimit -v or -d");
 }
 
+void require_spare_memory(std::uint64_t size) {
+  const bool is_spare = free_device_memory().value_or(os::available_memory()) > 2 * size && !os::address_space_left();
+  require_of_host(
+      is_spare || size > session().capabilities().largest_buffer || job().selection.profile == Profile::deep,
+      "too little memory is free to spare a buffer of gigabytes");
+  require_memory(size, size, 0);
+}
+
 void inconclusive(const std::string& reason) { stop({Outcome::inconclusive, reason}); }
 
 void hindered(const std::string& reason) {

@@ -69,6 +69,10 @@ void require_of_host(bool given, const std::string& reason);
 /// shares the host's memory, both come out of the host's.
 void require_memory(std::uint64_t largest_buffer, std::uint64_t on_device, std::uint64_t on_host);
 
+/// For a buffer of gigabytes that is hardly touched. Only a deep run asks for one where memory is not to spare, as on a
+/// small host or a card that is shared.
+void require_spare_memory(std::uint64_t size);
+
 /// On a simulator, skips a check whose kernels cover megabytes.
 void require_hardware_speed();
 

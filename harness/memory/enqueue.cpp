@@ -71,20 +71,24 @@ Operand enqueue(Command command, const Operands& operands, const Call& call) {
     void* const place = is_lent ? std::exchange(free_place, free_place + 1_KiB) : lasting_slot();
     return static_cast<const T*>(std::memcpy(place, bytes.data(), bytes.size()));
   };
+  const auto unless = [&]<class T>(Missing missing, T argument) { return call.missing == missing ? T{} : argument; };
   const Operand& from = operands.source;
   const Operand& to = operands.target;
   const std::array triples{as_called(from.at.origin(), from.kind), as_called(to.at.origin(), to.kind),
                            as_called(operands.size, info.source == Storage::image ? from.kind : to.kind)};
-  const std::size_t* const from_origin = lend(Argument::box, triples[0].data(), 3);
-  const std::size_t* const to_origin = lend(Argument::box, triples[1].data(), 3);
-  const std::size_t* const box = lend(Argument::box, triples[2].data(), 3);
+  const std::size_t* const from_origin = unless(Missing::source_origin, lend(Argument::box, triples[0].data(), 3));
+  const std::size_t* const to_origin = unless(Missing::target_origin, lend(Argument::box, triples[1].data(), 3));
+  const std::size_t* const box = unless(Missing::region, lend(Argument::box, triples[2].data(), 3));
   const std::size_t size = operands.size[0];
   const std::size_t width = operands.pattern.size();
-  const void* const pattern = lend(Argument::pattern, operands.pattern.data(), width);
-  const auto pointers = [&] { return const_cast<void**>(lend(Argument::list, &to.pointer, 1)); };
+  const void* const pattern = unless(Missing::pattern, lend(Argument::pattern, operands.pattern.data(), width));
+  const auto pointers = [&] { return unless(Missing::list, const_cast<void**>(lend(Argument::list, &to.pointer, 1))); };
   const cl_bool blocking = call.blocking;
-  const auto waits = static_cast<cl_uint>(call.wait == nullptr ? 0 : call.wait->size());
-  const cl_event* const wait_list = waits == 0 ? nullptr : lend(Argument::wait_list, &call.wait->front()(), waits);
+  const auto given_waits = static_cast<cl_uint>(call.wait == nullptr ? 0 : call.wait->size());
+  const cl_uint waits = unless(Missing::wait_count, given_waits);
+  const cl_event* const wait_list =
+      given_waits == 0 ? nullptr
+                       : unless(Missing::wait_list, lend(Argument::wait_list, &call.wait->front()(), given_waits));
   cl_event event = nullptr;
   cl_int status = CL_SUCCESS;
   Operand mapped;
@@ -133,8 +137,9 @@ Operand enqueue(Command command, const Operands& operands, const Call& call) {
     }
     case Command::migrate:
     case Command::migrate_image:
-      make(clEnqueueMigrateMemObjects, static_cast<cl_uint>(operands.migrated.size()),
-           lend(Argument::list, operands.migrated.data(), operands.migrated.size()), operands.flags);
+      make(clEnqueueMigrateMemObjects, unless(Missing::list_count, static_cast<cl_uint>(operands.migrated.size())),
+           unless(Missing::list, lend(Argument::list, operands.migrated.data(), operands.migrated.size())),
+           operands.flags);
       break;
     case Command::read_image:
       make(clEnqueueReadImage, from.object, blocking, from_origin, box, to.at.row_pitch, to.at.slice_pitch, to.pointer);
@@ -152,7 +157,8 @@ Operand enqueue(Command command, const Operands& operands, const Call& call) {
       make(clEnqueueCopyBufferToImage, from.object, to.object, from.at.offset, to_origin, box);
       break;
     case Command::map_image:
-      map(clEnqueueMapImage, from_origin, box, &mapped.at.row_pitch, &mapped.at.slice_pitch);
+      map(clEnqueueMapImage, from_origin, box, unless(Missing::row_pitch, &mapped.at.row_pitch),
+          unless(Missing::slice_pitch, &mapped.at.slice_pitch));
       break;
     case Command::svm_map: make(clEnqueueSVMMap, blocking, operands.flags, mapped.pointer = from.pointer, size); break;
     case Command::svm_unmap: make(clEnqueueSVMUnmap, from.pointer); break;
@@ -168,10 +174,12 @@ Operand enqueue(Command command, const Operands& operands, const Call& call) {
       break;
     case Command::svm_fill: make(clEnqueueSVMMemFill, to.pointer, pattern, width, size); break;
     case Command::svm_migrate:
-      make(clEnqueueSVMMigrateMem, cl_uint{1}, const_cast<const void**>(pointers()),
+      make(clEnqueueSVMMigrateMem, unless(Missing::list_count, cl_uint{1}), const_cast<const void**>(pointers()),
            lend(Argument::list, operands.size.data(), 1), operands.flags);
       break;
-    case Command::svm_free: make(clEnqueueSVMFree, cl_uint{1}, pointers(), nullptr, nullptr); break;
+    case Command::svm_free:
+      make(clEnqueueSVMFree, unless(Missing::list_count, cl_uint{1}), pointers(), nullptr, nullptr);
+      break;
     case Command::usm_map:
     case Command::usm_unmap:
       mapped.pointer = from.pointer;

@@ -36,6 +36,21 @@ struct Loan {
   void* page = nullptr;
 };
 
+/// An argument that a call is given as null or as 0, which makes it invalid. The pitches are those that a map returns.
+enum class Missing {
+  nothing,
+  source_origin,
+  target_origin,
+  region,
+  pattern,
+  list,
+  list_count,
+  wait_list,
+  wait_count,
+  row_pitch,
+  slice_pitch
+};
+
 class CommandBuffer;
 
 /// The arguments that every enqueue has. A command that cannot block ignores `blocking`.
@@ -46,6 +61,7 @@ struct Call {
   cl::Event* event = nullptr;
   Loan loan;
   CommandBuffer* recording = nullptr;  ///< it records the command, which is then not enqueued
+  Missing missing = Missing::nothing;
 };
 
 /// A further reference to a queue, such as an application's wrapper holds during an enqueue. Its release flushes the

@@ -77,12 +77,16 @@ void assert_memory_levels_off(const Round& round) {
   fail("memory keeps growing", detail);
 }
 
+bool can_watch_heap() {
+  static const bool is_counted = os::heap_is_counted();
+  return is_counted;
+}
+
 void assert_heap_levels_off(const Round& round, std::int64_t most_rounds) {
   constexpr std::int64_t kLeastLeak = 16;  // half of the smallest block
   constexpr const char* kSignature = "the heap keeps growing";
   constexpr double kMostSeconds = 10;
-  static const bool is_counted = os::heap_is_counted();
-  require_of_host(is_counted, "another allocator stands in for the C library's, whose heap is what is watched");
+  require_of_host(can_watch_heap(), "another allocator stands in for the C library's, whose heap is what is watched");
   repeat(round, 4);
   if (expects(kSignature)) most_rounds = 128;
 

@@ -16,6 +16,9 @@ void assert_memory_levels_off(const std::function<void(Destructors&)>& round);
 /// It must do so before a stretch of `most_rounds` has passed.
 void assert_heap_levels_off(const std::function<void(Destructors&)>& round, std::int64_t most_rounds = kLeakRounds);
 
+/// Whether the C library's heap is the one in use.
+bool can_watch_heap();
+
 /// A round in which an object is made, written, read and released.
 void use_new_object(ObjectKind kind, std::size_t size, Placement placement, Destructors& destructors);
 

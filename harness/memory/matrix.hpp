@@ -29,6 +29,12 @@ inline std::vector<Cell> every_cell() {
   return cells_where([](const auto&...) { return true; });
 }
 
+/// Each command once, on the most usual kind of its storage that takes it.
+inline std::vector<Cell> usual_cells() {
+  return cells_where(
+      [](const CommandInfo& row, ObjectKind kind) { return is_usual(kind) || row.value == Command::usm_migrate; });
+}
+
 /// These writers or readers of a buffer.
 template <class Route>
 std::vector<On<Route>> on_buffer(const std::vector<Route>& routes) {

@@ -1,16 +1,18 @@
 #include "memory/sample_command.hpp"
 
+#include "memory/properties.hpp"
 #include "memory/shared_memory.hpp"
 
 namespace clgate::memory {
 namespace {
 
 constexpr std::size_t kRowBytes = 1_KiB;
+constexpr std::byte kOnHost{1};
 
 }  // namespace
 
 SampleCommand::SampleCommand(const Cell& cell, std::size_t size, Placement placement, cl::CommandQueue on)
-    : info_(row_of(cell.what)), queue_(std::move(on)), host_(size, std::byte{1}) {
+    : info_(row_of(cell.what)), queue_(std::move(on)), host_(size, kOnHost) {
   // An image is copied to and from buffers too. The placement is theirs.
   const bool is_image = info_.object == Storage::image;
   for (const ObjectKind kind : {is_image ? ObjectKind::buffer : cell.kind, cell.kind}) {
@@ -51,13 +53,34 @@ void SampleCommand::watch_used(Destructors& destructors) const {
   if (info_.action == Action::read || info_.action == Action::copy) destructors.watch(operands_.source);
 }
 
+Operands SampleCommand::operands_of(Action map_or_unmap) const {
+  const Object& object = *pairs_.at(info_.object).front();
+  return {.source = map_or_unmap == Action::map ? object.at({}) : Operand{.pointer = mapped_},
+          .target = object.at({}),
+          .size = object.shape,
+          .flags = flags_of(info_.action == Action::map ? MapMode::read : MapMode::write)};
+}
+
 void SampleCommand::follow(Action action, const Call& call) {
-  const Object& object = *pairs_[info_.object].front();
-  const Operands operands{.source = action == Action::map ? object.at({}) : Operand{.pointer = mapped_},
-                          .target = object.at({}),
-                          .size = object.shape,
-                          .flags = flags_of(info_.action == Action::map ? MapMode::read : MapMode::write)};
-  mapped_ = memory::enqueue(command_for(info_.object, action), operands, call).pointer;
+  mapped_ = memory::enqueue(command_for(info_.object, action), operands_of(action), call).pointer;
+}
+
+void SampleCommand::give_data() const {
+  for (const auto& [storage, pair] : pairs_) {
+    for (const std::shared_ptr<Object>& object : pair)
+      write_by(command_for(storage, Action::write), *object, object->whole());
+  }
+}
+
+Assertion SampleCommand::objects_are_untouched() const {
+  for (const auto& [storage, pair] : pairs_) {
+    if (Assertion is_right = is_intact(*pair.front()); !is_right) return is_right;
+  }
+  return {};
+}
+
+Assertion SampleCommand::host_is_untouched() const {
+  return holds(host_, std::vector<std::byte>(host_.size(), kOnHost));
 }
 
 void SampleCommand::use_by_kernel(const cl::CommandQueue& by) {
@@ -79,7 +102,7 @@ void SampleCommand::prepare() {
 }
 
 void SampleCommand::issue(const Call& call) {
-  if (info_.action == Action::map || info_.action == Action::unmap) return follow(info_.action, call);
+  if (is_map_or_unmap()) return follow(info_.action, call);
   memory::enqueue(info_.value, operands_, call);
 }
 

@@ -26,6 +26,14 @@ class SampleCommand : boost::noncopyable {
   /// Does what must come first, and may block: the map before an unmap, or the memory for a free.
   void prepare();
 
+  /// What issue() gives the call, once the command is prepared.
+  Operands operands() const { return is_map_or_unmap() ? operands_of(info_.action) : operands_; }
+
+  /// Gives its objects data, and tells whether they and its host memory still hold that.
+  void give_data() const;
+  Assertion objects_are_untouched() const;
+  Assertion host_is_untouched() const;
+
   /// Enqueues the command itself.
   void issue(const Call& call);
 
@@ -43,6 +51,8 @@ class SampleCommand : boost::noncopyable {
   void release_objects() { pairs_.clear(); }
 
  private:
+  bool is_map_or_unmap() const { return info_.action == Action::map || info_.action == Action::unmap; }
+  Operands operands_of(Action map_or_unmap) const;
   void follow(Action action, const Call& call);
 
   CommandInfo info_;

@@ -60,6 +60,7 @@ Features features_of_checks_only() {
           kRepeated,
           kImageOverSubBuffer,
           kSharedQueue,
+          kFailedEvent,
           kImagesInOpenClC12,
           row_of(ObjectKind::image_1d_buffer).feature,
           row_of(ObjectKind::image_2d_buffer).feature};

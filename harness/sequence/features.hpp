@@ -37,6 +37,9 @@ inline constexpr const char* kImageOverSubBuffer = "image-over-sub-buffer";
 /// Host threads enqueue on one queue at once. Only checks do that.
 inline constexpr const char* kSharedQueue = "threads-share-queue";
 
+/// A user event that commands wait for is set to an error.
+inline constexpr const char* kFailedEvent = "failed-event";
+
 /// Kernels that take images are built with -cl-std=CL1.2. Where this is left out, the driver chooses the language.
 inline constexpr const char* kImagesInOpenClC12 = "images-in-opencl-c-1.2";
 

@@ -94,6 +94,7 @@ struct Intercepted {
   bool wants_event = false;
   cl_event event = nullptr;  // the command's own, or the subject of a query
   Ops event_op = 0;          // what the subject of a query did
+  cl_int outcome = 0;        // to which a user event is set
 
   cl_platform_id platform = nullptr;
   cl_device_id device = nullptr;

@@ -104,6 +104,21 @@ void intercept_creation(cl_icd_dispatch& table) {
       return driver->clCreateImage(context, flags, &c.format, &description, host, status);
     });
   };
+  table.clCreateImage2D = [](auto context, auto flags, auto format, auto width, auto height, auto row, auto host,
+                             auto error) {
+    return create({.name = "clCreateImage2D", .far_corner = {.row_pitch = row}, .context = context}, {}, error,
+                  [&](Intercepted& c, cl_int* status) {
+                    return driver->clCreateImage2D(context, flags, format, width, height, c.far_corner.row_pitch, host,
+                                                   status);
+                  });
+  };
+  // A mode that gives it a size makes it a buffer.
+  table.clCreatePipe = [](auto context, auto flags, auto bytes, auto packets, auto properties, auto error) {
+    return create({.name = "clCreatePipe", .context = context}, {}, error, [&](Intercepted& c, cl_int* status) {
+      return c.size > 0 ? driver->clCreateBuffer(context, flags, c.size, nullptr, status)
+                        : driver->clCreatePipe(context, flags, bytes, packets, properties, status);
+    });
+  };
   table.clCreateImageWithProperties = [](auto context, auto properties, auto flags, auto format, auto shape, auto host,
                                          auto error) {
     return create({.name = "clCreateImageWithProperties", .context = context}, {}, error,
@@ -128,6 +143,9 @@ void intercept_queries(cl_icd_dispatch& table) {
   };
   table.clGetImageInfo = [](auto handle, auto param, auto... out) {
     return query(about_memory(kImageInfo, "clGetImageInfo", handle, param), driver->clGetImageInfo, handle, out...);
+  };
+  table.clGetCommandQueueInfo = [](auto queue, auto param, auto... out) {
+    return query({.name = "clGetCommandQueueInfo", .param = param}, driver->clGetCommandQueueInfo, queue, out...);
   };
   table.clGetEventInfo = [](auto event, auto param, auto... out) {
     return query(about_event(kEventInfo, "clGetEventInfo", event, param), event_info, event, out...);
@@ -164,6 +182,10 @@ void intercept_objects(cl_icd_dispatch& table) {
                    .callback = [=] { callback(event, status, data); },
                    .event = event},
                   [=](Intercepted&) { return driver->clSetEventCallback(event, status, callback, data); });
+  };
+  table.clSetUserEventStatus = [](auto event, auto status) {
+    return run_as({.name = "clSetUserEventStatus", .event = event, .outcome = status},
+                  [](Intercepted& c) { return driver->clSetUserEventStatus(c.event, c.outcome); });
   };
   table.clFinish = [](auto queue) {
     return run_as({.op = kFinish, .name = "clFinish", .queue = queue},

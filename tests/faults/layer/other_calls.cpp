@@ -69,9 +69,10 @@ void intercept_other_calls(cl_icd_dispatch& table) {
   INTERCEPT(clGetSupportedImageFormats);
   INTERCEPT(clFlush);
   INTERCEPT(clCreateUserEvent);
-  INTERCEPT(clSetUserEventStatus);
+
   INTERCEPT(clSetKernelExecInfo);
-  INTERCEPT(clCreatePipe);
+  INTERCEPT(clEnqueueBarrier);
+  INTERCEPT(clEnqueueTask);
   INTERCEPT(clCreateSamplerWithProperties);
   INTERCEPT(clGetKernelSubGroupInfo);
   INTERCEPT(clGetDeviceAndHostTimer);

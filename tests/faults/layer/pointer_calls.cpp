@@ -107,6 +107,13 @@ void* wrap_usm(std::string_view name, void* function) {
               .submit(call, events...);
         });
   }
+  if (name == "clEnqueueMemAdviseINTEL") {
+    return wrap<cl_int, cl_command_queue, void*, size_t, cl_uint, WAITS>(
+        function, [](auto real, auto queue, auto pointer, auto size, auto advice, auto... events) {
+          return DESCRIBE(kSvmMigrate, MemAdviseINTEL, MEMADVISE_INTEL, queue)
+              .submit([&](Intercepted& c) { return real(c.queue, pointer, size, advice, FAULT_EVENTS(c)); }, events...);
+        });
+  }
   if (name == "clMemBlockingFreeINTEL") {
     return wrap<cl_int, cl_context, void*>(function, [](auto real, auto context, auto pointer) {
       return run_as(
@@ -134,6 +141,11 @@ void* wrap_extension(std::string_view name, void* function) {
           return DESCRIBE(kReplay, CommandBufferKHR, COMMAND_BUFFER_KHR, recorded_queue)
               .submit([&](Intercepted& c) { return real(count, queues, commands, FAULT_EVENTS(c)); }, events...);
         });
+  }
+  if (name == "clUpdateMutableCommandsKHR") {
+    return wrap<cl_int, void*, cl_uint, void*, void*>(function, [](auto real, auto... arguments) {
+      return run_as({.name = "clUpdateMutableCommandsKHR"}, [&](Intercepted&) { return real(arguments...); });
+    });
   }
   if (name == "clReleaseCommandBufferKHR") {
     return wrap<cl_int, void*>(function, [](auto real, auto commands) {

@@ -20,6 +20,7 @@ Family object_faults();
 Family late_and_early_faults();
 Family paired_stale_data_faults();
 Family paired_size_faults();
+Family rare_path_faults();
 Family discrete_modes();
 Family legal_modes();
 Family broken_driver_modes();
