@@ -62,6 +62,8 @@ class DriverList:
         for entry in file["deviations"]:
             first, last = releases.index(entry.get("from", releases[0])), releases.index(entry.get("to", releases[-1]))
             within, devices = tuple(releases[first : last + 1]), tuple(entry.get("devices", ()))
+            if "evidence" not in entry:
+                continue
             deviations.append(Deviation(entry["reason"], entry["evidence"], within, devices, entry.get("flaky", False)))
         return DriverList(releases, deviations)
 

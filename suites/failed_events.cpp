@@ -92,6 +92,18 @@ CLGATE_CONTRACT(Failure, CommandIsTerminated,
   assert_that(doomed.command.host_is_untouched());
 }
 
+CLGATE_CONTRACT(Failure, ManyAreTerminated, "One command after another is terminated, for as long as the context works",
+                combine(), .rule = rules::kEvents) {
+  constexpr int kRounds = 64;
+  for (int round = 0; round < kRounds && (round == 0 || responds(session())); ++round) {
+    Doomed& doomed = doom({ObjectKind::buffer, round % 2 == 0 ? Command::write : Command::copy});
+
+    enqueue_and_fail(doomed);
+
+    assert_that(has_failed(doomed.event));
+  }
+}
+
 CLGATE_CONTRACT(Failure, CallbackGetsError, "The callback of a terminated command runs once, and is given its error",
                 combine(usual_cells()).where([](const Cell& cell) { return cell.kind == ObjectKind::buffer; }),
                 .rule = rules::kEvents) {

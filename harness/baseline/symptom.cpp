@@ -41,12 +41,15 @@ std::vector<Span> spans_in(const std::string& bytes) {
 
 }  // namespace
 
+bool Symptom::is_hang() const { return signature.starts_with(fmt::format("{} ", name_of(model::Symptom::hang))); }
+
 Symptom symptom_of(const model::Observation& failure, bool is_race) {
   if (failure.symptom == model::Symptom::crash) return {model::kAnyCrash};
   // The call in which a sequence hangs moves as it shrinks.
   if (failure.shrunk && failure.outcome == model::Outcome::broken) return {signature_without_place(failure) + " *"};
   if (!failure.wrong_bytes) return {failure.signature};
-  const Span span = is_race ? Span{0, 100} : span_of(*failure.wrong_bytes);
+  if (is_race) return {failure.signature, kAnyBytes};
+  const Span span = span_of(*failure.wrong_bytes);
   return {failure.signature, fmt::format("{:.0f}-{:.0f}%", span.begin, span.end)};
 }
 

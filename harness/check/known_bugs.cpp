@@ -112,11 +112,12 @@ void keep_from_harm(const protocol::Call& call) {
   const auto is_it = [&](const model::CommandInfo& row) { return call.name() == row.function && !row.is_marker(); };
   const auto* row = std::ranges::find_if(model::kCommands, is_it);
   if (row == model::kCommands.end()) return;
+  sequence::Features features = features_in(call, row->value);
+  features.insert(Running::current().check.features.begin(), Running::current().check.features.end());
   for (const sequence::Op op : sequence::ops_of(*row)) {
-    sequence::Features features = features_in(call, row->value);
-    features.insert(model::name_of(op));
-    features.insert(Running::current().check.features.begin(), Running::current().check.features.end());
-    stop_if_harmful(features);
+    sequence::Features with_op = features;
+    with_op.insert(model::name_of(op));
+    stop_if_harmful(with_op);
   }
 }
 
@@ -126,7 +127,7 @@ bool may_have_damaged_process() {
   const auto is_damaging = [&](const std::string& name) { return precautions.damaging.contains(name); };
   const std::string& id = Running::current().check.id;
   const auto was_shown = [&](const std::string& feature) { return precautions.expected.contains(feature); };
-  const bool is_explained = precautions.own.contains(id) || std::ranges::any_of(seen.met, was_shown);
+  const bool is_explained = precautions.explained.contains(id) || precautions.own.contains(id) || std::ranges::any_of(seen.met, was_shown);
   return is_damaging(id) || std::ranges::any_of(seen.met, is_damaging) ||
          (precautions.ends_after_wrong_data && seen.wrong_bytes && !is_explained);
 }

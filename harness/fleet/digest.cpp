@@ -8,6 +8,7 @@
 #include "model/card.hpp"
 #include "model/failure.hpp"
 #include "model/measurement.hpp"
+#include "model/groups.hpp"
 #include "model/text.hpp"
 
 namespace clgate::fleet {
@@ -90,10 +91,10 @@ void CardDigest::describe_card(model::DeviceResult& part) {
   const auto& link = part.device.link;
   if (link && (!card_.device.link || capacity_of(*link) < capacity_of(*card_.device.link))) card_.device.link = link;
   if (card_.baseline.empty()) card_.baseline = part.baseline;
-  unite(card_.changes, part.changes);
+  model::unite(card_.changes, part.changes);
   card_.driver_changed = card_.driver_changed || part.driver_changed;
-  unite(card_.problems, part.problems);
-  unite(card_.cliffs, part.cliffs);
+  model::unite(card_.problems, part.problems);
+  model::unite(card_.cliffs, part.cliffs);
   for (model::Story& story : part.stories) {
     const auto is_told = [&](const std::string& id) {
       return std::ranges::any_of(card_.stories,

@@ -90,13 +90,4 @@ class CardDigest {
   std::size_t weight_ = 0;
 };
 
-/// Appends those of `more` that `into` did not have.
-template <class T>
-void unite(std::vector<T>& into, const std::vector<T>& more) {
-  const std::vector<T> before = into;
-  for (const T& item : more) {
-    if (std::find(before.begin(), before.end(), item) == before.end()) into.push_back(item);
-  }
-}
-
 }  // namespace clgate::fleet

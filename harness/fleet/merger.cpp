@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "fleet/outliers.hpp"
+#include "model/groups.hpp"
 #include "model/text.hpp"
 #include "os/system.hpp"
 
@@ -26,13 +27,13 @@ constexpr double kStaleDays = 2;
 /// So that the command made of them runs what all the parts ran.
 void widen(model::Selection& selection, const model::Selection& more) {
   std::vector<std::string> globs = model::split(selection.filter, ":, ");
-  unite(globs, model::split(more.filter, ":, "));
+  model::unite(globs, model::split(more.filter, ":, "));
   if (selection.filter != more.filter)
     selection.filter = std::ranges::count(globs, "*") > 0 ? "*" : model::join(globs, ":");
   if (selection.devices.empty() || more.devices.empty()) {
     selection.devices.clear();
   } else {
-    unite(selection.devices, more.devices);
+    model::unite(selection.devices, more.devices);
   }
   selection.profile = std::max(selection.profile, more.profile);
   selection.no_timing = selection.no_timing || more.no_timing;
@@ -49,8 +50,8 @@ void merge_into(model::HostRun& run, model::HostRun part) {
     run.seconds += part.seconds;
     widen(run.options.selection, part.options.selection);
     run.options.judging.strict = run.options.judging.strict || part.options.judging.strict;
-    unite(run.notes, part.notes);
-    unite(run.problems, part.problems);
+    model::unite(run.notes, part.notes);
+    model::unite(run.problems, part.problems);
   }
 }
 
@@ -161,7 +162,7 @@ model::Results Merger::take() {
   results.runs.reserve(hosts_.size());
   for (auto& [name, host] : hosts_) {
     model::HostRun& run = results.runs.emplace_back(std::move(host.run));
-    if (!retention_.everything && is_real(run)) unite(run.notes, {kThinnedNote});
+    if (!retention_.everything && is_real(run)) model::unite(run.notes, {kThinnedNote});
     for (CardDigest& card : host.cards) run.devices.push_back(card.take(run.options.judging.strict));
   }
   return results;

@@ -7,6 +7,7 @@
 #include "judge/judge.hpp"
 #include "model/failure.hpp"
 #include "model/measurement.hpp"
+#include "model/groups.hpp"
 #include "model/text.hpp"
 
 namespace clgate::judge {
@@ -39,25 +40,26 @@ bool is_free(const std::string& id, const KnownFailures& known) {
   return stored == nullptr || is_outdated(*stored);
 }
 
-std::optional<KnownFailure> entry_for(const model::CheckResult& check, const KnownFailures& known,
+/// With the id under which it is stored.
+std::optional<Entries::value_type> entry_for(const model::CheckResult& check, const KnownFailures& known,
                                       const std::string& reason) {
   const model::Observation& seen = check.observation;
   const KnownBug* bug = known.bug_behind(check.info.id, seen);
   const bool is_news = bug == nullptr || (seen.lost_device && !bug->entry.skip);
-  if (is_news && !reason.empty() && is_established(seen)) return accepted(check, reason);
+  if (is_news && !reason.empty() && is_established(seen)) return {{id_of_entry(check), accepted(check, reason)}};
   if (bug == nullptr) return std::nullopt;
   if (seen.shrunk) {
     if (!bug->entry.avoid.empty()) return std::nullopt;
     // An entry for a whole case becomes one for the bug, and the case is then free to meet others.
     KnownFailure entry = accepted(check, bug->entry.reason);
     entry.note = bug->entry.note;
-    return entry;
+    return {{id_of_entry(check), entry}};
   }
   if ((!bug->is_built_in && bug->names(check.info.id)) || !is_free(check.info.id, known)) return std::nullopt;
   // A check that a bug explains by its features needs an entry too, or it would count as seen to pass.
   KnownFailure entry = bug->entry;
   if (entry.probe.empty() && bug->probe != check.info.id) entry.probe = bug->probe;
-  return entry;
+  return {{bug->is_built_in ? check.info.id : id_of_entry(check), entry}};
 }
 
 }  // namespace
@@ -80,8 +82,7 @@ Entries entries_to_add(const model::DeviceResult& result, const KnownFailures& k
   for (const model::CheckResult& check : result.checks) {
     if (!has_failed(check.observation)) continue;
     if (auto entry = entry_for(check, known, reason))
-      entries.emplace_back(entry->evidence.empty() || check.observation.shrunk ? id_of_entry(check) : check.info.id,
-                           std::move(*entry));
+      entries.push_back(std::move(*entry));
   }
   // A race that only its probe showed is the reference's too.
   for (const KnownBug& bug : known.all()) {
@@ -106,18 +107,16 @@ Entries races_in(const model::DeviceResult& result, const KnownFailures& known) 
       continue;
     KnownFailure& race = races.emplace_back(all_cases_of(check.info.id), stored->entry).second;
     race.flaky = true;
-    if (!race.bytes.empty()) race.bytes = "0-100%";
+    if (!race.bytes.empty()) race.bytes = baseline::kAnyBytes;
   }
   return races;
 }
 
 void extend(KnownFailure& entry, const KnownFailure& more) {
-  for (const baseline::Symptom& symptom : more.symptoms()) {
-    if (std::ranges::count(entry.symptoms(), symptom) == 0) entry.also.push_back(symptom);
-  }
-  for (const std::string& feature : more.avoid) {
-    if (std::ranges::count(entry.avoid, feature) == 0) entry.avoid.push_back(feature);
-  }
+  std::vector<baseline::Symptom> symptoms = entry.symptoms();
+  model::unite(symptoms, more.symptoms());
+  entry.also.assign(symptoms.begin() + 1, symptoms.end());
+  model::unite(entry.avoid, more.avoid);
   if (entry.reason.find(more.reason) == std::string::npos) entry.reason += "; " + more.reason;
   entry.flaky = entry.flaky || more.flaky;
   entry.skip = entry.skip || more.skip;

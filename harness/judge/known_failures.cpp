@@ -73,7 +73,7 @@ bool KnownBug::names(const std::string& id) const { return id == probe || matche
 
 bool KnownBug::can_hang() const {
   return std::ranges::any_of(entry.symptoms(),
-                             [](const baseline::Symptom& one) { return one.signature.starts_with("hang "); });
+                             &baseline::Symptom::is_hang);
 }
 
 int KnownBug::passes_for_absence() const {
@@ -87,14 +87,28 @@ KnownFailures::KnownFailures(const Reference& reference, const model::DeviceInfo
     : seen_(reference.ran), retries_avoided_(judging.retry_avoided) {
   for (const auto& [id, entry] : reference.known_failures) {
     by_id_[id] = bugs_.size();
-    if (is_glob(id)) with_globs_.push_back(bugs_.size());
     bugs_.push_back({entry, {id}, probe_of(id, entry)});
+    if (is_glob(id)) index_last_bug();
   }
   for (const baseline::Deviation& deviation : baseline::deviations_for(device)) {
     if (judging.no_built_in && !deviation.skip) continue;
-    with_globs_.push_back(bugs_.size());
     bugs_.push_back({deviation, deviation.checks, deviation.probe, true, !is_listed_without(deviation, device)});
+    index_last_bug();
   }
+}
+
+void KnownFailures::index_last_bug() {
+  const KnownBug& bug = bugs_.back();
+  const auto add = [&](const std::string& glob) {
+    if (is_glob(glob)) {
+      const std::string_view family = model::family_of(glob);
+      by_family_[is_glob(std::string(family)) ? "" : std::string(family)].insert(bugs_.size() - 1);
+    } else {
+      by_listed_id_[glob].insert(bugs_.size() - 1);
+    }
+  };
+  std::ranges::for_each(bug.checks, add);
+  add(bug.probe);
 }
 
 bool KnownFailures::awaits_probe(const KnownBug& bug) const {
@@ -164,9 +178,16 @@ const KnownBug* KnownFailures::stored_for(const std::string& id) const {
 std::vector<const KnownBug*> KnownFailures::listed_for(const std::string& id) const {
   std::vector<const KnownBug*> listed;
   if (const KnownBug* exact = stored_for(id)) listed.push_back(exact);
-  for (const std::size_t place : with_globs_) {
-    if (bugs_[place].names(id)) listed.push_back(&bugs_[place]);
+  const std::set<std::size_t>* of_id = baseline::find_in(by_listed_id_, id);
+  std::set<std::size_t> places = of_id == nullptr ? std::set<std::size_t>() : *of_id;
+  for (const std::string_view family : {model::family_of(id), std::string_view()}) {
+    const auto found = by_family_.find(family);
+    if (found == by_family_.end()) continue;
+    for (const std::size_t place : found->second) {
+      if (bugs_[place].names(id)) places.insert(place);
+    }
   }
+  for (const std::size_t place : places) listed.push_back(&bugs_[place]);
   return listed;
 }
 
@@ -191,7 +212,7 @@ const KnownBug* KnownFailures::reason_for(const std::string& id, const Observati
   return found;
 }
 
-protocol::Precautions KnownFailures::precautions_for(const std::vector<std::string>& ids) const {
+protocol::Precautions KnownFailures::precautions_by_feature() const {
   protocol::Precautions precautions;
   for (const KnownBug& bug : bugs_) {
     const KnownFailure& entry = bug.entry;
@@ -209,6 +230,11 @@ protocol::Precautions KnownFailures::precautions_for(const std::vector<std::stri
     add_to(entry.skip ? precautions.harmful : precautions.avoid);
     if (entry.stops_checks && is_present(bug)) add_to(precautions.stopping);
   }
+  return precautions;
+}
+
+protocol::Precautions KnownFailures::precautions_for(const std::vector<std::string>& ids) const {
+  protocol::Precautions precautions = precautions_by_feature();
   std::set<std::string_view> probes_to_run;
   std::set<std::string> hangs;
   for (const KnownBug& bug : bugs_) {
@@ -224,7 +250,7 @@ protocol::Precautions KnownFailures::precautions_for(const std::vector<std::stri
       precautions.seen_to_pass.insert(id);
     for (const KnownBug* bug : listed_for(id)) {
       const KnownFailure& entry = bug->entry;
-      if (bug->is_built_in && bug->presence == Presence::shown) precautions.own.try_emplace(id);
+      if (bug->is_built_in && bug->presence == Presence::shown) precautions.explained.insert(id);
       for (const std::string& feature : entry.avoid) {
         const bool another_stops_there =
             precautions.stopping.contains(feature) && !(entry.stops_checks && is_present(*bug));

@@ -101,10 +101,14 @@ class KnownFailures {
  private:
   std::vector<const KnownBug*> bugs_like(const std::string& id, const model::Observation& failure) const;
   bool awaits_probe(const KnownBug& bug) const;
+  protocol::Precautions precautions_by_feature() const;
+  void index_last_bug();
 
   std::vector<KnownBug> bugs_;
   std::map<std::string, std::size_t> by_id_;  ///< the places of the reference's entries
-  std::vector<std::size_t> with_globs_;       ///< and of all that are not for just one check
+  // The places of all others, by the ids that they list and by the check of each glob, which is "" if that is a glob too.
+  std::map<std::string, std::set<std::size_t>> by_listed_id_;
+  std::map<std::string, std::set<std::size_t>, std::less<>> by_family_;
   std::set<std::string> seen_;
   std::set<std::string> probed_;
   bool retries_avoided_;

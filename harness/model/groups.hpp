@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <map>
 #include <utility>
@@ -27,5 +28,14 @@ class Groups {
   std::map<Key, std::size_t> index_;
   std::vector<std::pair<Key, Value>> entries_;
 };
+
+/// Appends those of `more` that `into` did not have.
+template <class T>
+void unite(std::vector<T>& into, const std::vector<T>& more) {
+  const std::vector<T> before = into;
+  for (const T& item : more) {
+    if (std::find(before.begin(), before.end(), item) == before.end()) into.push_back(item);
+  }
+}
 
 }  // namespace clgate::model

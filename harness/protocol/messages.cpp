@@ -11,6 +11,7 @@ void fields(auto& a, Precautions& precautions) {
   a.optional("watched", precautions.watched);
   a.optional("stopping", precautions.stopping);
   a.optional("seen_to_pass", precautions.seen_to_pass);
+  a.optional("explained", precautions.explained);
   a.optional("own", precautions.own);
   a.optional("expected", precautions.expected);
   a.optional("damaging", precautions.damaging);

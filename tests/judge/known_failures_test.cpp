@@ -82,13 +82,14 @@ ExitStatus compared(std::vector<CheckResult> before, std::vector<CheckResult> af
       .status();
 }
 
-TEST(BuiltInLists, EachEntryHasARuleAProgramAProbeAndASymptomOfItsOwn) {
+TEST(BuiltInLists, EachEntryHasARuleAWayToShowItAndASymptomOfItsOwn) {
   for (const baseline::DriverFile& driver : baseline::built_in_drivers()) {
     for (const baseline::Deviation& deviation : driver.deviations) {
       SCOPED_TRACE(deviation.reason);
       EXPECT_NE(deviation.rule, "");
       const std::string program = deviation.evidence.substr(0, deviation.evidence.find(' '));
-      EXPECT_TRUE(is_regular_file(os::Path(CLGATE_SOURCE_DIR "/baselines/drivers/evidence") / program));
+      EXPECT_TRUE(program.empty() ? !deviation.probe.empty() && !baseline::is_sequence(deviation.probe)
+                                  : is_regular_file(os::Path(CLGATE_SOURCE_DIR "/baselines/drivers/evidence") / program));
       EXPECT_NO_THROW(sequence::check_feature_names({deviation.avoid.begin(), deviation.avoid.end()}));
       for (const std::string& end : {deviation.from, deviation.to})
         EXPECT_TRUE(end.empty() || std::ranges::count(driver.releases, end) == 1) << end;
