@@ -121,7 +121,7 @@ CLGATE_CONTRACT(CommandBuffer, UnfinishedIsRefused, "A command buffer cannot be 
                                [&](const Call& held) { commands.enqueue(held.wait); }));
 }
 
-CLGATE_CONTRACT(CommandBuffer, BarrierKeepsOrder, "A recorded barrier keeps later commands behind all earlier ones",
+CLGATE_CONTRACT(CommandBuffer, BarrierKeepsOrder, "The commands on both sides of a recorded barrier run, in turn",
                 combine(), .rule = rules::kCommandBuffers) {
   const Buffer buffer(Placement::device, 256_KiB);
   Write write(Command::copy, buffer, buffer.whole());

@@ -16,9 +16,14 @@ constexpr auto names_of(Order) { return std::array{"InOrder", "OutOfOrder"}; }
 
 cl::CommandQueue queue_in(Order order) {
   if (order == Order::in_order) return session().make_queue(0);
-  require(session().capabilities().out_of_order, "the device has no out-of-order queues");
   meet({"out-of-order"});
-  return session().make_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  return out_of_order_queue();
+}
+
+/// A driver may block an enqueue once its queue is full.
+void let_go(UserEventBlock& block) {
+  if (block.is_open()) return leave_out("the full depth, since the first commands ran before the last were enqueued");
+  block.open();
 }
 
 /// Buffers and host memory of many slots, each of which one command moves.
@@ -64,12 +69,11 @@ CLGATE_CONTRACT(Depth, EveryCommandRuns, "Of thousands of commands that are pend
   Slots slots(command, kCommands);
   {
     const Drained own(queue_in(order));
-    // A driver may block an enqueue once its queue is full.
     std::optional<UserEventBlock> block;
     if (start == Start::held) own.enqueueBarrierWithWaitList(block.emplace().list());
 
     for (std::size_t slot = 0; slot < kCommands; ++slot) slots.move(slot, {own});
-    if (block && !block->is_open()) block->open();
+    if (block) let_go(*block);
     own.finish();
   }
 
@@ -96,7 +100,7 @@ CLGATE_CONTRACT(Depth, ChainKeepsItsOrder, "Thousands of commands that each wait
       if (link % 64 == 63 || link + 1 == kCommands) on.flush();
       last = {next};
     }
-    if (!block.is_open()) block.open();
+    let_go(block);
     last.front().wait();
   }
 

@@ -20,8 +20,8 @@ constexpr cl_int kNotYet = CL_QUEUED + 1;
 enum class When { after_enqueue, before_enqueue };
 constexpr auto names_of(When) { return std::array{"FailsLater", "HasFailed"}; }
 
-/// Once a driver has let this process wait in vain, it is given much less time.
-bool soon(const std::function<bool()>& condition) {
+/// Once a driver has let this process wait in vain at one place of the code, it is given much less time there.
+bool soon(const auto& condition) {
   static double seconds_allowed = 1;
   for (const os::Stopwatch waiting; !condition(); std::this_thread::sleep_for(50us)) {
     if (waiting.seconds() < seconds_allowed) continue;
@@ -62,6 +62,13 @@ Doomed& doom(const Cell& cell) {
 }
 
 void enqueue_and_fail(Doomed& doomed) {
+  // A driver may block the enqueue or the flush until the event has ended, so another thread fails it.
+  std::future<void> failing;
+  std::promise<void> submitted;
+  failing = std::async(std::launch::async, [&doomed, submission = submitted.get_future()] {
+    soon([&] { return submission.wait_for(0s) == std::future_status::ready; });
+    doomed.fail_event();
+  });
   doomed.command.issue({doomed.queue, CL_FALSE, &doomed.list, &doomed.event});
   const auto count = [](cl_event, cl_int status, void* data) {
     static_cast<Doomed*>(data)->status_in_callback = status;
@@ -69,7 +76,16 @@ void enqueue_and_fail(Doomed& doomed) {
   };
   doomed.event.setCallback(CL_COMPLETE, count, &doomed);
   doomed.queue.flush();
-  doomed.fail_event();
+  submitted.set_value();
+  failing.get();
+}
+
+/// Objects can be read only while the context works, and not while a map or a free of them is undecided.
+void assert_did_not_run(Doomed& doomed, const Cell& cell) {
+  assert_that(doomed.command.host_is_untouched());
+  const Action action = row_of(cell.what).action;
+  if ((action < Action::map || action == Action::kernel) && responds(session()))
+    assert_that(doomed.command.objects_are_untouched());
 }
 
 Assertion has_failed(const cl::Event& event) {
@@ -89,7 +105,7 @@ CLGATE_CONTRACT(Failure, CommandIsTerminated,
   assert_that(has_failed(doomed.event));
   if (const cl_int status = clWaitForEvents(1, &doomed.event()); status != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
     fail("wait returned " + error_name(status), "a wait for the terminated command returned " + error_name(status));
-  assert_that(doomed.command.host_is_untouched());
+  assert_did_not_run(doomed, std::get<0>(GetParam()));
 }
 
 CLGATE_CONTRACT(Failure, ManyAreTerminated, "One command after another is terminated, for as long as the context works",
@@ -130,8 +146,10 @@ CLGATE_CONTRACT(Failure, BlockingCallSaysSo, "A blocking call behind a failed us
   if (when == When::before_enqueue) doomed.fail_event();
 
   // On a thread of its own, so that a call which never returns costs no deadline.
+  std::atomic<bool> has_started = false;
   auto call = std::async(std::launch::async, [&] {
     try {
+      has_started = true;
       doomed.command.issue({doomed.queue, CL_TRUE, &doomed.list});
       return Assertion("returned CL_SUCCESS", "the call returned CL_SUCCESS");
     } catch (const cl::Error& error) {
@@ -140,6 +158,7 @@ CLGATE_CONTRACT(Failure, BlockingCallSaysSo, "A blocking call behind a failed us
     }
   });
   if (when == When::after_enqueue) {
+    while (!has_started) std::this_thread::yield();
     std::this_thread::sleep_for(2ms);
     doomed.fail_event();
   }
@@ -147,7 +166,7 @@ CLGATE_CONTRACT(Failure, BlockingCallSaysSo, "A blocking call behind a failed us
   if (!soon([&] { return call.wait_for(0s) == std::future_status::ready; }))
     assert_before_commands_run({"never returns", "the call still waits, though its user event has failed"});
   assert_that(call.get(), "behind a failed user event");
-  assert_that(doomed.command.host_is_untouched());
+  assert_did_not_run(doomed, cell);
 }
 
 enum class Later { same_queue, other_queue };

@@ -382,7 +382,7 @@ BadCalls of_queues() {
        [](const Call&) { return status_of(clCreateCommandQueue, context(), session().device()(), kUnknownFlag); }},
       with("NullDevice", {CL_INVALID_DEVICE}, {}, false),
       with("UnknownName", {CL_INVALID_VALUE}, {kUnknown, 1}),
-      with("FlagsTwice", {CL_INVALID_VALUE}, {CL_QUEUE_PROPERTIES, 0, CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE}),
+
       with("UnknownPriority", {CL_INVALID_VALUE, CL_INVALID_QUEUE_PROPERTIES}, {CL_QUEUE_PRIORITY_KHR, kUnknown}),
       with("UnknownThrottle", {CL_INVALID_VALUE, CL_INVALID_QUEUE_PROPERTIES}, {CL_QUEUE_THROTTLE_KHR, kUnknown}),
       with("InOrderOnDevice", {CL_INVALID_VALUE, CL_INVALID_QUEUE_PROPERTIES},

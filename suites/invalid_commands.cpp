@@ -104,7 +104,7 @@ std::vector<Flaw> flaws_of_call() {
       {"NullEvent", kMalformedList, any_command, [](Draft& draft) { draft.also_waited_for.emplace(); }},
       {"ForeignEvent",
        {"an event of another context", CL_INVALID_CONTEXT},
-       any_command,
+       [](const CommandInfo& row) { return row.action != Action::free; },  // the specification names no error there
        [](Draft& draft) {
          const Using foreign(foreign_session());
          draft.also_waited_for = complete_event();
@@ -257,8 +257,8 @@ std::vector<Flaw> flaws_of(const End end) {
       {"NullOrigin", kNullArray, [=](const CommandInfo& row) { return row.rectangular || has_pixels(row); },
        without(end.origin)},
       {"NarrowRows", kBadPitch, is_rectangular, with_layout({.row_pitch = 15})},
-      {"ShortSlices", kBadPitch, is_rectangular, with_layout({.row_pitch = 32, .slice_pitch = 32})},
-      {"OddSlices", kBadPitch, is_rectangular, with_layout({.row_pitch = 32, .slice_pitch = 80})},
+      // Some revisions of the specification forbid only a slice pitch that is both too short and no multiple of a row.
+      {"ShortSlices", kBadPitch, is_rectangular, with_layout({.row_pitch = 32, .slice_pitch = 48})},
       {"LastSliceBeyondEnd", kBeyondEnd, [=](const CommandInfo& row) { return row.rectangular && is_object(row); },
        with_layout({17, 2, 30, 32, 128})},
       {"BeyondEnd", kBeyondEnd,

@@ -46,11 +46,6 @@ void write_on(const cl::CommandQueue& on, const Buffer& buffer, const Call& call
   on.enqueueWriteBuffer(buffer, CL_FALSE, 0, sizeof kWord, &kWord, call.wait, call.event);
 }
 
-cl::CommandQueue out_of_order_queue() {
-  require(session().capabilities().out_of_order, "the device has no out-of-order queues");
-  return session().make_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
-}
-
 /// A GPU takes a good part of a second for a context, and only the Lifetime suite can afford a few.
 Session brief_session() {
   require_of_host(job().device.type == model::DeviceType::cpu, "contexts are too slow on this device to make hundreds");

@@ -188,8 +188,7 @@ constexpr bool is_out_of_order(Link link) { return link >= Link::event; }
 /// Holds the earlier command back while the later one has its chance to overtake it, and waits for both. Returns the
 /// later one's queue, where an unmap may still follow.
 cl::CommandQueue run_linked(Link link, auto& earlier, auto& later) {
-  require(!is_out_of_order(link) || session().capabilities().out_of_order, "the device has no out-of-order queues");
-  const Drained first(is_out_of_order(link) ? session().make_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) : queue());
+  const Drained first(is_out_of_order(link) ? out_of_order_queue() : queue());
   const Drained second(link == Link::in_order || is_out_of_order(link) ? cl::CommandQueue(first)
                                                                        : session().make_queue(0));
   const bool blocks = link == Link::two_queues_blocking;

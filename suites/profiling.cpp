@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "memory/refusals.hpp"
 #include "memory/sample_command.hpp"
 #include "memory/suite.hpp"
 #include "os/stopwatch.hpp"
@@ -79,6 +80,7 @@ CLGATE_CONTRACT(Profiling, EveryFormIsStamped,
                     .profiles([](const Cell& cell, const CallForm&) { return usual_or_one_in(3, cell); }),
                 .rule = kProfilingRule) {
   const auto& [cell, form] = GetParam();
+  if (cell.what == Command::svm_free) require_version(300);
   SampleCommand command(cell, 4_KiB);
 
   assert_that(

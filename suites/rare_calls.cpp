@@ -130,8 +130,7 @@ CLGATE_CONTRACT(RareCall, OldFenceKeepsOrder,
   Read read(Command::read, buffer, buffer.whole());
   drain(queue());
   {
-    const bool is_free = session().capabilities().out_of_order;
-    const Drained own(session().make_queue(is_free ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0));
+    const Drained own(session().capabilities().out_of_order ? out_of_order_queue() : session().make_queue(0));
     UserEventBlock block;
     cl::Event written;
     Events marker(fence == OldFence::marker ? 1 : 0);

@@ -20,7 +20,7 @@ struct Symptom {
   bool operator==(const Symptom&) const = default;
 };
 
-/// The symptom that stands for this failure. A crash is one symptom, since a damaged heap strikes anywhere. 
+/// The symptom that stands for this failure. A crash is one symptom, since a damaged heap strikes anywhere.
 Symptom symptom_of(const model::Observation& failure, bool is_race);
 
 /// In a race, it is enough that the wrong bytes lie within those of the symptom.

@@ -127,7 +127,8 @@ bool may_have_damaged_process() {
   const auto is_damaging = [&](const std::string& name) { return precautions.damaging.contains(name); };
   const std::string& id = Running::current().check.id;
   const auto was_shown = [&](const std::string& feature) { return precautions.expected.contains(feature); };
-  const bool is_explained = precautions.explained.contains(id) || precautions.own.contains(id) || std::ranges::any_of(seen.met, was_shown);
+  const bool is_explained =
+      precautions.explained.contains(id) || precautions.own.contains(id) || std::ranges::any_of(seen.met, was_shown);
   return is_damaging(id) || std::ranges::any_of(seen.met, is_damaging) ||
          (precautions.ends_after_wrong_data && seen.wrong_bytes && !is_explained);
 }

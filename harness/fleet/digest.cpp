@@ -7,8 +7,8 @@
 #include "judge/status.hpp"
 #include "model/card.hpp"
 #include "model/failure.hpp"
-#include "model/measurement.hpp"
 #include "model/groups.hpp"
+#include "model/measurement.hpp"
 #include "model/text.hpp"
 
 namespace clgate::fleet {

@@ -6,8 +6,8 @@
 
 #include "judge/judge.hpp"
 #include "model/failure.hpp"
-#include "model/measurement.hpp"
 #include "model/groups.hpp"
+#include "model/measurement.hpp"
 #include "model/text.hpp"
 
 namespace clgate::judge {
@@ -42,7 +42,7 @@ bool is_free(const std::string& id, const KnownFailures& known) {
 
 /// With the id under which it is stored.
 std::optional<Entries::value_type> entry_for(const model::CheckResult& check, const KnownFailures& known,
-                                      const std::string& reason) {
+                                             const std::string& reason) {
   const model::Observation& seen = check.observation;
   const KnownBug* bug = known.bug_behind(check.info.id, seen);
   const bool is_news = bug == nullptr || (seen.lost_device && !bug->entry.skip);
@@ -81,8 +81,7 @@ Entries entries_to_add(const model::DeviceResult& result, const KnownFailures& k
   Entries entries;
   for (const model::CheckResult& check : result.checks) {
     if (!has_failed(check.observation)) continue;
-    if (auto entry = entry_for(check, known, reason))
-      entries.push_back(std::move(*entry));
+    if (auto entry = entry_for(check, known, reason)) entries.push_back(std::move(*entry));
   }
   // A race that only its probe showed is the reference's too.
   for (const KnownBug& bug : known.all()) {

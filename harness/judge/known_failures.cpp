@@ -71,10 +71,7 @@ Presence presence_of(const KnownBug& bug, const Observation& seen) {
 
 bool KnownBug::names(const std::string& id) const { return id == probe || matches_any(checks, id); }
 
-bool KnownBug::can_hang() const {
-  return std::ranges::any_of(entry.symptoms(),
-                             &baseline::Symptom::is_hang);
-}
+bool KnownBug::can_hang() const { return std::ranges::any_of(entry.symptoms(), &baseline::Symptom::is_hang); }
 
 int KnownBug::passes_for_absence() const {
   if (entry.flaky && is_likely) return kPassesOfRace;

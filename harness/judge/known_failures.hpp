@@ -106,7 +106,8 @@ class KnownFailures {
 
   std::vector<KnownBug> bugs_;
   std::map<std::string, std::size_t> by_id_;  ///< the places of the reference's entries
-  // The places of all others, by the ids that they list and by the check of each glob, which is "" if that is a glob too.
+  // The places of all others, by the ids that they list and by the check of each glob, which is "" if that is a glob
+  // too.
   std::map<std::string, std::set<std::size_t>> by_listed_id_;
   std::map<std::string, std::set<std::size_t>, std::less<>> by_family_;
   std::set<std::string> seen_;

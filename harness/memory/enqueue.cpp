@@ -206,6 +206,11 @@ void submit(Sync sync, const std::function<void(const Call&)>& issue) {
   if (sync == Sync::finish) queue().finish();
 }
 
+cl::CommandQueue out_of_order_queue() {
+  require(session().capabilities().out_of_order, "the device has no out-of-order queues");
+  return session().make_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+}
+
 void drain(const cl::CommandQueue& queue) noexcept {
   if (queue() == nullptr) return;
   cl_event marker = nullptr;

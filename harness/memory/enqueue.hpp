@@ -82,6 +82,9 @@ inline constexpr std::array kBlockingOrEvent{Sync::blocking, Sync::event};
 /// Has `issue` make a call on the current queue, and waits for it only as `sync` says.
 void submit(Sync sync, const std::function<void(const Call&)>& issue);
 
+/// A new one. It skips the check on a device that has none.
+cl::CommandQueue out_of_order_queue();
+
 /// Waits for a queue in two ways, so that memory may be freed even if the driver gets one wrong. It may be null.
 void drain(const cl::CommandQueue& queue) noexcept;
 

@@ -18,8 +18,8 @@ void assert_refused(const Invalid& invalid, const std::function<void(const Call&
   constexpr std::int64_t kMostRounds = 256;
   const Drained before_block_goes;
   UserEventBlock block;
-  block.keep_shut();
   queue().enqueueBarrierWithWaitList(block.list());
+  block.keep_shut();
   const auto refuse = [&](const char* when) {
     const Assertion refused = fails_with(invalid, [&] { issue({.wait = block.list()}); });
     if (!refused && refused.failure.error.empty()) assert_before_commands_run(refused);

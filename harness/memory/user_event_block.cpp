@@ -55,6 +55,11 @@ void UserEventBlock::open_in(std::chrono::milliseconds delay) {
   });
 }
 
+void UserEventBlock::keep_shut() {
+  is_kept_shut_ = !open_.exchange(true);
+  if (!is_kept_shut_) inconclusive("a user event was set too soon to hold back an invalid command");
+}
+
 Assertion is_refused_unrun(const Invalid& invalid, const std::function<void(const Call&)>& issue) {
   const Drained if_it_was_taken;
   UserEventBlock block;

@@ -44,7 +44,7 @@ struct Precautions {
   std::set<std::string> watched;   ///< features that a check works around, or else says that it met
   std::set<std::string> stopping;  ///< those of them at which a check stops, unless it is in `seen_to_pass`
   std::set<std::string> seen_to_pass;
-  std::set<std::string> explained;  ///< the checks that a built-in bug which was shown lists
+  std::set<std::string> explained;                   ///< the checks that a built-in bug which was shown lists
   std::map<std::string, std::set<std::string>> own;  ///< by check, the features of the bugs that it is there to show
   std::map<std::string, std::set<std::string>> expected;  ///< by feature, the signatures of the bugs that were shown
   std::set<std::string> damaging;      ///< features, and ids of checks, after which the worker cannot be trusted

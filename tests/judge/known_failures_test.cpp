@@ -88,8 +88,9 @@ TEST(BuiltInLists, EachEntryHasARuleAWayToShowItAndASymptomOfItsOwn) {
       SCOPED_TRACE(deviation.reason);
       EXPECT_NE(deviation.rule, "");
       const std::string program = deviation.evidence.substr(0, deviation.evidence.find(' '));
-      EXPECT_TRUE(program.empty() ? !deviation.probe.empty() && !baseline::is_sequence(deviation.probe)
-                                  : is_regular_file(os::Path(CLGATE_SOURCE_DIR "/baselines/drivers/evidence") / program));
+      EXPECT_TRUE(program.empty()
+                      ? !deviation.probe.empty() && !baseline::is_sequence(deviation.probe)
+                      : is_regular_file(os::Path(CLGATE_SOURCE_DIR "/baselines/drivers/evidence") / program));
       EXPECT_NO_THROW(sequence::check_feature_names({deviation.avoid.begin(), deviation.avoid.end()}));
       for (const std::string& end : {deviation.from, deviation.to})
         EXPECT_TRUE(end.empty() || std::ranges::count(driver.releases, end) == 1) << end;
