@@ -2,6 +2,7 @@
 
 #include "memory/leaks.hpp"
 
+#include "memory/refusals.hpp"
 #include "memory/sample_command.hpp"
 #include "memory/suite.hpp"
 
@@ -62,6 +63,20 @@ constexpr auto kErrands = std::to_array<Errand>({
      [](const Buffer& buffer) {
        const Drained own(session().make_queue());
        Mapping(buffer, MapMode::write, {}, {own, CL_TRUE}).unmap();
+     }},
+    {"Queue_NativeKernel",
+     [](const Buffer&) {
+       require_native_kernels();
+       const Drained own(session().make_queue());
+       const auto do_nothing = [](void*) {};
+       succeed("clEnqueueNativeKernel",
+               clEnqueueNativeKernel(own(), do_nothing, nullptr, 0, 0, nullptr, nullptr, 0, nullptr, nullptr));
+     }},
+    {"Queue_Fences",
+     [](const Buffer&) {
+       const Drained own(session().make_queue());
+       own.enqueueBarrierWithWaitList();
+       own.enqueueMarkerWithWaitList();
      }},
     {"Queue_ReleasedWhileBusy",
      [](const Buffer& buffer) {

@@ -24,8 +24,7 @@ CLGATE_CONTRACT(RareCall, NativeKernelSeesBuffers,
                 "A native kernel waits for its list, and works on the current bytes of its buffers",
                 combine(kinds_in({Storage::buffer}), kMainPlacements), .rule = "Executing Kernels") {
   const auto [kind, placement] = GetParam();
-  require((session().device().getInfo<CL_DEVICE_EXECUTION_CAPABILITIES>() & CL_EXEC_NATIVE_KERNEL) != 0,
-          "the device runs no native kernels");
+  require_native_kernels();
   const auto source = make_object(kind, kSize, placement);
   const Buffer target(Placement::device, kSize);
   write_by(Command::kernel, *source, source->whole());

@@ -84,11 +84,14 @@ bool can_watch_heap() {
 
 void assert_heap_levels_off(const Round& round, std::int64_t most_rounds) {
   constexpr std::int64_t kLeastLeak = 16;  // half of the smallest block
+  constexpr std::int64_t kSmallLeak = 256;
+  constexpr std::int64_t kRoundsToFillCaches = 1024;
   constexpr const char* kSignature = "the heap keeps growing";
   constexpr double kMostSeconds = 10;
   require_of_host(can_watch_heap(), "another allocator stands in for the C library's, whose heap is what is watched");
   repeat(round, 4);
-  if (expects(kSignature)) most_rounds = 128;
+  const bool is_expected = expects(kSignature);
+  if (is_expected) most_rounds = 128;
 
   const os::Stopwatch stopwatch;
   int growing_stretches = 0;
@@ -103,7 +106,9 @@ void assert_heap_levels_off(const Round& round, std::int64_t most_rounds) {
     growing_stretches = growth >= rounds * kLeastLeak ? growing_stretches + 1 : 0;
     if (rounds < most_rounds && stopwatch.seconds() > kMostSeconds)
       inconclusive("rounds are too slow to tell a leak from a pool that fills");
-    if (rounds < most_rounds) continue;
+    // The allocator's caches in the driver's threads fill as slowly as a small leak grows, but only for a while.
+    const bool may_be_caches = !is_expected && growth < rounds * kSmallLeak && rounds < kRoundsToFillCaches;
+    if (rounds < most_rounds || (may_be_caches && growing_stretches > 0)) continue;
     if (growing_stretches < 3) return remark(fmt::format("the heap did not keep growing over {} rounds", 2 * rounds));
     fail(kSignature, fmt::format("the heap never levels off: it still grows by {} bytes a round after {} rounds",
                                  growth / rounds, 2 * rounds));

@@ -44,6 +44,11 @@ void BadCall::assert_refused() const {
                          [&](const Call& held) { succeed(function.c_str(), make(held)); });
 }
 
+void require_native_kernels() {
+  require((session().device().getInfo<CL_DEVICE_EXECUTION_CAPABILITIES>() & CL_EXEC_NATIVE_KERNEL) != 0,
+          "the device runs no native kernels");
+}
+
 void require_version(int version) {
   require(session().capabilities().version >= version,
           fmt::format("it needs OpenCL {}.{}", version / 100, version / 10 % 10));

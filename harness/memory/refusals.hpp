@@ -44,4 +44,6 @@ cl_int status_of(auto function, auto... arguments) {
 /// Skips the check on a device older than this, such as 210 for OpenCL 2.1.
 void require_version(int version);
 
+void require_native_kernels();
+
 }  // namespace clgate::memory
