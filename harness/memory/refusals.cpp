@@ -19,7 +19,7 @@ void assert_refused(const Invalid& invalid, const std::function<void(const Call&
   const Drained before_block_goes;
   UserEventBlock block;
   queue().enqueueBarrierWithWaitList(block.list());
-  block.keep_shut();
+  block.hold_for_good();
   const auto refuse = [&](const char* when) {
     const Assertion refused = fails_with(invalid, [&] { issue({.wait = block.list()}); });
     if (!refused && refused.failure.error.empty()) assert_before_commands_run(refused);

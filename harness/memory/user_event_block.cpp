@@ -55,15 +55,15 @@ void UserEventBlock::open_in(std::chrono::milliseconds delay) {
   });
 }
 
-void UserEventBlock::keep_shut() {
-  is_kept_shut_ = !open_.exchange(true);
-  if (!is_kept_shut_) inconclusive("a user event was set too soon to hold back an invalid command");
+void UserEventBlock::hold_for_good() {
+  keep_shut();
+  if (is_open()) inconclusive("a user event was set too soon to hold back an invalid command");
 }
 
 Assertion is_refused_unrun(const Invalid& invalid, const std::function<void(const Call&)>& issue) {
   const Drained if_it_was_taken;
   UserEventBlock block;
-  block.keep_shut();  // a call that blocks must hang, rather than let the command run
+  block.hold_for_good();  // a call that blocks must hang, rather than let the command run
   Assertion refused = fails_with(invalid, [&] { issue({.wait = block.list()}); });
   const bool was_taken = !refused && refused.failure.error.empty();
   if (was_taken) assert_before_commands_run(refused);

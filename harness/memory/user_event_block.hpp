@@ -36,8 +36,11 @@ class UserEventBlock {
   /// Opens it from another thread: for a check that is about to block on purpose.
   void open_in(std::chrono::milliseconds delay);
 
-  /// No thread opens it before the end of its scope. If it is open already, the check ends here.
-  void keep_shut();
+  /// Unless it is open already, no thread opens it before the end of its scope.
+  void keep_shut() { is_kept_shut_ = !open_.exchange(true); }
+
+  /// The same, for a command that must never run. If it is open already, the check ends here.
+  void hold_for_good();
 
  private:
   void set();
