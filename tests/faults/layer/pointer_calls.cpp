@@ -37,6 +37,7 @@ void intercept_svm_commands(cl_icd_dispatch& table) {
         .submit(CALL(SVMMigrateMem, count, pointers, sizes, c.flags), events...);
   };
   table.clEnqueueSVMFree = [](auto queue, auto count, auto pointers, auto callback, auto data, auto... events) {
+    if (pointers == nullptr) return driver->clEnqueueSVMFree(queue, count, pointers, callback, data, events...);
     Describe free =
         DESCRIBE(kSvmFree, SVMFree, SVM_FREE, queue).host(count == 0 ? nullptr : pointers[0]).array(pointers);
     if (callback != nullptr) free.c.callback = [=] { callback(queue, count, pointers, data); };
@@ -155,7 +156,7 @@ void* wrap_extension(std::string_view name, void* function) {
   if (name == "clCreateCommandBufferKHR") {
     return wrap<void*, cl_uint, const cl_command_queue*, void*, cl_int*>(
         function, [](auto real, auto count, auto queues, auto... rest) {
-          recorded_queue = *queues;
+          if (queues != nullptr) recorded_queue = *queues;
           return real(count, queues, rest...);
         });
   }
