@@ -132,6 +132,7 @@ constexpr auto kErrands = std::to_array<Errand>({
     {"Sampler_Unused",
      [](const Buffer&) {
        require_kind(ObjectKind::image_2d);
+       require_version(200);
        cl::Sampler(session().context(), CL_FALSE, CL_ADDRESS_NONE, CL_FILTER_NEAREST);
      }},
 });

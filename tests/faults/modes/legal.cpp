@@ -40,11 +40,13 @@ struct Pool {
 };
 
 void pool_memory(Intercepted& c, const Mode&) {
+  constexpr size_t kLargestPooled = 1 << 30;
   auto& pool = immortal<Pool>();
   const std::lock_guard lock(pool.mutex);
   if (c.op != kRelease) {
     pool.blocks.clear();
   } else if (c.buffer.used && c.buffer.root == c.buffer.handle && c.buffer.host == nullptr &&
+             c.size <= kLargestPooled &&
              ask<cl_uint>(driver->clGetMemObjectInfo, c.buffer.handle, CL_MEM_REFERENCE_COUNT) == 1) {
     pool.blocks.push_back(resident_memory(c.size));
   }
@@ -77,7 +79,7 @@ void limit_memory(Intercepted& c, const Mode& mode) {
   const cl_ulong capacity = mode.count("capacity");
   if (c.op == kDeviceInfo && c.param == CL_DEVICE_GLOBAL_MEM_SIZE) answer(c, capacity);
   if (c.op == kDeviceInfo && c.param == CL_DEVICE_MAX_MEM_ALLOC_SIZE) answer(c, capacity / 4);
-  if (c.op == kCreate && c.size > capacity / 4) refuse(c, CL_INVALID_BUFFER_SIZE);
+  if ((c.op == kCreate || c.op == kAllocate) && c.size > capacity / 4) refuse(c, CL_INVALID_BUFFER_SIZE);
 }
 
 void run_out_at_create(Intercepted& c, const Mode& mode) {
@@ -155,12 +157,12 @@ Family legal_modes() {
            release_late},
           {"pooled-memory", "Released memory is kept until the next buffer or image is created",
            kCreate | kCreateImage | kRelease, "", always, pool_memory},
-          {"overcommit", "The device is small, and never reports that it is full", kCreate | kDeviceInfo, "capacity=1G",
-           always, limit_memory},
-          {"full-at-create", "The device is small, and clCreateBuffer reports that it is full", kCreate | kDeviceInfo,
-           "capacity=1G", always, run_out_at_create},
+          {"overcommit", "The device is small, and never reports that it is full", kCreate | kAllocate | kDeviceInfo,
+           "capacity=1G", always, limit_memory},
+          {"full-at-create", "The device is small, and clCreateBuffer reports that it is full",
+           kCreate | kAllocate | kDeviceInfo, "capacity=1G", always, run_out_at_create},
           {"full-at-use", "The device is small, and a buffer's first use reports that it is full",
-           kCreate | kDeviceInfo | kEnqueues, "capacity=1G", always, run_out_at_use},
+           kCreate | kAllocate | kDeviceInfo | kEnqueues, "capacity=1G", always, run_out_at_use},
           {"costly-first-use", "The first command on a buffer takes much longer", kEnqueues, "us=2000,rate=0.2",
            first_use, pace, kTimed},
           {"costly-first-launch", "The first kernel launch of each host thread takes much longer", kKernel, "ms=100",
@@ -183,7 +185,9 @@ Family legal_modes() {
            kRects | kReadImage | kWriteImage | kFinish, "", always, read_late<&Intercepted::array>},
           {"eager-svm", "SVM gets its memory when it is allocated", kAllocate, "min=1", always,
            [](Intercepted& c, const Mode&) {
-             on_success(c, [](Intercepted& done) { std::memset(done.host, 0, done.size); });
+             on_success(c, [](Intercepted& done) {
+               if (done.host != nullptr) std::memset(done.host, 0, done.size);
+             });
            }},
           {"free-refuses-allocation", "clSVMAlloc returns null while another thread frees SVM", kAllocate | kFree,
            "lasts=0", always, refuse_during_free},
