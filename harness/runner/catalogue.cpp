@@ -16,7 +16,7 @@ namespace {
 
 using model::CheckInfo;
 
-constexpr std::size_t kMostChoices = 40;
+constexpr std::size_t kMostChoices = 50;
 
 /// The cases of the check that `glob` names, else the checks of its suite, else the suites.
 std::string choices_near(const std::vector<CheckInfo>& catalogue, const std::string& glob) {

@@ -19,7 +19,7 @@ class Harm : public CommandTest {
 const std::string kHarmful =
     " --no-timing --no-strict --profile deep --filter 'Capacity.FarOffsets/Fill_2GiB:*ToHost*:"
     "Transfer.MigrationKeepsData/Migrate_*:" +
-    kSmall + "' --exclude '*Usm*:Heap:Profiling'";
+    kSmall + "' --exclude '*Usm*:Heap:Profiling:Failure'";
 
 TEST_F(Harm, IsDoneByNoCheckUnlessItIsAskedFor) {
   EXPECT_FALSE(is_harmed_by("clgate run" + kHarmful, 0));

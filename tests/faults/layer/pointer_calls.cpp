@@ -115,6 +115,13 @@ void* wrap_usm(std::string_view name, void* function) {
               .submit([&](Intercepted& c) { return real(c.queue, pointer, size, advice, FAULT_EVENTS(c)); }, events...);
         });
   }
+  if (name == "clEnqueueMigrateMemINTEL") {
+    return wrap<cl_int, cl_command_queue, void*, size_t, cl_mem_migration_flags, WAITS>(
+        function, [](auto real, auto queue, auto pointer, auto size, auto flags, auto... events) {
+          return DESCRIBE(kSvmMigrate, MigrateMemINTEL, MIGRATEMEM_INTEL, queue)
+              .submit([&](Intercepted& c) { return real(c.queue, pointer, size, flags, FAULT_EVENTS(c)); }, events...);
+        });
+  }
   if (name == "clMemBlockingFreeINTEL") {
     return wrap<cl_int, cl_context, void*>(function, [](auto real, auto context, auto pointer) {
       return run_as(
