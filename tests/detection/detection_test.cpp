@@ -74,7 +74,7 @@ TEST(Detection, EveryCheckHasAFault) {
   EXPECT_THAT(unproven, IsEmpty());
 }
 
-TEST(Detection, StandardShowsEveryKnownBugThatIsCheapToShow) {
+TEST(Detection, StandardHasACheckOfEveryKnownBug) {
   const std::vector<std::string> ids = ids_of_profile("standard");
   const auto is_standard = [&](const std::string& glob) {
     return std::ranges::any_of(ids, [&](const std::string& id) { return model::matches_glob(glob, id); });
@@ -84,8 +84,7 @@ TEST(Detection, StandardShowsEveryKnownBugThatIsCheapToShow) {
     for (const baseline::Deviation& bug : driver.deviations)
       if (std::ranges::none_of(bug.checks, is_standard)) unseen.push_back(bug.reason);
   }
-  // It needs gigabytes.
-  EXPECT_THAT(unseen, testing::UnorderedElementsAre("a fill at an offset of 2 GiB or more faults the GPU"));
+  EXPECT_THAT(unseen, testing::IsEmpty());
 }
 
 // Oclgrind has both behaviours, and only the check that sets a callback late on purpose may blame it for the second.
