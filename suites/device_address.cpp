@@ -55,7 +55,7 @@ CLGATE_CONTRACT(DeviceAddress, SubBufferAddsOrigin,
 
   // The query may be refused, since the sub-buffer itself was not made with the property.
   if (status == CL_INVALID_OPERATION) return remark("only the parent gives its address");
-  if (status != CL_SUCCESS) throw cl::Error(status, "clGetMemObjectInfo");
+  succeed("clGetMemObjectInfo", status);
   if (address != address_of(buffer) + second_quarter().offset)
     fail("wrong address of a sub-buffer", "a sub-buffer's address is not that of its parent plus its origin");
 }

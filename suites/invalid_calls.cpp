@@ -428,8 +428,7 @@ BadCalls of_kernels() {
   };
   const auto native = [](const char* flaw, cl_int error, Native it) {
     return BadCall("EnqueueNativeKernel", flaw, {error}, [=](const Call& held) {
-      require((session().device().getInfo<CL_DEVICE_EXECUTION_CAPABILITIES>() & CL_EXEC_NATIVE_KERNEL) != 0,
-              "the device runs no native kernels");
+      require_native_kernels();
       cl_mem buffer = it.has_buffer ? things().buffer() : nullptr;
       const void* place = &buffer;
       return clEnqueueNativeKernel(queue()(), it.function, it.has_block ? &buffer : nullptr, it.block_size, it.objects,

@@ -237,7 +237,7 @@ CLGATE_CONTRACT(Svm, QueuedFreeGetsItsPointers,
   queue().enqueueMarkerWithWaitList(block.list());
 
   const cl_int status = clEnqueueSVMFree(queue()(), 3, freed.list.data(), note, nullptr, 0, nullptr, nullptr);
-  if (status != CL_SUCCESS) throw cl::Error(status, "clEnqueueSVMFree");
+  succeed("clEnqueueSVMFree", status);
   freed.list = {};
   let_commands_run(queue());
 

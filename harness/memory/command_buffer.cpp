@@ -52,7 +52,7 @@ CommandBuffer::CommandBuffer(Use use) : use_(use) {
   cl_int status = CL_SUCCESS;
   handle_ = session().extension<void*>("clCreateCommandBufferKHR")(
       cl_uint{1}, &queue()(), use == Use::plain ? nullptr : properties.data(), &status);
-  if (status != CL_SUCCESS) throw cl::Error(status, "clCreateCommandBufferKHR");
+  succeed("clCreateCommandBufferKHR", status);
 }
 
 CommandBuffer::~CommandBuffer() {

@@ -123,7 +123,7 @@ Operand enqueue(Command command, const Operands& operands, const Call& call) {
     case Command::unmap_image:
       make(clEnqueueUnmapMemObject, to.object, from.pointer);
       // The C++ bindings spell the name so, and stored signatures have their spelling.
-      if (status != CL_SUCCESS) throw cl::Error(status, "clEnqueueUnMapMemObject");
+      succeed("clEnqueueUnMapMemObject", status);
       break;
     case Command::kernel:
     case Command::image_kernel:
@@ -192,7 +192,7 @@ Operand enqueue(Command command, const Operands& operands, const Call& call) {
     case Command::usm_fill: make(session().extension(info.function), to.pointer, pattern, width, size); break;
     case Command::usm_migrate: make(session().extension(info.function), to.pointer, size, operands.flags); break;
   }
-  if (status != CL_SUCCESS) throw cl::Error(status, info.function);
+  succeed(info.function, status);
   if (call.event != nullptr) *call.event = event;
   return mapped;
 }

@@ -57,7 +57,7 @@ cl_mem create_image(const ImageShape& shape, const PixelFormat& format, cl_mem_f
   description.buffer = under;
   cl_int status = CL_SUCCESS;
   cl_mem image = clCreateImage(session().context()(), flags, &format.format, &description, host, &status);
-  if (status != CL_SUCCESS) throw cl::Error(status, "clCreateImage");
+  succeed("clCreateImage", status);
   return image;
 }
 

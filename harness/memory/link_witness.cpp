@@ -60,7 +60,7 @@ class LinkKernel {
       cl_int status = CL_SUCCESS;
       in_host_ = cl::Buffer(session().extension<cl_mem>("clCreateBufferNV")(
           session().context()(), cl_mem_flags{CL_MEM_READ_WRITE}, kLocationHostNv, size, kNothing, &status));
-      if (status != CL_SUCCESS) throw cl::Error(status, "clCreateBufferNV");
+      succeed("clCreateBufferNV", status);
       pattern_writer(in_host_, {0, size}, Pattern{seed()}).enqueue();
     }
     size_ = size;

@@ -107,7 +107,7 @@ Assertion kernel_swaps_through(const Object& object, cl_ulong address, cl_kernel
     kernel.setArg(0, table);
     const cl_int status =
         declaration == 0 ? CL_SUCCESS : clSetKernelExecInfo(kernel(), declaration, sizeof address, &address);
-    if (status != CL_SUCCESS) throw cl::Error(status, "clSetKernelExecInfo");
+    succeed("clSetKernelExecInfo", status);
   });
 }
 

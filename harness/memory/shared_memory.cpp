@@ -42,7 +42,7 @@ void* allocate_shared(ObjectKind kind, std::size_t bytes, cl_uint alignment) {
   void* const start = kind == ObjectKind::usm_host
                           ? allocate(context, kNothing, bytes, alignment, &status)
                           : allocate(context, session().device()(), kNothing, bytes, alignment, &status);
-  if (status != CL_SUCCESS) throw cl::Error(status, name);
+  succeed(name, status);
   return assert_allocated(start, name, bytes);
 }
 

@@ -44,7 +44,7 @@ void UserEventBlock::set() {
 void UserEventBlock::open() {
   if (open_.exchange(true)) return note_blocked_call();
   const cl_int status = clSetUserEventStatus(event()(), CL_COMPLETE);
-  if (status != CL_SUCCESS) throw cl::Error(status, "clSetUserEventStatus");
+  succeed("clSetUserEventStatus", status);
 }
 
 void UserEventBlock::open_in(std::chrono::milliseconds delay) {
