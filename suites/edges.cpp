@@ -164,7 +164,7 @@ CLGATE_CONTRACT(Edge, EveryFormatHoldsItsBytes,
       continue;
     const std::string name =
         fmt::format("channel order {:#x} and type {:#x}", format.image_channel_order, format.image_channel_data_type);
-    note_fact("format", name);
+    note_in_case_of_crash("format", name);
     const cl::Memory first(create_image(shape, {"", format}, CL_MEM_READ_WRITE, nullptr), false);
     const cl::Memory second(create_image(shape, {"", format}, CL_MEM_READ_WRITE, nullptr), false);
     std::size_t pixel = 0;

@@ -12,7 +12,6 @@ using BadCalls = std::vector<BadCall>;
 
 constexpr std::size_t kSize = 4_KiB;
 constexpr cl_uint kUnknown = 0x7fff;
-constexpr cl_bitfield kUnknownFlag = 1 << 20;
 
 cl_context context() { return session().context()(); }
 
@@ -154,8 +153,7 @@ BadCalls of_buffers() {
   const auto buffer = +[] { return things().buffer(); };
   const auto pipe = [](const char* flaw, cl_int error, cl_mem_flags flags, cl_uint packets) {
     return BadCall("CreatePipe", flaw, {error}, [=](const Call&) {
-      require_version(200);
-      require(query<cl_uint>(session().device(), CL_DEVICE_PIPE_MAX_PACKET_SIZE) > 0U, "the device has no pipes");
+      require_pipes();
       return status_of(clCreatePipe, context(), flags, cl_uint{4}, packets, nullptr);
     });
   };

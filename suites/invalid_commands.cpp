@@ -9,7 +9,6 @@ namespace clgate::suites {
 namespace {
 
 constexpr std::size_t kSize = 4_KiB;
-constexpr cl_bitfield kUnknownFlag = 1 << 20;
 
 /// A valid command, for a flaw to spoil.
 struct Draft : Operands {
@@ -275,8 +274,8 @@ auto flawed_cells() {
   std::vector<Flaw> flaws = flaws_of_call();
   for (const End& end : kEnds) std::ranges::copy(flaws_of(end), std::back_inserter(flaws));
   return combine(every_cell(), flaws).where([](const Cell& cell, const Flaw& flaw) {
-    const bool is_usual_cell = is_usual(cell.kind) || cell.what == Command::usm_migrate;
-    return (flaw.kind ? cell.kind == flaw.kind : is_usual_cell) && flaw.suits(row_of(cell.what));
+    const CommandInfo& row = row_of(cell.what);
+    return (flaw.kind ? cell.kind == flaw.kind : is_usual_cell(row, cell.kind)) && flaw.suits(row);
   });
 }
 

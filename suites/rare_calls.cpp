@@ -225,8 +225,7 @@ CLGATE_CONTRACT(RareCall, UsmTakesFlag, "Shared USM can be made with each flag, 
 
 CLGATE_CONTRACT(RareCall, PipeIsDescribedAndDestroyed, "A pipe reports its packets, and its destructor callback runs",
                 combine(), .rule = "Creating Pipe Objects") {
-  require_version(200);
-  require(query<cl_uint>(session().device(), CL_DEVICE_PIPE_MAX_PACKET_SIZE) > 0U, "the device has no pipes");
+  require_pipes();
   Destructors destructors;
   {
     const cl::Memory pipe(created("clCreatePipe", clCreatePipe, session().context()(), cl_mem_flags{}, cl_uint{12},

@@ -40,7 +40,7 @@ void expect_model_holds(const sequence::Sequence& commands, const protocol::Posi
   // This restarts the deadline, so that a case that is only slow, on a busy host, is not taken for a hang.
   Running::current().send({.note = "next sequence"});
   // The parent needs the position if this process dies, but a check that passes has no use for it.
-  Running::current().send({.facts = {{protocol::kPositionFact, to_text(position)}}});
+  note_in_case_of_crash(protocol::kPositionFact, to_text(position));
   std::optional<model::Observation> failure = failure_of(plan);
   if (!failure) return;
   note_fact(protocol::kPositionFact, to_text(position));

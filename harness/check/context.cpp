@@ -173,6 +173,10 @@ void leave_out(const std::string& what) { the_running->check.observation.left_ou
 
 void note_fact(const std::string& name, const std::string& value) {
   the_running->check.observation.facts[name] = value;
+  note_in_case_of_crash(name, value);
+}
+
+void note_in_case_of_crash(const std::string& name, const std::string& value) {
   the_running->send({.facts = {{name, value}}});
 }
 

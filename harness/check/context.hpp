@@ -112,4 +112,7 @@ void leave_out(const std::string& what);
 /// A side finding. It reaches the parent at once, and so outlives a crash.
 void note_fact(const std::string& name, const std::string& value);
 
+/// A fact that is reported only if the check crashes or hangs, such as how far it had come.
+void note_in_case_of_crash(const std::string& name, const std::string& value);
+
 }  // namespace clgate::check

@@ -84,15 +84,16 @@ bool works_around(const std::string& feature) {
   return is_watched(feature) || job().precautions.harmful.contains(feature);
 }
 
-bool expects(const std::string& signature) {
-  const protocol::Precautions& precautions = job().precautions;
+bool was_shown(const std::string& signature) {
   const auto& check = Running::current().check;
-  return !precautions.seen_to_pass.contains(check.id) &&
-         std::ranges::any_of(precautions.expected, [&](const auto& of_feature) {
-           const auto& [feature, signatures] = of_feature;
-           return (check.observation.met.contains(feature) || is_own_feature(feature)) &&
-                  signatures.contains(signature);
-         });
+  return std::ranges::any_of(job().precautions.expected, [&](const auto& of_feature) {
+    const auto& [feature, signatures] = of_feature;
+    return (check.observation.met.contains(feature) || is_own_feature(feature)) && signatures.contains(signature);
+  });
+}
+
+bool expects(const std::string& signature) {
+  return !job().precautions.seen_to_pass.contains(Running::current().check.id) && was_shown(signature);
 }
 
 bool stops_at(const std::string& entry) {
@@ -126,9 +127,9 @@ bool may_have_damaged_process() {
   const model::Observation& seen = Running::current().check.observation;
   const auto is_damaging = [&](const std::string& name) { return precautions.damaging.contains(name); };
   const std::string& id = Running::current().check.id;
-  const auto was_shown = [&](const std::string& feature) { return precautions.expected.contains(feature); };
+  const auto is_shown = [&](const std::string& feature) { return precautions.expected.contains(feature); };
   const bool is_explained =
-      precautions.explained.contains(id) || precautions.own.contains(id) || std::ranges::any_of(seen.met, was_shown);
+      precautions.explained.contains(id) || precautions.own.contains(id) || std::ranges::any_of(seen.met, is_shown);
   return is_damaging(id) || std::ranges::any_of(seen.met, is_damaging) ||
          (precautions.ends_after_wrong_data && seen.wrong_bytes && !is_explained);
 }

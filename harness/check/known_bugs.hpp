@@ -26,6 +26,9 @@ bool works_around(const std::string& feature);
 /// not wait long to be sure of such a failure.
 bool expects(const std::string& signature);
 
+/// The same, even if the reference saw this check pass.
+bool was_shown(const std::string& signature);
+
 /// Whether this entry of a known failure's `avoid` ends the check.
 bool stops_at(const std::string& entry);
 

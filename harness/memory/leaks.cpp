@@ -19,7 +19,7 @@ void repeat(const Round& round, std::int64_t rounds) {
   add_feature(sequence::kRepeated);
   Destructors destructors;
   for (std::int64_t done = 0; done < rounds; ++done) round(destructors);
-  destructors.all_run();
+  destructors.let_run();
 }
 
 /// Warms up, and chooses fewer rounds where they are slow, as a context is on a GPU.
@@ -32,7 +32,7 @@ std::int64_t first_stretch(const Round& round, const host::MemoryCounter& best) 
   for (int done = 0; done < 4 && (done < 2 || warming.seconds() < seconds / 2); ++done) {
     quickest = std::min(quickest, seconds_of([&] { round(destructors); }));
   }
-  destructors.all_run();
+  destructors.let_run();
   return static_cast<std::int64_t>(std::clamp(seconds / quickest, 2.0, most));
 }
 

@@ -30,10 +30,10 @@ inline std::vector<Cell> every_cell() {
 }
 
 /// Each command once, on the most usual kind of its storage that takes it.
-inline std::vector<Cell> usual_cells() {
-  return cells_where(
-      [](const CommandInfo& row, ObjectKind kind) { return is_usual(kind) || row.value == Command::usm_migrate; });
+inline bool is_usual_cell(const CommandInfo& row, ObjectKind kind) {
+  return is_usual(kind) || row.value == Command::usm_migrate;
 }
+inline std::vector<Cell> usual_cells() { return cells_where(is_usual_cell); }
 
 /// These writers or readers of a buffer.
 template <class Route>

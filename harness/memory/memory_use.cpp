@@ -54,11 +54,12 @@ void Destructors::watch(const Operand& object) {
 }
 
 constexpr const char* kNeverDestroyed = "never destroyed";
+constexpr double kUsualSeconds = 0.005;
 
 bool Destructors::all_run() const {
   static double seconds_allowed = 2;
   const auto none_pending = [this] { return pending() == 0; };
-  if (comes_true(none_pending, 0.005)) return true;
+  if (comes_true(none_pending, kUsualSeconds)) return true;
   if (expects(kNeverDestroyed)) return false;
   // A driver may hold on to what its latest commands used until others take their place.
   const cl::Buffer other(session().context(), CL_MEM_READ_WRITE, 4_KiB);
@@ -67,6 +68,14 @@ bool Destructors::all_run() const {
   if (comes_true(none_pending, seconds_allowed)) return true;
   seconds_allowed = 0.1;
   return false;
+}
+
+void Destructors::let_run() const {
+  if (was_shown(kNeverDestroyed)) {
+    comes_true([this] { return pending() == 0; }, kUsualSeconds);
+  } else {
+    all_run();
+  }
 }
 
 Assertion all_destroyed(const Destructors& destructors) {

@@ -46,6 +46,9 @@ class Destructors {
   /// Whether all run soon. Once a driver has let this process wait in vain, it is given much less time.
   bool all_run() const;
 
+  /// The same wait, for a check that does not judge it. Objects that a probe has shown to last are not waited for.
+  void let_run() const;
+
  private:
   std::shared_ptr<void> token_ = std::make_shared<char>();  ///< each watched object holds a share of it
 };

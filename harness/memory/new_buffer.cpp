@@ -125,7 +125,7 @@ void NewBuffer::release() {
   if (!object_) return;
   object_.reset();
   queue().finish();
-  destructors_.all_run();
+  destructors_.let_run();
 }
 
 bool WatchedBuffer::is_unseen() const {

@@ -43,6 +43,21 @@ void require_kind(ObjectKind kind) {
                                                       : "the device has no images");
 }
 
+void require_version(int version) {
+  require(session().capabilities().version >= version,
+          fmt::format("it needs OpenCL {}.{}", version / 100, version / 10 % 10));
+}
+
+void require_native_kernels() {
+  require((session().device().getInfo<CL_DEVICE_EXECUTION_CAPABILITIES>() & CL_EXEC_NATIVE_KERNEL) != 0,
+          "the device runs no native kernels");
+}
+
+void require_pipes() {
+  require_version(200);
+  require(query<cl_uint>(session().device(), CL_DEVICE_PIPE_MAX_PACKET_SIZE) > 0U, "the device has no pipes");
+}
+
 Object::Object(ObjectKind of_kind, const Triple& elements, std::size_t bytes_each)
     : kind(of_kind),
       shape(elements),

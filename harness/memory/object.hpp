@@ -24,6 +24,12 @@ std::string describe(const Region& region, bool in_pixels = false);
 /// Skips the check unless the device can make such an object.
 void require_kind(ObjectKind kind);
 
+/// Skips the check on a device older than this, such as 210 for OpenCL 2.1.
+void require_version(int version);
+
+void require_native_kernels();
+void require_pipes();
+
 class Object;
 
 struct Part {

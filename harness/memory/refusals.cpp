@@ -2,6 +2,7 @@
 
 #include <cctype>
 
+#include "device/errors.hpp"
 #include "memory/leaks.hpp"
 #include "memory/user_event_block.hpp"
 
@@ -40,18 +41,14 @@ BadCall::BadCall(const std::string& call, const std::string& flaw, std::initiali
 }
 
 void BadCall::assert_refused() const {
-  memory::assert_refused({what.c_str(), allowed.front(), allowed.back()},
-                         [&](const Call& held) { succeed(function.c_str(), make(held)); });
-}
-
-void require_native_kernels() {
-  require((session().device().getInfo<CL_DEVICE_EXECUTION_CAPABILITIES>() & CL_EXEC_NATIVE_KERNEL) != 0,
-          "the device runs no native kernels");
-}
-
-void require_version(int version) {
-  require(session().capabilities().version >= version,
-          fmt::format("it needs OpenCL {}.{}", version / 100, version / 10 % 10));
+  memory::assert_refused({what.c_str(), allowed.front(), allowed.back()}, [&](const Call& held) {
+    try {
+      succeed(function.c_str(), make(held));
+    } catch (const cl::Error& error) {
+      if (error.what() == function) throw;
+      stop(failed_call(error.what(), error_name(error.err())));  // the set-up failed, which is no refusal
+    }
+  });
 }
 
 }  // namespace clgate::memory

@@ -9,6 +9,9 @@
 
 namespace clgate::memory {
 
+/// A bit that no set of flags defines.
+inline constexpr cl_bitfield kUnknownFlag = 1 << 20;
+
 /// A second context on the device, whose objects no call may mix with those of session().
 Session& foreign_session();
 
@@ -40,10 +43,5 @@ cl_int status_of(auto function, auto... arguments) {
   function(arguments..., &status);
   return status;
 }
-
-/// Skips the check on a device older than this, such as 210 for OpenCL 2.1.
-void require_version(int version);
-
-void require_native_kernels();
 
 }  // namespace clgate::memory

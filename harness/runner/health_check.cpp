@@ -216,17 +216,18 @@ class NodeCheck {
 
   /// A card keeps what its last transfers found, and stays missing, until that has been judged afresh.
   void store(NodeCard& card, CardHealth& stored) const {
+    const auto lacks = [](const std::vector<HealthFinding>& findings, const HealthFinding& one) {
+      return std::ranges::count(findings, one.text, &HealthFinding::text) == 0;
+    };
     std::erase_if(stored.findings, [&](const HealthFinding& finding) {
       const bool is_afresh = !finding.is_latched() || finding.error == judge::missing().error;
-      const auto repeats_it = [&](const HealthFinding& other) { return other.text == finding.text; };
-      return is_afresh &&
-             (finding.health != Health::sick || (card.is_judged && std::ranges::none_of(card.findings, repeats_it)));
+
+      return is_afresh && (finding.health != Health::sick || (card.is_judged && lacks(card.findings, finding)));
     });
     for (const HealthFinding& finding : card.findings) {
-      const auto says_it = [&](const HealthFinding& other) { return other.text == finding.text; };
       if (finding.is_latched()) {
         judge::latch(stored, finding, now());
-      } else if (std::ranges::none_of(stored.findings, says_it)) {
+      } else if (lacks(stored.findings, finding)) {
         stored.findings.push_back(finding);
       }
     }
