@@ -4,6 +4,7 @@
 // their calls. memory/enqueue.cpp makes the calls.
 
 #include <array>
+#include <string>
 
 #include "model/memory.hpp"
 #include "model/object_kind.hpp"
@@ -137,6 +138,11 @@ inline constexpr auto kCommands = [] {
 }();
 
 constexpr const auto& rows_of(Command) { return kCommands; }
+
+/// "Image2D_FillImage": a command on a kind of object, as results name it.
+inline std::string cell_name(ObjectKind kind, Command command) {
+  return std::string(row_of(kind).word) + '_' + row_of(command).word;
+}
 
 /// The plainest command that does this to a kind of object.
 constexpr Command command_for(Storage object, Action action) {

@@ -173,6 +173,7 @@ void fields(auto& a, Selection& selection) {
   a.optional("icd", selection.icd);
   a.required("filter", selection.filter);
   a.optional("exclude", selection.exclude);
+  a.optional("calls", selection.calls);
   a.required("profile", selection.profile);
   a.optional("no_timing", selection.no_timing);
   a.optional("exhaust_memory", selection.exhaust_memory);
@@ -186,6 +187,7 @@ void fields(auto& a, Execution& execution) {
   a.required("seed", execution.seed);
   a.optional("trace", execution.trace);
   a.optional("resume", execution.resume);
+  a.optional("fail_fast", execution.fail_fast);
   a.optional("jobs", execution.jobs, Bounds::positive, 1);
   a.optional("lock_timeout_seconds", execution.lock_timeout_seconds, Bounds::not_negative);
   a.optional("environment", execution.environment);
@@ -234,7 +236,10 @@ void fields(auto& a, CheckResult& check) {
   a.required("seconds", check.seconds, Bounds::not_negative);
   a.optional("rerun", check.rerun);
   a.optional("reproducer", check.reproducer);
+  a.optional("why_no_reproducer", check.why_no_reproducer);
   a.optional("files", check.files);
+  a.optional("cells", check.cells);
+  a.optional("calls", check.calls);
 }
 
 void fields(auto& a, CurveResult& result) {
@@ -300,6 +305,7 @@ void fields(auto& a, DeviceResult& result) {
   a.optional("probes", result.probes);
   a.required("checks", result.checks);
   a.optional("unlisted", result.unlisted);
+  a.optional("passes_by_cell", result.passes_by_cell);
   a.optional("cliffs", result.cliffs);
   a.optional("curves", result.curves);
   a.optional("stories", result.stories);

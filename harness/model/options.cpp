@@ -11,7 +11,8 @@ bool selects(const Selection& selection, const CheckInfo& check) {
 }
 
 bool selects_every_suite(const Selection& selection) {
-  return selection.filter == Selection().filter && selection.exclude.empty() && !selection.shard;
+  return selection.filter == Selection().filter && selection.exclude.empty() && selection.calls.empty() &&
+         !selection.shard;
 }
 
 }  // namespace clgate::model

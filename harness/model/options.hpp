@@ -25,6 +25,7 @@ struct Selection {
   std::string icd;
   std::string filter = "*";
   std::string exclude;
+  std::string calls;  ///< globs of OpenCL functions, one of which a check must call
   Profile profile = Profile::standard;
   bool no_timing = false;
   bool exhaust_memory = false;
@@ -41,6 +42,7 @@ struct Execution {
   std::uint64_t seed = 1;
   bool trace = false;
   bool resume = false;
+  bool fail_fast = false;
   int jobs = 1;  ///< how many devices are checked at once
   std::optional<double> lock_timeout_seconds;
   std::map<std::string, std::string> environment;  ///< the variables that choose and steer drivers
@@ -93,7 +95,7 @@ inline constexpr const char* kSteeringVariables =
 /// Whether the filter, the profile and the other options take in this check.
 bool selects(const Selection& selection, const CheckInfo& check);
 
-/// Whether none of --filter, --exclude and --shard leaves anything out.
+/// Whether none of --filter, --exclude, --calls and --shard leaves anything out.
 bool selects_every_suite(const Selection& selection);
 
 }  // namespace clgate::model

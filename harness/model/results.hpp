@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -24,6 +25,9 @@ struct CheckResult {
   std::string rerun;               ///< the command that runs it again; for a red result
   std::string reproducer;          ///< a file in the output folder that shows the failure
   std::vector<std::string> files;  ///< further ones: the driver's output, the trace of the calls, the sequence
+  std::string why_no_reproducer;
+  std::set<std::string> cells;  ///< of a failure: the commands on objects that are to blame, as cell_name() gives them
+  std::set<std::string> calls;  ///< with --trace: the OpenCL functions that it called
 
   bool operator==(const CheckResult&) const = default;
 };
@@ -121,6 +125,7 @@ struct DeviceResult {
   bool is_shard = false;        ///< other shards have the rest of its checks
   std::optional<Unlisted> unlisted;
   std::map<std::string, Observation> probes;  ///< of known bugs: by the id of a check, or the commands of a sequence
+  std::map<std::string, std::size_t> passes_by_cell;  ///< how many checks used each command on each object, and passed
 
   std::span<const Unlisted::Group> unlisted_groups() const {
     return unlisted ? std::span(unlisted->groups) : std::span<const Unlisted::Group>();
