@@ -22,6 +22,7 @@ from harness import ROOT, Check, Clgate, Finished
 LISTS = ROOT / "baselines/drivers"
 
 # By the name of their list, oldest first. PoCL 1.3 is left out: it builds no kernel on a CPU that its LLVM predates.
+# Intel's drivers are numbered unlike these packages: 2022.0.1 holds 2021.13, and 2026.2.0 holds 2026.22.
 INTEL = "2022.0.1 2022.2.0 2023.1.0 2023.2.0 2024.2.0 2024.2.1 2025.1.0 2025.2.0 2025.3.2 2026.2.0"
 PACKAGES = {
     "pocl": ["pocl=3.1", "pocl-cpu=5.0", "pocl-cpu=6.0", "pocl-cpu=7.1"],

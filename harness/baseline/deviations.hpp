@@ -1,7 +1,11 @@
 #pragma once
 
-// The known bugs of released drivers, from baselines/drivers/NAME.json, built into the program. docs/drivers.md gives
-// their format.
+// The known bugs of released drivers, from baselines/drivers/NAME.json, built into the program.
+//
+// A file has "format": 3 and the members of DriverFile. An entry has those of a known failure and of Deviation, and
+// needs `checks`, `rule`, and a `probe` unless the bug is harmful. It needs `evidence`, a program in evidence/ with its
+// arguments, unless its probe is only a few calls. A symptom of wrong data needs its `bytes`. Reports group by
+// `reason`, so all entries of one bug have the same. `stops_checks` is only for a bug that hangs or crashes.
 
 #include <string>
 #include <vector>
@@ -21,7 +25,7 @@ struct Deviation : KnownFailure {
 };
 
 struct DriverFile {
-  std::string platform;
+  std::string platform;               ///< CL_PLATFORM_NAME
   std::vector<std::string> releases;  ///< the leading numbers of each version that was tried, oldest first
   std::vector<Deviation> deviations;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
-// What a run writes as it goes, so that a machine which locks up loses nothing. docs/report-formats.md has the format.
+// What a run writes as it goes, so that a machine which locks up loses nothing.
+// Each line is a JournalEntry in JSON. Rates are judged only at the end, and so are inconclusive here.
 
 #include <map>
 #include <optional>

@@ -114,7 +114,7 @@ class OneJudge : public testing::Test {
     return verdicts_in(checked(run, reference, Purpose::gate, old.measurer()));
   }
 
-  /// The two differences between verdicts that docs/running.md states.
+  /// A baseline differs from old results in two ways: a fix fails, and what could not be measured has no entry.
   static void as_a_baseline_would(Verdicts& verdicts, const Verdicts& of_baseline) {
     for (auto& [id, judged] : verdicts) {
       if (judged.second == model::Cause::fixed) judged.first = model::Verdict::fail;
