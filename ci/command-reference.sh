@@ -21,7 +21,7 @@ reference() {
   cat <<'TEXT'
 # Commands
 
-Generated from `clgate --help` and the help of each command by `ci/command-reference.sh`. [Running clgate](running.md) explains verdicts, exit statuses, strict runs and variables. Command names, options, exit statuses, check ids and JSON fields stay valid in later releases.
+Generated from `clgate --help` and the help of each command by `ci/command-reference.sh`. [Getting started](getting-started.md) explains verdicts, exit statuses and variables. Command names, options, exit statuses, check ids and JSON fields stay valid in later releases.
 TEXT
   for_each_help "$1" markdown_section
 }

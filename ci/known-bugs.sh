@@ -8,7 +8,7 @@ page() {
   cat <<'END'
 # Known bugs
 
-Generated from [the built-in lists](drivers.md#the-lists) by `ci/known-bugs.sh`. The releases are those in which a bug was seen. They excuse nothing: a bug [counts only while its probe shows it](baselines.md#known-bugs). Each [program](drivers.md#the-programs) shows its bug without clgate.
+Generated from the built-in lists in `baselines/drivers/` by `ci/known-bugs.sh`. The releases are those in which a bug was seen. They excuse nothing: a bug [counts only while its probe shows it](baselines.md#known-bugs). Each [program](baselines.md#programs-that-show-the-built-in-bugs) shows its bug without clgate.
 END
   jq --raw-output '
     def code: "`\(.)`";

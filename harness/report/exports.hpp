@@ -1,6 +1,6 @@
 #pragma once
 
-// Curves and rates in the formats of tools that keep a history. docs/report-formats.md describes them.
+// Curves and rates in the formats of tools that keep a history. docs/ci.md describes them.
 
 #include <array>
 #include <functional>
