@@ -28,6 +28,7 @@ class Callback {
   }
 
   bool has_run() const { return state_->runs > 0; }
+  std::size_t claim_not_run() const { return device::claim_called(state_, false); }
 
   /// Waits for it, and gives what it found or throws what it threw.
   Assertion result() const {
@@ -35,7 +36,7 @@ class Callback {
                              : status_ == CL_RUNNING ? "CL_RUNNING"
                                                      : "CL_SUBMITTED";
     if (!comes_true([this] { return has_run(); }, 2))
-      return {"no callback", fmt::format("the callback for {} did not run", when)};
+      return {"no callback", fmt::format("the callback for {} did not run", when), device::claim_called(state_, true)};
     const std::lock_guard lock(state_->mutex);
     if (state_->runs > 1)
       return {"called twice", fmt::format("the callback for {} ran {} times", when, state_->runs.load())};
@@ -153,7 +154,8 @@ CLGATE_CONTRACT(Callback, RunsOnceInItsTurn,
   let_commands_run(queue());
 
   if (early.front().has_run() && !block.is_open())
-    fail("ran early", "the callback for CL_COMPLETE ran while a user event held the command back");
+    fail("ran early", "the callback for CL_COMPLETE ran while a user event held the command back",
+         early.front().claim_not_run());
   block.open();
   event.wait();
   const Callback late(event, CL_COMPLETE);

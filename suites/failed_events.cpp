@@ -33,6 +33,11 @@ bool soon(const auto& condition) {
 
 cl_int status_of(const cl::Event& event) { return event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>(); }
 
+std::size_t claim_failed_wait(const char* function) {
+  constexpr cl_int kError = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+  return device::claim_status(function, kError, kError);
+}
+
 /// A command on a queue of its own, and the event that it will wait for in vain. It is never destroyed, since nothing
 /// says that its queue can still be finished.
 struct Doomed {
@@ -89,10 +94,13 @@ void assert_did_not_run(Doomed& doomed, const Cell& cell) {
 }
 
 Assertion has_failed(const cl::Event& event) {
+  const auto claim_failed = [] { return device::claim_answer("the status, an error", 0x80000000, 0xffffffff); };
   if (!soon([&] { return status_of(event) <= CL_COMPLETE; }))
-    return {"never ends", "the command still waits, though the user event that it waits for has failed"};
+    return {"never ends", "the command still waits, though the user event that it waits for has failed",
+            claim_failed()};
   if (status_of(event) < CL_COMPLETE) return {};
-  return {"completed", "the command is CL_COMPLETE, though the user event that it waited for has failed"};
+  return {"completed", "the command is CL_COMPLETE, though the user event that it waited for has failed",
+          claim_failed()};
 }
 
 CLGATE_CONTRACT(Failure, CommandIsTerminated,
@@ -104,7 +112,8 @@ CLGATE_CONTRACT(Failure, CommandIsTerminated,
 
   assert_that(has_failed(doomed.event));
   if (const cl_int status = clWaitForEvents(1, &doomed.event()); status != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
-    fail("wait returned " + error_name(status), "a wait for the terminated command returned " + error_name(status));
+    fail("wait returned " + error_name(status), "a wait for the terminated command returned " + error_name(status),
+         claim_failed_wait("clWaitForEvents"));
   assert_did_not_run(doomed, std::get<0>(GetParam()));
 }
 
@@ -129,7 +138,7 @@ CLGATE_CONTRACT(Failure, CallbackGetsError, "The callback of a terminated comman
 
   require(static_cast<bool>(has_failed(doomed.event)), "the driver does not terminate the command");
   if (!soon([&] { return doomed.callbacks > 0; }))
-    fail("never called", "the callback of a terminated command did not run");
+    fail("never called", "the callback of a terminated command did not run", device::claim_called(&doomed, true));
   if (doomed.callbacks > 1) fail("called twice", "the callback of a terminated command ran more than once");
   if (doomed.status_in_callback >= CL_COMPLETE)
     fail("no error given",
@@ -147,14 +156,16 @@ CLGATE_CONTRACT(Failure, BlockingCallSaysSo, "A blocking call behind a failed us
 
   // On a thread of its own, so that a call which never returns costs no deadline.
   std::atomic<bool> has_started = false;
+  const auto claim_error = [function = row_of(cell.what).function] { return claim_failed_wait(function); };
   auto call = std::async(std::launch::async, [&] {
     try {
       has_started = true;
       doomed.command.issue({doomed.queue, CL_TRUE, &doomed.list});
-      return Assertion("returned CL_SUCCESS", "the call returned CL_SUCCESS");
+      return Assertion("returned CL_SUCCESS", "the call returned CL_SUCCESS", claim_error());
     } catch (const cl::Error& error) {
       if (error.err() == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) return Assertion();
-      return Assertion("returned " + error_name(error.err()), "the call returned " + error_name(error.err()));
+      return Assertion("returned " + error_name(error.err()), "the call returned " + error_name(error.err()),
+                       claim_error());
     }
   });
   if (when == When::after_enqueue) {
@@ -164,7 +175,8 @@ CLGATE_CONTRACT(Failure, BlockingCallSaysSo, "A blocking call behind a failed us
   }
 
   if (!soon([&] { return call.wait_for(0s) == std::future_status::ready; }))
-    assert_before_commands_run({"never returns", "the call still waits, though its user event has failed"});
+    assert_before_commands_run(
+        {"never returns", "the call still waits, though its user event has failed", device::claim_return()});
   assert_that(call.get(), "behind a failed user event");
   assert_did_not_run(doomed, cell);
 }

@@ -17,11 +17,12 @@ Assertion stamps_in_order(const cl::Event& event) {
   const std::array stamps{
       event.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>(), event.getProfilingInfo<CL_PROFILING_COMMAND_SUBMIT>(),
       event.getProfilingInfo<CL_PROFILING_COMMAND_START>(), event.getProfilingInfo<CL_PROFILING_COMMAND_END>()};
-  if (stamps.back() == 0) return {"no stamps", "END is zero"};
+  if (stamps.back() == 0) return {"no stamps", "END is zero", device::claim_answer("END", 1, UINT64_MAX)};
   for (std::size_t later = 1; later < stamps.size(); ++later) {
     if (stamps[later] >= stamps[later - 1]) continue;
     const std::string signature = fmt::format("{} is before {}", kNames[later], kNames[later - 1]);
-    return {signature, fmt::format("{}, by {} ns", signature, stamps[later - 1] - stamps[later])};
+    return {signature, fmt::format("{}, by {} ns", signature, stamps[later - 1] - stamps[later]),
+            device::claim_order(kNames[later], stamps[later - 1], stamps[later])};
   }
   return {};
 }
@@ -65,9 +66,12 @@ Assertion is_stamped_in_turn(const std::function<void(cl::Event*)>& command) {
 
   if (Assertion ordered = stamps_in_order(event); !ordered) return ordered;
   const cl_ulong end = event.getProfilingInfo<CL_PROFILING_COMMAND_END>();
-  if (event.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>() < earliest)
-    return {"queued too early", "QUEUED is before that of a command which had ended before the enqueue"};
-  if (end > latest) return {"ends too late", "END is after that of a command which was enqueued once it had ended"};
+  if (const cl_ulong queued = event.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>(); queued < earliest)
+    return {"queued too early", "QUEUED is before that of a command which had ended before the enqueue",
+            device::claim_order("QUEUED", earliest, queued)};
+  if (end > latest)
+    return {"ends too late", "END is after that of a command which was enqueued once it had ended",
+            device::claim_order("END of the later command", end, latest)};
   if (session().capabilities().version >= 200 && event.getProfilingInfo<CL_PROFILING_COMMAND_COMPLETE>() < end)
     return {"COMPLETE is before END", "COMPLETE is before END"};
   return {};
@@ -114,7 +118,8 @@ void assert_ready_after_use_on(const cl::CommandQueue& user, const Cell& cell, M
     event.wait();
 
     if (event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() != CL_COMPLETE)
-      fail("not complete", "the wait for an event returned, and its status is not CL_COMPLETE");
+      fail("not complete", "the wait for an event returned, and its status is not CL_COMPLETE",
+           device::claim_answer("the status", CL_COMPLETE, CL_COMPLETE));
     assert_that(stamps_in_order(event));
     command.conclude();
   }

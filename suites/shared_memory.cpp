@@ -176,7 +176,8 @@ CLGATE_CONTRACT(SharedMemory, InvalidCallIsRefused, "A call on SVM or USM that t
       return assert_that(
           fails_with({"an empty allocation", CL_INVALID_BUFFER_SIZE}, [&] { allocate_shared(memory.kind, 0); }));
     }
-    if (allocate_shared(kind, 0) != nullptr) fail("not refused", "clSVMAlloc of 0 bytes did not return null");
+    if (allocate_shared(kind, 0) != nullptr)
+      fail("not refused", "clSVMAlloc of 0 bytes did not return null", device::claim_allocation("clSVMAlloc", false));
     return;
   }
   const bool is_copy = bad == BadUse::overlapping_copy;

@@ -19,6 +19,7 @@ ExitStatus list(const Arguments& arguments) {
                    "Shows each check with its kind, the smallest profile that runs it, and its purpose. It\n"
                    "touches no driver.");
   add_filter_options(line, selection);
+  add_calls_option(line, selection);
   add_checks_option(line, selection);
   line.flag("json", "print JSON", json);
   if (!line.parse(arguments)) return ExitStatus::passed;

@@ -3,6 +3,7 @@
 #include "os/error.hpp"
 #include "output.hpp"
 #include "runner/host_run.hpp"
+#include "runner/opening.hpp"
 #include "runner/worker_processes.hpp"
 
 namespace clgate::tools {
@@ -21,6 +22,8 @@ ExitStatus run(const Arguments& arguments) {
             options.judging.against);
   line.text("against-results", "RESULTS", "judge against these results, as 'clgate compare' does",
             options.judging.against_results);
+  add_calls_option(line, options.selection);
+  line.flag("fail-fast", "stop at the first failure that is confirmed", options.execution.fail_fast);
   add_checks_option(line, options.selection);
   add_shard_option(line, options.selection);
   line.flag("trace", "write every OpenCL call of each check into --out", options.execution.trace);
@@ -37,10 +40,11 @@ ExitStatus run(const Arguments& arguments) {
   if (std::error_code absent; std::filesystem::equivalent(options.selection.checks, out, absent))
     throw Error("--checks and --out name one folder, whose reproducers a run replaces; copy them to another");
 
+  const std::set<std::string> failed_last_time = runner::red_checks_in(out);
   const auto work = [&] {
     runner::WorkerProcesses workers;
     runner::Progress progress(verbose);
-    return model::Results{{run_host(workers, progress, options, runner::Purpose::gate, out)}};
+    return model::Results{{run_host(workers, progress, options, runner::Purpose::gate, out, {}, failed_last_time)}};
   };
   return run_into(out, options, work, show_verdicts(verbose));
 }

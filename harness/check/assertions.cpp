@@ -25,14 +25,14 @@ Assertion wrong_data(Mismatch mismatch) {
 }
 
 /// The call that the driver should have refused: the last one that does not just wait, query or release.
-std::string taken_call(const std::vector<protocol::Call>& calls) {
+protocol::Call taken_call(const std::vector<protocol::Call>& calls) {
   for (const char* others : {"clRe*:clGet*:clF*:clWait*:*Unmap*:*Marker*:*Free*", "clRe*"}) {
     const auto found = std::find_if(calls.rbegin(), calls.rend(), [&](const protocol::Call& call) {
       return !model::matches_filter(others, std::string(call.name()));
     });
-    if (found != calls.rend()) return describe(*found, protocol::Detail::brief);
+    if (found != calls.rend()) return *found;
   }
-  return "the call";
+  return protocol::Call("the call");
 }
 
 [[noreturn]] void end_before_commands_run(const model::Observation& ending) {
@@ -55,7 +55,7 @@ void assert_that(const Assertion& assertion, const std::string& context) {
 
 Assertion named(const std::string& signature, const std::string& detail, const Assertion& assertion) {
   if (assertion) return {};
-  Assertion renamed(signature, detail + '\n' + assertion.failure.detail);
+  Assertion renamed(signature, detail + '\n' + assertion.failure.detail, assertion.failure.recorded_step);
   renamed.failure.wrong_bytes = assertion.failure.wrong_bytes;
   return renamed;
 }
@@ -91,7 +91,9 @@ model::Observation failed_call(const std::string& function, const std::string& e
           .signature = signature,
           .symptom = model::Symptom::failed_call,
           .call = function,
-          .error = error};
+          .error = error,
+          .recorded_step = error == "null" ? device::claim_allocation(function, true)
+                                           : device::claim_status(function, CL_SUCCESS, CL_SUCCESS)};
 }
 
 void succeed(const char* function, cl_int status) {
@@ -101,12 +103,16 @@ void succeed(const char* function, cl_int status) {
 Assertion fails_with(const Invalid& invalid, const std::function<void()>& call) {
   const std::string expected = device::error_name(invalid.error);
   const auto wrong_refusal = [&](const std::string& signature, const std::string& what_happened,
-                                 const std::string& made, const std::string& error) {
+                                 const std::string& function, const std::string& made, const std::string& error) {
     Assertion wrong(signature, fmt::format("for {0}, {1} {2}\n{3} returned {4}, not {2}", invalid.what, what_happened,
                                            expected, made, error.empty() ? "CL_SUCCESS" : error));
     wrong.failure.topic = invalid.what;
     wrong.failure.symptom = model::Symptom::wrong_refusal;
     wrong.failure.error = error;
+    wrong.failure.recorded_step =
+        function == "clSVMAlloc"
+            ? device::claim_allocation(function, false)
+            : device::claim_status(function, invalid.error, invalid.other_error.value_or(invalid.error));
     return wrong;
   };
   device::CallLog log;
@@ -116,10 +122,12 @@ Assertion fails_with(const Invalid& invalid, const std::function<void()>& call) 
     if (error.err() == invalid.error || error.err() == invalid.other_error) return {};
     const std::string name = device::error_name(error.err());
     return wrong_refusal(model::kRefusedWith + name, fmt::format("{} returned {}, not", error.what(), name),
-                         device::last_failed_call(error.what()), name);
+                         error.what(), device::last_failed_call(error.what()), name);
   }
   Running::current().check.must_retire = true;
-  return wrong_refusal(model::kNotRefused, "the call succeeded, and must return", taken_call(log.calls), "");
+  const protocol::Call taken = taken_call(log.calls);
+  return wrong_refusal(model::kNotRefused, "the call succeeded, and must return", std::string(taken.name()),
+                       describe(taken, protocol::Detail::brief), "");
 }
 
 void assert_before_commands_run(const Assertion& assertion) {

@@ -15,8 +15,10 @@ namespace clgate::check {
 struct [[nodiscard]] Assertion {
   Assertion() = default;
   /// The signature says how the driver failed, with no figure that could vary, since known failures are matched on it.
-  Assertion(const std::string& signature, const std::string& detail)
-      : failure{.outcome = model::Outcome::violated, .detail = detail, .signature = signature} {}
+  /// `claim`, from device/recording.hpp, is the same assertion for a C program.
+  Assertion(const std::string& signature, const std::string& detail, std::size_t claim = 0)
+      : failure{.outcome = model::Outcome::violated, .detail = detail, .signature = signature, .recorded_step = claim} {
+  }
   explicit operator bool() const { return failure.outcome == model::Outcome::completed; }
 
   model::Observation failure;

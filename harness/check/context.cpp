@@ -153,8 +153,8 @@ void start_again_in_fresh_worker() {
 
 void doubt(const std::string& reason) { the_running->check.doubt = reason; }
 
-void fail(const std::string& signature, const std::string& detail) {
-  stop({.outcome = Outcome::violated, .detail = detail, .signature = signature});
+void fail(const std::string& signature, const std::string& detail, std::size_t claim) {
+  stop({.outcome = Outcome::violated, .detail = detail, .signature = signature, .recorded_step = claim});
 }
 
 void suspect(const std::string& signature, const std::string& detail) {

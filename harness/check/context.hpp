@@ -94,8 +94,8 @@ void start_again_in_fresh_worker();
 /// The check goes on and may still fail, but is inconclusive if it does not.
 void doubt(const std::string& reason);
 
-/// Fails the check and ends it. See Assertion for the signature.
-[[noreturn]] void fail(const std::string& signature, const std::string& detail);
+/// Fails the check and ends it. See Assertion for the signature and the claim.
+[[noreturn]] void fail(const std::string& signature, const std::string& detail, std::size_t claim = 0);
 
 /// The same, for a failure that rests on timing: it counts only if fresh processes repeat it.
 [[noreturn]] void suspect(const std::string& signature, const std::string& detail);

@@ -76,10 +76,9 @@ std::optional<os::Lock> turn_for(const Entry& entry) {
 
 model::Observation observe(const Entry& entry) {
   Running& running = Running::current();
-  running.check = {
-      .seed = seed_for(entry.info.id, job().seed()),
-      .id = entry.info.id,
-      .is_sequence = model::suite_of(entry.info.id) == model::kSequenceSuite || model::is_own(entry.info.id)};
+  running.check = {.seed = seed_for(entry.info.id, job().seed()),
+                   .id = entry.info.id,
+                   .is_sequence = model::runs_sequences(entry.info.id)};
   running.send({.started = entry.info.id});
   {
     const AssertionCatcher catcher;

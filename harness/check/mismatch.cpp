@@ -77,6 +77,7 @@ Assertion diagnose(const Mismatch& mismatch) {
 
   Assertion wrong = looks_of(mismatch, first);
   wrong.failure.wrong_bytes = {first, last, actual.size()};
+  wrong.failure.recorded_step = device::claim_bytes(&actual[first], mismatch.expected.subspan(first));
   wrong.failure.detail =
       fmt::format("{} of {} bytes differ, the first at offset {} and the last at {}; {} (expected {}, found {})", count,
                   actual.size(), mismatch.position + first, mismatch.position + last, wrong.failure.detail,

@@ -13,6 +13,7 @@
 #include "check/running.hpp"
 #include "device/discovery.hpp"
 #include "device/errors.hpp"
+#include "device/replay.hpp"
 #include "host/affinity.hpp"
 #include "host/card_state.hpp"
 #include "host/survey.hpp"
@@ -74,7 +75,7 @@ void report() {
   const model::Observation& observation = running.check.observation;
   std::fflush(stdout);
   os::write_all(STDERR_FILENO, protocol::kEndOfOutput);
-  send({.finished = observation, .calls = device::take_calls()});
+  send({.finished = observation, .calls = device::take_calls(), .uses = protocol::take_uses()});
   if (running.check.must_retire || may_have_damaged_process()) {
     send({.retired = true});
     std::_Exit(EXIT_SUCCESS);
@@ -92,12 +93,21 @@ void run_checks(OwnBody run_own_check) {
   host::run_near(job().device.pci_address);
   const std::vector<Entry> entries = entries_of_job(run_own_check);
   Running::current().report_now = report;
+  if (job().inputs.contains(protocol::kRecordInput))
+    device::start_recording([](const script::Step& step) { send({.recorded = step}); });
   register_tests(
       entries, [](const auto&...) { report(); }, Keep::order);
   testing::InitGoogleTest();
   testing::TestEventListeners& listeners = testing::UnitTest::GetInstance()->listeners();
   delete listeners.Release(listeners.default_result_printer());
   if (RUN_ALL_TESTS() != 0) throw Error("GoogleTest failed outside a check");
+}
+
+void replay_script() {
+  std::vector devices{device::find_device(job().device)};
+  if (job().peer) devices.push_back(device::find_device(*job().peer));
+  send({.started = job().checks.at(0)});
+  device::replay(job().script, devices);
 }
 
 void survey_node() {
@@ -124,6 +134,7 @@ void do_job(OwnBody run_own_check) {
     case protocol::Task::survey: return survey_node();
     case protocol::Task::inspect: return inspect_card();
     case protocol::Task::check: return run_checks(run_own_check);
+    case protocol::Task::replay: return replay_script();
     case protocol::Task::probe: return probe(session());
   }
 }

@@ -69,6 +69,38 @@ protocol::Value value_of(T argument, std::uint64_t previous, Signature signature
   }
 }
 
+template <class T>
+inline constexpr std::size_t kWidthOf = sizeof(T);  // NOLINT(bugprone-sizeof-expression)
+
+/// How C spells the type, as far as a recording needs to know it.
+template <class T>
+constexpr const char* c_type_of() {
+#define CLGATE_SPELL(type) \
+  if (std::is_same_v<T, type>) return #type
+#define CLGATE_SPELL_HANDLE(type) \
+  CLGATE_SPELL(type);             \
+  if (std::is_same_v<T, const type*>) return "const " #type " *"
+  CLGATE_SPELL(void);
+  CLGATE_SPELL(cl_int);
+  CLGATE_SPELL(cl_uint);
+  CLGATE_SPELL_HANDLE(cl_command_queue);
+  CLGATE_SPELL_HANDLE(cl_context);
+  CLGATE_SPELL_HANDLE(cl_device_id);
+  CLGATE_SPELL_HANDLE(cl_event);
+  CLGATE_SPELL_HANDLE(cl_kernel);
+  CLGATE_SPELL_HANDLE(cl_mem);
+  CLGATE_SPELL_HANDLE(cl_program);
+#undef CLGATE_SPELL_HANDLE
+#undef CLGATE_SPELL
+  if (std::is_same_v<T, cl_int*>) return "cl_int *";
+  if (std::is_same_v<T, cl_event*>) return "cl_event *";
+  if (std::is_same_v<T, const char*>) return "const char *";
+  if (std::is_same_v<T, const char**>) return "const char **";
+  if (std::is_same_v<T, const cl_image_desc*>) return "const cl_image_desc *";
+  if (std::is_same_v<T, const cl_image_format*>) return "const cl_image_format *";
+  return std::is_arithmetic_v<T> ? "size_t" : "void *";
+}
+
 template <class... Arguments>
 protocol::Call call_of(const char* name, Arguments... arguments) {
   using All = void(Arguments...);

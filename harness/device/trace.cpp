@@ -137,7 +137,8 @@ std::set<std::string> take_calls() {
   for (std::atomic<const char*>& place : called) {
     const char* there = place.exchange(nullptr, std::memory_order_relaxed);
     const std::string_view name = there == nullptr ? "" : there;
-    if (is_command(name) || name == "clCreateSubBuffer" || name == "clCreateImage") names.emplace(name);
+    if ((is_tracing && there != nullptr) || is_command(name) || name == "clCreateSubBuffer" || name == "clCreateImage")
+      names.emplace(name);
   }
   commands = {};
   const std::lock_guard lock(failures().mutex);

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "device/arguments.hpp"
+#include "device/recording.hpp"
 #include "protocol/call_board.hpp"
 
 namespace clgate::device {
@@ -35,8 +36,8 @@ struct Guard : boost::noncopyable {
   ~Guard();
 };
 
-/// The commands, and the calls that make sub-buffers and images, since this was last asked. It forgets all that the
-/// functions below remember.
+/// The commands, and the calls that make sub-buffers and images, since this was last asked; with tracing, all calls. It
+/// forgets all that the functions below remember.
 std::set<std::string> take_calls();
 
 /// The last call of the function that gave an error, with its arguments; else only the name.
@@ -94,8 +95,12 @@ struct Traced {
   Returned operator()(Arguments... arguments) const {
     const protocol::Call call = call_of(name, arguments...);
     enter(name, call);
+    std::array<RawArgument, sizeof...(Arguments)> given;
+    if (is_recording) given = {RawArgument{&arguments, kWidthOf<Arguments>, c_type_of<Arguments>()}...};
+    const std::size_t step = is_recording ? record_call(name, given, c_type_of<Returned>()) : 0;
     if constexpr (std::is_void_v<Returned>) {
       function(arguments...);
+      if (step != 0) record_return(step, 0, {});
       leave(call, {});
     } else {
       const Returned returned = function(arguments...);
@@ -107,6 +112,7 @@ struct Traced {
         result.returned = value_of(returned, 0, {});
       }
       add_outputs(result, arguments...);
+      if (step != 0) record_return(step, result.returned.value_or(protocol::Value()).words[0], result.status);
       leave(call, result);
       return returned;
     }

@@ -120,7 +120,7 @@ std::vector<const KnownBug*> KnownFailures::to_probe_before(const std::vector<mo
   bool can_be_stopped = false;
   for (const model::CheckInfo& check : checks) {
     for (const KnownBug* bug : listed_for(check.id)) named.insert(bug);
-    has_sequences = has_sequences || model::suite_of(check.id) == model::kSequenceSuite || model::is_own(check.id);
+    has_sequences = has_sequences || model::runs_sequences(check.id);
     has_all_objects =
         has_all_objects || model::family_of(check.id) == model::kSequencesOnAllObjects || model::is_own(check.id);
     can_be_stopped = can_be_stopped || !seen_.contains(check.id);

@@ -16,22 +16,41 @@ Enum with_flags(cl_bitfield flags) {
   return row == rows.end() ? Enum{} : row->value;
 }
 
-/// Known failures name the features of sequences, so the command is first put as one of a sequence.
-/// Any wait list counts as a user event.
+/// Features are those of sequences, so a command is first put as one of a sequence. Any wait list counts as a user
+/// event.
+sequence::CommandSpec spec_like(sequence::Op op, const CommandInfo& info, const Operands& operands, const Call& call) {
+  return {.op = op,
+          .size = volume(operands.size),
+          .at = {(info.target == Storage::host ? operands.source : operands.target).at.offset},
+          .other = {info.action == Action::copy ? operands.source.at.offset : 0},
+          .period = operands.pattern.size(),
+          .mode = with_flags<MapMode>(operands.flags),
+          .migration = with_flags<Migration>(operands.flags & CL_MIGRATE_MEM_OBJECT_HOST),
+          .non_blocking = call.blocking == CL_FALSE,
+          .event = call.event != nullptr,
+          .gated = call.wait != nullptr};
+}
+
+/// The rows and pitches count here, but are no part of what a known failure avoids.
+void note_use_of(const CommandInfo& info, const Operands& operands, const Call& call) {
+  const Operand& object = info.target == Storage::host ? operands.source : operands.target;
+  const Operand& other = info.target == Storage::host ? operands.target : operands.source;
+  sequence::CommandSpec like = spec_like(sequence::ops_of(info).front(), info, operands, call);
+  if (info.rectangular || info.object == Storage::image) {
+    like.size = operands.size[0] * (info.rectangular ? 1 : sequence::kPixelSize);
+    like.rows = operands.size[1];
+    like.slices = operands.size[2];
+    like.at = object.at;
+    like.other = other.at;
+  }
+  sequence::Features features = features_of(tidied(like), {});
+  if (call.recording != nullptr) features.insert(sequence::kRecorded);
+  protocol::note_use(info.value, {object.kind, info.action == Action::copy ? other.kind : object.kind}, features);
+}
+
 void meet_features_of(const CommandInfo& info, const Operands& operands, const Call& call) {
   for (const sequence::Op op : sequence::ops_of(info)) {
-    const sequence::CommandSpec like{
-        .op = op,
-        .size = volume(operands.size),
-        .at = {(info.target == Storage::host ? operands.source : operands.target).at.offset},
-        .other = {info.action == Action::copy ? operands.source.at.offset : 0},
-        .period = operands.pattern.size(),
-        .mode = with_flags<MapMode>(operands.flags),
-        .migration = with_flags<Migration>(operands.flags & CL_MIGRATE_MEM_OBJECT_HOST),
-        .non_blocking = call.blocking == CL_FALSE,
-        .event = call.event != nullptr,
-        .gated = call.wait != nullptr};
-    sequence::Features features = features_of(tidied(like), {});
+    sequence::Features features = features_of(tidied(spec_like(op, info, operands, call)), {});
     for (const Operand& end : {operands.source, operands.target}) sequence::add_features_of(end.kind, features);
     if (call.recording != nullptr) features.insert(sequence::kRecorded);
     meet(features);
@@ -59,6 +78,7 @@ Triple as_called(Triple triple, ObjectKind kind) {
 Operand enqueue(Command command, const Operands& operands, const Call& call) {
   const CommandInfo info = row_of(command);
   if (watches_features()) meet_features_of(info, operands, call);
+  if (!device::KnownCalls::are_running) note_use_of(info, operands, call);
   require(command != Command::svm_migrate || session().capabilities().version >= 210,
           "SVM migrates from OpenCL 2.1 on");
   auto* free_place = static_cast<std::byte*>(call.loan.page);

@@ -53,7 +53,11 @@ HostBlock::HostBlock(std::size_t size, const HostPlace& place, const std::functi
     pages_ = os::Pages::of_file(pages_->bytes());
     bytes_ = pages_->bytes().subspan(offset, size);
   }
-  if (is_read_only(kind_)) pages_->make_read_only();
+  const Bytes with_guards(bytes_.data() - kGuard, size + 2 * kGuard);
+  recorded_ = device::note_host_memory(with_guards);
+  if (!is_read_only(kind_)) return;
+  pages_->make_read_only();
+  device::note_read_only(with_guards);
 }
 
 std::array<Bytes, 2> HostBlock::guards() const {
@@ -79,7 +83,8 @@ Assertion HostBlock::guards_hold() const {
     if (first == guard.end()) continue;
     return {"host bytes beyond the range changed",
             fmt::format("{} bytes beyond the {} bytes of host memory changed, the first at offset {}",
-                        std::ranges::count_if(guard, damaged), bytes_.size(), &*first - bytes_.data())};
+                        std::ranges::count_if(guard, damaged), bytes_.size(), &*first - bytes_.data()),
+            device::claim_bytes(&*first, {&kGuardValue, 1})};
   }
   return {};
 }

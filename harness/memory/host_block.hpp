@@ -48,6 +48,7 @@ class HostBlock {
   std::shared_ptr<std::byte> heap_;
   std::optional<os::Pages> pages_;
   std::optional<Mapping> mapped_;
+  std::shared_ptr<void> recorded_;
   Drained borrower_{cl::CommandQueue()};
   Bytes bytes_;
 };

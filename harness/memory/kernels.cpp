@@ -44,7 +44,10 @@ Assertion kernel_sees(const cl::Buffer& buffer, Range range, Pattern pattern) {
   over_range("check_pattern", buffer, range, pattern.stream, pattern.mask(), counter).enqueue();
   count = 0;
   queue().enqueueReadBuffer(counter, CL_TRUE, 0, sizeof count, &count);
-  return count == 1 ? Assertion{} : Assertion{"data did not arrive", "a kernel does not see what was written"};
+  if (count == 1) return {};
+  const cl_uint expected = 1;
+  const Assertion counted = holds(std::as_bytes(std::span(&count, 1)), std::as_bytes(std::span(&expected, 1)));
+  return {"data did not arrive", "a kernel does not see what was written", counted.failure.recorded_step};
 }
 
 }  // namespace clgate::memory

@@ -22,6 +22,14 @@ void repeat(const Round& round, std::int64_t rounds) {
   destructors.let_run();
 }
 
+/// A recording takes one round for a C program to repeat, if this is the failure that it is for. True if it is one.
+bool is_left_to_recording(const Round& round, const char* signature) {
+  if (!device::is_recording) return false;
+  if (job().inputs.at(protocol::kRecordInput) != signature) return true;
+  repeat(round, 1);
+  fail(signature, "a round was recorded", device::claim_level_heap([&] { repeat(round, 1); }));
+}
+
 /// Warms up, and chooses fewer rounds where they are slow, as a context is on a GPU.
 std::int64_t first_stretch(const Round& round, const host::MemoryCounter& best) {
   const double seconds = best.on_device ? 0.15 : 0.6;
@@ -39,6 +47,8 @@ std::int64_t first_stretch(const Round& round, const host::MemoryCounter& best) 
 }  // namespace
 
 void assert_memory_levels_off(const Round& round) {
+  constexpr const char* kSignature = "memory keeps growing";
+  if (is_left_to_recording(round, kSignature)) return;
   std::vector<Gauge> growing = usage_gauges();
   const bool sees_device = has_device_counter();
   if (!sees_device) {
@@ -73,8 +83,8 @@ void assert_memory_levels_off(const Round& round) {
       fmt::format("memory never levels off: by {}, it still grows {} KiB a round after {} rounds", growing.front().name,
                   growth_per_round >> 10, (first << kStretches) - first);
   // A card's counter also sees other processes, so fresh workers must agree.
-  if (growing.back().on_device) suspect("memory keeps growing", detail);
-  fail("memory keeps growing", detail);
+  if (growing.back().on_device) suspect(kSignature, detail);
+  fail(kSignature, detail);
 }
 
 bool can_watch_heap() {
@@ -89,6 +99,7 @@ void assert_heap_levels_off(const Round& round, std::int64_t most_rounds) {
   constexpr const char* kSignature = "the heap keeps growing";
   constexpr double kMostSeconds = 10;
   require_of_host(can_watch_heap(), "another allocator stands in for the C library's, whose heap is what is watched");
+  if (is_left_to_recording(round, kSignature)) return;
   repeat(round, 4);
   const bool is_expected = expects(kSignature);
   if (is_expected) most_rounds = 128;

@@ -82,7 +82,8 @@ Assertion all_destroyed(const Destructors& destructors) {
   if (destructors.all_run()) return {};
   Assertion undestroyed{kNeverDestroyed,
                         fmt::format("the destructor callback of {} did not run after the last release",
-                                    model::count_of(destructors.pending(), "memory object", "memory objects"))};
+                                    model::count_of(destructors.pending(), "memory object", "memory objects")),
+                        device::claim_destroyed(destructors.group(), queue()())};
   // The bindings release in their destructors, which drop the error.
   const std::string release = "clReleaseMemObject";
   if (const std::string call = device::last_failed_call(release); call != release)
@@ -92,7 +93,8 @@ Assertion all_destroyed(const Destructors& destructors) {
 
 Assertion none_destroyed(const Destructors& destructors, int watched) {
   if (destructors.pending() == watched) return {};
-  return {"destroyed early", "a destructor callback ran while its buffer was still needed"};
+  return {"destroyed early", "a destructor callback ran while its buffer was still needed",
+          device::claim_alive(destructors.group(), watched)};
 }
 
 }  // namespace clgate::memory

@@ -36,11 +36,15 @@ bool comes_true(const std::function<bool()>& condition, double seconds);
 /// Tells whether the destructor callbacks of memory objects have run. It may end before they do.
 class Destructors {
  public:
-  void watch(cl::Memory object) { keep_until_destroyed(object, token_); }
+  void watch(cl::Memory object) {
+    device::note_watch(object(), token_.get());
+    keep_until_destroyed(object, token_);
+  }
 
   /// SVM and USM have no destructors. Ends the check if a known failure avoids the release of such an object.
   void watch(const Operand& object);
 
+  const void* group() const { return token_.get(); }
   int pending() const { return static_cast<int>(token_.use_count()) - 1; }
 
   /// Whether all run soon. Once a driver has let this process wait in vain, it is given much less time.

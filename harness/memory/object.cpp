@@ -148,6 +148,7 @@ Assertion Object::matches(ConstBytes actual, const Region& region, std::optional
   // The bytes are compared at their place in the whole object, so that the offsets in the message are the object's.
   std::vector<std::byte> seen(expected().begin(), expected().end());
   std::memcpy(&seen[range.offset], actual.data(), range.size);
+  device::note_copy({&seen[range.offset], range.size}, actual.data(), {}, {range.size, 1, 1});
   if (Assertion is_right = holds(seen, expected(), changed); !is_right) return is_right;
   return {"data did not arrive", "the bytes were wrong at first and right a moment later"};
 }

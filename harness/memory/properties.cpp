@@ -69,9 +69,11 @@ Assertion maps_user_memory(const Object& object, const Region& region) {
   std::vector<std::byte> rows(volume(object.in_bytes(region.size)));
   Mapping view(object, MapMode::read, region);
   copy_box(object.host, place, rows, {}, object.in_bytes(region.size));
-  if (view.bytes().data() != &object.host[place.row_start(object.in_bytes(object.shape), 0)] ||
-      (object.shape[1] > 1 && view.layout().row_pitch != place.row_pitch))
-    return {"another pointer", "the map did not return the region's place in host_ptr"};
+  device::note_copy(rows, object.host.data(), place, object.in_bytes(region.size));
+  const std::byte* const start = &object.host[place.row_start(object.in_bytes(object.shape), 0)];
+  if (view.bytes().data() != start || (object.shape[1] > 1 && view.layout().row_pitch != place.row_pitch))
+    return {"another pointer", "the map did not return the region's place in host_ptr",
+            device::claim_mapped_at(view.bytes().data(), start)};
   if (object.storage() != Storage::buffer) view.unmap();
   return object.matches(rows, region);
 }
@@ -102,6 +104,7 @@ Assertion kernel_swaps(const Object& object, const char* kernel, const std::func
 }
 
 Assertion kernel_swaps_through(const Object& object, cl_ulong address, cl_kernel_exec_info declaration) {
+  device::note_flaw("its data holds an address");
   const cl::Buffer table(session().context(), CL_MEM_COPY_HOST_PTR, sizeof address, &address);
   return kernel_swaps(object, "swap_through", [&](cl::Kernel kernel) {
     kernel.setArg(0, table);

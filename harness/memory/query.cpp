@@ -14,8 +14,10 @@ Assertion answers(const Ask& ask, const Query& query, RightAnswer expected) {
     return expected.is_pointer ? fmt::format("{:#x}", value) : std::to_string(value);
   };
   if (answer < expected.least || answer > expected.most) {
-    return {wrong, fmt::format("{} is {}, not {}{}", query.name, text(answer), text(expected.least),
-                               expected.most > expected.least ? " or more" : "")};
+    return {wrong,
+            fmt::format("{} is {}, not {}{}", query.name, text(answer), text(expected.least),
+                        expected.most > expected.least ? " or more" : ""),
+            device::claim_answer(query.name, expected.least, expected.most)};
   }
   if (size == query.size) return {};
   return {fmt::format("wrong size of {}", query.name),

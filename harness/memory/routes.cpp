@@ -166,14 +166,19 @@ ConstBytes Read::bytes() {
   if (seen.size() == volume(box)) return seen;
   rows_.resize(volume(box));
   copy_box(seen, host_layout_, rows_, {}, box);
+  device::note_copy(rows_, seen.data(), host_layout_, box);
   return rows_;
 }
 
 Assertion Read::is_right(std::optional<Range> changed) {
   const ConstBytes seen = bytes();
   const auto written = [](ConstBytes all) { return std::ssize(all) - std::ranges::count(all, std::byte{0}); };
-  if (target_ && !rows_.empty() && written(target_->bytes()) != written(rows_))
-    return {"host bytes beyond the range changed", "a read wrote to the padding between the host's rows or slices"};
+  if (target_ && !rows_.empty() && written(target_->bytes()) != written(rows_)) {
+    std::vector<std::byte> padded(target_->bytes().size());
+    copy_box(rows_, {}, padded, host_layout_, source_.in_bytes(region_.size));
+    return {"host bytes beyond the range changed", "a read wrote to the padding between the host's rows or slices",
+            holds(target_->bytes(), padded).failure.recorded_step};
+  }
   const Assertion has_arrived = source_.matches(seen, region_, changed);
   return has_arrived && target_ ? target_->guards_hold() : has_arrived;
 }

@@ -8,6 +8,7 @@
 #include "memory/image.hpp"
 #include "memory/mapping.hpp"
 #include "memory/shared_memory.hpp"
+#include "memory/user_event_block.hpp"
 #include "os/pages.hpp"
 #include "protocol/sequence_job.hpp"
 #include "sequence/describe.hpp"
@@ -59,10 +60,14 @@ class OpenClDriver : public sequence::Driver {
     const auto pages = std::make_shared<os::Pages>(size, os::Pages::State::untouched);
     auto* start = reinterpret_cast<std::uint8_t*>(pages->bytes().data());
     pages_[start] = pages;
+    recorded_.push_back(device::note_host_memory(pages->bytes()));
     return start;
   }
 
-  void protect(std::uint8_t* address) override { pages_at(address)->make_read_only(); }
+  void protect(std::uint8_t* address) override {
+    pages_at(address)->make_read_only();
+    device::note_read_only(pages_at(address)->bytes());
+  }
 
   std::uint8_t* call(const PlannedCall& call, std::uint8_t* host) override {
     return checked([&] { return is_enqueued(call.command.op) ? issue(call, host) : manage(call, host); });
@@ -75,6 +80,12 @@ class OpenClDriver : public sequence::Driver {
   bool is_complete(Id command) override {
     return checked([&] { return events_.at(command).getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() == CL_COMPLETE; });
   }
+
+  std::size_t claim_bytes(const std::uint8_t* first_wrong, ConstBytes expected) override {
+    return device::claim_bytes(reinterpret_cast<const std::byte*>(first_wrong), expected);
+  }
+
+  std::size_t claim_held() override { return claim_not_complete(); }
 
  private:
   std::shared_ptr<os::Pages> pages_at(std::uint8_t* address) { return std::prev(pages_.upper_bound(address))->second; }
@@ -176,6 +187,7 @@ class OpenClDriver : public sequence::Driver {
   }
 
   std::map<std::uint8_t*, std::shared_ptr<os::Pages>> pages_;
+  std::vector<std::shared_ptr<void>> recorded_;
   std::vector<Mapping> pinned_;
   std::vector<cl::CommandQueue> queues_;
   std::map<Id, cl::Memory> buffers_;

@@ -50,7 +50,9 @@ SharedMemory::SharedMemory(ObjectKind of_kind, std::size_t bytes, cl_uint alignm
   const auto pages = kind == ObjectKind::svm_system ? std::make_shared<os::Pages>(size) : nullptr;
   data_ = pages ? pages->bytes().data() : static_cast<std::byte*>(allocate_shared(kind, size, alignment));
   const auto free_usm = storage() == Storage::usm ? std::optional(session().extension("clMemFreeINTEL")) : std::nullopt;
-  const auto end = [pages, free_usm, start = data_, context = session().context(), on = queue()](const AtEnd* what) {
+  const std::shared_ptr<void> recorded = pages ? device::note_host_memory(pages->bytes()) : nullptr;
+  const auto end = [pages, recorded, free_usm, start = data_, context = session().context(),
+                    on = queue()](const AtEnd* what) {
     if (*what == AtEnd::wait_and_free) drain(on);  // neither of the two ways to free waits for commands
     if (*what != AtEnd::nothing && free_usm) (*free_usm)(context(), start);
     if (*what != AtEnd::nothing && !free_usm && !pages) clSVMFree(context(), start);

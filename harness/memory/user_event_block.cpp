@@ -49,6 +49,7 @@ void UserEventBlock::open() {
 
 void UserEventBlock::open_in(std::chrono::milliseconds delay) {
   if (open_) return note_blocked_call();
+  device::note_set_later(event()());
   opener_ = std::jthread([this, delay] {
     std::this_thread::sleep_for(delay);
     set();
@@ -76,9 +77,12 @@ cl::Event complete_event() {
   return event;
 }
 
+std::size_t claim_not_complete() { return device::claim_answer("the status of the command", CL_RUNNING, CL_QUEUED); }
+
 Assertion waited_for(const UserEventBlock& block) {
   if (block.is_open()) return {};
-  return {"returned early", "the call returned while a user event still held back an earlier command"};
+  return {"returned early", "the call returned while a user event still held back an earlier command",
+          device::claim_complete(block.event()())};
 }
 
 Assertion waits_for_event(const std::function<void(const Call&)>& issue, std::size_t count, std::size_t held) {
@@ -97,10 +101,11 @@ Assertion waits_for_event(const std::function<void(const Call&)>& issue, std::si
   let_commands_run(queue());
 
   const bool early = event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() == CL_COMPLETE && !block.is_open();
+  const std::size_t claim = early ? claim_not_complete() : 0;
   block.open();
   event.wait();
   if (!early) return {};
-  return {"ran early", fmt::format("it completed while event {} of {} was not set", held + 1, count)};
+  return {"ran early", fmt::format("it completed while event {} of {} was not set", held + 1, count), claim};
 }
 
 bool is_used_late(const std::function<void(const Call&)>& issue, Argument argument) {

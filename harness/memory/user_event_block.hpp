@@ -59,6 +59,9 @@ Assertion is_refused_unrun(const Invalid& invalid, const std::function<void(cons
 
 cl::Event complete_event();
 
+/// For a failure, after a query of a status that gave CL_COMPLETE too early.
+std::size_t claim_not_complete();
+
 /// Whether a call that had to wait for the block did so.
 Assertion waited_for(const UserEventBlock& block);
 

@@ -3,3 +3,4 @@ set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS CLGATE_VE
 set_source_files_properties(pattern.cpp PROPERTIES COMPILE_OPTIONS -O3)
 set_source_files_properties(document.cpp results_file.cpp PROPERTIES COMPILE_OPTIONS -O2)
 target_include_directories(clgate_model SYSTEM PUBLIC ${CLGATE_RAPIDJSON})
+clgate_embed(model calls.inc suites/calls.txt)

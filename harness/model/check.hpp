@@ -55,6 +55,9 @@ inline constexpr const char* kFirstSequencesOnTwoDevices = "Sequence.MatchesMode
 inline constexpr const char* kOwnSuite = "Own";
 constexpr bool is_own(std::string_view id) { return suite_of(id) == kOwnSuite; }
 
+/// Whether the check may be made of sequences, which do without the features of known bugs.
+constexpr bool runs_sequences(std::string_view id) { return suite_of(id) == kSequenceSuite || is_own(id); }
+
 /// The further bugs that a run's sequences meet once they do without the features of their first failures.
 inline constexpr std::string_view kNextBugFamily = "Sequence.NextBug";
 

@@ -12,6 +12,10 @@ std::string signature_without_place(const Observation& failure) {
   return failure.signature.substr(0, std::min(failure.signature.find(" in "), failure.signature.find(" outside ")));
 }
 
+std::string kind_of(const Observation& failure) {
+  return failure.symptom == Symptom::crash ? kAnyCrash : signature_without_place(failure);
+}
+
 Observation not_run(const std::string& reason) {
   return {.outcome = Outcome::inconclusive, .detail = "not run: " + reason, .not_run = true};
 }

@@ -27,6 +27,9 @@ bool has_failed(const Observation& observation);
 /// The signature, less the place of a crash or a hang: that moves as a sequence shrinks.
 std::string signature_without_place(const Observation& failure);
 
+/// The same, but one for all crashes, since a damaged heap ends a process with any signal.
+std::string kind_of(const Observation& failure);
+
 /// Stands for a check that a known failure keeps from being run.
 Observation not_run(const std::string& reason);
 

@@ -95,6 +95,7 @@ void fields(auto& a, Observation& observation) {
   a.optional("shrunk", observation.shrunk);
   a.optional("wrong_bytes", observation.wrong_bytes);
   a.optional("met", observation.met);
+  a.optional("recorded_step", observation.recorded_step);
 }
 
 void fields(auto& a, Link& link) {

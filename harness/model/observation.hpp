@@ -121,7 +121,8 @@ struct Observation {
   bool not_run = false;    ///< a known failure kept the check from being run
   bool ended_run = false;  ///< the machine locked up, or clgate was killed, while the check ran
   std::optional<WrongBytes> wrong_bytes;
-  std::set<std::string> met;  ///< the features of known bugs that the check used, or stopped at
+  std::set<std::string> met;      ///< the features of known bugs that the check used, or stopped at
+  std::size_t recorded_step = 0;  ///< if its calls were recorded: the step that shows the failure, or 0 for none
 
   bool operator==(const Observation&) const = default;
 };

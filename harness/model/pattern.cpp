@@ -1,5 +1,6 @@
 #include "model/pattern.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 
@@ -60,6 +61,34 @@ bool Pattern::matches(ConstBytes actual, std::uint64_t position) const {
         difference |= words ^ expected;
       });
   return bytes_match && (difference[0] | difference[1] | difference[2] | difference[3]) == 0;
+}
+
+// A word gives its counter but for the four bits that are always set, and the counter then serves as the stream.
+Recognized recognize(ConstBytes bytes) {
+  constexpr std::size_t kFewest = 12;
+  constexpr std::size_t kChunk = 4096;
+  constexpr std::uint32_t kSetBits = 0x01010101U;
+  Recognized best;
+  if (bytes.size() < kFewest) return best;
+  if (std::ranges::any_of(bytes.first(kFewest), [](std::byte byte) { return (byte & std::byte{1}) == std::byte{0}; }))
+    return best;
+  for (std::size_t position = 0; position < 4; ++position) {
+    std::uint32_t word = 0;
+    std::memcpy(&word, &bytes[(4 - position) % 4], sizeof word);
+    for (std::uint32_t choice = 0; choice < 128 * 16; ++choice) {
+      Pattern pattern{0, choice / 16};
+      const std::uint32_t mixed = ((word ^ pattern.mask()) & ~kSetBits) | ((choice % 16 * 0x00204081U) & kSetBits);
+      pattern.stream = (mixed ^ (mixed >> 15) ^ (mixed >> 30)) - (position > 0 ? kStep : 0);
+      if (!pattern.matches(bytes.first(kFewest), position)) continue;
+      std::size_t size = 0;
+      while (size + kChunk <= bytes.size() && pattern.matches(bytes.subspan(size, kChunk), position + size))
+        size += kChunk;
+      while (size < bytes.size() && bytes[size] == pattern.at(position + size)) ++size;
+      if (size > best.size) best = {pattern, position, size};
+      if (size == bytes.size()) return best;
+    }
+  }
+  return best;
 }
 
 }  // namespace clgate::model

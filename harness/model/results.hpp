@@ -85,6 +85,7 @@ struct Problem {
 /// The ids of problems that commands act on.
 inline constexpr const char* kUnfinished = "Run.Finished";           ///< the run was stopped, or is still going
 inline constexpr const char* kUnreadable = "Fleet.ResultsReadable";  ///< of a file in a merge; its run has no host
+inline constexpr const char* kFailedFast = "Run.FailFast";
 inline constexpr const char* kMissingShard = "Run.Shards";
 inline constexpr const char* kReplacedCard = "Compare.SameCard";
 

@@ -1,1 +1,1 @@
-clgate_library(protocol clgate_sequence)
+clgate_library(protocol clgate_script clgate_sequence)

@@ -16,10 +16,19 @@ const std::map<std::string_view, std::string_view> kParameters{
     {"clBuildProgram", "program devices device_list options callback user_data"},
     {"clCreateBuffer", "context flags size host_pointer status"},
     {"clCreateBufferWithProperties", "context properties flags size host_pointer status"},
+    {"clCreateCommandBufferKHR", "count queues properties status"},
     {"clCreateCommandQueue", "context device properties status"},
+    {"clCreateCommandQueueWithProperties", "context device properties status"},
     {"clCreateImage", "context flags format shape host_pointer status"},
+    {"clCreateImage2D", "context flags format width height row_pitch host_pointer status"},
+    {"clCreateImage3D", "context flags format width height depth row_pitch slice_pitch host_pointer status"},
+    {"clCreateImageWithProperties", "context properties flags format shape host_pointer status"},
+    {"clCreatePipe", "context flags packet_size packets properties status"},
+    {"clCreateProgramWithSource", "context count sources lengths status"},
     {"clCreateSubBuffer", "parent flags type origin_and_size status"},
     {"clCreateUserEvent", "context status"},
+    {"clDeviceMemAllocINTEL", "context device properties size alignment status"},
+    {"clEnqueueBarrierWithWaitList", ""},
     {"clEnqueueCopyBuffer", "source target source_offset target_offset size"},
     {"clEnqueueCopyBufferRect",
      "source target source_origin target_origin region source_row_pitch source_slice_pitch target_row_pitch "
@@ -31,6 +40,7 @@ const std::map<std::string_view, std::string_view> kParameters{
     {"clEnqueueFillImage", "target color origin region"},
     {"clEnqueueMapBuffer", "source blocking map_flags offset size"},
     {"clEnqueueMapImage", "source blocking map_flags origin region row_pitch slice_pitch"},
+    {"clEnqueueMemAdviseINTEL", "pointer size advice"},
     {"clEnqueueMemFillINTEL", "target pattern pattern_size size"},
     {"clEnqueueMemcpyINTEL", "blocking target source size"},
     {"clEnqueueMigrateMemINTEL", "pointer size migration_flags"},
@@ -54,14 +64,20 @@ const std::map<std::string_view, std::string_view> kParameters{
     {"clFinish", "queue"},
     {"clFlush", "queue"},
     {"clGetKernelWorkGroupInfo", "kernel device query size answer answer_size"},
+    {"clGetMemAllocInfoINTEL", "context pointer query size answer answer_size"},
     {"clGetProgramBuildInfo", "program device query size answer answer_size"},
+    {"clHostMemAllocINTEL", "context properties size alignment status"},
+    {"clMemBlockingFreeINTEL", "context pointer"},
+    {"clMemFreeINTEL", "context pointer"},
     {"clSVMAlloc", "context flags size alignment"},
     {"clSVMFree", "context pointer"},
     {"clSetEventCallback", "event state callback user_data"},
     {"clSetKernelArg", "kernel index size value"},
+    {"clSetKernelArgMemPointerINTEL", "kernel index pointer"},
     {"clSetKernelArgSVMPointer", "kernel index pointer"},
     {"clSetKernelExecInfo", "kernel query size value"},
     {"clSetUserEventStatus", "event state"},
+    {"clSharedMemAllocINTEL", "context device properties size alignment status"},
     {"clWaitForEvents", "count events"},
 };
 
@@ -95,15 +111,37 @@ std::string name_in(const Constants& constants, std::uint64_t value) {
   return index < names.size() ? "CL_" + names[index] : fmt::format("{:#x}", value);
 }
 
-std::vector<std::string> parameters_of(std::string_view function) {
-  const auto row = kParameters.find(function);
-  if (row == kParameters.end())
-    return model::split(function.ends_with("Info") ? "object query size answer answer_size" : "", " ");
-  const char* form = function.starts_with("clEnqueue") ? "queue {} waits wait_list event status" : "{}";
-  return model::split(fmt::format(fmt::runtime(form), row->second), " ");
+bool is_worth_a_message(std::string_view name, const Value& value) {
+  if (name == "waits" || name == "event") return value.words[0] != 0;
+  return name != "status" && name != "wait_list" && value.type != Value::Type::handle;
 }
 
-std::string flags_text(std::uint64_t flags, const std::vector<std::string_view>& bits) {
+}  // namespace
+
+std::vector<std::string> parameters_of(std::string_view function, std::size_t count) {
+  constexpr std::string_view kRecords = "clCommand";
+  const bool records = function.starts_with(kRecords);
+  const std::string command = fmt::format("clEnqueue{}", function.substr(records ? kRecords.size() : 0));
+  const auto row = kParameters.find(records ? std::string_view(command).substr(0, command.rfind("KHR")) : function);
+  const char* form = records ? "commands queue {} waits points point mutable" : "{}";
+  if (function.starts_with("clEnqueue")) form = "queue {} waits wait_list event status";
+  std::vector<std::string> names;
+  if (row != kParameters.end()) {
+    names = model::split(fmt::format(fmt::runtime(form), row->second), " ");
+  } else if (function.ends_with("Info") || function.ends_with("InfoKHR")) {
+    names = {"object", "query", "size", "answer", "answer_size"};
+  }
+  if (records) std::erase(names, "blocking");
+  // Later versions of command buffers have this one more.
+  if (records && names.size() + 1 == count) names.insert(names.begin() + 2, "properties");
+  names.resize(count);
+  return names;
+}
+
+std::string flags_text(std::string_view parameter, std::uint64_t flags) {
+  const auto row = kBits.find(parameter);
+  if (row == kBits.end()) return "";
+  const std::vector<std::string_view>& bits = row->second;
   std::vector<std::string> names;
   for (std::size_t bit = 0; bit < bits.size(); ++bit) {
     if (((flags >> bit) & 1) != 0) names.emplace_back(bits[bit]);
@@ -112,13 +150,6 @@ std::string flags_text(std::uint64_t flags, const std::vector<std::string_view>&
     names.push_back(fmt::format("{:#x}", rest));
   return names.empty() ? "0" : model::join(names, " | ");
 }
-
-bool is_worth_a_message(std::string_view name, const Value& value) {
-  if (name == "waits" || name == "event") return value.words[0] != 0;
-  return name != "status" && name != "wait_list" && value.type != Value::Type::handle;
-}
-
-}  // namespace
 
 std::string describe(const Value& value, Detail detail) {
   const auto [first, second, third] = value.words;
@@ -142,15 +173,14 @@ std::string describe(const Value& value, Detail detail) {
 }
 
 std::string describe(const Call& call, Detail detail) {
-  std::vector<std::string> names = parameters_of(call.name());
-  names.resize(std::min<std::size_t>(call.count, call.arguments.size()));
+  const std::vector<std::string> names =
+      parameters_of(call.name(), std::min<std::size_t>(call.count, call.arguments.size()));
   std::vector<std::string> parts;
   for (std::size_t index = 0; index < names.size(); ++index) {
     const std::string& name = names[index];
     const Value& value = call.arguments.at(index);
     if (detail == Detail::brief && !is_worth_a_message(name, value)) continue;
-    const auto bits = kBits.find(name);
-    const std::string text = bits != kBits.end() ? flags_text(value.words[0], bits->second) : describe(value, detail);
+    const std::string text = kBits.contains(name) ? flags_text(name, value.words[0]) : describe(value, detail);
     parts.push_back(name.empty() ? text : fmt::format("{}: {}", name, text));
   }
   return fmt::format("{}({})", model::clean_line(call.name()), fmt::join(parts, ", "));

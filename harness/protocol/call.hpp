@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace clgate::protocol {
 
@@ -40,6 +41,12 @@ struct Call {
   std::uint8_t count = 0;
   std::array<Value, 18> arguments{};
 };
+
+/// The names of a function's `count` parameters, which are empty where they are not known.
+std::vector<std::string> parameters_of(std::string_view function, std::size_t count);
+
+/// "CL_MAP_READ | CL_MAP_WRITE"; empty for a parameter that has no flags.
+std::string flags_text(std::string_view parameter, std::uint64_t flags);
 
 enum class Detail {
   brief,  ///< without handles and addresses, which mean something only beside other calls

@@ -30,12 +30,19 @@ void fields(auto& a, Job& job) {
   a.optional("peer_harmful", job.peer_harmful);
   a.optional("inputs", job.inputs);
   a.optional("backtraces", job.backtraces);
+  a.optional("script", job.script);
 }
 
 void fields(auto& a, Listing& listing) {
   a.required("shared", listing.shared);
   a.required("ids", listing.ids);
   a.required("profiles", listing.profiles);
+}
+
+void fields(auto& a, Use& use) {
+  a.required("command", use.command);
+  a.required("kinds", use.kinds);
+  a.optional("features", use.features);
 }
 
 void fields(auto& a, Message& message) {
@@ -50,6 +57,8 @@ void fields(auto& a, Message& message) {
   a.optional("met", message.met);
   a.optional("finished", message.finished);
   a.optional("calls", message.calls);
+  a.optional("uses", message.uses);
+  a.optional("recorded", message.recorded);
   a.optional("retired", message.retired);
   a.optional("device_lost", message.device_lost);
   a.optional("done", message.done);

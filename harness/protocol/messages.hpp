@@ -15,6 +15,8 @@
 #include "model/health.hpp"
 #include "model/observation.hpp"
 #include "model/options.hpp"
+#include "protocol/uses.hpp"
+#include "script/script.hpp"
 
 namespace clgate::protocol {
 
@@ -32,10 +34,15 @@ inline constexpr std::string_view kEndOfOutput = "\036end of a check\036";
 /// An input that names a lock, under which the workers of several cards take turns to measure a rate.
 inline constexpr const char* kTurnInput = "turn";
 
+/// An input: the signature of the failure for which the job's one check has its calls recorded.
+inline constexpr const char* kRecordInput = "record";
+
 /// To survey is to read the bus and the kernel's log, and to inspect is to read a card's state. Neither loads an OpenCL
 /// driver.
-enum class Task { list, discover, survey, inspect, probe, check };
-constexpr auto names_of(Task) { return std::array{"list", "discover", "survey", "inspect", "probe", "check"}; }
+enum class Task { list, discover, survey, inspect, probe, check, replay };
+constexpr auto names_of(Task) {
+  return std::array{"list", "discover", "survey", "inspect", "probe", "check", "replay"};
+}
 
 /// What a worker does about known bugs. Features are named as in a known failure's `avoid`.
 struct Precautions {
@@ -65,6 +72,7 @@ struct Job {
   std::set<std::string> peer_harmful;         ///< for checks that use the peer
   std::map<std::string, std::string> inputs;  ///< for the checks that ask for them
   std::set<std::string> backtraces;           ///< the checks whose crash would be worth the time that one takes
+  std::vector<script::Step> script;           ///< to replay
 
   std::uint64_t seed() const { return execution.seed; }
   bool may_time() const { return !selection.no_timing; }
@@ -79,7 +87,7 @@ struct Listing {
   bool operator==(const Listing&) const = default;
 };
 
-/// One line of a worker's stream. Exactly one member is set, but that `calls` comes with `finished`.
+/// One line of a worker's stream. Exactly one member is set, but that `calls` and `uses` come with `finished`.
 struct Message {
   std::optional<Listing> listed;
   std::optional<model::DeviceInfo> found;
@@ -92,10 +100,12 @@ struct Message {
   std::string met;                           ///< a watched feature that it has used, sent as early
   std::optional<model::Observation> finished;
   std::set<std::string> calls;  ///< the OpenCL functions that the check used
-  bool retired = false;         ///< the check may have damaged this process, which stops before that can do harm
-  bool device_lost = false;     ///< the device no longer works in this process, which therefore stops
-  bool done = false;            ///< only the exit is left
-  std::string output;  ///< with `finished`: what the driver printed during the check, as the parent has read it
+  std::vector<Use> uses;
+  std::optional<script::Step> recorded;
+  bool retired = false;      ///< the check may have damaged this process, which stops before that can do harm
+  bool device_lost = false;  ///< the device no longer works in this process, which therefore stops
+  bool done = false;         ///< only the exit is left
+  std::string output;        ///< with `finished`: what the driver printed during the check, as the parent has read it
 
   bool operator==(const Message&) const = default;
 };

@@ -23,6 +23,7 @@ struct Finding {
   std::vector<const model::CheckResult*> others;  ///< the further cases that it stands for
   const model::DeviceResult* device = nullptr;    ///< with `story`, for a format that can plot its curves
   const model::Story* story = nullptr;
+  std::string why_no_reproducer;
   std::string for_tracker;  ///< a report of the bug in Markdown, to be pasted into the driver's tracker; or empty
 };
 

@@ -46,6 +46,7 @@ std::string shared_arguments(const Options& options) {
 std::string run_command(const Options& options) {
   const Judging& judging = options.judging;
   std::string text = "clgate run" + shared_arguments(options);
+  if (!options.selection.calls.empty()) text += " --calls " + shell_word(options.selection.calls);
   if (!judging.against.empty()) text += " --against " + shell_word(judging.against);
   if (!judging.against_results.empty()) text += " --against-results " + shell_word(judging.against_results);
   if (const auto& shard = options.selection.shard) text += fmt::format(" --shard {}/{}", shard->index, shard->count);
@@ -78,6 +79,7 @@ std::string rerun_command(Options options, const model::DeviceInfo& device, cons
     options.selection.filter = model::is_probe(checks) ? model::kFirstSequences : checks;
     if (model::family_of(checks) == model::kNextBugFamily) options.selection.filter = model::kSequenceSuite;
     options.selection.exclude.clear();
+    options.selection.calls.clear();
     options.selection.shard.reset();
   }
   // A folder of vendors is often a temporary one. But the number in a selector may count the devices of all of them.

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include "model/calls.hpp"
 #include "model/text.hpp"
 #include "os/error.hpp"
 #include "os/signals.hpp"
@@ -35,7 +36,9 @@ std::string choices_near(const std::vector<CheckInfo>& catalogue, const std::str
 std::string why_left_out(const CheckInfo& check, const model::Selection& selection) {
   if (check.exhausts_memory && !selection.exhaust_memory) return "needs --exhaust-memory";
   if (check.profile > selection.profile) return fmt::format("needs --profile {}", name_of(check.profile));
-  return check.per_host && selection.no_timing ? "is left out by --no-timing" : "is left out by --exclude";
+  if (check.per_host && selection.no_timing) return "is left out by --no-timing";
+  return model::matches_filter(selection.exclude, check.id) ? "is left out by --exclude"
+                                                            : "makes no call that --calls names";
 }
 
 }  // namespace
@@ -65,6 +68,12 @@ std::set<std::string> ids_of(const std::vector<CheckInfo>& checks) {
 }
 
 void validate_filters(const std::vector<CheckInfo>& catalogue, const model::Selection& selection) {
+  for (const std::string& glob : model::globs_of(selection.calls)) {
+    if (!model::is_ever_called(glob))
+      throw Error(fmt::format(
+          "--calls {} matches no OpenCL function that a check calls, such as clEnqueueReadBuffer or 'clEnqueue*Rect'",
+          model::shell_word(glob)));
+  }
   for (const auto& [flag, filter] :
        {std::pair("--filter", selection.filter), std::pair("--exclude", selection.exclude)}) {
     for (const std::string& glob : model::globs_of(filter)) {

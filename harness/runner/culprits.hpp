@@ -8,15 +8,23 @@
 #include <vector>
 
 #include "model/results.hpp"
+#include "protocol/uses.hpp"
 
 namespace clgate::runner {
 
-/// By the id of each check that ran to its end, the OpenCL functions that it used.
-using CallsOfChecks = std::map<std::string, std::set<std::string>>;
+/// What a check that ran to its end did.
+struct Conduct {
+  std::set<std::string> calls;  ///< OpenCL functions
+  std::vector<protocol::Use> uses;
+};
+using ConductOfChecks = std::map<std::string, Conduct>;
 
-/// Gives each failure the topic of its bug. Wrong data shows in many checks and in many ways, so it goes by the call
-/// that best tells those checks from the ones that passed. A random sequence goes by the commands that it shrank to.
-void name_culprits(const std::vector<model::CheckResult*>& failures, const std::vector<std::string>& passed,
-                   const CallsOfChecks& calls);
+/// Gives each failure the topic of its bug: the call, and the condition on it, that best tell the failures of one kind
+/// from the passes among `all`. A random sequence goes by the commands that it shrank to.
+void name_culprits(const std::vector<model::CheckResult*>& failures, const std::vector<model::CheckResult>& all,
+                   const ConductOfChecks& conduct);
+
+/// Counts the passes of each command on each kind of object, and gives each failure the cells that are to blame.
+void fill_cells(model::DeviceResult& result, const ConductOfChecks& conduct);
 
 }  // namespace clgate::runner

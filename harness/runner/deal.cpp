@@ -26,11 +26,15 @@ std::string_view hand_of(const model::CheckInfo& check) {
 
 }  // namespace
 
+std::size_t cost_of(const model::CheckInfo& check) {
+  return check.per_host || model::is_own(check.id) ? kCostOfTimedCase : 1;
+}
+
 std::vector<model::CheckInfo> deal(const std::vector<model::CheckInfo>& checks, model::Shard& shard) {
   std::map<std::string_view, std::size_t> costs;
   std::string ids;
   for (const model::CheckInfo& check : checks) {
-    costs[hand_of(check)] += check.per_host || model::is_own(check.id) ? kCostOfTimedCase : 1;
+    costs[hand_of(check)] += cost_of(check);
     ids += check.id + '\n';
   }
   shard.plan = fmt::format("{:08x}", checksum_of(ids));

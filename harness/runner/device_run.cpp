@@ -6,11 +6,15 @@
 
 #include "judge/summary.hpp"
 #include "model/failure.hpp"
+#include "model/groups.hpp"
 #include "model/measurement.hpp"
 #include "model/text.hpp"
 #include "os/stopwatch.hpp"
+#include "report/causes.hpp"
+#include "runner/countdown.hpp"
 #include "runner/culprits.hpp"
-#include "runner/tracing.hpp"
+#include "runner/opening.hpp"
+#include "runner/second_tries.hpp"
 #include "stats/critical_value.hpp"
 
 namespace clgate::runner {
@@ -31,103 +35,308 @@ constexpr std::uint64_t kDearToSetUp = 16 << 20;
 /// However processes disagree, a check is run no more often than this beyond what the policy allows.
 constexpr std::size_t kSpareAttempts = 3;
 
-/// A fault that fails hundreds of cases needs no second look at each.
-constexpr int kMostRetriesOfOneCheck = 2;
-constexpr int kMostRetries = 12;
-
-/// Each crash behind other checks may be the doing of one of those, so more of them get a second look.
-constexpr int kMostRetriesOfCrashes = 60;
-constexpr int kMostSearchesForCulprit = 6;
-
-struct CheckState {
-  const CheckInfo* info;
-  std::optional<Observation> observation;
-  double seconds = 0;
-  std::size_t attempts = 0;
-  std::vector<std::string> failed_after;  ///< the checks that had run in the process in which it failed
-};
+/// So many failures are printed as they come, and no more of one check than this.
+constexpr std::size_t kMostAnnounced = 20;
+constexpr std::size_t kMostAnnouncedOfOneCheck = 2;
 
 class DeviceRun {
  public:
   DeviceRun(model::DeviceInfo device, const std::vector<CheckInfo>& checks, Purpose purpose, const judge::Judge& judge,
-            Supervisor& supervisor, Progress& progress, MeasureOld measure_old)
+            Supervisor& supervisor, Progress& progress, const Assistants& assistants, Haste& haste)
       : device_(std::move(device)),
+        checks_(checks),
         purpose_(purpose),
         judge_(judge),
         supervisor_(supervisor),
         progress_(progress),
-        measure_old_(std::move(measure_old)),
-        policy_(measure_old_ ? judge::kPolicyOfPairs : judge::Policy()) {
+        assistants_(assistants),
+        haste_(haste),
+        policy_(assistants.measure_old ? judge::kPolicyOfPairs : judge::Policy()),
+        countdown_(checks) {
     policy_.critical_value = stats::critical_value(std::ranges::count(checks, Kind::rate, &CheckInfo::kind));
-    for (const CheckInfo& check : checks) {
-      index_[check.id] = states_.size();
-      states_.push_back({&check});
-      if (const judge::KnownBug* bug = judge.known().reason_to_skip(check.id))
-        states_.back().observation = model::not_run(bug->entry.reason);
-    }
-    for (FinishedCheck& seen : std::exchange(supervisor_.earlier(), {})) {
-      // A rate without its pair is of no use.
-      if (!index_.contains(seen.id) || judge.known().reason_to_skip(seen.id) != nullptr ||
-          (measure_old_ && seen.observation.measurement))
-        continue;
-      ++states_[index_.at(seen.id)].attempts;
-      take(std::move(seen));
-    }
+    for (const CheckInfo& check : checks) states_.add(check);
+    supervisor_.on_finished = [this](const FinishedCheck& seen) { return look_at(seen); };
   }
+
+  DeviceRun(const DeviceRun&) = delete;
+  DeviceRun& operator=(const DeviceRun&) = delete;
+  ~DeviceRun() { supervisor_.on_finished = nullptr; }
 
   /// Each suite has a worker of its own, and all timed checks share one a round. Rounds alternate with the suites, so
   /// that the processes which confirm a rate are spread over the run and do not share one busy moment. Suites that
   /// measure nothing run side by side.
   void observe() {
-    std::vector<std::string_view> suites;
-    for (const CheckState& state : states_) {
-      const std::string_view suite = model::suite_of(state.info->id);
-      if (!state.info->per_host && std::ranges::count(suites, suite) == 0) suites.push_back(suite);
+    if (purpose_ == Purpose::gate) open();
+    const bool is_in_hurry = haste_.fail_fast || assistants_.ask_old;
+    if (!is_in_hurry) {
+      admit(kEvery);
+      run_round();
     }
-    const auto wanted_of = [&](std::string_view suite) {
-      return wanted([&](const CheckInfo& check) { return !check.per_host && model::suite_of(check.id) == suite; });
-    };
-    run_round();
-    std::vector<std::vector<std::string>> sociable;
-    std::ranges::transform(suites, std::back_inserter(sociable), wanted_of);
-    for (auto& ids : sociable) std::erase_if(ids, [&](const std::string& id) { return uses_peer(id); });
-    std::erase_if(sociable, [&](const auto& ids) { return ids.empty() || !are_sociable(ids); });
-    int since_round = run_side_by_side(std::move(sociable)) ? kSuitesBetweenRounds : 0;
-    for (const std::string_view suite : suites) {
-      std::vector<std::string> ids = wanted_of(suite);
-      if (ids.empty()) continue;
+    const Belongs is_sociable = [&](const CheckInfo& check) { return may_have_company(check) && !uses_peer(check.id); };
+    if (assistants_.ask_old) run_in_company(needing_no_reference(is_sociable), model::suite_of);
+    admit(kEvery);
+    int since_round = run_in_company(is_sociable, model::suite_of) || is_in_hurry ? kSuitesBetweenRounds : 0;
+    for (const std::string& suite :
+         groups_of([](const CheckInfo& check) { return !check.per_host; }, model::suite_of)) {
+      const Belongs is_of_suite = [&](const CheckInfo& check) {
+        return !check.per_host && model::suite_of(check.id) == suite;
+      };
+      if (wanted(is_of_suite).empty()) continue;
       if (since_round++ == kSuitesBetweenRounds) {
         run_round();
         since_round = 1;
       }
-      for (bool first = true; run(ids, fmt::format("{}{}", suite, first ? "" : ", again")); first = false)
-        ids = wanted_of(suite);
+      run_to_the_end(is_of_suite, suite);
     }
     while (run_round()) {
     }
-    retry_failures();
+    confirm_failures();
   }
 
-  void report(model::DeviceResult& result, const std::function<void()>& follow_up) {
+  void report(model::DeviceResult& result) {
+    supervisor_.on_finished = nullptr;
+    progress_.count("");
     take_exit_failure();
-    add_checks(result, [](const CheckInfo&) { return true; });
-    const std::size_t not_run = states_.size() - result.checks.size();
-    follow_up();
+    add_checks(result, kEvery);
+    const std::size_t not_run = states_.all.size() - result.checks.size();
+    assistants_.follow_up(haste_.has_stopped);
     name_bugs(result);
     judge_.judge(result, policy_);
     if (auto trouble = supervisor_.trouble()) {
       trouble->message += "\nnot run: " + model::count_of(not_run, "check", "checks");
       result.problems.push_back(*trouble);
     }
+    if (haste_.has_stopped && !supervisor_.trouble()) report_stop(result);
   }
 
  private:
   using Belongs = std::function<bool(const CheckInfo&)>;
+  using GroupOf = std::function<std::string_view(std::string_view)>;
+
+  static inline const Belongs kEvery = [](const CheckInfo&) { return true; };
+
+  bool can_go_on() const { return supervisor_.can_go_on() && !haste_.has_stopped; }
+
+  /// What a sequence leaves out depends on what the old driver does with it.
+  Belongs needing_no_reference(const Belongs& belongs) const {
+    return [this, belongs](const CheckInfo& check) {
+      return belongs(check) && !(assistants_.ask_old && model::runs_sequences(check.id));
+    };
+  }
+
+  /// What failed last time comes first, and then a few checks of each command.
+  void open() {
+    const std::set<std::string>& failed = haste_.failed_last_time;
+    const Belongs has_failed_before =
+        needing_no_reference([&](const CheckInfo& check) { return failed.contains(check.id); });
+    const Belongs is_untimed = [&](const CheckInfo& check) { return has_failed_before(check) && !check.per_host; };
+    const Belongs is_sociable = [&](const CheckInfo& check) {
+      return is_untimed(check) && may_have_company(check) && !uses_peer(check.id);
+    };
+    run_in_company(is_sociable, model::suite_of);
+    admit(is_untimed);
+    for (const std::string& suite : groups_of(is_untimed, model::suite_of))
+      run_to_the_end([&](const CheckInfo& check) { return is_untimed(check) && model::suite_of(check.id) == suite; },
+                     suite);
+    // The rates of one process are judged together, so all are measured.
+    const auto is_timed_failure = [&](const CheckInfo& check) { return check.per_host && has_failed_before(check); };
+    if (haste_.fail_fast && std::ranges::any_of(checks_, is_timed_failure)) {
+      admit(kEvery);
+      while (run_round()) {
+      }
+    }
+
+    // A worker takes longer to start than these checks do, so the suites share a few.
+    const std::set<std::string> opening = opening_of(checks_, judge_.known());
+    std::map<std::string_view, std::string> worker_of_suite;
+    for (const std::string& id : opening)
+      worker_of_suite.try_emplace(model::suite_of(id),
+                                  std::to_string(worker_of_suite.size() % supervisor_.workers().places()));
+    run_in_company([&](const CheckInfo& check) { return opening.contains(check.id); },
+                   [&](std::string_view id) -> std::string_view { return worker_of_suite.at(model::suite_of(id)); });
+  }
+
+  /// Runs the probes that these checks need, and takes in what is known of them without running them. Before the whole
+  /// run, the old driver runs all that it has not.
+  void admit(const Belongs& belongs) {
+    if (haste_.has_stopped) return;
+    if (&belongs == &kEvery && assistants_.ask_old) {
+      assistants_.ask_old(checks_);
+      // A check that a known bug stopped is run after all if the old driver passes it.
+      for (CheckState& state : states_.all) {
+        if (state.observation && state.observation->not_run && judge_.known().saw_pass(state.info->id))
+          state = {state.info};
+      }
+    }
+    std::vector<CheckInfo> fresh;
+    for (const CheckState& state : states_.all) {
+      if (belongs(*state.info) && !state.is_admitted) fresh.push_back(*state.info);
+    }
+    if (fresh.empty()) return;
+    assistants_.probe_before(fresh);
+    std::set<std::string> open;
+    for (const CheckInfo& check : fresh) {
+      states_.at(check.id).is_admitted = true;
+      if (const judge::KnownBug* bug = judge_.known().reason_to_skip(check.id)) {
+        states_.at(check.id).observation = model::not_run(bug->entry.reason);
+        countdown_.count(check.id);
+      } else {
+        open.insert(check.id);
+      }
+    }
+    for (const FinishedCheck& seen : supervisor_.earlier()) {
+      // A rate without its pair is of no use.
+      if (!open.contains(seen.id) || (assistants_.measure_old && seen.observation.measurement)) continue;
+      ++states_.at(seen.id).attempts;
+      countdown_.count(seen.id);
+      take(seen);
+    }
+    confirm_failures();
+  }
+
+  std::vector<std::string> groups_of(const Belongs& belongs, const GroupOf& group_of) const {
+    std::vector<std::string> groups;
+    for (const CheckInfo& check : checks_) {
+      if (belongs(check) && std::ranges::count(groups, group_of(check.id)) == 0)
+        groups.emplace_back(group_of(check.id));
+    }
+    return groups;
+  }
+
+  void run_to_the_end(const Belongs& belongs, const std::string& label) {
+    for (bool first = true; run(wanted(belongs), fmt::format("{}{}", label, first ? "" : ", again")); first = false) {
+    }
+  }
+
+  /// Runs each check once, with a worker for each group, side by side as far as that goes. False if nothing was.
+  bool run_in_company(const Belongs& belongs, const GroupOf& group_of) {
+    admit(belongs);
+    bool had_company = false;
+    const auto groups_left = [&] {
+      model::Groups<std::string_view, std::vector<std::string>> groups;
+      for (const CheckState& state : states_.all) {
+        if (belongs(*state.info) && !state.observation && state.attempts == 0)
+          groups[group_of(state.info->id)].push_back(state.info->id);
+      }
+      std::vector<std::vector<std::string>> all;
+      for (const auto& [name, ids] : groups) all.push_back(ids);
+      return all;
+    };
+    for (auto groups = groups_left(); can_go_on() && !groups.empty(); groups = groups_left()) {
+      if (run_side_by_side(groups)) {
+        had_company = true;
+      } else {
+        run(groups.front(), std::string(model::suite_of(groups.front().front())));
+      }
+    }
+    return had_company;
+  }
+
+  /// Counts a check as it ends. True for a failure that is worth breaking off for, to confirm it at once.
+  bool look_at(const FinishedCheck& seen) {
+    if (!states_.index.contains(seen.id)) return false;
+    countdown_.count(seen.id);
+    progress_.count(countdown_.text(red_));
+    const CheckState& state = states_.at(seen.id);
+    return purpose_ == Purpose::gate && state.is_admitted && !is_confirming_ && !state.info->per_host &&
+           is_news(seen.id, seen.observation) && second_tries_.has_room_for(seen.id);
+  }
+
+  bool is_news(const std::string& id, const Observation& seen) const {
+    return has_failed(seen) && judge_.known().excuse_for(id, seen) == nullptr;
+  }
+
+  /// Asks the old driver and the probes about each new failure, tries it again, and announces what is then red.
+  void confirm_failures() {
+    is_confirming_ = true;
+    const auto is_open = [&](const CheckState& state) {
+      return state.observation && !state.is_confirmed && is_news(state.info->id, *state.observation);
+    };
+    std::vector<CheckInfo> failed;
+    for (const CheckState& state : states_.all) {
+      if (is_open(state)) failed.push_back(*state.info);
+    }
+    if (assistants_.ask_old && !failed.empty()) assistants_.ask_old(failed);
+    for (const CheckInfo& check : failed) {
+      CheckState& state = states_.at(check.id);
+      if (haste_.has_stopped || !is_open(state)) continue;
+      assistants_.follow_failure_up({check, *state.observation});
+      if (!is_open(state)) continue;
+      const bool is_early = second_tries_.has_room_for(check.id);
+      second_tries_.try_again(state);
+      // Only what a sequence shrinks to tells whether its failure is known.
+      const bool is_sequence = model::suite_of(check.id) == model::kSequenceSuite;
+      if (is_sequence && is_early && purpose_ == Purpose::gate && has_failed(*state.observation)) {
+        state.explained = {check, *state.observation};
+        assistants_.shrink(state.explained);
+        state.observation = state.explained.observation;
+        assistants_.follow_failure_up(state.explained);
+      }
+      state.is_confirmed = true;
+      state.is_announced = is_sequence && !is_early;
+      announce([&](const CheckInfo& other) { return other.id == check.id; });
+    }
+    is_confirming_ = false;
+  }
+
+  /// Prints those of the checks whose verdict is red and final.
+  void announce(const Belongs& belongs) {
+    if (purpose_ != Purpose::gate) return;
+    model::DeviceResult so_far{device_};
+    add_checks(so_far, belongs);
+    const std::set<std::string> unsettled = judge_.judge(so_far, policy_);
+    for (model::CheckResult& check : so_far.checks) {
+      CheckState& state = states_.at(check.info.id);
+      if (!is_red(check.judgement.verdict) || unsettled.contains(check.info.id) || state.is_announced ||
+          (has_failed(check.observation) && !state.is_confirmed))
+        continue;
+      state.is_announced = true;
+      ++red_;
+      if (haste_.fail_fast) haste_.has_stopped = true;
+      if (++announced_[model::family_of(state.info->id)] > kMostAnnouncedOfOneCheck || ++lines_ > kMostAnnounced)
+        continue;
+      report::put_into_words(check, {}, device_);
+      progress_.say(fmt::format("  {} {}: {}", check.judgement.verdict == model::Verdict::error ? "ERROR" : "FAIL",
+                                check.info.id, model::gist_of(check.judgement.message)));
+    }
+  }
+
+  /// After a worker, with the checks that it was given.
+  void settle(const std::vector<std::string>& ids) {
+    confirm_failures();
+    const std::set<std::string> ran(ids.begin(), ids.end());
+    const bool are_timed = !ids.empty() && states_.at(ids.front()).info->per_host;
+    announce([&](const CheckInfo& check) { return are_timed ? check.per_host : ran.contains(check.id); });
+  }
+
+  void report_stop(model::DeviceResult& result) const {
+    model::Groups<std::string_view, std::size_t> by_suite;
+    std::size_t total = 0;
+    for (const CheckState& state : states_.all) {
+      if (state.observation) continue;
+      ++by_suite[model::suite_of(state.info->id)];
+      ++total;
+    }
+    std::vector<std::string> parts;
+    for (const auto& [suite, count] : by_suite) parts.push_back(fmt::format("{} of {}", count, suite));
+    if (total == 0) return;
+    result.problems.push_back(
+        {model::kFailedFast, model::Verdict::error,
+         fmt::format("--fail-fast stopped the run, and {} not run\n{}",
+                     model::count_of(total, "check was", "checks were"), model::join(parts, ", "))});
+  }
 
   void add_checks(model::DeviceResult& result, const Belongs& belongs) const {
-    for (const CheckState& state : states_) {
+    for (const CheckState& state : states_.all) {
       if (!state.observation || !belongs(*state.info)) continue;
-      result.checks.push_back({*state.info, *state.observation, {}, model::round_to_digits(state.seconds, 3)});
+      result.checks.push_back({*state.info,
+                               *state.observation,
+                               {},
+                               model::round_to_digits(state.seconds, 3),
+                               "",
+                               state.explained.reproducer,
+                               state.explained.files,
+                               state.explained.why_no_reproducer});
       if (const auto* link = baseline::find_in(state.observation->facts, model::kLinkFact))
         result.device.link = model::parse_link(*link);
     }
@@ -135,14 +344,14 @@ class DeviceRun {
 
   void name_bugs(model::DeviceResult& result) const {
     std::vector<model::CheckResult*> failures;
-    std::vector<std::string> passed;
     for (model::CheckResult& check : result.checks) {
       const std::string& id = check.info.id;
       if (has_failed(check.observation) && judge_.known().bug_behind(id, check.observation) == nullptr)
         failures.push_back(&check);
-      if (check.observation.outcome == Outcome::completed && calls_.contains(id)) passed.push_back(id);
+      if (supervisor_.execution().trace && conduct_.contains(id)) check.calls = conduct_.at(id).calls;
     }
-    name_culprits(failures, passed, calls_);
+    name_culprits(failures, result.checks, conduct_);
+    fill_cells(result, conduct_);
   }
 
   /// An update needs rates from calm processes, and traits from enough of them to show whether they are stable.
@@ -167,7 +376,7 @@ class DeviceRun {
                  : unsettled.contains(state.info->id);
     };
     std::vector<std::string> ids;
-    for (const CheckState& state : states_) {
+    for (const CheckState& state : states_.all) {
       if (belongs(*state.info) && wants_more(state)) ids.push_back(state.info->id);
     }
     return ids;
@@ -175,37 +384,42 @@ class DeviceRun {
 
   /// False if there was nothing to run.
   bool run(const std::vector<std::string>& ids, const std::string& label) {
-    if (ids.empty() || !supervisor_.can_go_on()) return false;
+    if (ids.empty() || !can_go_on()) return false;
     const os::Stopwatch stopwatch;
     for (FinishedCheck& seen : attempt(ids)) take(std::move(seen));
     log(label, ids.size(), stopwatch);
+    settle(ids);
     return true;
   }
 
-  bool uses_peer(const std::string& id) const {
-    return supervisor_.has_peer() && states_[index_.at(id)].info->needs_peer;
-  }
+  bool uses_peer(const std::string& id) const { return supervisor_.has_peer() && states_.at(id).info->needs_peer; }
 
   /// The checks that use the peer have a worker of their own, since it is locked for as long as that lives.
   std::vector<FinishedCheck> attempt(std::vector<std::string> ids) {
-    for (const std::string& id : ids) ++states_[index_.at(id)].attempts;
     const auto with_peer =
         std::stable_partition(ids.begin(), ids.end(), [&](const std::string& id) { return !uses_peer(id); });
     std::vector<FinishedCheck> seen = supervisor_.run({ids.begin(), with_peer});
-    std::ranges::move(supervisor_.run({with_peer, ids.end()}), std::back_inserter(seen));
+    if (!supervisor_.was_cut_short())
+      std::ranges::move(supervisor_.run({with_peer, ids.end()}), std::back_inserter(seen));
+    if (supervisor_.was_cut_short()) {
+      ids.clear();
+      for (const FinishedCheck& check : seen) ids.push_back(check.id);
+    }
+    for (const std::string& id : ids) ++states_.at(id).attempts;
     return seen;
   }
 
   /// Old, new, new, old: a host that drifts, or that favours the second of two processes, then favours neither driver.
   bool run_two_pairs(std::vector<std::string> rates) {
-    if (rates.empty() || !supervisor_.can_go_on()) return false;
+    if (rates.empty() || !can_go_on()) return false;
     const os::Stopwatch stopwatch;
-    const judge::Measurements before = measure_old_(rates);
+    const judge::Measurements before = assistants_.measure_old(rates);
     take_pairs(attempt(rates), before);
     reverse(rates);
     std::vector<FinishedCheck> second = attempt(rates);
-    take_pairs(std::move(second), measure_old_(rates));
+    take_pairs(std::move(second), assistants_.measure_old(rates));
     log("timing, two pairs of processes", rates.size(), stopwatch);
+    settle(rates);
     return true;
   }
 
@@ -215,7 +429,7 @@ class DeviceRun {
       return seen.measurement && !seen.measurement->against.empty();
     };
     for (FinishedCheck& seen : all) {
-      std::optional<Observation>& so_far = states_[index_.at(seen.id)].observation;
+      std::optional<Observation>& so_far = states_.at(seen.id).observation;
       std::optional<model::Measurement>& measured = seen.observation.measurement;
       if (measured && of_old.contains(seen.id)) pair_with(*measured, of_old.at(seen.id));
       const bool differ = so_far && !has_failed(*so_far) && !has_failed(seen.observation) &&
@@ -226,27 +440,24 @@ class DeviceRun {
     }
   }
 
-  bool are_sociable(const std::vector<std::string>& ids) const {
-    return std::ranges::all_of(ids,
-                               [&](const std::string& id) { return may_have_company(*states_[index_.at(id)].info); });
-  }
-
   bool run_side_by_side(std::vector<std::vector<std::string>> suites) {
     const os::Stopwatch stopwatch;
     std::vector<FinishedCheck> all = supervisor_.run_side_by_side(std::move(suites));
+    std::vector<std::string> ids;
     for (FinishedCheck& seen : all) {
-      ++states_[index_.at(seen.id)].attempts;
+      ++states_.at(ids.emplace_back(seen.id)).attempts;
       take(std::move(seen));
     }
     if (!all.empty()) log("side by side", all.size(), stopwatch);
+    settle(ids);
     return !all.empty();
   }
 
   void take(FinishedCheck seen) {
-    CheckState& state = states_[index_.at(seen.id)];
+    CheckState& state = states_.at(seen.id);
     state.seconds += seen.seconds;
     if (has_failed(seen.observation)) state.failed_after = std::move(seen.after);
-    if (!seen.calls.empty()) calls_[seen.id] = std::move(seen.calls);
+    if (!seen.conduct.calls.empty()) conduct_[seen.id] = std::move(seen.conduct);
     if (state.observation) {
       merge(*state.observation, std::move(seen.observation));
     } else {
@@ -261,11 +472,11 @@ class DeviceRun {
 
   /// The size of a large timed check, and else 0.
   std::uint64_t large_size_of(const std::string& id) const {
-    const std::uint64_t bytes = states_[index_.at(id)].info->bytes;
+    const std::uint64_t bytes = states_.at(id).info->bytes;
     return bytes >= kDearToSetUp ? bytes : 0;
   }
 
-  bool runs_first(const std::string& id) const { return states_[index_.at(id)].info->runs_first; }
+  bool runs_first(const std::string& id) const { return states_.at(id).info->runs_first; }
 
   void reverse(std::vector<std::string>& ids) const {
     std::reverse(std::ranges::find_if(ids, [&](const std::string& id) { return !runs_first(id); }), ids.end());
@@ -280,76 +491,41 @@ class DeviceRun {
     if (rounds_ % 2 == 1) reverse(ids);
     if (ids.empty()) return false;
     const auto rates = std::stable_partition(ids.begin(), ids.end(), [&](const std::string& id) {
-      return !measure_old_ || states_[index_.at(id)].info->kind != Kind::rate;
+      return !assistants_.measure_old || states_.at(id).info->kind != Kind::rate;
     });
     const bool has_paired = run_two_pairs({rates, ids.end()});
     return run({ids.begin(), rates}, fmt::format("timing, process {}", ++rounds_)) || has_paired;
-  }
-
-  /// The second try is made alone, with a trace of the calls.
-  void retry_failures() {
-    std::map<std::string_view, int> retries_by_family;
-    int retries = 0;
-    int crashes = 0;
-    model::Execution traced = supervisor_.execution();
-    traced.trace = true;
-    for (CheckState& state : states_) {
-      if (!state.observation || !has_failed(*state.observation)) continue;
-      const Observation& failure = *state.observation;
-      const std::string& id = state.info->id;
-      if (failure.suspect || failure.external || failure.lost_device || failure.symptom == model::Symptom::hang ||
-          failure.signature == model::kDamagesProcess || judge_.known().excuse_for(id, failure) != nullptr)
-        continue;
-      const bool is_early =
-          ++retries_by_family[model::family_of(id)] <= kMostRetriesOfOneCheck && ++retries <= kMostRetries;
-      const bool may_be_victim = failure.symptom == model::Symptom::crash && !state.failed_after.empty();
-      if (!is_early && !(may_be_victim && ++crashes <= kMostRetriesOfCrashes)) continue;
-      for (FinishedCheck& again : supervisor_.run_with(traced, id)) {
-        if (again.observation.outcome == Outcome::completed) take_pass_alone(state, std::move(again.observation));
-      }
-    }
-  }
-
-  /// The failure is that of the earlier check which causes it. If none is found, it stands, and is marked.
-  void take_pass_alone(CheckState& state, Observation pass) {
-    const std::string& id = state.info->id;
-    Observation& failure = *state.observation;
-    const bool may_search = !state.failed_after.empty() && ++searches_ <= kMostSearchesForCulprit;
-    if (const auto culprit = may_search ? trace_to_culprit(supervisor_, state.failed_after, id) : std::nullopt) {
-      std::optional<Observation>& of_culprit = states_[index_.at(*culprit)].observation;
-      if (of_culprit && of_culprit->outcome == Outcome::completed) {
-        of_culprit = damage_to(id, std::exchange(failure, std::move(pass)));
-        return;
-      }
-    }
-    failure.facts[model::kRepeatFact] = "no: intermittent or order-dependent";
-    failure.detail += fmt::format("\nintermittent or order-dependent: alone in a fresh process it passed (seed {})",
-                                  supervisor_.execution().seed);
   }
 
   /// An exit is judged apart from the checks, and its failure is reported even if its check was not selected.
   void take_exit_failure() {
     if (!supervisor_.exit_failure()) return;
     static const CheckInfo exit_check = model::exit_check();
-    if (!index_.contains(exit_check.id)) states_.push_back({&exit_check});
-    CheckState& state = index_.contains(exit_check.id) ? states_[index_.at(exit_check.id)] : states_.back();
+    if (!states_.index.contains(exit_check.id)) states_.add(exit_check);
+    CheckState& state = states_.at(exit_check.id);
     const bool has_own_failure = state.observation && has_failed(*state.observation) &&
                                  judge_.known().excuse_for(exit_check.id, *state.observation) == nullptr;
     if (!has_own_failure) state.observation = supervisor_.exit_failure();
   }
 
   model::DeviceInfo device_;
+  const std::vector<CheckInfo>& checks_;
   Purpose purpose_;
   const judge::Judge& judge_;
   Supervisor& supervisor_;
   Progress& progress_;
-  MeasureOld measure_old_;
+  const Assistants& assistants_;
+  Haste& haste_;
   judge::Policy policy_;
-  std::vector<CheckState> states_;
-  std::map<std::string, std::size_t> index_;
-  CallsOfChecks calls_;
+  Countdown countdown_;
+  CheckStates states_;
+  SecondTries second_tries_{supervisor_, states_};
+  ConductOfChecks conduct_;
+  std::map<std::string_view, std::size_t> announced_;  ///< by check
+  std::size_t lines_ = 0;
+  std::size_t red_ = 0;
+  bool is_confirming_ = false;
   int rounds_ = 0;
-  int searches_ = 0;
 };
 
 }  // namespace
@@ -377,11 +553,13 @@ void merge(Observation& into, Observation more) {
 }
 
 void run_checks(model::DeviceResult& result, const std::vector<CheckInfo>& checks, Purpose purpose,
-                const judge::Judge& judge, Supervisor& supervisor, Progress& progress,
-                const std::function<void()>& follow_up, const MeasureOld& measure_old) {
-  DeviceRun run(result.device, checks, purpose, judge, supervisor, progress, measure_old);
+                const judge::Judge& judge, Supervisor& supervisor, Progress& progress, const Assistants& assistants,
+                Haste* haste) {
+  Haste none;
+  DeviceRun run(result.device, checks, purpose, judge, supervisor, progress, assistants,
+                haste == nullptr ? none : *haste);
   run.observe();
-  run.report(result, follow_up);
+  run.report(result);
 }
 
 }  // namespace clgate::runner

@@ -168,19 +168,37 @@ protocol::Job job_for(const model::Options& options, const DeviceInfo& device, c
   return job;
 }
 
-void check_device(const LockedDevice& locked, Purpose purpose, const MeasureOld& measure_old) {
-  Supervisor supervisor(locked.workers, locked.job, locked.judge, locked.progress, locked.logs, locked.journal);
-  Probes probes(supervisor, locked.judge.known(), locked.catalogue);
-  probes.run_before(locked.checks);
-  const auto follow_up = [&] {
-    locked.reproducers.explain(locked.result, supervisor.job_for({}), supervisor);
-    probes.complete(locked.result);
-  };
-  run_checks(locked.result, locked.checks, purpose, locked.judge, supervisor, locked.progress, follow_up, measure_old);
+DeviceChecker::DeviceChecker(const LockedDevice& locked)
+    : locked_(locked),
+      supervisor_(locked.workers, locked.job, locked.judge, locked.progress, locked.logs, locked.journal),
+      probes_(supervisor_, locked.judge.known(), locked.catalogue) {}
+
+void DeviceChecker::check(model::DeviceResult& result, const std::vector<model::CheckInfo>& checks, Purpose purpose,
+                          const Assistants& old) {
+  Reproducers& reproducers = locked_.reproducers;
+  Assistants assistants{
+      .probe_before = [&](const Assistants::Checks& some) { probes_.run_before(some); },
+      .follow_failure_up = [&](const model::CheckResult& failed) { probes_.run_after({failed}); },
+      .shrink = [&](model::CheckResult& failed) { reproducers.explain(failed, supervisor_.job_for({})); },
+      .follow_up =
+          [&](bool was_cut_short) {
+            reproducers.explain(result, supervisor_.job_for({}), supervisor_, !was_cut_short);
+            probes_.complete(result);
+          },
+      .measure_old = old.measure_old};
+  if (old.ask_old) {
+    assistants.ask_old = [&](const Assistants::Checks& some) {
+      old.ask_old(some);
+      probes_.recall();
+    };
+  }
+  run_checks(result, checks, purpose, locked_.judge, supervisor_, locked_.progress, assistants, locked_.haste);
+  add_programs(result, supervisor_, reproducers.files(), locked_.progress);
 }
 
 model::HostRun run_host(Workers& workers, Progress& progress, const model::Options& asked_for, Purpose purpose,
-                        const os::Path& out, const std::function<void(const LockedDevice&)>& instead) {
+                        const os::Path& out, const std::function<void(const LockedDevice&)>& instead,
+                        const std::set<std::string>& failed_last_time) {
   const os::Stopwatch stopwatch;
   model::HostRun run = new_run(asked_for);
   run.options.out = out;
@@ -208,13 +226,15 @@ model::HostRun run_host(Workers& workers, Progress& progress, const model::Optio
   os::OwnFiles files(out);
   const std::size_t cards_at_once = old ? 1 : std::clamp<std::size_t>(devices.size(), 1, options.execution.jobs);
   SharedHost host{workers, {progress, options.execution.lock_timeout_seconds}, cards_at_once};
+  Haste haste{failed_last_time, options.execution.fail_fast};
   const double started_at = protocol::steady_seconds();
 
   run.devices =
       for_each_card(devices, cards_at_once, [&](const DeviceInfo& device) -> std::optional<model::DeviceResult> {
+        if (haste.has_stopped) return std::nullopt;
         CardWorkers own_workers(host, device, catalogue, options.selection);
         model::DeviceResult result{device, host_class_of(options.judging)};
-        judge::Judge judge(old                            ? old->reference_for(own_workers, device, checks, catalogue)
+        judge::Judge judge(old                            ? old->turn_to(own_workers, device, catalogue)
                            : purpose == Purpose::describe ? precautions_in(stored, device)
                                                           : reference_in(stored, run, device),
                            run, device);
@@ -232,18 +252,24 @@ model::HostRun run_host(Workers& workers, Progress& progress, const model::Optio
         Reproducers reproducers(own_workers, progress, files);
         Logs logs(files);
         DeviceJournal own_journal(journal, result, checks, judge, options);
-        const LockedDevice locked{own_workers, result,   options,     job,  checks,      catalogue,
-                                  judge,       progress, reproducers, logs, &own_journal};
+        const LockedDevice locked{own_workers, result,   options,     job,  checks,       catalogue,
+                                  judge,       progress, reproducers, logs, &own_journal, &haste};
         if (instead) {
           instead(locked);
         } else {
-          check_device(locked, purpose, old ? old->measurer() : MeasureOld());
+          DeviceChecker(locked).check(result, checks, purpose, old ? old->assistants_for(judge) : Assistants());
           judge.conclude(result);
         }
         if (purpose == Purpose::gate) add_card_state_to_failures(own_workers, result, started_at);
         logs.write(result);
         return result;
       });
+  if (haste.has_stopped && run.devices.size() < devices.size()) {
+    run.problems.push_back(
+        {model::kFailedFast, Verdict::error,
+         fmt::format("--fail-fast stopped the run, and {} not checked",
+                     model::count_of(devices.size() - run.devices.size(), "device was", "devices were"))});
+  }
   std::ranges::move(journal.vanished(devices), std::back_inserter(run.devices));
   if (!journal.failure().empty()) run.notes.push_back(journal.failure());
 

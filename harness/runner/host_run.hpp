@@ -4,6 +4,7 @@
 
 #include "model/results.hpp"
 #include "runner/device_run.hpp"
+#include "runner/probes.hpp"
 #include "runner/workers.hpp"
 
 namespace clgate::runner {
@@ -32,15 +33,31 @@ struct LockedDevice {
   Reproducers& reproducers;
   Logs& logs;
   DeviceJournal* journal = nullptr;
+  Haste* haste = nullptr;
 };
 
 /// Runs the selected checks on each selected device, or lets `instead` do so. Reproducers and logs go into `out`, if it
 /// is given. Throws Error if it cannot start.
 model::HostRun run_host(Workers& workers, Progress& progress, const model::Options& asked_for, Purpose purpose,
-                        const os::Path& out = {}, const std::function<void(const LockedDevice&)>& instead = {});
+                        const os::Path& out = {}, const std::function<void(const LockedDevice&)>& instead = {},
+                        const std::set<std::string>& failed_last_time = {});
 
-/// Runs the checks on the device, and explains what failed.
-void check_device(const LockedDevice& locked, Purpose purpose, const MeasureOld& measure_old = {});
+/// Runs checks on a device, and explains what failed. Its probes are run once, however often that is asked for.
+class DeviceChecker {
+ public:
+  explicit DeviceChecker(const LockedDevice& locked);
+
+  /// Puts them into `result`. `old` has only the members of Assistants that concern the old driver.
+  void check(model::DeviceResult& result, const std::vector<model::CheckInfo>& checks, Purpose purpose,
+             const Assistants& old = {});
+
+  Supervisor& supervisor() { return supervisor_; }
+
+ private:
+  LockedDevice locked_;
+  Supervisor supervisor_;
+  Probes probes_;
+};
 
 /// By device key; nothing for a device that has none.
 using Baselines = std::map<std::string, std::optional<baseline::Baseline>>;

@@ -10,7 +10,7 @@
 #include "model/text.hpp"
 #include "os/error.hpp"
 #include "os/signals.hpp"
-#include "runner/reproducers.hpp"
+#include "runner/catalogue.hpp"
 
 namespace clgate::runner {
 namespace {
@@ -80,41 +80,71 @@ void OldSide::find_old_devices(Workers& workers) {
                           model::join(lines, "\n  ")));
 }
 
-void OldSide::run_old_driver(Workers& workers, model::DeviceResult& result, const std::vector<model::CheckInfo>& checks,
-                             const std::vector<model::CheckInfo>& catalogue, const judge::Reference& precautions) {
-  const model::DeviceInfo& device = result.device;
-  const model::HostRun& old = old_runs_.front();
-  progress_.say(fmt::format("{} ({}, driver {}): the same checks with --against {}", device.name, device.selector,
-                            device.driver_version, old.options.judging.against));
-  judge::Judge& judge = judge_.emplace(precautions, old, device);
-  const protocol::Job job = job_for(old.options, device, judge, old_devices_, stored_);
-  Reproducers reproducers(workers, progress_, no_files_);
-  check_device({workers, result, old.options, job, checks, catalogue, judge, progress_, reproducers, no_logs_},
-               Purpose::reference);
-  if (!result.problems.empty()) return;
-  measure_ = [&supervisor = supervisor_.emplace(workers, job, judge, progress_, no_logs_),
-              measurable = judge::rates_in(result)](std::vector<std::string> ids) {
-    std::erase_if(ids, [&](const std::string& id) { return !measurable.contains(id); });
-    judge::Measurements measured;
-    for (const FinishedCheck& seen : supervisor.run(ids)) {
-      if (seen.observation.outcome == model::Outcome::completed && seen.observation.measurement)
-        measured[seen.id] = *seen.observation.measurement;
-    }
-    return measured;
-  };
+bool OldSide::run_old_driver(std::vector<model::CheckInfo> checks) {
+  std::erase_if(checks, [&](const model::CheckInfo& check) { return !asked_.insert(check.id).second; });
+  if (checks.empty()) return false;
+  const model::DeviceInfo& device = old_result_->device;
+  progress_.say(fmt::format("{} ({}, driver {}): {} with --against {}", device.name, device.selector,
+                            device.driver_version, model::count_of(checks.size(), "check", "checks"),
+                            run_.options.judging.against));
+  const std::set<std::string> ids = ids_of(checks);
+  model::DeviceResult part{device};
+  checker_->check(part, checks, Purpose::reference);
+  for (model::CheckResult& check : part.checks) {
+    const auto is_it = [&](const model::CheckResult& other) { return other.info.id == check.info.id; };
+    // Only those that a run adds by itself, such as a failed exit, can be there already.
+    if (!ids.contains(check.info.id) || check.info.id == model::kExitCheck) std::erase_if(old_result_->checks, is_it);
+    old_result_->checks.push_back(std::move(check));
+  }
+  old_result_->probes = std::move(part.probes);
+  old_result_->device = part.device;
+  if (!part.problems.empty()) old_result_->problems = std::move(part.problems);
+  return true;
 }
 
-judge::Reference OldSide::reference_for(Workers& workers, const model::DeviceInfo& device,
-                                        const std::vector<model::CheckInfo>& checks,
-                                        const std::vector<model::CheckInfo>& catalogue) {
-  measure_ = {};
-  const judge::Reference precautions = precautions_in(stored_, device);
-  const std::vector<judge::Source>& sources = sources_[device.selector];
-  for (model::DeviceResult& result : old_runs_.front().devices) {
-    if (!old_devices_.empty() && !sources.empty() && sources.front().device == &result)
-      run_old_driver(workers, result, checks, catalogue, precautions);
+judge::Measurements OldSide::measure(std::vector<std::string> ids) {
+  judge::Measurements measured;
+  if (!old_result_->problems.empty()) return measured;
+  const judge::Measurements measurable = judge::rates_in(*old_result_);
+  std::erase_if(ids, [&](const std::string& id) { return !measurable.contains(id); });
+  for (const FinishedCheck& seen : checker_->supervisor().run(ids)) {
+    if (seen.observation.outcome == model::Outcome::completed && seen.observation.measurement)
+      measured[seen.id] = *seen.observation.measurement;
   }
-  judge::Reference reference = judge::reference_from(sources, run_.options);
+  return measured;
+}
+
+judge::Reference OldSide::turn_to(Workers& workers, const model::DeviceInfo& device,
+                                  const std::vector<model::CheckInfo>& catalogue) {
+  device_ = device;
+  old_result_ = nullptr;
+  asked_.clear();
+  checker_.reset();
+  const std::vector<judge::Source>& sources = sources_[device.selector];
+  model::HostRun& old = old_runs_.front();
+  for (model::DeviceResult& result : old.devices) {
+    if (old_devices_.empty() || sources.empty() || sources.front().device != &result) continue;
+    old_result_ = &result;
+    judge::Judge& judge = judge_.emplace(precautions_in(stored_, device), old, result.device);
+    job_ = job_for(old.options, result.device, judge, old_devices_, stored_);
+    checker_.emplace(LockedDevice{workers, result, old.options, job_, catalogue, catalogue, judge, progress_,
+                                  reproducers_.emplace(workers, progress_, no_files_), no_logs_});
+  }
+  return reference();
+}
+
+Assistants OldSide::assistants_for(judge::Judge& judge) {
+  if (old_result_ == nullptr) return {};
+  return {.ask_old =
+              [&](const Assistants::Checks& checks) {
+                if (run_old_driver(checks)) judge = judge::Judge(reference(), run_, device_);
+              },
+          .measure_old = [this](const std::vector<std::string>& ids) { return measure(ids); }};
+}
+
+judge::Reference OldSide::reference() const {
+  const judge::Reference precautions = precautions_in(stored_, device_);
+  judge::Reference reference = judge::reference_from(sources_.at(device_.selector), run_.options);
   // What the old side saw of a check outranks the baseline's entry for it, unless that is harmful.
   for (const auto& [id, entry] : precautions.known_failures) {
     if (entry.skip) reference.known_failures[id] = entry;

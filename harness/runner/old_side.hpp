@@ -6,6 +6,7 @@
 #include "judge/compare.hpp"
 #include "runner/discovery.hpp"
 #include "runner/host_run.hpp"
+#include "runner/reproducers.hpp"
 
 namespace clgate::runner {
 
@@ -18,19 +19,19 @@ class OldSide {
   OldSide(Workers& workers, Progress& progress, model::HostRun& run, const std::vector<model::DeviceInfo>& devices,
           const Baselines& stored);
 
-  /// Turns to a device, which must be locked. The old driver runs the checks on it now.
-  judge::Reference reference_for(Workers& workers, const model::DeviceInfo& device,
-                                 const std::vector<model::CheckInfo>& checks,
-                                 const std::vector<model::CheckInfo>& catalogue);
+  /// Turns to a device, which must be locked. The old driver has run nothing on it yet.
+  judge::Reference turn_to(Workers& workers, const model::DeviceInfo& device,
+                           const std::vector<model::CheckInfo>& catalogue);
 
-  /// For that device; empty unless there is a driver to measure.
-  const MeasureOld& measurer() const { return measure_; }
+  /// For that device, and the judge of its new driver. They are empty unless there is an old driver to run.
+  Assistants assistants_for(judge::Judge& judge);
 
  private:
   void read_old_results();
   void find_old_devices(Workers& workers);
-  void run_old_driver(Workers& workers, model::DeviceResult& result, const std::vector<model::CheckInfo>& checks,
-                      const std::vector<model::CheckInfo>& catalogue, const judge::Reference& precautions);
+  judge::Reference reference() const;
+  bool run_old_driver(std::vector<model::CheckInfo> checks);
+  judge::Measurements measure(std::vector<std::string> ids);
 
   Progress& progress_;
   const model::HostRun& run_;
@@ -42,9 +43,13 @@ class OldSide {
   // Of the device in turn.
   os::OwnFiles no_files_;
   Logs no_logs_{no_files_};
+  model::DeviceInfo device_;
+  model::DeviceResult* old_result_ = nullptr;
+  std::set<std::string> asked_;
+  protocol::Job job_;
   std::optional<judge::Judge> judge_;
-  std::optional<Supervisor> supervisor_;
-  MeasureOld measure_;
+  std::optional<Reproducers> reproducers_;
+  std::optional<DeviceChecker> checker_;
 };
 
 }  // namespace clgate::runner

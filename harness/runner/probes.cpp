@@ -110,12 +110,18 @@ void Probes::run_before(const std::vector<model::CheckInfo>& checks, bool surviv
   // What a resumed run saw stands, so that a check which locked the machine up as a probe is not run again.
   std::vector<FinishedCheck>& earlier = supervisor_.earlier();
   for (const FinishedCheck& seen : earlier) {
-    if (has_failed(seen.observation) && std::ranges::count(known_.all(), seen.id, &KnownBug::probe) > 0) take(seen);
+    if (!seen_.contains(seen.id) && has_failed(seen.observation) &&
+        std::ranges::count(known_.all(), seen.id, &KnownBug::probe) > 0)
+      take(seen);
   }
   run(known_.to_probe_before(checks, survives_crashes));
   for (const auto& [probe, seen] : seen_) {
     if (std::ranges::count(earlier, probe, &FinishedCheck::id) == 0) earlier.push_back(seen);
   }
+}
+
+void Probes::recall() const {
+  for (const auto& [probe, last] : seen_) known_.see(probe, last.observation);
 }
 
 std::map<std::string, model::Observation> Probes::seen() const {

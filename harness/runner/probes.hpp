@@ -27,6 +27,9 @@ class Probes {
   /// down.
   void complete(model::DeviceResult& result);
 
+  /// Tells `known` again what the probes saw, after it has been built anew.
+  void recall() const;
+
   /// By probe, what its last try saw.
   std::map<std::string, model::Observation> seen() const;
 

@@ -1,7 +1,10 @@
 #pragma once
 
-#include <cstddef>
+#include <mutex>
+#include <string>
 #include <string_view>
+
+#include "os/stopwatch.hpp"
 
 namespace clgate::runner {
 
@@ -22,11 +25,17 @@ class Progress {
   /// A line that only a terminal shows, until the next.
   void show(std::string_view line);
 
-  void clear() { show(""); }
+  /// How far the run is. A terminal shows it before each such line, and anything else gets it now and then.
+  void count(std::string line);
+
+  void clear();
 
  private:
   bool is_terminal_;
   bool verbose_;
+  std::mutex mutex_;
+  std::string count_;
+  os::Stopwatch since_count_;
 };
 
 }  // namespace clgate::runner

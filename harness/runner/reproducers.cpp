@@ -9,9 +9,9 @@
 #include "os/signals.hpp"
 #include "os/stopwatch.hpp"
 #include "protocol/sequence_job.hpp"
+#include "runner/programs.hpp"
 #include "sequence/describe.hpp"
 #include "sequence/generator.hpp"
-#include "sequence/reproducer.hpp"
 #include "sequence/text.hpp"
 
 namespace clgate::runner {
@@ -27,8 +27,7 @@ std::string steps_text(const Shrunk& shrunk, const sequence::Capabilities& capab
   const std::string count = model::count_of(shrunk.sequence.commands.size(), "command", "commands");
   if (!shrunk.instead.empty())
     return fmt::format("not shrunk: alone in a fresh process, its {} failed in another way: {}", count, shrunk.instead);
-  if (!shrunk.repeats)
-    return fmt::format("not shrunk: alone in a fresh process, its {} passed, so the reproducer may pass too", count);
+  if (!shrunk.repeats) return fmt::format("not shrunk: alone in a fresh process, its {} passed", count);
   return fmt::format(
       "shrunk to {}{}:\n  {}\nthen: {}\nfeatures: {}", count, shrunk.cut_short ? ", perhaps not the fewest" : "",
       model::join(steps_of(shrunk.sequence, capabilities), "\n  "), shrunk.failure, signature_of(shrunk.sequence));
@@ -36,11 +35,12 @@ std::string steps_text(const Shrunk& shrunk, const sequence::Capabilities& capab
 
 }  // namespace
 
-void Reproducers::explain(model::DeviceResult& result, protocol::Job job, const Supervisor& supervisor) {
+void Reproducers::explain(model::DeviceResult& result, protocol::Job job, const Supervisor& supervisor,
+                          bool seeks_next_bugs) {
   const os::Stopwatch stopwatch;
   const auto has_time = [&] { return stopwatch.seconds() < kShrinksForOneDevice * seconds_for_one_shrink(job); };
   std::set<std::string> features = job.precautions.avoid;
-  bool may_go_on = true;
+  bool may_go_on = seeks_next_bugs;
   const auto take_feature = [&](model::Observation& seen) {
     if (seen.shrunk) seen.shrunk->avoid = sequence::widened(seen.shrunk->avoid, features);
     may_go_on = may_go_on && !seen.lost_device && seen.symptom != model::Symptom::hang;
@@ -99,13 +99,14 @@ bool Reproducers::explain(model::CheckResult& check, const protocol::Job& job, b
       return explain(check, job, may_shrink);
     }
     found = shrunk.repeats ? find(signature, shrunk.sequence) : find_unrepeatable(signature);
-    if (found == nullptr) found = &write(job, signature, shrunk, position.capabilities);
+    if (found == nullptr) found = &write(replay, seen, shrunk, position.capabilities);
   }
   const bool is_new = found_.size() > found_before;
   seen.detail += fmt::format("\n{}{}", is_new ? "" : "it looks like an earlier failure, which was ", found->steps);
   seen.shrunk = found->shrunk.identity;
   if (seen.shrunk) seen.wrong_bytes = found->shrunk.wrong_bytes;
-  check.reproducer = found->program;
+  check.reproducer = found->program.file;
+  check.why_no_reproducer = found->program.obstacle;
   if (!found->commands.empty()) check.files.push_back(found->commands);
   return is_new;
 }
@@ -125,19 +126,19 @@ const Reproducers::Found* Reproducers::find_unrepeatable(const std::string& sign
   return nullptr;
 }
 
-const Reproducers::Found& Reproducers::write(const protocol::Job& job, const std::string& signature,
-                                             const Shrunk& shrunk, const sequence::Capabilities& capabilities) {
-  sequence::Occurrence occurrence{job.device.platform, {job.device.name}, shrunk.failure};
-  if (job.peer) occurrence.devices.push_back(job.peer->name);
-  Found& found = found_.emplace_back(Found{signature, shrunk, steps_text(shrunk, capabilities)});
-  found.program = files_.write([](int number) { return fmt::format("reproducer-{}.c", number); },
-                               reproducer_of(shrunk.sequence, capabilities, occurrence));
-  if (found.program.empty()) return found;
+const Reproducers::Found& Reproducers::write(protocol::Job job, const model::Observation& failure, const Shrunk& shrunk,
+                                             const sequence::Capabilities& capabilities) {
+  Found& found = found_.emplace_back(Found{signature_without_place(failure), shrunk, steps_text(shrunk, capabilities)});
+  job.inputs = {{protocol::kReplayInput, to_text(shrunk.sequence)}};
+  const std::string title =
+      fmt::format("{}\n{}", shrunk.failure, model::join(steps_of(shrunk.sequence, capabilities), "\n"));
+  found.program = shrunk.repeats ? write_program(workers_, job, failure, title, files_)
+                                 : Program{.obstacle = "alone in a fresh process it did not fail in this way"};
   const std::vector<std::string> comments{
       "These commands deliver the bytes that a host model gives",
       fmt::format("On {}, driver {}: {}", job.device.name, job.device.driver_version, shrunk.failure)};
-  found.commands =
-      files_.write(os::Path(found.program).replace_extension(".seq"), to_file_text(shrunk.sequence, comments));
+  os::Path name = found.program.file.empty() ? "sequence" : found.program.file;
+  found.commands = files_.write(name.replace_extension(".seq"), to_file_text(shrunk.sequence, comments));
   return found;
 }
 

@@ -5,6 +5,7 @@
 
 #include "model/results.hpp"
 #include "os/own_files.hpp"
+#include "runner/programs.hpp"
 #include "runner/progress.hpp"
 #include "runner/shrinking.hpp"
 #include "runner/supervisor.hpp"
@@ -24,20 +25,22 @@ class Reproducers {
 
   /// The same for every check, within a few minutes. One bug hides the next, so the sequences then run again without
   /// its feature, and what they meet is added to the checks. One accept then lists them all.
-  void explain(model::DeviceResult& result, protocol::Job job, const Supervisor& supervisor);
+  void explain(model::DeviceResult& result, protocol::Job job, const Supervisor& supervisor, bool seeks_next_bugs);
+
+  os::OwnFiles& files() const { return files_; }
 
  private:
   struct Found {
     std::string signature;
     Shrunk shrunk;
     std::string steps;
-    os::Path program;
+    Program program;
     os::Path commands;
   };
 
   const Found* find(const std::string& signature, const sequence::Sequence& failing) const;
   const Found* find_unrepeatable(const std::string& signature) const;
-  const Found& write(const protocol::Job& job, const std::string& signature, const Shrunk& shrunk,
+  const Found& write(protocol::Job job, const model::Observation& failure, const Shrunk& shrunk,
                      const sequence::Capabilities& capabilities);
 
   Workers& workers_;

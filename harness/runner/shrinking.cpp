@@ -24,11 +24,6 @@ constexpr double kHangSeconds = 0.5;
 /// How often a sequence must pass before its failure counts as one that does not repeat.
 constexpr int kTries = 3;
 
-/// A damaged heap ends a process with any signal.
-std::string kind_of(const Observation& failure) {
-  return failure.symptom == model::Symptom::crash ? model::kAnyCrash : signature_without_place(failure);
-}
-
 class Replayer {
  public:
   Replayer(Workers& workers, protocol::Job job, const Observation& failure)

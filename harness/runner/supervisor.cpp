@@ -34,7 +34,7 @@ bool Supervisor::can_go_on() const { return !given_up_ && os::stop_signal() == 0
 
 std::vector<FinishedCheck> Supervisor::run(std::vector<std::string> ids) {
   std::vector<FinishedCheck> seen;
-  while (can_go_on()) {
+  for (is_cut_short_ = false; can_go_on() && !is_cut_short_;) {
     const auto keeps_hanging = [&](const std::string& id) {
       const auto hangs = hangs_by_family_.find(model::family_of(id));
       return hangs != hangs_by_family_.end() && hangs->second >= kMostHangsOfOneCheck;
@@ -66,37 +66,38 @@ std::vector<FinishedCheck> Supervisor::run_with(const model::Execution& executio
 
 std::vector<FinishedCheck> Supervisor::run_side_by_side(std::vector<std::vector<std::string>> groups) {
   std::vector<FinishedCheck> seen;
-  if (workers_.places() < 2 || groups.size() < 2 || (journal_ != nullptr && journal_->has_suspects())) return seen;
+  is_cut_short_ = false;
+  if (workers_.places() < 2 || groups.size() < 2 || was_disturbed_ || (journal_ != nullptr && journal_->has_suspects()))
+    return seen;
   std::ranges::stable_sort(groups, {}, &std::vector<std::string>::size);  // the longest is taken first
-  bool is_disturbed = false;
   const auto finish = [&](Batch& batch, const WorkerEnd& end) {
     auto& own = batch.seen;
     // A card in an exclusive mode gives no context to a second process.
     const bool was_shut_out = end.lost_device && !own.empty() && own.back().observation.call == "clCreateContext";
-    if (is_disturbed || was_shut_out) {
+    if (was_disturbed_ || was_shut_out) {
       const auto late = own.begin() + static_cast<std::ptrdiff_t>(was_shut_out ? 0 : batch.seen_undisturbed);
       own.erase(
           std::remove_if(late, own.end(), [](const FinishedCheck& check) { return has_failed(check.observation); }),
           own.end());
-      is_disturbed = true;
+      was_disturbed_ = true;
     } else {
       const int hangs_before = hangs_;
       const auto dealt_with = static_cast<std::ptrdiff_t>(take_end(batch, end));
       if (dealt_with < std::ssize(batch.ids)) groups.emplace_back(batch.ids.begin() + dealt_with, batch.ids.end());
-      is_disturbed = (end.lost_device && !own.empty()) || hangs_ > hangs_before;
-      if (is_disturbed) own.back().observation.detail += "\nother suites were running on the device too";
+      was_disturbed_ = (end.lost_device && !own.empty()) || hangs_ > hangs_before;
+      if (was_disturbed_) own.back().observation.detail += "\nother suites were running on the device too";
     }
     if (journal_ != nullptr) journal_->end(batch.worker);
     std::ranges::move(own, std::back_inserter(seen));
   };
   const auto next = [&]() -> std::optional<Assignment> {
-    if (groups.empty() || is_disturbed || !can_go_on()) return std::nullopt;
+    if (groups.empty() || was_disturbed_ || is_cut_short_ || !can_go_on()) return std::nullopt;
     const auto batch = std::make_shared<Batch>(Batch{std::move(groups.back())});
     groups.pop_back();
     return Assignment{begin(*batch),
                       [&, batch](protocol::Message& message) {
                         take_message(*batch, message);
-                        if (!is_disturbed) batch->seen_undisturbed = batch->seen.size();
+                        if (!was_disturbed_) batch->seen_undisturbed = batch->seen.size();
                       },
                       [&finish, batch](const WorkerEnd& end) { finish(*batch, end); }};
   };
@@ -108,6 +109,7 @@ void Supervisor::add_finished(Batch& batch, FinishedCheck check) {
   if (journal_ != nullptr) journal_->finished(batch.worker, check.id, check.observation, check.seconds);
   if (has_failed(check.observation)) check.after.assign(batch.ids.begin(), batch.ids.begin() + std::ssize(batch.seen));
   if (check.observation.wrong_bytes) ++checks_with_wrong_data_;
+  if (on_finished && on_finished(check)) is_cut_short_ = true;
   batch.seen.push_back(std::move(check));
 }
 
@@ -138,13 +140,16 @@ void Supervisor::take_message(Batch& batch, protocol::Message& message) {
     stopwatch = {};
     facts.clear();
     met.clear();
-    progress_.show(fmt::format("{}/{} {}", seen.size() + 1, ids.size(), message.started));
+    progress_.show(message.started);
   }
   for (const auto& [name, value] : message.facts) facts[name] = value;
   if (!message.met.empty()) met.insert(message.met);
   if (!message.finished || seen.size() == ids.size()) return;
   logs_.keep(ids[seen.size()], *message.finished, std::move(message.output), job_.execution.trace);
-  add_finished(batch, {ids[seen.size()], std::move(*message.finished), stopwatch.seconds(), std::move(message.calls)});
+  add_finished(batch, {ids[seen.size()],
+                       std::move(*message.finished),
+                       stopwatch.seconds(),
+                       {std::move(message.calls), std::move(message.uses)}});
 }
 
 std::size_t Supervisor::take_end(Batch& batch, const WorkerEnd& end) {
@@ -174,12 +179,7 @@ std::size_t Supervisor::take_end(Batch& batch, const WorkerEnd& end) {
   failure.met = met;
   logs_.keep(ids[finished], failure, log_of(end), job_.execution.trace);
   add_finished(batch, {ids[finished], failure, stopwatch.seconds()});
-  const std::string news = fmt::format("{}: {}", ids[finished], failure.signature);
-  if (judge_.known().excuse_for(ids[finished], failure) != nullptr) {
-    progress_.log(news);
-  } else {
-    progress_.say(news);
-  }
+  progress_.log(fmt::format("{}: {}", ids[finished], failure.signature));
   if (end.ended_by == EndedBy::deadline) count_hang(seen.back(), end);
   // A crash in a worker's first check may be the device's doing; the same crash again needs no second probe.
   if (end.ended_by == EndedBy::deadline || (finished == 0 && probed_crashes_.insert(failure.signature).second))

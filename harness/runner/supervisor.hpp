@@ -10,6 +10,7 @@
 #include "judge/judge.hpp"
 #include "model/results.hpp"
 #include "os/stopwatch.hpp"
+#include "runner/culprits.hpp"
 #include "runner/journal_writer.hpp"
 #include "runner/logs.hpp"
 #include "runner/progress.hpp"
@@ -21,7 +22,7 @@ struct FinishedCheck {
   std::string id;
   model::Observation observation;
   double seconds = 0;
-  std::set<std::string> calls;
+  Conduct conduct;
   std::vector<std::string> after;  ///< of a failure: the checks that its worker had run before it
 };
 
@@ -48,6 +49,11 @@ class Supervisor {
   /// the first new hang or lost device, which may be the cause of whatever fails from then on: those checks are left to
   /// be run.
   std::vector<FinishedCheck> run_side_by_side(std::vector<std::vector<std::string>> groups);
+
+  /// Told of each check as it ends. If it returns true, the run in progress starts no further worker, and so leaves
+  /// checks to be run.
+  std::function<bool(const FinishedCheck&)> on_finished;
+  bool was_cut_short() const { return is_cut_short_; }
 
   /// The job for these checks, with the precautions that the probes so far call for.
   protocol::Job job_for(const std::vector<std::string>& ids) const;
@@ -103,6 +109,8 @@ class Supervisor {
   int hangs_ = 0;
   int checks_with_wrong_data_ = 0;
   bool given_up_ = false;
+  bool is_cut_short_ = false;
+  bool was_disturbed_ = false;  ///< from then on, one worker runs at a time
   std::optional<model::Problem> trouble_;
   std::optional<model::Observation> exit_failure_;
 };

@@ -56,7 +56,10 @@ class Execution {
     if (failure_) return;
     const auto wrong = compare(step.run, memory_.at(step.memory) + step.offset);
     if (!wrong) return;
-    fail("wrong bytes",
+    std::vector<std::uint8_t> right(std::min<Size>(8, step.run.size - wrong->first));
+    store(part_of(step.run, wrong->first, right.size()), right.data());
+    const std::uint8_t* const first = memory_.at(step.memory) + step.offset + wrong->first;
+    fail("wrong bytes", driver_.claim_bytes(first, std::as_bytes(std::span(right))),
          fmt::format("after command {}, byte {} of {} is {:#04x}, expected {:#04x} ({} of {} bytes there differ)",
                      step.command, step.offset + wrong->first,
                      step.memory == step.command ? "what it delivered" : "the buffer's host memory", wrong->actual,
@@ -69,7 +72,7 @@ class Execution {
     for (const std::uint8_t* guard : {start - kGuardSize, start + blocks_.at(step.memory).size}) {
       const auto* wrong = std::find_if(guard, guard + kGuardSize, [](std::uint8_t byte) { return byte != kGuardByte; });
       if (wrong == guard + kGuardSize) continue;
-      fail("damage beside host memory",
+      fail("damage beside host memory", driver_.claim_bytes(wrong, std::as_bytes(std::span(&kGuardByte, 1))),
            fmt::format("byte {}, outside the host memory of command {}, changed from {:#04x} to {:#04x}", wrong - start,
                        step.memory, kGuardByte, *wrong));
     }
@@ -77,7 +80,8 @@ class Execution {
 
   void operator()(const ExpectHeld& step) {
     if (!driver_.is_complete(step.command)) return;
-    fail("ran too early", fmt::format("command {} completed before a user event that it depends on", step.command));
+    fail("ran too early", driver_.claim_held(),
+         fmt::format("command {} completed before a user event that it depends on", step.command));
   }
 
  private:
@@ -91,9 +95,14 @@ class Execution {
     blocks_[block.id] = block;
   }
 
-  void fail(const std::string& signature, const std::string& detail, std::optional<model::WrongBytes> wrong = {}) {
+  void fail(const std::string& signature, std::size_t claim, const std::string& detail,
+            std::optional<model::WrongBytes> wrong = {}) {
     if (failure_) return;
-    failure_ = {.outcome = model::Outcome::violated, .detail = detail, .signature = signature, .wrong_bytes = wrong};
+    failure_ = {.outcome = model::Outcome::violated,
+                .detail = detail,
+                .signature = signature,
+                .wrong_bytes = wrong,
+                .recorded_step = claim};
   }
 
   Driver& driver_;

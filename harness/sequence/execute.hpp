@@ -29,6 +29,10 @@ class Driver {
 
   /// Whether the command's event says CL_COMPLETE, without waiting.
   virtual bool is_complete(Id command) = 0;
+
+  /// For a driver that records its calls: the steps that show a wrong byte, and that is_complete() was true too early.
+  virtual std::size_t claim_bytes(const std::uint8_t* /*first_wrong*/, model::ConstBytes /*expected*/) { return 0; }
+  virtual std::size_t claim_held() { return 0; }
 };
 
 /// Follows the plan to its end, and returns the first thing that went wrong. Its signature has no figures that

@@ -89,17 +89,23 @@ bool can_have(const std::string& entry, bool on_all_objects) {
   });
 }
 
+std::vector<std::string_view> features_of_commands() {
+  std::vector<std::string_view> names{kRecorded};
+  for (const auto& [name, present] : switches_of({}, {})) names.emplace_back(name);
+  for_each_choice({}, [&](auto choice) {
+    const auto values = names_of(choice);
+    if constexpr (!std::is_same_v<decltype(choice), Op>) names.insert(names.end(), values.begin() + 1, values.end());
+  });
+  return names;
+}
+
 Features feature_names() {
   Features names = features_of_checks_only();
   names.insert({kConcurrentSubBuffers, kFinishAfterFlush, kMapBehindUnmap, kSvmBehindFree, "buffer-after-pointer",
                 "on-unaligned-host", "padding-past-end", "unequal-origins", "across-types"});
   for (const model::ObjectKindInfo& kind : model::kObjectKinds) add_features_of(kind.value, names);
   for (const char* op : names_of(Op{})) names.insert(op);
-  for (const auto& [name, present] : switches_of({}, {})) names.insert(name);
-  for_each_choice({}, [&](auto choice) {
-    const auto values = names_of(choice);
-    names.insert(values.begin() + 1, values.end());
-  });
+  for (const std::string_view name : features_of_commands()) names.insert(name);
   return names;
 }
 

@@ -3,6 +3,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "sequence/command.hpp"
 
@@ -52,6 +53,9 @@ inline constexpr Size kWidestPlainPattern = 8;
 
 /// Whether a generated sequence can have all parts of an entry of `left_out`: one on buffers, or on all objects.
 bool can_have(const std::string& entry, bool on_all_objects);
+
+/// The ways in which a command can differ from the plainest of its kind, but for its objects.
+std::vector<std::string_view> features_of_commands();
 
 /// Every name that Capabilities::left_out can hold.
 Features feature_names();

@@ -84,8 +84,7 @@ class OneJudge : public testing::Test {
     os::OwnFiles no_files;
     Logs logs(no_files);
     Supervisor supervisor(drivers, {.task = protocol::Task::check, .device = result.device}, judge, progress, logs);
-    run_checks(
-        result, checks, purpose, judge, supervisor, progress, [] {}, old);
+    run_checks(result, checks, purpose, judge, supervisor, progress, {.measure_old = old});
     return run;
   }
 

@@ -40,7 +40,7 @@ class Scheduler : public testing::Test {
     os::OwnFiles no_files;
     Logs logs(no_files);
     Supervisor supervisor(workers, {.task = protocol::Task::check}, judge, progress, logs);
-    run_checks(result, checks, purpose, judge, supervisor, progress, [] {});
+    run_checks(result, checks, purpose, judge, supervisor, progress);
   }
 
   const model::CheckResult& check(const std::string& id) const {

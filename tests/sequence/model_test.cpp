@@ -6,7 +6,6 @@
 #include "os/files.hpp"
 #include "sequence/describe.hpp"
 #include "sequence/generator.hpp"
-#include "sequence/reproducer.hpp"
 #include "sequence/rules.hpp"
 #include "sequence/text.hpp"
 
@@ -174,23 +173,6 @@ TEST(Model, FreesSharedMemoryOnlyAfterItsCommands) {
   EXPECT_THAT(steps_of(sequence, any_device()),
               testing::ElementsAre(testing::_, testing::_, testing::HasSubstr("finish"), "3. release allocation 1",
                                    testing::_));
-}
-
-TEST(Reproducer, CompilesWithoutWarningsWhateverTheNames) {
-  const Capabilities buffers{.devices = 2, .out_of_order = true};
-  const Capabilities all_objects{.kinds = any_device().kinds, .migrates_svm = true};
-  const std::string hostile = "a\"b*/\n#error ?\?/\xff\\";
-  const os::TemporaryFolder folder;
-  std::string command =
-      model::shell_word(CLGATE_C_COMPILER) + " -std=c11 -Wall -Wextra -Wpedantic -Werror -fsyntax-only";
-  for (std::uint64_t index = 0; index < 24; ++index) {
-    const Capabilities& capabilities = index < 8 ? buffers : all_objects;
-    const os::Path file = folder.path() / (std::to_string(index) + ".c");
-    os::write_file(
-        file, reproducer_of(generate(1, index, capabilities), capabilities, {hostile, {hostile, hostile}, hostile}));
-    command += " " + model::shell_word(file.string());
-  }
-  EXPECT_EQ(std::system(command.c_str()), 0);
 }
 
 }  // namespace

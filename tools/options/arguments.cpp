@@ -95,6 +95,11 @@ void add_filter_options(CommandLine& line, Selection& selection) {
             selection.no_timing);
 }
 
+void add_calls_option(CommandLine& line, Selection& selection) {
+  line.text("calls", "GLOB", "only checks that call such an OpenCL function, as with 'clEnqueue*Rect'",
+            selection.calls);
+}
+
 void add_checks_option(CommandLine& line, Selection& selection) {
   line.text("checks", "DIR", "a folder of your own checks: each program NAME and each NAME.seq is Own.NAME",
             selection.checks);

@@ -17,6 +17,7 @@ double to_percent(const std::string& text);
 void add_driver_options(CommandLine& line, model::Options& options);
 void add_device_options(CommandLine& line, model::Options& options);
 void add_filter_options(CommandLine& line, model::Selection& selection);
+void add_calls_option(CommandLine& line, model::Selection& selection);
 void add_checks_option(CommandLine& line, model::Selection& selection);
 void add_shard_option(CommandLine& line, model::Selection& selection);
 void add_seed_option(CommandLine& line, model::Execution& execution, const std::string& help);
