@@ -27,7 +27,7 @@ runs:
         echo "key=clgate-$(uname -m)-${sources%% *}" >>"$GITHUB_OUTPUT"
     - id: cache
       if: steps.find.outputs.key
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         key: ${{ steps.find.outputs.key }}
         path: ${{ runner.temp }}/clgate
@@ -41,7 +41,7 @@ runs:
         echo "$RUNNER_TEMP/clgate/bin" >>"$GITHUB_PATH"
     # Saved at once, since a red gate would keep the action from doing so later.
     - if: steps.find.outputs.key && steps.cache.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         key: ${{ steps.find.outputs.key }}
         path: ${{ runner.temp }}/clgate
@@ -55,7 +55,7 @@ runs:
       run: |
         "$GITHUB_ACTION_PATH/ci/job.sh" "$COMMAND" ${OLD_ICD:+"$OLD_ICD"} ${NEW_ICD:+"$NEW_ICD"}
     - if: always() && inputs.command != 'propose'
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@v7
       with:
         name: ${{ inputs.artifact }}
         path: clgate-results

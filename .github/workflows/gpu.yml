@@ -17,7 +17,7 @@ jobs:
     runs-on: [self-hosted, linux]
     timeout-minutes: 120
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: ./
         env:
           CLGATE_DEVICE: gpu

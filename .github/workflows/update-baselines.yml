@@ -20,7 +20,7 @@ jobs:
     container: ${{ inputs.device == 'cpu' && 'debian:12' || '' }}
     timeout-minutes: 120
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: ./
         with:
           command: record
@@ -29,7 +29,7 @@ jobs:
           CLGATE_DEVICE: ${{ inputs.device }}
           CLGATE_NO_TIMING: ${{ inputs.device == 'cpu' }}
           CLGATE_ACCEPT_FAILURES: ${{ inputs.accept-failures }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: baselines
           path: ${{ inputs.baselines }}
@@ -40,12 +40,12 @@ jobs:
       contents: write
       pull-requests: write
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v7
+      - uses: actions/download-artifact@v8
         with:
           name: baselines
           path: ${{ inputs.baselines }}
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           name: clgate-results
           path: clgate-results
