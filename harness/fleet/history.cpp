@@ -24,16 +24,29 @@ Figure figure_of(const model::CheckResult& check) {
           lowest.value,  highest.value,    std::hash<std::string>()(check.info.id)};
 }
 
-Figure mean_of(const std::string& title, const std::vector<Figure>& rates) {
+using Bandwidths = std::vector<const model::CheckResult*>;
+
+/// By the unit, and not by what counts as overhead: that depends on the figure, and a mean must keep its members.
+model::Groups<std::string, Bandwidths> bandwidths_by_curve(const model::DeviceResult& result) {
+  model::Groups<std::string, Bandwidths> curves;
+  for (const model::CheckResult& check : result.checks) {
+    if (has_rate(check) && check.observation.measurement->unit == model::Unit::gigabytes_per_second)
+      curves[title_of(check.observation.measurement->curve)].push_back(&check);
+  }
+  return curves;
+}
+
+Figure mean_of(const std::string& name, const Bandwidths& checks) {
+  std::vector<Figure> rates;
+  rates.reserve(checks.size());
+  for (const model::CheckResult* check : checks) rates.push_back(figure_of(*check));
   const auto mean = [&](double Figure::*member) {
     std::vector<double> values;
     std::ranges::transform(rates, std::back_inserter(values), member);
     return model::geometric_mean(values);
   };
-  Figure curve{.name = fmt::format("{} ({})", title, model::count_of(rates.size(), "rate", "rates")),
-               .value = mean(&Figure::value),
-               .lowest = mean(&Figure::lowest),
-               .highest = mean(&Figure::highest)};
+  Figure curve{
+      .name = name, .value = mean(&Figure::value), .lowest = mean(&Figure::lowest), .highest = mean(&Figure::highest)};
   for (const Figure& rate : rates) curve.ids += rate.ids;
   return curve;
 }
@@ -49,15 +62,13 @@ std::vector<Figure> rates_of(const model::DeviceResult& result) {
 }
 
 std::vector<Figure> curves_of(const model::DeviceResult& result) {
-  // By the unit, and not by what counts as overhead: that depends on the figure, and a mean must keep its members.
-  model::Groups<std::string, std::vector<Figure>> rates;
-  for (const model::CheckResult& check : result.checks) {
-    if (has_rate(check) && check.observation.measurement->unit == model::Unit::gigabytes_per_second)
-      rates[title_of(check.observation.measurement->curve)].push_back(figure_of(check));
-  }
+  const auto profile_of = [](const model::CheckResult* check) { return check->info.profile; };
   std::vector<Figure> curves;
-  curves.reserve(rates.size());
-  for (const auto& [title, members] : rates) curves.push_back(mean_of(title, members));
+  for (auto& [title, checks] : bandwidths_by_curve(result)) {
+    const model::Profile smallest = profile_of(std::ranges::min(checks, {}, profile_of));
+    std::erase_if(checks, [&](const model::CheckResult* check) { return profile_of(check) != smallest; });
+    curves.push_back(mean_of(title, checks));
+  }
   return curves;
 }
 
@@ -70,7 +81,9 @@ void History::add(const model::HostRun& run) {
     };
     const std::size_t place = std::ranges::find_if(cards_, is_it) - cards_.begin();
     if (place == cards_.size()) cards_.push_back(card);
-    for (const Figure& curve : curves_of(result)) {
+    for (const auto& [title, checks] : bandwidths_by_curve(result)) {
+      const Figure curve =
+          mean_of(fmt::format("{} ({})", title, model::count_of(checks.size(), "rate", "rates")), checks);
       Trend& trend = trends_[{place, curve.name, curve.ids}];
       trend.card = fmt::format("{} ({}) in {}", device.name, device.selector, run.host);
       trend.curve = curve.name;

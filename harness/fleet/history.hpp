@@ -13,7 +13,7 @@ namespace clgate::fleet {
 
 /// A rate, or the geometric mean of a curve's bandwidths.
 struct Figure {
-  std::string name;  ///< a check's id, or "Readback, pinned memory (8 rates)"
+  std::string name;  ///< a check's id, or "Readback, pinned memory"
   model::Unit unit = model::Unit::gigabytes_per_second;
   double value = 0;
   double lowest = 0;  ///< and highest, of the processes
@@ -22,6 +22,9 @@ struct Figure {
 };
 
 std::vector<Figure> rates_of(const model::DeviceResult& result);
+
+/// Each is the mean of those of its rates that are in the smallest profile that has the curve. Every profile then
+/// gives the same figure, and a history can go on across them.
 std::vector<Figure> curves_of(const model::DeviceResult& result);
 
 /// One curve of one card, by the start of each run.

@@ -55,6 +55,7 @@ void Export::add(const model::HostRun& run) {
       for (const fleet::Figure& figure : figures) {
         const auto [place, is_new] = places_.try_emplace({figure.name, figure.unit}, names_.size());
         if (is_new) names_.push_back(place->first);
+        members_[place->second].insert(figure.ids);
         record.figures.push_back({place->second, {figure.value, figure.lowest, figure.highest}});
       }
     }
@@ -79,9 +80,15 @@ std::vector<std::string> Export::write_csv(const std::function<void(const std::s
     }
     print(line + '\n');
   }
-  if (with_gaps.empty()) return {};
-  return {model::count_of(with_gaps.size(), "column has", "columns have") +
-          " empty cells, since not every run measured the same"};
+  std::vector<std::string> notes;
+  if (!with_gaps.empty()) {
+    notes.push_back(model::count_of(with_gaps.size(), "column has", "columns have") +
+                    " empty cells, since not every run measured the same");
+  }
+  const auto mixed = std::ranges::count_if(members_, [](const auto& entry) { return entry.second.size() > 1; });
+  if (mixed > 0)
+    notes.push_back(model::count_of(mixed, "curve is", "curves are") + " not the mean of the same rates in every run");
+  return notes;
 }
 
 std::vector<std::string> Export::write(ExportFormat format,

@@ -5,6 +5,7 @@
 #include <array>
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -44,6 +45,7 @@ class Export {
   std::multimap<std::string, Record> records_;  ///< by the start of the run
   std::vector<Name> names_;
   std::map<Name, std::size_t> places_;
+  std::map<std::size_t, std::set<std::size_t>> members_;  ///< by place: each set of rates that it was the mean of
 };
 
 }  // namespace clgate::report

@@ -53,7 +53,7 @@ std::string page_of(std::vector<model::HostRun> runs) {
 TEST(Export, CsvHasARowForEachRunInOrderOfTime) {
   const Exported csv = export_rates({run_on_day(2, 5, "=1+1, \"x\"\n"), run_on_day(1, 10)}, ExportFormat::csv);
   EXPECT_EQ(csv.text,
-            "time,host,device,card,driver,Readback (2 rates) [GB/s],Transfer.RateHolds/read_1KiB [us],"
+            "time,host,device,card,driver,Readback [GB/s],Transfer.RateHolds/read_1KiB [us],"
             "Transfer.RateHolds/read_1MiB [GB/s],Transfer.RateHolds/read_4MiB [GB/s]\n"
             "2026-01-01T12:00:00Z,node1,Acme GPU 9,0000:17:00.0,550.54,20,20,10,40\n"
             "2026-01-02T12:00:00Z,node1,Acme GPU 9,0000:17:00.0,\"'=1+1, \"\"x\"\"\",10,20,5,20\n");
@@ -67,9 +67,24 @@ TEST(Export, CsvSaysWhenCellsAreEmpty) {
               testing::ElementsAre(testing::StartsWith("1 column has empty cells")));
 }
 
+TEST(Export, ACurveHasOneNameAndOneValueInEveryProfile) {
+  model::HostRun deep = run_on_day(2, 10);
+  deep.devices[0].checks.push_back(samples::rate("read", 256 * samples::kMiB, 90));
+  deep.devices[0].checks.back().info.profile = model::Profile::deep;
+  for (const model::HostRun& run : {run_on_day(1, 10), deep})
+    EXPECT_EQ(value_at("/Readback/bandwidth/value", export_rates({run}, ExportFormat::bencher).text), "20");
+}
+
+TEST(Export, CsvSaysWhenAFilterLeftOutRatesOfACurve) {
+  model::HostRun filtered = run_on_day(2, 10);
+  filtered.devices[0].checks.pop_back();
+  EXPECT_THAT(export_rates({run_on_day(1, 10), filtered}, ExportFormat::csv).notes,
+              testing::Contains("1 curve is not the mean of the same rates in every run"));
+}
+
 TEST(Export, TheActionGetsTheLatestRunInOneDirection) {
   const Exported exported = export_rates({run_on_day(2, 5), run_on_day(1, 10)}, ExportFormat::benchmark_action);
-  EXPECT_EQ(value_at("/0/name", exported.text), R"x("Readback (2 rates)")x");
+  EXPECT_EQ(value_at("/0/name", exported.text), R"("Readback")");
   EXPECT_EQ(value_at("/0/value", exported.text), "10");
   EXPECT_EQ(value_at("/1/unit", exported.text), R"("operations/s")");
   EXPECT_EQ(value_at("/1/value", exported.text), "50000");
