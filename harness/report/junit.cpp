@@ -4,6 +4,9 @@
 #include <fmt/format.h>
 #include <tinyxml2.h>
 
+#include <limits>
+#include <optional>
+
 #include "model/groups.hpp"
 #include "model/text.hpp"
 #include "report/blocks.hpp"
@@ -22,31 +25,56 @@ struct Case {
   std::vector<std::string> reason;
   std::string output;
   double seconds = 0;
+  bool is_check = false;
 };
 
-struct Suite {
-  std::string place;  ///< the card, or the host for what belongs to no card
+struct Counts {
+  Tally verdicts;
+  std::size_t tests = 0;
+  double seconds = 0;
+
+  void add(Verdict verdict, std::size_t count) {
+    verdicts.add(verdict, count);
+    tests += count;
+  }
+
+  void add(const Case& test) {
+    add(test.verdict, 1);
+    seconds += test.seconds;
+  }
+
+  void add(const Counts& more) {
+    verdicts.add(more.verdicts);
+    tests += more.tests;
+    seconds += more.seconds;
+  }
+};
+
+/// A card, or a host for what belongs to no card.
+struct Place {
   std::string name;
   const model::HostRun* run = nullptr;
   const Card* card = nullptr;
   std::vector<Case> cases;
-};
+  Counts unlisted;
 
-struct Counts {
-  std::size_t tests = 0;
-  std::size_t failures = 0;
-  std::size_t errors = 0;
-  std::size_t skipped = 0;
-  double seconds = 0;
+  Counts total() const {
+    Counts counts = unlisted;
+    for (const Case& test : cases) counts.add(test);
+    return counts;
+  }
 
-  void add(const Suite& suite) {
-    for (const Case& test : suite.cases) {
-      ++tests;
-      if (test.verdict != Verdict::pass) {
-        ++(test.verdict == Verdict::fail ? failures : test.verdict == Verdict::error ? errors : skipped);
+  /// Keeps only the count of the cases that `is_dropped`, which is asked about each of them in order.
+  void sum_up(auto is_dropped) {
+    std::vector<Case> kept;
+    for (Case& test : cases) {
+      if (is_dropped(test)) {
+        unlisted.add(test);
+      } else {
+        kept.push_back(std::move(test));
       }
-      seconds += test.seconds;
     }
+    cases = std::move(kept);
   }
 };
 
@@ -60,7 +88,7 @@ std::string output_of(const model::CheckResult& check) {
 }
 
 Case case_of(const Card& card, const model::CheckResult& check) {
-  Case test{check.info.id, check.judgement.verdict, {}, output_of(check), check.seconds};
+  Case test{check.info.id, check.judgement.verdict, {}, output_of(check), check.seconds, true};
   if (is_red(test.verdict)) {
     test.reason = explain(card, check);
     if (check.judgement.cause == model::Cause::fixed)
@@ -78,14 +106,14 @@ Case case_of(const model::Problem& problem) {
   return {problem.id, problem.id == model::kUnreadable ? Verdict::error : problem.verdict, lines_of(problem.message)};
 }
 
-/// Stands for the checks that a large fleet does not list.
-Case left_out_case(const Card& card) {
-  Tally tally;
-  for (const auto& group : card.result.unlisted_groups()) tally.add(group.verdict, group.count);
-  Verdict verdict = tally.count(Verdict::pass) > 0 ? Verdict::pass : Verdict::skip;
-  if (tally.red() > 0) verdict = Verdict::fail;
+Case case_of(const Counts& unlisted) {
+  const Tally& tally = unlisted.verdicts;
+  Verdict verdict = Verdict::skip;
+  for (const Verdict weightier : {Verdict::pass, Verdict::error, Verdict::fail}) {
+    if (tally.count(weightier) > 0) verdict = weightier;
+  }
   const std::string text = "not listed one by one: " + counts_in(tally);
-  return {"Fleet.OtherChecks", verdict, {text}, text};
+  return {"Fleet.OtherChecks", verdict, {text}, text, unlisted.seconds};
 }
 
 std::vector<Case> cases_of(const Card& card) {
@@ -99,7 +127,6 @@ std::vector<Case> cases_of(const Card& card) {
   for (const model::Problem& problem : card.result.problems) cases.push_back(case_of(problem));
   for (const model::CheckResult& check : card.result.checks) cases.push_back(case_of(card, check));
   if (!card.doubts.empty()) cases.push_back({"Run.Conclusive", Verdict::error, card.doubts});
-  if (!card.result.unlisted_groups().empty()) cases.push_back(left_out_case(card));
   return cases;
 }
 
@@ -116,48 +143,71 @@ std::string without_dots(const std::string& text) {
   return name;
 }
 
-std::vector<Suite> suites_of(const Overview& overview) {
-  model::Groups<std::pair<std::string, std::string>, Suite> by_name;
-  const auto add = [&](const std::string& place, const model::HostRun* run, const Card* card, Case test) {
-    const std::string name = without_dots(std::string(model::suite_of(test.id)));
-    Suite& suite = by_name[{place, name}];
-    if (suite.cases.empty()) suite = {place, name, run, card};
-    suite.cases.push_back(std::move(test));
+std::vector<Place> places_of(const Overview& overview) {
+  model::Groups<std::string, Place> by_name;
+  const auto place_for = [&](const std::string& label, const model::HostRun* run, const Card* card) -> Place& {
+    const std::string name = without_dots(label);
+    Place& place = by_name[name];
+    if (place.name.empty()) place = {name, run, card};
+    return place;
   };
   for (const Host& host : overview.hosts()) {
-    const std::string place = overview.is_fleet() && !host.run.host.empty() ? without_dots(host.run.host) : "clgate";
-    for (const model::Problem& problem : host.run.problems) add(place, &host.run, nullptr, case_of(problem));
+    const std::string name = overview.is_fleet() && !host.run.host.empty() ? host.run.host : "clgate";
+    for (const model::Problem& problem : host.run.problems)
+      place_for(name, &host.run, nullptr).cases.push_back(case_of(problem));
     for (const Card& card : host.cards) {
-      const std::string label = without_dots(card.label);
-      for (Case& test : cases_of(card)) add(label, &host.run, &card, std::move(test));
+      Place& place = place_for(card.label, &host.run, &card);
+      std::ranges::move(cases_of(card), std::back_inserter(place.cases));
+      for (const auto& group : card.result.unlisted_groups()) place.unlisted.add(group.verdict, group.count);
     }
   }
-  for (const auto& [card, outliers] : overview.outliers()) {
-    add(without_dots(fmt::format("{} in {}", card.second, card.first)), nullptr, nullptr, outlier_case(outliers));
-  }
+  for (const auto& [card, outliers] : overview.outliers())
+    place_for(fmt::format("{} in {}", card.second, card.first), nullptr, nullptr)
+        .cases.push_back(outlier_case(outliers));
   // Consumers show a file without a red case as green, and some reject one without any case.
   if (overview.tally().status() == model::ExitStatus::nothing_judged) {
-    add("clgate", nullptr, nullptr, {"Run.JudgedSomething", Verdict::skip, {"nothing was judged"}});
+    place_for("clgate", nullptr, nullptr)
+        .cases.push_back({"Run.JudgedSomething", Verdict::skip, {"nothing was judged"}});
   }
-  std::vector<Suite> suites;
-  suites.reserve(by_name.size());
-  for (auto& entry : by_name) suites.push_back(std::move(entry.second));
-  return suites;
+  std::vector<Place> places;
+  places.reserve(by_name.size());
+  for (auto& entry : by_name) places.push_back(std::move(entry.second));
+  return places;
+}
+
+/// Puts one place, which has only counts, in the stead of all that `is_joined`.
+void join_places(std::vector<Place>& places, const char* name, auto is_joined) {
+  Place joined{name};
+  for (const Place& place : places) {
+    if (is_joined(place)) joined.unlisted.add(place.total());
+  }
+  std::erase_if(places, is_joined);
+  places.push_back(std::move(joined));
 }
 
 class Writer {
  public:
-  std::string write(const std::vector<Suite>& suites) {
+  /// Nothing if it takes more than `budget` bytes.
+  std::optional<std::string> write(const std::vector<Place>& places, std::size_t budget) {
+    const auto is_full = [&] { return static_cast<std::size_t>(xml_.CStrSize()) > budget; };
     Counts counts;
-    for (const Suite& suite : suites) counts.add(suite);
+    for (const Place& place : places) counts.add(place.total());
     xml_.PushDeclaration(R"(xml version="1.0" encoding="UTF-8")");
     open_counted("testsuites", "clgate", counts);
-    for (const Suite& suite : suites) write(suite);
+    for (const Place& place : places) {
+      write(place);
+      if (is_full()) return std::nullopt;
+    }
     xml_.CloseElement();
-    return xml_.CStr();
+    return is_full() ? std::nullopt : std::optional<std::string>(xml_.CStr());
   }
 
  private:
+  struct Suite {
+    std::vector<const Case*> cases;
+    Counts counts;  ///< of all that its cases stand for
+  };
+
   void attribute(const char* name, const std::string& value) {
     xml_.PushAttribute(name, model::clean_line(clip(value, 1000)).c_str());
   }
@@ -174,8 +224,8 @@ class Writer {
     xml_.OpenElement(element);
     attribute("name", name);
     xml_.PushAttribute("tests", counts.tests);
-    xml_.PushAttribute("failures", counts.failures);
-    xml_.PushAttribute("errors", counts.errors);
+    xml_.PushAttribute("failures", counts.verdicts.count(Verdict::fail));
+    xml_.PushAttribute("errors", counts.verdicts.count(Verdict::error));
     time(counts.seconds);
   }
 
@@ -194,23 +244,34 @@ class Writer {
     xml_.CloseElement();
   }
 
-  void write(const Suite& suite) {
-    Counts counts;
-    counts.add(suite);
-    const std::string name = fmt::format("{}.{}", suite.place, suite.name);
-    open_counted("testsuite", name, counts);
-    xml_.PushAttribute("skipped", counts.skipped);
-    if (suite.run != nullptr && !suite.run->started.empty()) {
-      attribute("timestamp", suite.run->started);
-      attribute("hostname", suite.run->host);
+  void write(const Place& place) {
+    model::Groups<std::string, Suite> suites;
+    const auto list = [&](const Case& test) -> Counts& {
+      Suite& suite = suites[without_dots(std::string(model::suite_of(test.id)))];
+      suite.cases.push_back(&test);
+      return suite.counts;
+    };
+    for (const Case& test : place.cases) list(test).add(test);
+    const Case rest = case_of(place.unlisted);
+    if (place.unlisted.tests > 0) list(rest).add(place.unlisted);
+    for (const auto& [name, suite] : suites) write(place, fmt::format("{}.{}", place.name, name), suite);
+  }
+
+  void write(const Place& place, const std::string& name, const Suite& suite) {
+    const Tally& verdicts = suite.counts.verdicts;
+    open_counted("testsuite", name, suite.counts);
+    xml_.PushAttribute("skipped", suite.counts.tests - verdicts.count(Verdict::pass) - verdicts.red());
+    if (place.run != nullptr && !place.run->started.empty()) {
+      attribute("timestamp", place.run->started);
+      attribute("hostname", place.run->host);
     }
-    if (suite.card != nullptr) write_properties(suite.card->result);
+    if (place.card != nullptr) write_properties(place.card->result);
     // Some consumers keep only one of two cases with the same name.
     std::map<std::string, int> uses;
-    for (const Case& test : suite.cases) {
-      const std::string id = model::clean_line(clip(test.id, 400));
+    for (const Case* test : suite.cases) {
+      const std::string id = model::clean_line(clip(test->id, 400));
       const int use = ++uses[id];
-      write(test, name, use == 1 ? id : fmt::format("{} #{}", id, use));
+      write(*test, name, use == 1 ? id : fmt::format("{} #{}", id, use));
     }
     xml_.CloseElement();
   }
@@ -243,6 +304,34 @@ class Writer {
 
 }  // namespace
 
-std::string junit_report(const Overview& overview) { return Writer().write(suites_of(overview)); }
+std::string junit_report(const Overview& overview, std::size_t budget) {
+  std::vector<Place> places = places_of(overview);
+  if (auto xml = Writer().write(places, budget)) return std::move(*xml);
+
+  for (Place& place : places) place.sum_up([](const Case& test) { return test.is_check && !is_red(test.verdict); });
+  if (auto xml = Writer().write(places, budget)) return std::move(*xml);
+
+  // Every failure keeps its name and its gist for as long as anything else can go.
+  join_places(places, "other cards", [](const Place& place) { return place.total().verdicts.red() == 0; });
+  std::size_t most = 0;
+  for (Place& place : places) {
+    place.card = nullptr;
+    place.sum_up([](const Case& test) { return !is_red(test.verdict); });
+    for (Case& test : place.cases) {
+      if (!test.reason.empty()) test.reason = {gist_of(test.reason.front())};
+      test.output.clear();
+    }
+    most = std::max(most, place.cases.size());
+  }
+  for (; most > 0; most /= 2) {
+    for (Place& place : places) {
+      std::size_t listed = 0;
+      place.sum_up([&](const Case&) { return ++listed > most; });
+    }
+    if (auto xml = Writer().write(places, budget)) return std::move(*xml);
+  }
+  join_places(places, "all cards", [](const Place&) { return true; });
+  return Writer().write(places, std::numeric_limits<std::size_t>::max()).value_or("");
+}
 
 }  // namespace clgate::report
