@@ -107,6 +107,15 @@ void CardDigest::describe_card(model::DeviceResult& part) {
   card_.unlisted = has_whole_part_ ? std::nullopt : std::move(part.unlisted);
 }
 
+/// The passes of shards add up. Those of a part that mostly repeats checks, as another night's run does, do not.
+void CardDigest::add_passes(const model::DeviceResult& part, std::size_t new_checks) {
+  const bool is_repeat = 2 * new_checks < part.checks.size();
+  for (const auto& [cell, passes] : part.passes_by_cell) {
+    std::size_t& held = card_.passes_by_cell[cell];
+    held = is_repeat ? std::max(held, passes) : held + passes;
+  }
+}
+
 void CardDigest::add(model::DeviceResult part, SharedDigests& shared, Retention retention) {
   describe_card(part);
   // A race has shown if it has in any part.
@@ -133,6 +142,7 @@ void CardDigest::add(model::DeviceResult part, SharedDigests& shared, Retention 
       rates_.push_back(rate_of(digest, *measurement));
     if (retention.everything || is_worth_keeping(check)) kept_.emplace(place, std::move(check));
   }
+  add_passes(part, digests_.size() - places.size());
   thin(retention);
 }
 
@@ -148,6 +158,7 @@ void CardDigest::thin(Retention retention) {
     for (model::Problem& problem : card_.problems) problem.message = model::clip(problem.message, kLongestMessage);
     card_.cliffs.clear();
     card_.probes.clear();
+    card_.passes_by_cell.clear();
   }
   weight_ = 0;
   for (const auto& [place, check] : kept_) weight_ += weight_of(check);

@@ -80,6 +80,7 @@ class CardDigest {
 
  private:
   void describe_card(model::DeviceResult& part);
+  void add_passes(const model::DeviceResult& part, std::size_t new_checks);
   model::Unlisted unlisted(bool strict) const;
 
   model::DeviceResult card_;  ///< without checks

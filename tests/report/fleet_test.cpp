@@ -3,6 +3,7 @@
 #include <random>
 
 #include "fleet/merger.hpp"
+#include "fleet/shards.hpp"
 #include "model/results_file.hpp"
 #include "os/error.hpp"
 #include "report/formats.hpp"
@@ -248,6 +249,28 @@ TEST(Outliers, HealthyHostsThatDifferAreNone) {
   EXPECT_THAT(merge_cards(cards_at(speeds)).results.outliers, ElementsAre(testing::Field(&Outlier::host, "123")));
 }
 
+model::DeviceResult card_that_read(const std::string& id, std::size_t passes) {
+  model::DeviceResult result = card({contract(id), contract(std::string(model::kExitCheck))});
+  result.passes_by_cell = {{"Buffer_Read", passes}};
+  return result;
+}
+
+TEST(PassesByCell, AddUpOverShardsButNotOverRepeatedRuns) {
+  std::vector shards{samples::run("a", {card_that_read("A.B", 2)}), samples::run("b", {card_that_read("A.C", 3)})};
+  for (const int index : {1, 2}) shards.at(index - 1).options.selection.shard = model::Shard{index, 2, "plan"};
+  const model::HostRun whole = fleet::joined(shards);
+  EXPECT_THAT(whole.devices.at(0).passes_by_cell, ElementsAre(testing::Pair("Buffer_Read", 5)));
+
+  fleet::Merger merger;
+  merger.add({.runs = {whole, whole}});
+  EXPECT_THAT(merger.take().runs.at(0).devices.at(0).passes_by_cell, ElementsAre(testing::Pair("Buffer_Read", 5)));
+}
+
+TEST(PassesByCell, AreLeftOutOfALargeFleet) {
+  const fleet::Merged merged = merge_cards({card_that_read("A.B", 2), card_that_read("A.B", 2)}, 1000);
+  for (const model::HostRun& run : merged.results.runs) EXPECT_THAT(run.devices.at(0).passes_by_cell, IsEmpty());
+}
+
 TEST(LargeFleet, KeepsWhatIsRedOrSlowAndCountsTheRest) {
   auto cards = cards_at({40, 10, 40});
   for (int index = 0; index < 100; ++index) {
@@ -263,7 +286,9 @@ TEST(LargeFleet, KeepsWhatIsRedOrSlowAndCountsTheRest) {
   EXPECT_THAT(console_report(overview, {}),
               AllOf(HasSubstr("3 passed, 100 failed, 100 skipped, 1 outlier"), HasSubstr("too many results to list"),
                     HasSubstr("100 cases fail for this cause"), HasSubstr("100 skipped on Acme GPU 9 in 2: no SVM")));
-  EXPECT_THAT(junit_report(overview), HasSubstr("not listed one by one: 1 passed, 100 skipped"));
+  // Beside the checks, it counts Run.SinceBaseline and the outlier.
+  EXPECT_THAT(junit_report(overview), AllOf(HasSubstr("not listed one by one: 1 passed, 100 skipped"),
+                                            HasSubstr(R"(name="clgate" tests="205" failures="101")")));
 }
 
 }  // namespace
