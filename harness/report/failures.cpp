@@ -39,7 +39,8 @@ Finding in_full(const Card& card, const CheckResult& check) {
           explain(card, check),
           check.rerun,
           check.reproducer,
-          check.files};
+          check.files,
+          &check};
 }
 
 Finding one_for_all(const Card& card, const Block& block) {

@@ -20,6 +20,7 @@ struct Finding {
   std::string rerun;
   std::string reproducer;
   std::vector<std::string> files;
+  const model::CheckResult* check = nullptr;      ///< the case that it shows in full, if there is one
   std::vector<const model::CheckResult*> others;  ///< the further cases that it stands for
   const model::DeviceResult* device = nullptr;    ///< with `story`, for a format that can plot its curves
   const model::Story* story = nullptr;
