@@ -7,6 +7,7 @@
 #include "model/measurement.hpp"
 #include "model/text.hpp"
 #include "os/system.hpp"
+#include "report/html_text.hpp"
 #include "report/wording.hpp"
 
 namespace clgate::report {
@@ -14,12 +15,18 @@ namespace {
 
 using model::Unit;
 
-constexpr double kWidth = 460;
-constexpr double kHeight = 250;
-constexpr double kLeft = 50;
-constexpr double kRight = 436;
-constexpr double kTop = 28;
-constexpr double kBottom = 222;
+/// The size of a picture, and the edges of its axes.
+struct Frame {
+  double width;
+  double height;
+  double left;
+  double right;
+  double top;
+  double bottom;
+};
+
+constexpr Frame kLargeFrame{460, 250, 50, 436, 28, 222};
+constexpr Frame kSmallFrame{310, 186, 40, 284, 24, 164};
 
 /// An event figure or a ceiling beyond this multiple of the best wall figure would flatten the curve.
 constexpr double kHeadroom = 4;
@@ -50,9 +57,15 @@ std::string label(double x, double y, std::string_view anchor, std::string_view 
   return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}">{}</text>)", x, y, anchor, escape_html(text));
 }
 
+/// A failure differs in shape too, for those who cannot tell the colours apart.
 std::string dot(double x, double y, bool red, std::string_view tip) {
-  return fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="{}" fill="{}"><title>{}</title></circle>)", x, y,
-                     red ? 5 : 3, red ? "#cf222e" : "#0b5cad", escape_html(tip));
+  if (red) {
+    return fmt::format(R"(<path d="M{:.1f} {:.1f}l10 10m0-10l-10 10" stroke="#cf222e" stroke-width="3">)"
+                       "<title>{}</title></path>",
+                       x - 5, y - 5, escape_html(tip));
+  }
+  return fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="3" fill="#0b5cad"><title>{}</title></circle>)", x, y,
+                     escape_html(tip));
 }
 
 std::string off_scale(double x, double y) {
@@ -71,35 +84,41 @@ double step_for(double top) {
 /// The vertical axis, from 0 to a round figure.
 class Scale {
  public:
-  explicit Scale(double highest = 1) {
+  explicit Scale(const Frame& frame, double highest = 1) : frame_(frame) {
     highest = std::clamp(1.03 * highest, 1e-9, 1e12);
     step_ = step_for(highest);
     top_ = step_ * std::ceil(highest / step_);
   }
 
   double top() const { return top_; }
-  double y(double value) const { return kBottom - (kBottom - kTop) * std::min(1.0, value / top_); }
+  double y(double value) const { return frame_.bottom - (frame_.bottom - frame_.top) * std::min(1.0, value / top_); }
 
   /// The start of a plot, with its grid.
   std::string open(const std::string& title, Unit unit) const {
-    std::string svg = open_svg(kWidth, kHeight, title) + box(0, 0, kWidth, kHeight, R"(fill="#fff")") +
-                      label(kLeft - 6, kTop - 13, "end", name_of(unit));
+    std::string svg = open_svg(frame_.width, frame_.height, title) +
+                      box(0, 0, frame_.width, frame_.height, R"(fill="#fff")") +
+                      label(frame_.left - 6, frame_.top - 13, "end", name_of(unit));
     for (int index = 0; index * step_ < top_ + step_ / 2; ++index) {
       const double value = index * step_;
-      svg += line(kLeft, y(value), kRight, y(value), kGrid);
-      svg += label(kLeft - 6, y(value) + 4, "end", fmt::format("{:g}", value));
+      svg += line(frame_.left, y(value), frame_.right, y(value), kGrid);
+      svg += label(frame_.left - 6, y(value) + 4, "end", fmt::format("{:g}", value));
     }
     return svg;
   }
 
  private:
+  Frame frame_;
   double step_;
   double top_;
 };
 
 class Plot {
  public:
-  Plot(const Series& series, const std::optional<model::Ceiling>& ceiling) : series_(series) {
+  Plot(const Series& series, const std::optional<model::Ceiling>& ceiling, PlotSize size)
+      : series_(series),
+        is_large_(size == PlotSize::large),
+        frame_(is_large_ ? kLargeFrame : kSmallFrame),
+        scale_(frame_) {
     const auto is_latency = [](const SeriesPoint& point) { return point.measurement.unit == Unit::microseconds; };
     if (std::ranges::all_of(series.points, is_latency)) unit_ = Unit::microseconds;
     if (ceiling && unit_ != Unit::microseconds && is_transfer(series.points.front().measurement.curve.operation)) {
@@ -110,8 +129,8 @@ class Plot {
 
   std::string draw() const {
     const std::string title = clip(series_.name, 200) + (unit_ == Unit::microseconds ? ": time" : ": rate");
-    return scale_.open(title + " against size", unit_) + sizes() + band() + cliffs() + ceiling() + events() + wall() +
-           "</svg>";
+    return scale_.open(title + " against size", unit_) + sizes() + band() + (is_large_ ? cliffs() + events() : "") +
+           ceiling() + wall() + "</svg>";
   }
 
  private:
@@ -136,11 +155,11 @@ class Plot {
     }
     const double reach = kHeadroom * highest;
     for (const SeriesPoint& point : series_.points) {
-      const double event = point.rates.event ? shown(point, *point.rates.event) : 0;
+      const double event = is_large_ && point.rates.event ? shown(point, *point.rates.event) : 0;
       if (event <= reach) highest = std::max(highest, event);
     }
     if (ceiling_ && *ceiling_ <= reach) highest = std::max(highest, *ceiling_);
-    scale_ = Scale(highest);
+    scale_ = Scale(frame_, highest);
   }
 
   static double octave(std::uint64_t bytes) {
@@ -151,7 +170,7 @@ class Plot {
 
   double x(std::uint64_t bytes) const {
     const double share = octaves() > 0 ? (octave(bytes) - first_octave()) / octaves() : 0.5;
-    return kLeft + (kRight - kLeft) * std::clamp(share, 0.0, 1.0);
+    return frame_.left + (frame_.right - frame_.left) * std::clamp(share, 0.0, 1.0);
   }
 
   double y(double value) const { return scale_.y(value); }
@@ -167,8 +186,8 @@ class Plot {
       const double at = x(point.rates.bytes);
       if (at < free_from) continue;
       free_from = at + 46;
-      svg += line(at, kTop, at, kBottom + 4, kGrid);
-      svg += label(at, kBottom + 18, "middle", model::format_bytes(point.rates.bytes));
+      svg += line(at, frame_.top, at, frame_.bottom + 4, kGrid);
+      svg += label(at, frame_.bottom + 18, "middle", model::format_bytes(point.rates.bytes));
     }
     return svg;
   }
@@ -187,8 +206,8 @@ class Plot {
     for (const model::Cliff& cliff : series_.cliffs) {
       const double from = x(cliff.from_bytes);
       const double to = std::max(x(cliff.to_bytes), from);
-      svg += box(from, kTop, to - from, kBottom - kTop, kCliff);
-      svg += label((from + to) / 2, kBottom - 5, "middle", name_of(cliff.kind));
+      svg += box(from, frame_.top, to - from, frame_.bottom - frame_.top, kCliff);
+      svg += label((from + to) / 2, frame_.bottom - 5, "middle", name_of(cliff.kind));
     }
     return svg;
   }
@@ -196,9 +215,9 @@ class Plot {
   std::string ceiling() const {
     if (!ceiling_) return {};
     const std::string text = "ceiling " + model::format_value(*ceiling_, unit_);
-    if (*ceiling_ > scale_.top()) return label(kRight, kTop - 13, "end", text + ", off the scale");
-    return line(kLeft, y(*ceiling_), kRight, y(*ceiling_), kCeiling) +
-           label(kLeft + 4, y(*ceiling_) - 4, "start", text);
+    if (*ceiling_ > scale_.top()) return label(frame_.right, frame_.top - 13, "end", text + ", off the scale");
+    return line(frame_.left, y(*ceiling_), frame_.right, y(*ceiling_), kCeiling) +
+           label(frame_.left + 4, y(*ceiling_) - 4, "start", text);
   }
 
   std::string events() const {
@@ -208,7 +227,7 @@ class Plot {
       if (!point.rates.event) continue;
       const double value = shown(point, *point.rates.event);
       points += vertex(point, value);
-      if (value > scale_.top()) marks += off_scale(x(point.rates.bytes), kTop);
+      if (value > scale_.top()) marks += off_scale(x(point.rates.bytes), frame_.top);
     }
     return points.empty() ? "" : fmt::format(R"(<polyline points="{}" {}/>{})", points, kEvents, marks);
   }
@@ -226,6 +245,8 @@ class Plot {
   }
 
   const Series& series_;
+  bool is_large_;
+  Frame frame_;
   Unit unit_ = Unit::gigabytes_per_second;
   std::optional<double> ceiling_;
   Scale scale_;
@@ -233,22 +254,8 @@ class Plot {
 
 }  // namespace
 
-std::string escape_html(std::string_view text) {
-  std::string escaped;
-  for (const char letter : model::clean_text(text)) {
-    switch (letter) {
-      case '&': escaped += "&amp;"; break;
-      case '<': escaped += "&lt;"; break;
-      case '>': escaped += "&gt;"; break;
-      case '"': escaped += "&quot;"; break;
-      default: escaped += letter;
-    }
-  }
-  return escaped;
-}
-
-std::string plot(const Series& series, const std::optional<model::Ceiling>& ceiling) {
-  return Plot(series, ceiling).draw();
+std::string plot(const Series& series, const std::optional<model::Ceiling>& ceiling, PlotSize size) {
+  return Plot(series, ceiling, size).draw();
 }
 
 std::string plot(const fleet::Trend& trend) {
@@ -257,17 +264,18 @@ std::string plot(const fleet::Trend& trend) {
   const double span = std::max(os::seconds_of(last) - os::seconds_of(first), 1.0);
   double highest = 0;
   for (const auto& [started, point] : trend.points) highest = std::max(highest, point.value);
-  const Scale scale(highest);
+  const Frame& frame = kLargeFrame;
+  const Scale scale(frame, highest);
   std::string points;
   std::string marks;
   std::string driver = trend.points.begin()->second.driver_version;
   int changes = 0;
   for (const auto& [started, point] : trend.points) {
     const double share = std::clamp((os::seconds_of(started) - os::seconds_of(first)) / span, 0.0, 1.0);
-    const double x = kLeft + (kRight - kLeft) * share;
+    const double x = frame.left + (frame.right - frame.left) * share;
     if (std::exchange(driver, point.driver_version) != point.driver_version) {
-      marks += line(x, kTop, x, kBottom, kDriverChange) +
-               label(x + (share < 0.5 ? 4 : -4), kBottom - 5 - 13 * (changes++ % kRowsOfLabels),
+      marks += line(x, frame.top, x, frame.bottom, kDriverChange) +
+               label(x + (share < 0.5 ? 4 : -4), frame.bottom - 5 - 13 * (changes++ % kRowsOfLabels),
                      share < 0.5 ? "start" : "end", "driver " + clip(driver, 30));
     }
     points += fmt::format("{:.1f},{:.1f} ", x, scale.y(point.value));
@@ -276,23 +284,27 @@ std::string plot(const fleet::Trend& trend) {
                              model::format_value(point.value, Unit::gigabytes_per_second), clip(driver, 100)));
   }
   return scale.open(clip(trend.curve, 200) + " against time", Unit::gigabytes_per_second) +
-         label(kLeft, kBottom + 18, "start", clip(first, 30)) + label(kRight, kBottom + 18, "end", clip(last, 30)) +
+         label(frame.left, frame.bottom + 18, "start", clip(first, 30)) +
+         label(frame.right, frame.bottom + 18, "end", clip(last, 30)) +
          fmt::format(R"(<polyline points="{}" {}/>{}</svg>)", points, kWall, marks);
 }
 
-std::string plot_legend() {
-  const std::array<std::pair<std::string, std::string_view>, 7> keys{{
+std::string plot_legend(PlotSize size) {
+  std::vector<std::pair<std::string, std::string_view>> keys{
       {line(0, 7, 24, 7, kWall), "wall clock"},
-      {line(0, 7, 24, 7, kEvents), "the driver's events"},
-      {off_scale(12, 11), "events off the scale"},
       {box(0, 2, 24, 10, kBand), "baseline, with its tolerance"},
       {line(0, 7, 24, 7, kCeiling), "ceiling"},
-      {box(4, 0, 16, 14, kCliff), "cliff"},
       {dot(12, 7, true, "failed"), "failed"},
-  }};
+  };
+  if (size == PlotSize::large) {
+    keys.insert(keys.end(), {{line(0, 7, 24, 7, kEvents), "the driver's events"},
+                             {off_scale(12, 11), "events off the scale"},
+                             {box(4, 0, 16, 14, kCliff), "cliff"}});
+  }
   std::string html = "<p class=\"legend\">";
   for (const auto& [sample, meaning] : keys) {
-    html += fmt::format("<span>{}{}</svg>&#160;{}</span> &#160; ", open_svg(24, 14, meaning), sample, meaning);
+    html += fmt::format(R"(<span><svg width="24" height="14" aria-hidden="true">{}</svg>&#160;{}</span> )", sample,
+                        meaning);
   }
   return html + "</p>\n";
 }

@@ -100,13 +100,14 @@ TEST(Reports, TellOneStoryForOneCause) {
   const Results results = slow_curve();
   const Overview overview(results);
   const std::string html = html_report(overview);
-  for (const std::string& report : {console_report(results, {}), markdown_report(overview), html}) {
+  const std::string block = html.substr(html.find("<article"), html.find("</article>") - html.find("<article"));
+  EXPECT_EQ(occurrences(html, "<article"), 1U);
+  for (const std::string& report : {console_report(results, {}), markdown_report(overview), block}) {
     EXPECT_EQ(occurrences(report, "Readback on Acme GPU 9: 16% slower at every size"), 1U) << report;
     EXPECT_THAT(report, AllOf(HasSubstr("Within tolerance: Upload."), HasSubstr("since the baseline: driver 1 -")));
   }
   EXPECT_EQ(occurrences(junit_report(overview), "message=\"Readback: 16% slower at every size"), 3U);
-  EXPECT_THAT(html.substr(0, html.find("</article>")),
-              AllOf(HasSubstr("<b>read</b></figcaption><svg"), Not(HasSubstr("<b>write"))));
+  EXPECT_THAT(block, AllOf(HasSubstr("<b>read</b></figcaption><svg"), Not(HasSubstr("<b>write"))));
 }
 
 TEST(Reports, SayTooNoisyInThoseWords) {
@@ -218,6 +219,50 @@ TEST(JUnit, NamesAreUniqueAcrossIdenticalCardsHostsAndProblems) {
   EXPECT_THAT(cases, testing::Contains("Acme GPU 9 (2) in b.A|A.B|passed"));
 }
 
+/// 40 hosts. The first ten have 20 long failures each, and all have 200 passes and a skip.
+Results wordy_fleet() {
+  Results results;
+  for (int host = 0; host < 40; ++host) {
+    model::DeviceResult card = samples::card({contract("A.Skips", Verdict::skip, "no SVM")});
+    for (int index = 0; index < 200; ++index) card.checks.push_back(contract(fmt::format("A.Passes/{}", index)));
+    for (int index = 0; index < (host < 10 ? 20 : 0); ++index) {
+      card.checks.push_back(contract(fmt::format("A.Fails/{}", index), index == 0 ? Verdict::error : Verdict::fail,
+                                     "stale", "the gist\n" + std::string(900, 'x')));
+    }
+    card.baseline.clear();
+    results.runs.push_back(samples::run(std::to_string(host), {card}));
+  }
+  return results;
+}
+
+TEST(JUnit, GivesUpPassesThenDetailsThenFailuresToFitAndKeepsItsTotals) {
+  struct Step {
+    std::size_t budget;
+    std::size_t passes;
+    std::size_t details;
+    std::size_t failures;
+  };
+  const Results results = wordy_fleet();
+  const Overview overview(results);
+  for (const Step step : {Step{kJunitBudget, 8000, 200, 200}, Step{500'000, 0, 200, 200}, Step{100'000, 0, 0, 200},
+                          Step{20'000, 0, 0, 50}, Step{1000, 0, 0, 0}}) {
+    SCOPED_TRACE(step.budget);
+    const std::string text = junit_report(overview, step.budget);
+    EXPECT_LE(text.size(), step.budget);
+    EXPECT_EQ(occurrences(text, "name=\"A.Passes"), step.passes);
+    EXPECT_EQ(occurrences(text, "rerun: "), step.details);
+    EXPECT_EQ(occurrences(text, "name=\"A.Fails"), step.failures);
+    EXPECT_THAT(text, AllOf(HasSubstr(R"(tests="8240" failures="190" errors="10")"), HasSubstr("<failure")));
+    tinyxml2::XMLDocument xml;
+    ASSERT_EQ(xml.Parse(text.c_str()), tinyxml2::XML_SUCCESS);
+    std::map<std::string, int> sums;
+    for (auto* suite = xml.RootElement()->FirstChildElement(); suite != nullptr; suite = suite->NextSiblingElement()) {
+      for (const char* name : {"tests", "failures", "errors", "skipped"}) sums[name] += suite->IntAttribute(name);
+    }
+    EXPECT_EQ(sums, (std::map<std::string, int>{{"tests", 8240}, {"failures", 190}, {"errors", 10}, {"skipped", 40}}));
+  }
+}
+
 TEST(Reports, AnUnfinishedRunIsRedInAllFourFiles) {
   Results results{.runs = {samples::run("node1", {})}};
   results.runs[0].problems = {{"Run.Finished", Verdict::error, "the run did not finish"}};
@@ -248,7 +293,8 @@ TEST(Reports, AnyTextStaysText) {
   }
   EXPECT_EQ(junit_cases(results).size(), 5U);
   EXPECT_THAT(junit_report(overview), Not(HasSubstr("<script")));
-  EXPECT_THAT(html_report(overview), AllOf(Not(HasSubstr("<script")), HasSubstr("href=\"./javascript%3Ago%28%29\"")));
+  EXPECT_EQ(occurrences(html_report(overview), "<script"), 1U);
+  EXPECT_THAT(html_report(overview), HasSubstr("href=\"./javascript%3Ago%28%29\""));
   EXPECT_THAT(markdown_report(overview),
               AllOf(HasSubstr("````text\nFAIL"), HasSubstr("- &lt;script>"), HasSubstr("@&#8203;all \\[x\\]")));
 }
@@ -282,11 +328,12 @@ TEST(Html, PlotsTheBandAndCliffsAndTheCeilingOfTransfersOnly) {
   Results results = samples::results(
       {samples::rate("read", kMiB, 40), samples::rate("read", 2 * kMiB, 20), samples::rate("copy", kMiB, 40)});
   card_of(results).cliffs = {{"read", model::CliffKind::driver, kMiB, 2 * kMiB, 40, 20}};
-  const std::string html = html_report(Overview(results));
+  const std::string page = html_report(Overview(results));
+  const std::string html = page.substr(page.find("Rate against size"));
   EXPECT_EQ(occurrences(html, "<polygon"), 2U);
   EXPECT_EQ(occurrences(html, ">ceiling 63.0 GB/s</text>"), 1U);
   EXPECT_EQ(occurrences(html, ">driver</text>"), 1U);
-  EXPECT_THAT(html, Not(HasSubstr("style=")));
+  EXPECT_THAT(page, Not(HasSubstr("style=")));
 }
 
 TEST(Html, AnAbsurdEventRateLeavesTheAxisAlone) {
