@@ -8,7 +8,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from harness import ROOT, Clgate
+from harness import ROOT, Clgate, detections
 
 TWO_DEVICES = {"POCL_DEVICES": "pthread basic", "CLGATE_DEVICE": "pthread"}
 
@@ -16,10 +16,9 @@ TWO_DEVICES = {"POCL_DEVICES": "pthread basic", "CLGATE_DEVICE": "pthread"}
 def listed_suites() -> dict[str, set[str]]:
     """For each mode, the suites that the detection tables name for it."""
     suites: dict[str, set[str]] = {}
-    for table in (ROOT / "tests/detection").glob("*.tsv"):
-        for modes, check, *_ in (line.split("\t") for line in table.read_text().splitlines() if "\t" in line):
-            for mode in modes.split("+"):
-                suites.setdefault(mode.partition(":")[0], set()).add(check.partition(".")[0])
+    for row in detections():
+        for mode in row.faults.split("+"):
+            suites.setdefault(mode.partition(":")[0], set()).add(row.check.partition(".")[0])
     return suites
 
 

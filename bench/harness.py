@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import subprocess
 import time
 from dataclasses import dataclass
@@ -25,6 +26,37 @@ class Finished:
         return [check for check in self.checks if check["verdict"] in ("fail", "error")]
 
 
+@dataclass
+class Detection:
+    """A line of a table in tests/detection, whose README gives the columns."""
+
+    table: str
+    faults: str
+    check: str
+    signature: str
+    extra: str = ""
+    baseline_faults: str = ""
+
+    def options(self) -> list[str]:
+        return shlex.split(self.extra) if self.extra.startswith("--") else []
+
+    def variables(self) -> dict[str, str]:
+        return dict(word.split("=", 1) for word in shlex.split(self.extra) if "=" in word)
+
+    def is_contract_on_system_pocl(self) -> bool:
+        """With --no-built-in, PoCL may fail the check by a bug of its own."""
+        needs_more = self.baseline_faults or "pocl-7.1" in self.extra or "--no-built-in" in self.extra
+        return self.faults != "none" and not needs_more and self.table in ("contracts", "objects", "rare_paths", "visibility")
+
+
+def detections() -> list[Detection]:
+    rows = []
+    for table in sorted((ROOT / "tests/detection").glob("*.tsv")):
+        lines = [line for line in table.read_text().splitlines() if "\t" in line and not line.startswith("#")]
+        rows += [Detection(table.stem, *line.split("\t")) for line in lines]
+    return rows
+
+
 def run_program(command: list[str], variables: dict[str, str]) -> Finished:
     """The peak memory is that of the largest process, which for clgate is a worker."""
     start = time.monotonic()
@@ -41,10 +73,13 @@ class Clgate:
     build: Path
     work: Path
 
+    def with_faults(self, faults: str) -> dict[str, str]:
+        layer = self.build / "tests/bin/libclgate-faults.so"
+        return {"OPENCL_LAYERS": str(layer.resolve(strict=True)), "FAULT_LAYER_MODES": faults}
+
     def _call(self, arguments: list[str], faults: str, variables: dict[str, str]) -> Finished:
         if faults:
-            layer = self.build.resolve(strict=True) / "tests/bin/libclgate-faults.so"
-            variables = variables | {"OPENCL_LAYERS": str(layer.resolve(strict=True)), "FAULT_LAYER_MODES": faults}
+            variables = variables | self.with_faults(faults)
         return run_program([str(self.build / "bin/clgate"), *arguments, "--baselines", str(self.work)], variables)
 
     def record(self, *options: str, faults: str = "", variables: dict[str, str] | None = None) -> Finished:

@@ -37,6 +37,7 @@ std::string render_failure(const Finding& finding, const Style& style) {
                   one_line(finding.title));
   for (const std::string& line : finding.lines) text += indented(line);
   if (!finding.reproducer.empty()) text += indented("reproducer: " + finding.reproducer);
+  if (!finding.why_no_reproducer.empty()) text += indented("no C program: " + finding.why_no_reproducer);
   for (const std::string& file : finding.files) text += indented("see: " + file);
   if (!finding.rerun.empty()) text += indented("rerun: " + finding.rerun);
   return text;

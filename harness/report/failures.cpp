@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <tuple>
 
+#include "model/failure.hpp"
 #include "model/groups.hpp"
 #include "model/text.hpp"
+#include "os/files.hpp"
 #include "report/blocks.hpp"
 #include "report/outline.hpp"
 #include "report/wording.hpp"
@@ -43,10 +45,38 @@ Finding in_full(const Card& card, const CheckResult& check) {
           &check};
 }
 
+/// It speaks of the driver and the specification, for a reader who has never run clgate. What others wrote stands in
+/// code blocks.
+std::string for_tracker(const Card& card, const Block& block, const CheckResult& check) {
+  const model::DeviceInfo& device = card.result.device;
+  const std::string rule = check.info.rule.empty() ? "" : fmt::format("\nspecification: \"{}\"", check.info.rule);
+  std::string text = fmt::format(
+      "**What goes wrong**\n\n{}**Expected**\n\n{}**Actual**\n\n{}**Where**\n\n{}", code_block(block.name),
+      code_block(clip(check.info.purpose + rule, 1000)),
+      code_block(clip(model::join(lines_of(check.observation.detail), "\n"), 2000)),
+      code_block(clip(fmt::format("{}, driver {}\n{} ({})\nLinux {}", device.platform, device.driver_version,
+                                  device.name, device.opencl_version, card.run.kernel),
+                      1000)));
+  const std::string program = os::Path(check.reproducer).filename();
+  const std::string steps =
+      program.empty() ? ""
+                      : fmt::format("cc {} -lOpenCL && ./a.out  # the attached program\n", model::shell_word(program));
+  return fmt::format("{}**To reproduce**\n\n{}", text,
+                     code_block(fmt::format("{}clgate run --no-strict --no-built-in --filter {}  # clgate {}", steps,
+                                            model::shell_word(clip(check.info.id, 400)), clip(card.run.version, 100))));
+}
+
 Finding one_for_all(const Card& card, const Block& block) {
-  const Checks& cases = block.checks;
+  // The case that is shown is the one with a C program, or else with the reason why there is none.
+  Checks cases = block.checks;
+  std::ranges::stable_sort(cases, {}, [](const CheckResult* check) {
+    return std::pair(check->reproducer.empty(), check->why_no_reproducer.empty());
+  });
   Finding finding = in_full(card, *cases.front());
+  finding.why_no_reproducer = cases.front()->why_no_reproducer;
   if (block.kind == BlockKind::changed) finding.tag = "CHANGED";
+  if (has_failed(cases.front()->observation) && !model::is_own(cases.front()->info.id))
+    finding.for_tracker = for_tracker(card, block, *cases.front());
   std::size_t unlisted = 0;
   for (const model::Unlisted::Group& group : card.result.unlisted_groups()) {
     if (group.verdict == cases.front()->judgement.verdict && group.reason == reason_of(*cases.front()))

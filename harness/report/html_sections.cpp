@@ -51,6 +51,8 @@ std::string link_to(const char* label, const std::string& file) {
 /// Of a finding or of a check.
 std::string how_to_repeat(const auto& failure) {
   std::string files = failure.reproducer.empty() ? "" : link_to("reproducer", failure.reproducer);
+  if (!failure.why_no_reproducer.empty())
+    files = escape_html("no C program: " + clip(failure.why_no_reproducer, 400) + ". ");
   for (const std::string& file : failure.files) files += link_to("see", file);
   return (failure.rerun.empty() ? "" : command_block(failure.rerun)) +
          (files.empty() ? "" : fmt::format("<p class=\"files\">{}</p>", files));

@@ -32,26 +32,17 @@ std::string escape(std::string_view text) {
   return escaped;
 }
 
-/// A fence that is longer than any run of backticks in the text cannot be closed by it.
-std::string code_block(const std::string& text) {
-  const std::string clean = model::clean_text(text);
-  std::size_t longest = 2;
-  std::size_t run = 0;
-  for (const char letter : clean) {
-    run = letter == '`' ? run + 1 : 0;
-    longest = std::max(longest, run);
-  }
-  return fmt::format("{0}text\n{1}\n{0}\n\n", std::string(longest + 1, '`'), clean);
-}
-
 std::string render_markdown_finding(const Finding& finding) {
   std::string text = fmt::format("{} {}\n", finding.tag, finding.title);
   for (const std::string& line : finding.lines) text += fmt::format("  {}\n", line);
   text = clip(model::trim(text), 4000);
   if (!finding.reproducer.empty()) text += "\n  reproducer: " + clip(finding.reproducer, 400);
+  if (!finding.why_no_reproducer.empty()) text += "\n  no C program: " + clip(finding.why_no_reproducer, 400);
   if (!finding.files.empty()) text += "\n  see: " + clip(model::join(finding.files, ", "), 800);
   if (!finding.rerun.empty()) text += "\n  rerun: " + clip(finding.rerun, 2000);
-  return code_block(text);
+  if (finding.for_tracker.empty()) return code_block(text);
+  return fmt::format("{}<details><summary>For the driver's tracker</summary>\n\n{}</details>\n\n", code_block(text),
+                     code_block(finding.for_tracker));
 }
 
 std::string render_markdown_row(const Row& row) {

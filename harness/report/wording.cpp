@@ -30,6 +30,17 @@ std::string list_some(const std::vector<std::string>& names, std::size_t most) {
   return names.size() > most ? fmt::format("{} and {} more", text, names.size() - most) : text;
 }
 
+std::string code_block(const std::string& text) {
+  const std::string clean = model::clean_text(text);
+  std::size_t longest = 2;
+  std::size_t run = 0;
+  for (const char letter : clean) {
+    run = letter == '`' ? run + 1 : 0;
+    longest = std::max(longest, run);
+  }
+  return fmt::format("{0}text\n{1}\n{0}\n\n", std::string(longest + 1, '`'), clean);
+}
+
 std::string figures_of(const model::CheckResult& check) {
   const auto& measurement = check.observation.measurement;
   if (!measurement || measurement->samples.empty()) return {};

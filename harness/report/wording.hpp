@@ -30,6 +30,9 @@ std::string list_some(const std::vector<std::string>& names, std::size_t most);
 /// "46.2 GB/s, by events 47.0 GB/s, baseline 46.0 GB/s"; empty if nothing was measured.
 std::string figures_of(const model::CheckResult& check);
 
+/// For Markdown. Its fence is longer than any run of backticks in the text, and so cannot be closed by that.
+std::string code_block(const std::string& text);
+
 using Checks = std::vector<const model::CheckResult*>;
 
 /// The words that all of these cases have in their ids: "Pinned" of Pinned_1MiB and Pinned_4MiB.

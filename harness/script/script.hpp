@@ -22,7 +22,7 @@ struct Term {
   std::uint64_t number = 0;   ///< or the bytes that are added to a variable
   std::string name;           ///< of a variable or a function; how C spells a number, if not in digits; or the text
   std::string type;           ///< in C: of the parameter, or of a compound, such as "size_t[]" or "cl_image_desc"
-  std::vector<Term> parts;   ///< of a compound; or further variables, each of which is added `number` times
+  std::vector<Term> parts;    ///< of a compound; or further variables, each of which is added `number` times
   std::string member;         ///< in a structure
   std::uint64_t width = 8;    ///< in a compound
   bool is_only_read = false;  ///< the command does not change the memory that this names
