@@ -56,6 +56,12 @@ enter_environment() {
   export PATH=$prefix/bin:$PATH CMAKE_PREFIX_PATH=$prefix CC=$prefix/bin/gcc CXX=$prefix/bin/g++
 }
 
+# Debian 12 has no ruff.
+python_linters=$root/build-python-linters
+install_python_linters() {
+  [[ -x $python_linters/bin/ruff ]] || (enter_environment "$python_linters" "$root/ci/python-linters.yml")
+}
+
 install_new_pocl() {
   [[ -f $new_pocl/etc/OpenCL/vendors/pocl.icd ]] ||
     "$(conda_program)" create --quiet --yes --prefix "$new_pocl" --override-channels --channel conda-forge pocl-cpu=7.1

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: ci/lint.sh [FILE]...
-# Runs clang-format, shellcheck and clang-tidy on the files, by default on all code and scripts.
+# Runs clang-format, shellcheck, ruff, mypy and clang-tidy on the files, by default on all code and scripts.
 set -euo pipefail
 # shellcheck source=ci/common.sh
 source "$(dirname "$0")/common.sh"
@@ -17,8 +17,19 @@ cd "$root"
 mapfile -t code < <(grep -E '\.[ch](pp)?$' <<<"$paths")
 mapfile -t sources < <(grep -E '\.cpp$' <<<"$paths")
 mapfile -t scripts < <(grep -E '\.(sh|sbatch|nhc|bash)$|/\.ci/run$' <<<"$paths")
+# These scripts are not held to ruff and mypy.
+unchecked='/(bench/(fault_matrix|fleet|harness|rates|releases|replay|sequences)|catalogue|validate|(layers|replay)_test)\.py$'
+mapfile -t python < <(grep -E '\.py$' <<<"$paths" | grep -vE "$unchecked")
+mapfile -t typed < <(printf '%s\n' "${python[@]}" | grep -E '\.py$' | grep -v "^$root/tests/")
 
 status=0
+if ((${#python[@]})); then
+  install_python_linters
+  "$python_linters/bin/ruff" check --no-cache --line-length 120 "${python[@]}" || status=1
+fi
+if ((${#typed[@]})); then
+  "$python_linters/bin/mypy" --strict --follow-imports silent --cache-dir build/mypy "${typed[@]}" || status=1
+fi
 if ((${#code[@]})); then clang-format --dry-run --Werror "${code[@]}" || status=1; fi
 if ((${#scripts[@]})); then shellcheck --external-sources "${scripts[@]}" || status=1; fi
 if ((${#sources[@]})); then

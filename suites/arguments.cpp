@@ -51,7 +51,8 @@ CLGATE_CONTRACT(Arguments, ArrayIsCopied,
   const auto& [cell, argument] = GetParam();
 
   if (uses_late(cell, argument))
-    fail("used after the call", "the driver used the caller's array after the call had returned");
+    fail("used after the call", "the driver used the caller's array after the call had returned",
+         device::claim_page_untouched());
 }
 
 CLGATE_TRAIT(Arguments, ArrayMayBeReused,

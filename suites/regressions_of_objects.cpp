@@ -329,7 +329,8 @@ CLGATE_CONTRACT(Regression, SystemFillCopiesItsPattern, "The pattern of a fill o
   SampleCommand fill({ObjectKind::svm_system, Command::svm_fill}, 4_KiB);
 
   if (is_used_late([&](const Call& call) { fill.issue(call); }, Argument::pattern))
-    fail("used after the call", "the driver used the caller's pattern after the call had returned");
+    fail("used after the call", "the driver used the caller's pattern after the call had returned",
+         device::claim_page_untouched());
 }
 
 CLGATE_CONTRACT(Regression, LongBufferImageIsCopied,

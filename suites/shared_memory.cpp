@@ -130,7 +130,8 @@ CLGATE_CONTRACT(SharedMemory, AllocationIsAligned,
     const SharedMemory& memory = held.emplace_back(kind, size, static_cast<cl_uint>(asked.value));
 
     if (reinterpret_cast<std::uintptr_t>(memory.data()) % alignment != 0)
-      fail("misaligned", fmt::format("an allocation of {} bytes is not aligned to {}", size, alignment));
+      fail("misaligned", fmt::format("an allocation of {} bytes is not aligned to {}", size, alignment),
+           device::claim_aligned(memory.data(), alignment));
   }
 }
 

@@ -44,6 +44,7 @@ Role role_of(const std::string& function) {
                                      std::pair{"clCreate*:clCloneKernel:clSVMAlloc:cl*MemAllocINTEL", Role::make},
                                      std::pair{"clBuildProgram:clSetKernel*", Role::set_up},
                                      std::pair{"clGet*", Role::query},
+                                     std::pair{"clEnqueueMarkerWithWaitList", Role::command},
                                      std::pair{"clFinish:clFlush:clWaitForEvents", Role::wait}};
   for (const auto& [functions, role] : kRoles) {
     if (model::matches_filter(functions, function)) return role;

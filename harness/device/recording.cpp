@@ -108,6 +108,7 @@ struct Recorder {
            same_start(std::min<std::size_t>(step.arguments.size(), 2));
   }
 
+  void move_to_page(Step& step, std::span<const RawArgument> arguments);
   void enqueue(const RecordedCall& call);
   void take_results(RecordedCall& call, std::uint64_t returned);
   void take_map(const RecordedCall& call, std::uint64_t returned);
@@ -135,6 +136,8 @@ struct Recorder {
   std::set<std::string> set_later;
   std::map<const void*, std::string> counters;  ///< by the group of objects, or the user data of a callback
   std::vector<Copy> copies;
+  Extent lent_page;
+  std::string page;  ///< its variable
 };
 
 /// Never destroyed: the driver may be called until the very end of the process.
@@ -147,6 +150,21 @@ auto with_recorder(const Work& work) {
   if (!is_recording) return Returned();
   const std::lock_guard lock(the_recorder->mutex);
   return work(*the_recorder);
+}
+
+void Recorder::move_to_page(Step& step, std::span<const RawArgument> arguments) {
+  for (std::size_t index = 0; index < arguments.size(); ++index) {
+    script::Term& array = step.arguments[index];
+    if (array.kind != script::Term::Kind::compound) continue;
+    const std::uint64_t address = *static_cast<const std::uint64_t*>(arguments[index].place);
+    if (!lent_page.contains(address)) continue;
+    script::Term place = script::variable(page, address - lent_page.start);
+    const script::Term size = script::number(array.parts.size() * array.parts.front().width);
+    add({.function = "memcpy", .arguments = {place, array, size}});
+    place.type = array.type.substr(0, array.type.find('[')) + " *";
+    array = place;
+    step.role = script::Role::other;
+  }
 }
 
 void Recorder::enqueue(const RecordedCall& call) {
@@ -318,6 +336,7 @@ std::size_t record_call(const char* function, std::span<const RawArgument> argum
         return 0;
       }
     }
+    recorder.move_to_page(step, arguments);
     if (recorder.repeats_previous(step)) {
       step.number = recorder.previous.number;
     } else if (has_paused) {
@@ -367,6 +386,17 @@ void note_copy(model::ConstBytes copy, const std::byte* original, const model::L
   with_recorder([&](Recorder& recorder) {
     recorder.copies.push_back({{word_of(copy.data()), copy.size()}, word_of(original), layout, box});
   });
+}
+
+void note_lent_page(const void* page) {
+  with_recorder([&](Recorder& recorder) {
+    recorder.page = recorder.allocate(recorder.lent_page = {word_of(page), 4096});
+  });
+}
+
+void note_page_is_guarded() {
+  with_recorder(
+      [](Recorder& recorder) { recorder.add({.function = "guard", .arguments = {script::variable(recorder.page)}}); });
 }
 
 void note_set_later(cl_event event) {
@@ -458,6 +488,17 @@ std::size_t claim_mapped_at(const void* mapped, const void* expected) {
     const auto right = recorder.memory.find(word_of(expected), false);
     return actual && right ? recorder.claim_number("the map's pointer", *actual, *right, *right) : 0;
   });
+}
+
+std::size_t claim_aligned(const void* pointer, std::size_t alignment) {
+  return with_recorder([&](Recorder& recorder) -> std::size_t {
+    const auto place = recorder.memory.find(word_of(pointer));
+    return place ? recorder.claim("expect_aligned", {*place, script::number(alignment)}) : 0;
+  });
+}
+
+std::size_t claim_page_untouched() {
+  return with_recorder([](Recorder& recorder) { return recorder.claim("expect_no_touch", {}); });
 }
 
 std::size_t claim_complete(cl_event event) {

@@ -44,6 +44,10 @@ void note_read_only(model::ConstBytes bytes);
 void note_copy(model::ConstBytes copy, const std::byte* original, const model::Layout& layout,
                const model::Triple& box);
 
+/// Arrays of arguments that lie in this page are recorded as lying in a page, which is guarded from the second call on.
+void note_lent_page(const void* page);
+void note_page_is_guarded();
+
 /// Another thread is about to set the user event.
 void note_set_later(cl_event event);
 
@@ -73,6 +77,8 @@ std::size_t claim_answer(const std::string& what, std::uint64_t least, std::uint
 std::size_t claim_order(const std::string& what, std::uint64_t earlier, std::uint64_t later);
 
 std::size_t claim_mapped_at(const void* mapped, const void* expected);
+std::size_t claim_aligned(const void* pointer, std::size_t alignment);
+std::size_t claim_page_untouched();
 std::size_t claim_complete(cl_event event);
 std::size_t claim_destroyed(const void* group, cl_command_queue queue);
 std::size_t claim_alive(const void* group, std::size_t objects);

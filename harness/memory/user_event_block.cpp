@@ -112,8 +112,10 @@ bool is_used_late(const std::function<void(const Call&)>& issue, Argument argume
   return os::touches_page([&](void* page, void (*watch)()) {
     const Drained before_page_goes;
     UserEventBlock block;
+    device::note_lent_page(page);
     issue({.queue = QueueReference(queue()), .wait = block.list(), .loan = {argument, page}});
     watch();
+    device::note_page_is_guarded();
     block.open();
   });
 }

@@ -1,6 +1,7 @@
 #include "runner/culprits.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -8,6 +9,7 @@
 #include <utility>
 
 #include "model/failure.hpp"
+#include "model/groups.hpp"
 #include "model/text.hpp"
 #include "sequence/command.hpp"
 
@@ -24,35 +26,39 @@ constexpr std::size_t kFewestPasses = 20;
 constexpr double kPriceOfBug = 10;
 constexpr double kPriceOfCondition = 3;
 
-/// A call, and perhaps a condition on it: a feature of the command, or a word in the name of the case.
-using Suspect = std::pair<std::string, std::string>;
+/// What failures may share. Any of the three may be empty.
+struct Suspect {
+  std::string call;
+  std::string feature;  ///< of that call, or of any
+  std::string name;     ///< a word in the name of the case, or the name of its check
 
-std::string topic_of(const std::string& kind, const Suspect& suspect) {
-  const auto& [call, condition] = suspect;
-  const std::string topic =
-      kind.ends_with(call) || kind.starts_with(call) ? kind : fmt::format("{} in checks that call {}", kind, call);
-  if (condition.empty()) return topic;
-  if (std::isupper(static_cast<unsigned char>(condition.front())) != 0 ||
-      std::isdigit(static_cast<unsigned char>(condition.front())) != 0)
-    return fmt::format("{}, in the cases with {}", topic, condition);
-  return fmt::format("{}, when it has the feature {}", topic, condition);
-}
+  /// Of those that tell failures from passes about as well, the plainest and the most telling is taken.
+  double weight() const {
+    if (!name.empty()) return call.empty() ? 0.85 : 0.8;
+    if (!feature.empty()) return call.empty() ? 0.88 : 0.9;
+    return 1;
+  }
+
+  auto operator<=>(const Suspect&) const = default;
+};
 
 std::set<Suspect> suspects_of(const CheckResult& check, const ConductOfChecks& conduct) {
-  std::set<Suspect> all;
+  std::set<Suspect> all{{.name = std::string(model::family_of(check.info.id))}};
   const std::vector<std::string> words = model::split(model::case_of(check.info.id), "_");
   const auto add_call = [&](const std::string& call) {
-    all.emplace(call, "");
-    for (const std::string& word : words) all.emplace(call, word);
+    if (!call.empty()) all.insert({call});
+    for (const std::string& word : words) all.insert({call, "", word});
   };
-  if (!check.observation.call.empty()) add_call(check.observation.call);
+  add_call("");
+  add_call(check.observation.call);
   const auto found = conduct.find(check.info.id);
   if (found == conduct.end()) return all;
   for (const std::string& call : found->second.calls) {
     if (call.starts_with("clEnqueue") || call == "clCreateSubBuffer" || call == "clCreateImage") add_call(call);
   }
   for (const protocol::Use& use : found->second.uses) {
-    for (const std::string_view condition : use.conditions()) all.emplace(use.row().function, condition);
+    for (const std::string_view feature : use.conditions())
+      all.insert({{use.row().function, std::string(feature)}, {"", std::string(feature)}});
   }
   return all;
 }
@@ -67,18 +73,19 @@ struct Culprit {
     const auto failed = static_cast<double>(failures.size());
     return failed * std::log(failed / (failed + passes)) +
            passes * std::log(std::max(passes, 1.0) / (failed + passes)) -
-           (suspect.second.empty() ? 0 : kPriceOfCondition);
+           (suspect.weight() < 1 ? kPriceOfCondition : 0);
   }
 
   /// Grows with the share of the failures that it explains, and with the share of its checks that failed.
   double suspicion() const {
-    return static_cast<double>(failures.size()) / std::sqrt(static_cast<double>(failures.size()) + passes);
+    return suspect.weight() * static_cast<double>(failures.size()) /
+           std::sqrt(static_cast<double>(failures.size()) + passes);
   }
 };
 
 class CallStatistics {
  public:
-  CallStatistics(const Failures& failures, const std::vector<CheckResult>& all, const ConductOfChecks& conduct) {
+  CallStatistics(const Failures& failures, std::span<const CheckResult> all, const ConductOfChecks& conduct) {
     for (const CheckResult* check : failures) {
       for (const Suspect& suspect : suspects_[check] = suspects_of(*check, conduct)) passes_[suspect] = 0;
     }
@@ -111,8 +118,11 @@ class CallStatistics {
     std::map<Suspect, Failures> by_suspect;
     for (CheckResult* check : failures) {
       const std::string& call = check->observation.call;
+      const bool is_wrong_data = check->observation.wrong_bytes.has_value();
       for (const Suspect& suspect : suspects_.at(check)) {
-        if (call.empty() || suspect.first == call) by_suspect[suspect].push_back(check);
+        // Wrong data of one bug shows in many checks, and would be split among them.
+        if (is_wrong_data && suspect.call.empty() && !suspect.name.empty()) continue;
+        if (call.empty() || suspect.call == call) by_suspect[suspect].push_back(check);
       }
     }
     std::optional<Culprit> best;
@@ -127,28 +137,88 @@ class CallStatistics {
   std::map<Suspect, double> passes_;
 };
 
-/// The function behind a feature such as "fill+on-sub-buffer", if that is a command's own.
-std::string call_of(const std::string& feature) {
-  using sequence::Op;
-  const auto op = model::from_name<Op>(feature.substr(0, feature.find('+')));
-  if (op == Op::sub_buffer) return "clCreateSubBuffer";
-  if (!op || !is_enqueued(*op) || is_kernel(*op)) return "";
-  return info_of(op == Op::unmap ? Op::map : *op)->function;
+/// "wrong data in checks that call clEnqueueFillBuffer, only with: on sub buffer"
+std::string topic_of(const std::string& kind, const Culprit& culprit, const ConductOfChecks& conduct) {
+  const auto& [call, feature, name] = culprit.suspect;
+  std::set<std::string> calls;
+  if (!call.empty() && culprit.failures.front()->observation.call.empty()) calls.insert(call);
+  for (const CheckResult* check : call.empty() && !feature.empty() ? culprit.failures : Failures()) {
+    for (const protocol::Use& use : conduct.at(check->info.id).uses) {
+      if (std::ranges::count(use.conditions(), feature) > 0) calls.insert(use.row().function);
+    }
+  }
+  std::string topic = calls.empty() ? kind : fmt::format("{} in checks that call {}", kind, fmt::join(calls, " or "));
+  if (name.find('.') != std::string::npos) return fmt::format("{} in {}", topic, name);
+  if (!name.empty()) return fmt::format("{}, only in the cases with {}", topic, name);
+  return feature.empty() ? topic : fmt::format("{}, only with: {}", topic, fmt::join(model::split(feature, "-"), " "));
 }
 
-/// A sequence joins the other checks that fail in its call, but two that shrank differently are two bugs.
-void name_sequences(const Failures& failures,
-                    const std::map<std::pair<std::string, std::string>, std::string>& topics) {
-  std::map<std::string, std::string> first_to_join;
+/// The function behind a command of a sequence, if that is a command's own.
+std::string call_of(sequence::Op op) {
+  using sequence::Op;
+  if (op == Op::sub_buffer) return "clCreateSubBuffer";
+  return !is_enqueued(op) || is_kernel(op) ? "" : info_of(op == Op::unmap ? Op::map : op)->function;
+}
+
+struct Named {
+  std::string kind;
+  Suspect suspect;
+  std::string topic;
+};
+
+/// A sequence joins the other checks that fail in its call. Two that shrank differently are two bugs, unless they have
+/// one condition and differ only in their objects, or in reading and writing.
+void name_sequences(const Failures& failures, const std::vector<Named>& named) {
+  std::map<std::string, std::string> key_by_topic;
+  model::Groups<std::string, Failures> by_key;
   for (CheckResult* check : failures) {
     model::Observation& seen = check->observation;
     if (!seen.shrunk) continue;
-    const bool names_call = !seen.call.empty();
-    const auto topic = topics.find(names_call ? std::pair(seen.signature, seen.call)
-                                              : std::pair(std::string(model::kWrongData), call_of(seen.shrunk->avoid)));
-    if (!names_call && (topic == topics.end() || seen.outcome != model::Outcome::violated)) continue;
-    const std::string shared = topic == topics.end() ? seen.signature : topic->second;
-    if (first_to_join.try_emplace(shared, seen.shrunk->avoid).first->second == seen.shrunk->avoid) seen.topic = shared;
+    std::vector<std::string> conditions = model::split(seen.shrunk->avoid, "+");
+    const auto op = conditions.empty() ? std::nullopt : model::from_name<sequence::Op>(conditions.front());
+    if (op) conditions.erase(conditions.begin());
+    const auto is_its = [&](const Named& bug) {
+      if (!seen.call.empty()) return bug.kind == seen.signature;
+      return bug.kind == model::kWrongData && seen.outcome == model::Outcome::violated && op &&
+             (bug.suspect.call.empty() ? std::ranges::count(conditions, bug.suspect.feature) > 0
+                                       : bug.suspect.call == call_of(*op));
+    };
+    const auto bug = std::ranges::find_if(named, is_its);
+    std::erase_if(conditions, [](const std::string& condition) { return condition.starts_with("on-"); });
+    const bool is_transfer = op && (is_read(*op) || does(*op, model::Action::write));
+    const std::string key =
+        !op || conditions.empty()
+            ? seen.shrunk->avoid
+            : fmt::format("{}, only with: {}", is_transfer ? "a read or a write" : model::name_of(*op),
+                          fmt::join(conditions, ", "));
+    const std::string topic = bug != named.end() ? bug->topic : seen.call.empty() ? "" : seen.signature;
+    const bool has_its_condition = bug != named.end() && std::ranges::count(conditions, bug->suspect.feature) > 0;
+    if (!topic.empty() && (key_by_topic.try_emplace(topic, key).first->second == key || has_its_condition))
+      seen.topic = topic;
+    if (bug == named.end()) by_key[key].push_back(check);
+  }
+  for (const auto& [key, alike] : by_key) {
+    const auto differs = [&, first = alike.front()](const CheckResult* check) {
+      return check->observation.shrunk->avoid != first->observation.shrunk->avoid;
+    };
+    for (CheckResult* check : std::ranges::any_of(alike, differs) ? alike : Failures())
+      check->observation.topic = "sequences fail in " + key;
+  }
+}
+
+/// One wrong error that a function gives for several flaws is one bug. Their topics have the form "function (flaw)".
+void name_wrong_errors(const Failures& failures) {
+  model::Groups<std::pair<std::string, std::string>, Failures> by_error;
+  for (CheckResult* check : failures) {
+    const model::Observation& seen = check->observation;
+    if (seen.symptom == model::Symptom::wrong_refusal && !seen.error.empty() && seen.topic.ends_with(')'))
+      by_error[{seen.topic.substr(0, seen.topic.find(' ')), seen.error}].push_back(check);
+  }
+  for (const auto& [key, alike] : by_error) {
+    std::vector<std::string> flaws;
+    for (const CheckResult* check : alike) flaws.push_back(model::split(check->observation.topic, "()").back());
+    for (CheckResult* check : alike)
+      check->observation.topic = fmt::format("{} ({})", key.first, fmt::join(flaws, ", "));
   }
 }
 
@@ -162,50 +232,18 @@ void name_culprits(const Failures& failures, const std::vector<CheckResult>& all
         (!seen.call.empty() || (seen.outcome == model::Outcome::violated && conduct.contains(check->info.id))))
       by_kind[seen.topic.empty() ? seen.signature : std::exchange(seen.topic, "")].push_back(check);
   }
-  std::map<std::pair<std::string, std::string>, std::string> topics;  // the first of each kind and call
-  const std::optional<CallStatistics> statistics =
-      by_kind.empty() ? std::nullopt : std::optional(CallStatistics(failures, all, conduct));
-  if (statistics && statistics->passed >= kFewestPasses) {
-    for (const auto& [kind, alike] : by_kind) {
-      for (const Culprit& culprit : statistics->explain(alike)) {
-        const std::string topic = topic_of(kind, culprit.suspect);
-        topics.try_emplace({kind, culprit.suspect.first}, topic);
-        for (CheckResult* check : culprit.failures) check->observation.topic = topic;
-      }
+  std::vector<Named> named;
+  const CallStatistics statistics(failures, by_kind.empty() ? std::span<const CheckResult>() : all, conduct);
+  for (const auto& [kind, alike] : statistics.passed >= kFewestPasses ? by_kind : decltype(by_kind)()) {
+    for (Culprit& culprit : statistics.explain(alike)) {
+      // One failure among many passes has much that they lack.
+      if (culprit.failures.size() == 1 && !culprit.suspect.name.empty()) continue;
+      named.push_back({kind, culprit.suspect, topic_of(kind, culprit, conduct)});
+      for (CheckResult* check : culprit.failures) check->observation.topic = named.back().topic;
     }
   }
-  name_sequences(failures, topics);
-}
-
-void fill_cells(model::DeviceResult& result, const ConductOfChecks& conduct) {
-  std::map<std::string, double> failures_by_cell;
-  const auto cells_of = [&](const CheckResult& check, const std::string& topic) {
-    std::set<std::string> cells;
-    const auto found = conduct.find(check.info.id);
-    for (const protocol::Use& use : found == conduct.end() ? std::vector<protocol::Use>() : found->second.uses) {
-      if (!topic.empty() && std::ranges::count(model::split(topic, " ,"), use.row().function) == 0) continue;
-      std::ranges::move(use.cells(), std::inserter(cells, cells.end()));
-    }
-    return cells;
-  };
-  for (const CheckResult& check : result.checks) {
-    for (const std::string& cell : cells_of(check, "")) {
-      if (check.observation.outcome == model::Outcome::completed) ++result.passes_by_cell[cell];
-      if (has_failed(check.observation)) ++failures_by_cell[cell];
-    }
-  }
-  // Of the cells of its culprit, or else of all that it used, a failure is put down to the one that fails most often.
-  const auto share_failing = [&](const std::string& cell) {
-    const auto passes = result.passes_by_cell.find(cell);
-    return failures_by_cell[cell] /
-           (failures_by_cell[cell] + (passes == result.passes_by_cell.end() ? 0 : static_cast<double>(passes->second)));
-  };
-  for (CheckResult& check : result.checks) {
-    if (!has_failed(check.observation)) continue;
-    std::set<std::string> cells = cells_of(check, check.observation.call + ' ' + check.observation.topic);
-    if (cells.empty() && check.observation.symptom != model::Symptom::wrong_refusal) cells = cells_of(check, "");
-    if (!cells.empty()) check.cells = {std::ranges::max(cells, {}, share_failing)};
-  }
+  name_sequences(failures, named);
+  name_wrong_errors(failures);
 }
 
 }  // namespace clgate::runner

@@ -24,7 +24,4 @@ using ConductOfChecks = std::map<std::string, Conduct>;
 void name_culprits(const std::vector<model::CheckResult*>& failures, const std::vector<model::CheckResult>& all,
                    const ConductOfChecks& conduct);
 
-/// Counts the passes of each command on each kind of object, and gives each failure the cells that are to blame.
-void fill_cells(model::DeviceResult& result, const ConductOfChecks& conduct);
-
 }  // namespace clgate::runner

@@ -11,6 +11,7 @@
 #include "model/text.hpp"
 #include "os/stopwatch.hpp"
 #include "report/causes.hpp"
+#include "runner/cells.hpp"
 #include "runner/countdown.hpp"
 #include "runner/culprits.hpp"
 #include "runner/opening.hpp"

@@ -69,7 +69,7 @@ class Cutter {
   explicit Cutter(const Script& script) : script_(script), last_(script.steps.back()) {
     for (const Step& step : script.steps) {
       for (const std::string& name : variables_in(step)) users_[name].push_back(&step);
-      has_user_event_ = has_user_event_ || stem_of(step.result) == "user_event";
+      if (stem_of(step.result) == "user_event") first_user_event_ = std::min(first_user_event_, step.number);
       repeats_ = repeats_ || step.role == Role::repeat;
     }
     if (claims("expect_bytes")) sources_ = sources_of(script);
@@ -149,7 +149,8 @@ class Cutter {
     const auto is_event = [](const std::string& name) { return type_of(name) == "cl_event"; };
     const std::string event = event_of(step);
     const bool waits = std::ranges::count_if(variables_in(step), is_event) > (event.empty() ? 0 : 1);
-    const bool may_hold_something = has_user_event_ && (claims("expect_number") || claims("expect_alive"));
+    const bool may_hold_something =
+        step.number > first_user_event_ && (claims("expect_number") || claims("expect_alive"));
     if (waits || may_hold_something || writes_to_source(step)) return;
     Cut all{{step.number}};
     const auto finish_in_place_of = [&](const Step& wait) {
@@ -164,13 +165,13 @@ class Cutter {
       if (only_waits) finish_in_place_of(*user);
       all.steps.insert(user->number);
     }
-    if (all.instead.empty() || !has_user_event_) cuts_.push_back(all);
+    if (all.instead.empty() || all.instead.back().number < first_user_event_) cuts_.push_back(all);
   }
 
   /// A map may be what makes a later call invalid, or changes an answer.
   void cut_map(const Step& step) {
     const bool may_go = script_.fault != Fault::claim || claims("expect_bytes");
-    if (!may_go || step.result == kStatus || sources_.contains(step.result) || has_user_event_) return;
+    if (!may_go || step.result == kStatus || sources_.contains(step.result) || first_user_event_ != SIZE_MAX) return;
     const auto has_events = [](const Step* user) {
       return std::ranges::any_of(variables_in(*user), [](const std::string& name) { return stem_of(name) == "event"; });
     };
@@ -232,7 +233,7 @@ class Cutter {
   std::map<std::string, std::vector<const Step*>> users_;
   std::set<std::string> sources_;
   std::set<std::string> idle_queues_;
-  bool has_user_event_ = false;
+  std::size_t first_user_event_ = SIZE_MAX;
   bool repeats_ = false;
   std::vector<Cut> cuts_;
 };

@@ -155,6 +155,27 @@ static void expect_number(const char* what, cl_ulong actual, cl_ulong least, cl_
   END(1, "FAIL: %s: expected %#llx%s, actual %#llx", what, (unsigned long long)least, most > least ? " or more" : "",
       (unsigned long long)actual);
 }
+/* ---- expect_aligned */
+static void expect_aligned(const void* pointer, size_t alignment) {
+  if ((size_t)pointer % alignment != 0) END(1, "FAIL: expected a multiple of %zu, actual %p", alignment, pointer);
+}
+/* ---- guard */
+static void* guarded;
+
+static void on_touch(int number, siginfo_t* fault, void* context) {
+  (void)context;
+  if ((size_t)fault->si_addr - (size_t)guarded < 4096) END(1, "FAIL: expected no use of the array, actual a late one");
+  signal(number, SIG_DFL);
+}
+
+/* From now on the page is no longer the driver's to read. */
+static void guard(void* page) {
+  const struct sigaction action = {.sa_sigaction = on_touch, .sa_flags = SA_SIGINFO};
+  sigaction(SIGSEGV, &action, NULL);
+  mprotect(guarded = page, 4096, PROT_NONE);
+}
+/* ---- expect_no_touch */
+static void expect_no_touch(void) { usleep(100000); }
 /* ---- expect_bytes */
 static void expect_bytes(const cl_uchar* actual, const cl_uchar* expected, size_t size) {
   cl_uchar seen[8];
@@ -227,15 +248,18 @@ Function clgate_support_function(const char* name) {
   NAMED(check_refused);
   NAMED(count_call);
   NAMED(end_after);
+  NAMED(expect_aligned);
   NAMED(expect_alive);
   NAMED(expect_bytes);
   NAMED(expect_call);
   NAMED(expect_destroyed);
+  NAMED(expect_no_touch);
   NAMED(expect_number);
   NAMED(expect_status);
   NAMED(extension);
   NAMED(fill);
   NAMED(find_device);
+  NAMED(guard);
   NAMED(heap_may_grow);
   NAMED(host_memory);
   NAMED(make_read_only);

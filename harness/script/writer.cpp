@@ -131,10 +131,13 @@ class Writer {
 
   /// An invalid call may pass a handle of another type.
   std::string sum_of(const Term& value) {
-    const bool needs_cast = value.type.starts_with("cl_") && value.type != type_of(value.name);
-    std::string text = (needs_cast ? fmt::format("({})", value.type) : "") + name_of(value.name);
+    std::string text = name_of(value.name);
     for (const Term& part : value.parts) text += fmt::format(" + {} * {}", part.number, name_of(part.name));
-    return value.number == 0 ? text : fmt::format("{} + {}", text, value.number);
+    if (value.number != 0) text += fmt::format(" + {}", value.number);
+    const bool needs_cast = !value.type.empty() && value.type != "void *" && value.type != type_of(value.name);
+    if (!needs_cast) return text;
+    return text.find(' ') == std::string::npos ? fmt::format("({}){}", value.type, text)
+                                               : fmt::format("({})({})", value.type, text);
   }
 
   std::string compound_of(const Term& value) {

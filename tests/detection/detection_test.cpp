@@ -34,6 +34,14 @@ TEST_P(Fault, IsCaught) {
   // A changed trait or a slow rate has no signature.
   const std::string& signature = check.observation.signature;
   EXPECT_EQ(signature.empty() ? check.judgement.reason : signature, row.signature) << run;
+
+  // A program that fails on a sound driver would be worse than none. With --no-built-in, PoCL itself may not be sound.
+  if (check.reproducer.empty()) return;
+  const Finished built = sandbox.shell(build_command("clgate-results/" + check.reproducer));
+  ASSERT_EQ(built.status, 0) << built;
+  if (row.faults.empty() || row.extra == "--no-built-in") return;
+  const Finished sound = sandbox.shell((row.extra.starts_with("--") ? "" : row.extra) + " ./program");
+  EXPECT_EQ(sound.status, 0) << sound << sandbox.read("clgate-results/" + check.reproducer);
 }
 
 auto rows(bool with_baseline) {

@@ -78,13 +78,14 @@ class OneJudge : public testing::Test {
     return run;
   }
 
-  model::HostRun checked(model::HostRun run, judge::Reference reference, Purpose purpose, const MeasureOld& old = {}) {
+  model::HostRun checked(model::HostRun run, judge::Reference reference, Purpose purpose, OldSide* old = nullptr) {
     model::DeviceResult& result = run.devices[0];
-    const judge::Judge judge(std::move(reference), run, result.device);
+    judge::Judge judge(std::move(reference), run, result.device);
     os::OwnFiles no_files;
     Logs logs(no_files);
     Supervisor supervisor(drivers, {.task = protocol::Task::check, .device = result.device}, judge, progress, logs);
-    run_checks(result, checks, purpose, judge, supervisor, progress, {.measure_old = old});
+    run_checks(result, checks, purpose, judge, supervisor, progress,
+               old == nullptr ? Assistants() : old->assistants_for(judge));
     return run;
   }
 
@@ -109,8 +110,8 @@ class OneJudge : public testing::Test {
     run.options.judging.against = "old";
     const Baselines none;
     OldSide old(drivers, progress, run, {run.devices[0].device}, none);
-    const judge::Reference reference = old.reference_for(drivers, run.devices[0].device, checks, checks);
-    return verdicts_in(checked(run, reference, Purpose::gate, old.measurer()));
+    const judge::Reference reference = old.turn_to(drivers, run.devices[0].device, checks);
+    return verdicts_in(checked(run, reference, Purpose::gate, &old));
   }
 
   /// A baseline differs from old results in two ways: a fix fails, and what could not be measured has no entry.

@@ -6,6 +6,7 @@ target_compile_options(clgate_test_command PRIVATE -O0)
 target_include_directories(clgate_test_command PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_compile_definitions(clgate_test_command PRIVATE CLGATE_PROGRAM="$<TARGET_FILE:clgate>"
                                                        CLGATE_FAULT_LAYER="$<TARGET_FILE:clgate-faults>"
+                                                       CLGATE_C_COMPILER="${CMAKE_C_COMPILER}"
                                                        CLGATE_NEW_POCL="${PROJECT_SOURCE_DIR}/build-pocl")
 target_compile_definitions(clgate_test_command PUBLIC CLGATE_POCL_ICD="${CLGATE_POCL_ICD}" CLGATE_PYTHON="${CLGATE_PYTHON}")
 target_link_libraries(clgate_test_command PUBLIC clgate_fleet)

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "fleet/inputs.hpp"
+#include "model/text.hpp"
 #include "os/error.hpp"
 #include "os/stopwatch.hpp"
 #include "os/system.hpp"
@@ -26,6 +27,11 @@ os::Descriptor create(const os::Path& file) {
 }
 
 }  // namespace
+
+std::string build_command(const std::string& file) {
+  return fmt::format("{} -std=c11 -Wall -Wextra -Wpedantic -Werror {} -lOpenCL -o program",
+                     model::shell_word(CLGATE_C_COMPILER), model::shell_word(file));
+}
 
 void wait_until(const std::function<bool()>& holds, const std::string& what) {
   for (const os::Stopwatch stopwatch; !holds(); std::this_thread::sleep_for(std::chrono::milliseconds(5))) {

@@ -98,6 +98,9 @@ class Sandbox {
   int commands_ = 0;
 };
 
+/// The shell command that builds a C file as ./program, with every warning as an error.
+std::string build_command(const std::string& file);
+
 /// Polls until `holds`. Throws, naming `what`, after a time that only a real failure reaches.
 void wait_until(const std::function<bool()>& holds, const std::string& what);
 

@@ -1,0 +1,1 @@
+clgate_test_program(script-tests clgate_test_command clgate_script)
