@@ -46,7 +46,8 @@ class Detection:
     def is_contract_on_system_pocl(self) -> bool:
         """With --no-built-in, PoCL may fail the check by a bug of its own."""
         needs_more = self.baseline_faults or "pocl-7.1" in self.extra or "--no-built-in" in self.extra
-        return self.faults != "none" and not needs_more and self.table in ("contracts", "objects", "rare_paths", "visibility")
+        is_contract = self.table not in ("rates", "traits", "nvidia", "sequence") and "Limit." not in self.check
+        return self.faults != "none" and is_contract and not needs_more
 
 
 def detections() -> list[Detection]:

@@ -32,7 +32,8 @@ def try_program(build: Path, work: Path, row: Detection) -> tuple[str, str]:
         return "wrong", built.stderr
     sound = run_program([str(program)], variables)
     if sound.status != 0:
-        return "wrong", f"without the fault: {sound.output.strip()}"
+        own = clgate.run("--no-built-in", "--filter", row.check, *row.options(), variables=variables, out="own")
+        return "PoCL's own bug" if own.red() else "wrong", f"without the fault: {sound.output.strip()}"
     faulty = run_program([str(program)], variables | clgate.with_faults(row.faults))
     lines = len(source.read_text().partition("int main")[2].splitlines())
     return "right" if faulty.status == 1 else "weak", f"{lines} lines in main, {run.seconds:.1f} s: {faulty.output.strip()}"

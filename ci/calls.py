@@ -22,6 +22,7 @@ HEADING = """\
 """
 # Nearly every case calls these, so their words are not worth the room.
 EVERYWHERE = ("clRetain", "clRelease", "clGetDevice", "clGetPlatform", "clGetContext", "clGetKernel", "clFinish")
+LONGEST_WORDS = 1000
 
 
 def words_of(check: str) -> frozenset[str]:
@@ -47,7 +48,7 @@ class Family:
             counts = Counter(word for words in left for word in words)
             chosen.add(max(sorted(counts), key=lambda word: counts[word]))
             left = [words for words in left if not words & chosen]
-        return chosen
+        return chosen if len(",".join(chosen)) <= LONGEST_WORDS else set()
 
 
 def listed(clgate: str) -> set[str]:

@@ -161,7 +161,8 @@ Assertion stores(const Image& image, const Colors& colors) {
     if (!is_right || channel.may_store(value, code)) return;
     is_right = {"wrong colour stored",
                 fmt::format("channel {} of pixel {} was given {:.9g}, and holds {}, which is {:.9g}",
-                            "RGBA"[channel.component], pixel, value, code, channel.value_of(code))};
+                            "RGBA"[channel.component], pixel, value, code, channel.value_of(code)),
+                device::claim_other_bytes(read.bytes().subspan(pixel * image.element_size, image.element_size))};
   });
   return is_right;
 }
@@ -186,7 +187,8 @@ CLGATE_CONTRACT(Image, KernelReadsColors,
       const double expected = is_stored ? channel.value_of(code_at(channel, pixel)) : component == 3 ? 1 : 0;
       if (is_stored ? channel.may_read(code_at(channel, pixel), seen) : seen == expected) continue;
       fail("wrong colour read",
-           fmt::format("channel {} of pixel {} reads as {:.9g}, not {:.9g}", "RGBA"[component], pixel, seen, expected));
+           fmt::format("channel {} of pixel {} reads as {:.9g}, not {:.9g}", "RGBA"[component], pixel, seen, expected),
+           device::claim_other_bytes(std::as_bytes(std::span(&colors.at(pixel).at(component), 1))));
     }
   }
 }

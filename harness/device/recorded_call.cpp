@@ -193,7 +193,7 @@ Term RecordedCall::output(const std::string& stem, std::size_t index, std::size_
 Term RecordedCall::address(std::uint64_t word, std::uint64_t size, bool is_written) {
   const Extent extent{word, std::max<std::uint64_t>(size, 1)};
   Term place = memory_.place_of(extent);
-  if (is_written) written.push_back(extent);
+  if (is_written) written.push_back(memory_.around(extent));
   allocations.push_back(memory_.whole_of(word));
   return place;
 }

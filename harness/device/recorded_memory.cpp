@@ -123,6 +123,11 @@ Extent RecordedMemory::whole_of(std::uint64_t address) const {
   return area == nullptr ? Extent{} : area->extent;
 }
 
+Extent RecordedMemory::around(Extent extent) const {
+  const Area* area = area_at(extent.start);
+  return area != nullptr && area->kind == Kind::host ? area->extent : extent;
+}
+
 script::Term RecordedMemory::place_of(Extent extent) {
   auto* area = const_cast<Area*>(area_at(extent.start));
   const bool is_unwatched =

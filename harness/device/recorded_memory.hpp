@@ -56,6 +56,9 @@ class RecordedMemory {
   /// All of the allocation in which the address lies.
   Extent whole_of(std::uint64_t address) const;
 
+  /// The extent, and in a block of host memory the rest of that, where a faulty driver may write too.
+  Extent around(Extent extent) const;
+
   /// Adds steps for what the host has written.
   void note_stores();
 

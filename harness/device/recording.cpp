@@ -295,7 +295,8 @@ bool is_of_no_use(const std::string& function, std::span<const RawArgument> argu
 std::size_t claim_of_last(const std::string& function,
                           const std::function<std::size_t(Recorder&, const Step&)>& claim) {
   return with_recorder([&](Recorder& recorder) -> std::size_t {
-    const auto found = recorder.last_of_function.find(model::lower_case(function));
+    const auto found = recorder.last_of_function.find(
+        model::lower_case(function.empty() ? recorder.last_query[std::this_thread::get_id()].function : function));
     if (found == recorder.last_of_function.end()) return 0;
     Step step = found->second;
     step.role = script::Role::other;
@@ -440,6 +441,14 @@ std::size_t claim_bytes(const std::byte* first_wrong, model::ConstBytes expected
     const std::optional<script::Term> place = recorder.memory.find(address);
     if (!place) return 0;
     return recorder.claim("expect_bytes", {*place, script::array_of(expected.first(size)), script::number(size)});
+  });
+}
+
+std::size_t claim_other_bytes(model::ConstBytes wrong) {
+  return with_recorder([&](Recorder& recorder) -> std::size_t {
+    const auto place = recorder.memory.find(word_of(wrong.data()));
+    return place ? recorder.claim("expect_other_bytes", {*place, script::array_of(wrong), script::number(wrong.size())})
+                 : 0;
   });
 }
 

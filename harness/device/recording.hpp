@@ -66,7 +66,10 @@ std::size_t claim_level_heap(const std::function<void()>& round);
 /// `expected` may go on beyond the wrong bytes.
 std::size_t claim_bytes(const std::byte* first_wrong, model::ConstBytes expected);
 
-/// Of the last call of the function.
+/// Where several values are right.
+std::size_t claim_other_bytes(model::ConstBytes wrong);
+
+/// Of the last call of the function, or with no name of this thread's last query.
 std::size_t claim_status(const std::string& function, cl_int expected, cl_int other);
 std::size_t claim_allocation(const std::string& function, bool is_expected);
 

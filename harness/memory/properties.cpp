@@ -104,13 +104,13 @@ Assertion kernel_swaps(const Object& object, const char* kernel, const std::func
 }
 
 Assertion kernel_swaps_through(const Object& object, cl_ulong address, cl_kernel_exec_info declaration) {
-  device::note_flaw("its data holds an address");
   const cl::Buffer table(session().context(), CL_MEM_COPY_HOST_PTR, sizeof address, &address);
   return kernel_swaps(object, "swap_through", [&](cl::Kernel kernel) {
     kernel.setArg(0, table);
     const cl_int status =
         declaration == 0 ? CL_SUCCESS : clSetKernelExecInfo(kernel(), declaration, sizeof address, &address);
     succeed("clSetKernelExecInfo", status);
+    device::note_flaw("its data holds an address");
   });
 }
 

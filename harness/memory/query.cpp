@@ -9,7 +9,9 @@ Assertion answers(const Ask& ask, const Query& query, RightAnswer expected) {
   std::size_t size = sizeof answer + 1;
   const cl_int status = ask(query.constant, query.size == 0 ? sizeof answer : query.size, &answer, &size);
   const std::string wrong = fmt::format("wrong {}", query.name);
-  if (status != CL_SUCCESS) return {wrong, fmt::format("{} gives {}", query.name, error_name(status))};
+  if (status != CL_SUCCESS)
+    return {wrong, fmt::format("{} gives {}", query.name, error_name(status)),
+            device::claim_status("", CL_SUCCESS, CL_SUCCESS)};
   const auto text = [&](std::uint64_t value) {
     return expected.is_pointer ? fmt::format("{:#x}", value) : std::to_string(value);
   };

@@ -72,7 +72,7 @@ class Cutter {
       if (stem_of(step.result) == "user_event") first_user_event_ = std::min(first_user_event_, step.number);
       repeats_ = repeats_ || step.role == Role::repeat;
     }
-    if (claims("expect_bytes")) sources_ = sources_of(script);
+    if (last_.function.ends_with("_bytes")) sources_ = sources_of(script);
   }
 
   std::vector<Cut> cuts() {
@@ -170,7 +170,7 @@ class Cutter {
 
   /// A map may be what makes a later call invalid, or changes an answer.
   void cut_map(const Step& step) {
-    const bool may_go = script_.fault != Fault::claim || claims("expect_bytes");
+    const bool may_go = script_.fault != Fault::claim || !sources_.empty();
     if (!may_go || step.result == kStatus || sources_.contains(step.result) || first_user_event_ != SIZE_MAX) return;
     const auto has_events = [](const Step* user) {
       return std::ranges::any_of(variables_in(*user), [](const std::string& name) { return stem_of(name) == "event"; });
@@ -223,7 +223,10 @@ class Cutter {
       case Role::watch:
         if (step.arguments.back().name != subject_of(last_) || last_.role != Role::claim) cut(step);
         break;
-      case Role::pause: return cut(step);
+      case Role::pause:
+        // It gives a command that is wrongly not held back its time to run, which one replay may not need.
+        if (step.number < first_user_event_ || last_.role != Role::claim) cut(step);
+        break;
       default: break;
     }
   }

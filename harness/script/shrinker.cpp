@@ -115,6 +115,14 @@ Script ending_at(const std::vector<Step>& recorded, std::size_t last, Fault faul
     if (step.role != Role::claim || number == last) script.steps.push_back(std::move(step));
   }
   if (script.steps.empty()) return script;
+  // What changed after the last command was not the host's doing, but that of a driver which wrote where it must not.
+  const auto last_command = std::find_if(script.steps.rbegin(), script.steps.rend(), [](const Step& step) {
+    return step.function.starts_with("clEnqueue") && step.function.find("Marker") == std::string::npos;
+  });
+  if (script.steps.back().function.ends_with("_bytes")) {
+    const auto is_store = [](const Step& step) { return step.role == Role::store; };
+    script.steps.erase(std::remove_if(last_command.base(), script.steps.end(), is_store), script.steps.end());
+  }
   // A sound driver may well refuse the call in which this one crashes.
   if (fault != Fault::claim) script.steps.back().expects = Expects::nothing;
   return script;

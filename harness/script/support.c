@@ -16,7 +16,7 @@
 #define END(status, ...) (printf(__VA_ARGS__), puts(""), fflush(stdout), _Exit(status))
 #define CHECK(status) check((status), __LINE__)
 
-static void check(cl_int status, int line) {
+static inline void check(cl_int status, int line) {
   if (status != CL_SUCCESS) END(2, "cannot go on: the call in line %d returned %d", line, status);
 }
 /* ---- check_refused */
@@ -186,6 +186,14 @@ static void expect_bytes(const cl_uchar* actual, const cl_uchar* expected, size_
   for (size_t at = 0; at < size; at++) printf(" %02x", seen[at]);
   END(1, "%s", "");
 }
+/* ---- expect_other_bytes */
+/* Where several values are right, these bytes are none of them. */
+static void expect_other_bytes(const cl_uchar* actual, const cl_uchar* wrong, size_t size) {
+  if (memcmp(actual, wrong, size) != 0) return;
+  printf("FAIL: expected the value that the first comment gives, actual");
+  for (size_t at = 0; at < size; at++) printf(" %02x", wrong[at]);
+  END(1, "%s", "");
+}
 /* ---- end_after */
 static volatile sig_atomic_t status_of_hang;
 
@@ -255,6 +263,7 @@ Function clgate_support_function(const char* name) {
   NAMED(expect_destroyed);
   NAMED(expect_no_touch);
   NAMED(expect_number);
+  NAMED(expect_other_bytes);
   NAMED(expect_status);
   NAMED(extension);
   NAMED(fill);

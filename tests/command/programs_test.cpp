@@ -26,16 +26,17 @@ TEST_P(Program, FailsUnderItsFaultAndPassesWithout) {
 
 INSTANTIATE_TEST_SUITE_P(
     Each, Program,
-    testing::Values(Shown{"lost-unmap", "Image.WriterChangesRegion/Map_3D13x9x5_Rgba8_Default_Event", "actual"},
-                    Shown{"read-clobbers-after", "Transfer.ReadsToAnyMemory/Read_Heap_Blocking_60B", "expected a4"},
-                    Shown{"bad-size-wrong-error", "Flags.InvalidSizeIsRefused/Zero", "the status -61, actual -30"},
-                    Shown{"unmap-fails", "Image.MapUpdatesUserMemory/2D37x19", "the status 0, actual -30"},
-                    Shown{"offset-query-zero", "SubBuffer.QueriesDescribeWindow/Default_HostNoAccess", "CL_MEM_OFFSET"},
-                    Shown{"kernel-holds-arguments", "Lifetime.LastHolderDestroys/BufferThenKernel_Default",
-                          "destroyed"},
-                    Shown{"unmap-leaks-bytes", "Heap.CallsLeaveNothing/Unmap", "a level heap"},
-                    Shown{"late-wait-list", "Arguments.ArrayIsCopied/Write_WaitList", "a late one"},
-                    Shown{"crash:on=fill", "Transfer.FirstWriteArrives/Fill_Default", "a crash"}),
+    testing::Values(
+        Shown{"lost-unmap", "Mapping.AdjacentWriteMapsAllArrive/Write_Default", "actual"},
+        Shown{"image-loses-last-slice", "Image.WriterChangesRegion/Write_3D13x9x5_Rgba8_UseHostPtr_Blocking", "actual"},
+        Shown{"read-clobbers-after", "Transfer.ReadsToAnyMemory/Read_Heap_Blocking_60B", "expected a4"},
+        Shown{"bad-size-wrong-error", "Flags.InvalidSizeIsRefused/Zero", "the status -61, actual -30"},
+        Shown{"unmap-fails", "Image.MapUpdatesUserMemory/2D37x19", "the status 0, actual -30"},
+        Shown{"offset-query-zero", "SubBuffer.QueriesDescribeWindow/Default_HostNoAccess", "CL_MEM_OFFSET"},
+        Shown{"kernel-holds-arguments", "Lifetime.LastHolderDestroys/BufferThenKernel_Default", "destroyed"},
+        Shown{"unmap-leaks-bytes", "Heap.CallsLeaveNothing/Unmap", "a level heap"},
+        Shown{"late-wait-list", "Arguments.ArrayIsCopied/Write_WaitList", "a late one"},
+        Shown{"crash:on=fill,call=clEnqueueFillBuffer", "Transfer.FirstWriteArrives/Fill_Default", "a crash"}),
     [](const testing::TestParamInfo<Shown>& shown) { return std::to_string(shown.index); });
 
 using Blocks = CommandTest;

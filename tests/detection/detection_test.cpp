@@ -35,13 +35,17 @@ TEST_P(Fault, IsCaught) {
   const std::string& signature = check.observation.signature;
   EXPECT_EQ(signature.empty() ? check.judgement.reason : signature, row.signature) << run;
 
-  // A program that fails on a sound driver would be worse than none. With --no-built-in, PoCL itself may not be sound.
+  // A program that fails on a sound driver would be worse than none.
   if (check.reproducer.empty()) return;
   const Finished built = sandbox.shell(build_command("clgate-results/" + check.reproducer));
   ASSERT_EQ(built.status, 0) << built;
-  if (row.faults.empty() || row.extra == "--no-built-in") return;
+  if (row.faults.empty()) return;
   const Finished sound = sandbox.shell((row.extra.starts_with("--") ? "" : row.extra) + " ./program");
-  EXPECT_EQ(sound.status, 0) << sound << sandbox.read("clgate-results/" + check.reproducer);
+  if (sound.status == 0) return;
+  const std::string program = sandbox.read("clgate-results/" + check.reproducer);
+  EXPECT_EQ(sandbox.shell(row.script(row.extra == "--no-built-in" ? "run" : "run --no-built-in")).status, 1)
+      << "PoCL passes the check, and fails its program\n"
+      << sound << program;
 }
 
 auto rows(bool with_baseline) {

@@ -92,7 +92,7 @@ TEST_F(Scheduler, ACrashCostsOneCheckAndKeepsItsFacts) {
   add("A.Bad", {{.seen = {.facts = {{"size", "4"}}}, .death = crash_in("clFinish")}});
   add("A.After");
   run();
-  EXPECT_EQ(workers.jobs, (Jobs{{"A.Before", "A.Bad", "A.After"}, {"A.After"}, {"A.Bad"}}));
+  EXPECT_EQ(workers.jobs, (Jobs{{"A.Before", "A.Bad", "A.After"}, {"A.Bad"}, {"A.After"}}));
   EXPECT_THAT(verdicts(), ElementsAre(Verdict::pass, Verdict::error, Verdict::pass));
   const model::Observation& seen = check("A.Bad").observation;
   EXPECT_EQ(seen.signature, "SIGSEGV in clFinish");
@@ -250,6 +250,7 @@ TEST_F(Scheduler, RatesShareAWorkerARoundBetweenTheSuitesAndEveryOtherRoundRunsB
   const Step measures{.seen = {.measurement = model::Measurement{.bytes = 1024, .samples = {{5}}}}};
   for (const char* id : {"R.One", "S.Two"}) add(id, {measures}, model::Kind::rate);
   for (const char* id : {"A.One", "B.One", "C.One"}) add(id);
+  for (model::CheckInfo& one : checks) one.runs_alone = true;
   run();
   const Ids forwards{"R.One", "S.Two"};
   const Ids backwards{"S.Two", "R.One"};
@@ -264,7 +265,7 @@ TEST_F(Scheduler, ABaselineTakesATraitFromThreeProcesses) {
   EXPECT_EQ(workers.jobs, (Jobs{{"A.Trait", "A.Contract"}, {"A.Trait"}, {"A.Trait"}}));
 }
 
-TEST_F(Scheduler, SuitesRunSideBySideUnlessOneMeasuresOrIsDeep) {
+TEST_F(Scheduler, ChecksRunSideBySideUnlessTheyMeasureOrAreDeep) {
   workers.room = 2;
   for (const char* id : {"A.One", "B.One", "B.Two", "C.One", "D.One", "D.Two", "E.One"}) add(id);
   checks[5].runs_alone = true;
@@ -272,8 +273,8 @@ TEST_F(Scheduler, SuitesRunSideBySideUnlessOneMeasuresOrIsDeep) {
 
   run();
 
-  EXPECT_THAT(workers.at_once, ElementsAre(2, 1));
-  EXPECT_EQ(workers.jobs, (Jobs{{"B.One", "B.Two"}, {"C.One"}, {"A.One"}, {"D.One", "D.Two"}, {"E.One"}}));
+  EXPECT_THAT(workers.at_once, ElementsAre(2, 2));
+  EXPECT_EQ(workers.jobs, (Jobs{{"B.One", "B.Two"}, {"D.One"}, {"C.One"}, {"A.One"}, {"D.Two"}, {"E.One"}}));
   EXPECT_THAT(verdicts(), testing::AllOf(SizeIs(7), testing::Each(Verdict::pass)));
 }
 
@@ -287,7 +288,7 @@ TEST_F(Scheduler, ACrashInCompanyCostsOneCheck) {
   run();
 
   EXPECT_THAT(verdicts(), ElementsAre(Verdict::pass, Verdict::error, Verdict::pass, Verdict::pass));
-  EXPECT_THAT(workers.at_once, ElementsAre(2, 1));
+  EXPECT_THAT(workers.at_once, ElementsAre(2));
 }
 
 TEST_F(Scheduler, WhatFailsBesideAHangIsJudgedAlone) {
