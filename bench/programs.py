@@ -36,7 +36,7 @@ def try_program(build: Path, work: Path, row: Detection) -> tuple[str, str]:
         return "PoCL's own bug" if own.red() else "wrong", f"without the fault: {sound.output.strip()}"
     faulty = run_program([str(program)], variables | clgate.with_faults(row.faults))
     lines = len(source.read_text().partition("int main")[2].splitlines())
-    return "right" if faulty.status == 1 else "weak", f"{lines} lines in main, {run.seconds:.1f} s: {faulty.output.strip()}"
+    return "right" if faulty.status not in (0, 2) else "weak", f"{lines} lines in main, {run.seconds:.1f} s: {faulty.output.strip()}"
 
 
 def main() -> int:

@@ -92,7 +92,9 @@ model::ExitStatus run_into(const std::string& out, const model::Options& options
     show(results, "");
     throw;
   }
-  const auto is_unfinished = [](const model::HostRun& run) { return run.has_problem(model::kUnfinished); };
+  const auto is_unfinished = [](const model::HostRun& run) {
+    return run.has_problem(model::kUnfinished) || run.has_problem(model::kFailedFast);
+  };
   if (!out.empty() && std::ranges::none_of(results.runs, is_unfinished)) remove_journal(out);
   show(results, out);
   const model::ExitStatus status = judge::Tally(results).status();

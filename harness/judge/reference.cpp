@@ -25,7 +25,7 @@ using model::Verdict;
 /// A filtered update stands in for a complete one, but only for a run that is filtered too.
 std::string release_of(const baseline::Section& section, const model::Selection& selection) {
   const bool is_whole_run = selection.filter == model::Selection().filter && selection.exclude.empty() &&
-                            selection.profile >= model::Profile::standard;
+                            selection.calls.empty() && selection.profile >= model::Profile::standard;
   return section.complete_for.empty() && !is_whole_run ? section.partial_for : section.complete_for;
 }
 

@@ -267,8 +267,8 @@ class StoryWriter {
       const auto is_stranger = [&](const model::CheckResult& check) {
         return check.info.id.starts_with(start) && std::ranges::count(ids, check.info.id) == 0;
       };
-      return selection.exclude.empty() && model::matches_filter(selection.filter, start + '*') &&
-             std::ranges::none_of(result_.checks, is_stranger);
+      return selection.exclude.empty() && selection.calls.empty() &&
+             model::matches_filter(selection.filter, start + '*') && std::ranges::none_of(result_.checks, is_stranger);
     };
     const auto glob_of = [&](const Point& point) {
       const std::string& id = *point.id;

@@ -17,9 +17,9 @@ struct CheckState {
   std::size_t attempts = 0;
   std::vector<std::string> failed_after;  ///< the checks that had run in the process in which it failed
   bool is_admitted = false;               ///< the probes that it needs have run
-  bool is_confirmed = false;              ///< its failure has had all the second looks that it gets
-  bool is_announced = false;
-  model::CheckResult explained;  ///< only its reproducer and files
+  bool is_tried_again = false;            ///< its failure has had the second try that it gets, if any
+  bool is_confirmed = false;              ///< nothing that follows can excuse its failure
+  model::CheckResult explained;           ///< of a sequence that was shrunk at once: it has the files
 };
 
 struct CheckStates {

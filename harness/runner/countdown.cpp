@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "model/text.hpp"
+#include "report/causes.hpp"
 #include "runner/deal.hpp"
 
 namespace clgate::runner {
@@ -16,9 +18,21 @@ void Countdown::count(const std::string& id) {
   if (const auto left = costs_left_.extract(id)) cost_so_far_ += left.mapped();
 }
 
-std::string Countdown::text(std::size_t failed) const {
+void Countdown::announce(model::CheckResult check, const model::DeviceInfo& device, Progress& progress) {
+  constexpr std::size_t kMostLines = 20;
+  constexpr std::size_t kMostOfOneCheck = 2;
+  const std::string& id = check.info.id;
+  if (!red_.insert(id).second || ++red_by_family_[std::string(model::family_of(id))] > kMostOfOneCheck ||
+      ++lines_ > kMostLines)
+    return;
+  report::put_into_words(check, {}, device);
+  progress.say(fmt::format("  {} {}: {}", model::upper_case(name_of(check.judgement.verdict)), id,
+                           model::gist_of(check.judgement.message)));
+}
+
+std::string Countdown::text() const {
   std::string line = fmt::format("{} of {} checks", checks_ - costs_left_.size(), checks_);
-  if (failed > 0) line += fmt::format(", {} failed", failed);
+  if (!red_.empty()) line += fmt::format(", {} failed", red_.size());
   // The first few say little, since the probes come before them.
   if (costs_left_.empty() || 20 * cost_so_far_ < whole_cost_) return line;
   const double seconds =

@@ -10,7 +10,7 @@
 #include "model/measurement.hpp"
 #include "model/text.hpp"
 #include "os/stopwatch.hpp"
-#include "report/causes.hpp"
+
 #include "runner/cells.hpp"
 #include "runner/countdown.hpp"
 #include "runner/culprits.hpp"
@@ -35,10 +35,6 @@ constexpr std::uint64_t kDearToSetUp = 16 << 20;
 
 /// However processes disagree, a check is run no more often than this beyond what the policy allows.
 constexpr std::size_t kSpareAttempts = 3;
-
-/// So many failures are printed as they come, and no more of one check than this.
-constexpr std::size_t kMostAnnounced = 20;
-constexpr std::size_t kMostAnnouncedOfOneCheck = 2;
 
 class DeviceRun {
  public:
@@ -70,12 +66,12 @@ class DeviceRun {
     if (purpose_ == Purpose::gate) open();
     const bool is_in_hurry = haste_.fail_fast || assistants_.ask_old;
     if (!is_in_hurry) {
-      admit(kEvery);
+      admit_all();
       run_round();
     }
     const Belongs is_sociable = [&](const CheckInfo& check) { return may_have_company(check) && !uses_peer(check.id); };
     if (assistants_.ask_old) run_in_company(needing_no_reference(is_sociable), model::suite_of);
-    admit(kEvery);
+    admit_all();
     int since_round = run_in_company(is_sociable, model::suite_of) || is_in_hurry ? kSuitesBetweenRounds : 0;
     for (const std::string& suite :
          groups_of([](const CheckInfo& check) { return !check.per_host; }, model::suite_of)) {
@@ -107,7 +103,6 @@ class DeviceRun {
       trouble->message += "\nnot run: " + model::count_of(not_run, "check", "checks");
       result.problems.push_back(*trouble);
     }
-    if (haste_.has_stopped && !supervisor_.trouble()) report_stop(result);
   }
 
  private:
@@ -142,33 +137,41 @@ class DeviceRun {
     // The rates of one process are judged together, so all are measured.
     const auto is_timed_failure = [&](const CheckInfo& check) { return check.per_host && has_failed_before(check); };
     if (haste_.fail_fast && std::ranges::any_of(checks_, is_timed_failure)) {
-      admit(kEvery);
+      admit_all();
       while (run_round()) {
       }
     }
 
-    // A worker takes longer to start than these checks do, so the suites share a few.
+    // A worker takes longer to start than these checks do, so the suites share a few, unless the old driver
+    // must meet them in the same company.
     const std::set<std::string> opening = opening_of(checks_, judge_.known());
     std::map<std::string_view, std::string> worker_of_suite;
     for (const std::string& id : opening)
       worker_of_suite.try_emplace(model::suite_of(id),
                                   std::to_string(worker_of_suite.size() % supervisor_.workers().places()));
     run_in_company([&](const CheckInfo& check) { return opening.contains(check.id); },
-                   [&](std::string_view id) -> std::string_view { return worker_of_suite.at(model::suite_of(id)); });
+                   [&](std::string_view id) -> std::string_view {
+                     return assistants_.ask_old ? model::suite_of(id) : worker_of_suite.at(model::suite_of(id));
+                   });
   }
 
-  /// Runs the probes that these checks need, and takes in what is known of them without running them. Before the whole
-  /// run, the old driver runs all that it has not.
-  void admit(const Belongs& belongs) {
-    if (haste_.has_stopped) return;
-    if (&belongs == &kEvery && assistants_.ask_old) {
-      assistants_.ask_old(checks_);
+  /// First the old driver runs them all.
+  void admit_all() {
+    if (assistants_.ask_old && can_go_on()) {
+      assistants_.ask_old(checks_, true);
       // A check that a known bug stopped is run after all if the old driver passes it.
       for (CheckState& state : states_.all) {
         if (state.observation && state.observation->not_run && judge_.known().saw_pass(state.info->id))
           state = {state.info};
       }
     }
+    has_admitted_all_ = true;
+    admit(kEvery);
+  }
+
+  /// Runs the probes that these checks need, and takes in what is known of them without running them.
+  void admit(const Belongs& belongs) {
+    if (haste_.has_stopped) return;
     std::vector<CheckInfo> fresh;
     for (const CheckState& state : states_.all) {
       if (belongs(*state.info) && !state.is_admitted) fresh.push_back(*state.info);
@@ -237,7 +240,7 @@ class DeviceRun {
   bool look_at(const FinishedCheck& seen) {
     if (!states_.index.contains(seen.id)) return false;
     countdown_.count(seen.id);
-    progress_.count(countdown_.text(red_));
+    progress_.count(countdown_.text());
     const CheckState& state = states_.at(seen.id);
     return purpose_ == Purpose::gate && state.is_admitted && !is_confirming_ && !state.info->per_host &&
            is_news(seen.id, seen.observation) && second_tries_.has_room_for(seen.id);
@@ -251,13 +254,15 @@ class DeviceRun {
   void confirm_failures() {
     is_confirming_ = true;
     const auto is_open = [&](const CheckState& state) {
-      return state.observation && !state.is_confirmed && is_news(state.info->id, *state.observation);
+      return state.observation && !state.is_tried_again && is_news(state.info->id, *state.observation);
     };
     std::vector<CheckInfo> failed;
     for (const CheckState& state : states_.all) {
       if (is_open(state)) failed.push_back(*state.info);
     }
-    if (assistants_.ask_old && !failed.empty()) assistants_.ask_old(failed);
+    std::vector<CheckInfo> to_ask = failed;
+    std::erase_if(to_ask, [&](const CheckInfo& check) { return states_.at(check.id).observation->lost_device; });
+    if (assistants_.ask_old && can_go_on()) assistants_.ask_old(to_ask, false);
     for (const CheckInfo& check : failed) {
       CheckState& state = states_.at(check.id);
       if (haste_.has_stopped || !is_open(state)) continue;
@@ -273,33 +278,11 @@ class DeviceRun {
         state.observation = state.explained.observation;
         assistants_.follow_failure_up(state.explained);
       }
-      state.is_confirmed = true;
-      state.is_announced = is_sequence && !is_early;
+      state.is_tried_again = true;
+      state.is_confirmed = !is_sequence || is_early;
       announce([&](const CheckInfo& other) { return other.id == check.id; });
     }
     is_confirming_ = false;
-  }
-
-  /// Prints those of the checks whose verdict is red and final.
-  void announce(const Belongs& belongs) {
-    if (purpose_ != Purpose::gate) return;
-    model::DeviceResult so_far{device_};
-    add_checks(so_far, belongs);
-    const std::set<std::string> unsettled = judge_.judge(so_far, policy_);
-    for (model::CheckResult& check : so_far.checks) {
-      CheckState& state = states_.at(check.info.id);
-      if (!is_red(check.judgement.verdict) || unsettled.contains(check.info.id) || state.is_announced ||
-          (has_failed(check.observation) && !state.is_confirmed))
-        continue;
-      state.is_announced = true;
-      ++red_;
-      if (haste_.fail_fast) haste_.has_stopped = true;
-      if (++announced_[model::family_of(state.info->id)] > kMostAnnouncedOfOneCheck || ++lines_ > kMostAnnounced)
-        continue;
-      report::put_into_words(check, {}, device_);
-      progress_.say(fmt::format("  {} {}: {}", check.judgement.verdict == model::Verdict::error ? "ERROR" : "FAIL",
-                                check.info.id, model::gist_of(check.judgement.message)));
-    }
   }
 
   /// After a worker, with the checks that it was given.
@@ -310,21 +293,23 @@ class DeviceRun {
     announce([&](const CheckInfo& check) { return are_timed ? check.per_host : ran.contains(check.id); });
   }
 
-  void report_stop(model::DeviceResult& result) const {
-    model::Groups<std::string_view, std::size_t> by_suite;
-    std::size_t total = 0;
-    for (const CheckState& state : states_.all) {
-      if (state.observation) continue;
-      ++by_suite[model::suite_of(state.info->id)];
-      ++total;
+  /// Prints those of the checks whose verdict is red and final.
+  void announce(const Belongs& belongs) {
+    if (purpose_ != Purpose::gate) return;
+    model::DeviceResult so_far{device_};
+    add_checks(so_far, belongs);
+    const std::set<std::string> unsettled = judge_.judge(so_far, policy_);
+    for (model::CheckResult& check : so_far.checks) {
+      const Observation& seen = check.observation;
+      // Whether the old driver has a failure that needs earlier checks shows only in its whole run.
+      const bool needs_others = seen.signature == model::kDamagesProcess || seen.facts.contains(model::kRepeatFact);
+      const bool is_final = !unsettled.contains(check.info.id) &&
+                            (!has_failed(seen) || states_.at(check.info.id).is_confirmed) &&
+                            !(needs_others && assistants_.ask_old && !has_admitted_all_);
+      if (!is_red(check.judgement.verdict) || !is_final) continue;
+      countdown_.announce(std::move(check), device_, progress_);
+      if (haste_.fail_fast) haste_.has_stopped = true;
     }
-    std::vector<std::string> parts;
-    for (const auto& [suite, count] : by_suite) parts.push_back(fmt::format("{} of {}", count, suite));
-    if (total == 0) return;
-    result.problems.push_back(
-        {model::kFailedFast, model::Verdict::error,
-         fmt::format("--fail-fast stopped the run, and {} not run\n{}",
-                     model::count_of(total, "check was", "checks were"), model::join(parts, ", "))});
   }
 
   void add_checks(model::DeviceResult& result, const Belongs& belongs) const {
@@ -522,9 +507,7 @@ class DeviceRun {
   CheckStates states_;
   SecondTries second_tries_{supervisor_, states_};
   ConductOfChecks conduct_;
-  std::map<std::string_view, std::size_t> announced_;  ///< by check
-  std::size_t lines_ = 0;
-  std::size_t red_ = 0;
+  bool has_admitted_all_ = false;
   bool is_confirming_ = false;
   int rounds_ = 0;
 };

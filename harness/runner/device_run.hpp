@@ -35,8 +35,9 @@ struct Assistants {
   /// May add to what was observed, before it is judged. It is told whether the run was cut short.
   std::function<void(bool)> follow_up = [](bool) {};
 
-  /// Runs those of the checks on the old driver that it has not run yet, and renews the judge's reference.
-  std::function<void(const Checks&)> ask_old;
+  /// Runs the checks on the old driver, unless it has, and renews the judge's reference. If they are the whole run,
+  /// those that it passed apart from the others are run again.
+  std::function<void(const Checks&, bool is_whole)> ask_old;
   MeasureOld measure_old;  ///< with it, each rate is measured in pairs
 };
 

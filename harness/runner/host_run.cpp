@@ -7,6 +7,7 @@
 
 #include "baseline/key.hpp"
 #include "baseline/store.hpp"
+#include "model/groups.hpp"
 #include "model/text.hpp"
 #include "model/version.hpp"
 #include "os/error.hpp"
@@ -71,6 +72,29 @@ std::vector<DeviceInfo> devices_for(model::HostRun& run, const Discovery& discov
   if (missing && run.problems.empty()) throw Error(*missing);
   if (missing) run.problems.push_back({"Run.Devices", Verdict::error, *missing});
   return devices;
+}
+
+/// Says what --fail-fast has left undone.
+model::Problem failed_fast(const std::vector<model::DeviceResult>& results, std::size_t devices,
+                           const std::vector<model::CheckInfo>& checks) {
+  model::Groups<std::string_view, std::size_t> by_suite;
+  std::size_t total = 0;
+  for (const model::DeviceResult& result : results) {
+    std::set<std::string_view> run;
+    for (const model::CheckResult& check : result.checks) run.insert(check.info.id);
+    for (const model::CheckInfo& check : checks) {
+      if (run.contains(check.id)) continue;
+      ++by_suite[model::suite_of(check.id)];
+      ++total;
+    }
+  }
+  std::vector<std::string> parts;
+  for (const auto& [suite, count] : by_suite) parts.push_back(fmt::format("{} of {}", count, suite));
+  std::string message =
+      fmt::format("--fail-fast stopped the run, and {} not run", model::count_of(total, "check was", "checks were"));
+  if (results.size() < devices)
+    message += ", nor any on " + model::count_of(devices - results.size(), "further device", "further devices");
+  return {model::kFailedFast, Verdict::error, fmt::format("{}\n{}", message, model::join(parts, ", "))};
 }
 
 /// In the order of the devices, less those that were not begun. After an Error, no further one is.
@@ -187,8 +211,8 @@ void DeviceChecker::check(model::DeviceResult& result, const std::vector<model::
           },
       .measure_old = old.measure_old};
   if (old.ask_old) {
-    assistants.ask_old = [&](const Assistants::Checks& some) {
-      old.ask_old(some);
+    assistants.ask_old = [&](const Assistants::Checks& some, bool is_whole) {
+      old.ask_old(some, is_whole);
       probes_.recall();
     };
   }
@@ -264,12 +288,7 @@ model::HostRun run_host(Workers& workers, Progress& progress, const model::Optio
         logs.write(result);
         return result;
       });
-  if (haste.has_stopped && run.devices.size() < devices.size()) {
-    run.problems.push_back(
-        {model::kFailedFast, Verdict::error,
-         fmt::format("--fail-fast stopped the run, and {} not checked",
-                     model::count_of(devices.size() - run.devices.size(), "device was", "devices were"))});
-  }
+  if (haste.has_stopped) run.problems.push_back(failed_fast(run.devices, devices.size(), checks));
   std::ranges::move(journal.vanished(devices), std::back_inserter(run.devices));
   if (!journal.failure().empty()) run.notes.push_back(journal.failure());
 

@@ -102,6 +102,14 @@ bool OldSide::run_old_driver(std::vector<model::CheckInfo> checks) {
   return true;
 }
 
+// A check may fail only behind others.
+void OldSide::forget_passes() {
+  if (std::exchange(has_run_all_, true)) return;
+  std::erase_if(old_result_->checks, [&](const model::CheckResult& check) {
+    return check.observation.outcome == model::Outcome::completed && asked_.erase(check.info.id) > 0;
+  });
+}
+
 judge::Measurements OldSide::measure(std::vector<std::string> ids) {
   judge::Measurements measured;
   if (!old_result_->problems.empty()) return measured;
@@ -119,6 +127,7 @@ judge::Reference OldSide::turn_to(Workers& workers, const model::DeviceInfo& dev
   device_ = device;
   old_result_ = nullptr;
   asked_.clear();
+  has_run_all_ = false;
   checker_.reset();
   const std::vector<judge::Source>& sources = sources_[device.selector];
   model::HostRun& old = old_runs_.front();
@@ -136,7 +145,8 @@ judge::Reference OldSide::turn_to(Workers& workers, const model::DeviceInfo& dev
 Assistants OldSide::assistants_for(judge::Judge& judge) {
   if (old_result_ == nullptr) return {};
   return {.ask_old =
-              [&](const Assistants::Checks& checks) {
+              [&](const Assistants::Checks& checks, bool is_whole) {
+                if (is_whole) forget_passes();
                 if (run_old_driver(checks)) judge = judge::Judge(reference(), run_, device_);
               },
           .measure_old = [this](const std::vector<std::string>& ids) { return measure(ids); }};

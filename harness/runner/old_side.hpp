@@ -31,6 +31,7 @@ class OldSide {
   void find_old_devices(Workers& workers);
   judge::Reference reference() const;
   bool run_old_driver(std::vector<model::CheckInfo> checks);
+  void forget_passes();
   judge::Measurements measure(std::vector<std::string> ids);
 
   Progress& progress_;
@@ -46,6 +47,7 @@ class OldSide {
   model::DeviceInfo device_;
   model::DeviceResult* old_result_ = nullptr;
   std::set<std::string> asked_;
+  bool has_run_all_ = false;
   protocol::Job job_;
   std::optional<judge::Judge> judge_;
   std::optional<Reproducers> reproducers_;

@@ -39,11 +39,10 @@ bool shows_fault(Workers& workers, protocol::Job job, const script::Script& scri
   const WorkerEnd end = workers.run(job, [&](protocol::Message&) { has_begun = true; }, {});
   const auto has_said = [&](const char* words) { return end.output.find(words) != std::string::npos; };
   if (!has_begun) return false;
-  if (script.fault == script::Fault::hang)
-    return end.ended_by == EndedBy::deadline && end.call == script.steps.back().function;
+  if (script.fault == script::Fault::hang) return end.ended_by == EndedBy::deadline && end.call == script.call;
   if (end.ended_by != EndedBy::itself) return false;
   if (script.fault == script::Fault::claim) return end.ending.status == 1 && has_said("FAIL: ");
-  return end.ending.signal != 0 || !(has_said("PASS") || has_said("cannot go on: "));
+  return end.call == script.call && (end.ending.signal != 0 || !(has_said("PASS") || has_said("cannot go on: ")));
 }
 
 /// The script of the failure, if the check fails in the same way while it is recorded.
@@ -59,33 +58,28 @@ script::Shrunk record(Workers& workers, protocol::Job job, const model::Observat
   const bool is_alike = kind_of(seen) == kind_of(failure) || (seen.wrong_bytes && failure.wrong_bytes);
   if (!has_failed(seen) || !is_alike || steps.empty())
     return {.obstacle = "alone in a fresh process, with its calls recorded, it did not fail in this way"};
-  if (seen.symptom == model::Symptom::crash) return {ending_at(steps, SIZE_MAX, script::Fault::crash)};
+  const auto ending_in_call = [&](std::size_t last, script::Fault fault, const std::string& call) {
+    script::Script script = ending_at(steps, last, fault);
+    script.call = call;
+    return script::Shrunk{script};
+  };
+  if (seen.symptom == model::Symptom::crash) return ending_in_call(SIZE_MAX, script::Fault::crash, seen.call);
   if (seen.symptom == model::Symptom::hang) {
     const auto hung = std::ranges::find(steps.rbegin(), steps.rend(), seen.call, &script::Step::function);
     if (hung == steps.rend()) return {.obstacle = "it hangs outside any OpenCL call"};
-    return {ending_at(steps, hung->number, script::Fault::hang)};
+    return ending_in_call(hung->number, script::Fault::hang, seen.call);
   }
-  if (seen.recorded_step == 0) return {.obstacle = "what it found wrong cannot be put as a test of what a call gave"};
   script::Script script = ending_at(steps, seen.recorded_step, script::Fault::claim);
+  if (script.steps.empty()) return {.obstacle = "what it found wrong cannot be put as a test of what a call gave"};
   const bool has_claim = script.steps.back().role == script::Role::claim ||
                          std::ranges::count(script.steps, script::Role::repeat, &script::Step::role) > 0;
-  return {has_claim ? script : ending_at(steps, seen.recorded_step, script::Fault::hang)};
+  // Otherwise the check gave up on a call that another thread was in.
+  return has_claim ? script::Shrunk{script}
+                   : ending_in_call(seen.recorded_step, script::Fault::hang, script.steps.back().function);
 }
 
-/// Why it is not even tried; else empty.
-std::string objection_to_program(const model::CheckResult& check) {
-  const model::Observation& seen = check.observation;
-  if (seen.lost_device || seen.ended_run) return "running it again could take the device down";
-  if (seen.signature == model::kDamagesProcess || check.info.id == model::kExitCheck)
-    return "the failure comes only after the check has ended";
-  return "";
-}
-
-}  // namespace
-
-Program write_program(Workers& workers, protocol::Job job, const model::Observation& failure, const std::string& title,
-                      os::OwnFiles& files) {
-  if (!files.keeps_files()) return {};
+Program make_program(Workers& workers, protocol::Job job, const model::Observation& failure, const std::string& title,
+                     os::OwnFiles& files) {
   job.execution.trace = false;
   job.backtraces.clear();
   script::Shrunk made = record(workers, job, failure);
@@ -101,6 +95,22 @@ Program write_program(Workers& workers, protocol::Job job, const model::Observat
   const os::Path file = files.write([](int number) { return fmt::format("reproducer-{}.c", number); },
                                     program_of(*made.script, occurrence));
   return {file, file.empty() ? "it could not be written" : ""};
+}
+
+}  // namespace
+
+Program write_program(Workers& workers, const protocol::Job& job, const model::Observation& failure,
+                      const std::string& title, os::OwnFiles& files) {
+  if (!files.keeps_files()) return {};
+  if (failure.lost_device || failure.ended_run) return {.obstacle = "running it again could take the device down"};
+  if (failure.signature == model::kDamagesProcess || job.checks.front() == model::kExitCheck)
+    return {.obstacle = "the failure comes only after the check has ended"};
+  try {
+    return make_program(workers, job, failure, title, files);
+  } catch (const std::logic_error& error) {
+    // A driver that damages its process can garble a recording, which must not cost the run its results.
+    return {.obstacle = fmt::format("its recorded calls make no sense ({})", error.what())};
+  }
 }
 
 void add_programs(model::DeviceResult& result, const Supervisor& supervisor, os::OwnFiles& files, Progress& progress) {
@@ -124,7 +134,7 @@ void add_programs(model::DeviceResult& result, const Supervisor& supervisor, os:
     });
     for (const model::CheckResult* each : std::span(cases).first(std::min(cases.size(), kMostCasesOfBlock))) {
       model::CheckResult& check = result.checks[each - result.checks.data()];
-      Program program{.obstacle = objection_to_program(check)};
+      Program program;
       if (!supervisor.can_go_on()) program.obstacle = "the run had been stopped";
       if (stopwatch.seconds() > kSecondsForAllPrograms) program.obstacle = "time ran out; its rerun line makes one";
       if (program.obstacle.empty()) {

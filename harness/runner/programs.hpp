@@ -16,8 +16,8 @@ struct Program {
 };
 
 /// For the job's one check, which failed like this. `title` begins the program's comment.
-Program write_program(Workers& workers, protocol::Job job, const model::Observation& failure, const std::string& title,
-                      os::OwnFiles& files);
+Program write_program(Workers& workers, const protocol::Job& job, const model::Observation& failure,
+                      const std::string& title, os::OwnFiles& files);
 
 /// Gives each block of broken contracts in judged results a program, or the reason why it has none.
 void add_programs(model::DeviceResult& result, const Supervisor& supervisor, os::OwnFiles& files, Progress& progress);

@@ -116,8 +116,7 @@ class Cutter {
   /// If the host wrote the very bytes that are expected, no other data matters.
   void cut_other_data() {
     if (!claims("expect_bytes") || last_.arguments[2].number < kTellingBytes) return;
-    std::vector<std::byte> expected;
-    for (const Term& byte : last_.arguments[1].parts) expected.push_back(static_cast<std::byte>(byte.number));
+    const std::vector<std::byte> expected = bytes_of(last_.arguments[1]);
     std::vector<const Step*> others;
     bool is_found = false;
     for (const Step& step : script_.steps) {

@@ -26,6 +26,13 @@ Term array_of(model::ConstBytes bytes) {
   return array_of("cl_uchar", 1, std::move(items));
 }
 
+std::vector<std::byte> bytes_of(const Term& array) {
+  std::vector<std::byte> bytes(array.parts.size());
+  std::ranges::transform(array.parts, bytes.begin(),
+                         [](const Term& byte) { return static_cast<std::byte>(byte.number); });
+  return bytes;
+}
+
 std::string_view stem_of(std::string_view variable) { return variable.substr(0, variable.find_first_of("0123456789")); }
 
 std::string_view type_of(std::string_view variable) {

@@ -38,6 +38,7 @@ Term variable(std::string name, std::uint64_t offset = 0);
 Term address_of(std::string name);
 Term array_of(const std::string& type, std::uint64_t width, std::vector<Term> items);
 Term array_of(model::ConstBytes bytes);
+std::vector<std::byte> bytes_of(const Term& array);
 
 /// What a step is there for, which decides when a script can do without it.
 enum class Role {
@@ -89,6 +90,7 @@ constexpr auto names_of(Fault) { return std::array{"claim", "crash", "hang"}; }
 struct Script {
   Fault fault = Fault::claim;
   std::vector<Step> steps;
+  std::string call;  ///< in which it crashes or hangs; empty for a crash outside any
 };
 
 /// A variable is named by a stem, which gives its type, and a number: "buffer2".

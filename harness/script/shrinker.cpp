@@ -4,6 +4,7 @@
 #include <map>
 
 #include "script/cuts.hpp"
+#include "script/stores.hpp"
 
 namespace clgate::script {
 namespace {
@@ -119,8 +120,11 @@ Script ending_at(const std::vector<Step>& recorded, std::size_t last, Fault faul
   const auto last_command = std::find_if(script.steps.rbegin(), script.steps.rend(), [](const Step& step) {
     return step.function.starts_with("clEnqueue") && step.function.find("Marker") == std::string::npos;
   });
-  if (script.steps.back().function.ends_with("_bytes")) {
-    const auto is_store = [](const Step& step) { return step.role == Role::store; };
+  if (script.steps.back().function.ends_with("_bytes") && last_command != script.steps.rend()) {
+    const std::vector<std::byte> claimed = bytes_of(script.steps.back().arguments.at(1));
+    const auto is_store = [&](const Step& step) {
+      return step.role == Role::store && !writes_pattern_with(step, claimed);
+    };
     script.steps.erase(std::remove_if(last_command.base(), script.steps.end(), is_store), script.steps.end());
   }
   // A sound driver may well refuse the call in which this one crashes.
@@ -130,6 +134,7 @@ Script ending_at(const std::vector<Step>& recorded, std::size_t last, Fault faul
 
 Shrunk shrink(const Script& script, const std::function<bool(const Script&)>& shows_fault,
               const std::function<bool()>& has_time) {
+  if (script.steps.empty()) return {.obstacle = "it fails before its first call"};
   Script shortest = cut_to_the_end(script, [](const Script&, const Cut&) { return true; });
   drop_unused_kernels(shortest);
   if (const std::string flaw = flaw_of(shortest); !flaw.empty()) return {.obstacle = flaw};

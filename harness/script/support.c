@@ -181,9 +181,9 @@ static void expect_bytes(const cl_uchar* actual, const cl_uchar* expected, size_
   cl_uchar seen[8];
   if (memcmp(memcpy(seen, actual, size), expected, size) == 0) return;
   printf("FAIL: expected");
-  for (size_t at = 0; at < size; at++) printf(" %02x", expected[at]);
+  for (size_t at = 0; at < size; at++) printf(" 0x%02x", expected[at]);
   printf(", actual");
-  for (size_t at = 0; at < size; at++) printf(" %02x", seen[at]);
+  for (size_t at = 0; at < size; at++) printf(" 0x%02x", seen[at]);
   END(1, "%s", "");
 }
 /* ---- expect_other_bytes */
@@ -191,25 +191,26 @@ static void expect_bytes(const cl_uchar* actual, const cl_uchar* expected, size_
 static void expect_other_bytes(const cl_uchar* actual, const cl_uchar* wrong, size_t size) {
   if (memcmp(actual, wrong, size) != 0) return;
   printf("FAIL: expected the value that the first comment gives, actual");
-  for (size_t at = 0; at < size; at++) printf(" %02x", wrong[at]);
+  for (size_t at = 0; at < size; at++) printf(" 0x%02x", wrong[at]);
   END(1, "%s", "");
 }
 /* ---- end_after */
-static volatile sig_atomic_t status_of_hang;
+static volatile sig_atomic_t is_about_hang;
 
 static void on_signal(int number) {
   const char* text = number == SIGALRM ? "expected the calls to return, actual a hang\n"
                                        : "expected the calls to return, actual a crash\n";
-  if (write(STDOUT_FILENO, text, strlen(text)) < 0) _Exit(2);
-  _Exit(number == SIGALRM ? status_of_hang : 1);
+  if (write(STDOUT_FILENO, text, strlen(text)) < 0 || (number == SIGALRM && !is_about_hang)) _Exit(2);
+  signal(number, SIG_DFL);
+  raise(number);
 }
 
 static void on_exit_of_driver(void) { END(1, "expected the calls to return, actual an exit"); }
 
-/* A crash ends the program with 1, and a hang with `status`. A debugger still stops at either. */
-static void end_after(unsigned seconds, int status) {
+/* A crash ends the program by its signal. So does a hang, after these seconds, if that is the fault to be shown. */
+static void end_after(unsigned seconds, int shows_hang) {
   const int numbers[] = {SIGALRM, SIGSEGV, SIGBUS, SIGABRT, SIGILL, SIGFPE};
-  status_of_hang = status;
+  is_about_hang = shows_hang;
   for (size_t index = 0; index < sizeof numbers / sizeof *numbers; index++) signal(numbers[index], on_signal);
   atexit(on_exit_of_driver);
   alarm(seconds);

@@ -69,7 +69,7 @@ class Writer {
   std::string constants;
 
   std::string body(const Occurrence& occurrence) {
-    line("end_after({}, {});", script_.fault == Fault::hang ? 20 : 120, script_.fault == Fault::hang ? 1 : 2);
+    line("end_after({}, {});", script_.fault == Fault::hang ? 20 : 120, script_.fault == Fault::hang ? 1 : 0);
     for (std::size_t index = 0; index < occurrence.devices.size() && (index == 0 || used_.contains(kDevices[1]));
          ++index) {
       line("cl_device_id {0} = find_device(argc > 1 ? \"\" : {1},\n      argc > {2} ? argv[{2}] : {3}, {4});",
@@ -217,7 +217,8 @@ std::string program_of(const Script& script, const Occurrence& occurrence) {
 {} *
  * Build: cc FILE -lOpenCL{}
  * Run:   ./a.out [PART OF A DEVICE NAME]...
- * Exit status: 1 if the fault shows, 0 if not, 2 if the program cannot get that far. The steps are in main().
+ * Exit status: 1 or a signal if the fault shows, 0 if not, 2 if the program cannot get that far.
+ * The steps are in main(), at the end.
  */{}{}
 int main(int argc, char **argv) {{
 {}}}

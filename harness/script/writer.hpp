@@ -14,8 +14,8 @@ struct Occurrence {
   std::vector<std::string> lines;    ///< for the comment at the top
 };
 
-/// One C file that builds with `cc FILE -lOpenCL`. The program exits with 1 where the fault shows, 0 where it does not,
-/// and 2 if it cannot get that far, as without the device.
+/// One C file that builds with `cc FILE -lOpenCL`. The program exits with 1 or dies of a signal where the fault shows,
+/// with 0 where it does not, and 2 if it cannot get that far, as without the device.
 std::string program_of(const Script& script, const Occurrence& occurrence);
 
 }  // namespace clgate::script

@@ -135,7 +135,7 @@ TEST_F(BrokenDriver, LostDeviceThatFailsStopsTheRunOnce) {
 TEST_F(BrokenDriver, SequenceThatLosesTheDeviceIsNotSaidToPass) {
   EXPECT_TRUE(ends(clgate("run --filter Sequence.MatchesModel/0To63",
                           {"device-lost:marker=lost,trigger=clEnqueueWriteBufferRect,after=9,error=1"}),
-                   1, {"the device is gone", "commands failed in another way: ", "reproducer-1.c"}));
+                   1, {"the device is gone", "commands failed in another way: ", "no C program: ", "sequence.seq"}));
 }
 
 TEST_F(BrokenDriver, LostDeviceThatHangsStopsTheRunOnce) {

@@ -1,6 +1,8 @@
 // The C program of a block, and the blocks themselves. tests/detection tries the program of every fault on a sound
 // driver.
 
+#include <csignal>
+
 #include "command/fixture.hpp"
 
 namespace clgate::test {
@@ -19,7 +21,8 @@ TEST_P(Program, FailsUnderItsFaultAndPassesWithout) {
   ASSERT_TRUE(ends(clgate(fmt::format("run --filter {}", id), {fault}), 1, {"reproducer: reproducer-1.c"}));
   ASSERT_TRUE(ends(shell(build_command("clgate-results/reproducer-1.c")), 0));
 
-  EXPECT_TRUE(ends(shell("./program", {fault}), 1, {"expected", words}));
+  const int status = words == std::string("a crash") ? 128 + SIGSEGV : 1;
+  EXPECT_TRUE(ends(shell("./program", {fault}), status, {"expected", words}));
   EXPECT_TRUE(ends(shell("./program"), 0, {"PASS"}));
   EXPECT_TRUE(ends(shell("./program 'no such device'"), 2, {"no device matches"}));
 }
@@ -29,7 +32,7 @@ INSTANTIATE_TEST_SUITE_P(
     testing::Values(
         Shown{"lost-unmap", "Mapping.AdjacentWriteMapsAllArrive/Write_Default", "actual"},
         Shown{"image-loses-last-slice", "Image.WriterChangesRegion/Write_3D13x9x5_Rgba8_UseHostPtr_Blocking", "actual"},
-        Shown{"read-clobbers-after", "Transfer.ReadsToAnyMemory/Read_Heap_Blocking_60B", "expected a4"},
+        Shown{"read-clobbers-after", "Transfer.ReadsToAnyMemory/Read_Heap_Blocking_60B", "expected 0xa4"},
         Shown{"bad-size-wrong-error", "Flags.InvalidSizeIsRefused/Zero", "the status -61, actual -30"},
         Shown{"unmap-fails", "Image.MapUpdatesUserMemory/2D37x19", "the status 0, actual -30"},
         Shown{"offset-query-zero", "SubBuffer.QueriesDescribeWindow/Default_HostNoAccess", "CL_MEM_OFFSET"},

@@ -95,7 +95,7 @@ TEST_F(Sequences, ShrinkAMismatch) {
   EXPECT_THAT(box_.read("clgate-results/report.html"), HasSubstr("href=\"./" + check.reproducer));
   const Finished faulty = box_.shell("./a.out", {"fill-needs-event"});
   EXPECT_EQ(faulty.status, 1) << faulty;
-  EXPECT_THAT(faulty.out, testing::ContainsRegex("expected 0x.., actual 0x.."));
+  EXPECT_THAT(faulty.out, testing::ContainsRegex("expected( 0x..)+, actual( 0x..)+"));
 }
 
 TEST_F(Sequences, ShrinkACrash) {
@@ -115,7 +115,7 @@ TEST_F(Sequences, ShrinkAHang) {
 
   EXPECT_EQ(check.observation.signature, "hang in clEnqueueMigrateMemObjects");
   EXPECT_LT(commands_in(check), 30) << "a sequence starts with at least 36, and here shrinking has little time";
-  // The reproducer's own alarm takes a minute, so it is rung early.
+  // The reproducer's own alarm takes long, so it is rung early.
   EXPECT_EQ(box_.shell("timeout --preserve-status -s ALRM 5 ./a.out", {fault}).status, 128 + SIGALRM);
 }
 
