@@ -180,7 +180,7 @@ Term RecordedCall::list(std::size_t index, const std::string& type) {
   const bool has_length = index > 0 && std::string_view(arguments_[index - 1].type) == "cl_uint";
   const std::uint64_t length = std::clamp<std::uint64_t>(has_length ? words_[index - 1] : 1, 1, kLongestList);
   for (const std::uint64_t item : std::span(as<std::uint64_t>(words_[index]), length))
-    items.push_back(type == "void *" && item != 0 ? address(item, 1, false) : handle(item, type));
+    items.push_back(type.ends_with("void *") && item != 0 ? address(item, 1, false) : handle(item, type));
   return array_of(type, sizeof(void*), items);
 }
 
@@ -246,7 +246,7 @@ Term RecordedCall::by_name(std::size_t index) {
     const std::string point = variables_.of(*as<cl_uint>(given) + 1);
     return point.empty() ? numbers<cl_uint>("cl_uint", given, 1) : array_of("cl_uint", 4, {script::variable(point)});
   }
-  if (is("pointers")) return list(index, "void *");
+  if (is("pointers")) return list(index, step.function.ends_with("Free") ? "void *" : "const void *");
   if (is("lengths")) return number(0, "NULL");
   if (is("properties")) {
     std::vector<Term> items;

@@ -33,7 +33,9 @@ void fill_cells(model::DeviceResult& result, const ConductOfChecks& conduct) {
   for (model::CheckResult& check : result.checks) {
     if (!has_failed(check.observation)) continue;
     std::set<std::string> cells = cells_of(check, check.observation.call + ' ' + check.observation.topic);
-    if (cells.empty() && check.observation.symptom != model::Symptom::wrong_refusal) cells = cells_of(check, "");
+    if (cells.empty() && check.observation.symptom != model::Symptom::wrong_refusal &&
+        !model::runs_sequences(check.info.id))
+      cells = cells_of(check, "");
     if (!cells.empty()) check.cells = {std::ranges::max(cells, {}, share_failing)};
   }
 }

@@ -8,6 +8,7 @@
 #include <optional>
 #include <utility>
 
+#include "judge/judge.hpp"
 #include "model/failure.hpp"
 #include "model/groups.hpp"
 #include "model/text.hpp"
@@ -38,6 +39,8 @@ struct Suspect {
     if (!feature.empty()) return call.empty() ? 0.88 : 0.9;
     return 1;
   }
+
+  bool is_check() const { return name.find('.') != std::string::npos; }
 
   auto operator<=>(const Suspect&) const = default;
 };
@@ -87,13 +90,14 @@ class CallStatistics {
  public:
   CallStatistics(const Failures& failures, std::span<const CheckResult> all, const ConductOfChecks& conduct) {
     for (const CheckResult* check : failures) {
-      for (const Suspect& suspect : suspects_[check] = suspects_of(*check, conduct)) passes_[suspect] = 0;
+      for (const Suspect& suspect : suspects_[check] = suspects_of(*check, conduct)) passes_[suspect];
     }
     for (const CheckResult& check : all) {
       if (check.observation.outcome != model::Outcome::completed || !conduct.contains(check.info.id)) continue;
       ++passed;
       for (const Suspect& suspect : suspects_of(check, conduct)) {
-        if (const auto count = passes_.find(suspect); count != passes_.end()) ++count->second;
+        if (const auto count = passes_.find(suspect); count != passes_.end())
+          ++count->second[model::family_of(check.info.id)];
       }
     }
   }
@@ -116,9 +120,11 @@ class CallStatistics {
  private:
   std::optional<Culprit> best_for(const Failures& failures, std::size_t fewest) const {
     std::map<Suspect, Failures> by_suspect;
+    const bool is_wrong_data = !failures.empty() && failures.front()->observation.wrong_bytes.has_value();
+    std::set<std::string_view> families;
     for (CheckResult* check : failures) {
       const std::string& call = check->observation.call;
-      const bool is_wrong_data = check->observation.wrong_bytes.has_value();
+      families.insert(model::family_of(check->info.id));
       for (const Suspect& suspect : suspects_.at(check)) {
         // Wrong data of one bug shows in many checks, and would be split among them.
         if (is_wrong_data && suspect.call.empty() && !suspect.name.empty()) continue;
@@ -127,14 +133,20 @@ class CallStatistics {
     }
     std::optional<Culprit> best;
     for (const auto& [suspect, checks] : by_suspect) {
-      const Culprit culprit{suspect, checks, passes_.at(suspect)};
+      Culprit culprit{suspect, checks};
+      // Any check can show wrong data or a crash, but only a few look for each other kind of failure.
+      for (const auto& [family, count] : passes_.at(suspect)) {
+        if (is_wrong_data || !checks.front()->observation.call.empty() || families.contains(family))
+          culprit.passes += count;
+      }
+      if (suspect.is_check() && culprit.passes > static_cast<double>(checks.size())) continue;
       if (checks.size() >= fewest && (!best || culprit.suspicion() > best->suspicion())) best = culprit;
     }
     return best;
   }
 
   std::map<const CheckResult*, std::set<Suspect>> suspects_;
-  std::map<Suspect, double> passes_;
+  std::map<Suspect, std::map<std::string_view, double>> passes_;  ///< and by check
 };
 
 /// "wrong data in checks that call clEnqueueFillBuffer, only with: on sub buffer"
@@ -148,7 +160,7 @@ std::string topic_of(const std::string& kind, const Culprit& culprit, const Cond
     }
   }
   std::string topic = calls.empty() ? kind : fmt::format("{} in checks that call {}", kind, fmt::join(calls, " or "));
-  if (name.find('.') != std::string::npos) return fmt::format("{} in {}", topic, name);
+  if (culprit.suspect.is_check()) return fmt::format("{} in {}", topic, name);
   if (!name.empty()) return fmt::format("{}, only in the cases with {}", topic, name);
   return feature.empty() ? topic : fmt::format("{}, only with: {}", topic, fmt::join(model::split(feature, "-"), " "));
 }
@@ -206,6 +218,41 @@ void name_sequences(const Failures& failures, const std::vector<Named>& named) {
   }
 }
 
+/// A failure that is too lonely for the statistics joins a sequence whose command it makes, on the same objects. A
+/// crash in no command joins wrong data of the same case in its suite, since that may have been written out of bounds.
+void name_the_rest(const Failures& failures, const ConductOfChecks& conduct) {
+  const auto is_like_sequence = [&](const CheckResult& check, const CheckResult& sequence) {
+    if (!check.observation.wrong_bytes || !sequence.observation.shrunk || !conduct.contains(check.info.id))
+      return false;
+    std::vector<std::string> parts = model::split(sequence.observation.shrunk->avoid, "+");
+    const auto op = parts.empty() ? std::nullopt : model::from_name<sequence::Op>(parts.front());
+    std::erase_if(parts, [](const std::string& part) { return !part.starts_with("on-"); });
+    return op && !parts.empty() && std::ranges::any_of(conduct.at(check.info.id).uses, [&](const protocol::Use& use) {
+             const auto is_met = [&](const std::string& part) {
+               return std::ranges::count(use.conditions(), part) > 0;
+             };
+             return use.row().function == call_of(*op) && std::ranges::all_of(parts, is_met);
+           });
+  };
+  const auto is_after_damage = [](const CheckResult& check, const CheckResult& other) {
+    const std::string& id = check.info.id;
+    return check.observation.symptom == model::Symptom::crash && !check.observation.call.starts_with("clEnqueue") &&
+           other.observation.wrong_bytes && !model::case_of(id).empty() &&
+           model::suite_of(id) == model::suite_of(other.info.id) && model::case_of(id) == model::case_of(other.info.id);
+  };
+  const auto join = [&](const auto& is_alike) {
+    for (CheckResult* check : failures) {
+      const model::Observation& seen = check->observation;
+      if (seen.shrunk || !(seen.topic.empty() || seen.topic == seen.signature)) continue;
+      const auto other = std::ranges::find_if(failures, [&](const CheckResult* one) { return is_alike(*check, *one); });
+      if (other != failures.end())
+        check->observation.topic = (*other)->observation.topic = judge::bug_of((*other)->observation);
+    }
+  };
+  join(is_like_sequence);
+  join(is_after_damage);
+}
+
 /// One wrong error that a function gives for several flaws is one bug. Their topics have the form "function (flaw)".
 void name_wrong_errors(const Failures& failures) {
   model::Groups<std::pair<std::string, std::string>, Failures> by_error;
@@ -243,6 +290,7 @@ void name_culprits(const Failures& failures, const std::vector<CheckResult>& all
     }
   }
   name_sequences(failures, named);
+  name_the_rest(failures, conduct);
   name_wrong_errors(failures);
 }
 

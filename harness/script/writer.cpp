@@ -134,7 +134,7 @@ class Writer {
     std::string text = name_of(value.name);
     for (const Term& part : value.parts) text += fmt::format(" + {} * {}", part.number, name_of(part.name));
     if (value.number != 0) text += fmt::format(" + {}", value.number);
-    const bool needs_cast = !value.type.empty() && value.type != "void *" && value.type != type_of(value.name);
+    const bool needs_cast = !value.type.empty() && !value.type.ends_with("void *") && value.type != type_of(value.name);
     if (!needs_cast) return text;
     return text.find(' ') == std::string::npos ? fmt::format("({}){}", value.type, text)
                                                : fmt::format("({})({})", value.type, text);
