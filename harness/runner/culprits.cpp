@@ -35,6 +35,7 @@ struct Suspect {
 
   /// Of those that tell failures from passes about as well, the plainest and the most telling is taken.
   double weight() const {
+    if (is_check()) return 1.01;
     if (!name.empty()) return call.empty() ? 0.85 : 0.8;
     if (!feature.empty()) return call.empty() ? 0.88 : 0.9;
     return 1;
@@ -226,7 +227,9 @@ void name_the_rest(const Failures& failures, const ConductOfChecks& conduct) {
       return false;
     std::vector<std::string> parts = model::split(sequence.observation.shrunk->avoid, "+");
     const auto op = parts.empty() ? std::nullopt : model::from_name<sequence::Op>(parts.front());
-    std::erase_if(parts, [](const std::string& part) { return !part.starts_with("on-"); });
+    std::erase_if(parts, [](const std::string& part) {
+      return !part.starts_with("on-") && std::ranges::count(sequence::features_of_commands(), part) == 0;
+    });
     return op && !parts.empty() && std::ranges::any_of(conduct.at(check.info.id).uses, [&](const protocol::Use& use) {
              const auto is_met = [&](const std::string& part) {
                return std::ranges::count(use.conditions(), part) > 0;
@@ -236,9 +239,9 @@ void name_the_rest(const Failures& failures, const ConductOfChecks& conduct) {
   };
   const auto is_after_damage = [](const CheckResult& check, const CheckResult& other) {
     const std::string& id = check.info.id;
-    return check.observation.symptom == model::Symptom::crash && !check.observation.call.starts_with("clEnqueue") &&
-           other.observation.wrong_bytes && !model::case_of(id).empty() &&
-           model::suite_of(id) == model::suite_of(other.info.id) && model::case_of(id) == model::case_of(other.info.id);
+    return check.observation.symptom == model::Symptom::crash && other.observation.wrong_bytes &&
+           !model::case_of(id).empty() && model::suite_of(id) == model::suite_of(other.info.id) &&
+           model::case_of(id) == model::case_of(other.info.id);
   };
   const auto join = [&](const auto& is_alike) {
     for (CheckResult* check : failures) {
