@@ -219,8 +219,8 @@ void name_sequences(const Failures& failures, const std::vector<Named>& named) {
   }
 }
 
-/// A failure that is too lonely for the statistics joins a sequence whose command it makes, on the same objects. A
-/// crash in no command joins wrong data of the same case in its suite, since that may have been written out of bounds.
+/// A failure that is too lonely for the statistics joins a sequence whose command it makes, in the same way. A crash
+/// joins wrong data of the same case in its suite, since that may have been written out of bounds.
 void name_the_rest(const Failures& failures, const ConductOfChecks& conduct) {
   const auto is_like_sequence = [&](const CheckResult& check, const CheckResult& sequence) {
     if (!check.observation.wrong_bytes || !sequence.observation.shrunk || !conduct.contains(check.info.id))
@@ -256,12 +256,12 @@ void name_the_rest(const Failures& failures, const ConductOfChecks& conduct) {
   join(is_after_damage);
 }
 
-/// One wrong error that a function gives for several flaws is one bug. Their topics have the form "function (flaw)".
-void name_wrong_errors(const Failures& failures) {
+/// One wrong answer of a function to several flaws is one bug. Their topics have the form "function (flaw)".
+void name_wrong_answers(const Failures& failures) {
   model::Groups<std::pair<std::string, std::string>, Failures> by_error;
   for (CheckResult* check : failures) {
     const model::Observation& seen = check->observation;
-    if (seen.symptom == model::Symptom::wrong_refusal && !seen.error.empty() && seen.topic.ends_with(')'))
+    if (seen.symptom == model::Symptom::wrong_refusal && seen.topic.ends_with(')'))
       by_error[{seen.topic.substr(0, seen.topic.find(' ')), seen.error}].push_back(check);
   }
   for (const auto& [key, alike] : by_error) {
@@ -294,7 +294,7 @@ void name_culprits(const Failures& failures, const std::vector<CheckResult>& all
   }
   name_sequences(failures, named);
   name_the_rest(failures, conduct);
-  name_wrong_errors(failures);
+  name_wrong_answers(failures);
 }
 
 }  // namespace clgate::runner
