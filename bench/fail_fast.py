@@ -17,13 +17,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--count", type=int, default=20)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--against", metavar="LIBRARY", help="a copy of the driver, which the faults leave alone")
+    parser.add_argument("--pair", nargs=2, metavar=("OLD", "NEW"), help="two copies of PoCL; the faults are in NEW")
     parser.add_argument("--build", type=Path, default=ROOT / "build")
     options = parser.parse_args()
 
     rows = [row for row in detections() if row.is_contract_on_system_pocl() and not row.extra]
     faults = sorted({row.faults for row in rows if row.signature in WRONG_DATA})
-    common = ["--no-strict", "--no-timing", *(["--against", options.against] if options.against else [])]
+    common = ["--no-strict", "--no-timing"]
+    if options.pair:
+        common += ["--against", options.pair[0], "--icd", options.pair[1]]
+        faults = [f"{fault}{',' if ':' in fault else ':'}driver={options.pair[1]}" for fault in faults]
     with tempfile.TemporaryDirectory() as work:
         clgate = Clgate(options.build, Path(work))
         whole = clgate.run(*common).seconds

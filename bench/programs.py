@@ -33,7 +33,7 @@ def try_program(build: Path, work: Path, row: Detection) -> tuple[str, str]:
     sound = run_program([str(program)], variables)
     if sound.status != 0:
         own = clgate.run("--no-built-in", "--filter", row.check, *row.options(), variables=variables, out="own")
-        return "PoCL's own bug" if own.red() else "wrong", f"without the fault: {sound.output.strip()}"
+        return "wrong" if own.status == 0 else "PoCL cannot pass", f"without the fault: {sound.output.strip()}"
     faulty = run_program([str(program)], variables | clgate.with_faults(row.faults))
     lines = len(source.read_text().partition("int main")[2].splitlines())
     return "right" if faulty.status not in (0, 2) else "weak", f"{lines} lines in main, {run.seconds:.1f} s: {faulty.output.strip()}"

@@ -25,7 +25,9 @@ std::optional<model::CommandInfo> info_of(Op op, ObjectKind kind) {
   return row_of(command_for(kind, usual.action));
 }
 
-std::vector<Op> ops_of(const model::CommandInfo& row) {
+namespace {
+
+std::vector<Op> find_ops_of(const model::CommandInfo& row) {
   std::vector<Op> exact;
   std::vector<Op> alike;
   for (std::size_t index = 0; index < names_of(Op{}).size(); ++index) {
@@ -34,6 +36,17 @@ std::vector<Op> ops_of(const model::CommandInfo& row) {
     if (does(op, row.action) && !is_rect(op) && !is_of_image(op)) alike.push_back(op);
   }
   return exact.empty() ? alike : exact;
+}
+
+}  // namespace
+
+const std::vector<Op>& ops_of(const model::CommandInfo& row) {
+  static const auto all = [] {
+    std::array<std::vector<Op>, model::kCommands.size()> ops;
+    std::ranges::transform(model::kCommands, ops.begin(), find_ops_of);
+    return ops;
+  }();
+  return all.at(place_in_table(row.value));
 }
 
 Storage near_storage(Op op) { return info_of(op)->target == Storage::host ? info_of(op)->source : info_of(op)->target; }

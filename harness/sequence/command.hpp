@@ -95,7 +95,7 @@ constexpr std::optional<model::CommandInfo> info_of(Op op) {
 std::optional<model::CommandInfo> info_of(Op op, ObjectKind kind);
 
 /// The ops that can stand for a row.
-std::vector<Op> ops_of(const model::CommandInfo& row);
+const std::vector<Op>& ops_of(const model::CommandInfo& row);
 
 /// How a command is kept behind earlier ones that its queue does not order. Without their events it is by clFinish.
 enum class Ordering { finish, wait_list, host_wait };

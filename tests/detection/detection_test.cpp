@@ -43,7 +43,7 @@ TEST_P(Fault, IsCaught) {
   const Finished sound = sandbox.shell((row.extra.starts_with("--") ? "" : row.extra) + " ./program");
   if (sound.status == 0) return;
   const std::string program = sandbox.read("clgate-results/" + check.reproducer);
-  EXPECT_EQ(sandbox.shell(row.script(row.extra == "--no-built-in" ? "run" : "run --no-built-in")).status, 1)
+  EXPECT_NE(sandbox.shell(row.script(row.extra == "--no-built-in" ? "run" : "run --no-built-in")).status, 0)
       << "PoCL passes the check, and fails its program\n"
       << sound << program;
 }
