@@ -25,7 +25,7 @@ mapfile -t typed < <(printf '%s\n' "${python[@]}" | grep -E '\.py$' | grep -v "^
 status=0
 if ((${#python[@]})); then
   install_python_linters
-  "$python_linters/bin/ruff" check --no-cache --line-length 120 "${python[@]}" || status=1
+  "$python_linters/bin/ruff" check --no-cache --select E,F,B,I,UP --line-length 120 "${python[@]}" || status=1
 fi
 if ((${#typed[@]})); then
   "$python_linters/bin/mypy" --strict --follow-imports silent --cache-dir build/mypy "${typed[@]}" || status=1

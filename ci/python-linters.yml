@@ -2,5 +2,5 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - ruff=0.14
-  - mypy=1.18
+  - ruff=0.16.9
+  - mypy=2.3.0

@@ -9,6 +9,7 @@
 #include "os/files.hpp"
 #include "report/blocks.hpp"
 #include "report/outline.hpp"
+#include "report/shell_commands.hpp"
 #include "report/wording.hpp"
 
 namespace clgate::report {
@@ -61,9 +62,10 @@ std::string for_tracker(const Card& card, const Block& block, const CheckResult&
   const std::string steps =
       program.empty() ? ""
                       : fmt::format("cc {} -lOpenCL && ./a.out  # the attached program\n", model::shell_word(program));
-  return fmt::format("{}**To reproduce**\n\n{}", text,
-                     code_block(fmt::format("{}clgate run --no-strict --no-built-in --filter {}  # clgate {}", steps,
-                                            model::shell_word(clip(check.info.id, 400)), clip(card.run.version, 100))));
+  return fmt::format(
+      "{}**To reproduce**\n\n{}", text,
+      code_block(fmt::format("{}clgate run --no-strict --no-built-in --filter {}  # clgate {}", steps,
+                             model::shell_word(clip(filter_for(check.info.id), 400)), clip(card.run.version, 100))));
 }
 
 Finding one_for_all(const Card& card, const Block& block) {

@@ -71,13 +71,17 @@ std::string accept_command(const Options& options, bool with_failures) {
   return with_failures ? command + " --accept-failures REASON" : command;
 }
 
+std::string filter_for(const std::string& checks) {
+  if (model::family_of(checks) == model::kNextBugFamily) return model::kSequenceSuite;
+  return model::is_probe(checks) ? model::kFirstSequences : checks;
+}
+
 std::string rerun_command(Options options, const model::DeviceInfo& device, const std::string& checks) {
   options.selection.devices = {device.selector};
   options.judging.expect_devices.reset();  // it counts the selected devices, and this selects one
   // An exit is judged after whichever checks ran, so the same ones must run again.
   if (checks != model::kExitCheck) {
-    options.selection.filter = model::is_probe(checks) ? model::kFirstSequences : checks;
-    if (model::family_of(checks) == model::kNextBugFamily) options.selection.filter = model::kSequenceSuite;
+    options.selection.filter = filter_for(checks);
     options.selection.exclude.clear();
     options.selection.calls.clear();
     options.selection.shard.reset();

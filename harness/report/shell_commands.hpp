@@ -20,4 +20,7 @@ std::string accept_command(const model::Options& options, bool with_failures);
 /// variables that steered it, so that it does not depend on the shell.
 std::string rerun_command(model::Options options, const model::DeviceInfo& device, const std::string& checks);
 
+/// What --filter must be to run these checks, which differs for those that a run adds by itself.
+std::string filter_for(const std::string& checks);
+
 }  // namespace clgate::report
