@@ -26,7 +26,12 @@ def try_program(build: Path, work: Path, row: Detection) -> tuple[str, str]:
     if not red or "reproducer" not in red[0]:
         return "none", red[0].get("why_no_reproducer", "") if red else "the check passed"
     source, program = work / "out" / red[0]["reproducer"], work / "program"
-    command = shlex.split("cc -std=c11 -Wall -Wextra -Wpedantic -Werror") + [str(source), "-lOpenCL", "-o", str(program)]
+    command = shlex.split("cc -std=c11 -Wall -Wextra -Wpedantic -Werror") + [
+        str(source),
+        "-lOpenCL",
+        "-o",
+        str(program),
+    ]
     built = subprocess.run(command, capture_output=True, text=True, check=False)
     if built.returncode != 0:
         return "wrong", built.stderr
@@ -36,7 +41,10 @@ def try_program(build: Path, work: Path, row: Detection) -> tuple[str, str]:
         return "wrong" if own.status == 0 else "PoCL cannot pass", f"without the fault: {sound.output.strip()}"
     faulty = run_program([str(program)], variables | clgate.with_faults(row.faults))
     lines = len(source.read_text().partition("int main")[2].splitlines())
-    return "right" if faulty.status not in (0, 2) else "weak", f"{lines} lines in main, {run.seconds:.1f} s: {faulty.output.strip()}"
+    return "right" if faulty.status not in (
+        0,
+        2,
+    ) else "weak", f"{lines} lines in main, {run.seconds:.1f} s: {faulty.output.strip()}"
 
 
 def main() -> int:

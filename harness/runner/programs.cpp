@@ -129,7 +129,7 @@ void add_programs(model::DeviceResult& result, const Supervisor& supervisor, os:
       return std::pair(check->observation.facts.contains(model::kRepeatFact), check->info.profile);
     });
     std::set<std::string_view> families;
-    std::ranges::stable_partition(cases, [&](const model::CheckResult* check) {
+    std::stable_partition(cases.begin(), cases.end(), [&](const model::CheckResult* check) {
       return families.insert(model::family_of(check->info.id)).second;
     });
     for (const model::CheckResult* each : std::span(cases).first(std::min(cases.size(), kMostCasesOfBlock))) {

@@ -120,7 +120,7 @@ class Writer {
       case Term::Kind::function: return value.name;
       case Term::Kind::text:
         if (value.name.find('\n') == std::string::npos) return c_string(value.name);
-        const std::string name = fmt::format("source{}", ++counts_["source"]);
+        std::string name = fmt::format("source{}", ++counts_["source"]);
         constants += fmt::format("\nstatic const char {}[] =\n    {};\n", name, c_string(value.name));
         return name;
     }

@@ -42,7 +42,9 @@ class Chromium:
         return message
 
     def call(self, method: str, **parameters: Any) -> dict[str, Any]:
-        self.process.stdin.write(json.dumps({"id": 1, "method": method, "params": parameters} | self.session).encode() + b"\0")
+        self.process.stdin.write(
+            json.dumps({"id": 1, "method": method, "params": parameters} | self.session).encode() + b"\0"
+        )
         while "id" not in (answer := self.receive()):
             pass
         if "error" in answer:

@@ -7,7 +7,9 @@ from pathlib import Path
 from chromium import Chromium
 
 REPORTS = Path(os.environ["REPORTS"])
-JENKINS = """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src 'self'; style-src 'self'">"""
+JENKINS = (
+    """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src 'self'; style-src 'self'">"""
+)
 FOCUSED = "document.activeElement"
 
 
@@ -59,7 +61,9 @@ class Page(unittest.TestCase):
             self.open(name)
             self.assertIn(f"clgate: {verdict}", self.value("document.querySelector('h1').innerText"))
             self.assertIn(change, self.value("document.querySelector('.news').innerText"))
-            self.assertEqual([self.on_screen(part) for part in ("h1", ".news", ".commands", "figure polygon")], [1, 1, 1, 4])
+            self.assertEqual(
+                [self.on_screen(part) for part in ("h1", ".news", ".commands", "figure polygon")], [1, 1, 1, 4]
+            )
 
     def test_nothing_overflows_a_phone_even_unfolded(self) -> None:
         for name in ("green", "red", "fleet", "markup"):
@@ -89,7 +93,9 @@ class Page(unittest.TestCase):
         self.open("fleet")
         self.assertEqual(self.on_screen(".hosts a"), 1601)
         self.assertEqual([self.count(f".hosts [data-verdict={name}]") for name in ("failed", "outlier")], [2, 1])
-        self.assertEqual(self.value("new Set([...document.querySelectorAll('.hosts a')].map((one) => one.text)).size"), 3)
+        self.assertEqual(
+            self.value("new Set([...document.querySelectorAll('.hosts a')].map((one) => one.text)).size"), 3
+        )
         self.assertLess((REPORTS / "fleet/report.html").stat().st_size, 1_500_000)
 
     def test_a_fleet_is_one_tab_stop_and_a_cell_opens_its_card(self) -> None:
@@ -120,7 +126,9 @@ class Page(unittest.TestCase):
         self.press("Escape")
         self.assertEqual(self.count("img, [onerror], script", "true"), 1)
         for selector, text in ((".commands a", "title"), (".hosts a", "ariaLabel"), ("figure > svg", "ariaLabel")):
-            self.assertIn("<img src=x onerror=alert(1)>&lt;", self.value(f"document.querySelector(`{selector}`).{text}"))
+            self.assertIn(
+                "<img src=x onerror=alert(1)>&lt;", self.value(f"document.querySelector(`{selector}`).{text}")
+            )
 
     def test_the_report_for_a_tracker_is_copied_as_it_is(self) -> None:
         self.browser.open(REPORTS / "tracker.html")
