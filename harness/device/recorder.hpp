@@ -112,6 +112,9 @@ struct Recorder {
   std::string page;  ///< its variable
 };
 
+/// Whether this thread is making a call that the check knows to be invalid.
+bool is_refusal_wanted();
+
 /// Never destroyed: the driver may be called until the very end of the process.
 inline Recorder* the_recorder = nullptr;
 

@@ -100,7 +100,11 @@ void record_return(std::size_t step, std::uint64_t returned, std::optional<cl_in
     RecordedCall& call = ended.mapped().first;
     recorder.previous_gave_null = call.step.role == script::Role::make && !status && returned == 0;
     if (status.value_or(CL_SUCCESS) != CL_SUCCESS) {
-      call.step.expects = Expects::refusal;
+      // Destructors drop the error of a valid release or unmap, on which a claim may rest, so a script still makes it.
+      const bool is_valid =
+          !is_refusal_wanted() && (call.step.role == script::Role::release || call.step.role == script::Role::unmap);
+      call.step.expects = is_valid ? Expects::nothing : Expects::refusal;
+      if (is_valid) call.step.role = script::Role::other;
       recorder.add(call.step);
       recorder.memory.end_loans_of(step);
     } else if (call.step.flaw.empty() && !recorder.previous_gave_null) {

@@ -9,6 +9,7 @@
 #include <mutex>
 
 #include "device/errors.hpp"
+#include "device/recorder.hpp"
 #include "model/text.hpp"
 #include "os/backtrace.hpp"
 #include "os/descriptor.hpp"
@@ -159,6 +160,8 @@ std::vector<std::string> last_commands() {
   }
   return texts;
 }
+
+bool is_refusal_wanted() { return call_log != nullptr; }
 
 CallLog::CallLog() { call_log = this; }
 
