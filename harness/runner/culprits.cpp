@@ -173,6 +173,14 @@ std::string call_of(sequence::Op op) {
   return !is_enqueued(op) || is_kernel(op) ? "" : info_of(op == Op::unmap ? Op::map : op)->function;
 }
 
+/// The command that a shrunk sequence blames, if it names one, and the conditions on it.
+std::pair<std::optional<sequence::Op>, std::vector<std::string>> blamed_by(const model::ShrunkFailure& shrunk) {
+  std::vector<std::string> conditions = model::split(shrunk.avoid, "+");
+  const auto op = conditions.empty() ? std::nullopt : model::from_name<sequence::Op>(conditions.front());
+  if (op) conditions.erase(conditions.begin());
+  return {op, conditions};
+}
+
 struct Named {
   std::string kind;
   Suspect suspect;
@@ -187,9 +195,9 @@ void name_sequences(const Failures& failures, const std::vector<Named>& named) {
   for (CheckResult* check : failures) {
     model::Observation& seen = check->observation;
     if (!seen.shrunk) continue;
-    std::vector<std::string> conditions = model::split(seen.shrunk->avoid, "+");
-    const auto op = conditions.empty() ? std::nullopt : model::from_name<sequence::Op>(conditions.front());
-    if (op) conditions.erase(conditions.begin());
+    std::optional<sequence::Op> op;
+    std::vector<std::string> conditions;
+    std::tie(op, conditions) = blamed_by(*seen.shrunk);
     const auto is_its = [&](const Named& bug) {
       if (!seen.call.empty()) return bug.kind == seen.signature;
       return bug.kind == model::kWrongData && seen.outcome == model::Outcome::violated && op &&
@@ -222,13 +230,15 @@ void name_sequences(const Failures& failures, const std::vector<Named>& named) {
 /// A failure that is too lonely for the statistics joins a sequence whose command it makes, in the same way. A crash
 /// joins wrong data of the same case in its suite, since that may have been written out of bounds.
 void name_the_rest(const Failures& failures, const ConductOfChecks& conduct) {
+  const std::vector<std::string_view> noted_features = sequence::features_of_commands();
   const auto is_like_sequence = [&](const CheckResult& check, const CheckResult& sequence) {
     if (!check.observation.wrong_bytes || !sequence.observation.shrunk || !conduct.contains(check.info.id))
       return false;
-    std::vector<std::string> parts = model::split(sequence.observation.shrunk->avoid, "+");
-    const auto op = parts.empty() ? std::nullopt : model::from_name<sequence::Op>(parts.front());
-    std::erase_if(parts, [](const std::string& part) {
-      return !part.starts_with("on-") && std::ranges::count(sequence::features_of_commands(), part) == 0;
+    std::optional<sequence::Op> op;
+    std::vector<std::string> parts;
+    std::tie(op, parts) = blamed_by(*sequence.observation.shrunk);
+    std::erase_if(parts, [&](const std::string& part) {
+      return !part.starts_with("on-") && std::ranges::count(noted_features, part) == 0;
     });
     return op && !parts.empty() && std::ranges::any_of(conduct.at(check.info.id).uses, [&](const protocol::Use& use) {
              const auto is_met = [&](const std::string& part) {

@@ -10,7 +10,6 @@
 #include "model/measurement.hpp"
 #include "model/text.hpp"
 #include "os/stopwatch.hpp"
-
 #include "runner/cells.hpp"
 #include "runner/countdown.hpp"
 #include "runner/culprits.hpp"
@@ -69,10 +68,10 @@ class DeviceRun {
       admit_all();
       run_round();
     }
-    const Belongs is_sociable = [&](const CheckInfo& check) { return may_have_company(check) && !uses_peer(check.id); };
-    if (assistants_.ask_old) run_in_company(needing_no_reference(is_sociable), model::suite_of);
+
+    if (assistants_.ask_old) run_in_company(needing_no_reference(sociable(kEvery)), model::suite_of);
     admit_all();
-    int since_round = run_in_company(is_sociable, model::suite_of) || is_in_hurry ? kSuitesBetweenRounds : 0;
+    int since_round = run_in_company(sociable(kEvery), model::suite_of) || is_in_hurry ? kSuitesBetweenRounds : 0;
     for (const std::string& suite :
          groups_of([](const CheckInfo& check) { return !check.per_host; }, model::suite_of)) {
       const Belongs is_of_suite = [&](const CheckInfo& check) {
@@ -113,6 +112,13 @@ class DeviceRun {
 
   bool can_go_on() const { return supervisor_.can_go_on() && !haste_.has_stopped; }
 
+  /// Those of the checks that may run beside others.
+  Belongs sociable(const Belongs& belongs) const {
+    return [this, belongs](const CheckInfo& check) {
+      return belongs(check) && may_have_company(check) && !uses_peer(check.id);
+    };
+  }
+
   /// What a sequence leaves out depends on what the old driver does with it.
   Belongs needing_no_reference(const Belongs& belongs) const {
     return [this, belongs](const CheckInfo& check) {
@@ -126,10 +132,7 @@ class DeviceRun {
     const Belongs has_failed_before =
         needing_no_reference([&](const CheckInfo& check) { return failed.contains(check.id); });
     const Belongs is_untimed = [&](const CheckInfo& check) { return has_failed_before(check) && !check.per_host; };
-    const Belongs is_sociable = [&](const CheckInfo& check) {
-      return is_untimed(check) && may_have_company(check) && !uses_peer(check.id);
-    };
-    run_in_company(is_sociable, model::suite_of);
+    run_in_company(sociable(is_untimed), model::suite_of);
     admit(is_untimed);
     for (const std::string& suite : groups_of(is_untimed, model::suite_of))
       run_to_the_end([&](const CheckInfo& check) { return is_untimed(check) && model::suite_of(check.id) == suite; },
@@ -262,7 +265,7 @@ class DeviceRun {
     }
     std::vector<CheckInfo> to_ask = failed;
     std::erase_if(to_ask, [&](const CheckInfo& check) { return states_.at(check.id).observation->lost_device; });
-    if (assistants_.ask_old && can_go_on()) assistants_.ask_old(to_ask, false);
+    if (assistants_.ask_old && !to_ask.empty() && can_go_on()) assistants_.ask_old(to_ask, false);
     for (const CheckInfo& check : failed) {
       CheckState& state = states_.at(check.id);
       if (haste_.has_stopped || !is_open(state)) continue;
