@@ -266,12 +266,12 @@ void name_the_rest(const Failures& failures, const ConductOfChecks& conduct) {
   join(is_after_damage);
 }
 
-/// One wrong answer of a function to several flaws is one bug. Their topics have the form "function (flaw)".
-void name_wrong_answers(const Failures& failures) {
+/// One wrong error that a function gives for several flaws is one bug. Their topics have the form "function (flaw)".
+void name_wrong_errors(const Failures& failures) {
   model::Groups<std::pair<std::string, std::string>, Failures> by_error;
   for (CheckResult* check : failures) {
     const model::Observation& seen = check->observation;
-    if (seen.symptom == model::Symptom::wrong_refusal && seen.topic.ends_with(')'))
+    if (seen.symptom == model::Symptom::wrong_refusal && !seen.error.empty() && seen.topic.ends_with(')'))
       by_error[{seen.topic.substr(0, seen.topic.find(' ')), seen.error}].push_back(check);
   }
   for (const auto& [key, alike] : by_error) {
@@ -304,7 +304,7 @@ void name_culprits(const Failures& failures, const std::vector<CheckResult>& all
   }
   name_sequences(failures, named);
   name_the_rest(failures, conduct);
-  name_wrong_answers(failures);
+  name_wrong_errors(failures);
 }
 
 }  // namespace clgate::runner
