@@ -22,7 +22,8 @@ function(clgate_embed name include_name glob)
 endfunction()
 
 # Each folder depends only on folders before it. tests/layers holds that.
-set(CLGATE_LAYERS os model stats sequence script protocol baseline judge fleet report runner host device check memory)
+set(CLGATE_LAYERS os model stats sequence script protocol baseline judge fleet report runner program host
+    device check memory layer)
 set(CLGATE_LAYERS ${CLGATE_LAYERS} PARENT_SCOPE)
 foreach(folder IN LISTS CLGATE_LAYERS)
   add_subdirectory(${folder})

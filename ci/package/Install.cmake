@@ -1,9 +1,10 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-# clgate looks for clgate-suites beside itself, so an installed tree can be moved.
+# clgate finds clgate-suites and its layer by their paths from itself, so an installed tree can be moved.
 install(TARGETS clgate EXPORT clgate)
 install(TARGETS clgate-suites)
+install(TARGETS clgate-layer DESTINATION lib/clgate)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(PROGRAMS ci/bisect.sh ci/job.sh DESTINATION ${CMAKE_INSTALL_DATADIR}/clgate/ci)

@@ -31,9 +31,25 @@ using namespace std::chrono_literals;
   ::_exit(127);
 }
 
-/// Runs in the child. It may allocate, since the C library's fork leaves the heap usable whatever other threads do.
-[[noreturn]] void become(const Launch& launch, pid_t parent) {
-  ::setpgid(0, 0);
+/// The child dies with its parent, but what a driver forks from it does not. So this process kills the child's group
+/// when the parent dies. It waits inside the group, which keeps the group's number from being reused.
+[[noreturn]] void guard(pid_t group, pid_t parent) {
+  sigset_t all;
+  ::sigfillset(&all);
+  ::sigprocmask(SIG_SETMASK, &all, nullptr);
+  for (const Path& descriptor : kernel_folder("/proc/self/fd")) ::close(std::atoi(descriptor.filename().c_str()));
+  if (::setpgid(0, group) == 0) {
+    ::prctl(PR_SET_PDEATHSIG, SIGTERM);
+    while (::getppid() == parent) ::sigwaitinfo(&all, nullptr);
+    ::kill(-group, SIGKILL);
+  }
+  ::_exit(1);
+}
+
+}  // namespace
+
+// It may allocate, since the C library's fork leaves the heap usable whatever other threads do.
+void become(const Launch& launch, int parent) {
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (::getppid() != parent) ::_exit(1);
 
@@ -56,23 +72,6 @@ using namespace std::chrono_literals;
   ::execv(arguments[0], arguments.data());
   give_up(launch);
 }
-
-/// The child dies with its parent, but what a driver forks from it does not. So this process kills the child's group
-/// when the parent dies. It waits inside the group, which keeps the group's number from being reused.
-[[noreturn]] void guard(pid_t group, pid_t parent) {
-  sigset_t all;
-  ::sigfillset(&all);
-  ::sigprocmask(SIG_SETMASK, &all, nullptr);
-  for (const Path& descriptor : kernel_folder("/proc/self/fd")) ::close(std::atoi(descriptor.filename().c_str()));
-  if (::setpgid(0, group) == 0) {
-    ::prctl(PR_SET_PDEATHSIG, SIGTERM);
-    while (::getppid() == parent) ::sigwaitinfo(&all, nullptr);
-    ::kill(-group, SIGKILL);
-  }
-  ::_exit(1);
-}
-
-}  // namespace
 
 std::string signal_name(int signal) {
   // As Linux numbers them on x86 and on Arm. glibc has these names only from 2.32 on.
@@ -128,7 +127,10 @@ Child::Child(const Launch& launch) {
   const pid_t parent = ::getpid();
   pid_ = ::fork();
   if (pid_ < 0) throw_errno("cannot start " + launch.program.string());
-  if (pid_ == 0) become(launch, parent);
+  if (pid_ == 0) {
+    ::setpgid(0, 0);
+    become(launch, parent);
+  }
   ::setpgid(pid_, pid_);
   guard_ = ::fork();
   if (guard_ == 0) guard(pid_, parent);

@@ -55,6 +55,9 @@ struct Launch {
   std::map<int, int> descriptors;                  ///< the child's number, and ours
 };
 
+/// Turns a process that `parent` has just forked into the program, which dies with that parent.
+[[noreturn]] void become(const Launch& launch, int parent);
+
 /// A child in a process group of its own. The group is killed with this object, and with this process.
 class Child : boost::noncopyable {
  public:

@@ -76,7 +76,11 @@ void CommandLine::apply(const Option& option, std::vector<std::string> values) {
   }
 }
 
-bool CommandLine::parse(const std::vector<std::string>& arguments) const {
+bool CommandLine::parse(std::vector<std::string> arguments) const {
+  if (const auto dashes = std::ranges::find(arguments, "--"); program_ != nullptr && dashes != arguments.end()) {
+    program_->assign(dashes + 1, arguments.end());
+    arguments.erase(dashes, arguments.end());
+  }
   po::options_description described("Options", kHelpWidth);
   std::string names;
   for (const Option& option : options_) {
@@ -112,6 +116,8 @@ bool CommandLine::parse(const std::vector<std::string>& arguments) const {
     os::print(stdout, fmt::format("Usage: {}\n\n{}\n\n{}", usage_, summary_, table.str()));
     return false;
   }
+  if (program_ != nullptr && program_->empty())
+    throw Error(fmt::format("a program is needed, after --\nusage: {}", usage_));
   if (operands_ != nullptr) {
     *operands_ = given[""];
   } else if (given.contains("")) {

@@ -30,8 +30,11 @@ class CommandLine {
   /// Takes the arguments that are no options. Without this, they are refused.
   void operands(std::vector<std::string>& target) { operands_ = &target; }
 
+  /// Takes a program and its arguments, which must follow "--".
+  void program(std::vector<std::string>& target) { program_ = &target; }
+
   /// False if --help was asked for and printed. Throws Error for bad usage.
-  bool parse(const std::vector<std::string>& arguments) const;
+  bool parse(std::vector<std::string> arguments) const;
 
  private:
   struct Option {
@@ -48,6 +51,7 @@ class CommandLine {
   std::string summary_;
   std::vector<Option> options_;
   std::vector<std::string>* operands_ = nullptr;
+  std::vector<std::string>* program_ = nullptr;
 };
 
 }  // namespace clgate::tools

@@ -65,7 +65,7 @@ bool pinned(const Intercepted& c) {
 
 void drop(Intercepted& c, const Mode&) {
   c.call = [](Intercepted& x) {
-    const cl_int status = driver->clEnqueueMarkerWithWaitList(x.queue, FAULT_EVENTS(x));
+    const cl_int status = driver->clEnqueueMarkerWithWaitList(x.queue, LAYER_EVENTS(x));
     return status == CL_SUCCESS && x.blocking ? driver->clWaitForEvents(1, &x.event) : status;
   };
 }

@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "faults/layer/mode.hpp"
-#include "faults/layer/objects.hpp"
 #include "faults/layer/timeline.hpp"
+#include "layer/objects.hpp"
 
 namespace clgate::faults {
 

@@ -11,8 +11,8 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "faults/layer/objects.hpp"
 #include "faults/layer/timeline.hpp"
+#include "layer/objects.hpp"
 
 namespace clgate::faults {
 namespace {

@@ -5,9 +5,11 @@
 #include <list>
 #include <map>
 
-#include "faults/layer/command.hpp"
+#include "layer/intercepted.hpp"
 
 namespace clgate::faults {
+
+using namespace layer;
 
 class Mode;
 using Condition = bool (*)(const Intercepted&);

@@ -7,7 +7,7 @@
 #include <span>
 #include <thread>
 
-#include "faults/layer/table.hpp"
+#include "layer/table.hpp"
 
 namespace clgate::faults::timeline {
 namespace {

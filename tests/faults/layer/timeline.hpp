@@ -2,9 +2,11 @@
 // for its apparent end, and event stamps follow the apparent times. No thread is involved, which keeps it precise.
 #pragma once
 
-#include "faults/layer/command.hpp"
+#include "layer/intercepted.hpp"
 
 namespace clgate::faults::timeline {
+
+using namespace layer;
 
 void enable();
 

@@ -68,7 +68,7 @@ cl_int download(Intercepted& c, size_t size) {
   void* target = size == 0 ? &nowhere : c.host;
   size = std::max<size_t>(size, 1);
   if (!buffer_has<CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS>(c)) {
-    return driver->clEnqueueReadBuffer(c.queue, c.buffer.handle, c.blocking, c.offset, size, target, FAULT_EVENTS(c));
+    return driver->clEnqueueReadBuffer(c.queue, c.buffer.handle, c.blocking, c.offset, size, target, LAYER_EVENTS(c));
   }
   // The host may not read this buffer, but it may read a copy.
   cl_mem copy = driver->clCreateBuffer(context_of(c), CL_MEM_READ_WRITE, size, nullptr, nullptr);
@@ -98,7 +98,7 @@ cl_int unmap(Intercepted& c) {
   const size_t size = writing_map(c) ? bytes_to_move(c) : 0;
   const cl_int status = size == 0 ? download(c, 0)
                                   : driver->clEnqueueWriteBuffer(c.queue, c.buffer.handle, CL_FALSE, c.offset, size,
-                                                                 c.host, FAULT_EVENTS(c));
+                                                                 c.host, LAYER_EVENTS(c));
   if (status == CL_SUCCESS && c.buffer.host == nullptr) keep_until(c.event, take_staging(c.host));
   return status;
 }

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <cstring>
 
-#include "faults/layer/objects.hpp"
+#include "layer/objects.hpp"
 
-namespace clgate::faults {
+namespace clgate::layer {
 
 inline Triple triple(const size_t* values) { return {values[0], values[1], values[2]}; }
 
@@ -67,9 +67,9 @@ struct Describe {
 #define DESCRIBE(op, function, type, ...) Describe(op, "clEnqueue" #function, CL_COMMAND_##type, __VA_ARGS__)
 // The driver's function, with arguments taken from the command `c`.
 #define CALL(function, ...) \
-  [&](Intercepted& c) { return driver->clEnqueue##function(c.queue, __VA_ARGS__, FAULT_EVENTS(c)); }
+  [&](Intercepted& c) { return driver->clEnqueue##function(c.queue, __VA_ARGS__, LAYER_EVENTS(c)); }
 
-// Fetches the whole answer, lets modes alter it, and hands it out as the specification says.
+// Fetches the whole answer, lets the layer alter it, and hands it out as the specification says.
 template <typename Getter, typename Object>
 cl_int query(Intercepted c, Getter getter, Object object, size_t size, void* value, size_t* size_out) {
   c.call = [&](Intercepted& x) {
@@ -86,9 +86,14 @@ cl_int query(Intercepted c, Getter getter, Object object, size_t size, void* val
   return CL_SUCCESS;
 }
 
+inline Intercepted about_event(Ops op, const char* name, cl_event event, cl_uint param) {
+  const EventOrigin origin = origin_of(event);
+  return {.op = op, .name = name, .size = origin.size, .event = event, .event_op = origin.op, .param = param};
+}
+
 inline cl_int run_as(Intercepted c, std::function<cl_int(Intercepted&)> call) {
   c.call = std::move(call);
   return run(c);
 }
 
-}  // namespace clgate::faults
+}  // namespace clgate::layer

@@ -5,9 +5,9 @@
 #include <map>
 #include <memory_resource>
 
-#include "faults/layer/command.hpp"
+#include "layer/intercepted.hpp"
 
-namespace clgate::faults {
+namespace clgate::layer {
 
 class MappedPages : public std::pmr::memory_resource {
   void* do_allocate(size_t size, size_t /*alignment*/) override {
@@ -27,4 +27,4 @@ class Table : private std::pmr::monotonic_buffer_resource, public std::pmr::map<
   Table() : monotonic_buffer_resource(1 << 16, &immortal<MappedPages>()), std::pmr::map<Handle, Value>(this) {}
 };
 
-}  // namespace clgate::faults
+}  // namespace clgate::layer

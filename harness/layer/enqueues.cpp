@@ -1,7 +1,7 @@
 // Turns each enqueue into a Intercepted, and the Intercepted back into a call.
-#include "faults/layer/describe.hpp"
+#include "layer/describe.hpp"
 
-namespace clgate::faults {
+namespace clgate::layer {
 namespace {
 
 template <typename... Pointers>
@@ -83,7 +83,7 @@ void intercept_maps(cl_icd_dispatch& table) {
         DESCRIBE(kMap, MapBuffer, MAP_BUFFER, queue, buffer).range(offset, size).host(nullptr, blocking).flags(flags);
     const auto call = [](Intercepted& c) {
       c.host = driver->clEnqueueMapBuffer(c.queue, c.buffer.handle, c.blocking, c.flags, c.offset, c.size,
-                                          FAULT_EVENTS(c), &c.status);
+                                          LAYER_EVENTS(c), &c.status);
       return c.status;
     };
     return result_of(map.submit(call, count, waits, event), map.c.host, error);
@@ -95,7 +95,7 @@ void intercept_maps(cl_icd_dispatch& table) {
         DESCRIBE(kMapImage, MapImage, MAP_IMAGE, queue, image).box(origin, region).host(nullptr, blocking).flags(flags);
     const auto call = [&](Intercepted& c) {
       c.host = driver->clEnqueueMapImage(c.queue, image, c.blocking, c.flags, c.corner.origin.data(), c.region.data(),
-                                         row, slice, FAULT_EVENTS(c), &c.status);
+                                         row, slice, LAYER_EVENTS(c), &c.status);
       return c.status;
     };
     return result_of(map.submit(call, count, waits, event), map.c.host, error);
@@ -132,12 +132,12 @@ void intercept_kernels_and_order(cl_icd_dispatch& table) {
   };
   table.clEnqueueMarkerWithWaitList = [](auto queue, auto... events) {
     return DESCRIBE(kMarker, MarkerWithWaitList, MARKER, queue)
-        .submit([](Intercepted& c) { return driver->clEnqueueMarkerWithWaitList(c.queue, FAULT_EVENTS(c)); },
+        .submit([](Intercepted& c) { return driver->clEnqueueMarkerWithWaitList(c.queue, LAYER_EVENTS(c)); },
                 events...);
   };
   table.clEnqueueBarrierWithWaitList = [](auto queue, auto... events) {
     return DESCRIBE(kBarrier, BarrierWithWaitList, BARRIER, queue)
-        .submit([](Intercepted& c) { return driver->clEnqueueBarrierWithWaitList(c.queue, FAULT_EVENTS(c)); },
+        .submit([](Intercepted& c) { return driver->clEnqueueBarrierWithWaitList(c.queue, LAYER_EVENTS(c)); },
                 events...);
   };
 }
@@ -215,4 +215,4 @@ void intercept_enqueues(cl_icd_dispatch& table) {
   intercept_images(table);
 }
 
-}  // namespace clgate::faults
+}  // namespace clgate::layer

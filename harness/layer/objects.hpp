@@ -3,9 +3,9 @@
 
 #include <optional>
 
-#include "faults/layer/command.hpp"
+#include "layer/intercepted.hpp"
 
-namespace clgate::faults {
+namespace clgate::layer {
 
 constexpr cl_map_flags kWritingMap = CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION;
 constexpr cl_mem_flags kHostAccess = CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS;
@@ -28,6 +28,8 @@ struct EventOrigin {
 // Takes note of a call that succeeded.
 void remember(const Intercepted& c);
 void remember_memory(const Memory& memory);
+void count_reference(cl_mem handle, int change);
+void forget_arguments(cl_kernel kernel);
 void remember_argument(cl_kernel kernel, cl_uint index, cl_mem candidate);
 
 void remember_allocation(void* start, size_t size);
@@ -51,4 +53,4 @@ cl_context context_of(const Intercepted& c);
 std::string device_name(const Intercepted& c);
 std::string platform_name(const Intercepted& c);
 
-}  // namespace clgate::faults
+}  // namespace clgate::layer

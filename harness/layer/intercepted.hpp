@@ -1,4 +1,5 @@
-// One description for every intercepted call, which modes inspect and alter before the driver sees it.
+// The core of an OpenCL layer: one description for every intercepted call, which the layer may inspect and alter before
+// the driver sees it. A layer is this folder and the two functions under "What each layer defines".
 #pragma once
 
 #include <CL/cl_icd.h>
@@ -11,7 +12,7 @@
 #include <string_view>
 #include <vector>
 
-namespace clgate::faults {
+namespace clgate::layer {
 
 using Clock = std::chrono::steady_clock;
 using Triple = std::array<size_t, 3>;
@@ -44,6 +45,7 @@ struct Memory {
   size_t size = 0;
   cl_mem_flags flags = 0;  // with those that a sub-buffer inherits
   char* host = nullptr;    // for CL_MEM_USE_HOST_PTR
+  int references = 1;      // those that the application holds
   bool used = false;
   Ops first_writer = 0;
   Ops last_writer = 0;
@@ -64,6 +66,9 @@ struct Duration {
   bool exclusive = false;  // overlaps no command of any queue
 };
 
+// Whether each command gets an event, even if the application asks for none.
+inline bool takes_all_events = true;
+
 struct Intercepted {
   Ops op = kOther;
   std::string_view name;  // of the OpenCL function
@@ -79,7 +84,7 @@ struct Intercepted {
   Memory source;  // of a copy, or what a sub-buffer or an image is made over
   size_t source_offset = 0;
   std::vector<Memory> others;      // a kernel's arguments, or the objects of a migration
-  const void* array = nullptr;     // a list, a pattern or an origin, in the caller's memory
+  const void* array = nullptr;     // in the caller's memory: a list, a pattern, an origin or the source of a memcpy
   Corner corner;                   // in `buffer`
   Corner far_corner;               // in host memory, or in `source`
   Triple region{};                 // also a kernel's global size
@@ -108,24 +113,30 @@ struct Intercepted {
   std::vector<std::function<void(Intercepted&)>> afterwards;  // run when `call` has returned
   cl_int status = CL_SUCCESS;
 
+  [[nodiscard]] cl_event* event_out() { return wants_event || takes_all_events ? &event : nullptr; }
   [[nodiscard]] cl_uint wait_count() const { return static_cast<cl_uint>(waits.size()); }
   [[nodiscard]] const cl_event* wait_list() const { return waits.empty() ? nullptr : waits.data(); }
 };
 
 // The last three arguments of every enqueue.
-#define FAULT_EVENTS(c) (c).wait_count(), (c).wait_list(), &(c).event
+#define LAYER_EVENTS(c) (c).wait_count(), (c).wait_list(), (c).event_out()
 
 // The next layer, or the driver.
 inline const cl_icd_dispatch* driver = nullptr;
 
-// Lets the selected modes act on the command, then makes the call.
+// What each layer defines: which calls it intercepts, and what it does about each, which includes pass_on().
+void set_up(cl_icd_dispatch& table);
 cl_int run(Intercepted& c);
 
-// The same for an enqueue, given the application's last three arguments.
+// Makes the call, and takes note of what it did.
+cl_int pass_on(Intercepted& c);
+
+// Runs an enqueue, given the application's last three arguments.
 cl_int enqueue(Intercepted& c, cl_uint wait_count, const cl_event* waits, cl_event* event);
 
 void intercept_other_calls(cl_icd_dispatch& table);
 void intercept_objects(cl_icd_dispatch& table);
+void intercept_queries(cl_icd_dispatch& table);
 void intercept_enqueues(cl_icd_dispatch& table);
 void intercept_pointers(cl_icd_dispatch& table);
 
@@ -151,4 +162,4 @@ T& immortal() {
   return *instance;
 }
 
-}  // namespace clgate::faults
+}  // namespace clgate::layer

@@ -1,10 +1,10 @@
-// Calls that modes know only by name and by the object that they act on.
+// Calls that a layer knows only by name and by the object that they act on.
 #include <tuple>
 #include <type_traits>
 
-#include "faults/layer/command.hpp"
+#include "layer/objects.hpp"
 
-namespace clgate::faults {
+namespace clgate::layer {
 namespace {
 
 template <typename T>
@@ -37,6 +37,8 @@ void intercept(Result (*&entry)(Args...), const char* function_name) {
       cl_int* const error = status_argument(arguments...);
       c.call = [&](Intercepted&) {
         result = (driver->*Slot)(arguments...);
+        // A new kernel may have the handle of one that is gone.
+        if constexpr (std::is_same_v<Result, cl_kernel>) forget_arguments(result);
         return error == nullptr ? CL_SUCCESS : *error;
       };
       return result_of(run(c), result, error);
@@ -81,4 +83,4 @@ void intercept_other_calls(cl_icd_dispatch& table) {
 #undef INTERCEPT
 }
 
-}  // namespace clgate::faults
+}  // namespace clgate::layer

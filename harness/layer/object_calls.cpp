@@ -1,8 +1,7 @@
 // Calls that create, release, query and wait for objects.
-#include "faults/layer/describe.hpp"
-#include "faults/layer/timeline.hpp"
+#include "layer/describe.hpp"
 
-namespace clgate::faults {
+namespace clgate::layer {
 namespace {
 
 // `make` creates the object from the command's fields.
@@ -56,11 +55,6 @@ cl_mem create_sub_buffer(cl_mem parent_handle, cl_mem_flags flags, cl_buffer_cre
                 });
 }
 
-Intercepted about_event(Ops op, const char* name, cl_event event, cl_uint param) {
-  const EventOrigin origin = origin_of(event);
-  return {.op = op, .name = name, .size = origin.size, .event = event, .event_op = origin.op, .param = param};
-}
-
 Intercepted about_memory(Ops op, const char* name, cl_mem handle, cl_uint param = 0) {
   const Memory memory = memory_of(handle);
   return {.op = op, .name = name, .buffer = memory, .size = memory.size, .param = param};
@@ -112,7 +106,13 @@ void intercept_creation(cl_icd_dispatch& table) {
                                                    status);
                   });
   };
-  // A mode that gives it a size makes it a buffer.
+  table.clCreateImage3D = [](auto context, auto flags, auto format, auto width, auto height, auto depth, auto row,
+                             auto slice, auto host, auto error) {
+    return create({.name = "clCreateImage3D", .context = context}, {}, error, [&](Intercepted&, cl_int* status) {
+      return driver->clCreateImage3D(context, flags, format, width, height, depth, row, slice, host, status);
+    });
+  };
+  // A layer that gives it a size makes it a buffer.
   table.clCreatePipe = [](auto context, auto flags, auto bytes, auto packets, auto properties, auto error) {
     return create({.name = "clCreatePipe", .context = context}, {}, error, [&](Intercepted& c, cl_int* status) {
       return c.size > 0 ? driver->clCreateBuffer(context, flags, c.size, nullptr, status)
@@ -127,6 +127,8 @@ void intercept_creation(cl_icd_dispatch& table) {
                   });
   };
 }
+
+}  // namespace
 
 void intercept_queries(cl_icd_dispatch& table) {
   table.clGetPlatformInfo = [](auto platform, auto param, auto... out) {
@@ -150,17 +152,17 @@ void intercept_queries(cl_icd_dispatch& table) {
   table.clGetEventInfo = [](auto event, auto param, auto... out) {
     return query(about_event(kEventInfo, "clGetEventInfo", event, param), event_info, event, out...);
   };
-  table.clGetEventProfilingInfo = [](auto event, auto param, auto... out) {
-    return query(about_event(kStamp, "clGetEventProfilingInfo", event, param), timeline::stamp, event, out...);
-  };
 }
-
-}  // namespace
 
 void intercept_objects(cl_icd_dispatch& table) {
   intercept_creation(table);
-  intercept_queries(table);
+  table.clRetainMemObject = [](auto handle) {
+    count_reference(handle, 1);
+    return driver->clRetainMemObject(handle);
+  };
   table.clReleaseMemObject = [](auto handle) {
+    // It is counted first, since another thread may get the same handle as soon as the driver has the call.
+    count_reference(handle, -1);
     return run_as(about_memory(kRelease, "clReleaseMemObject", handle),
                   [&](Intercepted&) { return driver->clReleaseMemObject(handle); });
   };
@@ -198,4 +200,4 @@ void intercept_objects(cl_icd_dispatch& table) {
   };
 }
 
-}  // namespace clgate::faults
+}  // namespace clgate::layer

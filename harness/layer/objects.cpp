@@ -1,12 +1,12 @@
-#include "faults/layer/objects.hpp"
+#include "layer/objects.hpp"
 
 #include <algorithm>
 #include <map>
 #include <mutex>
 
-#include "faults/layer/table.hpp"
+#include "layer/table.hpp"
 
-namespace clgate::faults {
+namespace clgate::layer {
 namespace {
 
 struct Objects {
@@ -49,7 +49,7 @@ void remember(const Intercepted& c) {
   if ((c.op & kEnqueues) == 0) return;
   cl_device_id device = device_of(c);
   const std::lock_guard lock(objects().mutex);
-  objects().events[c.event] = {c.op, c.type, c.size};
+  if (c.event != nullptr) objects().events[c.event] = {c.op, c.type, c.size};
   for (const Memory& used : memory_in(c)) remember_use(c, used, device);
   auto& mappings = objects().mappings;
   if (c.op == kMap)
@@ -63,6 +63,17 @@ void remember_memory(const Memory& memory) {
   objects().memory[memory.handle] = memory;
   std::erase_if(objects().mappings,
                 [&](const Mapping& m) { return m.buffer.handle == memory.handle || m.buffer.root == memory.handle; });
+}
+
+void count_reference(cl_mem handle, int change) {
+  const std::lock_guard lock(objects().mutex);
+  if (const auto found = objects().memory.find(handle); found != objects().memory.end())
+    found->second.references += change;
+}
+
+void forget_arguments(cl_kernel kernel) {
+  const std::lock_guard lock(objects().mutex);
+  for (auto& [index, handle] : objects().arguments[kernel]) handle = nullptr;
 }
 
 void remember_argument(cl_kernel kernel, cl_uint index, cl_mem candidate) {
@@ -166,4 +177,4 @@ std::string platform_name(const Intercepted& c) {
   return ask<std::array<char, 1024>>(driver->clGetPlatformInfo, platform, CL_PLATFORM_NAME).data();
 }
 
-}  // namespace clgate::faults
+}  // namespace clgate::layer

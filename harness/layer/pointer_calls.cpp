@@ -1,9 +1,9 @@
 // Calls of SVM, and those that come from extensions: USM, command buffers and device addresses.
 #include <atomic>
 
-#include "faults/layer/describe.hpp"
+#include "layer/describe.hpp"
 
-namespace clgate::faults {
+namespace clgate::layer {
 namespace {
 
 void intercept_svm_commands(cl_icd_dispatch& table) {
@@ -11,6 +11,7 @@ void intercept_svm_commands(cl_icd_dispatch& table) {
     return DESCRIBE(kSvmCopy, SVMMemcpy, SVM_MEMCPY, queue)
         .range(0, size)
         .host(target, blocking)
+        .array(source)
         .submit(CALL(SVMMemcpy, c.blocking, c.host, source, c.size), events...);
   };
   table.clEnqueueSVMMemFill = [](auto queue, auto target, auto pattern, auto width, auto size, auto... events) {
@@ -49,7 +50,7 @@ void intercept_svm_commands(cl_icd_dispatch& table) {
 
 void intercept_svm_memory(cl_icd_dispatch& table) {
   table.clSVMAlloc = [](auto context, auto flags, auto size, auto alignment) {
-    Intercepted allocation{.op = kAllocate, .name = "clSVMAlloc", .size = size, .context = context};
+    Intercepted allocation{.op = kAllocate, .name = "clSVMAlloc", .size = size, .flags = flags, .context = context};
     allocation.call = [&](Intercepted& c) {
       c.host = driver->clSVMAlloc(context, flags, c.size, alignment);
       return CL_SUCCESS;
@@ -72,12 +73,16 @@ void intercept_svm_memory(cl_icd_dispatch& table) {
   };
 }
 
-// Puts `wrapper`, whose first parameter is the driver's function, in its place. A process uses one platform.
+// Puts `wrapper`, whose first parameter is the driver's function, in its place. Only the first platform that is asked
+// for the function has it wrapped.
 template <typename Result, typename... Args, typename Wrapper>
 void* wrap(void* function, Wrapper /*wrapper*/) {
   using Function = Result (*)(Args...);
   static std::atomic<Function> wrapped;
-  wrapped = reinterpret_cast<Function>(function);
+  Function first = nullptr;
+  if (!wrapped.compare_exchange_strong(first, reinterpret_cast<Function>(function)) &&
+      first != reinterpret_cast<Function>(function))
+    return function;
   return reinterpret_cast<void*>(+[](Args... arguments) -> Result { return Wrapper{}(wrapped.load(), arguments...); });
 }
 
@@ -91,7 +96,7 @@ void* wrap_usm(std::string_view name, void* function) {
               .range(0, size)
               .host(target, blocking)
               .submit(
-                  [&](Intercepted& c) { return real(c.queue, c.blocking, c.host, source, c.size, FAULT_EVENTS(c)); },
+                  [&](Intercepted& c) { return real(c.queue, c.blocking, c.host, source, c.size, LAYER_EVENTS(c)); },
                   events...);
         });
   }
@@ -99,7 +104,7 @@ void* wrap_usm(std::string_view name, void* function) {
     return wrap<cl_int, cl_command_queue, void*, const void*, size_t, size_t, WAITS>(
         function, [](auto real, auto queue, auto target, auto pattern, auto width, auto size, auto... events) {
           const auto call = [&](Intercepted& c) {
-            return real(c.queue, c.host, c.pattern.data(), c.pattern.size(), c.size, FAULT_EVENTS(c));
+            return real(c.queue, c.host, c.pattern.data(), c.pattern.size(), c.size, LAYER_EVENTS(c));
           };
           return DESCRIBE(kUsmFill, MemFillINTEL, MEMFILL_INTEL, queue)
               .range(0, size)
@@ -112,14 +117,14 @@ void* wrap_usm(std::string_view name, void* function) {
     return wrap<cl_int, cl_command_queue, void*, size_t, cl_uint, WAITS>(
         function, [](auto real, auto queue, auto pointer, auto size, auto advice, auto... events) {
           return DESCRIBE(kSvmMigrate, MemAdviseINTEL, MEMADVISE_INTEL, queue)
-              .submit([&](Intercepted& c) { return real(c.queue, pointer, size, advice, FAULT_EVENTS(c)); }, events...);
+              .submit([&](Intercepted& c) { return real(c.queue, pointer, size, advice, LAYER_EVENTS(c)); }, events...);
         });
   }
   if (name == "clEnqueueMigrateMemINTEL") {
     return wrap<cl_int, cl_command_queue, void*, size_t, cl_mem_migration_flags, WAITS>(
         function, [](auto real, auto queue, auto pointer, auto size, auto flags, auto... events) {
           return DESCRIBE(kSvmMigrate, MigrateMemINTEL, MIGRATEMEM_INTEL, queue)
-              .submit([&](Intercepted& c) { return real(c.queue, pointer, size, flags, FAULT_EVENTS(c)); }, events...);
+              .submit([&](Intercepted& c) { return real(c.queue, pointer, size, flags, LAYER_EVENTS(c)); }, events...);
         });
   }
   if (name == "clMemBlockingFreeINTEL") {
@@ -147,7 +152,7 @@ void* wrap_extension(std::string_view name, void* function) {
     return wrap<cl_int, cl_uint, void*, void*, WAITS>(
         function, [](auto real, auto count, auto queues, auto commands, auto... events) {
           return DESCRIBE(kReplay, CommandBufferKHR, COMMAND_BUFFER_KHR, recorded_queue)
-              .submit([&](Intercepted& c) { return real(count, queues, commands, FAULT_EVENTS(c)); }, events...);
+              .submit([&](Intercepted& c) { return real(count, queues, commands, LAYER_EVENTS(c)); }, events...);
         });
   }
   if (name == "clUpdateMutableCommandsKHR") {
@@ -181,4 +186,4 @@ void intercept_pointers(cl_icd_dispatch& table) {
   };
 }
 
-}  // namespace clgate::faults
+}  // namespace clgate::layer

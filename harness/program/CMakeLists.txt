@@ -1,0 +1,1 @@
+clgate_library(program clgate_report)
