@@ -9,13 +9,6 @@
 namespace clgate::memory {
 namespace {
 
-template <class Enum>
-Enum with_flags(cl_bitfield flags) {
-  const auto rows = rows_of(Enum{});
-  const auto row = std::ranges::find(rows, flags, &model::Choice<Enum>::flags);
-  return row == rows.end() ? Enum{} : row->value;
-}
-
 /// Features are those of sequences, so a command is first put as one of a sequence. Any wait list counts as a user
 /// event.
 sequence::CommandSpec spec_like(sequence::Op op, const CommandInfo& info, const Operands& operands, const Call& call) {
@@ -24,8 +17,8 @@ sequence::CommandSpec spec_like(sequence::Op op, const CommandInfo& info, const 
           .at = {(info.target == Storage::host ? operands.source : operands.target).at.offset},
           .other = {info.action == Action::copy ? operands.source.at.offset : 0},
           .period = operands.pattern.size(),
-          .mode = with_flags<MapMode>(operands.flags),
-          .migration = with_flags<Migration>(operands.flags & CL_MIGRATE_MEM_OBJECT_HOST),
+          .mode = model::with_flags<MapMode>(operands.flags),
+          .migration = model::with_flags<Migration>(operands.flags & CL_MIGRATE_MEM_OBJECT_HOST),
           .non_blocking = call.blocking == CL_FALSE,
           .event = call.event != nullptr,
           .gated = call.wait != nullptr};

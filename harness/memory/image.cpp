@@ -43,6 +43,18 @@ cl_uint4 words_of(const Triple& triple) {
 
 }  // namespace
 
+void require_image(const ImageShape& shape, const PixelFormat& format) {
+  require_format(shape.kind, format.format, CL_MEM_READ_WRITE);
+  const auto limits =
+      shape.kind == ObjectKind::image_3d
+          ? std::array{CL_DEVICE_IMAGE3D_MAX_WIDTH, CL_DEVICE_IMAGE3D_MAX_HEIGHT, CL_DEVICE_IMAGE3D_MAX_DEPTH}
+          : std::array{CL_DEVICE_IMAGE2D_MAX_WIDTH, CL_DEVICE_IMAGE2D_MAX_HEIGHT, CL_DEVICE_IMAGE_MAX_ARRAY_SIZE};
+  for (std::size_t axis = 0; axis < limits.size(); ++axis) {
+    require(shape.size.at(axis) <= device::query<std::size_t>(session().device(), limits.at(axis)),
+            "the device allows no image of that size");
+  }
+}
+
 cl_mem create_image(const ImageShape& shape, const PixelFormat& format, cl_mem_flags flags, void* host,
                     const Layout& pitches, cl_mem under) {
   const model::ObjectKindInfo info = row_of(shape.kind);

@@ -46,6 +46,9 @@ class Image : public cl::Memory, public Object {
 /// An image of any kind. One that needs a buffer gets it, with the placement, and keeps it.
 std::shared_ptr<Image> make_image(const ImageShape& shape, const PixelFormat& format, const ImageOptions& options = {});
 
+/// Skips the check unless the device has the format, and allows the size.
+void require_image(const ImageShape& shape, const PixelFormat& format);
+
 /// The bare call. Throws cl::Error.
 cl_mem create_image(const ImageShape& shape, const PixelFormat& format, cl_mem_flags flags, void* host,
                     const Layout& pitches = {}, cl_mem under = nullptr);

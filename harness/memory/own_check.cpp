@@ -3,45 +3,17 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "memory/sequence_driver.hpp"
+#include "memory/own_sequence.hpp"
+#include "memory/words.hpp"
 #include "model/text.hpp"
 #include "os/error.hpp"
 #include "os/process.hpp"
-#include "sequence/rules.hpp"
 
 namespace clgate::memory {
 namespace {
 
 constexpr int kSkipStatus = 77;
 constexpr std::size_t kLongestOutput = 1500;
-
-void run_sequence(const sequence::SequenceFile& file) {
-  const sequence::Sequence& commands = file.sequence;
-  const Using there(device_count(commands.queues) > 1 ? pair_session() : session());
-  sequence::Capabilities capabilities = capabilities_of(session(), Objects::all);
-  capabilities.largest_buffer = session().capabilities().largest_buffer;
-  const std::set<std::string> avoided = std::exchange(capabilities.left_out, {});
-  const std::string objection = objection_to(commands, capabilities);
-  require(objection.empty(), "the device cannot run this sequence: " + objection);
-  for (const std::string& entry : avoided) {
-    capabilities.left_out = {entry};
-    // What no bug of this device leaves out is left out for the peer's sake, or a simulator's.
-    const bool stops = stops_at(entry) || !job().precautions.avoid.contains(entry);
-    if (stops && !objection_to(commands, capabilities).empty()) stop_at(entry);
-  }
-  capabilities.left_out = avoided;  // some are left out by waits that the plan adds
-  std::uint64_t bytes = 0;
-  for (const sequence::CommandSpec& command : commands.commands) bytes += model::volume(command.box());
-  require_memory(0, 0, 2 * bytes);
-  prepare(commands);
-  const sequence::Plan plan = plan_of(commands, capabilities);
-  if (const auto failure = failure_of(plan)) stop(*failure);
-  if (file.is_calls_only || compares_bytes(plan)) return;
-  doubt(
-      fmt::format("it compares no byte: read bytes that it has written, or add the line {}\n"
-                  "it reads nothing, or only undefined bytes. With that line it passes if its calls succeed",
-                  sequence::kCallsOnly));
-}
 
 std::map<std::string, std::string> variables_of_program() {
   const model::DeviceInfo& device = job().device;
@@ -116,7 +88,8 @@ void run_program(const os::Path& program) {
 }  // namespace
 
 void run_own_check(const protocol::OwnCheck& own) {
-  if (own.commands) return run_sequence(*own.commands);
+  if (own.info.kind == model::Kind::rate) return time_own_sequence(own);
+  if (own.commands) return check_own_sequence(*own.commands);
   run_program(own.file);
 }
 

@@ -13,6 +13,7 @@
 #include "protocol/sequence_job.hpp"
 #include "sequence/describe.hpp"
 #include "sequence/rules.hpp"
+#include "sequence/timing.hpp"
 
 namespace clgate::memory {
 namespace {
@@ -23,7 +24,20 @@ cl::Kernel kernel_for(Op op) {
   return session().kernel("sequence", op == Op::stamp ? "sequence_stamp" : "sequence_increment");
 }
 
-Triple in_pixels(const Triple& box) { return {box[0] / sequence::kPixelSize, box[1], box[2]}; }
+Triple in_pixels(const Triple& box, sequence::Format format) { return {box[0] / pixel_size(format), box[1], box[2]}; }
+
+const PixelFormat& pixels_of(sequence::Format format) {
+  static constexpr std::array kFormats{kRgba8, PixelFormat{"R8", {CL_R, CL_UNSIGNED_INT8}, "r"},
+                                       PixelFormat{"Rg8", {CL_RG, CL_UNSIGNED_INT8}, "rg"},
+                                       PixelFormat{"Rgba16", {CL_RGBA, CL_UNSIGNED_INT16}, "rgba"},
+                                       PixelFormat{"Rgba32", {CL_RGBA, CL_UNSIGNED_INT32}, "rgba"}};
+  static_assert(kFormats.size() == names_of(sequence::Format{}).size());
+  return kFormats.at(static_cast<std::size_t>(format));
+}
+
+ImageShape shape_of(const CommandSpec& creation) {
+  return {"", creation.kind, in_pixels(creation.box(), creation.format)};
+}
 
 /// Runs `step`, and turns a failed call into the observation that execute() catches.
 auto checked(const auto& step) {
@@ -123,17 +137,16 @@ class OpenClDriver : public sequence::Driver {
     } else {
       const cl_mem_flags flags = flags_of(command).value;
       buffers_[command.id] =
-          has_box(command)
-              ? cl::Memory(create_image({"", command.kind, in_pixels(command.box())}, kRgba8, flags, host), false)
-              : cl::Buffer(session().context(), flags, command.size, host);
+          has_box(command) ? cl::Memory(create_image(shape_of(command), pixels_of(command.format), flags, host), false)
+                           : cl::Buffer(session().context(), flags, command.size, host);
       if (command.placement == Placement::use_host) keep_until_destroyed(buffers_[command.id], pages_at(host));
     }
     return nullptr;
   }
 
-  Operand operand(Id buffer, ObjectKind kind, Layout layout) const {
+  Operand operand(Id buffer, ObjectKind kind, Layout layout, sequence::Format format) const {
     if (is_pointer(storage_of(kind))) return allocations_.at(buffer).at(layout.origin());
-    if (storage_of(kind) == Storage::image) layout.offset /= sequence::kPixelSize;
+    if (storage_of(kind) == Storage::image) layout.offset /= pixel_size(format);
     return {buffers_.at(buffer)(), nullptr, layout, kind};
   }
 
@@ -143,18 +156,22 @@ class OpenClDriver : public sequence::Driver {
     Events waits(call.waits.size());
     std::ranges::transform(call.waits, waits.begin(), [&](Id id) { return events_.at(id); });
     if (command.gated) waits.push_back(user_events_.at(command.id));
-    const Operand target = operand(call.buffer, call.kind, command.at);
-    Operands operands{.source = has_source(command.op) ? operand(command.source, call.source_kind, command.other)
-                                                       : Operand{nullptr, host, command.other},
+    const Operand target = operand(call.buffer, call.kind, command.at, call.format);
+    Operands operands{.source = has_source(command.op)
+                                    ? operand(command.source, call.source_kind, command.other, call.format)
+                                    : Operand{nullptr, host, command.other},
                       .target = target,
-                      .size = is_of_image(command.op) ? in_pixels(command.box()) : command.box(),
+                      .size = is_of_image(command.op) ? in_pixels(command.box(), call.format) : command.box(),
                       .flags = flags_of(command).value,
                       .migrated = {&target.object, 1}};
     if (info.target == Storage::host) std::swap(operands.source, operands.target);
     if (info.action == Action::fill) operands.pattern = std::as_bytes(std::span(host, command.period));
     std::array<cl_uint, 4> color{};
     if (command.op == Op::fill_image) {
-      std::copy_n(host, color.size(), color.begin());
+      const PixelFormat& pixels = pixels_of(call.format);
+      for (std::size_t index = 0; index < pixels.channels(); ++index)
+        color.at(index) =
+            static_cast<cl_uint>(pixels.channel(index).load(std::as_bytes(std::span(host, pixels.size()))));
       operands.pattern = std::as_bytes(std::span(color));
     }
     if (info.action == Action::kernel)
@@ -219,6 +236,17 @@ sequence::Capabilities capabilities_of(const Session& on, Objects objects) {
 
 void prepare(const sequence::Sequence& commands) {
   if (std::ranges::any_of(commands.commands, sequence::is_kernel, &sequence::CommandSpec::op)) kernel_for(Op::stamp);
+}
+
+void require_images(const sequence::Sequence& commands) {
+  for (const CommandSpec& command : commands.commands) {
+    if (command.op == Op::create && has_box(command)) require_image(shape_of(command), pixels_of(command.format));
+  }
+}
+
+double time_of(const sequence::Plan& plan) {
+  OpenClDriver driver(plan);
+  return sequence::time_of(plan, driver);
 }
 
 std::optional<model::Observation> failure_of(const sequence::Plan& plan) {

@@ -31,6 +31,15 @@ constexpr std::uint64_t flags_of(Enum value) {
   return row_of(value).flags;
 }
 
+/// The value that has just these flags, or else the plainest.
+template <Tabled Enum>
+constexpr Enum with_flags(std::uint64_t flags) {
+  for (const Choice<Enum>& row : rows_of(Enum{})) {
+    if (row.flags == flags) return row.value;
+  }
+  return {};
+}
+
 /// The host pointer flags of a buffer or an image.
 enum class Placement { device, copy_host, alloc_host, alloc_copy_host, use_host };
 constexpr auto names_of(Placement) {

@@ -147,8 +147,7 @@ std::vector<Candidate> files_below(const os::Path& folder) {
 
 OwnCheck check_of(const os::Path& file, bool is_sequence) {
   const std::string name = is_sequence ? file.stem() : file.filename();
-  if (model::matches_glob("*[!A-Za-z0-9_.+-]*", name))
-    throw Error(file.string() + ": the name of a check may have only letters, digits and _ . + -");
+  check_own_name(name, file);
   OwnCheck check{{.id = fmt::format("{}.{}", model::kOwnSuite, name),
                   .profile = model::Profile::quick,
                   .purpose = fmt::format("The program {} exits with 0", name),
@@ -161,7 +160,22 @@ OwnCheck check_of(const os::Path& file, bool is_sequence) {
   return check;
 }
 
+/// Its id changes with the commands, since the rate of other commands says nothing about the driver.
+OwnCheck rate_of(OwnCheck check) {
+  constexpr std::size_t kDigits = 8;
+  check.info.id += "/Rate_" + os::hash_of(to_text(check.commands.value().sequence)).substr(0, kDigits);
+  check.info.kind = model::Kind::rate;
+  check.info.per_host = true;
+  check.info.purpose = fmt::format("The commands of {} run as fast as they did", check.file.filename().string());
+  return check;
+}
+
 }  // namespace
+
+void check_own_name(const std::string& name, const os::Path& file) {
+  if (model::matches_glob("*[!A-Za-z0-9_.+-]*", name))
+    throw Error(file.string() + ": the name of a check may have only letters, digits and _ . + -");
+}
 
 std::vector<OwnCheck> own_checks_in(const os::Path& folder) {
   const std::vector<Candidate> files = files_below(folder);
@@ -188,6 +202,10 @@ std::vector<OwnCheck> own_checks_in(const os::Path& folder) {
     if (const auto [first, is_new] = by_id.emplace(check.info.id, check); !is_new) {
       throw Error(fmt::format("--checks {}: {} and {} would both be {}", folder.string(), relative.string(),
                               first->second.file.filename().string(), check.info.id));
+    }
+    if (check.commands && check.commands->is_timed) {
+      const OwnCheck rate = rate_of(check);
+      by_id.emplace(rate.info.id, rate);
     }
   }
   if (by_id.empty())

@@ -17,6 +17,9 @@ struct OwnCheck {
   std::optional<sequence::SequenceFile> commands;  ///< absent for a program
 };
 
+/// Throws Error, which names the file, unless `name` can be part of an id.
+void check_own_name(const std::string& name, const os::Path& file);
+
 /// Sorted by id. Throws Error if there is none, or for a file that looks like a check and cannot be run as one.
 std::vector<OwnCheck> own_checks_in(const os::Path& folder);
 

@@ -6,12 +6,15 @@
 
 #include "model/failure.hpp"
 #include "model/text.hpp"
+#include "os/error.hpp"
 #include "os/signals.hpp"
 #include "os/stopwatch.hpp"
+#include "protocol/own_checks.hpp"
 #include "protocol/sequence_job.hpp"
 #include "runner/programs.hpp"
 #include "sequence/describe.hpp"
 #include "sequence/generator.hpp"
+#include "sequence/rules.hpp"
 #include "sequence/text.hpp"
 
 namespace clgate::runner {
@@ -33,6 +36,27 @@ std::string steps_text(const Shrunk& shrunk, const sequence::Capabilities& capab
       model::join(steps_of(shrunk.sequence, capabilities), "\n  "), shrunk.failure, signature_of(shrunk.sequence));
 }
 
+struct FailingSequence {
+  std::string name;
+  sequence::Sequence commands;
+  sequence::Capabilities capabilities;
+};
+
+FailingSequence sequence_of(const std::string& id, const protocol::Position& position, const protocol::Job& job) {
+  if (!model::is_own(id)) {
+    return {fmt::format("sequence {} of seed {}", position.index, job.execution.seed),
+            generate(job.execution.seed, position.index, position.capabilities), position.capabilities};
+  }
+  const std::vector<protocol::OwnCheck> checks = protocol::own_checks_in(job.selection.checks);
+  const auto own = std::ranges::find(checks, id, [](const protocol::OwnCheck& check) { return check.info.id; });
+  if (own == checks.end() || !own->commands) throw Error(id + " was removed during the run");
+  // The worker refuses each shorter form that the device cannot run, or must not.
+  FailingSequence failing{own->file.filename(), own->commands->sequence, sequence::any_device()};
+  failing.capabilities.sub_buffer_alignment = position.capabilities.sub_buffer_alignment;
+  for (sequence::CommandSpec& command : failing.commands.commands) command.times = 1;
+  return failing;
+}
+
 }  // namespace
 
 void Reproducers::explain(model::DeviceResult& result, protocol::Job job, const Supervisor& supervisor,
@@ -48,8 +72,8 @@ void Reproducers::explain(model::DeviceResult& result, protocol::Job job, const 
   };
   std::vector<model::CheckInfo> cases;
   for (model::CheckResult& check : result.checks) {
+    if (model::runs_sequences(check.info.id)) explain(check, job, has_time());
     if (model::suite_of(check.info.id) != model::kSequenceSuite) continue;
-    explain(check, job, has_time());
     take_feature(check.observation);
     if (check.observation.outcome != model::Outcome::unsupported) cases.push_back(check.info);
   }
@@ -71,9 +95,8 @@ bool Reproducers::explain(model::CheckResult& check, const protocol::Job& job, b
   model::Observation& seen = check.observation;
   const auto fact = seen.facts.extract(protocol::kPositionFact);
   if (fact.empty() || !has_failed(seen) || seen.external || os::stop_signal() != 0) return true;
-  const protocol::Position position = parse_position(fact.mapped(), job);
-  seen.left_out.assign(position.capabilities.left_out.begin(), position.capabilities.left_out.end());
-  const sequence::Sequence failing = generate(job.execution.seed, position.index, position.capabilities);
+  const auto [name, failing, capabilities] = sequence_of(check.info.id, parse_position(fact.mapped(), job), job);
+  seen.left_out.assign(capabilities.left_out.begin(), capabilities.left_out.end());
   const std::string signature = signature_without_place(seen);
 
   const std::size_t found_before = found_.size();
@@ -83,12 +106,10 @@ bool Reproducers::explain(model::CheckResult& check, const protocol::Job& job, b
     return true;
   }
   if (found == nullptr) {
-    progress_.say(fmt::format("  {}: shrinking sequence {} of seed {} ({})", check.info.id, position.index,
-                              job.execution.seed, signature));
+    progress_.say(fmt::format("  {}: shrinking {} ({})", check.info.id, name, signature));
     protocol::Job replay = job;
     replay.checks = {check.info.id};
-    const Shrunk shrunk =
-        shrink_in_workers(workers_, replay, failing, position.capabilities, seen, seconds_for_one_shrink(job));
+    const Shrunk shrunk = shrink_in_workers(workers_, replay, failing, capabilities, seen, seconds_for_one_shrink(job));
     if (os::stop_signal() != 0) return true;
     if (shrunk.crash && !seen.lost_device) {
       // Wrong data in one process and a crash in another come from a write out of bounds. The crash is what repeats.
@@ -99,11 +120,12 @@ bool Reproducers::explain(model::CheckResult& check, const protocol::Job& job, b
       return explain(check, job, may_shrink);
     }
     found = shrunk.repeats ? find(signature, shrunk.sequence) : find_unrepeatable(signature);
-    if (found == nullptr) found = &write(replay, seen, shrunk, position.capabilities);
+    if (found == nullptr) found = &write(replay, seen, shrunk, capabilities);
   }
   const bool is_new = found_.size() > found_before;
   seen.detail += fmt::format("\n{}{}", is_new ? "" : "it looks like an earlier failure, which was ", found->steps);
-  seen.shrunk = found->shrunk.identity;
+  // A check of the user's is accepted by its name, and not by a feature that sequences then do without.
+  if (!model::is_own(check.info.id)) seen.shrunk = found->shrunk.identity;
   if (seen.shrunk) seen.wrong_bytes = found->shrunk.wrong_bytes;
   check.reproducer = found->program.file;
   check.why_no_reproducer = found->program.obstacle;

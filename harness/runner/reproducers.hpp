@@ -12,7 +12,7 @@
 
 namespace clgate::runner {
 
-/// Turns the failures of the Sequence suite into short lists of steps, C files and .seq files, once for each distinct
+/// Turns the failures of sequences into short lists of steps, C files and .seq files, once for each distinct
 /// failure of a device.
 class Reproducers {
  public:

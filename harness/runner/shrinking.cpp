@@ -146,7 +146,8 @@ Shrunk shrink_in_workers(Workers& workers, const protocol::Job& job, const Seque
   Shrunk shrunk = shown ? Shrunk{smallest, model::first_line(shown->detail), true, cut_short}
                         : Shrunk{failing, model::first_line(alone->detail), true, true};
   shrunk.wrong_bytes = shown.value_or(*alone).wrong_bytes;
-  shrunk.identity = identity_of(workers, job, replayer, shrunk.sequence, failure);
+  if (!model::is_own(job.checks.front()))
+    shrunk.identity = identity_of(workers, job, replayer, shrunk.sequence, failure);
   return shrunk;
 }
 

@@ -83,6 +83,7 @@ CommandSpec tidied(CommandSpec command) {
   keep_if(has_source(op), &CommandSpec::source);
   keep_if(has_box(command), &CommandSpec::rows, &CommandSpec::slices);
   keep_if(op == Op::create, &CommandSpec::kind);
+  keep_if(op == Op::create && has_box(command), &CommandSpec::format);
   keep_if(op == Op::create && !is_pointer(storage_of(command.kind)), &CommandSpec::placement, &CommandSpec::access);
   keep_if(has_host_memory(command), &CommandSpec::host, &CommandSpec::misalignment);
   keep_if(op == Op::fill, &CommandSpec::period);

@@ -101,6 +101,12 @@ const std::vector<Op>& ops_of(const model::CommandInfo& row);
 enum class Ordering { finish, wait_list, host_wait };
 constexpr auto names_of(Ordering) { return std::array{"finish", "wait-list", "host-wait"}; }
 
+/// The pixels of an image, whose channels are unsigned integers. There is one format for each size of pixel.
+enum class Format { rgba8, r8, rg8, rgba16, rgba32 };
+constexpr auto names_of(Format) { return std::array{"rgba8", "r8", "rg8", "rgba16", "rgba32"}; }
+inline constexpr std::array<Size, 5> kPixelSizes{4, 1, 2, 8, 16};
+constexpr Size pixel_size(Format format) { return kPixelSizes.at(static_cast<std::size_t>(format)); }
+
 /// One OpenCL call with all its arguments, as plain data. Fields that mean nothing to its op keep their defaults.
 struct CommandSpec {
   model::Triple box() const { return {size, rows, slices}; }
@@ -130,10 +136,19 @@ struct CommandSpec {
   bool event = false;
   bool gated = false;  ///< waits for a user event, which is set when the host next has to wait
   Ordering ordering = Ordering::finish;
-  Size extra_waits = 0;  ///< how many of the latest events join its wait list without need
+  Size extra_waits = 0;     ///< how many of the latest events join its wait list without need
+  bool after_wait = false;  ///< the host first waits for all earlier commands
+  Format format = Format::rgba8;
+
+  /// How often it counts in the sequence's rate, though it runs once. With 0 it serves only the check of data.
+  Size times = 1;
 
   bool operator==(const CommandSpec&) const = default;
 };
+
+/// Generated images have the first format, and no side that is longer than every device allows.
+inline constexpr Size kPixelSize = pixel_size(Format{});
+inline constexpr Size kLongestSide = 2048;
 
 struct Queue {
   Id device = 0;  ///< 0 is the device under test, 1 its peer
@@ -154,6 +169,8 @@ struct Capabilities {
   int devices = 1;
   Size sub_buffer_alignment = 128;  ///< in bytes, and good for every device
   Size largest_buffer = Size{65} << 20;
+  Size longest_side = kLongestSide;  ///< of an image, in pixels
+  Size most_rows = 1024;             ///< of a box, through all its slices
   bool out_of_order = false;
   std::set<ObjectKind> kinds{ObjectKind::buffer};
   bool migrates_svm = false;
@@ -162,11 +179,7 @@ struct Capabilities {
 
 inline constexpr Size kPageSize = 4096;
 
-/// Images are CL_RGBA of CL_UNSIGNED_INT8, and no side is longer than every device allows.
-inline constexpr Size kPixelSize = 4;
-inline constexpr Size kLongestSide = 2048;
-
-/// Calls `visit(name, member...)` for each field but id and op, with that member of each command.
+/// Calls `visit(name, member...)` for each field but id, op and times, with that member of each command.
 template <class Visit, class... Commands>
 void for_each_field(Visit visit, Commands&... command) {
   visit("buffer", command.buffer...);
@@ -185,6 +198,7 @@ void for_each_field(Visit visit, Commands&... command) {
   visit("other-slice-pitch", command.other.slice_pitch...);
   visit("other-row-pitch", command.other.row_pitch...);
   visit("kind", command.kind...);
+  visit("format", command.format...);
   visit("placement", command.placement...);
   visit("access", command.access...);
   visit("host", command.host...);
@@ -193,6 +207,7 @@ void for_each_field(Visit visit, Commands&... command) {
   visit("mode", command.mode...);
   visit("migration", command.migration...);
   visit("queue", command.queue...);
+  visit("after-wait", command.after_wait...);
   visit("non-blocking", command.non_blocking...);
   visit("gated", command.gated...);
   visit("ordering", command.ordering...);
@@ -217,6 +232,11 @@ constexpr bool is_of_whole(Op op) { return op == Op::release || op == Op::migrat
 /// Where `CommandSpec::at` and `CommandSpec::other` lie, for an op of an image.
 Storage near_storage(Op op);
 Storage far_storage(Op op);
+
+/// The size of the pattern that a fill repeats, which in an image is a pixel.
+constexpr Size period_of(const CommandSpec& fill, Format format) {
+  return fill.op == Op::fill_image ? pixel_size(format) : fill.period;
+}
 
 /// Whether it has rows and slices.
 bool has_box(const CommandSpec& command);

@@ -19,9 +19,10 @@ const char* noun_of(ObjectKind kind) {
 }
 
 /// One end of a command, which lies in host memory if `buffer` is 0.
-std::string place(Op op, const Layout& layout, Id buffer, ObjectKind kind) {
+std::string place(Op op, const Layout& layout, Id buffer, ObjectKind kind, Format format) {
   if (storage_of(kind) == Storage::image)
-    return fmt::format("({}, {}, {}) of image {}", layout.offset / kPixelSize, layout.row, layout.slice, buffer);
+    return fmt::format("({}, {}, {}) of image {}", layout.offset / pixel_size(format), layout.row, layout.slice,
+                       buffer);
   const std::string pitches = fmt::format("with pitches {} and {}", layout.row_pitch, layout.slice_pitch);
   const std::string position = is_rect(op) ? fmt::format("origin ({}) {}", fmt::join(layout.origin(), ", "), pitches)
                                            : fmt::format("offset {}", layout.offset);
@@ -29,18 +30,19 @@ std::string place(Op op, const Layout& layout, Id buffer, ObjectKind kind) {
   return is_rect(op) ? "host " + position : "host memory " + pitches;
 }
 
-std::string amount_of(const CommandSpec& command) {
+std::string amount_of(const CommandSpec& command, Format format) {
   if (is_rect(command.op)) return fmt::format("{} bytes", fmt::join(command.box(), " x "));
   if (!is_of_image(command.op) && !has_box(command)) return bytes(command.size);
-  return fmt::format("{} x {} x {} pixels", command.size / kPixelSize, command.rows, command.slices);
+  return fmt::format("{} x {} x {} pixels", command.size / pixel_size(format), command.rows, command.slices);
 }
 
 std::string action(const PlannedCall& call) {
   const CommandSpec& command = call.command;
   const std::string object = fmt::format("{} {}", noun_of(call.kind), call.buffer);
-  const std::string amount = amount_of(command);
-  const std::string range = fmt::format("{} at {}", amount, place(command.op, command.at, call.buffer, call.kind));
-  const std::string other = place(command.op, command.other, command.source, call.source_kind);
+  const std::string amount = amount_of(command, call.format);
+  const std::string range =
+      fmt::format("{} at {}", amount, place(command.op, command.at, call.buffer, call.kind, call.format));
+  const std::string other = place(command.op, command.other, command.source, call.source_kind, call.format);
   if (does(command.op, model::Action::copy)) return fmt::format("copy to {}, from {}", range, other);
   switch (command.op) {
     case Op::create: return fmt::format("create {} {} of {}", noun_of(call.kind), command.id, amount);
@@ -71,6 +73,7 @@ std::vector<std::string> details(const PlannedCall& call, const std::vector<Queu
     if (present) found.push_back(std::move(text));
   };
   add_if(command.kind != ObjectKind::buffer, std::string(model::name_of(command.kind)));
+  add_if(command.format != Format{}, std::string(model::name_of(command.format)));
   add_if(flags_of(command).value != 0, flags_of(command).text);
   add_if(command.host != HostMemory::heap, command.host == HostMemory::pinned ? "pinned memory" : "read-only memory");
   add_if(command.misalignment != 0, fmt::format("host pointer {} into a page", bytes(command.misalignment)));

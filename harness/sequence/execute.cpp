@@ -31,7 +31,7 @@ class Execution {
     last_call_ = command.id;
     if (does(command.op, model::Action::fill)) {
       std::array<std::uint8_t, 128> pattern{};
-      store({std::max(command.period, kPixelSize), command.id}, pattern.data());
+      store({period_of(command, call.format), command.id}, pattern.data());
       driver_.call(call, pattern.data());
     } else if (is_map(command.op)) {
       memory_[command.id] = driver_.call(call, nullptr);

@@ -13,15 +13,15 @@ namespace {
 
 /// Whether there are gaps between the rows, and the height of the box is the row pitch. A driver that mixes the height
 /// up with the width then takes the box for one block.
-bool has_as_many_rows_as_pitch(const CommandSpec& command) {
+bool has_as_many_rows_as_pitch(const CommandSpec& command, Format format) {
   const Size pitch = command.other.with_pitches(command.box()).row_pitch;
   if (command.size >= pitch) return false;
   if (is_rect(command.op)) return command.rows == pitch && command.at.row_pitch == pitch;
-  return is_of_image(command.op) && command.rows * kPixelSize == pitch;
+  return is_of_image(command.op) && command.rows * pixel_size(format) == pitch;
 }
 
 /// The features that a command either has or lacks, each with whether this one has it.
-auto switches_of(const CommandSpec& command, const Queue& queue) {
+auto switches_of(const CommandSpec& command, const Queue& queue, Format format = {}) {
   const bool enqueued = is_enqueued(command.op);
   const Layout host = command.other.with_pitches(command.box());
   const auto has_default = [](const Layout& layout) { return layout.row_pitch == 0 || layout.slice_pitch == 0; };
@@ -30,7 +30,7 @@ auto switches_of(const CommandSpec& command, const Queue& queue) {
       std::pair{"default-pitch", is_rect(command.op) && (has_default(command.at) || has_default(command.other))},
       std::pair{"padded-rows", is_of_image(command.op) && host.row_pitch > command.size},
       std::pair{"padded-slices", is_of_image(command.op) && host.slice_pitch > host.row_pitch * command.rows},
-      std::pair{"rows-equal-pitch", has_as_many_rows_as_pitch(command)},
+      std::pair{"rows-equal-pitch", has_as_many_rows_as_pitch(command, format)},
       std::pair{"at-buffer-offset", (command.op == Op::image_to_buffer && command.at.offset != 0) ||
                                         (command.op == Op::buffer_to_image && command.other.offset != 0)},
       std::pair{"wide-pattern", command.period > kWidestPlainPattern},
@@ -45,12 +45,14 @@ auto switches_of(const CommandSpec& command, const Queue& queue) {
       std::pair{"out-of-order", enqueued && queue.out_of_order}};
 }
 
-/// Calls `visit` with each choice of the command whose first value is the plain one. The kind has features of its own.
+/// Calls `visit` with each choice of the command whose first value is the plain one. The kind has features of its own,
+/// and the format has none.
 template <class Visit>
 void for_each_choice(const CommandSpec& command, Visit visit) {
   for_each_field(
       [&]<class Field>(const char*, const Field& field) {
-        if constexpr (model::Named<Field> && !std::is_same_v<Field, ObjectKind>) visit(field);
+        if constexpr (model::Named<Field> && !std::is_same_v<Field, ObjectKind> && !std::is_same_v<Field, Format>)
+          visit(field);
       },
       command);
 }
@@ -109,9 +111,9 @@ Features feature_names() {
   return names;
 }
 
-Features features_of(const CommandSpec& command, const Queue& queue) {
+Features features_of(const CommandSpec& command, const Queue& queue, Format format) {
   Features features{model::name_of(command.op)};
-  for (const auto& [name, present] : switches_of(command, queue)) {
+  for (const auto& [name, present] : switches_of(command, queue, format)) {
     if (present) features.insert(name);
   }
   for_each_choice(command, [&](auto choice) {

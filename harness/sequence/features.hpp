@@ -61,7 +61,7 @@ std::vector<std::string_view> features_of_commands();
 Features feature_names();
 
 /// The command's op and each way in which it is not the plainest of its kind.
-Features features_of(const CommandSpec& command, const Queue& queue);
+Features features_of(const CommandSpec& command, const Queue& queue, Format format = {});
 
 /// Adds the features of a command on such an object, such as "on-svm" and "on-fine-svm".
 void add_features_of(ObjectKind kind, Features& features);

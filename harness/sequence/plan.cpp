@@ -50,6 +50,7 @@ class Model {
         schedule_(queues, plan_.steps, left_out_.contains(kFinishAfterFlush)) {}
 
   void add(const CommandSpec& command) {
+    if (command.after_wait) schedule_.await_all();
     if (has_host_memory(command)) prepare_host_memory(command);
     if (command.op == Op::create) create(command);
     if (command.op == Op::free && left_out_.contains(kSvmBehindFree)) queues_with_frees_.insert(command.queue);
@@ -92,7 +93,8 @@ class Model {
             buffer,
             {},
             buffer == 0 ? command.kind : rules_.kind(buffer),
-            command.source == 0 ? ObjectKind::buffer : rules_.kind(command.source)};
+            command.source == 0 ? ObjectKind::buffer : rules_.kind(command.source),
+            rules_.format_of(command)};
   }
 
   void store(Id memory, Size offset, const Run& run) { plan_.steps.emplace_back(Store{memory, offset, run}); }
@@ -142,7 +144,7 @@ class Model {
       transfer(command, side(command.source, command.other), side(command.buffer, command.at));
     } else if (!is_of_whole(command.op)) {
       // A write, a fill and a stamp all bring the command's own data, which a fill repeats.
-      const Size period = command.op == Op::fill_image ? kPixelSize : command.op == Op::fill ? command.period : 0;
+      const Size period = does(command.op, model::Action::fill) ? period_of(command, rules_.format_of(command)) : 0;
       Contents data({command.other.end_of(command.box()), command.id, 0, period});
       transfer(command, {data, 0, command.other}, side(command.buffer, command.at));
     } else if (command.migration == Migration::discarding) {

@@ -31,6 +31,7 @@ struct PlannedCall {
   std::vector<Id> waits;  ///< the events of these commands; a gated command also waits for its own user event
   ObjectKind kind = ObjectKind::buffer;  ///< of `buffer`, or of what it creates
   ObjectKind source_kind = ObjectKind::buffer;
+  Format format = {};  ///< of the image that it makes or uses
 
   /// The row of the table of commands, for a command that is enqueued.
   model::CommandInfo info() const { return *info_of(command.op, kind); }

@@ -10,13 +10,13 @@ namespace {
 
 // Kernels index with 32 bits, and these bounds keep every product far from overflow.
 constexpr Size kLargestNumber = Size{1} << 30;
-constexpr Size kMostRows = 1024;
+constexpr Size kMostRows = Size{1} << 15;
 constexpr Id kLargestId = 100000;
 
-bool has_valid_pitches(const Layout& layout, const CommandSpec& command) {
+bool has_valid_pitches(const Layout& layout, const CommandSpec& command, Size most_rows) {
   const Layout full = layout.with_pitches(command.box());
   return full.row_pitch >= command.size && full.slice_pitch >= full.row_pitch * command.rows &&
-         full.slice_pitch % full.row_pitch == 0 && full.row <= kMostRows && full.slice <= kMostRows;
+         full.slice_pitch % full.row_pitch == 0 && full.row <= most_rows && full.slice <= most_rows;
 }
 
 /// Where the box would end if it took up whole rows, or whole slices.
@@ -47,15 +47,17 @@ std::string_view Rules::objection(const CommandSpec& command) const {
 std::string_view Rules::to_form(const CommandSpec& command) const {
   if (command.id <= last_id_ || command.id > kLargestId) return "its number is out of order or too large";
   if (command != tidied(command)) return "it has a field that means nothing to it";
+  const Size most_rows = capabilities_.most_rows;
   Size largest = 0;
   for_each_field([&](const char*, auto field) { largest = std::max(largest, static_cast<Size>(field)); }, command);
-  if (largest > kLargestNumber || command.rows * command.slices > kMostRows || command.misalignment >= kPageSize) {
+  if (largest > kLargestNumber || command.rows * command.slices > most_rows || command.times > kLargestNumber ||
+      command.misalignment >= kPageSize) {
     return "a number is too large";
   }
   if (command.queue >= queues_.size()) return "there is no such queue";
   if (is_of_whole(command.op) || command.op == Op::unmap) return "";
   if (command.size == 0 || command.rows == 0 || command.slices == 0) return "it is empty";
-  if (!has_valid_pitches(command.at, command) || !has_valid_pitches(command.other, command))
+  if (!has_valid_pitches(command.at, command, most_rows) || !has_valid_pitches(command.other, command, most_rows))
     return "a pitch is invalid";
   if (has_host_memory(command) && command.other.end_of(command.box()) > capabilities_.largest_buffer) {
     return "it needs too much host memory";
@@ -63,7 +65,7 @@ std::string_view Rules::to_form(const CommandSpec& command) const {
   const bool has_pixels = is_of_image(command.op) || storage_of(command.kind) == Storage::image;
   const Size bits =
       command.size | command.at.offset | command.other.offset | command.other.row_pitch | command.misalignment;
-  if (has_pixels && bits % kPixelSize != 0) return "it splits a pixel";
+  if (has_pixels && bits % pixel_size(format_of(command)) != 0) return "it splits a pixel";
   if (command.host == HostMemory::read_only && is_read(command.op)) return "it writes to protected memory";
   if (command.host != HostMemory::heap && command.placement == Placement::use_host) return "it needs ordinary memory";
   if (!std::has_single_bit(command.period) || command.period > 128 ||
@@ -79,7 +81,8 @@ std::string_view Rules::to_creation(const CommandSpec& command) const {
   if (!has_box(command)) return "";
   const model::ObjectKindInfo image = row_of(command.kind);
   // A 3D image of one slice is invalid.
-  const bool fits = command.size <= kLongestSide * kPixelSize && (image.has_rows || command.rows == 1) &&
+  const bool fits = command.size <= capabilities_.longest_side * pixel_size(command.format) &&
+                    (image.has_rows || command.rows == 1) &&
                     (image.has_slices ? command.slices > 1 : command.slices == 1);
   return fits ? "" : "no such image can be made";
 }
@@ -98,9 +101,16 @@ std::string_view Rules::to_kinds(const CommandSpec& command) const {
   // The slices of a 1D array are its rows to some drivers.
   if (command.op == Op::copy_image && command.slices > 1 && kind(command.source) != near)
     return "it copies several slices between images of two types";
+  if (command.op == Op::copy_image && buffers_.at(command.source).format != format_of(command))
+    return "the images differ in format";
   const Storage far = storage_of(kind(command.source));
   const bool suits = is_kernel(command.op) ? far != Storage::image : far == info_of(command.op, near)->source;
   return suits ? "" : "it does not take this kind of source";
+}
+
+Format Rules::format_of(const CommandSpec& command) const {
+  const auto image = buffers_.find(command.op == Op::image_to_buffer ? command.source : command.buffer);
+  return image == buffers_.end() ? command.format : image->second.format;
 }
 
 Layout Rules::placed(Id buffer, Layout layout) const {
@@ -201,7 +211,8 @@ void Rules::record(const CommandSpec& command) {
                               command.access,
                               command.kind,
                               command.box(),
-                              command.placement == Placement::use_host && command.misalignment != 0};
+                              command.placement == Placement::use_host && command.misalignment != 0,
+                              command.format};
       break;
     case Op::sub_buffer:
       buffers_[command.id] = buffers_.at(command.buffer);
@@ -223,7 +234,7 @@ bool Rules::admit(const CommandSpec& command) {
 }
 
 Features Rules::features(const CommandSpec& command) const {
-  Features features = features_of(command, queues_.at(command.queue));
+  Features features = features_of(command, queues_.at(command.queue), format_of(command));
   if (command.op == Op::create) add_features_of(command.kind, features);
   if (command.op == Op::unmap && mappings_.contains(command.buffer))
     add_features_of(kind(mappings_.at(command.buffer).buffer), features);
@@ -261,6 +272,8 @@ Capabilities any_device() {
   Capabilities all{.devices = 2,
                    .sub_buffer_alignment = 1,
                    .largest_buffer = kLargestNumber,
+                   .longest_side = 2 * kMostRows,
+                   .most_rows = kMostRows,
                    .out_of_order = true,
                    .migrates_svm = true};
   for (std::size_t kind = 0; kind < names_of(ObjectKind{}).size(); ++kind)

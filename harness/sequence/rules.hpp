@@ -28,6 +28,7 @@ class Rules {
     ObjectKind kind = ObjectKind::buffer;
     model::Triple shape = {};        ///< of an image, with its rows in bytes
     bool on_unaligned_host = false;  ///< USE_HOST_PTR, with a pointer inside a page
+    Format format = {};
   };
 
   Rules(Capabilities capabilities, std::vector<Queue> queues)
@@ -49,6 +50,9 @@ class Rules {
   const std::map<Id, CommandSpec>& mappings() const { return mappings_; }  ///< not yet unmapped; see placed()
   const Extent& extent(Id buffer) const { return buffers_.at(buffer).extent; }
   ObjectKind kind(Id buffer) const { return buffers_.at(buffer).kind; }
+
+  /// That of the image which the command makes or uses.
+  Format format_of(const CommandSpec& command) const;
 
   /// The layout with the pitches of the buffer, if that is an image, whose bytes are taken to lie row after row.
   Layout placed(Id buffer, Layout layout) const;

@@ -80,6 +80,10 @@ void Schedule::await(Id id, Ordering how) {
   complete(id);
 }
 
+void Schedule::await_all() {
+  while (!pending_.empty()) await(pending_.rbegin()->first, Ordering::host_wait);
+}
+
 void Schedule::await_users(const Extent& extent) {
   const auto is_user = [&](const auto& entry) { return conflict(entry.second.uses, {{extent, true}}); };
   for (auto user = std::ranges::find_if(pending_, is_user); user != pending_.end();

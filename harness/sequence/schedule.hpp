@@ -26,6 +26,7 @@ class Schedule {
 
   /// Makes the host wait for the command, unless it is known to be complete.
   void await(Id id, Ordering how);
+  void await_all();
 
   /// Makes the host wait for every command that uses these bytes.
   void await_users(const Extent& extent);

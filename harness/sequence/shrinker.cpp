@@ -224,8 +224,10 @@ class Shrinker {
 
   void simplify_flags(std::size_t index) {
     const CommandSpec old = best_.commands[index];
-    attempt_command(
-        index, {old.id, old.op, old.buffer, old.source, old.size, old.rows, old.slices, old.at, old.other, old.kind});
+    CommandSpec plain{old.id,   old.op,     old.buffer, old.source, old.size,
+                      old.rows, old.slices, old.at,     old.other,  old.kind};
+    plain.format = old.format;
+    attempt_command(index, plain);
     for_each_value(index, []<class Field>(Field value, const auto& set) {
       if constexpr (!std::is_same_v<Field, Size>) {
         for (Size plainer = 0; plainer < static_cast<Size>(value) && !set(plainer);) ++plainer;

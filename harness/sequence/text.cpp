@@ -27,6 +27,7 @@ void for_each_setting(Visit visit, Items&... item) {
   } else {
     visit("id", item.id...);
     for_each_field(visit, item...);
+    visit("times", item.times...);
   }
 }
 
@@ -123,15 +124,15 @@ void read_statement(std::string text, SequenceFile& file) {
   const std::vector<std::string> words = model::split(model::lower_case(text), " \t\f\v");
   if (words.empty()) return;
   const auto settings = std::span(words).subspan(1);
-  if (words[0] == kCallsOnly) {
-    if (!settings.empty()) throw Error(fmt::format("{} takes no setting", kCallsOnly));
-    file.is_calls_only = true;
+  if (words[0] == kCallsOnly || words[0] == kTimed) {
+    if (!settings.empty()) throw Error(words[0] + " takes no setting");
+    (words[0] == kTimed ? file.is_timed : file.is_calls_only) = true;
     return;
   }
   if (words[0] == "queue") return sequence.queues.push_back(read_item(Queue{}, settings));
   const auto op = model::from_name<Op>(words[0]);
   if (!op)
-    throw Error(fmt::format("'{}' is no command; they are queue, {}, {}", words[0], kCallsOnly,
+    throw Error(fmt::format("'{}' is no command; they are queue, {}, {}, {}", words[0], kCallsOnly, kTimed,
                             fmt::join(names_of(Op{}), ", ")));
   const Id next = sequence.commands.empty() ? 1 : sequence.commands.back().id + 1;
   sequence.commands.push_back(read_item(CommandSpec{.id = next, .op = *op}, settings));
@@ -192,9 +193,10 @@ std::string complaint_about(const CommandSpec& command, Id last, const Rules& ru
 
 std::string to_text(const Sequence& sequence) { return model::join(items_of(sequence), "; "); }
 
-std::string to_file_text(const Sequence& sequence, const std::vector<std::string>& comments) {
+std::string to_file_text(const Sequence& sequence, const std::vector<std::string>& comments, bool is_timed) {
   std::string text;
   for (const std::string& comment : comments) text += fmt::format("# {}\n", model::clean_line(comment));
+  if (is_timed) text += fmt::format("{}\n", kTimed);
   if (!compares_bytes(plan_of(sequence, any_device()))) text += fmt::format("{}\n", kCallsOnly);
   return fmt::format("{}{}\n", text, fmt::join(items_of(sequence), "\n"));
 }
@@ -207,10 +209,14 @@ SequenceFile parse_file(std::string_view text, const std::string& origin) {
   if (commands.empty()) throw mistake(origin, 1, "the file has no command");
   Rules rules(any_device(), parsed.sequence.queues);
   for (std::size_t index = 0; index < commands.size(); ++index) {
+    if (parsed.is_timed && commands[index].gated)
+      throw mistake(origin, parsed.lines[index], "a file that is timed can have no gated command");
     if (rules.admit(commands[index])) continue;
     const Id last = index == 0 ? 0 : commands[index - 1].id;
     throw mistake(origin, parsed.lines[index], complaint_about(commands[index], last, rules));
   }
+  if (parsed.is_timed && std::ranges::all_of(commands, [](const CommandSpec& one) { return one.times == 0; }))
+    throw mistake(origin, 1, "the file is timed, but every command has times=0");
   return parsed;
 }
 
