@@ -2,9 +2,9 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <sys/mman.h>
 
+#include <memory>
 #include <thread>
 
 #include "model/text.hpp"
@@ -20,28 +20,34 @@
 namespace clgate::program {
 namespace {
 
-constexpr int kPipeBytes = 1 << 20;
+using protocol::CapturedCalls;
+
+std::shared_ptr<CapturedCalls> make_ring(const os::Path& file) {
+  os::write_file(file, std::string(sizeof(CapturedCalls), '\0'));
+  const os::Descriptor opened(::open(file.c_str(), O_RDWR | O_CLOEXEC));
+  void* const mapped = ::mmap(nullptr, sizeof(CapturedCalls), PROT_READ | PROT_WRITE, MAP_SHARED, opened.number(), 0);
+  if (mapped == MAP_FAILED) throw_errno("cannot map " + file.string());  // NOLINT(performance-no-int-to-ptr)
+  auto* const calls = static_cast<CapturedCalls*>(mapped);
+  pthread_mutexattr_t kind;
+  ::pthread_mutexattr_init(&kind);
+  ::pthread_mutexattr_setpshared(&kind, PTHREAD_PROCESS_SHARED);
+  ::pthread_mutexattr_setrobust(&kind, PTHREAD_MUTEX_ROBUST);
+  ::pthread_mutex_init(&calls->writing, &kind);
+  return {calls, [](CapturedCalls* start) { ::munmap(start, sizeof *start); }};
+}
 
 os::Ending run_captured(os::Launch launch, Traffic& traffic) {
   const os::TemporaryFolder folder;
-  const os::Path name = std::filesystem::absolute(folder.path() / "calls");
-  ::mkfifo(name.c_str(), S_IRUSR | S_IWUSR);
-  const os::Descriptor pipe(::open(name.c_str(), O_RDWR | O_NONBLOCK | O_CLOEXEC));
-  if (!pipe.is_open()) throw_errno("cannot create " + name.string());
-  ::fcntl(pipe.number(), F_SETPIPE_SZ, kPipeBytes);
-  launch.environment[protocol::kCaptureVariable] = name;
+  const os::Path file = std::filesystem::absolute(folder.path() / "calls");
+  const std::shared_ptr<CapturedCalls> calls = make_ring(file);
+  launch.environment[protocol::kCaptureVariable] = file;
 
   os::Guest guest(launch);
-  std::vector<protocol::CapturedCall> calls(256);
-  while (true) {
+  for (std::uint64_t taken = 0;; std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
     const std::optional<os::Ending> ending = guest.poll();
-    const ssize_t bytes = ::read(pipe.number(), calls.data(), calls.size() * sizeof calls.front());
-    const std::size_t count = std::max<ssize_t>(bytes, 0) / sizeof calls.front();
-    for (const protocol::CapturedCall& call : std::span(calls).first(count)) traffic.take(call);
-    if (count == calls.size()) continue;
+    for (const std::uint64_t written = calls->written; taken < written; ++taken) traffic.take(calls->at(taken));
+    calls->taken = taken;
     if (ending) return *ending;
-    // Waiting on the pipe would make each of the program's calls wake this process.
-    std::this_thread::sleep_for(std::chrono::milliseconds(2));
   }
 }
 

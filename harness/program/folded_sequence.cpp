@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <boost/container_hash/hash.hpp>
+#include <utility>
 
 namespace clgate::program {
 namespace {
@@ -15,21 +15,26 @@ constexpr Size kMostBytes = Size{2} << 30;
 
 constexpr Size kMostTimes = Size{1} << 30;
 
+/// This runs for each field of each of the program's calls.
+void mix(std::size_t& hash, auto value) {
+  hash = (std::rotl(hash, 23) ^ static_cast<std::size_t>(value)) * 0x9e3779b97f4a7c15;
+}
+
 void mix_in(CommandSpec command, std::size_t& exact, std::size_t& rough) {
   // These follow from the allocator, or from how far the program has come.
   command.buffer = command.source = 0;
   command.misalignment = 0;
   for (model::Layout* layout : {&command.at, &command.other})
     *layout = {layout->origin() == model::Triple{} ? 0U : 1U, 0, 0, layout->row_pitch, layout->slice_pitch};
-  boost::hash_combine(exact, command.op);
-  boost::hash_combine(rough, command.op);
+  mix(exact, command.op);
+  mix(rough, command.op);
   for_each_field(
       [&]<class Field>(const char*, Field field) {
-        boost::hash_combine(exact, field);
+        mix(exact, field);
         if constexpr (std::is_same_v<Field, Size>) {
-          boost::hash_combine(rough, std::bit_width(field));
+          mix(rough, std::bit_width(field));
         } else if constexpr (!std::is_same_v<Field, sequence::Id>) {
-          boost::hash_combine(rough, field);
+          mix(rough, field);
         }
       },
       command);
@@ -39,17 +44,17 @@ void mix_in(CommandSpec command, std::size_t& exact, std::size_t& rough) {
 
 FoldedSequence::Likeness FoldedSequence::likeness_of(CommandSpec command, const std::vector<CommandSpec>& objects,
                                                      std::size_t& previous) {
-  std::size_t exact = 0;
+  std::size_t exact = 2;
   std::size_t rough = 1;
   mix_in(command, exact, rough);
   for (const CommandSpec& object : objects) {
     std::size_t unused = 0;
     mix_in(object, exact, unused);
-    boost::hash_combine(rough, object.kind);
-    boost::hash_combine(rough, object.placement);
+    mix(rough, object.kind);
+    mix(rough, object.placement);
   }
   std::size_t pair = std::exchange(previous, exact);
-  boost::hash_combine(pair, exact);
+  mix(pair, exact);
   return {pair, exact, rough};
 }
 

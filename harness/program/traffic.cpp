@@ -99,8 +99,9 @@ void Traffic::create(const CapturedCall& call) {
   const Key key{call.process, call.object};
   objects_.erase(key);
   CommandSpec command = call.command;
-  Object object{.parent = {call.process, call.source}, .kernels_seen = kernels_};
+  Object object{.kernels_seen = kernels_};
   if (command.op == Op::sub_buffer) {
+    object.parent = {call.process, call.source};
     const auto parent = objects_.find(object.parent);
     if (parent == objects_.end()) return lose(call, kUnknownObject);
     object.creation = command;
@@ -125,7 +126,7 @@ void Traffic::create(const CapturedCall& call) {
     command.format = static_cast<sequence::Format>(size - sequence::kPixelSizes.begin());
     command.size *= call.pixel_size;
     if (command.kind == ObjectKind::image_1d_buffer) command.kind = ObjectKind::image_1d;
-    if (std::exchange(object.parent, {}).second != 0) {
+    if (call.source != 0) {
       lose(call, "kept as an image that shares no memory with another object");
       command.placement = Placement::device;
     }
@@ -252,8 +253,8 @@ sequence::Id Traffic::line_of(Object& object) {
   if (object.id != 0) return object.id;
   CommandSpec creation = object.creation;
   creation.times = 0;
-  if (const auto parent = objects_.find(object.parent); parent != objects_.end())
-    creation.buffer = line_of(parent->second);
+  const auto parent = objects_.find(object.parent);
+  if (parent != objects_.end() && parent->second.creation.op == Op::create) creation.buffer = line_of(parent->second);
   return object.id = folded_.add(creation);
 }
 

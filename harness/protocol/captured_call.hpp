@@ -2,10 +2,11 @@
 
 // What the layer tells `capture` of each call. Both ends come from one build, so a record travels as its bytes.
 
+#include <pthread.h>
+
 #include <array>
-#include <climits>
+#include <atomic>
 #include <cstdint>
-#include <type_traits>
 
 #include "sequence/command.hpp"
 
@@ -44,7 +45,15 @@ struct CapturedCall {
   std::array<Address, 24> arguments{};  ///< a kernel's first objects
 };
 
-// A pipe keeps so short a write whole, whichever threads and processes write at once.
-static_assert(std::is_trivially_copyable_v<CapturedCall> && sizeof(CapturedCall) <= PIPE_BUF);
+/// A ring in a file that clgate and all of the program's processes map. It outlasts a crash, and unlike a pipe it adds
+/// no system call to the program's own calls.
+struct CapturedCalls {
+  CapturedCall& at(std::uint64_t count) { return ring[count % ring.size()]; }
+
+  pthread_mutex_t writing;  ///< shared between processes, and robust
+  std::atomic<std::uint64_t> written;
+  std::array<CapturedCall, 4096> ring;
+  std::atomic<std::uint64_t> taken;
+};
 
 }  // namespace clgate::protocol

@@ -4,7 +4,7 @@
 
 namespace clgate::protocol {
 
-/// For `capture`: the named pipe to which the layer writes a record of each call.
+/// For `capture`: the file of CapturedCalls, to which the layer adds a record of each call.
 inline constexpr const char* kCaptureVariable = "CLGATE_LAYER_CAPTURE";
 
 }  // namespace clgate::protocol

@@ -31,9 +31,15 @@ std::string steps_text(const Shrunk& shrunk, const sequence::Capabilities& capab
   if (!shrunk.instead.empty())
     return fmt::format("not shrunk: alone in a fresh process, its {} failed in another way: {}", count, shrunk.instead);
   if (!shrunk.repeats) return fmt::format("not shrunk: alone in a fresh process, its {} passed", count);
-  return fmt::format(
-      "shrunk to {}{}:\n  {}\nthen: {}\nfeatures: {}", count, shrunk.cut_short ? ", perhaps not the fewest" : "",
-      model::join(steps_of(shrunk.sequence, capabilities), "\n  "), shrunk.failure, signature_of(shrunk.sequence));
+  return fmt::format("shrunk to {}{}:\n  {}\nthen: {}\nfeatures: {}", count,
+                     shrunk.cut_short ? ", perhaps not the fewest" : "",
+                     model::join(steps_of(shrunk.sequence, capabilities), "\n  "), shrunk.failure,
+                     sequence::signature_of(shrunk.sequence));
+}
+
+/// Each of the user's files is shrunk by itself, since its owner wants to know which of its commands fail.
+std::string signature_of(const std::string& id, const model::Observation& failure) {
+  return fmt::format("{}{}", model::is_own(id) ? id + ": " : "", signature_without_place(failure));
 }
 
 struct FailingSequence {
@@ -97,7 +103,7 @@ bool Reproducers::explain(model::CheckResult& check, const protocol::Job& job, b
   if (fact.empty() || !has_failed(seen) || seen.external || os::stop_signal() != 0) return true;
   const auto [name, failing, capabilities] = sequence_of(check.info.id, parse_position(fact.mapped(), job), job);
   seen.left_out.assign(capabilities.left_out.begin(), capabilities.left_out.end());
-  const std::string signature = signature_without_place(seen);
+  const std::string signature = signature_of(check.info.id, seen);
 
   const std::size_t found_before = found_.size();
   const Found* found = find(signature, failing);
@@ -106,7 +112,7 @@ bool Reproducers::explain(model::CheckResult& check, const protocol::Job& job, b
     return true;
   }
   if (found == nullptr) {
-    progress_.say(fmt::format("  {}: shrinking {} ({})", check.info.id, name, signature));
+    progress_.say(fmt::format("  {}: shrinking {} ({})", check.info.id, name, signature_without_place(seen)));
     protocol::Job replay = job;
     replay.checks = {check.info.id};
     const Shrunk shrunk = shrink_in_workers(workers_, replay, failing, capabilities, seen, seconds_for_one_shrink(job));
@@ -150,7 +156,8 @@ const Reproducers::Found* Reproducers::find_unrepeatable(const std::string& sign
 
 const Reproducers::Found& Reproducers::write(protocol::Job job, const model::Observation& failure, const Shrunk& shrunk,
                                              const sequence::Capabilities& capabilities) {
-  Found& found = found_.emplace_back(Found{signature_without_place(failure), shrunk, steps_text(shrunk, capabilities)});
+  Found& found =
+      found_.emplace_back(Found{signature_of(job.checks.front(), failure), shrunk, steps_text(shrunk, capabilities)});
   job.inputs = {{protocol::kReplayInput, to_text(shrunk.sequence)}};
   const std::string title =
       fmt::format("{}\n{}", shrunk.failure, model::join(steps_of(shrunk.sequence, capabilities), "\n"));

@@ -80,15 +80,22 @@ constexpr auto names_of(Op) {
                     "buffer-to-image"};
 }
 
-/// The op's row in the table of commands, if it is enqueued. For an op of several kinds, that of a buffer.
-constexpr std::optional<model::CommandInfo> info_of(Op op) {
+/// The rows of the ops from `write` on.
+inline constexpr auto kEnqueuedOps = [] {
   using C = model::Command;
   constexpr std::array kEnqueued{C::write,      C::read,       C::copy,      C::write_rect,      C::read_rect,
                                  C::copy_rect,  C::fill,       C::map,       C::unmap,           C::kernel,
                                  C::kernel,     C::migrate,    C::svm_free,  C::write_image,     C::read_image,
                                  C::copy_image, C::fill_image, C::map_image, C::image_to_buffer, C::buffer_to_image};
-  if (op < Op::write) return std::nullopt;
-  return row_of(kEnqueued.at(static_cast<std::size_t>(op) - static_cast<std::size_t>(Op::write)));
+  std::array<model::CommandInfo, kEnqueued.size()> rows{};
+  for (std::size_t index = 0; index < rows.size(); ++index) rows.at(index) = row_of(kEnqueued.at(index));
+  return rows;
+}();
+
+/// The op's row in the table of commands, or null if it is not enqueued. For an op of several kinds, that of a buffer.
+constexpr const model::CommandInfo* info_of(Op op) {
+  if (op < Op::write) return nullptr;
+  return &kEnqueuedOps.at(static_cast<std::size_t>(op) - static_cast<std::size_t>(Op::write));
 }
 
 /// The row of an enqueued op whose `buffer` is of this kind, if it takes the kind.
@@ -215,7 +222,7 @@ void for_each_field(Visit visit, Commands&... command) {
   visit("event", command.event...);
 }
 
-constexpr bool is_enqueued(Op op) { return info_of(op).has_value(); }
+constexpr bool is_enqueued(Op op) { return op >= Op::write; }
 constexpr bool does(Op op, model::Action action) { return is_enqueued(op) && info_of(op)->action == action; }
 constexpr bool is_rect(Op op) { return is_enqueued(op) && info_of(op)->rectangular; }
 constexpr bool is_of_image(Op op) { return is_enqueued(op) && info_of(op)->object == Storage::image; }

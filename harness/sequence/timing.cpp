@@ -2,13 +2,15 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "os/stopwatch.hpp"
 
 namespace clgate::sequence {
 namespace {
 
-/// A wait counts as often as the last command before it, whose time it holds.
+/// A wait holds the time of all the commands since the last one. It counts as often as they do, by the mean of their
+/// bytes.
 class TimedDriver : public Driver {
  public:
   explicit TimedDriver(Driver& driver) : driver_(driver) {}
@@ -21,25 +23,41 @@ class TimedDriver : public Driver {
 
   std::uint8_t* call(const PlannedCall& call, std::uint8_t* host) override {
     const CommandSpec& command = call.command;
-    if (is_enqueued(command.op)) {
-      // A command that does not count must not run beside one that does, or each would hide in the other's time.
-      if ((command.times == 0) != (times_of_waits_ == 0)) finish_queues();
-      times_of_waits_ = command.times;
-      busy_queues_.insert(command.queue);
-    }
+    if (is_enqueued(command.op)) add_to_pending(command);
     const os::Stopwatch stopwatch;
     std::uint8_t* const mapped = driver_.call(call, host);
-    seconds_ += stopwatch.seconds() * static_cast<double>(command.times);
+    if (blocks(command)) {
+      count_wait(stopwatch.seconds());
+    } else {
+      seconds_ += stopwatch.seconds() * static_cast<double>(command.times);
+    }
     return mapped;
   }
 
   void sync(const SyncStep& sync) override {
     const os::Stopwatch stopwatch;
     driver_.sync(sync);
-    seconds_ += stopwatch.seconds() * static_cast<double>(times_of_waits_);
+    count_wait(stopwatch.seconds());
   }
 
  private:
+  void add_to_pending(const CommandSpec& command) {
+    // What a command costs with no bytes to move, in bytes.
+    constexpr Size kFixedCost = 64 << 10;
+    // A command that does not count must not run beside one that does, or each would hide in the other's time.
+    if ((command.times == 0) != (counted_bytes_ == 0)) finish_queues();
+    if (std::exchange(has_waited_, false)) pending_bytes_ = counted_bytes_ = 0;
+    const auto bytes = static_cast<double>(model::volume(command.box()) + kFixedCost);
+    pending_bytes_ += bytes;
+    counted_bytes_ += bytes * static_cast<double>(command.times);
+    busy_queues_.insert(command.queue);
+  }
+
+  void count_wait(double seconds) {
+    if (pending_bytes_ > 0) seconds_ += seconds * counted_bytes_ / pending_bytes_;
+    has_waited_ = true;
+  }
+
   void finish_queues() {
     for (const Id queue : busy_queues_) sync({SyncStep::Kind::flush, queue});
     for (const Id queue : busy_queues_) sync({SyncStep::Kind::finish, queue});
@@ -48,7 +66,9 @@ class TimedDriver : public Driver {
 
   Driver& driver_;
   std::set<Id> busy_queues_;
-  Size times_of_waits_ = 0;
+  double pending_bytes_ = 0;
+  double counted_bytes_ = 0;  ///< the same, each as often as its command counts
+  bool has_waited_ = false;
   double seconds_ = 0;
 };
 

@@ -9,7 +9,6 @@ set_target_properties(fake-node broken-driver killer
                       PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
 clgate_test_program(command-tests clgate_test_command clgate_report)
-target_compile_definitions(command-tests PRIVATE CLGATE_BROKEN_DRIVER="$<TARGET_FILE:broken-driver>"
-                                                 CLGATE_KILLER="$<TARGET_FILE:killer>"
+target_compile_definitions(command-tests PRIVATE CLGATE_KILLER="$<TARGET_FILE:killer>"
                                                  CLGATE_FAKE_NODE="$<TARGET_FILE:fake-node>")
-add_dependencies(command-tests broken-driver killer fake-node)
+add_dependencies(command-tests killer fake-node)

@@ -30,6 +30,13 @@ count() { xmllint --xpath "count($1)" "$2"; }
 build_driver() { cc -shared -fPIC -o "$1" "$root/tests/packaging/driver.c" "${@:2}" -Wl,--no-as-needed -l:libpocl.so.2; }
 readonly ctest_failed=8
 
+# An installed clgate finds its layer.
+captures_and_audits() {
+  exits 0 "$1" capture --to captured/app.seq -- "$build/tests/bin/captured-program" frames 3
+  CLGATE_FILTER=Own exits 0 "$1" run --checks captured --no-timing
+  exits 0 "$1" audit -- "$build/tests/bin/captured-program" frames 3
+}
+
 # A project like clgate's own, which calls clgate_add_tests with these arguments.
 configure_project() {
   cat >CMakeLists.txt <<CMAKE
@@ -54,6 +61,7 @@ test_example() {
   CLGATE_STRICT=1 CLGATE_EXPECT_DEVICES=1 exits 0 ctest --test-dir out -R Visibility
   said "clgate.$key.Visibility .* Passed"
   [[ $(count '//testcase[not(skipped)]' out/clgate-results/junit.xml) == 2 ]]
+  captures_and_audits moved/bin/clgate
 }
 
 test_ctest_own_checks() {
@@ -123,6 +131,7 @@ test_deb() {
   dpkg-deb --field clgate_*.deb Depends | grep libopencl
   dpkg-deb --extract clgate_*.deb unpacked
   CLGATE_FILTER=$contract exits 0 unpacked/usr/bin/clgate run
+  captures_and_audits unpacked/usr/bin/clgate
 }
 
 test_first_baseline() {
@@ -299,6 +308,34 @@ test_release_1_0() {
   exits 0 clgate baseline show --baselines old
   exits 0 clgate baseline update --baselines old --from "$old/results.json" --accept-failures 'a reason'
   exits 0 clgate compare --no-strict "$old/results.json" "$old/results.json"
+}
+
+# What 1.1.0 added: each command and option, and the files that it stored.
+test_release_1_1() {
+  local old=$root/tests/fixtures/release-1.1.0
+  local running=(--env ANY=1 --jobs 2 --lock-timeout 60 --no-built-in --retry-avoided)
+  build_driver sound.so
+  exits 0 clgate devices --env ANY=1
+  exits 0 clgate list --checks "$old/checks"
+  exits 0 clgate describe "${running[@]}"
+  exits 0 clgate explore --minutes 0.01 --seed 1 --lock-timeout 60 --out explored
+  exits 0 clgate baseline update "${running[@]}" --checks "$old/checks" --host-changed --verbose
+  exits 0 clgate run "${running[@]}" --overhead-tolerance 60 --trace --resume --verbose --out now
+  exits 0 clgate run --icd ./sound.so --against libpocl.so.2
+  exits 0 clgate run --against-results now
+  exits 0 clgate run --shard 1/1 --out shard
+  exits 0 clgate compare now shard --overhead-tolerance 60 --no-built-in --verbose
+  exits 0 clgate report now --out merged --verbose
+  for format in csv bencher benchmark-action; do exits 0 clgate export "$old/results.json" --format $format; done
+  exits 0 clgate health --icd libpocl.so.2 --device cpu --env ANY=1 --timeout 60 --deadline 120 --expect-devices 1 \
+    --host-class lab --prometheus metrics.prom --out state
+
+  cp -r "$old/baselines" old
+  exits 0 clgate baseline check --baselines old
+  exits 0 clgate baseline show --baselines old
+  exits 0 clgate report "$old/results.json" --out reported
+  exits 0 clgate compare --no-strict "$old/results.json" "$old/results.json"
+  CLGATE_FILTER=$contract:Own exits 0 clgate run --strict --host-class lab --baselines old --checks "$old/checks"
 }
 
 "test_$2"

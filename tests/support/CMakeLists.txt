@@ -8,6 +8,7 @@ target_compile_definitions(clgate_test_command PRIVATE CLGATE_PROGRAM="$<TARGET_
                                                        CLGATE_FAULT_LAYER="$<TARGET_FILE:clgate-faults>"
                                                        CLGATE_C_COMPILER="${CMAKE_C_COMPILER}"
                                                        CLGATE_NEW_POCL="${PROJECT_SOURCE_DIR}/build-pocl")
-target_compile_definitions(clgate_test_command PUBLIC CLGATE_POCL_ICD="${CLGATE_POCL_ICD}" CLGATE_PYTHON="${CLGATE_PYTHON}")
+target_compile_definitions(clgate_test_command PUBLIC CLGATE_POCL_ICD="${CLGATE_POCL_ICD}" CLGATE_PYTHON="${CLGATE_PYTHON}"
+                                                      CLGATE_BROKEN_DRIVER="$<TARGET_FILE:broken-driver>")
 target_link_libraries(clgate_test_command PUBLIC clgate_fleet)
-add_dependencies(clgate_test_command clgate clgate-faults)
+add_dependencies(clgate_test_command clgate clgate-faults broken-driver)

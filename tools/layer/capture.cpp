@@ -2,11 +2,13 @@
 
 #include <fcntl.h>
 #include <pthread.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
+#include <thread>
 #include <utility>
 
 #include "layer/objects.hpp"
@@ -50,20 +52,23 @@ constexpr Ops kOfSvm = kSvmCopy | kSvmFill | kSvmMap | kSvmUnmap | kSvmFree | kA
 // These have a result to record. Any other is recorded before the driver sees it, so that a crash in it is kept.
 constexpr Ops kWithResult = kCreate | kCreateSub | kCreateImage | kAllocate | kMap | kMapImage | kOther;
 
-int capture_pipe = -1;
+protocol::CapturedCalls* captured = nullptr;
 int process_id = 0;
 thread_local bool has_waited = false;
 
 Address address_of(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
 
-void send(CapturedCall record) {
+void send(CapturedCall& record) {
   thread_local const auto thread = static_cast<int>(::syscall(SYS_gettid));
   record.process = process_id;
   record.thread = thread;
-  const int programs_errno = errno;
-  while (::write(capture_pipe, &record, sizeof record) < 0 && errno == EINTR) {
-  }
-  errno = programs_errno;
+  // A writer that died has left no half record, since only the count makes one visible.
+  if (::pthread_mutex_lock(&captured->writing) == EOWNERDEAD) ::pthread_mutex_consistent(&captured->writing);
+  const std::uint64_t count = captured->written;
+  while (count - captured->taken == captured->ring.size()) std::this_thread::sleep_for(std::chrono::microseconds(100));
+  captured->at(count) = record;
+  captured->written.store(count + 1, std::memory_order_release);
+  ::pthread_mutex_unlock(&captured->writing);
 }
 
 model::Layout layout_of(const Corner& corner) {
@@ -157,16 +162,16 @@ cl_int capture_and_pass_on(Intercepted& c) {
 
 }  // namespace
 
-Handler set_up_capture(cl_icd_dispatch& table, const char* pipe) {
-  // A high number is not reused for a file of a program that has closed all its descriptors.
-  constexpr int kLowestDescriptor = 200;
-  // Being a reader too, the layer can never bring SIGPIPE on the program.
-  const int opened = ::open(pipe, O_RDWR | O_CLOEXEC);
-  capture_pipe = ::fcntl(opened, F_DUPFD_CLOEXEC, kLowestDescriptor);
+Handler set_up_capture(cl_icd_dispatch& table, const char* file) {
+  const int opened = ::open(file, O_RDWR | O_CLOEXEC);
+  void* const mapped = ::mmap(nullptr, sizeof *captured, PROT_READ | PROT_WRITE, MAP_SHARED, opened, 0);
   ::close(opened);
+  if (mapped == MAP_FAILED) return pass_on;  // NOLINT(performance-no-int-to-ptr)
+  captured = static_cast<protocol::CapturedCalls*>(mapped);
   process_id = ::getpid();
   ::pthread_atfork(nullptr, nullptr, [] { process_id = ::getpid(); });
-  send({.type = CapturedCall::Type::loaded});
+  CapturedCall loaded{.type = CapturedCall::Type::loaded};
+  send(loaded);
 
   takes_all_events = false;
   intercept_other_calls(table);
