@@ -66,10 +66,11 @@ void become(const Launch& launch, int parent) {
     ::unsetenv(name.c_str());
     if (!value.empty()) ::setenv(name.c_str(), value.c_str(), 1);
   }
-  std::vector<char*> arguments{const_cast<char*>(launch.program.c_str())};
+  std::vector<char*> arguments{
+      const_cast<char*>(launch.called_as.empty() ? launch.program.c_str() : launch.called_as.c_str())};
   for (const std::string& argument : launch.arguments) arguments.push_back(const_cast<char*>(argument.c_str()));
   arguments.push_back(nullptr);
-  ::execv(arguments[0], arguments.data());
+  ::execv(launch.program.c_str(), arguments.data());
   give_up(launch);
 }
 

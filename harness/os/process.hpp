@@ -53,6 +53,7 @@ struct Launch {
   std::vector<std::string> arguments;
   std::map<std::string, std::string> environment;  ///< changes to ours; an empty value removes the variable
   std::map<int, int> descriptors;                  ///< the child's number, and ours
+  std::string called_as;                           ///< its argv[0], if that is not `program`
 };
 
 /// Turns a process that `parent` has just forked into the program, which dies with that parent.

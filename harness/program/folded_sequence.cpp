@@ -9,11 +9,19 @@ namespace {
 
 using sequence::CommandSpec, sequence::Size;
 
-/// At half of either, only commands of a roughly new shape get a line.
 constexpr std::size_t kMostLines = 400;
-constexpr Size kMostBytes = Size{2} << 30;
+constexpr Size kMostBytes = Size{3} << 30;
+
+/// From either on, only a command of a roughly new shape gets a line.
+constexpr std::size_t kManyLines = 200;
+constexpr Size kManyBytes = Size{512} << 20;
 
 constexpr Size kMostTimes = Size{1} << 30;
+
+Size memory_of(const CommandSpec& command) {
+  const int copies = (command.op == sequence::Op::create ? 1 : 0) + (has_host_memory(command) ? 1 : 0);
+  return copies * model::volume(command.box());
+}
 
 /// This runs for each field of each of the program's calls.
 void mix(std::size_t& hash, auto value) {
@@ -33,11 +41,12 @@ void mix_in(CommandSpec command, std::size_t& exact, std::size_t& rough) {
         mix(exact, field);
         if constexpr (std::is_same_v<Field, Size>) {
           mix(rough, std::bit_width(field));
-        } else if constexpr (!std::is_same_v<Field, sequence::Id>) {
+        } else if constexpr (model::Named<Field> && !std::is_same_v<Field, sequence::Ordering>) {
           mix(rough, field);
         }
       },
       command);
+  mix(rough, command.non_blocking);
 }
 
 }  // namespace
@@ -59,11 +68,13 @@ FoldedSequence::Likeness FoldedSequence::likeness_of(CommandSpec command, const 
 }
 
 bool FoldedSequence::is_new(const Likeness& likeness) const {
-  const bool has_room = sequence_.commands.size() < kMostLines / 2 && bytes_ < kMostBytes / 2;
+  const bool has_room = sequence_.commands.size() < kManyLines && bytes_ < kManyBytes;
   return !latest_.contains(has_room ? likeness.front() : likeness.back());
 }
 
-bool FoldedSequence::is_full() const { return sequence_.commands.size() >= kMostLines || bytes_ >= kMostBytes; }
+bool FoldedSequence::has_room_for(const CommandSpec& command) const {
+  return sequence_.commands.size() < kMostLines && (memory_of(command) == 0 || bytes_ < kMostBytes);
+}
 
 bool FoldedSequence::count(const Likeness& likeness) {
   const auto* known = std::ranges::find_if(likeness, [&](std::size_t key) { return latest_.contains(key); });
@@ -86,8 +97,7 @@ sequence::Id FoldedSequence::add(CommandSpec command, const std::optional<Likene
   if (likeness) {
     for (const std::size_t key : *likeness) latest_[key] = sequence_.commands.size();
   }
-  if (command.op == sequence::Op::create) bytes_ += model::volume(command.box());
-  if (has_host_memory(command)) bytes_ += command.other.end_of(command.box());
+  bytes_ += memory_of(command);
   sequence_.commands.push_back(command);
   return command.id;
 }

@@ -36,8 +36,8 @@ class FoldedSequence {
 
   const sequence::Sequence& sequence() const { return sequence_; }
 
-  /// Whether no further command should get a line, unless it only ends what another began.
-  bool is_full() const;
+  /// A command that only ends what another began may be added all the same.
+  bool has_room_for(const sequence::CommandSpec& command) const;
 
  private:
   static constexpr std::size_t kMostQueues = 8;

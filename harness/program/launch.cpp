@@ -17,7 +17,8 @@ os::Launch launch_with_layer(const std::vector<std::string>& command) {
   const auto theirs = os::environment("OPENCL_LAYERS");
   return {.program = os::find_program(command.front()),
           .arguments = {command.begin() + 1, command.end()},
-          .environment = {{"OPENCL_LAYERS", theirs ? fmt::format("{}:{}", *theirs, layer) : layer}}};
+          .environment = {{"OPENCL_LAYERS", theirs ? fmt::format("{}:{}", *theirs, layer) : layer}},
+          .called_as = command.front()};
 }
 
 }  // namespace clgate::program

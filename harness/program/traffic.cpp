@@ -107,7 +107,7 @@ void Traffic::create(const CapturedCall& call) {
     object.creation = command;
     object.creation.placement = parent->second.creation.placement;
     object.creation.access = parent->second.creation.access;
-    object.needs_data = true;
+    object.needs_data = parent->second.needs_data;
     object.id =
         fold(call, command, {&parent->second}, [&](CommandSpec& line) { line.buffer = line_of(parent->second); });
     objects_.emplace(key, object);
@@ -239,7 +239,7 @@ sequence::Id Traffic::fold(const CapturedCall& call, CommandSpec command, const 
     shapes.emplace_back(object->creation).event = object->is_used;
   }
   const auto likeness = FoldedSequence::likeness_of(command, shapes, previous_[call.thread]);
-  if (!is_needed && (!prepare || !folded_.is_new(likeness) || folded_.is_full())) {
+  if (!is_needed && (!prepare || !folded_.is_new(likeness) || !folded_.has_room_for(command))) {
     if (!folded_.count(likeness) && prepare) lose(call, "left out, since the file is full");
     return 0;
   }
@@ -283,8 +283,14 @@ void Traffic::give_data(Object& object, CommandSpec range) {
 
 void Traffic::look_at(Object& object) {
   if (!object.unread || object.id == 0) return;
-  object.unread->buffer = object.id;
-  folded_.add(*std::exchange(object.unread, std::nullopt));
+  CommandSpec read = *object.unread;
+  object.unread.reset();
+  read.buffer = object.id;
+  // Each read needs host memory of its own. The end of a large transfer is what a driver most often loses.
+  constexpr Size kLongestLook = 32 << 20;
+  if (read.op == Op::read && read.size > kLongestLook)
+    read.at.offset += std::exchange(read.size, kLongestLook) - kLongestLook;
+  folded_.add(read);
 }
 
 sequence::Sequence Traffic::end() {

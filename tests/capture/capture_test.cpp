@@ -113,6 +113,7 @@ TEST_F(Capture, PassesOnArgumentsInputOutputAndStatusAndLeavesNoProcess) {
   EXPECT_TRUE(ends(run, 7, {"wrong\n"}));
   EXPECT_EQ(run.out, "given\n[--to][][a b][--]");
   EXPECT_THAT(processes(), IsEmpty());
+  EXPECT_EQ(clgate("capture --to mine/app.seq -- sh -c 'echo $0'").out, "sh\n");
 }
 
 TEST_F(Capture, PassesOnASignalAndTakesTheProgramWithItIfKilled) {
