@@ -93,6 +93,8 @@ void intercept_maps(cl_icd_dispatch& table) {
     if (any_null(origin, region)) return result_of<void*>(CL_INVALID_VALUE, nullptr, error);
     Describe map =
         DESCRIBE(kMapImage, MapImage, MAP_IMAGE, queue, image).box(origin, region).host(nullptr, blocking).flags(flags);
+    map.c.row_pitch_out = row;
+    map.c.slice_pitch_out = slice;
     const auto call = [&](Intercepted& c) {
       c.host = driver->clEnqueueMapImage(c.queue, image, c.blocking, c.flags, c.corner.origin.data(), c.region.data(),
                                          row, slice, LAYER_EVENTS(c), &c.status);
@@ -206,6 +208,29 @@ void intercept_images(cl_icd_dispatch& table) {
 }
 
 }  // namespace
+
+void intercept_deprecated_enqueues(cl_icd_dispatch& table) {
+  table.clEnqueueTask = [](auto queue, auto kernel, auto... events) {
+    Describe launch = DESCRIBE(kKernel, Task, TASK, queue).among(arguments_of(kernel));
+    launch.c.kernel = kernel;
+    return launch.submit(CALL(Task, kernel), events...);
+  };
+  table.clEnqueueMarker = [](auto queue, auto event) {
+    if (event == nullptr) return driver->clEnqueueMarker(queue, event);
+    return DESCRIBE(kMarker, Marker, MARKER, queue)
+        .submit([](Intercepted& c) { return driver->clEnqueueMarker(c.queue, &c.event); }, 0, nullptr, event);
+  };
+  table.clEnqueueBarrier = [](auto queue) {
+    return DESCRIBE(kBarrier, Barrier, BARRIER, queue)
+        .submit([](Intercepted& c) { return driver->clEnqueueBarrier(c.queue); }, 0, nullptr, nullptr);
+  };
+  table.clEnqueueWaitForEvents = [](auto queue, auto count, auto events) {
+    if (count == 0 || events == nullptr) return driver->clEnqueueWaitForEvents(queue, count, events);
+    return DESCRIBE(kBarrier, WaitForEvents, BARRIER, queue)
+        .submit([](Intercepted& c) { return driver->clEnqueueWaitForEvents(c.queue, c.wait_count(), c.wait_list()); },
+                count, events, nullptr);
+  };
+}
 
 void intercept_enqueues(cl_icd_dispatch& table) {
   intercept_linear(table);

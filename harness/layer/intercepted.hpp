@@ -83,14 +83,17 @@ struct Intercepted {
   bool blocking = false;
   Memory source;  // of a copy, or what a sub-buffer or an image is made over
   size_t source_offset = 0;
-  std::vector<Memory> others;      // a kernel's arguments, or the objects of a migration
-  const void* array = nullptr;     // in the caller's memory: a list, a pattern, an origin or the source of a memcpy
-  Corner corner;                   // in `buffer`
-  Corner far_corner;               // in host memory, or in `source`
-  Triple region{};                 // also a kernel's global size
-  size_t group_size = 0;           // of a kernel, in the first dimension
-  std::string pattern;             // of a fill
-  cl_image_format format{};        // of a new image
+  std::vector<Memory> others;       // a kernel's arguments, or the objects of a migration
+  const void* array = nullptr;      // in the caller's memory: a list, a pattern, an origin or the source of a memcpy
+  Corner corner;                    // in `buffer`
+  Corner far_corner;                // in host memory, or in `source`
+  Triple region{};                  // also a kernel's global size
+  size_t group_size = 0;            // of a kernel, in the first dimension
+  std::string pattern;              // of a fill
+  cl_image_format format{};         // of a new image
+  cl_image_desc shape{};            // of a new image, whichever function makes it
+  size_t* row_pitch_out = nullptr;  // the caller's, of an image's map
+  size_t* slice_pitch_out = nullptr;
   std::function<void()> callback;  // the application's, of an event or a queued free
   size_t withheld = 0;             // bytes at the end of a map or unmap that discrete memory does not move
 
@@ -138,6 +141,8 @@ void intercept_other_calls(cl_icd_dispatch& table);
 void intercept_objects(cl_icd_dispatch& table);
 void intercept_queries(cl_icd_dispatch& table);
 void intercept_enqueues(cl_icd_dispatch& table);
+// The enqueues of OpenCL 1.1. Its barriers have no event, and its marker takes no wait list.
+void intercept_deprecated_enqueues(cl_icd_dispatch& table);
 void intercept_pointers(cl_icd_dispatch& table);
 
 // How a function that returns a handle or a pointer ends.

@@ -90,26 +90,38 @@ void intercept_creation(cl_icd_dispatch& table) {
     cl_image_desc description = *shape;
     const Intercepted image{.op = kCreateImage,
                             .name = "clCreateImage",
+                            .host = host,
+                            .flags = flags,
                             .source = memory_of(shape->buffer),
                             .format = *format,
+                            .shape = *shape,
                             .context = context};
     return create(image, {}, error, [&](Intercepted& c, cl_int* status) {
       description.buffer = c.source.handle;
-      return driver->clCreateImage(context, flags, &c.format, &description, host, status);
+      return driver->clCreateImage(context, c.flags, &c.format, &description, c.host, status);
     });
   };
   table.clCreateImage2D = [](auto context, auto flags, auto format, auto width, auto height, auto row, auto host,
                              auto error) {
-    return create({.name = "clCreateImage2D", .far_corner = {.row_pitch = row}, .context = context}, {}, error,
-                  [&](Intercepted& c, cl_int* status) {
-                    return driver->clCreateImage2D(context, flags, format, width, height, c.far_corner.row_pitch, host,
-                                                   status);
-                  });
+    const Intercepted image{.name = "clCreateImage2D",
+                            .host = host,
+                            .flags = flags,
+                            .far_corner = {.row_pitch = row},
+                            .shape = {CL_MEM_OBJECT_IMAGE2D, width, height, 1, 1, row},
+                            .context = context};
+    return create(image, {}, error, [&](Intercepted& c, cl_int* status) {
+      return driver->clCreateImage2D(context, c.flags, format, width, height, c.far_corner.row_pitch, c.host, status);
+    });
   };
   table.clCreateImage3D = [](auto context, auto flags, auto format, auto width, auto height, auto depth, auto row,
                              auto slice, auto host, auto error) {
-    return create({.name = "clCreateImage3D", .context = context}, {}, error, [&](Intercepted&, cl_int* status) {
-      return driver->clCreateImage3D(context, flags, format, width, height, depth, row, slice, host, status);
+    const Intercepted image{.name = "clCreateImage3D",
+                            .host = host,
+                            .flags = flags,
+                            .shape = {CL_MEM_OBJECT_IMAGE3D, width, height, depth, 1, row, slice},
+                            .context = context};
+    return create(image, {}, error, [&](Intercepted& c, cl_int* status) {
+      return driver->clCreateImage3D(context, c.flags, format, width, height, depth, row, slice, c.host, status);
     });
   };
   // A layer that gives it a size makes it a buffer.
@@ -121,10 +133,14 @@ void intercept_creation(cl_icd_dispatch& table) {
   };
   table.clCreateImageWithProperties = [](auto context, auto properties, auto flags, auto format, auto shape, auto host,
                                          auto error) {
-    return create({.name = "clCreateImageWithProperties", .context = context}, {}, error,
-                  [&](Intercepted&, cl_int* status) {
-                    return driver->clCreateImageWithProperties(context, properties, flags, format, shape, host, status);
-                  });
+    const Intercepted image{.name = "clCreateImageWithProperties",
+                            .host = host,
+                            .flags = flags,
+                            .shape = shape == nullptr ? cl_image_desc{} : *shape,
+                            .context = context};
+    return create(image, {}, error, [&](Intercepted& c, cl_int* status) {
+      return driver->clCreateImageWithProperties(context, properties, c.flags, format, shape, c.host, status);
+    });
   };
 }
 

@@ -9,6 +9,7 @@
 
 #include "faults/layer/mode.hpp"
 #include "faults/layer/timeline.hpp"
+#include "layer/effects.hpp"
 #include "layer/objects.hpp"
 
 namespace clgate::faults {
@@ -52,8 +53,6 @@ void pace(Intercepted& c, const Mode& mode);
 [[noreturn]] void hang_forever();
 [[noreturn]] void crash_now();
 
-// The call returns `status` and never reaches the driver.
-void refuse(Intercepted& c, cl_int status);
 template <cl_int Status>
 void fail_with(Intercepted& c, const Mode&) {
   refuse(c, Status);
@@ -63,25 +62,6 @@ template <cl_int From, cl_int To>
 void turn_error(Intercepted& c, const Mode&) {
   c.afterwards.emplace_back([](Intercepted& done) {
     if (done.status == From) done.status = To;
-  });
-}
-
-void on_success(Intercepted& c, std::function<void(Intercepted&)> step);
-void answer_bytes(Intercepted& c, std::string bytes);
-inline void answer_text(Intercepted& c, const std::string& text) { answer_bytes(c, text + '\0'); }
-template <typename T>
-void answer(Intercepted& c, T value) {
-  const std::array<T, 1> stored{value};
-  answer_bytes(c, std::string(reinterpret_cast<const char*>(stored.data()), sizeof stored));
-}
-// Passes the driver's answer to a query through `change`.
-template <typename T, typename Change>
-void amend(Intercepted& c, Change change) {
-  on_success(c, [change](Intercepted& done) {
-    T value{};
-    std::memcpy(&value, done.answer.data(), sizeof value);
-    value = change(value);
-    std::memcpy(done.answer.data(), &value, sizeof value);
   });
 }
 
@@ -96,17 +76,11 @@ void read_late(Intercepted& c, const Mode&) {
     const char first = *static_cast<const volatile char*>(array);
 }
 
-// Makes the command wait for an event as well, and takes over the reference to it.
-void wait_also_for(Intercepted& c, cl_event event);
 // Zeroes part of a buffer just before the command.
 void wipe(Intercepted& c, cl_mem buffer, size_t offset, size_t size);
 // Keeps the command from starting for a moment, so that whoever does not wait for it is sure to be too early.
 void hold_back(Intercepted& c);
 
-// Keeps `data` alive until the event is complete.
-void keep_until(cl_event event, std::shared_ptr<void> data);
-void when_complete(cl_event event, std::function<void()> action);
-void when_destroyed(cl_mem buffer, std::function<void()> action);
 // Runs the action on another thread after a delay, or at exit if that comes first.
 void later(Clock::duration delay, std::function<void()> action);
 // Memory that counts as resident until the last owner lets go.
