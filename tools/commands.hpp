@@ -23,5 +23,6 @@ ExitStatus compare(const Arguments& arguments);
 ExitStatus report(const Arguments& arguments);
 ExitStatus export_results(const Arguments& arguments);
 ExitStatus explore(const Arguments& arguments);
+ExitStatus audit(const Arguments& arguments);
 
 }  // namespace clgate::tools

@@ -32,6 +32,7 @@ constexpr std::array kCommands{
     Subcommand{"report", "make the reports again from results, of one host or a fleet", report},
     Subcommand{"export", "print curves and rates for a tool that keeps their history", export_results},
     Subcommand{"explore", "search for driver bugs with random sequences of commands", explore},
+    Subcommand{"audit", "run your program under each behaviour that a driver may choose", audit},
 };
 
 std::string command_table(std::string_view prefix) {

@@ -7,4 +7,7 @@ namespace clgate::protocol {
 /// For `capture`: the named pipe to which the layer writes a record of each call.
 inline constexpr const char* kCaptureVariable = "CLGATE_LAYER_CAPTURE";
 
+/// For `audit`: the folder of the files that protocol/audit.hpp describes.
+inline constexpr const char* kAuditVariable = "CLGATE_LAYER_AUDIT";
+
 }  // namespace clgate::protocol

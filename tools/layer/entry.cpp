@@ -14,6 +14,7 @@ Handler handler = pass_on;
 
 void set_up(cl_icd_dispatch& table) {
   if (const char* pipe = std::getenv(protocol::kCaptureVariable)) handler = set_up_capture(table, pipe);
+  if (const char* folder = std::getenv(protocol::kAuditVariable)) handler = set_up_audit(table, folder);
 }
 
 cl_int run(Intercepted& c) { return handler(c); }
