@@ -1,0 +1,118 @@
+// Mistakes about when a command runs.
+#include "common.h"
+
+static void reused_source(void) {
+  int* frame = numbers(0);
+  int results[4][kCount];
+  cl_mem buffer = new_buffer(0, NULL);
+  for (int index = 0; index < 4; ++index) {
+    count_from(index, frame);
+    check(clEnqueueWriteBuffer(queue, buffer, mended, 0, kBytes, frame, NO_EVENTS));  // blamed: reused_source
+    check(clEnqueueReadBuffer(queue, buffer, CL_FALSE, 0, kBytes, results[index], NO_EVENTS));
+    if (index == 0 || !mended) pause_for(queue);
+  }
+  check(clFinish(queue));
+  for (int index = 0; index < 4; ++index) print(results[index]);
+}
+
+static void image_source(void) {
+  int* data = numbers(1);
+  cl_mem image = new_image(0, NULL);
+  check(clEnqueueWriteImage(queue, image, mended, kOrigin, kRegion, 0, 0, data, NO_EVENTS));  // blamed: image_source
+  pause_for(queue);
+  count_from(2, data);
+  print_image(image);
+}
+
+// The sound transfers around it must not be blamed, and the write that delays it must not either.
+static void unawaited_read(void) {
+  int* data = numbers(0);
+  cl_mem buffer = new_buffer(0, NULL);
+  check(clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, kBytes, numbers(1), NO_EVENTS));
+  check(clEnqueueReadBuffer(queue, buffer, CL_FALSE, 0, kBytes, data, NO_EVENTS));
+  check(clFinish(queue));
+  check(clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, kBytes, numbers(2), NO_EVENTS));
+  check(clEnqueueReadBuffer(queue, buffer, CL_FALSE, 0, kBytes, data, NO_EVENTS));  // blamed: unawaited_read
+  pause_for(queue);
+  if (mended) check(clFinish(queue));
+  print(data);
+  cl_command_queue other = new_queue(0);
+  check(clFinish(queue));
+  check(clEnqueueReadBuffer(other, buffer, CL_FALSE, 0, kBytes, data, NO_EVENTS));
+  check(clFinish(other));
+}
+
+static void wrong_event(void) {
+  int* data = numbers(0);
+  cl_mem buffer = buffer_of(1);
+  cl_event events[2];
+  check(clEnqueueReadBuffer(queue, buffer, CL_FALSE, 0, kBytes, numbers(0), 0, NULL, &events[0]));
+  check(clEnqueueReadBuffer(queue, buffer, CL_FALSE, 0, kBytes, data, 0, NULL, &events[1]));  // blamed: wrong_event
+  check(clWaitForEvents(1, &events[mended]));
+  pause_for(queue);
+  print(data);
+  check(clFinish(queue));
+}
+
+static void unawaited_map(void) {
+  cl_mem to = buffer_of(0);
+  check(clEnqueueCopyBuffer(queue, buffer_of(1), to, 0, 0, kBytes, NO_EVENTS));
+  cl_event done;
+  int* data =
+      clEnqueueMapBuffer(queue, to, 0, CL_MAP_READ, 0, kBytes, 0, NULL, &done, &status);  // blamed: unawaited_map
+  check(status);
+  pause_for(queue);
+  if (mended) check(clWaitForEvents(1, &done));
+  print(data);
+  unmap(to, data);
+  check(clFinish(queue));
+}
+
+static void produce_and_consume(cl_command_queue first, cl_command_queue second) {
+  cl_mem middle = buffer_of(0);
+  cl_mem last = buffer_of(0);
+  cl_event made;
+  check(
+      clEnqueueCopyBuffer(first, buffer_of(1), middle, 0, 0, kBytes, 0, NULL, &made));  // blamed: two_queues unordered
+  pause_for(first);
+  check(clEnqueueCopyBuffer(second, middle, last, 0, 0, kBytes, mended, mended ? &made : NULL, NULL));
+  check(clFinish(first));
+  check(clFinish(second));
+  print_buffer(last);
+}
+
+static void two_queues(void) { produce_and_consume(queue, new_queue(0)); }
+
+static void unordered(void) {
+  cl_command_queue any_order = new_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  produce_and_consume(any_order, any_order);
+}
+
+static void upload_queue(void) {
+  cl_command_queue uploads = new_queue(0);
+  cl_mem buffer = buffer_of(0);
+  check(clEnqueueWriteBuffer(uploads, buffer, CL_FALSE, 0, kBytes, numbers(1), NO_EVENTS));  // blamed: upload_queue
+  pause_for(uploads);
+  if (mended) check(clFinish(uploads));
+  print_buffer(buffer);
+  check(clFinish(uploads));
+}
+
+static void two_mistakes(void) {
+  image_source();
+  wrong_event();
+}
+
+int main(int count, char** words) {
+  start(count, words);
+  SCENARIO(reused_source);
+  SCENARIO(image_source);
+  SCENARIO(unawaited_read);
+  SCENARIO(wrong_event);
+  SCENARIO(unawaited_map);
+  SCENARIO(two_queues);
+  SCENARIO(unordered);
+  SCENARIO(upload_queue);
+  SCENARIO(two_mistakes);
+  return 2;
+}
