@@ -37,8 +37,7 @@ ExitStatus audit(const Arguments& arguments) {
   const std::string report = report_of(result);
   keep_evidence(result, report, files);
   os::print(stdout, report);
-  if (result.status() != ExitStatus::passed)
-    os::print(stdout, fmt::format("The program's output is in {}.\n", model::clean_line(out)));
+  if (result.has_evidence()) os::print(stdout, fmt::format("The program's output is in {}.\n", model::clean_line(out)));
   return result.status();
 }
 

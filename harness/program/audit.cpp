@@ -91,14 +91,14 @@ class Search {
       const auto is_same = [&](const Finding& finding) { return finding.earlier_call->is_same_call(earlier); };
       if (!blamed_.contains(breach.other) && std::ranges::none_of(audit_.findings, is_same))
         audit_.findings.push_back({static_cast<Rule>(breach.which), {call}, earlier});
-      blamed_.insert({breach.other, breach.owner});
+      blamed_.insert({breach.site, breach.other, breach.owner});
     }
   }
 
   std::vector<Note> open_chances(Behaviour behaviour) const {
     std::vector<Note> chances = notes_.chances_of(behaviour);
     if (behaviour == Behaviour::other_order && !notes_.has(Note::Kind::several_queues)) return {};
-    // A create is left out for a blamed map of its object only where its own behaviour would show the same mistake.
+    // These show other mistakes than those for which a call may have been blamed.
     if (refuses_memory(behaviour) || behaviour == Behaviour::dirty_memory) return chances;
     std::erase_if(chances, [&](const Note& chance) { return blamed_.contains(chance.site); });
     return chances;
@@ -127,8 +127,19 @@ class Search {
   void try_victims(const std::vector<Note>& chances) {
     for (const SiteId victim : victims_among(chances)) {
       if (finding_.calls.size() == kMostCallsBlamed || is_named(victim)) continue;
-      if (const auto change = change_at({victim})) confirm({victim}, *change);
+      const auto change = change_at({victim});
+      if (!change) continue;
+      if (!is_detour(change->run)) {
+        confirm({victim}, *change);
+      } else if (!audit_.detour) {
+        audit_.detour = {.calls = {notes_.site(victim)}, .difference = change->difference, .run = change->run};
+      }
     }
+  }
+
+  /// Calls that no plain run makes show that the program saw the error and acted on it.
+  bool is_detour(const Run& run) const {
+    return run.ending.is_clean() && run.notes.has(Note::Kind::kernel_refused) && run.notes.has_site_unknown_to(notes_);
   }
 
   /// A missing event can be blamed on any command before it, so the other order names only one.

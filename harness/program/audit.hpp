@@ -43,10 +43,14 @@ struct Audit {
   Run plain;
   std::vector<Finding> findings;
   std::vector<Doubt> doubts;
+  /// A kernel that, when refused its memory, made the program compute otherwise and get another result. That may be a
+  /// sound fallback with other rounding, so it is no finding.
+  std::optional<Finding> detour;
   std::vector<Behaviour> tried;
   int runs = 0;
 
   model::ExitStatus status() const;
+  bool has_evidence() const { return status() != model::ExitStatus::passed || detour; }
 };
 
 /// Calls `announce` before it tries each behaviour. Throws Error if the program cannot be started, and at a signal to

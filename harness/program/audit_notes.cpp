@@ -48,6 +48,10 @@ std::vector<Note> Notes::chances_of(Behaviour behaviour) const {
   return found;
 }
 
+bool Notes::has_site_unknown_to(const Notes& other) const {
+  return std::ranges::any_of(sites_, [&](const auto& entry) { return !other.sites_.contains(entry.first); });
+}
+
 Site Notes::site(SiteId id) const {
   const auto found = sites_.find(id);
   return found == sites_.end() ? Site{.function = "a call"} : found->second;

@@ -34,6 +34,7 @@ class Notes {
   bool has(Note::Kind kind) const { return !of_kind(kind).empty(); }
 
   Site site(SiteId id) const;
+  bool has_site_unknown_to(const Notes& other) const;
 
  private:
   std::vector<Note> notes_;

@@ -27,12 +27,6 @@ constexpr std::array kBehaviours{
     Sentences{"late-source", "a non-blocking write takes its source as late as allowed",
               "The source of a non-blocking write belongs to the driver until the write's event is complete.",
               "Wait for the event before changing or freeing the source, or make the write blocking."},
-    Sentences{
-        "late-delivery", "a non-blocking read or map delivers as late as allowed",
-        "The data of a non-blocking read or map is there only when its event is complete. A flush or a pause does "
-        "not wait for that.",
-        "Wait for the event, or call clFinish, before using the data or changing the object from another queue; "
-        "or make the call blocking."},
     Sentences{"invalidated-map", "an invalidating map holds garbage",
               "CL_MAP_WRITE_INVALIDATE_REGION discards what the region held.",
               "Write every byte of the region and read none before, or map with CL_MAP_WRITE."},
@@ -41,9 +35,16 @@ constexpr std::array kBehaviours{
     Sentences{"unmapped-is-gone", "mapped memory is a copy that is gone after the unmap",
               "A mapped pointer is valid only until its unmap, and shows the object only as it was at the map.",
               "Finish with the pointer before the unmap, and map again to see later results."},
+    Sentences{
+        "late-delivery", "a non-blocking read or map delivers as late as allowed",
+        "The data of a non-blocking read or map is there only when its event is complete. A flush or a pause does "
+        "not wait for that.",
+        "Wait for the event, or call clFinish, before using the data or changing the object from another queue; "
+        "or make the call blocking."},
     Sentences{"copied-host-pointer", "the memory of CL_MEM_USE_HOST_PTR is copied until a map",
               "A driver may work on a copy of the host memory, which only a map and its unmap bring up to date.",
-              "Map the object before the host reads or writes that memory, and unmap it before the next command."},
+              "Map the object, and wait for the map, before the host reads or writes that memory. Unmap it before the "
+              "next command."},
     Sentences{"dirty-memory", "new memory is not zero",
               "What a new buffer, image or SVM allocation holds is undefined.",
               "Fill or write all of it that is read, or create it with CL_MEM_COPY_HOST_PTR."},
@@ -111,6 +112,13 @@ std::string finding_in_words(const Finding& finding) {
   return text + field("rule", sentences.rule) + field("fix", sentences.fix);
 }
 
+std::string detour_in_words(const Finding& detour) {
+  return "NOTE: when this kernel was refused its memory, the program took another way, to another result. That is "
+         "right if\n"
+         "it only rounds otherwise, which clgate cannot tell.\n" +
+         call_in_words("call", detour.calls.front()) + field("result", detour.difference);
+}
+
 std::string doubt_in_words(const Doubt& doubt) {
   const char* behaviour = behaviour_in_words(doubt.behaviour);
   switch (doubt.cause) {
@@ -175,14 +183,15 @@ const char* behaviour_in_words(Behaviour behaviour) { return sentences_of(behavi
 std::string report_of(const Audit& audit) {
   std::string text;
   for (const Finding& finding : audit.findings) text += finding_in_words(finding) + '\n';
+  if (audit.detour) text += detour_in_words(*audit.detour) + '\n';
   for (const Doubt& doubt : audit.doubts) text += fmt::format("CANNOT TELL: {}\n\n", doubt_in_words(doubt));
   return text + summary_of(audit);
 }
 
 void keep_evidence(const Audit& audit, const std::string& report, os::OwnFiles& files) {
   files.write("report.txt", report);
-  if (audit.status() != model::ExitStatus::passed)
-    keep_run(audit.plain, sentences_of(Behaviour::as_it_is).name, audit, files);
+  if (audit.detour) keep_run(*audit.detour->run, "detour", audit, files);
+  if (audit.has_evidence()) keep_run(audit.plain, sentences_of(Behaviour::as_it_is).name, audit, files);
   for (const Finding& finding : audit.findings) {
     if (finding.run) keep_run(*finding.run, sentences_of(std::get<Behaviour>(finding.cause)).name, audit, files);
   }

@@ -48,6 +48,7 @@ struct Note {
     source_changed,  ///< the source of the site's transfer changed while the transfer was held
     several_queues,  ///< commands may run in another order than that of their calls
     unheld,          ///< the program can see a command run without waiting for it, so none is held from here on
+    kernel_refused,  ///< the command that was refused memory is a kernel
     went_on,         ///< a process that was refused memory ended with status 0
   };
 

@@ -42,6 +42,8 @@ struct Mistake {
   std::string call;
 };
 
+void PrintTo(const Mistake& mistake, std::ostream* stream) { *stream << mistake.scenario; }
+
 class Mistakes : public testing::TestWithParam<Mistake> {
  protected:
   Sandbox sandbox_;
@@ -87,6 +89,7 @@ INSTANTIATE_TEST_SUITE_P(Audit, Mistakes,
                              {"allocations", "blank_image", "dirty-memory", "clCreateImage"},
                              {"allocations", "blank_svm", "dirty-memory", "clSVMAlloc"},
                              {"allocations", "unchecked", "failure-at-first-use", "clEnqueueWriteBuffer"},
+                             {"allocations", "lost_kernel", "failure-at-first-use", "clEnqueueNDRangeKernel"},
                              {"allocations", "null_map", "failure-at-first-use", "clEnqueueMapBuffer"},
                              {"allocations", "fallback", "no-pinned-memory", "clCreateBuffer"},
                          }),
@@ -122,6 +125,12 @@ TEST_F(Audit, GivesEachOfTwoMistakesAFinding) {
   EXPECT_THAT(lines_that_start(run.out, "FOUND"),
               testing::ElementsAre(HasSubstr("late-source"), HasSubstr("late-delivery")))
       << run;
+}
+
+TEST_F(Audit, OnlyNotesAFallbackThatComputesOtherwise) {
+  const Finished run = sandbox_.clgate("audit -- " + audited("sound", "on_the_host"));
+  EXPECT_EQ(run.status, 0) << run;
+  EXPECT_THAT(run.out, testing::StartsWith("NOTE: when this kernel was refused its memory"));
 }
 
 TEST_F(Audit, WarnsFirstAndSkipsWhatTheProgramHasNoCallFor) {

@@ -74,6 +74,7 @@ void refuse_once(Intercepted& c) {
   static std::atomic<pid_t> refused_in = 0;
   if (refused_in.exchange(::getpid()) != 0) return;
   refuse(c, CL_MEM_OBJECT_ALLOCATION_FAILURE);
+  if (c.op == kKernel) note({.kind = Note::Kind::kernel_refused});
   const auto note_ending = [](int status, void*) {
     if (status == 0 && refused_in == ::getpid()) note({.kind = Note::Kind::went_on});
   };
@@ -115,8 +116,7 @@ void hide_alterations(Intercepted& c) {
         c, [placement = object->flags & kPlacement](cl_mem_flags flags) { return (flags & ~kPlacement) | placement; });
   }
   const bool is_buffer = c.buffer.size != 0;
-  if (is_buffer && c.param == CL_MEM_MAP_COUNT && (object->is_copied || behaviour() == Behaviour::unmapped_is_gone))
-    answer_as_discrete(c);
+  if (is_buffer && c.param == CL_MEM_MAP_COUNT && behaviour() != Behaviour::as_it_is) answer_as_discrete(c);
   if (!object->is_copied) return;
   if (c.param == CL_MEM_HOST_PTR) answer(c, object->host);
   if (!is_buffer && c.param == CL_IMAGE_ROW_PITCH) answer(c, object->row_pitch);

@@ -192,9 +192,11 @@ bool delivers_to_host(const Intercepted& c) {
          (c.op == kSvmCopy && allocation_of(c.host) == nullptr);
 }
 
-// A queued free is never held, since its callback is a way to wait.
+// A queued free is never held, since its callback is a way to wait. The map of a copied host pointer always is, or a
+// program that does not wait for it would fail only by chance.
 bool is_to_be_held(const Intercepted& c, Site& site) {
   if ((c.op & (kMarker | kBarrier | kSvmFree)) != 0) return false;
+  if ((c.op & (kMap | kMapImage)) != 0 && object_of(c.buffer.handle).value_or(Object{}).is_copied) return true;
   return (takes_from_host(c) && site.takes(Behaviour::late_source, owner_of(c))) ||
          (delivers_to_host(c) && site.takes(Behaviour::late_delivery, owner_of(c))) ||
          site.takes(Behaviour::other_order);
@@ -238,7 +240,8 @@ void enqueue_held(Intercepted& c, Site& site) {
 
 bool holds_commands() {
   const Behaviour now = behaviour();
-  return now == Behaviour::late_source || now == Behaviour::late_delivery || now == Behaviour::other_order;
+  return now == Behaviour::late_source || now == Behaviour::late_delivery || now == Behaviour::copied_host_pointer ||
+         now == Behaviour::other_order;
 }
 
 void hold_or_let_go(Intercepted& c, Site& site) {

@@ -126,13 +126,16 @@ void map_revocably(Intercepted& c, Object object) {
     if (object.slice_pitch != 0) object.slice_pitch = object.row_pitch * c.region[1];
     size *= pixel_size(c.buffer.handle);
   }
+  // The driver is left to refuse a map that is too large.
+  if (size > ask<size_t>(driver->clGetMemObjectInfo, c.buffer.handle, CL_MEM_SIZE)) return;
   const std::shared_ptr<void> pages = revocable_pages(size);
   if (pages == nullptr) return;
+  std::memset(pages.get(), kGarbage, size);
   const auto write = (c.op == kMap ? map_buffer_to : map_image_to)(static_cast<char*>(pages.get()), c, object);
   const Step unmap_and_revoke = [write, pages](Intercepted& unmap) {
     unmap.call = write;
     on_success(unmap, [pages](Intercepted& done) {
-      if (!settle(done)) keep_until(done.event, pages);
+      if (behaviour() != Behaviour::unmapped_is_gone || !settle(done)) keep_until(done.event, pages);
     });
   };
   on_success(c, [unmap_and_revoke](Intercepted& done) { at_unmap(done, unmap_and_revoke); });
@@ -182,7 +185,13 @@ void alter_map(Intercepted& c, Site& site) {
   }
   if (c.flags == CL_MAP_READ && site.takes(Behaviour::lost_stores, owner)) on_success(c, undo_stores_at_unmap);
   if (object->is_copied) map_host_pointer(c, *object);
-  if (can_be_revoked(c, *object) && site.takes(Behaviour::unmapped_is_gone, owner)) map_revocably(c, *object);
+  if (!can_be_revoked(c, *object)) return;
+  // A driver that maps the object's own memory would show the data of a held map too early.
+  if (!c.blocking && site.takes(Behaviour::late_delivery, owner)) map_revocably(c, *object);
+  if (site.takes(Behaviour::unmapped_is_gone, owner)) {
+    map_revocably(c, *object);
+    on_success(c, settle);
+  }
 }
 
 void alter_unmap(Intercepted& c) {

@@ -149,8 +149,6 @@ bool Site::takes(Behaviour offered, SiteId owner, size_t size) {
   return behaviour() == offered && immortal<Plan>().sites.contains({protocol::Treatment::altered, id()});
 }
 
-bool Site::is_settled() {
-  return behaviour() != Behaviour::as_it_is && immortal<Plan>().sites.contains({protocol::Treatment::settled, id()});
-}
+bool Site::is_settled() { return immortal<Plan>().sites.contains({protocol::Treatment::settled, id()}); }
 
 }  // namespace clgate::layer::audit

@@ -62,6 +62,14 @@ static void fallback(void) {
   print_buffer(buffer);
 }
 
+static void lost_kernel(void) {
+  cl_mem buffer = buffer_of(1);
+  const cl_int result = DOUBLE(buffer, buffer);  // blamed: lost_kernel
+  if (result != CL_SUCCESS) puts("the kernel failed");
+  if (mended) check(result);
+  print_buffer(buffer);
+}
+
 static void null_map(void) {
   cl_mem buffer = new_buffer(0, NULL);
   int* data = clEnqueueMapBuffer(queue, buffer, 1, CL_MAP_WRITE, 0, kBytes, NO_EVENTS, &status);  // blamed: null_map
@@ -77,6 +85,7 @@ int main(int count, char** words) {
   SCENARIO(blank_svm);
   SCENARIO(unchecked);
   SCENARIO(fallback);
+  SCENARIO(lost_kernel);
   SCENARIO(null_map);
   return 2;
 }

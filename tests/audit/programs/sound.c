@@ -174,6 +174,13 @@ static void retries(void) {
   print_buffer(buffer);
 }
 
+// The host's way to the result stands for one that rounds otherwise.
+static void on_the_host(void) {
+  cl_mem buffer = buffer_of(1);
+  if (DOUBLE(buffer, buffer) != CL_SUCCESS) unmap(buffer, count_from(2, map(buffer, CL_MAP_WRITE)));
+  print_buffer(buffer);
+}
+
 // The host watches the memory itself, and makes no call that waits.
 static void fine_grained(void) {
   volatile int* flag = clSVMAlloc(context, CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER, kBytes, 0);
@@ -208,6 +215,7 @@ int main(int count, char** words) {
   SCENARIO(staging);
   SCENARIO(halves);
   SCENARIO(retries);
+  SCENARIO(on_the_host);
   SCENARIO(fine_grained);
   SCENARIO(long_queue);
   return 2;

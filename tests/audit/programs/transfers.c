@@ -58,8 +58,8 @@ static void unawaited_map(void) {
   cl_mem to = buffer_of(0);
   check(clEnqueueCopyBuffer(queue, buffer_of(1), to, 0, 0, kBytes, NO_EVENTS));
   cl_event done;
-  int* data =
-      clEnqueueMapBuffer(queue, to, 0, CL_MAP_READ, 0, kBytes, 0, NULL, &done, &status);  // blamed: unawaited_map
+  const cl_map_flags flags = CL_MAP_READ;
+  int* data = clEnqueueMapBuffer(queue, to, 0, flags, 0, kBytes, 0, NULL, &done, &status);  // blamed: unawaited_map
   check(status);
   pause_for(queue);
   if (mended) check(clWaitForEvents(1, &done));
@@ -72,8 +72,8 @@ static void produce_and_consume(cl_command_queue first, cl_command_queue second)
   cl_mem middle = buffer_of(0);
   cl_mem last = buffer_of(0);
   cl_event made;
-  check(
-      clEnqueueCopyBuffer(first, buffer_of(1), middle, 0, 0, kBytes, 0, NULL, &made));  // blamed: two_queues unordered
+  cl_mem input = buffer_of(1);
+  check(clEnqueueCopyBuffer(first, input, middle, 0, 0, kBytes, 0, NULL, &made));  // blamed: two_queues unordered
   pause_for(first);
   check(clEnqueueCopyBuffer(second, middle, last, 0, 0, kBytes, mended, mended ? &made : NULL, NULL));
   check(clFinish(first));
