@@ -48,6 +48,8 @@ class Search {
       find_breaches();
       for (int number = 1; number <= static_cast<int>(Behaviour::failure_at_first_use); ++number)
         try_behaviour(static_cast<Behaviour>(number), announce);
+      // Whatever else the program writes is then as it should be.
+      if (!audit_.tried.empty()) repeat_plain_run();
     } catch (const Doubted& doubted) {
       // Nothing that was seen of such a program can be trusted.
       audit_.findings.clear();
@@ -119,7 +121,6 @@ class Search {
     } catch (const Doubted& doubted) {
       if (doubted.doubt.cause == Doubt::Cause::plain_runs_differ) throw;
       audit_.doubts.push_back(doubted.doubt);
-      repeat_plain_run();
     }
     if (!finding_.calls.empty()) audit_.findings.push_back(finding_);
   }

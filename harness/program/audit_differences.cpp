@@ -101,7 +101,9 @@ std::optional<std::string> difference(const Run& plain, const Run& run, const st
 }
 
 std::optional<std::string> mishandling(const Run& plain, const Run& run, const std::vector<std::string>& compared) {
-  if (run.is_overdue || is_fault(run.ending)) return difference(plain, run, compared);
+  // A driver may crash while the program exits with its error, and a script may drop the status.
+  if (run.notes.has(Note::Kind::stopped)) return std::nullopt;
+  if (is_fault(run.ending)) return difference(plain, run, compared);
   if (!run.ending.is_clean() || !run.notes.has(Note::Kind::went_on)) return std::nullopt;
   if (has_all_lines(plain.out(), run.out())) return compared_difference(plain, run, compared);
   return difference(plain, run, compared);

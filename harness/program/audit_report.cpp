@@ -43,7 +43,8 @@ constexpr std::array kBehaviours{
         "or make the call blocking."},
     Sentences{"copied-host-pointer", "the memory of CL_MEM_USE_HOST_PTR is copied until a map",
               "A driver may work on a copy of the host memory, which only a map and its unmap bring up to date.",
-              "Map the object, and wait for the map, before the host reads or writes that memory. Unmap it before the "
+              "Map the object for that access, and wait for the map, before the host reads or writes that memory. "
+              "Unmap it before the "
               "next command."},
     Sentences{"dirty-memory", "new memory is not zero",
               "What a new buffer, image or SVM allocation holds is undefined.",

@@ -50,6 +50,7 @@ struct Note {
     unheld,          ///< the program can see a command run without waiting for it, so none is held from here on
     kernel_refused,  ///< the command that was refused memory is a kernel
     went_on,         ///< a process that was refused memory ended with status 0
+    stopped,         ///< one began to exit with another status
   };
 
   Kind kind = Kind::loaded;

@@ -136,7 +136,7 @@ TEST_F(Audit, OnlyNotesAFallbackThatComputesOtherwise) {
 TEST_F(Audit, WarnsFirstAndSkipsWhatTheProgramHasNoCallFor) {
   const Finished run = sandbox_.clgate(of_script("sound"));
   EXPECT_THAT(run.err, testing::StartsWith("clgate: sh will be run several times"));
-  EXPECT_THAT(run.out, HasSubstr("Nothing found in 4 runs, under 2 behaviours"));
+  EXPECT_THAT(run.out, HasSubstr("Nothing found in 5 runs, under 2 behaviours"));
 }
 
 TEST_F(Audit, FindsTheOneProcessOfAScriptAndKeepsItsOutput) {
@@ -191,6 +191,16 @@ TEST_F(Audit, LeavesInAComparedFileTheResultOfOnePlainRun) {
   EXPECT_THAT(sandbox_.read("log"), testing::MatchesRegex("mine\nfirst 1, checksum [0-9]+\n"));
 }
 
+TEST_F(Audit, EndsWithAPlainRun) {
+  EXPECT_EQ(sandbox_.clgate(of_script("sound >unnamed")).status, 0);
+  EXPECT_THAT(sandbox_.read("unnamed"), testing::StartsWith("first 1,"));
+}
+
+TEST_F(Audit, DoesNotAccuseAProcessWhoseErrorAScriptDrops) {
+  const Finished run = sandbox_.clgate(of_script(audited("sound", "polling") + " | cat"));
+  EXPECT_EQ(run.status, 0) << run;
+}
+
 TEST_F(Audit, IsNotDeceivedByAnOldComparedFile) {
   sandbox_.write("result", "old");
   const Finished run = sandbox_.clgate(of_script("sound", "--compare result"));
@@ -209,7 +219,7 @@ TEST_F(Audit, GivesEveryRunTheSameInput) {
   const std::string audit = "clgate " + of_script("sound; cksum | tee -a sums");
   const Finished run = sandbox_.shell(fmt::format("seq 100000 >in; cksum <in >sums; cat in | {0} && {0} <in", audit));
   EXPECT_EQ(run.status, 0) << run;
-  EXPECT_EQ(sandbox_.shell("uniq -c sums | awk '{print $1}'").out, "9\n");
+  EXPECT_EQ(sandbox_.shell("uniq -c sums | awk '{print $1}'").out, "11\n");
 }
 
 TEST_F(Audit, IsNotBlockedByAnIdleOrAnEndlessPipe) {

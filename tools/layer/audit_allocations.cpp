@@ -76,7 +76,7 @@ void refuse_once(Intercepted& c) {
   refuse(c, CL_MEM_OBJECT_ALLOCATION_FAILURE);
   if (c.op == kKernel) note({.kind = Note::Kind::kernel_refused});
   const auto note_ending = [](int status, void*) {
-    if (status == 0 && refused_in == ::getpid()) note({.kind = Note::Kind::went_on});
+    if (refused_in == ::getpid()) note({.kind = status == 0 ? Note::Kind::went_on : Note::Kind::stopped});
   };
   ::on_exit(note_ending, nullptr);
 }

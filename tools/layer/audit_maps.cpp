@@ -156,13 +156,23 @@ bool is_mapped_for_writing(const Intercepted& c) {
       live_mappings(), [&](const Mapping& m) { return m.buffer.root == c.buffer.root && m.flags != CL_MAP_READ; });
 }
 
+// Runs the commands that an unmap follows, which may still use the mapped memory.
+bool settle_before(const Intercepted& unmap) {
+  Intercepted marker{.queue = unmap.queue, .waits = unmap.waits};
+  if (driver->clEnqueueMarkerWithWaitList(marker.queue, LAYER_EVENTS(marker)) != CL_SUCCESS) return false;
+  const bool has_ended = settle(marker);
+  driver->clReleaseEvent(marker.event);
+  return has_ended;
+}
+
 // The memory of a read-only map may be protected, so it is written only where the program has done so.
 void undo_stores_at_unmap(Intercepted& map) {
   if (is_mapped_for_writing(map) || !settle(map)) return;
   const Rows rows = host_rows(map);
   const auto before = std::make_shared<std::string>();
   rows.for_each([&](const char* row, size_t size) { before->append(row, size); });
-  at_unmap(map, [rows, before](Intercepted&) {
+  at_unmap(map, [rows, before](Intercepted& unmap) {
+    if (!settle_before(unmap)) return;
     const char* former = before->data();
     rows.for_each([&](char* row, size_t size) {
       if (std::memcmp(row, former, size) != 0) std::memcpy(row, former, size);
@@ -176,14 +186,18 @@ void undo_stores_at_unmap(Intercepted& map) {
 void alter_map(Intercepted& c, Site& site) {
   const auto object = object_of(c.buffer.handle);
   // Fine-grained SVM is left alone, and so is a buffer over any SVM.
-  if (c.op == kSvmMap ? has_lost_sight() : !object || allocation_of(object->host) != nullptr) return;
+  if (c.op == kSvmMap ? has_lost_sight() || allocation_of(c.host) == nullptr
+                      : !object || allocation_of(object->host) != nullptr)
+    return;
   const SiteId owner = owner_of(c);
   if (c.flags == CL_MAP_WRITE_INVALIDATE_REGION && site.takes(Behaviour::invalidated_map, owner)) on_success(c, spoil);
   if (!object) return;
   if (behaviour() == Behaviour::lost_stores && c.flags != CL_MAP_READ) {
     for (cl_mem handle : {c.buffer.handle, object->root}) forget_maps_of(handle);
   }
-  if (c.flags == CL_MAP_READ && site.takes(Behaviour::lost_stores, owner)) on_success(c, undo_stores_at_unmap);
+  // No driver takes stores back from the program's own memory. There a copied host pointer shows their loss.
+  if (c.flags == CL_MAP_READ && object->host == nullptr && site.takes(Behaviour::lost_stores, owner))
+    on_success(c, undo_stores_at_unmap);
   if (object->is_copied) map_host_pointer(c, *object);
   if (!can_be_revoked(c, *object)) return;
   // A driver that maps the object's own memory would show the data of a held map too early.

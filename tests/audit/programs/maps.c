@@ -66,7 +66,7 @@ static void partial_write(void) {
 }
 
 static void read_only(void) {
-  cl_mem buffer = new_buffer(CL_MEM_USE_HOST_PTR, numbers(1));
+  cl_mem buffer = buffer_of(1);
   const cl_map_flags flags = mended ? CL_MAP_READ | CL_MAP_WRITE : CL_MAP_READ;
   int* data = clEnqueueMapBuffer(queue, buffer, 1, flags, 0, kBytes, NO_EVENTS, &status);  // blamed: read_only
   check(status);
