@@ -24,6 +24,10 @@ bool refuses_memory(Behaviour behaviour) {
   return behaviour == Behaviour::no_pinned_memory || behaviour == Behaviour::failure_at_first_use;
 }
 
+bool orders_queues(Behaviour behaviour) {
+  return behaviour == Behaviour::other_order || behaviour == Behaviour::call_order;
+}
+
 /// The first, the last and the largest, and then others from all over the run.
 Sites victims_among(const std::vector<Note>& chances) {
   Sites victims;
@@ -99,16 +103,21 @@ class Search {
 
   std::vector<Note> open_chances(Behaviour behaviour) const {
     std::vector<Note> chances = notes_.chances_of(behaviour);
-    if (behaviour == Behaviour::other_order && !notes_.has(Note::Kind::several_queues)) return {};
+    if (orders_queues(behaviour) && !notes_.has(Note::Kind::several_queues)) return {};
     // These show other mistakes than those for which a call may have been blamed.
     if (refuses_memory(behaviour) || behaviour == Behaviour::dirty_memory) return chances;
     std::erase_if(chances, [&](const Note& chance) { return blamed_.contains(chance.site); });
     return chances;
   }
 
+  bool has_found(Behaviour behaviour) const {
+    return std::ranges::count(audit_.findings, decltype(Finding::cause)(behaviour), &Finding::cause) > 0;
+  }
+
   void try_behaviour(Behaviour behaviour, const std::function<void(Behaviour)>& announce) {
     const std::vector<Note> chances = open_chances(behaviour);
-    if (chances.empty()) return;
+    // A program that has lost a race as it is would show that mistake again under the order of its calls.
+    if (chances.empty() || (behaviour == Behaviour::call_order && has_found(Behaviour::early_transfer))) return;
     announce(behaviour);
     audit_.tried.push_back(behaviour_ = behaviour);
     finding_ = {behaviour};
@@ -121,6 +130,8 @@ class Search {
     } catch (const Doubted& doubted) {
       if (doubted.doubt.cause == Doubt::Cause::plain_runs_differ) throw;
       audit_.doubts.push_back(doubted.doubt);
+      // The same cause would raise a doubt under the behaviours to come.
+      for (const Note& chance : chances) blamed_.insert({chance.site, chance.owner});
     }
     if (!finding_.calls.empty()) audit_.findings.push_back(finding_);
   }
@@ -143,9 +154,9 @@ class Search {
     return run.ending.is_clean() && run.notes.has(Note::Kind::kernel_refused) && run.notes.has_site_unknown_to(notes_);
   }
 
-  /// A missing event can be blamed on any command before it, so the other order names only one.
+  /// A missing event can be blamed on any command before it, so an order of queues names only one.
   void try_everywhere(const std::vector<Note>& chances) {
-    const std::size_t most = behaviour_ == Behaviour::other_order ? 1 : kMostCallsBlamed;
+    const std::size_t most = orders_queues(behaviour_) ? 1 : kMostCallsBlamed;
     std::set<SiteId> seen;
     Sites sites;
     for (const Note& chance : chances) {
@@ -199,6 +210,8 @@ class Search {
   /// The change must come again each time, and never without the behaviour.
   void confirm(const Sites& culprits, const Change& change) {
     if (is_named(culprits.front())) return;
+    if (const auto idle = change_at({}))
+      throw Doubted{{Doubt::Cause::unexplained, idle->difference, behaviour_, idle->run}};
     for (int round = 0; round < kConfirmations; ++round) {
       repeat_plain_run();
       if (!change_at(culprits))

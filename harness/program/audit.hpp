@@ -29,6 +29,7 @@ struct Doubt {
     fails_at_once,
     plain_runs_differ,
     does_not_repeat,
+    unexplained,
     overdue,
   };
 

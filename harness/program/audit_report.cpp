@@ -52,6 +52,14 @@ constexpr std::array kBehaviours{
     Sentences{"other-order", "independent commands run in the other order",
               "Commands of different queues, or of an out-of-order queue, run in any order that their events allow.",
               "Put this command's event in the wait list of the one that depends on it, or wait for it on the host."},
+    Sentences{"early-transfer", "a non-blocking transfer ends within its call",
+              "The host memory of a non-blocking write, read or map belongs to the driver until its event is complete. "
+              "The result is likely to be wrong already.",
+              "Wait for the event, or call clFinish, before touching that memory; or make the call blocking."},
+    Sentences{"call-order", "independent commands run in the order of their calls",
+              "Commands of different queues, or of an out-of-order queue, run in any order that their events allow. "
+              "The result is likely to be wrong already.",
+              "Put this command's event in the wait list of the one that depends on it, or wait for it on the host."},
     Sentences{
         "no-pinned-memory", "an allocation of pinned memory fails",
         "Memory of CL_MEM_ALLOC_HOST_PTR is scarce, and its creation may return CL_MEM_OBJECT_ALLOCATION_FAILURE.",
@@ -136,6 +144,9 @@ std::string doubt_in_words(const Doubt& doubt) {
           doubt.detail);
     case Doubt::Cause::does_not_repeat:
       return fmt::format("when {}, the result changed in some runs and not in others: {}.", behaviour, doubt.detail);
+    case Doubt::Cause::unexplained:
+      return fmt::format("when {}, the result changed, but it also does with no call altered: {}.", behaviour,
+                         doubt.detail);
     case Doubt::Cause::overdue:
       return fmt::format("when {}, the program did not end, and was stopped after {} s.", behaviour, doubt.detail);
   }

@@ -39,8 +39,8 @@ Runs::Runs(const std::vector<std::string>& command, const std::vector<std::strin
     files_.emplace_back(path, folder_.path() / fmt::format("original-{}", files_.size()));
 }
 
-// The layer's own waits add up to some 16 s at most, and copies in place of maps can cost a multiple of the run.
-double Runs::deadline_seconds() const { return 20 + 20 * (first_ ? first_->seconds : 0); }
+// The layer's own waits add up to some 8 s, and copies in place of maps can cost a multiple of the run.
+double Runs::deadline_seconds() const { return 12 + 20 * (first_ ? first_->seconds : 0); }
 
 void Runs::write_plan(const Plan& plan) const {
   using protocol::Treatment;

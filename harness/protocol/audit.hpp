@@ -18,6 +18,8 @@ enum class Behaviour {
   copied_host_pointer,
   dirty_memory,
   other_order,
+  early_transfer,
+  call_order,
   no_pinned_memory,
   failure_at_first_use,
 };

@@ -75,6 +75,8 @@ INSTANTIATE_TEST_SUITE_P(Audit, Mistakes,
                              {"transfers", "two_queues", "other-order", "clEnqueueCopyBuffer"},
                              {"transfers", "unordered", "other-order", "clEnqueueCopyBuffer"},
                              {"transfers", "upload_queue", "other-order", "clEnqueueWriteBuffer"},
+                             {"transfers", "lost_race", "early-transfer", "clEnqueueReadBuffer"},
+                             {"transfers", "overtaken", "call-order", "clEnqueueFillBuffer"},
                              {"maps", "zero_copy", "copied-host-pointer", "clCreateBuffer"},
                              {"maps", "host_image", "copied-host-pointer", "clCreateImage2D"},
                              {"maps", "after_unmap", "unmapped-is-gone", "clEnqueueMapBuffer"},
@@ -104,8 +106,9 @@ TEST_P(SoundPrograms, AreNotAccused) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Audit, SoundPrograms,
-                         testing::Values("callbacks", "polling", "user_events", "threads", "old_calls", "native_kernel",
-                                         "leaves_work", "staging", "halves", "retries", "fine_grained", "long_queue"),
+                         testing::Values("callbacks", "polling", "user_events", "cancelled", "chained", "threads",
+                                         "old_calls", "native_kernel", "leaves_work", "staging", "halves", "retries",
+                                         "fine_grained", "long_queue"),
                          [](const auto& row) { return row.param; });
 
 class Audit : public testing::Test {

@@ -45,7 +45,6 @@ cl_int handle(Intercepted& c) {
   if ((c.op & (kMap | kMapImage | kSvmMap)) != 0) alter_map(c, site);
   if (c.op == kUnmap) alter_unmap(c);
   if (is_enqueue) alter_first_use(c, site);
-  if (is_enqueue && site.is_settled()) on_success(c, settle);
   hold_or_let_go(c, site);
   return pass_on(c);
 }

@@ -202,6 +202,13 @@ bool is_to_be_held(const Intercepted& c, Site& site) {
          site.takes(Behaviour::other_order);
 }
 
+// The opposite of holding, for a program that loses its race even as it is.
+bool is_to_run_at_once(const Intercepted& c, Site& site) {
+  if (c.blocking || (c.op & (kMarker | kBarrier)) != 0) return false;
+  return ((takes_from_host(c) || delivers_to_host(c)) && site.takes(Behaviour::early_transfer)) ||
+         site.takes(Behaviour::call_order);
+}
+
 void wait_in(Intercepted& c) {
   holds().count_waiter(1);
   holds().let_go([call = pending_of(c)](const Pending& earlier) { return call.must_follow(earlier); });
@@ -211,7 +218,10 @@ void wait_in(Intercepted& c) {
 void follow(Intercepted& c, Site& site, bool wants_gate) {
   const auto command = std::make_shared<Pending>(pending_of(c));
   EventReference gate;
-  if (wants_gate && commands_run_freely()) {
+  if (!commands_run_freely()) {
+    // A user event may be set to an error, which drivers take badly while other commands before it are pending.
+    let_go_of_all();
+  } else if (wants_gate) {
     command->site = site.id();
     if (cl_event made = driver->clCreateUserEvent(context_of(c), nullptr)) gate.reset(made, driver->clReleaseEvent);
   }
@@ -230,6 +240,7 @@ void follow(Intercepted& c, Site& site, bool wants_gate) {
 
 void enqueue_held(Intercepted& c, Site& site) {
   if (behaviour() == Behaviour::as_it_is) note_if_order_is_free(pending_of(c));
+  if (site.is_settled() || is_to_run_at_once(c, site)) on_success(c, settle);
   const bool wants_gate = !c.blocking && is_to_be_held(c, site);
   if (!holds_commands()) return;
   if (c.blocking || c.op == kSvmFree || site.is_settled()) return wait_in(c);

@@ -9,7 +9,7 @@ namespace clgate::layer::audit {
 // Whether this run has such a behaviour.
 bool holds_commands();
 
-// Holds an enqueue if the plan says so. For any call, lets go of what it waits for.
+// Holds an enqueue, or runs it at once, if the plan says so. For any call, lets go of what it waits for.
 void hold_or_let_go(Intercepted& c, Site& site);
 
 // Each lets go of commands, with those that they depend on.

@@ -88,7 +88,7 @@ static inline cl_kernel doubling(cl_mem from, cl_mem to) {
 // What careless programs do in place of a wait. It is long enough for a small command on a busy host.
 static inline void pause_for(cl_command_queue flushed) {
   check(clFlush(flushed));
-  usleep(100000);
+  usleep(70000);
 }
 
 static inline void print(const int* data) {

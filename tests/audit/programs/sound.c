@@ -67,6 +67,30 @@ static void user_events(void) {
   print_buffer(buffer);
 }
 
+static void cancelled(void) {
+  int data[kCount];
+  cl_event waits[2] = {round_trip(1, data), checked(clCreateUserEvent(context, &status))};
+  cl_event unwanted;
+  cl_command_queue other = new_queue(0);
+  check(clEnqueueReadBuffer(other, buffer_of(2), CL_FALSE, 0, kBytes, numbers(0), 2, waits, &unwanted));
+  pause_for(other);
+  check(clSetUserEventStatus(waits[1], -1));
+  check(clFinish(queue));
+  print(data);
+}
+
+static void read_from_callback(cl_event event, cl_int state, void* data) {
+  (void)event, (void)state;
+  check(clSetEventCallback(round_trip(2, data), CL_COMPLETE, signal_from_event, NULL));
+}
+
+static void chained(void) {
+  int data[kCount];
+  check(clSetEventCallback(round_trip(1, numbers(0)), CL_COMPLETE, read_from_callback, data));
+  sem_wait(&signalled);
+  print(data);
+}
+
 static void* work(void* sum) {
   cl_mem buffer = new_buffer(0, NULL);
   int* source = numbers(0);
@@ -208,6 +232,8 @@ int main(int count, char** words) {
   SCENARIO(callbacks);
   SCENARIO(polling);
   SCENARIO(user_events);
+  SCENARIO(cancelled);
+  SCENARIO(chained);
   SCENARIO(threads);
   SCENARIO(old_calls);
   SCENARIO(native_kernel);

@@ -3,16 +3,16 @@
 
 static void reused_source(void) {
   int* frame = numbers(0);
-  int results[4][kCount];
+  int results[2][kCount];
   cl_mem buffer = new_buffer(0, NULL);
-  for (int index = 0; index < 4; ++index) {
+  for (int index = 0; index < 2; ++index) {
     count_from(index, frame);
     check(clEnqueueWriteBuffer(queue, buffer, mended, 0, kBytes, frame, NO_EVENTS));  // blamed: reused_source
     check(clEnqueueReadBuffer(queue, buffer, CL_FALSE, 0, kBytes, results[index], NO_EVENTS));
-    if (index == 0 || !mended) pause_for(queue);
+    pause_for(queue);
   }
   check(clFinish(queue));
-  for (int index = 0; index < 4; ++index) print(results[index]);
+  for (int index = 0; index < 2; ++index) print(results[index]);
 }
 
 static void image_source(void) {
@@ -98,6 +98,36 @@ static void upload_queue(void) {
   check(clFinish(uploads));
 }
 
+// Keeps the queue busy for far longer than the host needs for its next steps, and returns the buffer that it fills.
+static cl_mem slowly_filled(cl_event* filled) {
+  const size_t size = 128 << 20;
+  cl_mem large = checked(clCreateBuffer(context, 0, size, NULL, &status));
+  check(clEnqueueWriteBuffer(queue, large, CL_TRUE, size - kBytes, kBytes, numbers(0), NO_EVENTS));
+  check(clEnqueueFillBuffer(queue, large, &(int){7}, sizeof(int), 0, size, 0, NULL, filled));  // blamed: overtaken
+  check(clFlush(queue));
+  return large;
+}
+
+static void lost_race(void) {
+  int* data = numbers(0);
+  cl_mem buffer = buffer_of(1);
+  slowly_filled(NULL);
+  check(clEnqueueReadBuffer(queue, buffer, mended, 0, kBytes, data, NO_EVENTS));  // blamed: lost_race
+  print(data);
+  check(clFinish(queue));
+}
+
+static void overtaken(void) {
+  cl_command_queue other = new_queue(0);
+  int last = 0;
+  cl_event filled;
+  cl_mem large = slowly_filled(&filled);
+  const size_t offset = (128 << 20) - sizeof last;
+  check(clEnqueueReadBuffer(other, large, CL_TRUE, offset, sizeof last, &last, mended, mended ? &filled : NULL, NULL));
+  printf("%d\n", last);
+  check(clFinish(queue));
+}
+
 static void two_mistakes(void) {
   image_source();
   wrong_event();
@@ -113,6 +143,8 @@ int main(int count, char** words) {
   SCENARIO(two_queues);
   SCENARIO(unordered);
   SCENARIO(upload_queue);
+  SCENARIO(lost_race);
+  SCENARIO(overtaken);
   SCENARIO(two_mistakes);
   return 2;
 }
