@@ -24,5 +24,6 @@ ExitStatus report(const Arguments& arguments);
 ExitStatus export_results(const Arguments& arguments);
 ExitStatus explore(const Arguments& arguments);
 ExitStatus capture(const Arguments& arguments);
+ExitStatus audit(const Arguments& arguments);
 
 }  // namespace clgate::tools

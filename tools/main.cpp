@@ -33,6 +33,7 @@ constexpr std::array kCommands{
     Subcommand{"export", "print curves and rates for a tool that keeps their history", export_results},
     Subcommand{"explore", "search for driver bugs with random sequences of commands", explore},
     Subcommand{"capture", "record a program's memory commands as a check of your own", capture},
+    Subcommand{"audit", "run your program under each behaviour that a driver may choose", audit},
 };
 
 std::string command_table(std::string_view prefix) {
