@@ -16,7 +16,8 @@ file(GLOB sources CONFIGURE_DEPENDS layer/*.cpp)
 add_library(clgate-layer MODULE ${sources})
 target_link_libraries(clgate-layer PRIVATE clgate_layer)
 # It runs inside programs that may bring an older C++ library, so it has its own and shows none of it.
-target_link_options(clgate-layer PRIVATE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL LINKER:--no-undefined)
+target_link_options(clgate-layer PRIVATE -static-libstdc++ -static-libgcc LINKER:--no-undefined
+                    LINKER:--version-script,${CMAKE_CURRENT_SOURCE_DIR}/layer/exports.map)
 set_target_properties(clgate-layer PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/clgate
                       CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 

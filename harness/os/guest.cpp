@@ -57,6 +57,8 @@ bool kill_children() {
     ::sigprocmask(SIG_SETMASK, &guests_mask, nullptr);
     become(launch, keeper);
   }
+  // The guest would never see the end of a pipe that this process held open.
+  close_descriptors_but(report);
   int status = W_EXITCODE(127, 0);
   for (bool is_running = guest > 0; is_running && ::getppid() == parent;) {
     siginfo_t info{};

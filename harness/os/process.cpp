@@ -37,7 +37,7 @@ using namespace std::chrono_literals;
   sigset_t all;
   ::sigfillset(&all);
   ::sigprocmask(SIG_SETMASK, &all, nullptr);
-  for (const Path& descriptor : kernel_folder("/proc/self/fd")) ::close(std::atoi(descriptor.filename().c_str()));
+  close_descriptors_but(-1);
   if (::setpgid(0, group) == 0) {
     ::prctl(PR_SET_PDEATHSIG, SIGTERM);
     while (::getppid() == parent) ::sigwaitinfo(&all, nullptr);
@@ -118,6 +118,12 @@ std::string content_of(const Descriptor& file) {
   std::string content(std::size_t{1} << 20, '\0');
   content.resize(std::max<ssize_t>(::pread(file.number(), content.data(), content.size(), 0), 0));
   return content;
+}
+
+void close_descriptors_but(int kept) {
+  for (const Path& descriptor : kernel_folder("/proc/self/fd")) {
+    if (const int number = std::atoi(descriptor.filename().c_str()); number != kept) ::close(number);
+  }
 }
 
 void keep_from_children(int descriptor) { ::fcntl(descriptor, F_SETFD, FD_CLOEXEC); }

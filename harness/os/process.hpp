@@ -42,6 +42,9 @@ Descriptor memory_file(std::string_view content);
 /// The first MiB of such a file.
 std::string content_of(const Descriptor& file);
 
+/// For a forked process that only waits.
+void close_descriptors_but(int kept);
+
 /// Closes the descriptor in programs that this process starts.
 void keep_from_children(int descriptor);
 

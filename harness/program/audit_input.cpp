@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <pthread.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -15,17 +14,9 @@ namespace {
 
 using InputBlock = std::array<char, 1 << 16>;
 
-/// The process that keeps a guest is a fork of ours. If it had the writing end too, the guest would never see the end.
-int closed_in_forks = -1;
-
-void close_in_fork() {
-  if (closed_in_forks >= 0) ::close(std::exchange(closed_in_forks, -1));
-}
-
 }  // namespace
 
 ReplayedInput::ReplayedInput() {
-  [[maybe_unused]] static const int registered = ::pthread_atfork(nullptr, nullptr, close_in_fork);
   struct stat status {};
   if (::fstat(STDIN_FILENO, &status) != 0 || ::isatty(STDIN_FILENO) != 0) {
     has_ended_ = true;
@@ -33,8 +24,6 @@ ReplayedInput::ReplayedInput() {
     file_start_ = ::lseek(STDIN_FILENO, 0, SEEK_CUR);
   }
 }
-
-ReplayedInput::~ReplayedInput() { closed_in_forks = -1; }
 
 int ReplayedInput::rewind(const os::Path& folder) {
   if (file_start_) {
@@ -48,7 +37,7 @@ int ReplayedInput::rewind(const os::Path& folder) {
   pipe_.emplace();
   ::fcntl(pipe_->reading.number(), F_SETFL, 0);
   ::fcntl(pipe_->writing.number(), F_SETFL, O_NONBLOCK);
-  closed_in_forks = pipe_->writing.number();
+
   return pipe_->reading.number();
 }
 
@@ -66,10 +55,7 @@ void ReplayedInput::read_more() {
 
 void ReplayedInput::feed(std::chrono::milliseconds longest) {
   const bool is_behind = given_ < kept_size_;
-  if (pipe_ && !is_behind && has_ended_) {
-    closed_in_forks = -1;
-    pipe_->writing = os::Descriptor();
-  }
+  if (pipe_ && !is_behind && has_ended_) pipe_->writing = os::Descriptor();
   pollfd watched{.fd = -1};
   if (pipe_ && pipe_->writing.is_open())
     watched = is_behind ? pollfd{pipe_->writing.number(), POLLOUT} : pollfd{STDIN_FILENO, POLLIN};

@@ -15,7 +15,6 @@ class ReplayedInput : boost::noncopyable {
  public:
   /// Must be made before any file is opened, which could take the number of a closed standard input.
   ReplayedInput();
-  ~ReplayedInput();
 
   /// The descriptor for the next run. What has been read is kept in a file in `folder`.
   int rewind(const os::Path& folder);
