@@ -80,8 +80,8 @@ std::optional<HealthFinding> judge_rate(const PinnedRate& rate) {
       of_other_card.value = std::min(of_other_card.value, kUsableShareOfLink * link->gigabytes_per_second);
     return of_other_card;
   };
-  const auto& [recording, other_host, allowance] =
-      choose_recording(rate.reference, rate.card, {{rate.id, rate.measurement}});
+  const Measurements measured{{rate.id, rate.measurement}};
+  const auto& [recording, other_host, allowance] = choose_recording(rate.reference, rate.card, measured);
   if (const baseline::StoredRate* stored = baseline::find_in(recording.rates, rate.id)) {
     return other_host == model::Cause::other_host ? slow("baseline", in_this_slot(*stored), kShareOfOtherHost)
                                                   : slow("baseline", *stored, kShareOfOwnBaseline);
