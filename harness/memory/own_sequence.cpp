@@ -81,8 +81,8 @@ void time_own_sequence(const protocol::OwnCheck& own) {
   const sequence::Plan plan = plan_on_device(commands);
   const bool is_unified = job().device.unified_memory;
   const sequence::Load load = load_of(commands, !is_unified);
-  const os::Pages source(std::max<std::size_t>(load.bytes, 1));
-  const os::Pages spare(source.bytes().size());
+  const os::Pages source(load.bytes);
+  const os::Pages spare(load.bytes);
   const auto steady = steady_cores(load.bytes);
 
   const auto one_pass = [&](int) {

@@ -28,7 +28,7 @@ Triple in_pixels(const Triple& box, sequence::Format format) { return {box[0] / 
 
 const PixelFormat& pixels_of(sequence::Format format) {
   static constexpr std::array kFormats{kRgba8, PixelFormat{"R8", {CL_R, CL_UNSIGNED_INT8}, "r"},
-                                       PixelFormat{"Rg8", {CL_RG, CL_UNSIGNED_INT8}, "rg"},
+                                       PixelFormat{"R16", {CL_R, CL_UNSIGNED_INT16}, "r"},
                                        PixelFormat{"Rgba16", {CL_RGBA, CL_UNSIGNED_INT16}, "rgba"},
                                        PixelFormat{"Rgba32", {CL_RGBA, CL_UNSIGNED_INT32}, "rgba"}};
   static_assert(kFormats.size() == names_of(sequence::Format{}).size());

@@ -11,8 +11,10 @@
 #include <atomic>
 #include <boost/algorithm/string.hpp>
 #include <csignal>
+#include <set>
 
 #include "os/error.hpp"
+#include "os/signals.hpp"
 #include "os/system.hpp"
 
 namespace clgate::os {
@@ -28,10 +30,9 @@ std::atomic<int> present_keeper = 0;
 std::atomic<int> last_interruption = 0;
 std::array<struct sigaction, kPassedSignals.size()> former_actions;
 
-void relay(int signal, siginfo_t* info, void*) {
+void relay(int signal) {
   if (std::ranges::count(kStoppingSignals, signal) > 0) last_interruption = signal;
-  // What the terminal sends has reached the whole group.
-  if (info->si_code != SI_KERNEL && present_keeper > 0) ::sigqueue(present_keeper, kRelaySignal, {.sival_int = signal});
+  if (present_keeper > 0) ::sigqueue(present_keeper, kRelaySignal, {.sival_int = signal});
 }
 
 /// Whether there was one.
@@ -49,6 +50,7 @@ bool kill_children() {
 [[noreturn]] void keep(const Launch& launch, pid_t parent, const sigset_t& guests_mask, int report) {
   sigset_t all;
   ::sigfillset(&all);
+  ::prctl(PR_SET_NAME, "keeper");  // so that `pkill clgate` does not look like a signal to the group
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
   ::prctl(PR_SET_PDEATHSIG, SIGCHLD);
   const pid_t keeper = ::getpid();
@@ -60,9 +62,14 @@ bool kill_children() {
   // The guest would never see the end of a pipe that this process held open.
   close_descriptors_but(report);
   int status = W_EXITCODE(127, 0);
+  std::set<int> sent_to_group;
   for (bool is_running = guest > 0; is_running && ::getppid() == parent;) {
     siginfo_t info{};
-    if (::sigwaitinfo(&all, &info) == kRelaySignal) ::kill(guest, info.si_value.sival_int);
+    const int signal = ::sigwaitinfo(&all, &info);
+    // One that reached this process too was sent to the whole group, as by a terminal, and is not given twice.
+    if (signal != kRelaySignal && ::getpgid(guest) == ::getpgrp()) sent_to_group.insert(signal);
+    if (signal == kRelaySignal && sent_to_group.erase(info.si_value.sival_int) == 0)
+      ::kill(guest, info.si_value.sival_int);
     for (pid_t ended = 0; is_running && (ended = ::waitpid(-1, &status, WNOHANG)) > 0;) is_running = ended != guest;
   }
   while (::waitpid(-1, nullptr, WNOHANG) >= 0 && kill_children()) ::wait(nullptr);
@@ -95,12 +102,10 @@ Guest::Guest(const Launch& launch) {
   keeper_ = ::fork();
   if (keeper_ == 0) keep(launch, parent, mask, report_.writing.number());
   present_keeper = keeper_;
-  struct sigaction action {};
-  action.sa_sigaction = relay;
-  action.sa_flags = SA_SIGINFO;
+
   for (std::size_t index = 0; keeper_ > 0 && index < kPassedSignals.size(); ++index) {
     ::sigaction(kPassedSignals.at(index), nullptr, &former_actions.at(index));
-    if (former_actions.at(index).sa_handler != SIG_IGN) ::sigaction(kPassedSignals.at(index), &action, nullptr);
+    if (former_actions.at(index).sa_handler != SIG_IGN) handle(kPassedSignals.at(index), relay);
   }
   ::sigprocmask(SIG_SETMASK, &mask, nullptr);
   if (keeper_ < 0) throw_errno("cannot start " + launch.program.string());

@@ -7,8 +7,8 @@ namespace clgate::os {
 /// The program that a shell would run for this word. Throws Error if there is none.
 Path find_program(const std::string& word);
 
-/// A user's program. Unlike a Child it stays in our process group, and so keeps the terminal. A signal that another
-/// process sends us is passed on to it. When it ends, or we do, all the processes that it started are killed. There
+/// A user's program. Unlike a Child it stays in our process group, and so keeps the terminal. A signal that we get
+/// and it does not is passed on. When it ends, or we do, all the processes that it started are killed. There
 /// can be one at a time.
 class Guest : boost::noncopyable {
  public:

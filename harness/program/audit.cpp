@@ -149,9 +149,13 @@ class Search {
     }
   }
 
-  /// Calls that no plain run makes show that the program saw the error and acted on it.
+  /// A program that stops enqueueing, or makes calls that no plain run makes, has seen the error and acted on it. It
+  /// may then say so, and a kernel's fallback may round otherwise.
   bool is_detour(const Run& run) const {
-    return run.ending.is_clean() && run.notes.has(Note::Kind::kernel_refused) && run.notes.has_site_unknown_to(notes_);
+    if (!run.ending.is_clean()) return false;
+    if (!run.notes.has(Note::Kind::enqueued_again)) return true;
+    return run.notes.has_site_unknown_to(notes_) &&
+           (run.notes.has(Note::Kind::kernel_refused) || !compared_difference(audit_.plain, run, audit_.compared));
   }
 
   /// A missing event can be blamed on any command before it, so an order of queues names only one.

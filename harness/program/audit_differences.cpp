@@ -58,15 +58,6 @@ std::optional<std::string> file_difference(const os::Path& plain, const os::Path
   }
 }
 
-std::optional<std::string> compared_difference(const Run& plain, const Run& run,
-                                               const std::vector<std::string>& compared) {
-  for (std::size_t index = 0; index < compared.size(); ++index) {
-    if (auto found = file_difference(plain.file(index), run.file(index), model::clean_line(compared[index])))
-      return found;
-  }
-  return std::nullopt;
-}
-
 bool has_all_lines(const os::Path& plain, const os::Path& other) {
   LineParts plain_parts(plain);
   LineParts other_parts(other);
@@ -88,6 +79,15 @@ bool is_fault(const os::Ending& ending) {
 
 std::string ending_in_words(const os::Ending& ending) {
   return ending.signal != 0 ? os::signal_name(ending.signal) : fmt::format("status {}", ending.status);
+}
+
+std::optional<std::string> compared_difference(const Run& plain, const Run& run,
+                                               const std::vector<std::string>& compared) {
+  for (std::size_t index = 0; index < compared.size(); ++index) {
+    if (auto found = file_difference(plain.file(index), run.file(index), model::clean_line(compared[index])))
+      return found;
+  }
+  return std::nullopt;
 }
 
 std::optional<std::string> difference(const Run& plain, const Run& run, const std::vector<std::string>& compared) {

@@ -122,9 +122,10 @@ std::string finding_in_words(const Finding& finding) {
 }
 
 std::string detour_in_words(const Finding& detour) {
-  return "NOTE: when this kernel was refused its memory, the program took another way, to another result. That is "
-         "right if\n"
-         "it only rounds otherwise, which clgate cannot tell.\n" +
+  return "NOTE: when this call was refused its memory, the program stopped or took another way, and exited 0 with "
+         "other\n"
+         "output. That is right if it reports the error or its fallback, or only rounds otherwise. Read it to be "
+         "sure.\n" +
          call_in_words("call", detour.calls.front()) + field("result", detour.difference);
 }
 
@@ -140,7 +141,8 @@ std::string doubt_in_words(const Doubt& doubt) {
     case Doubt::Cause::plain_runs_differ:
       return fmt::format(
           "two runs of the program as it is differ: {}.\nFix its seeds, and keep times out of the standard output and "
-          "the compared files.",
+          "the compared files. If it has none, it may\nread new memory that it never wrote, or use a non-blocking "
+          "transfer's memory before the wait.",
           doubt.detail);
     case Doubt::Cause::does_not_repeat:
       return fmt::format("when {}, the result changed in some runs and not in others: {}.", behaviour, doubt.detail);

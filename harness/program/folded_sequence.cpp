@@ -16,8 +16,6 @@ constexpr Size kMostBytes = Size{3} << 30;
 constexpr std::size_t kManyLines = 200;
 constexpr Size kManyBytes = Size{512} << 20;
 
-constexpr Size kMostTimes = Size{1} << 30;
-
 Size memory_of(const CommandSpec& command) {
   const int copies = (command.op == sequence::Op::create ? 1 : 0) + (has_host_memory(command) ? 1 : 0);
   return copies * model::volume(command.box());
@@ -80,7 +78,7 @@ bool FoldedSequence::count(const Likeness& likeness) {
   const auto* known = std::ranges::find_if(likeness, [&](std::size_t key) { return latest_.contains(key); });
   if (known == likeness.end()) return false;
   Size& times = sequence_.commands[latest_.at(*known)].times;
-  times = std::min(times + 1, kMostTimes);
+  times = std::min(times + 1, sequence::kLargestNumber);
   return true;
 }
 

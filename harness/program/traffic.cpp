@@ -50,11 +50,18 @@ CommandSpec read_of(const CommandSpec& command, const model::Layout& layout, con
       .op = Op::read, .size = layout.end_of(command.box()) - start, .at = {start}, .queue = command.queue, .times = 0};
 }
 
+bool has_same_place(const CommandSpec& one, const CommandSpec& other) {
+  return one.box() == other.box() && one.at == other.at;
+}
+
 }  // namespace
 
 void Traffic::take(const CapturedCall& call) {
   switch (call.type) {
-    case CapturedCall::Type::loaded: was_loaded_ = true; break;
+    case CapturedCall::Type::loaded:
+      was_loaded_ = true;
+      devices_.erase(call.process);  // it may have become another program
+      break;
     case CapturedCall::Type::command: take_command(call); break;
     case CapturedCall::Type::kernel: take_kernel(call); break;
     case CapturedCall::Type::other: lose(call, "left out, since a sequence has no such command"); break;
@@ -84,13 +91,13 @@ void Traffic::take_kernel(const CapturedCall& call) {
     const auto found = argument == 0 ? objects_.end() : objects_.find({call.process, argument});
     if (found == objects_.end()) continue;
     arguments.push_back(&*found);
-    if (found->second.unread && !is_image(found->second.creation)) input = found->first;
+    if (!found->second.unread.empty() && !is_image(found->second.creation)) input = found->first;
   }
   for (auto* argument : arguments) {
     Object& object = argument->second;
     if (!kernel_may(object.creation.access, true)) continue;
     object.needs_data = true;
-    object.input = object.unread ? argument->first : input;
+    object.input = object.unread.empty() ? input : argument->first;
     if (const auto parent = objects_.find(object.parent); parent != objects_.end()) parent->second.needs_data = true;
   }
 }
@@ -131,10 +138,13 @@ void Traffic::create(const CapturedCall& call) {
       command.placement = Placement::device;
     }
   }
+  if (model::volume(command.box()) > sequence::kLargestNumber) return lose(call, "left out, since it is over 1 GiB");
+  if (has_host_memory(command) && command.other.row_pitch > command.size)
+    lose(call, "kept with no padding between the host's rows");
   if (has_host_memory(command)) place_on_host(command, {call.process, call.host}, call.pixel_size);
   object.creation = command = tidied(command);
   object.needs_data = !has_host_memory(command);
-  if (has_host_memory(command)) object.unread = read_of(command, {}, command);
+  if (has_host_memory(command)) note_write(object, command);
   object.id = fold(call, command, {}, [](CommandSpec&) {});
   objects_.emplace(key, object);
 }
@@ -171,7 +181,7 @@ void Traffic::unmap(const CapturedCall& call) {
       fold(call, command, {&object}, map.id == 0 ? std::function<void(CommandSpec&)>() : name_it, map.id != 0);
   if (map.mode == model::MapMode::read) return;
   object.needs_data = id == 0;
-  if (id != 0) object.unread = read_of(map, map.at, object.creation);
+  if (id != 0) note_write(object, map);
 }
 
 void Traffic::copy_svm(const CapturedCall& call) {
@@ -222,12 +232,11 @@ void Traffic::transfer(const CapturedCall& call, CommandSpec command, Key target
     const bool is_pinned = (flags_of(near.creation.placement) & flags_of(Placement::alloc_host)) != 0;
     mappings_.emplace(Key{call.process, call.host}, Mapping{target, command, is_pinned});
   }
-  if (command.id != 0 && reads_near && near.unread && near.unread->box() == command.box() &&
-      near.unread->at == command.at)
-    near.unread.reset();
+  if (command.id != 0 && reads_near)
+    std::erase_if(near.unread, [&](const CommandSpec& read) { return has_same_place(read, command); });
   if (is_read(op) || is_map(op) || op == Op::migrate) return;
   near.needs_data = command.id == 0;
-  if (command.id != 0) near.unread = read_of(command, command.at, near.creation);
+  if (command.id != 0) note_write(near, command);
 }
 
 sequence::Id Traffic::fold(const CapturedCall& call, CommandSpec command, const std::vector<const Object*>& objects,
@@ -271,7 +280,7 @@ void Traffic::give_data(Object& object, CommandSpec range) {
     increment.other = range.at;
     const bool is_in_place = &input->second == &object;
     if (!is_in_place) look_at(object);
-    if (input->second.unread && !is_image(object.creation) && folded_.add(increment) != 0) return;
+    if (!input->second.unread.empty() && !is_image(object.creation) && folded_.add(increment) != 0) return;
   }
   look_at(object);
   for (const Op op : {Op::stamp, Op::write, Op::fill, Op::write_image, Op::fill_image}) {
@@ -281,16 +290,26 @@ void Traffic::give_data(Object& object, CommandSpec range) {
   object.needs_data = model::volume(range.box()) < model::volume(object.creation.box());
 }
 
+void Traffic::note_write(Object& object, const CommandSpec& write) {
+  const CommandSpec read = read_of(write, write.at, object.creation);
+  std::erase_if(object.unread, [&](const CommandSpec& earlier) { return has_same_place(earlier, read); });
+  // Of many writes the largest are kept, so that the file stays short.
+  constexpr std::size_t kMostLooks = 4;
+  const auto size_of = [](const CommandSpec& one) { return model::volume(one.box()); };
+  if (object.unread.size() == kMostLooks) object.unread.erase(std::ranges::min_element(object.unread, {}, size_of));
+  object.unread.push_back(read);
+}
+
 void Traffic::look_at(Object& object) {
-  if (!object.unread || object.id == 0) return;
-  CommandSpec read = *object.unread;
-  object.unread.reset();
-  read.buffer = object.id;
-  // Each read needs host memory of its own. The end of a large transfer is what a driver most often loses.
-  constexpr Size kLongestLook = 32 << 20;
-  if (read.op == Op::read && read.size > kLongestLook)
-    read.at.offset += std::exchange(read.size, kLongestLook) - kLongestLook;
-  folded_.add(read);
+  if (object.id == 0) return;
+  for (CommandSpec read : std::exchange(object.unread, {})) {
+    read.buffer = object.id;
+    // Each read needs host memory of its own. The end of a large transfer is what a driver most often loses.
+    constexpr Size kLongestLook = 32 << 20;
+    if (read.op == Op::read && read.size > kLongestLook)
+      read.at.offset += std::exchange(read.size, kLongestLook) - kLongestLook;
+    folded_.add(read);
+  }
 }
 
 sequence::Sequence Traffic::end() {

@@ -40,7 +40,7 @@ class Traffic {
     bool needs_data = false;  ///< the program has put data there that no line has
     Key input;                ///< an argument of the kernel that did so
     std::uint64_t kernels_seen = 0;
-    std::optional<CommandSpec> unread;  ///< a read of what the program last wrote, if no line has read it since
+    std::vector<CommandSpec> unread;  ///< a read of each place that a line has written, and none has read since
   };
 
   struct Mapping {
@@ -63,6 +63,7 @@ class Traffic {
   Id line_of(Object& object);
   void give_data(Object& object, CommandSpec range);
   void look_at(Object& object);
+  static void note_write(Object& object, const CommandSpec& write);
 
   CommandSpec command_of(const protocol::CapturedCall& call);
   Id queue_of(const protocol::CapturedCall& call);

@@ -51,6 +51,7 @@ struct Note {
     several_queues,  ///< commands may run in another order than that of their calls
     unheld,          ///< the program can see a command run without waiting for it, so none is held from here on
     kernel_refused,  ///< the command that was refused memory is a kernel
+    enqueued_again,  ///< a process that was refused memory enqueued a further command
     went_on,         ///< a process that was refused memory ended with status 0
     stopped,         ///< one began to exit with another status
   };

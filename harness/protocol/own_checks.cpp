@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/erase.hpp>
+#include <boost/crc.hpp>
 #include <fstream>
 #include <map>
 #include <set>
@@ -162,8 +163,10 @@ OwnCheck check_of(const os::Path& file, bool is_sequence) {
 
 /// Its id changes with the commands, since the rate of other commands says nothing about the driver.
 OwnCheck rate_of(OwnCheck check) {
-  constexpr std::size_t kDigits = 8;
-  check.info.id += "/Rate_" + os::hash_of(to_text(check.commands.value().sequence)).substr(0, kDigits);
+  const std::string commands = to_text(check.commands.value().sequence);
+  boost::crc_32_type sum;  // baselines store the id, so it must be the same in every build
+  sum.process_bytes(commands.data(), commands.size());
+  check.info.id += fmt::format("/Rate_{:08x}", sum.checksum());
   check.info.kind = model::Kind::rate;
   check.info.per_host = true;
   check.info.purpose = fmt::format("The commands of {} run as fast as they did", check.file.filename().string());

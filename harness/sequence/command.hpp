@@ -109,8 +109,8 @@ enum class Ordering { finish, wait_list, host_wait };
 constexpr auto names_of(Ordering) { return std::array{"finish", "wait-list", "host-wait"}; }
 
 /// The pixels of an image, whose channels are unsigned integers. There is one format for each size of pixel.
-enum class Format { rgba8, r8, rg8, rgba16, rgba32 };
-constexpr auto names_of(Format) { return std::array{"rgba8", "r8", "rg8", "rgba16", "rgba32"}; }
+enum class Format { rgba8, r8, r16, rgba16, rgba32 };
+constexpr auto names_of(Format) { return std::array{"rgba8", "r8", "r16", "rgba16", "rgba32"}; }
 inline constexpr std::array<Size, 5> kPixelSizes{4, 1, 2, 8, 16};
 constexpr Size pixel_size(Format format) { return kPixelSizes.at(static_cast<std::size_t>(format)); }
 

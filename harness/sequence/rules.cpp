@@ -8,8 +8,8 @@
 namespace clgate::sequence {
 namespace {
 
-// Kernels index with 32 bits, and these bounds keep every product far from overflow.
-constexpr Size kLargestNumber = Size{1} << 30;
+// With kLargestNumber, these keep every product from overflow.
+
 constexpr Size kMostRows = Size{1} << 15;
 constexpr Id kLargestId = 100000;
 

@@ -9,6 +9,9 @@
 
 namespace clgate::sequence {
 
+/// Of any field of a command. Kernels index with 32 bits.
+inline constexpr Size kLargestNumber = Size{1} << 30;
+
 /// The bytes that a buffer or sub-buffer stands for.
 struct Extent {
   Id root = 0;  ///< the buffer that owns them

@@ -112,7 +112,7 @@ Load load_of(const Sequence& sequence, bool maps_copy) {
     squares += times * bytes * bytes;
   }
   const double mean = total / load.operations;
-  load.bytes = static_cast<Size>(mean < kSmallestRate ? mean : squares / total);
+  load.bytes = static_cast<Size>(mean < kSmallestRate ? std::max(mean, 1.0) : squares / total);
   if (mean >= kSmallestRate) load.operations = total / static_cast<double>(load.bytes);
   return load;
 }

@@ -68,6 +68,7 @@ TEST_P(Mistakes, MendedTwinIsClean) {
 INSTANTIATE_TEST_SUITE_P(Audit, Mistakes,
                          testing::ValuesIn(std::vector<Mistake>{
                              {"transfers", "reused_source", "late-source", "clEnqueueWriteBuffer"},
+                             {"transfers", "freed_source", "late-source", "clEnqueueWriteBuffer"},
                              {"transfers", "image_source", "late-source", "clEnqueueWriteImage"},
                              {"transfers", "unawaited_read", "late-delivery", "clEnqueueReadBuffer"},
                              {"transfers", "wrong_event", "late-delivery", "clEnqueueReadBuffer"},
@@ -78,6 +79,7 @@ INSTANTIATE_TEST_SUITE_P(Audit, Mistakes,
                              {"transfers", "lost_race", "early-transfer", "clEnqueueReadBuffer"},
                              {"transfers", "overtaken", "call-order", "clEnqueueFillBuffer"},
                              {"maps", "zero_copy", "copied-host-pointer", "clCreateBuffer"},
+                             {"maps", "with_extension", "copied-host-pointer", "clCreateBuffer"},
                              {"maps", "host_image", "copied-host-pointer", "clCreateImage2D"},
                              {"maps", "after_unmap", "unmapped-is-gone", "clEnqueueMapBuffer"},
                              {"maps", "late_pixel", "unmapped-is-gone", "clEnqueueMapImage"},
@@ -106,9 +108,9 @@ TEST_P(SoundPrograms, AreNotAccused) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Audit, SoundPrograms,
-                         testing::Values("callbacks", "polling", "user_events", "cancelled", "chained", "threads",
-                                         "old_calls", "native_kernel", "leaves_work", "staging", "halves", "retries",
-                                         "fine_grained", "long_queue"),
+                         testing::Values("gives_up", "names_its_way", "callbacks", "polling", "user_events",
+                                         "cancelled", "chained", "threads", "old_calls", "native_kernel", "leaves_work",
+                                         "staging", "halves", "retries", "fine_grained", "long_queue"),
                          [](const auto& row) { return row.param; });
 
 class Audit : public testing::Test {
@@ -133,7 +135,7 @@ TEST_F(Audit, GivesEachOfTwoMistakesAFinding) {
 TEST_F(Audit, OnlyNotesAFallbackThatComputesOtherwise) {
   const Finished run = sandbox_.clgate("audit -- " + audited("sound", "on_the_host"));
   EXPECT_EQ(run.status, 0) << run;
-  EXPECT_THAT(run.out, testing::StartsWith("NOTE: when this kernel was refused its memory"));
+  EXPECT_THAT(run.out, testing::StartsWith("NOTE: when this call was refused its memory"));
 }
 
 TEST_F(Audit, WarnsFirstAndSkipsWhatTheProgramHasNoCallFor) {

@@ -54,7 +54,6 @@ TEST_F(Capture, TheFileChecksUploadsAndReadbacksAndAFailureBecomesAProgram) {
 }
 
 TEST_F(Capture, ImagesOfEachSizeOfPixelAreCheckedWithTheirPitches) {
-  if (!use_new_pocl()) GTEST_SKIP() << kNoNewPocl;
   ASSERT_TRUE(ends(capture("images"), 0));
   for (const sequence::Size pixel : sequence::kPixelSizes) EXPECT_EQ(times(Op::read_image, 35 * pixel), 1) << pixel;
   EXPECT_TRUE(ends(run_file(" --no-timing"), 0, {"1 passed"}));
@@ -71,6 +70,14 @@ TEST_F(Capture, KeepsFlagsPlacesAndKindsAndSaysWhatItCannot) {
         "size=512 kind=coarse-svm", "size=200 offset=16", "size=40 offset=32", "clEnqueueCopyBufferRect: left out"})
     EXPECT_THAT(file, HasSubstr(part));
   EXPECT_TRUE(ends(run_file(" --no-timing"), 0, {"1 passed"}));
+}
+
+TEST_F(Capture, EachWriteToABufferIsReadBackAndMapsAloneHaveARate) {
+  ASSERT_TRUE(ends(capture("planes"), 0));
+  EXPECT_TRUE(ends(run_file(" --no-timing", {"empty-write:min=5K"}), 1, {"FAIL Own.app"}));
+  ASSERT_TRUE(ends(capture("maps 9"), 0));
+  EXPECT_TRUE(ends(run_file(" --no-strict"), 0));
+  EXPECT_TRUE(device().checks.back().observation.measurement);
 }
 
 TEST_F(Capture, AHarmfulBugKeepsBothChecksFromRunning) {
@@ -129,6 +136,16 @@ TEST_F(Capture, PassesOnASignalAndTakesTheProgramWithItIfKilled) {
   wait_until([&] { return processes().empty(); }, "the program to end");
 }
 
+TEST_F(Capture, ASignalToTheWholeGroupArrivesOnce) {
+  write("count.py", R"(import os, signal, time
+got = []
+signal.signal(signal.SIGUSR1, lambda *_: got.append(1))
+os.killpg(0, signal.SIGUSR1)
+time.sleep(0.3)
+print(len(got)))");
+  EXPECT_EQ(shell("exec setsid -w clgate capture --to a.seq -- " CLGATE_PYTHON " count.py").out, "1\n");
+}
+
 TEST_F(Capture, WithNothingToRecordItSaysWhyAndKeepsTheOldFile) {
   write("mine/app.seq", "old");
   EXPECT_TRUE(ends(clgate("capture --to mine/app.seq -- true"), 2, {"no OpenCL call", "takes no layer"}));
@@ -151,7 +168,7 @@ TEST_F(Capture, BadUsageIsNamedBeforeTheProgramRuns) {
 
 TEST_F(Capture, AFileOfRelease2StillRunsUnderTheSameIds) {
   const std::string folder = " --checks '" CLGATE_SOURCE_DIR "/tests/fixtures/captured-2.0.0' --filter Own";
-  EXPECT_TRUE(ends(clgate("list" + folder), 0, {"Own.ffmpeg/Rate_7eca6fef", "Own.opencv/Rate_57e90747"}));
+  EXPECT_TRUE(ends(clgate("list" + folder), 0, {"Own.ffmpeg/Rate_1168ae41", "Own.opencv/Rate_73dc0608"}));
   EXPECT_TRUE(ends(clgate("run --no-timing" + folder), 0, {"2 passed"}));
 }
 

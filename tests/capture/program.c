@@ -86,6 +86,22 @@ static void images(void) {
   }
 }
 
+static void planes(void) {
+  cl_mem buffer = buffer_of(0, 9000);
+  DO(clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, 8000, host, NO_EVENTS));
+  DO(clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 8000, 1000, host, NO_EVENTS));
+}
+
+static void maps(void) {
+  cl_mem buffer = buffer_of(CL_MEM_ALLOC_HOST_PTR, 4096);
+  for (long frame = 0; frame < count; ++frame) {
+    void* mapped = NULL;
+    TRY(mapped = clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_WRITE, 0, 4096, NO_EVENTS, &error));
+    DO(clEnqueueUnmapMemObject(queue, buffer, mapped, NO_EVENTS));
+  }
+  DO(clFinish(queue));
+}
+
 static void variety(void) {
   cl_mem pinned = buffer_of(CL_MEM_ALLOC_HOST_PTR, 8192);
   cl_mem on_host = buffer_of(CL_MEM_USE_HOST_PTR, 8192);
@@ -148,6 +164,8 @@ int main(int argc, char** argv) {
   if (strcmp(job, "large") == 0) transfers(kLargest / 2);
   if (strcmp(job, "tiny") == 0) transfers(64);
   if (strcmp(job, "images") == 0) images();
+  if (strcmp(job, "planes") == 0) planes();
+  if (strcmp(job, "maps") == 0) maps();
   if (strcmp(job, "variety") == 0) variety();
   if (strcmp(job, "threads") == 0) threads();
   if (strcmp(job, "killed") == 0) {

@@ -1,5 +1,6 @@
 // The layer of `clgate audit`. A plain run notes where each behaviour could apply, and which calls break a rule. Any
 // other run applies one behaviour, at the sites that its plan names.
+#include <malloc.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -23,6 +24,11 @@ void stop_holding() {
   let_go_of_all();
 }
 
+void allow_for_unseen_memory() {
+  may_have_unseen_memory = true;
+  stop_holding();
+}
+
 // Through such memory the host and a running kernel can talk to each other.
 bool shows_fine_grained_svm(const Intercepted& c) {
   if (c.op == kAllocate) return (c.flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0;
@@ -32,7 +38,7 @@ bool shows_fine_grained_svm(const Intercepted& c) {
 cl_int handle(Intercepted& c) {
   Site site(c.name);
   const bool is_enqueue = (c.op & kEnqueues) != 0;
-  if (shows_fine_grained_svm(c)) stop_holding();
+  if (shows_fine_grained_svm(c)) allow_for_unseen_memory();
   if (is_enqueue) watch_user_events(c);
   if (behaviour() == Behaviour::as_it_is) {
     check_shared_host_pointers(c, site);
@@ -60,7 +66,8 @@ void stop_holding_at(cl_int (*&entry)(Args...)) {
 
 void* extension(const char* name, void* function) {
   const std::string_view text = function == nullptr ? "" : name;
-  if (text.starts_with("clEnqueue") || text.find("Alloc") != std::string_view::npos) stop_holding();
+  if (text.starts_with("clEnqueue")) stop_holding();
+  if (text.find("Alloc") != std::string_view::npos) allow_for_unseen_memory();
   return function;
 }
 
@@ -123,6 +130,8 @@ Handler set_up_audit(cl_icd_dispatch& table, const char* folder) {
   // A crash that the layer provokes must leave no core file among the user's.
   const rlimit none{};
   if (takes_all_events) ::setrlimit(RLIMIT_CORE, &none);
+  // A source that is freed too early then no longer holds its data.
+  if (audit::behaviour() == protocol::Behaviour::late_source) ::mallopt(M_PERTURB, audit::kGarbage);
   intercept_other_calls(table);
   intercept_objects(table);
   intercept_queries(table);

@@ -64,14 +64,15 @@ void fill_svm_with_garbage(Intercepted& c) {
 // the host must be allowed.
 bool can_be_copied(const Intercepted& c) {
   if ((c.flags & kPlacement) != CL_MEM_USE_HOST_PTR || allocation_of(c.host) != nullptr) return false;
-  if (has_lost_sight()) return false;
+  if (may_have_unseen_memory) return false;
   return !makes_image(c) || ((c.flags & kHostAccess) == 0 && c.shape.image_type != CL_MEM_OBJECT_IMAGE1D_ARRAY);
 }
+
+std::atomic<pid_t> refused_in = 0;
 
 // Only once, so that a program that tries again gets its memory. How the process ends is noted, since a script that
 // started it may not pass its status on.
 void refuse_once(Intercepted& c) {
-  static std::atomic<pid_t> refused_in = 0;
   if (refused_in.exchange(::getpid()) != 0) return;
   refuse(c, CL_MEM_OBJECT_ALLOCATION_FAILURE);
   if (c.op == kKernel) note({.kind = Note::Kind::kernel_refused});
@@ -100,6 +101,7 @@ void alter_allocation(Intercepted& c, Site& site) {
 
 void alter_first_use(Intercepted& c, Site& site) {
   if (c.op == kUnmap) return;
+  if (refused_in != 0) note({.kind = Note::Kind::enqueued_again});
   for (const Memory& memory : memory_in(c)) {
     const auto object = object_of(memory.handle);
     if (!object || memory.used || memory_of(object->root).used) continue;

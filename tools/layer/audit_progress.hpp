@@ -1,6 +1,8 @@
 // Whether commands get on without the program's help. Only then may the layer hold them, or wait for them.
 #pragma once
 
+#include <atomic>
+
 #include "layer/intercepted.hpp"
 
 namespace clgate::layer::audit {
@@ -11,6 +13,9 @@ void watch_user_events(const Intercepted& c);
 // From now on the program may talk to running commands, or enqueue some that the layer does not see.
 void lose_sight();
 bool has_lost_sight();
+
+// Set once the program may have shared memory that the layer does not know, which a buffer could be made over.
+inline std::atomic<bool> may_have_unseen_memory = false;
 
 // False also while a command waits for a user event.
 bool commands_run_freely();

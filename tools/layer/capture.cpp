@@ -124,6 +124,7 @@ void capture(const Intercepted& c) {
     describe_place(c, record.command);
   } else if (c.name.starts_with("clCreateImage")) {
     describe_image(c.buffer.handle, record);
+    record.command.other.row_pitch = c.shape.image_row_pitch;
   } else if (c.kernel != nullptr) {
     record.type = CapturedCall::Type::kernel;
     const std::vector<Memory> objects = c.op == kKernel ? c.others : arguments_of(c.kernel);

@@ -4,7 +4,7 @@
 // A simulation that skips its transfers where it takes the device's memory to be the host's.
 static void zero_copy(void) {
   int* field = numbers(1);
-  cl_mem buffer = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, kBytes, field, &status);  // blamed: zero_copy
+  cl_mem buffer = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, kBytes, field, &status);  // blamed: zero_copy with_extension
   check(status);
   for (int step = 0; step < 3; ++step) {
     check(DOUBLE(buffer, buffer));
@@ -14,6 +14,14 @@ static void zero_copy(void) {
     if (mended) unmap(buffer, field);
   }
   check(clFinish(queue));
+}
+
+// Many libraries look up commands that they never use.
+static void with_extension(void) {
+  cl_platform_id platform;
+  check(clGetPlatformIDs(1, &platform, NULL));
+  clGetExtensionFunctionAddressForPlatform(platform, "clEnqueueCommandBufferKHR");
+  zero_copy();
 }
 
 static void host_image(void) {
@@ -123,6 +131,7 @@ static void overlap(void) {
 int main(int count, char** words) {
   start(count, words);
   SCENARIO(zero_copy);
+  SCENARIO(with_extension);
   SCENARIO(host_image);
   SCENARIO(after_unmap);
   SCENARIO(late_pixel);

@@ -198,6 +198,23 @@ static void retries(void) {
   print_buffer(buffer);
 }
 
+static void gives_up(void) {
+  cl_mem buffer = new_buffer(0, NULL);
+  if (clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, kBytes, numbers(1), NO_EVENTS) == CL_SUCCESS) {
+    print_buffer(buffer);
+  } else {
+    puts("out of memory");
+  }
+}
+
+static void names_its_way(void) {
+  cl_mem buffer = clCreateBuffer(context, CL_MEM_ALLOC_HOST_PTR, kBytes, NULL, &status);
+  printf("pinned: %s\n", status == CL_SUCCESS ? "yes" : "no");
+  if (status != CL_SUCCESS) buffer = new_buffer(0, NULL);
+  check(clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, kBytes, numbers(1), NO_EVENTS));
+  print_buffer(buffer);
+}
+
 // The host's way to the result stands for one that rounds otherwise.
 static void on_the_host(void) {
   cl_mem buffer = buffer_of(1);
@@ -241,6 +258,8 @@ int main(int count, char** words) {
   SCENARIO(staging);
   SCENARIO(halves);
   SCENARIO(retries);
+  SCENARIO(gives_up);
+  SCENARIO(names_its_way);
   SCENARIO(on_the_host);
   SCENARIO(fine_grained);
   SCENARIO(long_queue);

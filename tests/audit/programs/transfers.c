@@ -15,6 +15,18 @@ static void reused_source(void) {
   for (int index = 0; index < 2; ++index) print(results[index]);
 }
 
+static void freed_source(void) {
+  int* data = count_from(1, malloc(kBytes + 64));
+  int* const later = malloc(kBytes);  // keeps the freed block from the end of the heap
+  cl_mem buffer = new_buffer(0, NULL);
+  check(clEnqueueWriteBuffer(queue, buffer, mended, 64, kBytes - 64, data + 16, NO_EVENTS));  // blamed: freed_source
+  pause_for(queue);
+  free(data);
+  check(clEnqueueReadBuffer(queue, buffer, CL_TRUE, kBytes / 2, sizeof *later, later, NO_EVENTS));
+  printf("%d\n", *later);
+  free(later);
+}
+
 static void image_source(void) {
   int* data = numbers(1);
   cl_mem image = new_image(0, NULL);
@@ -136,6 +148,7 @@ static void two_mistakes(void) {
 int main(int count, char** words) {
   start(count, words);
   SCENARIO(reused_source);
+  SCENARIO(freed_source);
   SCENARIO(image_source);
   SCENARIO(unawaited_read);
   SCENARIO(wrong_event);
