@@ -40,7 +40,7 @@ struct Running : boost::noncopyable {
     std::uint32_t patterns_taken = 0;
     std::string doubt;  ///< why it cannot pass, though it may still fail
     bool call_failed = false;
-    bool must_retire = false;  ///< the driver took an invalid call, or holds a command that would do harm
+    bool must_retire = false;  ///< later checks need a fresh process, as after an invalid call that the driver took
   } check;
 };
 

@@ -6,6 +6,7 @@
 #include "memory/link_witness.hpp"
 #include "memory/sequence_driver.hpp"
 #include "memory/timed_memory.hpp"
+#include "os/heap.hpp"
 #include "os/pages.hpp"
 #include "protocol/sequence_job.hpp"
 #include "sequence/rules.hpp"
@@ -53,6 +54,18 @@ sequence::Plan plan_on_device(const sequence::Sequence& commands) {
   return plan_of(commands, capabilities);
 }
 
+/// Whether a CPU device's new buffer gets used pages or new ones is a factor of five, and a matter of chance. The pages
+/// are always used ones here, so that the time is the driver's and not the kernel's.
+void give_used_pages_to(const sequence::Sequence& commands) {
+  std::uint64_t bytes = 0;
+  for (const sequence::CommandSpec& command : commands.commands) {
+    const std::uint64_t size = model::volume(command.box());
+    if (command.op == sequence::Op::create && size < os::kLargestOnHeap) bytes += size;
+  }
+  os::warm_heap(2 * bytes);  // aligned blocks leave gaps
+  Running::current().check.must_retire = true;
+}
+
 }  // namespace
 
 void check_own_sequence(const sequence::SequenceFile& file) {
@@ -87,6 +100,7 @@ void time_own_sequence(const protocol::OwnCheck& own) {
 
   const auto one_pass = [&](int) {
     Running::current().send({.note = "next pass"});  // this restarts the deadline
+    if (job().device.type == model::DeviceType::cpu) give_used_pages_to(commands);
     return Repeat{{time_of(plan) / load.operations}, time_host_copy(spare.bytes(), source.bytes())};
   };
   record(measure_transfer({.unit = unit_for(load.bytes),

@@ -3,6 +3,7 @@
 #include <malloc.h>
 
 #include <cstdlib>
+#include <vector>
 
 #ifdef __SANITIZE_ADDRESS__
 extern "C" std::size_t __sanitizer_get_current_allocated_bytes();
@@ -11,6 +12,14 @@ extern "C" std::size_t __sanitizer_get_current_allocated_bytes();
 namespace clgate::os {
 
 void trim_heap() { ::malloc_trim(0); }
+
+void warm_heap(std::uint64_t bytes) {
+  ::mallopt(M_MMAP_THRESHOLD, kLargestOnHeap);
+  ::mallopt(M_TRIM_THRESHOLD, -1);
+  // Small blocks fill the holes first, and a vector writes to all of its pages.
+  constexpr std::size_t kBlock = 64 << 10;
+  const std::vector<std::vector<char>> blocks(bytes / kBlock, std::vector<char>(kBlock));
+}
 
 std::uint64_t heap_in_use() {
 #ifdef __SANITIZE_ADDRESS__
