@@ -49,12 +49,13 @@ std::vector<Repeat> take_large_repeats(const std::function<Repeat(int)>& repeat)
 }
 
 std::vector<Repeat> take_repeats(const model::Measurement& shape, const std::function<Repeat(int)>& repeat,
-                                 int warm_ups) {
+                                 int warm_ups, double seconds) {
   if (shape.bytes >= kLargeSize) return take_large_repeats(repeat);
   int index = 0;
   while (index < warm_ups) repeat(index++);
   const device::KnownCalls known;
-  const double budget = shape.unit == model::Unit::microseconds ? kLatencyBudgetSeconds : kRateBudgetSeconds;
+  const double budget =
+      std::max(seconds, shape.unit == model::Unit::microseconds ? kLatencyBudgetSeconds : kRateBudgetSeconds);
   std::vector<Repeat> repeats;
   const os::Stopwatch stopwatch;
   while (repeats.size() < kFewestRepeats || (repeats.size() < kMostRepeats && stopwatch.seconds() < budget))
@@ -90,8 +91,9 @@ model::Measurement with_sample(model::Measurement shape, const std::vector<Repea
   return shape;
 }
 
-model::Measurement measure(const model::Measurement& shape, const std::function<Repeat(int)>& repeat, int warm_ups) {
-  return with_sample(shape, take_repeats(shape, repeat, warm_ups));
+model::Measurement measure(const model::Measurement& shape, const std::function<Repeat(int)>& repeat, int warm_ups,
+                           double seconds) {
+  return with_sample(shape, take_repeats(shape, repeat, warm_ups, seconds));
 }
 
 double seconds_of(const std::function<void()>& work) {

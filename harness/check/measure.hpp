@@ -23,7 +23,9 @@ model::Measurement with_sample(model::Measurement shape, const std::vector<Repea
 
 /// Repeats an operation, after one or more `warm_ups` that do not count, for about as long as it takes to get a steady
 /// median, and adds the sample. `repeat` is given 0, 1, 2 and so on. From 32 MiB up every repeat counts.
-model::Measurement measure(const model::Measurement& shape, const std::function<Repeat(int)>& repeat, int warm_ups = 1);
+/// `seconds` allows more time than usual, for an operation that takes far longer to prepare than to time.
+model::Measurement measure(const model::Measurement& shape, const std::function<Repeat(int)>& repeat, int warm_ups = 1,
+                           double seconds = 0);
 
 double seconds_of(const std::function<void()>& work);
 

@@ -122,7 +122,7 @@ Repeat time_link_witnesses(const model::Measurement& shape) {
 }
 
 model::Measurement measure_transfer(const model::Measurement& shape, const std::function<Repeat(int)>& repeat,
-                                    int warm_ups) {
+                                    int warm_ups, double seconds) {
   const auto with_witnesses = [&](int index) {
     const Repeat witnesses = time_link_witnesses(shape);
     Repeat one = repeat(index);
@@ -130,7 +130,7 @@ model::Measurement measure_transfer(const model::Measurement& shape, const std::
     one.store_seconds = witnesses.store_seconds;
     return one;
   };
-  return measure(shape, with_witnesses, warm_ups);
+  return measure(shape, with_witnesses, warm_ups, seconds);
 }
 
 }  // namespace clgate::memory

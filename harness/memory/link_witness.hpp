@@ -13,6 +13,6 @@ Repeat time_link_witnesses(const model::Measurement& shape);
 
 /// As measure(), with those witnesses before each repeat.
 model::Measurement measure_transfer(const model::Measurement& shape, const std::function<Repeat(int)>& repeat,
-                                    int warm_ups = 1);
+                                    int warm_ups = 1, double seconds = 0);
 
 }  // namespace clgate::memory

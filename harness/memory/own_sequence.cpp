@@ -15,6 +15,8 @@
 namespace clgate::memory {
 namespace {
 
+constexpr double kSecondsOfPasses = 1;
+
 Session& session_for(const sequence::Sequence& commands) {
   return device_count(commands.queues) > 1 ? pair_session() : session();
 }
@@ -107,7 +109,7 @@ void time_own_sequence(const protocol::OwnCheck& own) {
                            .bytes = load.bytes,
                            .curve = {Operation::both_ways, {}, own.file.filename()},
                            .host_bound = is_unified || load.has_pageable_memory},
-                          one_pass));
+                          one_pass, 1, kSecondsOfPasses));
 }
 
 }  // namespace clgate::memory
