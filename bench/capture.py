@@ -22,13 +22,13 @@ def main() -> None:
         pairs = [
             (run_program(options.program, {}), run_program(capture + options.program, {})) for _ in range(options.runs)
         ]
-    if any(captured.status != plain.status or not captured.output.startswith(plain.output) for plain, captured in pairs):
+    if any(other.status != plain.status or not other.output.startswith(plain.output) for plain, other in pairs):
         raise SystemExit("the program's status or output differs under capture")
     plain, captured = pairs[-1]
     print(captured.output.removeprefix(plain.output).splitlines()[0])
     ratio = statistics.median(captured.seconds / plain.seconds for plain, captured in pairs)
     print(f"{ratio:.2f} times as long as {statistics.median(plain.seconds for plain, _ in pairs):.2f} s")
-    print(f"the largest process takes {captured.peak_bytes >> 20} MiB, and without capture {plain.peak_bytes >> 20} MiB")
+    print(f"the largest process takes {captured.peak_bytes >> 20} MiB, and otherwise {plain.peak_bytes >> 20} MiB")
 
 
 if __name__ == "__main__":

@@ -84,7 +84,7 @@ Path find_program(const std::string& word) {
   if (word.find('/') == std::string::npos)
     boost::split(folders, environment("PATH").value_or("/usr/bin:/bin"), boost::is_any_of(":"));
   for (const std::string& folder : folders) {
-    const Path file = Path(folder) / word;
+    Path file = Path(folder) / word;
     if (::access(file.c_str(), X_OK) == 0 && !std::filesystem::is_directory(file)) return file;
   }
   if (!std::filesystem::is_regular_file(word)) throw Error(fmt::format("there is no program {}", word));

@@ -11,14 +11,14 @@
 #include <string.h>
 #include <unistd.h>
 
-#define TRY(call)                                               \
-  do {                                                          \
-    cl_int error = CL_SUCCESS;                                  \
-    call;                                                       \
-    if (error != CL_SUCCESS) {                                  \
-      fprintf(stderr, "line %d: error %d\n", __LINE__, error);  \
-      exit(9);                                                  \
-    }                                                           \
+#define TRY(call)                                              \
+  do {                                                         \
+    cl_int error = CL_SUCCESS;                                 \
+    call;                                                      \
+    if (error != CL_SUCCESS) {                                 \
+      fprintf(stderr, "line %d: error %d\n", __LINE__, error); \
+      exit(9);                                                 \
+    }                                                          \
   } while (0)
 #define DO(call) TRY(error = (call))
 #define NO_EVENTS 0, NULL, NULL
@@ -71,8 +71,11 @@ static void transfers(size_t size) {
 
 /* Planes of 1080 padded rows, with each size of pixel. */
 static void images(void) {
-  const cl_image_format formats[] = {{CL_R, CL_UNORM_INT8}, {CL_R, CL_UNORM_INT16}, {CL_BGRA, CL_UNORM_INT8},
-                                     {CL_RGBA, CL_HALF_FLOAT}, {CL_RGBA, CL_FLOAT}};
+  const cl_image_format formats[] = {{CL_R, CL_UNORM_INT8},
+                                     {CL_R, CL_UNORM_INT16},
+                                     {CL_BGRA, CL_UNORM_INT8},
+                                     {CL_RGBA, CL_HALF_FLOAT},
+                                     {CL_RGBA, CL_FLOAT}};
   const size_t region[3] = {35, 1080, 1};
   const float colour[4] = {0};
   for (size_t index = 0; index < sizeof formats / sizeof *formats; ++index) {

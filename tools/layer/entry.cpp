@@ -13,7 +13,7 @@ Handler handler = pass_on;
 }  // namespace
 
 void set_up(cl_icd_dispatch& table) {
-  if (const char* pipe = std::getenv(protocol::kCaptureVariable)) handler = set_up_capture(table, pipe);
+  if (const char* file = std::getenv(protocol::kCaptureVariable)) handler = set_up_capture(table, file);
   if (const char* folder = std::getenv(protocol::kAuditVariable)) handler = set_up_audit(table, folder);
 }
 

@@ -4,7 +4,8 @@
 // A simulation that skips its transfers where it takes the device's memory to be the host's.
 static void zero_copy(void) {
   int* field = numbers(1);
-  cl_mem buffer = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, kBytes, field, &status);  // blamed: zero_copy with_extension
+  const cl_mem_flags flags = CL_MEM_USE_HOST_PTR;
+  cl_mem buffer = clCreateBuffer(context, flags, kBytes, field, &status);  // blamed: zero_copy with_extension
   check(status);
   for (int step = 0; step < 3; ++step) {
     check(DOUBLE(buffer, buffer));
