@@ -39,7 +39,7 @@ CLGATE_CONTRACT(Heap, ObjectsLeaveNothing, "An object that is made, used and rel
 /// Something that an application makes, uses and releases again and again, other than memory.
 struct Errand {
   const char* name;
-  void (*run)(const Buffer&);
+  void (*run)(const Buffer&, Destructors&);
 };
 
 void write_on(const cl::CommandQueue& on, const Buffer& buffer, const Call& call = {}) {
@@ -54,18 +54,18 @@ Session brief_session() {
 }
 
 constexpr auto kErrands = std::to_array<Errand>({
-    {"Queue_Unused", [](const Buffer&) { session().make_queue(); }},
-    {"Queue_Write", [](const Buffer& buffer) { write_on(Drained(session().make_queue(0)), buffer); }},
-    {"Queue_OutOfOrder", [](const Buffer& buffer) { write_on(Drained(out_of_order_queue()), buffer); }},
-    {"Queue_Kernel",
-     [](const Buffer& buffer) { page_marker(buffer, buffer.size).enqueue(Drained(session().make_queue())); }},
+    {"Queue_Unused", [](const Buffer&, Destructors&) { session().make_queue(); }},
+    {"Queue_Write", [](const Buffer& buffer, Destructors&) { write_on(Drained(session().make_queue(0)), buffer); }},
+    {"Queue_OutOfOrder", [](const Buffer& buffer, Destructors&) { write_on(Drained(out_of_order_queue()), buffer); }},
+    {"Queue_Kernel", [](const Buffer& buffer,
+                        Destructors&) { page_marker(buffer, buffer.size).enqueue(Drained(session().make_queue())); }},
     {"Queue_Map",
-     [](const Buffer& buffer) {
+     [](const Buffer& buffer, Destructors&) {
        const Drained own(session().make_queue());
        Mapping(buffer, MapMode::write, {}, {own, CL_TRUE}).unmap();
      }},
     {"Queue_NativeKernel",
-     [](const Buffer&) {
+     [](const Buffer&, Destructors&) {
        require_native_kernels();
        const Drained own(session().make_queue());
        const auto do_nothing = [](void*) {};
@@ -73,31 +73,34 @@ constexpr auto kErrands = std::to_array<Errand>({
                clEnqueueNativeKernel(own(), do_nothing, nullptr, 0, 0, nullptr, nullptr, 0, nullptr, nullptr));
      }},
     {"Queue_Fences",
-     [](const Buffer&) {
+     [](const Buffer&, Destructors&) {
        const Drained own(session().make_queue());
        own.enqueueBarrierWithWaitList();
        own.enqueueMarkerWithWaitList();
      }},
     {"Queue_ReleasedWhileBusy",
-     [](const Buffer& buffer) {
+     [](const Buffer& buffer, Destructors&) {
        cl::Event done;
        write_on(session().make_queue(), buffer, {.event = &done});
        done.wait();
      }},
-    {"Context_Unused", [](const Buffer&) { brief_session(); }},
+    {"Context_Unused", [](const Buffer&, Destructors&) { brief_session(); }},
     {"Context_Write",
-     [](const Buffer& like) {
+     [](const Buffer& like, Destructors& destructors) {
        Session brief = brief_session();
        const Using in_brief(brief);
-       write_on(Drained(), Buffer(Placement::device, like.size, kUnused));
+       const Buffer own(Placement::device, like.size, kUnused);
+       // A driver may destroy the buffer late, and until then its context lasts too.
+       destructors.watch(own);
+       write_on(Drained(), own);
      }},
     {"Event_User",
-     [](const Buffer&) {
+     [](const Buffer&, Destructors&) {
        complete_event();
        drain(queue());
      }},
     {"Event_HoldsCommand",
-     [](const Buffer& buffer) {
+     [](const Buffer& buffer, Destructors&) {
        meet({"user-event"});
        cl::UserEvent gate(session().context());
        const Events list{gate};
@@ -106,31 +109,31 @@ constexpr auto kErrands = std::to_array<Errand>({
        queue().finish();
      }},
     {"Event_WaitedForElsewhere",
-     [](const Buffer& buffer) {
+     [](const Buffer& buffer, Destructors&) {
        Events first(1);
        write_on(queue(), buffer, {.event = &first.front()});
        queue().flush();
        write_on(Drained(session().make_queue()), buffer, {.wait = &first});
      }},
     {"Event_WithCallback",
-     [](const Buffer& buffer) {
+     [](const Buffer& buffer, Destructors&) {
        cl::Event done;
        write_on(queue(), buffer, {.event = &done});
        done.setCallback(CL_COMPLETE, [](cl_event, cl_int, void*) {});
        queue().finish();
      }},
-    {"Event_OfMarker", [](const Buffer&) { drain(queue()); }},
+    {"Event_OfMarker", [](const Buffer&, Destructors&) { drain(queue()); }},
     {"Event_OfBarrier",
-     [](const Buffer&) {
+     [](const Buffer&, Destructors&) {
        cl::Event done;
        queue().enqueueBarrierWithWaitList(nullptr, &done);
        done.wait();
      }},
-    {"Kernel_Unused", [](const Buffer&) { session().kernel("access", "mark_pages"); }},
-    {"Kernel_WithArguments", [](const Buffer& buffer) { page_marker(buffer, buffer.size); }},
-    {"Kernel_Run", [](const Buffer& buffer) { page_marker(buffer, buffer.size).enqueue(Drained()); }},
+    {"Kernel_Unused", [](const Buffer&, Destructors&) { session().kernel("access", "mark_pages"); }},
+    {"Kernel_WithArguments", [](const Buffer& buffer, Destructors&) { page_marker(buffer, buffer.size); }},
+    {"Kernel_Run", [](const Buffer& buffer, Destructors&) { page_marker(buffer, buffer.size).enqueue(Drained()); }},
     {"Sampler_Unused",
-     [](const Buffer&) {
+     [](const Buffer&, Destructors&) {
        require_kind(ObjectKind::image_2d);
        require_version(200);
        cl::Sampler(session().context(), CL_FALSE, CL_ADDRESS_NONE, CL_FILTER_NEAREST);
@@ -142,7 +145,7 @@ CLGATE_CONTRACT(Heap, HandlesLeaveNothing,
                 combine(kErrands)) {
   const Buffer buffer(Placement::device, 4_KiB);
 
-  assert_heap_levels_off([&](Destructors&) { std::get<0>(GetParam()).run(buffer); }, 256);
+  assert_heap_levels_off([&](Destructors& destructors) { std::get<0>(GetParam()).run(buffer, destructors); }, 256);
 }
 
 enum class Move { to_host, to_peer, by_use_on_peer };

@@ -30,6 +30,10 @@ TEST_F(Upgrades, ANewVersionStringChangesNoVerdict) {
   EXPECT_TRUE(ends(clgate("run --strict" + known, {"driver-version:text=7.1"}), 0));
 }
 
+TEST_F(Upgrades, AContextThatLastsAsLongAsALateBufferIsNoLeak) {
+  EXPECT_TRUE(ends(clgate("run --filter Heap.HandlesLeaveNothing/Context_Write", {"late-release:ms=200"}), 0));
+}
+
 TEST_F(Upgrades, RetryingWhatIsAvoidedMeetsTheKnownBug) {
   EXPECT_TRUE(ends(clgate("run --no-strict --retry-avoided --timeout 900" + kSequences + ":" + kSmall), 0));
   EXPECT_EQ(check(model::kFirstSequences).judgement.reason, "a rectangular copy to or from a sub-buffer crashes");
