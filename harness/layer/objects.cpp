@@ -167,6 +167,11 @@ cl_device_id device_of(const Intercepted& c) {
   return ask<std::array<cl_device_id, 64>>(driver->clGetContextInfo, context_of(c), CL_CONTEXT_DEVICES)[0];
 }
 
+bool is_in_order(cl_command_queue queue) {
+  return (ask<cl_bitfield>(driver->clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES) &
+          CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
+}
+
 std::string device_name(const Intercepted& c) {
   return ask<std::array<char, 1024>>(driver->clGetDeviceInfo, device_of(c), CL_DEVICE_NAME).data();
 }

@@ -50,6 +50,7 @@ std::optional<Mapping> mapping_of(cl_mem handle, const void* pointer);
 std::vector<Memory> memory_in(const Intercepted& c);
 cl_device_id device_of(const Intercepted& c);
 cl_context context_of(const Intercepted& c);
+bool is_in_order(cl_command_queue queue);
 std::string device_name(const Intercepted& c);
 std::string platform_name(const Intercepted& c);
 

@@ -2,14 +2,13 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/mman.h>
 
-#include <memory>
 #include <thread>
 
 #include "model/text.hpp"
 #include "os/error.hpp"
 #include "os/guest.hpp"
+#include "os/pages.hpp"
 #include "os/terminal.hpp"
 #include "program/launch.hpp"
 #include "program/traffic.hpp"
@@ -22,31 +21,33 @@ namespace {
 
 using protocol::CapturedCalls;
 
-std::shared_ptr<CapturedCalls> make_ring(const os::Path& file) {
+CapturedCalls& calls_in(const os::Pages& ring) { return *reinterpret_cast<CapturedCalls*>(ring.bytes().data()); }
+
+os::Pages make_ring(const os::Path& file) {
   os::write_file(file, std::string(sizeof(CapturedCalls), '\0'));
   const os::Descriptor opened(::open(file.c_str(), O_RDWR | O_CLOEXEC));
-  void* const mapped = ::mmap(nullptr, sizeof(CapturedCalls), PROT_READ | PROT_WRITE, MAP_SHARED, opened.number(), 0);
-  if (mapped == MAP_FAILED) throw_errno("cannot map " + file.string());  // NOLINT(performance-no-int-to-ptr)
-  auto* const calls = static_cast<CapturedCalls*>(mapped);
+  if (!opened.is_open()) throw_errno("cannot open " + file.string());
+  os::Pages ring = os::Pages::shared(opened.number(), sizeof(CapturedCalls));
   pthread_mutexattr_t kind;
   ::pthread_mutexattr_init(&kind);
   ::pthread_mutexattr_setpshared(&kind, PTHREAD_PROCESS_SHARED);
   ::pthread_mutexattr_setrobust(&kind, PTHREAD_MUTEX_ROBUST);
-  ::pthread_mutex_init(&calls->writing, &kind);
-  return {calls, [](CapturedCalls* start) { ::munmap(start, sizeof *start); }};
+  ::pthread_mutex_init(&calls_in(ring).writing, &kind);
+  return ring;
 }
 
 os::Ending run_captured(os::Launch launch, Traffic& traffic) {
   const os::TemporaryFolder folder;
   const os::Path file = std::filesystem::absolute(folder.path() / "calls");
-  const std::shared_ptr<CapturedCalls> calls = make_ring(file);
+  const os::Pages ring = make_ring(file);
+  CapturedCalls& calls = calls_in(ring);
   launch.environment[protocol::kCaptureVariable] = file;
 
   os::Guest guest(launch);
   for (std::uint64_t taken = 0;; std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
     const std::optional<os::Ending> ending = guest.poll();
-    for (const std::uint64_t written = calls->written; taken < written; ++taken) traffic.take(calls->at(taken));
-    calls->taken = taken;
+    for (const std::uint64_t written = calls.written; taken < written; ++taken) traffic.take(calls.at(taken));
+    calls.taken = taken;
     if (ending) return *ending;
   }
 }

@@ -171,10 +171,7 @@ class Holds {
 
 Holds& holds() { return immortal<Holds>(); }
 
-Pending pending_of(const Intercepted& c) {
-  const auto properties = ask<cl_bitfield>(driver->clGetCommandQueueInfo, c.queue, CL_QUEUE_PROPERTIES);
-  return {c.op, c.queue, (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0, c.waits};
-}
+Pending pending_of(const Intercepted& c) { return {c.op, c.queue, is_in_order(c.queue), c.waits}; }
 
 void note_if_order_is_free(const Pending& command) {
   static std::atomic<cl_command_queue> latest;

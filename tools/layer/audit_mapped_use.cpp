@@ -58,11 +58,6 @@ bool surely_writes(const Intercepted& c, const Memory& memory, const Object& obj
   return (c.op & kWriters) != 0 && memory.handle == c.buffer.handle;
 }
 
-bool is_in_order(cl_command_queue queue) {
-  return (ask<cl_bitfield>(driver->clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES) &
-          CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
-}
-
 // Bytes are compared only so often, since a sound program may do this in every frame.
 void suspect_kernel(OpenMap& map, SiteId site) {
   static int comparisons_left = 64;

@@ -125,18 +125,16 @@ void capture(const Intercepted& c) {
   } else if (c.name.starts_with("clCreateImage")) {
     describe_image(c.buffer.handle, record);
     record.command.other.row_pitch = c.shape.image_row_pitch;
-  } else if (c.kernel != nullptr) {
+  } else if (c.op == kKernel) {
     record.type = CapturedCall::Type::kernel;
-    const std::vector<Memory> objects = c.op == kKernel ? c.others : arguments_of(c.kernel);
-    for (size_t index = 0; index < std::min(objects.size(), record.arguments.size()); ++index)
-      record.arguments.at(index) = address_of(objects[index].handle);
+    for (size_t index = 0; index < std::min(c.others.size(), record.arguments.size()); ++index)
+      record.arguments.at(index) = address_of(c.others[index].handle);
   }
   if (record.is_of_svm) record.object = record.host;
   if (c.op == kSvmCopy) record.source = address_of(c.array);
   if (c.queue != nullptr) {
     record.device = address_of(device_of(c));
-    record.is_out_of_order = (ask<cl_bitfield>(driver->clGetCommandQueueInfo, c.queue, CL_QUEUE_PROPERTIES) &
-                              CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
+    record.is_out_of_order = !is_in_order(c.queue);
     if (record.type == CapturedCall::Type::command) record.command.after_wait = std::exchange(has_waited, false);
   }
   if (c.op != kMigrate) return send(record);
@@ -149,7 +147,7 @@ void capture(const Intercepted& c) {
 bool is_of_interest(const Intercepted& c) {
   if (c.op == kRelease) return c.buffer.references == 0;
   if (c.op == kAllocate || c.op == kFree) return c.host != nullptr;
-  if (c.op == kOther) return c.buffer.handle != nullptr || c.name == "clEnqueueTask";
+  if (c.op == kOther) return c.buffer.handle != nullptr;
   return (c.op & (kEnqueues | kCreate | kCreateSub | kCreateImage) & ~(kMarker | kBarrier)) != 0;
 }
 
@@ -178,6 +176,7 @@ Handler set_up_capture(cl_icd_dispatch& table, const char* file) {
   intercept_other_calls(table);
   intercept_objects(table);
   intercept_enqueues(table);
+  intercept_deprecated_enqueues(table);
   intercept_pointers(table);
   return capture_and_pass_on;
 }
